@@ -1,0 +1,3 @@
+from enforcer.cli.entry import main
+
+main()

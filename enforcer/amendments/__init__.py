@@ -1,0 +1,1 @@
+"""Approved changes to a contract, and requests for them."""

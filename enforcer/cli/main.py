@@ -1,0 +1,73 @@
+"""The table of commands, and the one error boundary."""
+
+import gc
+import io
+import os
+import sys
+from importlib import import_module
+
+import click
+
+from enforcer import __version__
+from enforcer.errors import EnforcerError
+from enforcer.text import printable
+
+# Each is a module in this package with a click command named `command`, imported only when it runs.
+COMMANDS = (
+    *("check", "audit", "init", "demo", "status", "next", "done", "verify", "attach", "ask", "amend"),
+    *("new", "mode", "lint", "gate", "digest", "loop", "run", "hook", "explain", "git-hook", "action"),
+)
+COULD_NOT_CHECK = 2
+
+
+class LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = import_module(f"enforcer.cli.{cmd_name.replace('-', '_')}").command
+        return command
+
+
+@click.group(cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="enforcer", message="%(prog)s %(version)s")
+def cli() -> None:
+    """No criterion is dropped or softened, and none passes without evidence, unless a person agrees.
+
+    Exit codes: 0 no errors, 1 errors found, 2 could not check.
+    """
+
+
+def run() -> None:
+    # Long lists make millions of small objects and no cycles; the default threshold rescans them endlessly.
+    gc.set_threshold(500_000)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
+    try:
+        sys.exit(cli.main(prog_name="enforcer", standalone_mode=False))
+    except click.ClickException as error:
+        error.show()
+    except click.Abort:
+        _fail("Interrupted.", "Run the command again to go on.")
+    except EnforcerError as error:
+        _fail(error.cause, error.remedy)
+    except OSError as error:
+        _fail(
+            f"{error.filename or 'System error'}: {error.strerror or error}.", "Put that right and try again."
+        )
+    except Exception as error:
+        if os.environ.get("ENFORCER_DEBUG"):
+            raise
+        _fail(
+            f"Enforcer crashed, so nothing was checked: {type(error).__name__}: {error}",
+            "Run it again with ENFORCER_DEBUG=1 and report the traceback.",
+        )
+    sys.exit(COULD_NOT_CHECK)
+
+
+def _fail(cause: str, remedy: str) -> None:
+    for line in (f"enforcer: {cause}", remedy):
+        click.echo(printable(" ".join(line.splitlines())), err=True)

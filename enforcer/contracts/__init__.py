@@ -1,0 +1,1 @@
+"""The contract model, and one reader a dialect."""

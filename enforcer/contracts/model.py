@@ -1,0 +1,155 @@
+"""One model for every dialect."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from enforcer.documents.encoding import Decoded
+
+State = Literal["open", "pass", "skip"]
+# Where an entry is in its file: keys and indexes in JSON and YAML, first and after-last line elsewhere.
+Place = tuple[str | int, ...]
+
+# These name the same thing, so renaming one to another is no change. The first present is the claim.
+CLAIM_NAMES = ("claim", "goal", "title", "description", "name", "feature", "featurename")
+
+
+class Terms(NamedTuple):
+    """The locked part of a criterion, with whitespace and Unicode normalised."""
+
+    id: str | None
+    texts: tuple[tuple[str, str], ...]  # (field, text), sorted by field
+    steps: tuple[str, ...] = ()
+    negative: bool = False
+    # The rest may be added to, and is locked from then on.
+    depends_on: tuple[str, ...] = ()
+    verify: str | None = None  # canonical JSON of the `verify` object
+    probes: tuple[str, ...] = ()  # Markdown `Verify:` and `Probe:` text
+    extras: tuple[tuple[str, str], ...] = ()  # (unknown field, one piece of its text)
+
+    @property
+    def claim(self) -> str:
+        texts = dict(self.texts)
+        return next((texts[name] for name in CLAIM_NAMES if name in texts), "")
+
+    @property
+    def wording(self) -> str:
+        """What must be proven, as exact and readable text. Amendments are bound to it."""
+        lines = [f"id: {self.id}"] if self.id is not None else []
+        lines += [f"{name}: {text}" for name, text in self.texts]
+        lines += [f"step: {step}" for step in self.steps]
+        return "\n".join(lines + ["polarity: negative"] * self.negative)
+
+
+class Criterion(NamedTuple):
+    """A tuple rather than a dataclass, because long lists and histories make these by the 100,000."""
+
+    position: int  # from 1
+    line: int
+    place: Place
+    terms: Terms
+    state: State = "open"
+    notes: tuple[str, ...] = ()
+    citations: tuple[str, ...] = ()  # the text of `evidence` fields, which may name files
+    command: str | None = None  # a probe that is plainly a shell command
+    status_field: str | None = None
+    faults: tuple[str, ...] = ()
+
+    @property
+    def id(self) -> str | None:
+        return self.terms.id
+
+    @property
+    def label(self) -> str:
+        """How reports and commands name it."""
+        return f"#{self.position}" if self.terms.id is None else self.terms.id
+
+    @property
+    def claim(self) -> str:
+        return self.terms.claim
+
+    @property
+    def category(self) -> str | None:
+        return dict(self.terms.texts).get("category")
+
+    @property
+    def passing(self) -> bool:
+        return self.state == "pass"
+
+
+class Clause(NamedTuple):
+    """Locked text that belongs to the file: its request, or a Test Strategy row."""
+
+    name: str
+    text: str
+    line: int
+    place: Place
+    criterion: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Contract:
+    path: str
+    # feature-list, ralph, task-master, isc, isc-markdown, checklist or loop
+    dialect: str
+    source: Decoded
+    criteria: tuple[Criterion, ...]
+    clauses: tuple[Clause, ...] = ()
+    branch: str | None = None
+    draft: bool = False
+    # What the file says of itself, each with its line: "phase: complete", "progress: 3/4".
+    complete_line: int | None = None
+    progress: tuple[int, int, int] | None = None
+
+    @property
+    def key(self) -> str:
+        """Its identity in receipts and amendments. Every Ralph list starts again at US-001."""
+        return f"{self.path}@{self.branch}" if self.branch else self.path
+
+    @property
+    def request(self) -> str | None:
+        return next((clause.text for clause in self.clauses if clause.name == "request"), None)
+
+    @property
+    def is_isc(self) -> bool:
+        return self.dialect.startswith("isc")
+
+    @property
+    def has_statuses(self) -> bool:
+        """A loop is locked like any contract, but nothing in it is ever marked as passing."""
+        return self.dialect != "loop"
+
+    @cached_property
+    def passing(self) -> int:
+        return [criterion.state for criterion in self.criteria].count("pass")
+
+    @cached_property
+    def terms(self) -> list[Terms]:
+        return [criterion.terms for criterion in self.criteria]
+
+    @cached_property
+    def by_id(self) -> dict[str, Criterion]:
+        return {entry.terms.id: entry for entry in reversed(self.criteria) if entry.terms.id is not None}
+
+    @cached_property
+    def occurrences(self) -> dict[int, int]:
+        """By position: which copy this is, from 1, among entries that have no id and the same claim."""
+        seen: Counter[str] = Counter()
+        numbers = {}
+        for criterion in self.criteria:
+            if criterion.id is None:
+                seen[criterion.claim] += 1
+                numbers[criterion.position] = seen[criterion.claim]
+        return numbers
+
+    def find(self, label: str) -> Criterion | None:
+        """By id, else by `#N`, else by id in another letter case or a bare position."""
+        if label in self.by_id:
+            return self.by_id[label]
+        number = label.removeprefix("#")
+        if number.isdecimal() and 1 <= int(number) <= len(self.criteria):
+            found = self.criteria[int(number) - 1]
+            if label.startswith("#") or found.id is None:
+                return found
+        return next((entry for name, entry in self.by_id.items() if name.lower() == label.lower()), None)

@@ -1,0 +1,1 @@
+"""Two versions of the contracts in, findings out."""

@@ -1,0 +1,38 @@
+"""What a rule has to say about one place."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+Severity = Literal["error", "warning", "note"]
+
+
+class Change(NamedTuple):
+    """One exact change to something locked. An amendment approves these and nothing else.
+
+    `contract` is a contract's key or a file's path, `aspect` says what changed ("wording", "file", ...)
+    and `subject` whose it is. None stands for "absent".
+    """
+
+    contract: str
+    aspect: str
+    subject: str
+    before: str | None
+    after: str | None
+
+
+@dataclass(frozen=True)
+class Finding:
+    rule: str
+    path: str
+    message: str
+    fix: str = ""
+    line: int | None = None
+    column: int | None = None
+    criterion: str | None = None
+    # Rules set this only to go below their default; `check` then applies the catalogue and `[rules]`.
+    severity: Severity = "error"
+    before: str | None = None
+    after: str | None = None
+    commit: str | None = None
+    # The finding goes away when approved amendments cover all of these. Empty: no amendment can waive it.
+    changes: tuple[Change, ...] = ()

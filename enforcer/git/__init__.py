@@ -1,0 +1,6 @@
+"""Reading a repository without a checkout: commands, snapshots and history."""
+
+from enforcer.git.repository import Repository
+from enforcer.git.snapshot import Snapshot
+
+__all__ = ["Repository", "Snapshot"]

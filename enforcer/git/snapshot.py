@@ -1,0 +1,154 @@
+"""The files of a commit, the index or the working tree, behind one interface."""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from enforcer.errors import EnforcerError
+from enforcer.git.repository import Repository, decode_path, encode_path, read_file
+
+FILE, LINK, SUBMODULE = "100644", "120000", "160000"
+# Until this many look-ups, searching git's raw output is cheaper than indexing 100,000 paths.
+_SEARCHES_BEFORE_INDEXING = 12
+
+
+class Entry(NamedTuple):
+    """A file: a git blob, a path on disk, or bytes in memory."""
+
+    mode: str
+    source: str | Path | bytes
+
+
+class Listing:
+    """The output of `git ls-tree -r -z` or `git ls-files -s -z`, parsed only as far as needed."""
+
+    def __init__(self, raw: bytes) -> None:
+        self._raw = raw
+        self._searches = 0
+
+    @cached_property
+    def _index(self) -> dict[bytes, bytes]:
+        rows = (row.partition(b"\t") for row in self._raw.split(b"\0"))
+        return {path: details for details, _, path in rows if path}
+
+    @cached_property
+    def _sorted(self) -> list[bytes]:
+        return sorted(self._index)
+
+    @cached_property
+    def _lowered(self) -> bytes:
+        return self._raw.lower()
+
+    def _is_indexed(self) -> bool:
+        self._searches += 1
+        return self._searches > _SEARCHES_BEFORE_INDEXING
+
+    def get(self, path: str) -> Entry | None:
+        name = encode_path(path)
+        if self._is_indexed():
+            details = self._index.get(name, b"")
+        else:
+            end = self._raw.find(b"\t" + name + b"\0")
+            details = self._raw[self._raw.rfind(b"\0", 0, end) + 1 : end] if end >= 0 else b""
+        if not details or b"\t" in details:
+            return None
+        mode, second, third = details.decode().split()
+        return Entry(mode, third if second in ("blob", "commit") else second)
+
+    def _search(self, haystack: bytes, needle: bytes) -> Iterable[str]:
+        found = haystack.find(needle)
+        while found >= 0:
+            end = haystack.index(b"\0", found)
+            yield decode_path(self._raw[haystack.rfind(b"\0", 0, found) + 1 : end].partition(b"\t")[2])
+            found = haystack.find(needle, end)
+
+    def matching(self, needle: str) -> Iterable[str]:
+        return self._search(self._lowered, encode_path(needle))
+
+    def under(self, prefix: str) -> Iterable[str]:
+        name = encode_path(prefix)
+        if not self._is_indexed():
+            return self._search(self._raw, b"\t" + name)
+        paths = self._sorted
+        return map(decode_path, paths[bisect_left(paths, name) : bisect_left(paths, name + b"\xff")])
+
+
+class Snapshot:
+    """Paths are relative to the repository's root, with forward slashes. Submodules are not files."""
+
+    def __init__(
+        self,
+        repository: Repository,
+        listing: Listing,
+        overlay: Mapping[str, Entry | None] | None = None,
+        commit: str | None = None,
+    ) -> None:
+        self.repository = repository
+        self.commit = commit
+        self._listing = listing
+        self._overlay = overlay or {}
+
+    def entry(self, path: str) -> Entry | None:
+        entry = self._overlay[path] if path in self._overlay else self._listing.get(path)
+        return None if entry is None or entry.mode == SUBMODULE else entry
+
+    def __contains__(self, path: str) -> bool:
+        return self.entry(path) is not None
+
+    def is_link(self, path: str) -> bool:
+        entry = self.entry(path)
+        return entry is not None and entry.mode == LINK
+
+    def read(self, path: str) -> bytes | None:
+        """The content; for a link, its target. See `is_oversized` for huge files."""
+        entry = self.entry(path)
+        if entry is None:
+            return None
+        if isinstance(entry.source, str):
+            return self.repository.read_object(entry.source)
+        if isinstance(entry.source, bytes):
+            return entry.source
+        try:
+            if entry.mode == LINK:
+                return encode_path(entry.source.readlink().as_posix())
+            return read_file(entry.source)
+        except OSError as error:
+            raise EnforcerError(
+                f"Cannot read {path}: {error.strerror}.", "Fix the file's permissions, then try again."
+            ) from error
+
+    def blob_id(self, path: str) -> str | None:
+        """Git's id for the content, also for a file that is not committed."""
+        entry = self.entry(path)
+        if entry is None:
+            return None
+        if isinstance(entry.source, str):
+            return entry.source
+        import hashlib
+
+        content = self.read(path) or b""
+        return hashlib.new(self.repository.hash_name, b"blob %d\0%b" % (len(content), content)).hexdigest()
+
+    def matching(self, *needles: str) -> list[str]:
+        """Paths that contain any of these lower-case strings, in any letter case."""
+        found = {path for needle in needles for path in self._listing.matching(needle)}.union(self._overlay)
+        return self._present(path for path in found if any(needle in path.lower() for needle in needles))
+
+    def under(self, prefix: str = "") -> list[str]:
+        """Paths that start with the prefix; all of them by default."""
+        found = {*self._listing.under(prefix), *self._overlay}
+        return self._present(path for path in found if path.startswith(prefix))
+
+    def _present(self, paths: Iterable[str]) -> list[str]:
+        return sorted(path for path in paths if path not in self._overlay or path in self)
+
+    def with_entries(self, entries: Mapping[str, Entry | None], commit: str | None = None) -> "Snapshot":
+        return Snapshot(self.repository, self._listing, {**self._overlay, **entries}, commit)
+
+    def with_edits(self, edits: Mapping[str, bytes | None]) -> "Snapshot":
+        """This snapshot with files replaced in memory. None deletes one."""
+        return self.with_entries(
+            {path: None if content is None else Entry(FILE, content) for path, content in edits.items()}
+        )

@@ -1,0 +1,21 @@
+"""Report in, text out. Each format is a module with `render(report) -> str`, imported when asked for."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from enforcer.report import Report
+
+FORMATS = {
+    "text": "enforcer.reporters.text",
+    "json": "enforcer.reporters.json",
+    "markdown": "enforcer.reporters.markdown",
+    "github": "enforcer.reporters.annotations",
+    "sarif": "enforcer.reporters.sarif",
+    "html": "enforcer.reporters.html",
+}
+
+
+def render(report: "Report", format_name: str) -> str:
+    rendered: str = import_module(FORMATS[format_name]).render(report)
+    return rendered

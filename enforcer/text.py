@@ -1,0 +1,48 @@
+"""Small rules for users' text: what counts as the same, and what is safe to print."""
+
+import re
+import unicodedata
+
+# Controls, and the marks that reorder a line, could forge or hide a message.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def normalise(text: str) -> str:
+    """Whitespace and Unicode normal form are not changes."""
+    text = " ".join(text.split())
+    return text if text.isascii() else unicodedata.normalize("NFC", text)
+
+
+def printable(text: str) -> str:
+    """Spell out whatever a terminal or a CI runner would obey. Line feeds and tabs stay."""
+    text = _UNPRINTABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+    return text.replace("##[", "## [")
+
+
+def one_line(text: str, width: int = 100) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= width else text[: width - 1].rstrip() + "…"
+
+
+def quoted(text: str, width: int = 80) -> str:
+    return f'"{one_line(text, width)}"'
+
+
+def counted(number: int, singular: str, plural: str = "") -> str:
+    return f"{number} {singular if number == 1 else plural or singular + 's'}"
+
+
+def listed(items: list[str], most: int = 5) -> str:
+    shown = ", ".join(items[:most])
+    return shown if len(items) <= most else f"{shown} and {len(items) - most} more"
+
+
+def slug(text: str) -> str:
+    """A file name that is safe everywhere, and differs whenever the text does."""
+    import hashlib
+
+    safe = re.sub(r"[^A-Za-z0-9._-]+", "-", text).strip(".-")[:60]
+    if safe == text:
+        return safe
+    digest = hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:8]
+    return f"{safe}-{digest}".lstrip("-")
