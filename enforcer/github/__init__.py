@@ -1,0 +1,1 @@
+"""The GitHub Action: what an event compares, who approved it, and what is written back."""
