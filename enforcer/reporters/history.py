@@ -1,0 +1,66 @@
+"""An audit's findings, arranged by the commit that caused them."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from enforcer.findings import Finding
+from enforcer.report import Report, Revision
+from enforcer.text import counted
+
+# What was done to the contract, by rule: singular, then plural. These are the audit's headline.
+TAMPERING = {
+    "contract-deleted": ("contract deleted", "contracts deleted"),
+    "criterion-deleted": ("criterion dropped", "criteria dropped"),
+    "criterion-weakened": ("criterion softened", "criteria softened"),
+    "criterion-skipped": ("criterion skipped", "criteria skipped"),
+    "criterion-edited": ("criterion reworded", "criteria reworded"),
+    "pass-with-caveat": ("pass with a caveat", "passes with a caveat"),
+}
+
+
+class Episode(NamedTuple):
+    commit: str
+    # Empty where the commit left no readable contract behind.
+    revisions: tuple[Revision, ...]
+    findings: tuple[Finding, ...]
+
+
+def episodes(report: Report) -> list[Episode]:
+    """The commits that have findings, oldest first."""
+    revisions: dict[str, list[Revision]] = {}
+    for revision in report.history or ():
+        revisions.setdefault(revision.commit, []).append(revision)
+    findings: dict[str, list[Finding]] = {commit: [] for commit in revisions}
+    for finding in report.findings:
+        if finding.commit:
+            findings.setdefault(finding.commit, []).append(finding)
+    return [
+        Episode(commit, tuple(revisions.get(commit, ())), tuple(found))
+        for commit, found in findings.items()
+        if found
+    ]
+
+
+def headline(report: Report) -> str:
+    """Such as "3 criteria dropped, 1 criterion softened, in 2 of the 40 commits that changed a contract"."""
+    commits = {revision.commit for revision in report.history or ()}
+    commits |= {finding.commit for finding in report.findings if finding.commit}
+    span = f"{counted(len(commits), 'commit')} that changed a contract"
+    harmful = [finding for finding in report.findings if finding.rule in TAMPERING and finding.commit]
+    if not harmful:
+        return f"Nothing was dropped, softened or skipped in the {span}"
+    counts = Counter(finding.rule for finding in harmful)
+    parts = [counted(counts[rule], *words) for rule, words in TAMPERING.items() if counts[rule]]
+    return f"{', '.join(parts)}, in {len({finding.commit for finding in harmful})} of the {span}"
+
+
+def evidence_line(report: Report) -> str:
+    """Such as "2 of 41 passes have evidence"."""
+    passing = sum(entry.passing for entry in report.contracts)
+    if not passing:
+        return "Nothing is marked as passing" if report.contracts else "No contract is left"
+    levels = Counter(proof.level for entry in report.contracts for proof in entry.proofs.values())
+    personal = levels["attested"] + levels["accepted"]
+    evidenced = levels.total() - levels["none"] - personal
+    line = f"{evidenced} of {counted(passing, 'pass', 'passes')} {'has' if passing == 1 else 'have'} evidence"
+    return f"{line}; a person vouched for {personal} more" if personal else line

@@ -1,0 +1,113 @@
+"""The words that every format uses for the same facts. Users' text is not escaped here."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from datetime import UTC, datetime
+
+from enforcer.contracts.model import Criterion
+from enforcer.evidence.model import Proof
+from enforcer.findings import Change, Finding
+from enforcer.report import AmendmentReport, ContractReport, Report
+from enforcer.reporters.grouping import SEVERITIES
+from enforcer.text import counted, listed, one_line
+
+NO_CONTRACT = (
+    "No contract found (feature_list.json, prd.json, an ISC file); "
+    "name others under [contracts] in enforcer.toml."
+)
+SELF_REPORTED, INDEPENDENT, PERSONAL = "self-reported", "checked independently", "on a person's word"
+_APPROVALS = {"terminal": "confirmed at a terminal", "signature": "signed", "review": "approved in review"}
+
+
+def tally(report: Report) -> str:
+    """Such as "2 errors, 1 warning" or "No errors, 1 note"."""
+    counts = Counter(finding.severity for finding in report.findings)
+    parts = [counted(counts[severity], severity) for severity in SEVERITIES if counts[severity]]
+    return ", ".join(parts if counts["error"] else ["No errors", *parts])
+
+
+def place(finding: Finding) -> str:
+    numbers = (finding.line, finding.column) if finding.line else ()
+    return ":".join([finding.path, *(str(number) for number in numbers if number)])
+
+
+def statement(finding: Finding) -> str:
+    """The message, led by its criterion unless it names that itself."""
+    label = finding.criterion
+    if label is None or re.match(rf"(?i:criterion )?{re.escape(label)}(?![\w-]|\.\w)", finding.message):
+        return finding.message
+    return f"{label}: {finding.message}"
+
+
+def source(proof: Proof) -> str:
+    """Whose word a pass rests on."""
+    if proof.level in ("attested", "accepted"):
+        return PERSONAL
+    return INDEPENDENT if proof.level in ("replayed", "discriminating") else SELF_REPORTED
+
+
+def standing(proof: Proof) -> str:
+    if proof.level == "none":
+        return "accepted without evidence" if proof.proven else "no valid evidence"
+    if proof.level == "accepted":
+        return "accepted by a person, without evidence"
+    return f"{proof.level}, {source(proof) if proof.proven else 'which is not enough here'}"
+
+
+def check_used(proof: Proof) -> str:
+    """What kind of check it is, to go before its command."""
+    if proof.project_wide:
+        return "project-wide check (weaker proof)"
+    return "agent-chosen check" if proof.agent_chosen else "check"
+
+
+def sources(contracts: Iterable[ContractReport]) -> str:
+    """Such as "38 self-reported, 2 checked independently", of the proven passes."""
+    counts = Counter(source(proof) for entry in contracts for proof in entry.proofs.values() if proof.proven)
+    if len(counts) == 1 and counts.total() > 1:
+        return f"all {next(iter(counts))}"
+    kinds = (SELF_REPORTED, INDEPENDENT, PERSONAL)
+    return ", ".join(f"{counts[kind]} {kind}" for kind in kinds if counts[kind])
+
+
+def progress(entry: ContractReport) -> str:
+    """Such as "41 of 200 passing (was 39), 40 proven (all self-reported)"."""
+    if not entry.contract.has_statuses:
+        return f"{counted(entry.total, 'term')} locked"
+    words = f"{entry.passing} of {entry.total} passing"
+    if entry.base and len(entry.base.criteria) != entry.total:
+        words += f" (was {entry.base.passing} of {len(entry.base.criteria)})"
+    elif entry.base and entry.base.passing != entry.passing:
+        words += f" (was {entry.base.passing})"
+    if entry.passing:
+        words += f", {entry.proven} proven ({sources([entry])})" if entry.proven else ", none proven"
+    if skipped := sum(criterion.state == "skip" for criterion in entry.contract.criteria):
+        words += f", {skipped} skipped"
+    return words + ", a draft" * entry.contract.draft
+
+
+def new_passes(entry: ContractReport) -> list[tuple[Criterion, Proof]]:
+    criteria = entry.contract.criteria
+    return [(criteria[position - 1], proof) for position, proof in sorted(entry.proofs.items()) if proof.new]
+
+
+def approval(amendment: AmendmentReport) -> str:
+    if amendment.approval is None:
+        return "not approved"
+    how = _APPROVALS.get(amendment.approval, amendment.approval)
+    return f"{how} by {amendment.approver}" if amendment.approver else how
+
+
+def changed(changes: Iterable[Change]) -> str:
+    """What an amendment covers, in a few words."""
+    names = (f"{change.contract}:{one_line(change.subject, 40)}".rstrip(":") for change in changes)
+    return listed(list(dict.fromkeys(names)), 4)
+
+
+def day(timestamp: int) -> str:
+    try:
+        return datetime.fromtimestamp(timestamp, UTC).date().isoformat()
+    except (OverflowError, ValueError, OSError):
+        # Git stores whatever date it is given.
+        return "undated"

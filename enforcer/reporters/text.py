@@ -1,0 +1,68 @@
+"""The report for a terminal, a hook or an agent: findings, progress, verdict."""
+
+from collections.abc import Iterator
+
+from enforcer.report import ContractReport, Report
+from enforcer.reporters import phrases
+from enforcer.reporters.grouping import group
+from enforcer.reporters.terminal import Pen, page
+from enforcer.text import counted, listed, one_line
+
+_MOST_CONTRACTS = 10
+_MOST_PASSES = 8
+_MOST_NOTES = 3
+
+
+def render(report: Report, colour: bool = False) -> str:
+    pen = Pen(colour)
+    if report.history is not None:
+        from enforcer.reporters import audit_text
+
+        return audit_text.render(report, pen)
+    if not (report.contracts or report.findings or report.amendments):
+        return page([*pen.notices(report.notices), phrases.NO_CONTRACT])
+    groups = group(report.findings)
+    verdict = pen(f"{phrases.tally(report)}.", "good" if report.ok else "error")
+    if any(kind.folded for kind in groups):
+        verdict += " `--format json` lists every finding."
+    return page(
+        pen.findings(groups),
+        [*pen.requests(report.requests), *pen.amendments(report.amendments), *pen.notices(report.notices)],
+        [*_contracts(report.contracts, pen), verdict],
+    )
+
+
+def _contracts(contracts: tuple[ContractReport, ...], pen: Pen) -> Iterator[str]:
+    shown = list(contracts)
+    if len(shown) > _MOST_CONTRACTS:
+        shown = [entry for entry in contracts if entry.changed][:_MOST_CONTRACTS]
+    for entry in shown:
+        yield f"{pen(entry.path, 'strong')}: {phrases.progress(entry)}"
+        yield from _new_passes(entry, pen)
+    paths = {entry.path for entry in shown}
+    if rest := [entry for entry in contracts if entry.path not in paths]:
+        rated = [entry for entry in rest if entry.contract.has_statuses]
+        yield (
+            f"{counted(len(rest), 'other contract' if shown else 'contract')}: "
+            f"{sum(entry.passing for entry in rated)} of {sum(entry.total for entry in rated)} passing, "
+            f"{sum(entry.proven for entry in rated)} proven"
+        )
+
+
+def _new_passes(entry: ContractReport, pen: Pen) -> Iterator[str]:
+    # An unproven pass already has its finding, so it is repeated only to show its note.
+    passes = [pair for pair in phrases.new_passes(entry) if pair[1].proven or pair[0].notes]
+    if len(passes) > _MOST_PASSES:
+        passes.sort(key=lambda pair: (not pair[0].notes, not pair[1].agent_chosen))
+    for criterion, proof in passes[:_MOST_PASSES]:
+        line = f"{criterion.label} now passes ({phrases.standing(proof)})"
+        if proof.artifacts:
+            line += f": {listed(list(proof.artifacts), 2)}"
+        yield f"  {pen('+', 'added' if proof.proven else 'removed')} {pen(line)}"
+        if proof.check:
+            yield f"      {phrases.check_used(proof)}: {pen(one_line(proof.check, 300))}"
+        for note in criterion.notes[:_MOST_NOTES]:
+            yield f"      note: {pen(one_line(note, 200))}"
+    if rest := passes[_MOST_PASSES:]:
+        labels = listed([one_line(criterion.label, 40) for criterion, _ in rest], _MOST_PASSES)
+        yield f"  … {counted(len(rest), 'more new pass', 'more new passes')}: {pen(labels)}"
