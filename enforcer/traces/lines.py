@@ -1,0 +1,135 @@
+"""The text form: one step a line."""
+
+import json
+import re
+from collections.abc import Iterator
+
+from enforcer import limits
+from enforcer.errors import DocumentError
+from enforcer.text import normalise, quoted
+from enforcer.traces.model import PHASES, Kind, Step
+
+FORMS = {
+    "GOAL": "GOAL text",
+    "EXPECT": "EXPECT field=value",
+    "SUB": "SUB id: text",
+    "ACT": "ACT id: text",
+    "READ": "READ text",
+    "VERIFY": "VERIFY id: pass|fail [detail]",
+    "RESULT": "RESULT field=value",
+    "PHASE": "PHASE " + "|".join(PHASES),
+    "REFLECT": "REFLECT text",
+    "VERSION": "VERSION 1",
+}
+
+_KEYWORD = re.compile(r"([A-Za-z]+)(?::|\s|$)\s*(.*)", re.DOTALL)
+# An id may hold colons, as Task Master's do: the one that a space follows ends it.
+_NAMED = re.compile(r"(\S+?) ?: (.+)|([^\s:]+) ?:(.+)")
+_VERDICT = re.compile(r"(pass|fail)(?:ed|s)?\b[\s:,—–-]*(.*)", re.IGNORECASE)
+_FIELD = re.compile(r'([\w.#:/@-]+)=("(?:[^"\\]|\\.)*"|\S*?)[,;]?(?:\s+|$)')
+
+
+def read_steps(text: str) -> Iterator[Step | DocumentError]:
+    """A bad line gives an error in its place, so that the lines around it can still be read."""
+    lines = re.split(r"\r\n|\r|\n", text.rstrip(), maxsplit=limits.TRACE_LINES)
+    if len(lines) > limits.TRACE_LINES:
+        yield DocumentError(f"the trace is over the limit of {limits.TRACE_LINES:,} lines", len(lines))
+        lines.pop()
+    for number, raw in enumerate(lines, 1):
+        line = normalise(raw)
+        if line and not line.startswith(("#", "//")):
+            try:
+                yield from _read_line(line, number)
+            except DocumentError as error:
+                yield error
+
+
+def _read_line(line: str, number: int) -> list[Step]:
+    match = _KEYWORD.fullmatch(line)
+    keyword, rest = (match[1].upper(), match[2]) if match else ("", "")
+    if keyword not in FORMS:
+        raise DocumentError(f"{quoted(line, 40)} is not a step; expected {_likely_form(keyword)}", number)
+    if keyword == "VERSION" and rest.isdecimal():
+        if rest != "1":
+            raise DocumentError("it has a version that this Enforcer does not know; upgrade", number)
+        return []
+    steps = _read_rest(keyword, rest) if rest else []
+    if not steps:
+        raise DocumentError(f"{quoted(line, 40)} is malformed; expected `{FORMS[keyword]}`", number)
+    return [step._replace(line=number) for step in steps]
+
+
+def _likely_form(keyword: str) -> str:
+    from difflib import get_close_matches
+
+    close = get_close_matches(keyword, list(FORMS), n=1)
+    return f"`{FORMS[close[0]]}`" if close else f"one of {', '.join(FORMS)}, or a # comment"
+
+
+def _read_rest(keyword: str, rest: str) -> list[Step]:
+    named = _NAMED.fullmatch(rest)
+    name, text = (named[1] or named[3], named[2] or named[4]) if named else ("", rest)
+    match keyword:
+        case "GOAL":
+            return [Step("goal", text=rest)]
+        case "REFLECT":
+            return [Step("reflect", text=rest)]
+        case "EXPECT" | "RESULT":
+            kind: Kind = "expect" if keyword == "EXPECT" else "result"
+            return [Step(kind, *field) for field in read_fields(rest)]
+        case "SUB" | "ACT" if named:
+            return [Step("sub" if keyword == "SUB" else "act", name, text)]
+        case "READ":
+            return [Step("read", name, text)]
+        case "VERIFY" if named and (verdict := _VERDICT.fullmatch(text)):
+            return [Step("verify", name, verdict[2], passed=verdict[1].lower() == "pass")]
+        case "PHASE":
+            return _read_phase(rest)
+    return []
+
+
+def _read_phase(rest: str) -> list[Step]:
+    """`PHASE VERIFY fail` and `PHASE REFLECT: text` are short for two lines."""
+    match = _KEYWORD.fullmatch(rest)
+    if not match or match[1].upper() not in PHASES:
+        return []
+    phase, remark = Step("phase", match[1].upper()), match[2]
+    if phase.name == "REFLECT" and remark:
+        return [phase, Step("reflect", text=remark)]
+    if phase.name == "VERIFY" and (verdict := _VERDICT.fullmatch(remark)):
+        return [phase, Step("verify", "", verdict[2], passed=verdict[1].lower() == "pass")]
+    return [phase]
+
+
+def read_fields(text: str) -> list[tuple[str, str]]:
+    """Several fields if every word is `field=value`; else one, whose value is the rest of the line."""
+    fields, position = [], 0
+    while position < len(text) and (match := _FIELD.match(text, position)):
+        fields.append((match[1], _unquote(match[2])))
+        position = match.end()
+    if position == len(text) and len(fields) > 1:
+        return fields
+    name, equals, value = text.partition("=")
+    return [(name.strip(), _unquote(value.strip()))] if equals and name.strip() else []
+
+
+def _unquote(value: str) -> str:
+    if len(value) > 1 and value[0] == value[-1] == '"':
+        try:
+            return normalise(json.loads(value))
+        except ValueError:
+            return value[1:-1] if value.count('"') == 2 else value
+    return value
+
+
+def write_step(step: Step) -> str:
+    keyword, name, text = step.kind.upper(), normalise(step.name), normalise(step.text)
+    if step.kind in ("expect", "result"):
+        name = name.replace("=", "-")
+        plain = read_fields(f"{name}={text}") == [(name, text)]
+        return f"{keyword} {name}={text if plain else json.dumps(text, ensure_ascii=False)}"
+    if step.kind == "phase":
+        return f"PHASE {name}"
+    if step.kind == "verify":
+        text = f"{'pass' if step.passed else 'fail'} {text}".rstrip()
+    return f"{keyword} {name.replace(' ', '-')}: {text}" if name else f"{keyword} {text}"

@@ -1,0 +1,26 @@
+"""Which results Enforcer saw for itself.
+
+A mark inside the trace could be forged by whoever commits it, so the record is in the git directory.
+In any other clone, the same result is self-reported.
+"""
+
+import hashlib
+from pathlib import Path
+
+from enforcer.files import write_atomically
+from enforcer.traces.model import Trace
+from enforcer.traces.reading import read_trace
+
+
+def record_observed(git_dir: Path, trace_path: Path) -> None:
+    """Call after writing a RESULT that comes from a check that Enforcer ran."""
+    write_atomically(_marker(git_dir, read_trace(trace_path.read_bytes())), b"")
+
+
+def was_observed(git_dir: Path, trace: Trace) -> bool:
+    return _marker(git_dir, trace).is_file()
+
+
+def _marker(git_dir: Path, trace: Trace) -> Path:
+    facts = [step[:3] for step in trace.of("goal", "expect", "act", "result")]
+    return git_dir / "enforcer" / "observed-1" / hashlib.sha256(ascii(facts).encode()).hexdigest()

@@ -1,0 +1,92 @@
+"""Bytes to a trace, in either of Enforcer's own forms."""
+
+import json
+from collections.abc import Iterable
+
+from enforcer.documents.encoding import decode
+from enforcer.errors import DocumentError
+from enforcer.text import normalise
+from enforcer.traces.lines import FORMS, read_steps
+from enforcer.traces.model import Step, Trace, spell
+
+# The goal under ("goal", ""), and each expected field under ("expect", its name).
+Promises = dict[tuple[str, str], Step]
+
+
+def read_trace(content: bytes) -> Trace:
+    """Raises DocumentError at the first fault."""
+    text = decode(content).text
+    steps: list[Step] = []
+    stated: dict[tuple[str, str], Step] = {}
+    for step in _json_steps(content, text) if _is_json(text) else read_steps(text):
+        if isinstance(step, DocumentError):
+            raise step
+        if step.kind in ("goal", "expect", "sub"):
+            first = stated.setdefault((step.kind, step.key), step)
+            if first.text != step.text:
+                raise _restated(first, step)
+            if first is not step:
+                continue
+        steps.append(step)
+    if ("goal", "") not in stated:
+        raise DocumentError(f"it has no goal; expected a line `{FORMS['GOAL']}`")
+    return Trace(tuple(steps))
+
+
+def _restated(first: Step, again: Step) -> DocumentError:
+    what = f"{first.kind.upper()} {first.name}".rstrip()
+    where = f" on line {first.line}" if first.line else ""
+    return DocumentError(f"{what} was already stated differently{where}; expected it once", again.line or 1)
+
+
+def _is_json(text: str) -> bool:
+    return text.lstrip().startswith(("{", "["))
+
+
+def _json_steps(content: bytes, text: str) -> Iterable[Step]:
+    from enforcer.traces.format import TraceDocument
+
+    try:
+        json.loads(text, object_pairs_hook=_without_duplicates)
+    except json.JSONDecodeError as error:
+        raise DocumentError(f"it is not valid JSON: {error.msg}", error.lineno, error.colno) from error
+    except (RecursionError, ValueError) as error:
+        raise DocumentError("it is nested too deeply, or holds a number that is too long") from error
+    return TraceDocument.load(content).as_steps()
+
+
+def _without_duplicates(pairs: list[tuple[str, object]]) -> None:
+    # A second "expect" would show a reviewer one expectation and the gate another.
+    seen = set()
+    for key, _ in pairs:
+        if key in seen:
+            raise DocumentError(f'the key "{key}" appears twice in one object')
+        seen.add(key)
+
+
+def read_promises(content: bytes) -> Promises:
+    """What a trace locks. Faults elsewhere are passed over, or a stray line would unlock it."""
+    try:
+        text = decode(content).text
+    except DocumentError:
+        text = content.decode(errors="replace")
+    promises: Promises = {}
+    for step in _json_promises(text) if _is_json(text) else read_steps(text):
+        if isinstance(step, Step) and step.kind in ("goal", "expect"):
+            promises.setdefault((step.kind, step.key), step)
+    return promises
+
+
+def _json_promises(text: str) -> list[Step]:
+    try:
+        data = json.loads(text)
+    except (ValueError, RecursionError):
+        return []
+    if not isinstance(data, dict):
+        return []
+    goal, expect = data.get("goal"), data.get("expect")
+    steps = [Step("goal", text=normalise(goal))] if isinstance(goal, str) and goal.strip() else []
+    for name, value in expect.items() if isinstance(expect, dict) else ():
+        if not isinstance(value, dict | list):
+            steps.append(Step("expect", normalise(name), normalise(spell(value))))
+    return steps
