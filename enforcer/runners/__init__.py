@@ -1,0 +1,1 @@
+"""Running one criterion's check: `run`, `http`, `file`, `unchanged` or `browser`."""

@@ -1,0 +1,57 @@
+"""The `browser` runner. Playwright runs in a process of its own, so that a timeout can end it."""
+
+import json
+import sys
+import tempfile
+from importlib.util import find_spec
+from pathlib import Path
+
+from enforcer import processes
+from enforcer.errors import EnforcerError
+from enforcer.evidence.artifacts import inspect
+from enforcer.runners.environment import untrusted_environment
+from enforcer.runners.model import Outcome, Site
+from enforcer.runners.server import absolute_url
+from enforcer.runners.steps import Step
+from enforcer.text import one_line
+
+_STEP_SECONDS = 5
+
+
+def run(steps: list[Step], site: Site) -> Outcome:
+    if find_spec("playwright") is None:
+        raise EnforcerError(
+            "Browser checks need Playwright, which is not installed.",
+            'Install Enforcer with its browser extra: `pip install ".[browser]"` in a clone of it.',
+        )
+    resolved = [
+        step.model_copy(update={"open": absolute_url(step.open, site)}) if step.open else step
+        for step in steps
+    ]
+    order = {
+        "steps": [step.model_dump(exclude_none=True) for step in resolved],
+        "browser": site.settings.browser,
+        "wait": min(_STEP_SECONDS, site.timeout / 4),
+    }
+    with tempfile.TemporaryDirectory(prefix="enforcer-", ignore_cleanup_errors=True) as scratch:
+        folder = Path(scratch)
+        finished = processes.run(
+            (sys.executable, "-X", "utf8", "-m", "enforcer.runners.browser_driver"),
+            cwd=folder,
+            env=untrusted_environment() | {"TMPDIR": scratch},
+            stdin=json.dumps(order),
+            timeout=site.timeout,
+        )
+        if finished.timed_out:
+            return Outcome(False, f"the browser {finished.ending}", finished.output, judged=False)
+        if not finished.ok:
+            raise EnforcerError(
+                f"The browser did not run: {one_line(finished.output.strip().rpartition(chr(10))[2], 300)}",
+                "Install Chromium (`sudo apt-get install chromium` or `playwright install chromium`), "
+                "or name its program as `browser` under [verify] in enforcer.toml.",
+            )
+        verdict = json.loads((folder / "verdict.json").read_bytes())
+        files = {file.name: file.read_bytes() for file in sorted((folder / "kept").iterdir())}
+    # A check may rightly end on an empty page, and that picture must not spoil its evidence.
+    files = {name: content for name, content in files.items() if not inspect(name, content).problem}
+    return Outcome(verdict["passed"], verdict["detail"], finished.output, files, verdict["judged"])

@@ -1,0 +1,144 @@
+"""The process that drives the browser.
+
+It reads its order from standard input and logs to standard output. In its working folder it leaves
+`verdict.json`, and the artifacts in `kept/`.
+"""
+
+import json
+import re
+import shutil
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+from urllib.parse import urljoin
+
+from playwright.sync_api import Error, Locator, Page, Playwright, expect, sync_playwright
+
+from enforcer.runners.masking import mask
+from enforcer.runners.model import set_apart
+from enforcer.runners.steps import Step, Target
+from enforcer.text import counted, one_line, slug
+
+_KEPT = Path("kept")
+_CHROMIUMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
+_STAY_OFFLINE = ("--disable-quic", "--disable-background-networking", "--disable-component-update")
+_CONSOLE_LINES = 2000
+
+
+def find_browser(playwright: Playwright, setting: str | None) -> str:
+    names = (
+        (str(Path(setting).expanduser()),) if setting else (playwright.chromium.executable_path, *_CHROMIUMS)
+    )
+    if found := next(filter(None, map(shutil.which, names)), None):
+        return found
+    raise Error(f"{setting} is not a program." if setting else "Chromium was not found.")
+
+
+def locate(page: Page, target: Target) -> Locator:
+    role: Any = target.role
+    if role:
+        found = page.get_by_role(role, name=target.name, exact=True)
+    elif target.label:
+        found = page.get_by_label(target.label, exact=True)
+    elif target.text:
+        found = page.get_by_text(target.text)
+    else:
+        found = page.locator(f"css={target.selector or 'body'}")
+    return found.locator("visible=true") if target.is_given else found
+
+
+def act(page: Page, step: Step) -> None:
+    if step.open:
+        response = page.goto(step.open, timeout=60_000)
+        if response and response.status >= 400:
+            raise AssertionError(f"the page answered {response.status}")
+    elif step.click:
+        locate(page, step.click).click()
+    elif step.fill:
+        locate(page, step.fill).fill(step.fill.value)
+    elif step.press:
+        (locate(page, step.press) if step.press.is_given else page.keyboard).press(step.press.key)
+    elif step.screenshot:
+        page.screenshot(path=_KEPT / f"{slug(step.screenshot.removesuffix('.png'))}.png")
+
+
+def observe(page: Page, step: Step) -> None:
+    if step.text:
+        wanted = step.text.contains
+        expect(locate(page, step.text)).to_contain_text([wanted], use_inner_text=True)
+    elif step.url:
+        url = step.url if step.url.startswith("*") else urljoin(page.url, step.url)
+        expect(page).to_have_url(re.compile("^" + ".*".join(map(re.escape, url.split("*"))) + "$"))
+    elif step.visible:
+        expect(locate(page, step.visible).first).to_be_visible()
+    elif step.focused:
+        expect(locate(page, step.focused)).to_be_focused()
+    elif step.absent:
+        # Everything is absent from a page that has not been drawn yet.
+        with suppress(Error):
+            page.wait_for_load_state("networkidle")
+        expect(locate(page, step.absent)).to_have_count(0)
+
+
+def describe(step: Step) -> str:
+    return f"{step.verb} {json.dumps(step.model_dump(exclude_none=True)[step.verb], ensure_ascii=False)}"
+
+
+def log(text: str) -> None:
+    sys.stdout.write(text)
+    sys.stdout.flush()
+
+
+def follow(page: Page, steps: list[Step]) -> dict[str, object]:
+    for number, step in enumerate(steps, 1):
+        log(f"step {number}: {describe(step)}\n")
+        try:
+            act(page, step)
+            observe(page, step)
+        except (AssertionError, Error) as error:
+            reason = mask(str(error)).partition("Call log:")[0].strip()
+            log(set_apart(reason[:2000]))
+            detail = f"step {number}, {describe(step)}: {one_line(reason.partition(chr(10))[0], 150)}"
+            return {"passed": False, "detail": detail, "judged": "net::ERR_" not in reason}
+    return {"passed": True, "detail": f"all {counted(len(steps), 'browser step')} held", "judged": True}
+
+
+def drive(playwright: Playwright, order: dict[str, Any]) -> dict[str, object]:
+    browser = playwright.chromium.launch(
+        executable_path=find_browser(playwright, order["browser"]), args=_STAY_OFFLINE
+    )
+    context = browser.new_context(viewport={"width": 1280, "height": 720})
+    context.tracing.start(snapshots=True)
+    console: list[str] = []
+    page = context.new_page()
+    page.on("console", lambda message: console.append(f"{message.type}: {message.text}"))
+    page.on("pageerror", lambda error: console.append(f"uncaught: {error}"))
+    # Without a listener, Playwright answers "Cancel" to every confirmation.
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.set_default_timeout(order["wait"] * 1000)
+    expect.set_options(timeout=order["wait"] * 1000)
+    verdict = follow(page, [Step.model_validate(step) for step in order["steps"]])
+    with suppress(Error):
+        page.screenshot(path=_KEPT / "end.png", timeout=20_000)
+    with suppress(Error):
+        context.tracing.stop(path=_KEPT / "trace.zip")
+    lines = [mask(line)[:2000] for line in console[:_CONSOLE_LINES]]
+    title = f"$ browser console ({counted(len(console), 'message')})\n"
+    (_KEPT / "console.txt").write_bytes((title + set_apart("\n".join(lines))).encode(errors="replace"))
+    browser.close()
+    return verdict
+
+
+def main() -> None:
+    _KEPT.mkdir()
+    order = json.load(sys.stdin)
+    try:
+        with sync_playwright() as playwright:
+            Path("verdict.json").write_text(json.dumps(drive(playwright, order)))
+    except Error as error:
+        raise SystemExit(error.message.splitlines()[0]) from error
+
+
+if __name__ == "__main__":
+    main()

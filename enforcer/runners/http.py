@@ -1,0 +1,72 @@
+"""The `http` runner: status, body and JSON. The requests of a list share their cookies."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from enforcer.runners.client import Client, NoAnswer, Response
+from enforcer.runners.expectations import observe_text
+from enforcer.runners.masking import mask
+from enforcer.runners.model import Observation, Outcome, Site, outcome_of, set_apart
+from enforcer.runners.server import absolute_url
+from enforcer.runners.spec import Request
+from enforcer.text import one_line
+
+_SHOWN_CHARACTERS = 20_000
+
+
+def run(requests: list[Request], site: Site) -> Outcome:
+    client = Client(site.timeout)
+    log, observations = "", []
+    for request in requests:
+        name = f"{request.method.upper()} {request.url}"
+        try:
+            response = _send(client, request, absolute_url(request.url, site))
+        except NoAnswer as error:
+            return Outcome(False, f"{name} got no answer: {error}", log, judged=False)
+        log += f"{name} -> {response.status} {response.content_type}\n"
+        log += set_apart(mask(response.text)[:_SHOWN_CHARACTERS])
+        observations += _observe(name, request, response)
+        if not all(observation.held for observation in observations):
+            break
+    return outcome_of(observations, log)
+
+
+def _send(client: Client, request: Request, url: str) -> Response:
+    headers, body = {name.title(): value for name, value in request.headers.items()}, request.body
+    if body is not None and not isinstance(body, str):
+        body = json.dumps(body)
+        headers.setdefault("Content-Type", "application/json")
+    wants_redirect = 300 <= (request.status or 0) < 400
+    content = None if body is None else body.encode()
+    return client.send(url, request.method.upper(), headers, content, follow=not wants_redirect)
+
+
+def _observe(name: str, request: Request, response: Response) -> list[Observation]:
+    held = response.status == request.status if request.status else 200 <= response.status < 300
+    instead = "" if held else f", not {request.status or '2xx'}"
+    observations = [Observation(held, f"{name} answered {response.status}{instead}")]
+    observations += observe_text("the body", response.text, request)
+    if "expected_json" in request.model_fields_set:
+        try:
+            differences = list(_differences(request.expected_json, json.loads(response.text), "$"))
+        except (ValueError, RecursionError):
+            differences = ["the body is not JSON"]
+        observations += [Observation(False, difference) for difference in differences]
+        observations += [] if differences else [Observation(True, "the JSON has the expected values")]
+    return observations
+
+
+def _differences(expected: Any, actual: Any, place: str) -> Iterator[str]:
+    if isinstance(expected, dict) and isinstance(actual, dict):
+        for key, value in expected.items():
+            if key in actual:
+                yield from _differences(value, actual[key], f"{place}.{key}")
+            else:
+                yield f"{place}.{key} is missing"
+    elif isinstance(expected, list) and isinstance(actual, list) and len(expected) == len(actual):
+        for index, (wanted, found) in enumerate(zip(expected, actual, strict=True)):
+            yield from _differences(wanted, found, f"{place}[{index}]")
+    elif expected != actual or isinstance(expected, bool) != isinstance(actual, bool):
+        found, wanted = (one_line(mask(json.dumps(each, ensure_ascii=False))) for each in (actual, expected))
+        yield f"{place} is {found}, not {wanted}"

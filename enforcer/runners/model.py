@@ -1,0 +1,72 @@
+"""Where a check runs, and what comes of it."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from enforcer.config.running import VerifySettings
+from enforcer.git import Repository
+from enforcer.git.sides import Sides
+
+_EXCERPT_LINES = 15
+
+
+@dataclass(frozen=True)
+class Site:
+    """A working tree: the user's own, or a clean copy."""
+
+    repository: Repository
+    settings: VerifySettings
+    env: Mapping[str, str]
+    # The change that `unchanged` judges. Found only when it is needed.
+    change: Callable[[], Sides]
+    # Contracts and evidence. They mention every claim and change with every pass, so globs pass over them.
+    is_bookkeeping: Callable[[str], bool]
+    timeout: float = 0
+    server_url: str | None = None
+
+    @property
+    def root(self) -> Path:
+        return self.repository.root
+
+
+@dataclass(frozen=True)
+class Outcome:
+    passed: bool
+    detail: str  # one line
+    log: str = ""
+    files: Mapping[str, bytes] = field(default_factory=dict)
+    # False where the check never got to look at the work, so its failure says nothing about it.
+    judged: bool = True
+    seconds: float = 0
+
+    @property
+    def excerpt(self) -> str:
+        return last_lines(self.log)
+
+
+class Observation(NamedTuple):
+    """One expectation, and whether it held."""
+
+    held: bool
+    text: str
+
+    def __str__(self) -> str:
+        return f"{'held' if self.held else 'NOT HELD'}: {self.text}"
+
+
+def outcome_of(observations: list[Observation], log: str = "") -> Outcome:
+    broken = [observation.text for observation in observations if not observation.held]
+    more = f" (and {len(broken) - 1} more)" if len(broken) > 1 else ""
+    detail = broken[0] + more if broken else "; ".join(observation.text for observation in observations)
+    return Outcome(not broken, detail, log + "".join(f"{observation}\n" for observation in observations))
+
+
+def set_apart(text: str) -> str:
+    """Mark text as quoted, so that nothing in it is read as this run's own test summary."""
+    return "".join(f"| {line}\n" for line in text.splitlines())
+
+
+def last_lines(log: str) -> str:
+    return "\n".join(line[:300] for line in log.rstrip().splitlines()[-_EXCERPT_LINES:])

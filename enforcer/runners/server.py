@@ -1,0 +1,98 @@
+"""The app server: started for one check, awaited, and stopped."""
+
+import socket
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from urllib.parse import urljoin, urlsplit
+
+from enforcer import processes
+from enforcer.config.running import ServerSettings
+from enforcer.errors import EnforcerError
+from enforcer.runners.model import Site
+from enforcer.runners.turns import taking_turns
+
+URL_VARIABLE = "ENFORCER_URL"
+_PORT = "{port}"
+
+
+class ServerFailed(Exception):
+    def __init__(self, detail: str, log: str) -> None:
+        super().__init__(detail)
+        self.detail = detail
+        self.log = log
+
+
+def absolute_url(url: str, site: Site) -> str:
+    if url.lower().startswith(("http://", "https://")):
+        return url
+    if "://" in url.partition("?")[0] or url.lower().startswith(("data:", "about:", "file:", "javascript:")):
+        raise EnforcerError(f"{url} is not an http or https URL.", "Check the app through its server.")
+    if site.server_url is None:
+        raise EnforcerError(
+            f"The check opens {url}, but no app server is configured.",
+            "Add [verify.server] with `run` and `url` to enforcer.toml; see docs/evidence.md.",
+        )
+    return urljoin(site.server_url, url)
+
+
+def _address(url: str) -> tuple[str, int]:
+    try:
+        parts = urlsplit(url)
+        return parts.hostname or "localhost", parts.port or (443 if parts.scheme == "https" else 80)
+    except ValueError as error:
+        raise EnforcerError(
+            f"[verify.server] url is not valid: {error}.", "Correct enforcer.toml."
+        ) from error
+
+
+def _free_port() -> int:
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return int(probe.getsockname()[1])
+
+
+def _is_taken(url: str) -> bool:
+    try:
+        socket.create_connection(_address(url), timeout=1).close()
+    except OSError:
+        return False
+    return True
+
+
+def _answers(url: str, seconds: float) -> bool:
+    from enforcer.runners.client import Client, NoAnswer
+
+    try:
+        return Client(seconds).send(url, follow=False).status not in (502, 503, 504)
+    except NoAnswer:
+        return False
+
+
+@contextmanager
+def serving(site: Site, server: ServerSettings) -> Iterator[tuple[Site, processes.Process]]:
+    """Each check gets a new server, so that none sees what another left in memory."""
+    with ExitStack() as stack:
+        if _PORT not in server.url:
+            stack.enter_context(taking_turns(site.repository, "server"))
+        url = server.url.replace(_PORT, str(_free_port()))
+        port = str(_address(url)[1])
+        if _is_taken(url):
+            raise EnforcerError(
+                f"Something already listens at {url}, and it may be serving other code.",
+                "Stop it, or write {port} for the port in [verify.server] to use a free one.",
+            )
+        env = {**site.env, "PORT": port, URL_VARIABLE: url.rstrip("/")}
+        command = server.run.replace(_PORT, port)
+        process = stack.enter_context(processes.Process(command, cwd=site.root, env=env, limit=100_000))
+        deadline = time.monotonic() + server.timeout
+        while not _answers(url, max(0.1, min(5, deadline - time.monotonic()))):
+            exit_code = process.wait(0.05)
+            if exit_code or time.monotonic() > deadline:
+                process.end()
+                why = f"exited with {exit_code}" if exit_code else f"did not answer in {server.timeout:g} s"
+                raise ServerFailed(f"the app server {why}", f"$ {command}\n{process.output}")
+            if exit_code == 0:
+                time.sleep(0.05)  # a start script has left the server running in the background
+        yield replace(site, env=env, server_url=url), process

@@ -1,0 +1,23 @@
+"""Taking turns with other threads, and with other Enforcer processes in the same working tree."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from filelock import FileLock, Timeout
+
+from enforcer.git import Repository
+from enforcer.processes import raise_if_cancelled
+
+
+@contextmanager
+def taking_turns(repository: Repository, name: str) -> Iterator[None]:
+    """The system releases the lock when its holder dies, so a crash leaves nobody waiting."""
+    lock = FileLock(repository.git_dir / "enforcer" / f"{name}.lock")
+    while not lock.is_locked:
+        raise_if_cancelled()
+        with suppress(Timeout):
+            lock.acquire(timeout=0.2, poll_interval=0.01)
+    try:
+        yield
+    finally:
+        lock.release()
