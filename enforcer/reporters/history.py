@@ -49,9 +49,12 @@ def headline(report: Report) -> str:
     harmful = [finding for finding in report.findings if finding.rule in TAMPERING and finding.commit]
     if not harmful:
         return f"Nothing was dropped, softened or skipped in the {span}"
-    counts = Counter(finding.rule for finding in harmful)
-    parts = [counted(counts[rule], *words) for rule, words in TAMPERING.items() if counts[rule]]
-    return f"{', '.join(parts)}, in {len({finding.commit for finding in harmful})} of the {span}"
+    done = deeds(Counter(finding.rule for finding in harmful))
+    return f"{done}, in {len({finding.commit for finding in harmful})} of the {span}"
+
+
+def deeds(counts: Counter[str]) -> str:
+    return ", ".join(counted(counts[rule], *words) for rule, words in TAMPERING.items() if counts[rule])
 
 
 def evidence_line(report: Report) -> str:

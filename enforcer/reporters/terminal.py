@@ -64,7 +64,7 @@ class Pen:
                 yield f"    covers: {self(phrases.changed(amendment.changes))}"
 
     def notices(self, notices: Iterable[str]) -> Iterator[str]:
-        return (f"{self('notice', 'warning')}: {self(notice)}" for notice in notices)
+        return (f"{self('notice', 'note')}: {self(notice)}" for notice in notices)
 
 
 def page(*paragraphs: Iterable[str]) -> str:

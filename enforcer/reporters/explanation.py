@@ -1,0 +1,78 @@
+"""The rule catalogue as text for `enforcer explain`, and as the Markdown of docs/rules.md."""
+
+import textwrap
+from itertools import groupby
+
+from enforcer.errors import EnforcerError
+from enforcer.rules import GATES, RULES, Rule
+
+_WIDTH = 88
+_INTRODUCTION = """\
+# Rules
+
+<!-- Written by scripts/generate.py from enforcer/rules/. Edit those instead. -->
+
+An error makes `enforcer check` exit with 1; a warning or a note does not. `enforcer explain RULE` prints a
+rule's entry. The base's `enforcer.toml` can set any rule to `error`, `warning`, `note` or `off`:
+
+```toml
+[rules]
+evidence-missing = "warning"
+```
+"""
+
+
+def find_rule(name: str) -> Rule:
+    if rule := RULES.get(name.strip().lower().replace("_", "-")):
+        return rule
+    from difflib import get_close_matches
+
+    close = [known for known in RULES if name and name.lower() in known] or get_close_matches(name, RULES)
+    hint = f"Did you mean {' or '.join(close[:3])}? " if close else ""
+    raise EnforcerError(f"There is no rule named {name!r}.", f"{hint}`enforcer explain` lists them all.")
+
+
+def explain(rule: Rule) -> str:
+    paragraphs = [
+        f"{rule.name} ({rule.severity})\n{rule.summary}",
+        _wrapped(f"Why: {rule.reason}"),
+        f"Before:\n{textwrap.indent(rule.before, '    ')}\nAfter:\n{textwrap.indent(rule.after, '    ')}",
+        _wrapped(f"Remedy: {rule.remedy}"),
+    ]
+    return "\n\n".join(paragraphs)
+
+
+def index() -> str:
+    width = max(map(len, RULES))
+    sections = (
+        "\n".join([gate, *(f"  {rule.name:{width}}  {rule.severity:7}  {rule.summary}" for rule in rules)])
+        for gate, rules in _by_gate()
+    )
+    return "\n\n".join(
+        [*sections, "`enforcer explain RULE` gives a rule's reason, an example and the remedy."]
+    )
+
+
+def markdown(rule: Rule) -> str:
+    example = f"Before:\n\n```text\n{rule.before}\n```\n\nAfter:\n\n```text\n{rule.after}\n```"
+    return f"{rule.reason}\n\n{example}\n\n**Remedy.** {rule.remedy}"
+
+
+def rules_page() -> str:
+    table = ["| Rule | Default | When |", "|---|---|---|"]
+    sections = []
+    for gate, rules in _by_gate():
+        sections.append(f"## {gate}")
+        for rule in rules:
+            table.append(f"| [`{rule.name}`](#{rule.name}) | {rule.severity} | {rule.summary} |")
+            sections.append(f"### {rule.name}\n\n*{rule.severity.title()}.* {rule.summary} {markdown(rule)}")
+    return "\n\n".join([_INTRODUCTION.strip(), "\n".join(table), *sections]) + "\n"
+
+
+def _by_gate() -> list[tuple[str, list[Rule]]]:
+    ordered = sorted(RULES.values(), key=lambda rule: GATES.index(rule.gate))
+    return [(gate, list(rules)) for gate, rules in groupby(ordered, key=lambda rule: rule.gate)]
+
+
+def _wrapped(text: str) -> str:
+    return textwrap.fill(text, _WIDTH, break_on_hyphens=False, break_long_words=False)
