@@ -1,0 +1,114 @@
+"""SARIF 2.1.0, in the subset and within the limits of GitHub code scanning."""
+
+import hashlib
+import json
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import Any
+from urllib.parse import quote
+
+from enforcer import __version__
+from enforcer.findings import Finding
+from enforcer.git.repository import encode_path
+from enforcer.report import Report
+from enforcer.reporters import explanation, phrases
+from enforcer.reporters.grouping import SEVERITIES
+from enforcer.reporters.json import harmless
+from enforcer.reporters.words import word_diff
+from enforcer.rules import RULES, Rule
+from enforcer.text import counted, one_line, printable
+
+# GitHub shows 5,000 results of a run, and refuses a file over 10 MB once gzipped.
+MOST_RESULTS = 5000
+MOST_BYTES = 9_000_000
+_RULE_INDEX = {name: index for index, name in enumerate(RULES)}
+
+
+def render(report: Report) -> str:
+    findings = sorted(report.findings, key=lambda finding: SEVERITIES.index(finding.severity))
+    results = list(_within_size(_results(findings[:MOST_RESULTS])))
+    notices = list(report.notices)
+    if left_out := len(findings) - len(results):
+        notices.append(
+            f"Left out {counted(left_out, 'finding')} to fit GitHub's limits; --format json lists them all."
+        )
+    run = {
+        "tool": {
+            "driver": {"name": "Enforcer", "version": __version__, "rules": [*map(_rule, RULES.values())]}
+        },
+        "invocations": [
+            {
+                "executionSuccessful": True,
+                "exitCode": 0 if report.ok else 1,
+                "toolExecutionNotifications": [
+                    {"level": "note", "message": _message(notice)} for notice in notices
+                ],
+            }
+        ],
+        "columnKind": "unicodeCodePoints",
+        "results": results,
+    }
+    log = {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
+    return harmless(json.dumps(log, ensure_ascii=False))
+
+
+def _rule(rule: Rule) -> dict[str, Any]:
+    return {
+        "id": rule.name,
+        "name": rule.name.title().replace("-", ""),
+        "shortDescription": {"text": rule.summary},
+        "fullDescription": {"text": rule.reason},
+        "help": {"text": rule.remedy, "markdown": explanation.markdown(rule)},
+        "defaultConfiguration": {"level": rule.severity},
+        "properties": {"tags": [rule.gate.lower()]},
+    }
+
+
+def _results(findings: Iterable[Finding]) -> Iterator[dict[str, Any]]:
+    seen: Counter[str] = Counter()
+    for finding in findings:
+        # No line number, so that an alert follows its criterion through the file.
+        subject = finding.criterion or finding.message
+        identity = hashlib.sha256(ascii((finding.rule, finding.path, subject, finding.commit)).encode())
+        fingerprint = identity.hexdigest()[:32]
+        seen[fingerprint] += 1
+        location = {
+            "artifactLocation": {"uri": quote(encode_path(finding.path)) or ".", "uriBaseId": "%SRCROOT%"},
+            "region": {"startLine": finding.line or 1, "startColumn": finding.column or 1},
+        }
+        details = {"criterion": finding.criterion, "commit": finding.commit}
+        yield {
+            "ruleId": finding.rule,
+            "ruleIndex": _RULE_INDEX[finding.rule],
+            "level": finding.severity,
+            "message": _message(_describe(finding)),
+            "locations": [{"physicalLocation": location}],
+            "partialFingerprints": {"enforcer/v1": f"{fingerprint}:{seen[fingerprint]}"},
+            "properties": {key: one_line(value, 200) for key, value in details.items() if value},
+        }
+
+
+def _within_size(results: Iterable[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+    size = 0
+    for result in results:
+        size += len(json.dumps(result))
+        if size > MOST_BYTES:
+            return
+        yield result
+
+
+def _describe(finding: Finding) -> str:
+    lines = [
+        one_line(phrases.statement(finding), 1000),
+        f"Commit: {finding.commit[:7]}" if finding.commit else "",
+        word_diff(finding.before, finding.after)[:1000],
+        f"Fix: {one_line(finding.fix, 1000)}" if finding.fix else "",
+    ]
+    return "\n".join(filter(None, lines))
+
+
+def _message(text: str) -> dict[str, str]:
+    """In a SARIF message, brackets make a link and braces a placeholder."""
+    escaped = re.sub(r"[\\\[\]]", r"\\\g<0>", printable(text))
+    return {"text": escaped.replace("{", "{{").replace("}", "}}")}
