@@ -1,0 +1,109 @@
+"""Findings, passes, requests and amendments as Markdown list items."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from enforcer.contracts.model import Criterion
+from enforcer.evidence.model import Proof
+from enforcer.findings import Finding
+from enforcer.report import AmendmentReport, ContractReport, RequestReport
+from enforcer.reporters import phrases
+from enforcer.reporters.grouping import group
+from enforcer.reporters.markdown_page import Item
+from enforcer.reporters.markdown_text import code, fenced, prose
+from enforcer.reporters.words import Segment, changed_lines, shortened
+from enforcer.text import counted, listed, one_line, printable
+
+# A repository path and a line in, its address out; None where it has none.
+Link = Callable[[str, int | None], str | None]
+
+_MOST_DIFF_LINES = 16
+_MOST_ARTIFACTS = 4
+_MOST_NOTES = 3
+_MOST_CHANGES = 5
+_MOST_PASSES = 100
+_WHOLE_LINE = 400
+
+
+def linked(link: Link | None, path: str, line: int | None = None, label: str = "") -> str:
+    text = code(label or path)
+    address = link(path, line) if link else None
+    return f"[{text}]({address})" if address else text
+
+
+def findings(found: Iterable[Finding], link: Link | None, fixes: bool = True) -> Iterator[Item]:
+    for kind in group(found, most=12, examples=5):
+        for finding in kind.shown:
+            place = linked(link, finding.path, finding.line, phrases.place(finding))
+            lines = [f"**{kind.rule}** in {place}: {prose(phrases.statement(finding))}"]
+            lines += _diff(finding.before, finding.after)
+            if fixes and finding.fix:
+                lines.append(f"- **Fix:** {prose(finding.fix)}")
+            yield _item(lines)
+        if kind.folded:
+            count = len(kind.folded)
+            yield Item(f"- … {count} more **{kind.rule}**: {prose(kind.folded_summary)}", count)
+
+
+def passes(contracts: Iterable[ContractReport], link: Link | None) -> Iterator[Item]:
+    # An unproven pass already has its finding, unless that rule is off, so it is named as what it is.
+    new = [(entry.path, *pair) for entry in contracts for pair in phrases.new_passes(entry)]
+    several = len({path for path, _, _ in new}) > 1
+    for path, criterion, proof in new[:_MOST_PASSES]:
+        yield _pass(f"{path}:{criterion.label}" if several else criterion.label, criterion, proof, link)
+    if rest := [one_line(criterion.label, 40) for _, criterion, _ in new[_MOST_PASSES:]]:
+        yield Item(f"- … {len(rest)} more: {prose(listed(rest, 20))}", len(rest))
+
+
+def _pass(label: str, criterion: Criterion, proof: Proof, link: Link | None) -> Item:
+    mark = "" if proof.proven else "**Not proven:** "
+    lines = [f"{mark}{code(label)} {prose(criterion.claim, 200)} ({phrases.standing(proof)})"]
+    if proof.artifacts:
+        names = [
+            linked(link, path, label=path.rpartition("/")[2] if link else "")
+            for path in proof.artifacts[:_MOST_ARTIFACTS]
+        ]
+        more = len(proof.artifacts) - len(names)
+        lines.append(f"- Evidence: {', '.join(names)}" + (f" and {more} more" if more else ""))
+    if proof.check:
+        lines.append(f"- {phrases.check_used(proof).capitalize()}: {code(proof.check, 300)}")
+    return _item([*lines, *(f"- Note: {prose(note, 200)}" for note in criterion.notes[:_MOST_NOTES])])
+
+
+def request(asked: RequestReport, link: Link | None) -> Item:
+    about = linked(link, asked.path, label=f"{asked.contract}:{asked.criterion}")
+    proposal = [f"- Proposed: {prose(asked.proposed, 500)}"] if asked.proposed else []
+    return _item([f"{about}: {prose(asked.reason, 500)}", *proposal])
+
+
+def amendment(amended: AmendmentReport, link: Link | None) -> Item:
+    """Shows the exact changes, since this is what a reviewer is asked to approve."""
+    when = linked(
+        link, amended.path, label=" ".join(filter(None, [(amended.commit or "")[:7], amended.time[:10]]))
+    )
+    lines = [f"{when}, **{prose(phrases.approval(amended), 200)}**: {prose(amended.reason, 500)}"]
+    for change in amended.changes[:_MOST_CHANGES]:
+        lines.append(f"- {code(phrases.changed([change]))} ({prose(change.aspect, 40)})")
+        lines += [f"  {line}" for line in _diff(change.before, change.after)]
+    if rest := amended.changes[_MOST_CHANGES:]:
+        lines.append(f"- … {counted(len(rest), 'more change')}: {prose(phrases.changed(rest))}")
+    return _item(lines)
+
+
+def _item(lines: list[str]) -> Item:
+    return Item("- " + "\n  ".join(lines))
+
+
+def _diff(before: str | None, after: str | None) -> list[str]:
+    rows = []
+    for line in changed_lines(before, after):
+        segments = shortened(line) if sum(len(segment.text) for segment in line) > _WHOLE_LINE else line
+        for sign, other in (("-", "added"), ("+", "removed")):
+            if text := _side(segments, other):
+                rows.append(f"{sign} {text}")
+    if len(rows) > _MOST_DIFF_LINES:
+        rows[_MOST_DIFF_LINES:] = [f"… {counted(len(rows) - _MOST_DIFF_LINES, 'more line')}"]
+    return fenced(rows, "diff") if rows else []
+
+
+def _side(segments: list[Segment], without: str) -> str:
+    return printable(one_line("".join(text for kind, text in segments if kind != without), 2 * _WHOLE_LINE))

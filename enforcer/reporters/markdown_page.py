@@ -1,0 +1,63 @@
+"""Sections of list items, cut to fit a size limit."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from enforcer.text import counted
+
+# Enough for a section's "left out" line and the blank lines round it.
+_RESERVE = 160
+
+
+class Item(NamedTuple):
+    text: str
+    stands_for: int = 1
+
+
+class Section(NamedTuple):
+    title: str
+    items: Sequence[Item]
+    noun: tuple[str, str] = ("finding", "findings")
+    collapsed: bool = False
+
+
+def page(opening: str, sections: Sequence[Section], room: int | None) -> str:
+    """At most `room` bytes. Short sections stay whole, and long ones share the rest."""
+    sections = [section for section in sections if section.items]
+    whole = "\n\n".join([opening, *(_written(section, section.items) for section in sections)])
+    if room is None or _size(whole) <= room:
+        return whole
+    free = room - _size(opening) - sum(_size(_written(section, [])) + _RESERVE for section in sections)
+    kept = {}
+    by_size = sorted(
+        range(len(sections)), key=lambda index: _size(_written(sections[index], sections[index].items))
+    )
+    for done, index in enumerate(by_size):
+        kept[index] = _fitting(sections[index].items, free // (len(sections) - done))
+        free -= sum(_size(item.text) + 1 for item in kept[index])
+    return "\n\n".join([opening, *(_written(section, kept[index]) for index, section in enumerate(sections))])
+
+
+def _fitting(items: Sequence[Item], room: int) -> Sequence[Item]:
+    for count, item in enumerate(items):
+        room -= _size(item.text) + 1
+        if room < 0:
+            return items[:count]
+    return items
+
+
+def _written(section: Section, shown: Sequence[Item]) -> str:
+    lines = [item.text for item in shown]
+    if missing := sum(item.stands_for for item in section.items[len(shown) :]):
+        lines.append(
+            f"- … {counted(missing, *section.noun)} left out to fit the size limit. "
+            "The job's summary has more, and `enforcer check --format json` has everything."
+        )
+    body = "\n".join(lines)
+    if section.collapsed:
+        return f"<details><summary>{section.title}</summary>\n\n{body}\n\n</details>"
+    return f"### {section.title}\n\n{body}"
+
+
+def _size(text: str) -> int:
+    return len(text.encode())
