@@ -6,10 +6,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 from enforcer.config.running import VerifySettings
+from enforcer.evidence.artifacts import kind_of
 from enforcer.git import Repository
 from enforcer.git.sides import Sides
 
 _EXCERPT_LINES = 15
+
+
+def is_bookkeeping(path: str, contract_path: str) -> bool:
+    """The contract and its evidence mention every claim, and change with every pass."""
+    in_place = path.startswith(("evidence/", "verification/")) and kind_of(path) is not None
+    return in_place or path == contract_path or path.startswith(".enforcer/")
 
 
 @dataclass(frozen=True)
@@ -21,14 +28,16 @@ class Site:
     env: Mapping[str, str]
     # The change that `unchanged` judges. Found only when it is needed.
     change: Callable[[], Sides]
-    # Contracts and evidence. They mention every claim and change with every pass, so globs pass over them.
-    is_bookkeeping: Callable[[str], bool]
+    contract_path: str
     timeout: float = 0
     server_url: str | None = None
 
     @property
     def root(self) -> Path:
         return self.repository.root
+
+    def is_bookkeeping(self, path: str) -> bool:
+        return is_bookkeeping(path, self.contract_path)
 
 
 @dataclass(frozen=True)
@@ -40,10 +49,6 @@ class Outcome:
     # False where the check never got to look at the work, so its failure says nothing about it.
     judged: bool = True
     seconds: float = 0
-
-    @property
-    def excerpt(self) -> str:
-        return last_lines(self.log)
 
 
 class Observation(NamedTuple):

@@ -100,7 +100,9 @@ def parse_spec(data: Any) -> VerifySpec:
         if problem["type"] == "extra_forbidden":
             message = f"unknown key `{keys[-1]}`{_suggestion(keys.pop(), nested=bool(keys))}"
         elif problem["type"] == "model_type":
-            message = "should be an object"
+            message = (
+                "should be an object" if not keys or keys[-1].isdigit() else "should be text or an object"
+            )
         elif problem["type"] == "string_pattern_mismatch" and not str(problem["input"]).strip():
             message = "is empty"
         else:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from enforcer.errors import DocumentError
 from enforcer.git.sides import Sides
 from enforcer.runners.dependencies import dependencies_in, is_manifest
-from enforcer.runners.expectations import path_matcher
+from enforcer.runners.expectations import is_glob, path_matcher
 from enforcer.runners.model import Observation, Outcome, Site, outcome_of, set_apart
 from enforcer.runners.spec import Unchanged
 from enforcer.text import counted, listed
@@ -17,7 +17,7 @@ def run(spec: Unchanged, site: Site) -> Outcome:
     observations = []
     for pattern in spec.paths:
         matches = path_matcher([pattern])
-        if touched := list(filter(matches, changed)):
+        if touched := list(filter(matches, changed if is_glob(pattern) else sorted(sides.changed))):
             observations.append(Observation(False, f"{listed(touched)} changed"))
         elif any(map(matches, sides.head.under())):
             observations.append(Observation(True, f"{pattern} is unchanged"))

@@ -1,0 +1,36 @@
+"""`enforcer attach`."""
+
+from pathlib import Path
+
+import click
+
+from enforcer.cli.output import contract_option, say
+from enforcer.config import load_config
+from enforcer.git import Repository
+from enforcer.git.sides import working_snapshot
+from enforcer.text import one_line
+
+
+@click.command()
+@click.argument("name", metavar="ID")
+@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=click.Path(path_type=Path))
+@contract_option
+def command(name: str, files: tuple[Path, ...], contract: str | None) -> None:
+    """Record screenshots, logs or reports as evidence, and set the status.
+
+    Each file is opened and judged first, then copied to .enforcer/evidence/.
+    """
+    from enforcer.contracts.selection import select_criterion
+    from enforcer.verify.attaching import attach
+    from enforcer.verify.warnings import warnings_for
+
+    with Repository.discover() as repository:
+        snapshot = working_snapshot(repository)
+        config = load_config(snapshot)
+        chosen, criterion = select_criterion(snapshot, config, name, contract)
+        receipt = attach(repository, config, chosen, criterion, files)
+        say(f"pass  {one_line(criterion.label)}  {one_line(criterion.claim, 80)}")
+        for path in receipt.artifacts:
+            say(f"  {path}")
+        for warning in warnings_for(repository, config, chosen, criterion, receipt):
+            say(f"  warning: {warning}")

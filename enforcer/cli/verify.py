@@ -1,0 +1,157 @@
+"""`enforcer verify`."""
+
+import os
+import shlex
+import subprocess
+from collections import Counter
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from enforcer.cli.output import contract_option, progress, say
+from enforcer.config import Config, load_config
+from enforcer.errors import EnforcerError
+from enforcer.git import Repository, Snapshot
+from enforcer.git.sides import working_snapshot
+from enforcer.text import listed, one_line
+
+if TYPE_CHECKING:
+    from enforcer.verify.batch import Result, Target
+
+
+class _WithCommand(click.Command):
+    """Click drops `--`, and here it is what tells the ids from the command."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        split = args.index("--") if "--" in args else len(args)
+        rest = super().parse_args(ctx, args[:split])
+        ctx.params["words"] = args[split + 1 :] if split < len(args) else None
+        return rest
+
+    def collect_usage_pieces(self, ctx: click.Context) -> list[str]:
+        return [*super().collect_usage_pieces(ctx), "[-- COMMAND]"]
+
+
+@click.command(cls=_WithCommand)
+@click.argument("names", metavar="[ID]...", nargs=-1)
+@click.option("--all", "everything", is_flag=True, help="Every criterion that has a check, passing ones too.")
+@click.option("--jobs", "-j", type=click.IntRange(1), default=1, help="How many checks run at once.")
+@contract_option
+@click.pass_context
+def command(
+    ctx: click.Context,
+    names: tuple[str, ...],
+    everything: bool,
+    jobs: int,
+    contract: str | None,
+    words: list[str] | None,
+) -> None:
+    """Run a criterion's check, write a receipt, and set its status.
+
+    With no ID, the criterion is the one that `enforcer next` shows. A COMMAND serves a criterion that has
+    no check of its own, and is locked once it is committed.
+    """
+    from enforcer.verify.batch import Batch
+
+    if names and everything:
+        raise EnforcerError("--all takes no ID.", "Give either --all or the ids.")
+    if words is not None and not names:
+        raise EnforcerError("A command needs a criterion to prove.", "Name it: enforcer verify ID -- COMMAND")
+    with Repository.discover() as repository:
+        snapshot = working_snapshot(repository)
+        config = load_config(snapshot)
+        if everything:
+            targets, unchecked = _all(snapshot, config, contract)
+        else:
+            targets, unchecked = _named(snapshot, config, names, contract) or _next(repository, contract), []
+        batch = Batch(repository, config, _shell_command(words, repository), jobs, keep_current=everything)
+        counts: Counter[str] = Counter()
+        with progress("Verifying") as advance, closing(batch.run(targets)) as results:
+            advance(0, len(targets))
+            for result in results:
+                if result.refusal and len(targets) == 1:
+                    raise result.refusal
+                counts[_show(repository, config, result)] += 1
+                advance(counts.total(), len(targets))
+    if unchecked:
+        say(f"No check to run for {listed(unchecked)}. Prove each with: enforcer verify ID -- COMMAND")
+        counts["with no check"] = len(unchecked)
+    if counts.total() > 1:
+        say(", ".join(f"{counts[word]} {word}" for word in sorted(counts, key=lambda word: word != "passed")))
+    ctx.exit(1 if counts["failed"] else 0 if counts.keys() <= {"passed"} else 2)
+
+
+def _shell_command(words: list[str] | None, repository: Repository) -> str | None:
+    """One word is a whole shell line. Checks run at the root, so a subfolder becomes part of the command."""
+    if not words:
+        return None if words is None else ""
+    join = subprocess.list2cmdline if os.name == "nt" else shlex.join
+    line = words[0] if len(words) == 1 else join(words)
+    folder = Path.cwd().resolve().relative_to(repository.root.resolve())
+    return f"cd {join([folder.as_posix()])} && {line}" if folder.parts and line.strip() else line
+
+
+def _named(snapshot: Snapshot, config: Config, names: tuple[str, ...], path: str | None) -> list["Target"]:
+    from enforcer.contracts.selection import select_criterion
+
+    found = (select_criterion(snapshot, config, name, path) for name in names)
+    return list({(contract.path, entry.position): (contract, entry) for contract, entry in found}.values())
+
+
+def _next(repository: Repository, path: str | None) -> list["Target"]:
+    from enforcer.queue import next_criterion, survey
+    from enforcer.verify.readiness import require_final
+
+    report, entry = survey(repository, path)
+    require_final(entry.contract)
+    if criterion := next_criterion(report, entry):
+        return [(entry.contract, criterion)]
+    raise EnforcerError(
+        f"{entry.path} has no open criterion that is ready; `enforcer status` shows where it stands.",
+        "To run a check again, pass its ID, or --all.",
+    )
+
+
+def _all(snapshot: Snapshot, config: Config, path: str | None) -> tuple[list["Target"], list[str]]:
+    """Those with a check, and the labels of open ones with none."""
+    from enforcer.contracts.selection import select_contract
+    from enforcer.verify.choosing import known_check
+    from enforcer.verify.readiness import require_final
+
+    contract = select_contract(snapshot, config, path)
+    require_final(contract)
+    targets, unchecked = [], []
+    for criterion in contract.criteria:
+        if criterion.state != "skip" and known_check(snapshot.repository, config, contract, criterion):
+            targets.append((contract, criterion))
+        elif criterion.state == "open":
+            unchecked.append(criterion.label)
+    if not targets:
+        raise EnforcerError(
+            f"No criterion in {contract.path} has a check to run.",
+            "Prove one with `enforcer verify ID -- COMMAND`, or set `run` under [verify] in enforcer.toml.",
+        )
+    return targets, unchecked
+
+
+def _show(repository: Repository, config: Config, result: "Result") -> str:
+    """Prints it, and returns the word that it is counted under."""
+    from enforcer.evidence.receipts import criterion_folder
+    from enforcer.runners.model import last_lines
+    from enforcer.verify.warnings import warnings_for
+
+    contract, criterion, receipt, outcome, refusal = result
+    title = f"{one_line(criterion.label)}  {one_line(criterion.claim, 80)}"
+    if receipt is None or outcome is None:
+        say(f"not run  {title}\n  {refusal}\n  {refusal and refusal.remedy}")
+        return "not run"
+    weaker = " (the project-wide check, which is weaker proof)" if receipt.source == "project" else ""
+    lines = [f"{'pass' if outcome.passed else 'FAIL'}  {title}", f"  {outcome.detail}{weaker}"]
+    if not outcome.passed:
+        lines += [f"    {line}" for line in last_lines(outcome.log).splitlines()]
+    lines.append(f"  recorded in {criterion_folder(contract, criterion)}")
+    lines += [f"  warning: {text}" for text in warnings_for(repository, config, contract, criterion, receipt)]
+    say("\n".join(lines))
+    return "passed" if outcome.passed else "failed"
