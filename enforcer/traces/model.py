@@ -54,6 +54,11 @@ class Trace:
         return {step.key: step for step in self.of("result")}
 
     @property
+    def purpose(self) -> frozenset[tuple[str, str, str]]:
+        """Equal for two runs with the same GOAL and EXPECT."""
+        return frozenset((step.kind, step.key, step.text) for step in self.of("goal", "expect"))
+
+    @property
     def content(self) -> tuple[Step, ...]:
         """What it says, without where."""
         return tuple(step._replace(line=None) for step in self.steps)

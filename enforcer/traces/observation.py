@@ -21,6 +21,15 @@ def was_observed(git_dir: Path, trace: Trace) -> bool:
     return _marker(git_dir, trace).is_file()
 
 
+def standing(git_dir: Path | None, trace: Trace) -> str:
+    """A sentence to append to a verdict."""
+    if not trace.results:
+        return ""
+    if git_dir and was_observed(git_dir, trace):
+        return " Enforcer observed its RESULT."
+    return " Its RESULT is self-reported."
+
+
 def _marker(git_dir: Path, trace: Trace) -> Path:
     facts = [step[:3] for step in trace.of("goal", "expect", "act", "result")]
     return git_dir / "enforcer" / "observed-1" / hashlib.sha256(ascii(facts).encode()).hexdigest()

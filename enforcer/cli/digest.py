@@ -1,0 +1,37 @@
+import click
+
+from enforcer.cli.output import say, wants_colour
+from enforcer.errors import EnforcerError
+from enforcer.git import Repository
+
+
+@click.command()
+@click.option("--since", default="7d", show_default=True, help="A period such as 24h, 7d or 2w, or a date.")
+@click.option("--send", is_flag=True, help="Also send it to the webhook.")
+@click.option("--format", "format_name", type=click.Choice(["text", "json", "markdown"]), default="text")
+def command(since: str, send: bool, format_name: str) -> None:
+    """Sum up a period of this branch: progress, failures by gate, amendments and reflections."""
+    from enforcer.digest import digest, parse_since
+    from enforcer.gates.trust import trusted_config
+    from enforcer.notify import webhook_of
+    from enforcer.notify.delivery import deliver
+    from enforcer.reporters import digest as reporter
+    from enforcer.reporters.json import dump
+
+    with Repository.discover() as repository:
+        webhook = webhook_of(trusted_config(repository)) if send else None
+        if send and webhook is None:
+            raise EnforcerError(
+                "There is no webhook to send to.",
+                "Set ENFORCER_WEBHOOK_URL, or commit `[webhook] url` to enforcer.toml on the default branch.",
+            )
+        summary = digest(repository, parse_since(since))
+    if format_name == "json":
+        click.echo(dump(reporter.as_data(summary)))
+    elif format_name == "markdown":
+        click.echo(reporter.as_markdown(summary))
+    else:
+        click.echo(reporter.as_text(summary, wants_colour()))
+    if webhook:
+        for warning in deliver(webhook, "digest", reporter.as_text(summary), reporter.as_data(summary)):
+            say(warning, err=True)

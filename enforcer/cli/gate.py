@@ -1,0 +1,92 @@
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from enforcer.cli.output import format_option, show, wants_colour
+from enforcer.errors import DocumentError, EnforcerError
+from enforcer.git import Repository
+
+if TYPE_CHECKING:
+    from enforcer.traces.model import Trace
+
+
+@click.command()
+@click.argument("path", metavar="TRACE")
+@click.option("--goal", help="For a transcript: the request, in place of the one that it infers.")
+@click.option("--expect", metavar="FIELD=VALUE", multiple=True, help="For a transcript: an expected field.")
+@click.option(
+    "--result", metavar="FIELD=VALUE", multiple=True, help="For a transcript: a field of the result."
+)
+@format_option
+def command(
+    path: str, goal: str | None, expect: tuple[str, ...], result: tuple[str, ...], format_name: str
+) -> None:
+    """Put a run through the decomposition, planning and outcome gates.
+
+    TRACE is a text or JSON trace, a Claude Code transcript or a Codex rollout; - is standard input.
+    """
+    from enforcer.config import Config
+    from enforcer.gates.judge import configured_judge
+    from enforcer.gates.trust import trusted_config
+    from enforcer.gates.verdicts import run_gates
+    from enforcer.notify import notify
+    from enforcer.reporters import gates
+    from enforcer.traces.files import supplement
+    from enforcer.traces.observation import standing
+    from enforcer.traces.reflections import keep_reflections
+
+    trace = supplement(_read(path), goal, expect, result)
+    config, git_dir = Config(), None
+    if repository := _repository():
+        with repository:
+            config, git_dir = trusted_config(repository), repository.git_dir
+            keep_reflections(repository, trace)
+    judge = configured_judge(config, git_dir)
+    run = run_gates(trace, _shown(path, repository), judge).graded(config)
+    notices = [
+        *trace.remarks,
+        *filter(None, [standing(git_dir, trace).strip()]),
+        *(judge.warnings if judge else ()),
+    ]
+    notices += notify(config, gates.as_report(run, notices), "gate")
+    if format_name == "text":
+        click.echo(gates.as_text(run, notices, wants_colour()))
+    elif format_name == "json":
+        click.echo(gates.as_json(run, notices))
+    else:
+        show(gates.as_report(run, notices), format_name)
+    sys.exit(1 if run.failed else 0)
+
+
+def _read(path: str) -> "Trace":
+    from enforcer.traces.files import read_run
+
+    try:
+        with click.open_file(path, "rb") as file:
+            return read_run(file, path)
+    except OSError as error:
+        raise EnforcerError(
+            f"Cannot read {path}: {error.strerror}.", "Give the path of one trace."
+        ) from error
+    except DocumentError as error:
+        raise EnforcerError(
+            f"{path}, line {error.line}: {error.problem}.", "Correct it; docs/gates.md describes the format."
+        ) from error
+
+
+def _repository() -> Repository | None:
+    """A trace can be gated anywhere."""
+    try:
+        return Repository.discover()
+    except EnforcerError:
+        return None
+
+
+def _shown(path: str, repository: Repository | None) -> str:
+    """Annotations and SARIF need paths from the repository's root."""
+    file = Path(path).resolve()
+    if path != "-" and repository and file.is_relative_to(repository.root.resolve()):
+        return file.relative_to(repository.root.resolve()).as_posix()
+    return path

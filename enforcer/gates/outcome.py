@@ -1,0 +1,63 @@
+"""The third gate: the result has every expected field and value."""
+
+import re
+from collections.abc import Iterator
+
+from enforcer.findings import Finding
+from enforcer.text import listed, quoted
+from enforcer.traces.model import Step, Trace
+
+RULE = "gate-outcome"
+_WORDS_OF_ANY_CASE = re.compile(r"[^\W\d_]+(?:[ ,-]+[^\W\d_]+)*")
+
+
+def nothing_to_judge(trace: Trace) -> str | None:
+    if trace.expected:
+        return None
+    return "a transcript states no expected result" if trace.inferred_from else "the trace has no EXPECT"
+
+
+def matches(expected: Step, result: Step) -> bool:
+    """Plain words match in any letter case. Ids and paths do not, and version 3.10 is not 3.1."""
+    if _WORDS_OF_ANY_CASE.fullmatch(expected.text):
+        return expected.text.casefold() == result.text.casefold()
+    return expected.text == result.text
+
+
+def judge(trace: Trace, path: str) -> Iterator[Finding]:
+    expected, results = list(trace.expected.values()), trace.results
+    if not results:
+        names = listed([step.name for step in expected])
+        fix = f"Finish the run, look at what came of it, and record `RESULT field=value` for {names}."
+        yield Finding(
+            RULE, path, "The run has no RESULT, so nothing shows that it worked.", fix, expected[0].line
+        )
+        return
+    for wanted in expected:
+        result = results.get(wanted.key)
+        if result is None:
+            message = f"The result has no {wanted.name}; {quoted(wanted.text)} was expected."
+            fix = f"Look at what {wanted.name} is now, and record `RESULT {wanted.name}=value`."
+            yield Finding(RULE, path, message, fix, wanted.line)
+        elif not matches(wanted, result):
+            message = f"{wanted.name} is {quoted(result.text)}, and {quoted(wanted.text)} was expected."
+            yield Finding(RULE, path, message, _fix(wanted, trace), result.line)
+
+
+def _fix(wanted: Step, trace: Trace) -> str:
+    change = f"makes {wanted.name} {quoted(wanted.text)}"
+    again = "then run again and record the new RESULT."
+    if sub := _responsible(wanted, trace.of("sub")[:100]):
+        return f"Redo {sub.name}, {quoted(sub.text)}, with an action that {change}; {again}"
+    return f"Add a step to the plan that {change}; {again}"
+
+
+def _responsible(wanted: Step, plan: list[Step]) -> Step | None:
+    """The sub-goal that says most about this field, if one stands out."""
+    from enforcer.discipline.terms import Vocabulary, key_terms
+
+    terms = key_terms(f"{wanted.name} {wanted.text[:200]}")
+    vocabularies = [Vocabulary([sub.text]) for sub in plan]
+    scores = [sum(term.stem in known for term in terms) for known in vocabularies]
+    best = max(scores, default=0)
+    return plan[scores.index(best)] if best and scores.count(best) == 1 else None

@@ -1,0 +1,47 @@
+"""The gates' part in `check`. Nothing more is imported unless a trace changed or a judge is configured."""
+
+import os
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from enforcer.diff.comparison import Comparison
+from enforcer.findings import Finding
+from enforcer.traces.model import is_trace_path
+
+if TYPE_CHECKING:
+    from enforcer.gates.judge import Judge
+
+
+def judge(comparison: Comparison) -> Iterator[Finding | str]:
+    touched = comparison.changed.union(*(commit.files for commit in comparison.commits))
+    paths = sorted(filter(is_trace_path, touched))
+    if not paths:
+        return
+    from enforcer.gates import locks, runs
+
+    histories, model = locks.follow(comparison, paths), _model(comparison)
+    yield from locks.judge(comparison, histories)
+    yield from runs.judge(comparison, histories, model)
+    yield from model.warnings if model else ()
+
+
+def with_opinions(comparison: Comparison, findings: Iterable[Finding]) -> tuple[list[Finding], list[str]]:
+    """The findings, each edit with the judge's labelled opinion, and warnings about the judge."""
+    findings = list(findings)
+    model = _model(comparison) if any(finding.before and finding.after for finding in findings) else None
+    if model is None:
+        return findings, []
+    from enforcer.gates.opinions import comment_on_edits
+
+    return comment_on_edits(model, findings), model.warnings
+
+
+def _model(comparison: Comparison) -> "Judge | None":
+    if not (comparison.config.judge or os.environ.get("ENFORCER_JUDGE_URL")):
+        return None
+    from enforcer.gates.judge import configured_judge
+    from enforcer.gates.trust import trusted_config
+
+    # For a commit, the base is only the branch's previous commit.
+    config = trusted_config(comparison.repository) if comparison.staged else comparison.config
+    return configured_judge(config, comparison.repository.git_dir)

@@ -1,0 +1,1 @@
+"""Piecing a trace together from a coding agent's own log."""

@@ -1,0 +1,156 @@
+import io
+import json
+
+import pytest
+
+from enforcer import limits
+from enforcer.errors import DocumentError, EnforcerError
+from enforcer.gates.verdicts import run_gates
+from enforcer.traces.files import read_run, supplement
+
+REQUEST = "Update the README, fix the broken links, and tag the release"
+
+
+def read(*records, encoding="utf-8"):
+    lines = (record if isinstance(record, str) else json.dumps(record) for record in records)
+    return read_run(io.BytesIO("\r\n".join(lines).encode(encoding)), "log")
+
+
+def user(content, **fields):
+    return {"type": "user", "message": {"content": content}, **fields}
+
+
+def tool(name, call="c", sidechain=False, **given):
+    block = {"type": "tool_use", "id": call, "name": name, "input": given}
+    return {"type": "assistant", "isSidechain": sidechain, "message": {"content": [block]}}
+
+
+def todos(*statuses, **options):
+    names = ("Update the README", "Fix broken links", "Tag the release")
+    items = [{"content": name, "status": status} for name, status in zip(names, statuses, strict=False)]
+    return tool("TodoWrite", todos=items, **options)
+
+
+def codex(kind, **payload):
+    return {"type": "response_item", "payload": {"type": kind, **payload}}
+
+
+def errors(trace):
+    return [finding.message for finding in run_gates(trace, "log").findings if finding.severity == "error"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_claude_drops_a_part(encoding):
+    trace = read(
+        {"type": "novel"},
+        user("Injected context that nobody typed here", isMeta=True),
+        user(f"<system-reminder>x</system-reminder>{REQUEST}"),
+        user("yes, go on"),
+        todos("in_progress", "pending"),
+        tool("Edit", file_path="README.md"),
+        todos("pending", "pending", "pending", sidechain=True),
+        todos("completed", "pending"),
+        '{"type": "assist',
+        encoding=encoding,
+    )
+    assert errors(trace) == [
+        'No sub-goal takes up "tag the release".',
+        'Step s2, "Fix broken links", was planned and never worked on.',
+    ]
+    assert trace.goal.line == 3
+    assert "1 record of other kinds (novel)" in trace.remarks[-2]
+    assert "1 line that could not be read" in trace.remarks[-1]
+
+
+def test_calls_go_to_the_next_step_ticked_off_when_none_is_in_progress():
+    work = tool("Write", file_path="a")
+    trace = read(user(REQUEST), todos("pending", "pending"), work, todos("pending", "completed"), work)
+    assert [step.name for step in trace.of("act")] == ["s2", ""]
+    assert "1 write ran while no step" in run_gates(trace, "log").findings[-1].message
+
+
+def test_claude_tasks():
+    created = user([{"type": "tool_result", "tool_use_id": "c"}], toolUseResult={"task": {"id": "7"}})
+    trace = read(
+        user("Tag the release"),
+        tool("TaskCreate", subject="Tag the release"),
+        created,
+        tool("TaskUpdate", task_id=7, status="in_progress"),
+        tool("Bash", command="git tag v1"),
+    )
+    assert [verdict.state for verdict in run_gates(trace, "log").verdicts] == ["pass", "pass", "not-judged"]
+    assert errors(supplement(trace, None, ["tag=v2"], ["tag=v1"])) == ['tag is "v1", and "v2" was expected.']
+
+
+PLAN = [{"step": "Update the README", "status": "in_progress"}]
+PATCH = "*** Begin Patch\n*** Update File: README.md\n*** End Patch"
+
+
+@pytest.mark.parametrize(
+    "calls",
+    [
+        [
+            codex("function_call", name="update_plan", arguments=json.dumps({"plan": PLAN})),
+            codex("custom_tool_call", name="apply_patch", input=PATCH),
+        ],
+        [
+            codex(
+                "custom_tool_call",
+                name="exec",
+                input="await tools.update_plan({plan:[{status:'in_progress',step:\"Update the README\"}]});"
+                f"await tools.apply_patch({json.dumps(PATCH)})",
+            )
+        ],
+    ],
+)
+def test_codex_plans(calls):
+    texts = [
+        {"text": "<environment_context>one two three four five</environment_context>"},
+        {"text": REQUEST},
+    ]
+    trace = read(codex("message", role="user", content=texts), *calls)
+    assert (trace.inferred_from, trace.goal.text) == ("Codex", REQUEST)
+    assert [step[:3] for step in trace.of("act")] == [("act", "s1", "apply_patch README.md")]
+    assert len(errors(trace)) == 2
+
+
+@pytest.mark.parametrize("odd", [None, 3, "x", [], [3], {}, {"type": []}, [{"type": "tool_use", "input": 3}]])
+def test_values_of_any_type(odd):
+    claude = read(user("Ship"), user(odd), {"type": odd}, tool(odd, todos=odd), tool("TodoWrite", todos=odd))
+    other = read(
+        codex("user_message", message="Ship"),
+        codex(odd),
+        codex("function_call", name=odd, arguments=odd, action=odd),
+    )
+    assert [errors(trace) for trace in (claude, other)] == [
+        ["No gate could judge this run: the run recorded no plan."]
+    ] * 2
+
+
+def test_limits(monkeypatch):
+    monkeypatch.setattr(limits, "CONTRACT_BYTES", 200)
+    assert read(user("x" * 1000), user("Ship")).goal.line == 2
+    monkeypatch.setattr(limits, "TRACE_LINES", 2)
+    with pytest.raises(DocumentError, match="limit of 2 steps"):
+        read(*[tool("Read")] * 3)
+
+
+def test_a_trace_cannot_be_given_another_expectation():
+    with pytest.raises(EnforcerError, match="for transcripts"):
+        supplement(read('{"goal": "Ship"}'), None, ["a=1"], [])
+
+
+def test_the_public_samples(corpus):
+    found = {}
+    for path in sorted(corpus.glob("transcripts/*/*.jsonl")):
+        with path.open("rb") as file:
+            trace = read_run(file, path.name)
+        assert trace.goal and trace.of("act", "read")
+        run = run_gates(trace, path.name)
+        found[path.name.split("-")[1]] = (trace.inferred_from, len(trace.sub_goals), run.failed)
+    assert found == {
+        "1.0.108": ("Claude Code", 4, False),
+        "1.0.98": ("Claude Code", 5, False),
+        "2.1.x": ("Claude Code", 0, True),
+        "0.146": ("Codex", 0, True),
+    }
