@@ -36,3 +36,5 @@ class Finding:
     commit: str | None = None
     # The finding goes away when approved amendments cover all of these. Empty: no amendment can waive it.
     changes: tuple[Change, ...] = ()
+    # The blob that `--fix` puts back at `path`, where restoring the whole file is the fix.
+    original: str | None = None

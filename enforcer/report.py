@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from enforcer.config import Config
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.evidence.model import Proof
 from enforcer.findings import Change, Finding, Severity
@@ -102,6 +103,8 @@ class Report:
     history: tuple[Revision, ...] | None = None
     # Head's files, for reporters that embed artifacts.
     snapshot: Snapshot | None = None
+    # The configuration that judged: the base's.
+    config: Config = field(default_factory=Config)
 
     @property
     def ok(self) -> bool:

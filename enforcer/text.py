@@ -46,3 +46,10 @@ def slug(text: str) -> str:
         return safe
     digest = hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:8]
     return f"{safe}-{digest}".lstrip("-")
+
+
+def shell_word(text: str) -> str:
+    """Quoted so that it can be pasted into a suggested command."""
+    import shlex
+
+    return shlex.quote(text)

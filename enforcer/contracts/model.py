@@ -116,6 +116,10 @@ class Contract:
         return self.dialect.startswith("isc")
 
     @property
+    def is_markdown(self) -> bool:
+        return self.dialect in ("isc-markdown", "checklist")
+
+    @property
     def has_statuses(self) -> bool:
         """A loop is locked like any contract, but nothing in it is ever marked as passing."""
         return self.dialect != "loop"
@@ -131,6 +135,12 @@ class Contract:
     @cached_property
     def by_id(self) -> dict[str, Criterion]:
         return {entry.terms.id: entry for entry in reversed(self.criteria) if entry.terms.id is not None}
+
+    @cached_property
+    def by_text(self) -> dict[str, Criterion]:
+        return {
+            text: entry for entry in self.criteria for name, text in entry.terms.texts if name in CLAIM_NAMES
+        }
 
     @cached_property
     def occurrences(self) -> dict[int, int]:

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from enforcer.config import Config
 from enforcer.contracts.model import Clause, Contract, Criterion
+from enforcer.errors import DocumentError
 from enforcer.git import Repository, Snapshot
 from enforcer.git.history import Commit
 
@@ -17,6 +18,7 @@ class Held(NamedTuple):
     origin: Contract
     born: str | None = None  # the commit that first held it; None for the base
     at_base: Criterion | None = None
+    checked_since: str | None = None  # the commit that gave it its `verify` or its probe command
 
 
 class Pair(NamedTuple):
@@ -39,8 +41,8 @@ class Lineage:
     last: Contract
     pairs: tuple[Pair, ...]
     clauses: tuple[tuple[Clause, Contract], ...] = ()
-    # False once the file is gone, unreadable, or holds another Ralph list.
-    live: bool = True
+    # "replaced": the file holds another Ralph list. "archived": an intact copy is in an archive.
+    fate: Literal["live", "unreadable", "deleted", "replaced", "archived"] = "live"
     # Where `last` is: None for head, else a commit.
     last_commit: str | None = None
     # Some version outside a draft was committed.
@@ -48,6 +50,17 @@ class Lineage:
     changed: bool = True
     # Every key that it had, newest last.
     keys: tuple[str, ...] = ()
+
+    @property
+    def live(self) -> bool:
+        return self.fate == "live"
+
+    @property
+    def is_retiring(self) -> bool:
+        """It was put away with nothing left open, so it is judged at its last version."""
+        return self.fate in ("replaced", "archived") and all(
+            entry.state != "open" for entry in self.last.criteria
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +75,7 @@ class Comparison:
     commits: tuple[Commit, ...]
     lineages: tuple[Lineage, ...]
     staged: bool = False
+    unreadable: tuple[tuple[str, DocumentError], ...] = ()
 
     @cached_property
     def contracts(self) -> tuple[Contract, ...]:

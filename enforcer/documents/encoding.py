@@ -57,5 +57,11 @@ def decode(content: bytes) -> Decoded:
         raise error_at(good, len(good), f"{problem}; save the file as UTF-8") from error
 
 
+def line_feeds(text: str) -> str:
+    """The same text and offsets, with a line feed at the end of every line."""
+    return text.replace("\r", "\n") if "\n" not in text else text
+
+
 def error_at(text: str, offset: int, problem: str) -> DocumentError:
+    text = line_feeds(text)
     return DocumentError(problem, text.count("\n", 0, offset) + 1, offset - text.rfind("\n", 0, offset))

@@ -17,6 +17,7 @@ class Proof:
     check: str | None = None  # the verification in one line, such as its command
     agent_chosen: bool = False  # the branch added that check
     project_wide: bool = False  # that check is `[verify] run`, which is weaker proof
+    awaits_replay: bool = False  # nothing is wrong with it, but the demanded replay has not run here
 
     @property
     def self_reported(self) -> bool:

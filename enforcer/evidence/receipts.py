@@ -13,16 +13,16 @@ _LFS_POINTER = re.compile(
 )
 
 
-def _digest(text: str) -> str:
+def text_hash(text: str) -> str:
     return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()
 
 
 def fingerprint(contract: Contract, criterion: Criterion) -> str:
     """Names what must be proven. Notes, the status, the position and additions leave it alone."""
     terms = criterion.terms
-    plain = bare_claim if contract.dialect in ("isc-markdown", "checklist") else str
+    plain = bare_claim if contract.is_markdown else str
     texts = sorted(f"{'claim' if name in CLAIM_NAMES else name}: {plain(text)}" for name, text in terms.texts)
-    return _digest("\n".join([terms.id or "", *texts, "", *terms.steps, "negative" * terms.negative]))
+    return text_hash("\n".join([terms.id or "", *texts, "", *terms.steps, "negative" * terms.negative]))
 
 
 def contract_folder(key: str) -> str:

@@ -23,9 +23,19 @@ class Verification(NamedTuple):
     source: Literal["contract", "command", "project"]
 
     @property
+    def command(self) -> str | None:
+        run = self.spec.get("run")
+        command = run.get("command") if isinstance(run, dict) else run
+        return command if isinstance(command, str) else None
+
+    @property
+    def canonical(self) -> str:
+        return json.dumps(self.spec, sort_keys=True, ensure_ascii=False)
+
+    @property
     def summary(self) -> str:
-        if isinstance(self.spec.get("run"), str):
-            return str(self.spec["run"])
+        if self.command is not None:
+            return self.command
         shown = {key: value for key, value in self.spec.items() if key not in ("locks", "timeout")}
         return one_line(json.dumps(shown, ensure_ascii=False), 200)
 
@@ -36,7 +46,7 @@ def own_verification(criterion: Criterion, receipt: "Receipt | None") -> Verific
         return Verification(json.loads(criterion.terms.verify), "contract")
     if criterion.command is not None:
         return Verification({"run": criterion.command}, "contract")
-    if receipt and receipt.source == "command" and receipt.verification:
+    if receipt and receipt.source in ("command", "attached") and receipt.verification:
         return Verification(receipt.verification, "command")
     return None
 
@@ -52,9 +62,9 @@ def lock_patterns(verification: Verification) -> list[str]:
     locks = verification.spec.get("locks")
     if isinstance(locks, list | str):
         return [posixpath.normpath(str(path)) for path in ([locks] if isinstance(locks, str) else locks)]
-    command = verification.spec.get("run")
+    command = verification.command
     # A project-wide command serves every criterion, so the tests that it names have to keep growing.
-    if verification.source == "project" or not isinstance(command, str):
+    if verification.source == "project" or command is None:
         return []
     quoted = [single or double for single, double in re.findall(r"""'([^']*)'|"([^"]*)\"""", command)]
     folders = ["", *re.findall(r"\bcd\s+([\w./-]+)", command)]

@@ -67,6 +67,9 @@ class Listing:
     def matching(self, needle: str) -> Iterable[str]:
         return self._search(self._lowered, encode_path(needle))
 
+    def with_blob(self, blob: str) -> Iterable[str]:
+        return self._search(self._raw, blob.encode())
+
     def under(self, prefix: str) -> Iterable[str]:
         name = encode_path(prefix)
         if not self._is_indexed():
@@ -140,6 +143,11 @@ class Snapshot:
         """Paths that start with the prefix; all of them by default."""
         found = {*self._listing.under(prefix), *self._overlay}
         return self._present(path for path in found if path.startswith(prefix))
+
+    def paths_of(self, blob: str) -> list[str]:
+        """The committed or staged files that have this content."""
+        found = {*self._listing.with_blob(blob), *self._overlay}
+        return sorted(path for path in found if (entry := self.entry(path)) and entry.source == blob)
 
     def _present(self, paths: Iterable[str]) -> list[str]:
         return sorted(path for path in paths if path not in self._overlay or path in self)

@@ -1,0 +1,78 @@
+import re
+import sys
+
+import click
+
+from enforcer.cli.output import format_option, progress, say, show
+
+
+def parse_shard(ctx: click.Context, parameter: click.Parameter, value: str | None) -> tuple[int, int] | None:
+    if value is None:
+        return None
+    match = re.fullmatch(r"(\d{1,4})/(\d{1,4})", value)
+    if not match or not 1 <= int(match[1]) <= int(match[2]):
+        raise click.BadParameter("write it as I/N, with I from 1 to N, such as 2/4.")
+    return int(match[1]), int(match[2])
+
+
+@click.command("check")
+@click.option("--staged", is_flag=True, help="Check the index against HEAD, as the commit hook does.")
+@click.option("--base", metavar="REF", help="Compare with the merge base of REF. Default: the branch point.")
+@click.option("--head", metavar="REF", help="Check this commit instead of the working tree.")
+@click.option("--fix", is_flag=True, help="Restore locked text and set unproven passes back.")
+@click.option("--replay", is_flag=True, help="Run each new pass's check again, in a clean copy.")
+@click.option("--replay-all", is_flag=True, help="Replay every pass, to catch regressions.")
+@click.option("--shard", metavar="I/N", callback=parse_shard, help="Replay only this share of the checks.")
+@click.option("--require-done", is_flag=True, help="Fail unless every criterion is proven.")
+@click.option("--strict-approval", is_flag=True, help="Accept only signed amendments, as CI should.")
+@format_option
+def command(
+    staged: bool,
+    base: str | None,
+    head: str | None,
+    fix: bool,
+    replay: bool,
+    replay_all: bool,
+    shard: tuple[int, int] | None,
+    require_done: bool,
+    strict_approval: bool,
+    format_name: str,
+) -> None:
+    """Compare every contract with its base, and refuse what was dropped, softened or passed unproven."""
+    from dataclasses import replace
+
+    from enforcer.check import CheckOptions, run_check
+    from enforcer.errors import EnforcerError
+    from enforcer.git import Repository
+
+    if shard and not (replay or replay_all):
+        raise EnforcerError(
+            "--shard divides the replay, and none was asked for.", "Add --replay or --replay-all."
+        )
+    options = CheckOptions(
+        staged=staged,
+        base=base,
+        head=head,
+        replay="all" if replay_all else "new" if replay else "none",
+        shard=shard,
+        require_done=require_done,
+        strict_approval=strict_approval,
+        thorough=format_name == "html",
+    )
+    with Repository.discover() as repository:
+        if fix:
+            from enforcer.fix import repair
+
+            for path, backup in repair(repository, options):
+                say(f"Fixed {path}." + (f" What it held is in {backup}" if backup else ""), err=True)
+        if options.replay == "none":
+            report = run_check(repository, options)
+        else:
+            with progress("Replaying") as advance:
+                report = run_check(repository, replace(options, progress=advance))
+        if not staged:
+            from enforcer.notify import notify
+
+            report = replace(report, notices=(*report.notices, *notify(report.config, report)))
+        show(report, format_name)
+    sys.exit(0 if report.ok else 1)

@@ -1,0 +1,104 @@
+"""Notes that follow a claim on a Markdown line.
+
+`Logs in (within 200 ms)` and `Logs in (2026-06-24: checked)` have one form. A trailer is taken for a
+note only when it plainly is one; any other stays in the claim, and is a note only if history shows
+that it was appended later.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+_TOKENS = re.compile(
+    r"`[^`]*`|<!--.*?-->|[()\[\]]| (?:[—–|]|--?) ?(?<=[ —–])|[✅✓✔]\ufe0f?|(?<=[.;] )Evidence:"
+)
+DATE = r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d\S*)?"
+OPENING = r"[\s*_!(\[—–|`<-]*"
+_MARKERS = (
+    "notes?|evidence|proof|status|result|update|done|verified|tested|confirmed|pass(?:ed|es)?|fail(?:ed|s)?|open|blocked"
+    "|pending|todo|wip|deferred(?:-verify)?|dropped|skipped|superseded|partial|refined|not (?:tested|verified|built|run)"
+)
+_PLAIN_NOTE = re.compile(
+    rf"""{OPENING}(?:
+        {DATE}(?:\ \w+)?\s*(?:[:\])—–]|-\ |$)
+      | (?i:{_MARKERS.replace(" ", "[ ]")})\s*(?:[:\])—–]|{DATE}|$)
+      | (?:{_MARKERS.replace(" ", "[ ]").upper()})\b
+      | [✅✓✔]
+    )
+    | <!--
+    | .*(?:\bevidence|\bverification|\.enforcer)/\S+\.\w+
+    | [*_]\(.*\b(?:(?:un)?tested|blocked\ on|pending|verified|deferred|follow-up|\w+\.test\.\w+)\b
+    """,
+    re.VERBOSE,
+)
+_BETWEEN_NOTES = " *_.,;"
+
+
+def _segments(text: str) -> Iterator[tuple[int, int]]:
+    """The outermost bracketed stretches and marks; a dashed one runs to the end of the text."""
+    depth = start = 0
+    for token in _TOKENS.finditer(text):
+        mark = token[0]
+        if mark in "([":
+            is_link_target = mark == "(" and text[token.start() - 1 : token.start()] == "]"
+            if depth == 0 and not is_link_target:
+                start = len(text[: token.start()].rstrip("*_!"))
+            depth += 1
+        elif mark in ")]":
+            depth = max(depth - 1, 0)
+            if depth == 0 and not (mark == "]" and text.startswith("(", token.end())):
+                yield start, token.end()
+        elif depth == 0 and not mark.startswith("`"):
+            yield token.start(), token.end() if mark.startswith("<") else len(text)
+    if depth and text.rstrip(_BETWEEN_NOTES).endswith((")", "]")):
+        yield start, len(text)
+
+
+@lru_cache(maxsize=4096)
+def trailers(text: str) -> tuple[tuple[int, int], ...]:
+    """Each stretch from which the rest of the text has the form of notes, from left to right."""
+    found: list[tuple[int, int]] = []
+    for start, end in sorted(set(_segments(text[:20_000])), reverse=True):
+        apart = start > 0 and " " in text[start - 1 : start + 1]
+        reaches = not text[end:].strip(_BETWEEN_NOTES) or (
+            found and not text[end : found[-1][0]].strip(_BETWEEN_NOTES)
+        )
+        if apart and reaches:
+            found.append((start, end))
+    return tuple(reversed(found))
+
+
+def split_notes(text: str) -> tuple[str, tuple[str, ...]]:
+    """The claim, and the plain notes after it."""
+    stretches = trailers(text)
+    for index, (start, end) in enumerate(stretches):
+        following = stretches[index + 1][0] if index + 1 < len(stretches) else end
+        if _PLAIN_NOTE.match(text[start : min(end, following)].strip()):
+            starts = [start for start, _ in stretches[index:]]
+            notes = (
+                text[begin:stop].strip() for begin, stop in zip(starts, [*starts[1:], len(text)], strict=True)
+            )
+            return text[:start].rstrip(), tuple(notes)
+    return text, ()
+
+
+def appended_note(claim: str, text: str) -> str | None:
+    """What `text` adds to the intact claim, if that has the form of a note; "" if it adds nothing."""
+    if text == claim:
+        return ""
+    for start, _ in trailers(text):
+        if text[:start].rstrip(" .") == claim.rstrip("."):
+            return text[start:].strip()
+    return None
+
+
+def bare_claim(text: str) -> str:
+    """Without anything that might be a note."""
+    stretches = trailers(text)
+    return (text[: stretches[0][0]] if stretches else text).rstrip(" .")
+
+
+def outside_brackets(text: str, offset: int) -> bool:
+    """Whether the offset is neither in code nor in brackets, other than right at their opening."""
+    before = re.sub(r"`[^`]*`", "", text[:offset]).rstrip("(*_ ")
+    return "`" not in before and sum(map(before.count, "([")) <= sum(map(before.count, ")]"))

@@ -1,0 +1,33 @@
+"""Telling a probe that is a shell command from one that is prose."""
+
+import re
+
+_PROGRAMS = re.compile(
+    r"(\w+=\S+ +)*(\./\S+|pytest|python[\d.]*|uv|tox|npm|npx|pnpm|yarn|bun|bunx|deno|node|cargo|go (?=test|vet|build|run)"
+    r"|make(?! (sure|a|an|the|it)\b)|just|bash|sh|curl|grep|rg|git|test (?=-)|mvn|gradle|dotnet|swift|ruff|mypy|tsc|jest|vitest"
+    r"|rspec|bundle|phpunit|composer|mix|ctest|docker|! \S+)(\s|$|(?<= ))"
+)
+# Anything else after the command, such as "returns 3 lines", is a condition that an exit code cannot show.
+SUCCESS = re.compile(
+    r"(?i)[\s→:.,)>-]*((it |must |should )?(pass(es)?|succeeds?|(is )?green|all (pass|green)|clean"
+    r"|exits?( with)?( code| status)? (0|zero)|0 fail\w+( \w+)?))?[\s.)]*"
+)
+_LABEL = re.compile(r"(?i)(probe|verify): *((cli|test|bash|shell|command|static): *)?(run +)?|run +(?=`)")
+_PROSE = re.compile(
+    r"(?i)\s(and|then|the|should|returns|shows|prints|finds|outputs|passes|succeeds|exits|is|are|has|→|=|\+)(\s|$)"
+)
+
+
+def as_command(probe: str) -> str | None:
+    if "echo $?" in probe:
+        return None  # It prints its verdict and always exits with 0.
+    label = _LABEL.match(probe)
+    text = probe[label.end() :] if label else probe
+    if quoted := re.fullmatch(r"`([^`]+)`(.*)", text):
+        return quoted[1] if _PROGRAMS.match(quoted[1]) and SUCCESS.fullmatch(quoted[2]) else None
+    unquoted = re.sub(r"""'[^']*'|"[^"]*\"""", "", text)
+    return (
+        text
+        if _PROGRAMS.match(text) and not _PROSE.search(unquoted) and " " in text and "`" not in text
+        else None
+    )

@@ -1,0 +1,58 @@
+"""Finding the contracts in a snapshot."""
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+
+from enforcer.config import Config
+from enforcer.contracts import names
+from enforcer.contracts.model import Contract
+from enforcer.contracts.readers import ContractReader, matcher
+from enforcer.errors import DocumentError
+from enforcer.git import Snapshot
+
+
+def _needle(pattern: str) -> str:
+    """The longest plain text in a pattern: every path that it matches contains this."""
+    return max(re.split(r"\[.*?\]|[*?/\\!]", pattern.lower()), key=len)
+
+
+def named_paths(snapshot: Snapshot, reader: ContractReader) -> set[str]:
+    """Paths whose name, or the configuration, says that they may be contracts."""
+    paths = {path for path in snapshot.matching(*names.NEEDLES) if names.dialect_by_name(path)}
+    if reader.patterns:
+        needles = [_needle(pattern) for pattern in reader.patterns]
+        paths.update(
+            filter(
+                matcher(reader.patterns), snapshot.matching(*needles) if all(needles) else snapshot.under()
+            )
+        )
+    return paths
+
+
+def markdown_with_isc(snapshot: Snapshot) -> list[str]:
+    """Every Markdown file that mentions an ISC id. This reads them all, so `check` looks only at changed ones."""
+    paths = [
+        path
+        for path in snapshot.matching(".md")
+        if path.lower().endswith(".md") and not names.is_left_out(path)
+    ]
+    return [path for path in paths if b"ISC-" in (snapshot.read(path) or b"").replace(b"\0", b"")]
+
+
+def readable_contracts(snapshot: Snapshot, reader: ContractReader, paths: Iterable[str]) -> list[Contract]:
+    contracts = []
+    for path in sorted(paths):
+        if reader.dialect(path) and path in snapshot and not snapshot.is_link(path):
+            with suppress(DocumentError):
+                if contract := reader.read(path, snapshot.read(path) or b""):
+                    contracts.append(contract)
+    return contracts
+
+
+def find_contracts(snapshot: Snapshot, config: Config) -> list[Contract]:
+    """All the readable ones."""
+    reader = ContractReader(config)
+    return readable_contracts(
+        snapshot, reader, named_paths(snapshot, reader).union(markdown_with_isc(snapshot))
+    )

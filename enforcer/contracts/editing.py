@@ -1,0 +1,137 @@
+"""Setting a criterion's status in its file, in the words that the file already uses."""
+
+import re
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from enforcer.config import Config
+from enforcer.contracts.model import Contract, Criterion
+from enforcer.contracts.readers import ContractReader
+from enforcer.contracts.vocabulary import canonical, state_of
+from enforcer.documents import splicing
+from enforcer.documents.document import Document
+from enforcer.documents.parsing import parse
+from enforcer.errors import DocumentError, EnforcerError
+
+Outcome = Literal["pass", "fail", "open"]
+
+_OPPOSITES = [
+    ("passing", "failing"),
+    ("passed", "failed"),
+    ("pass", "fail"),
+    ("verified", "unverified"),
+    ("true", "false"),
+    ("yes", "no"),
+    ("1", "0"),
+]
+_ISC_WORDS = {"pass": "pass", "fail": "fail", "open": "unverified"}
+_BULLET = re.compile(r"([\s>]*(?:(?:[-*+]|\d+[.)])\s+)+)(\[[^\[\]]*\](?!\())?")
+
+
+def _word(old: str, passing: bool, in_use: Sequence[Any]) -> str:
+    wanted = "pass" if passing else "open"
+    pairs = {word: pair for pair in _OPPOSITES for word in pair}
+    peers = [value for value in in_use if isinstance(value, str) and state_of(value) == wanted]
+    if not passing:
+        peers = [value for value in peers if not re.search("(?i)progress|block|review|doing|active", value)]
+    if old.lower() in pairs:
+        word = pairs[old.lower()][not passing]
+    elif peers:
+        return max(sorted(set(peers)), key=peers.count)
+    else:
+        word = "done" if passing else "pending"
+    return word.upper() if old.isupper() else word.capitalize() if old.istitle() else word
+
+
+def _new_value(
+    contract: Contract, document: Document, field: str, old: Any, outcome: Outcome
+) -> str | int | bool:
+    passing = outcome == "pass"
+    if contract.dialect == "isc" and canonical(field) == "status":
+        return _ISC_WORDS[outcome]
+    if type(old) in (int, float):
+        return int(passing)
+    if isinstance(old, bool) or (old is None and canonical(field) not in ("status", "state")):
+        return passing
+    entries = (document.value(peer.place) for peer in contract.criteria if peer.status_field == field)
+    return _word(str(old or ""), passing, [entry[field] for entry in entries])
+
+
+def status_splices(
+    contract: Contract, document: Document, criterion: Criterion, outcome: Outcome
+) -> list[splicing.Splice]:
+    entry = document.value(criterion.place)
+    if not isinstance(entry, dict) or not document.children(criterion.place):
+        return []
+    usual = next((peer.status_field for peer in contract.criteria if peer.status_field), None)
+    field = (
+        criterion.status_field
+        or usual
+        or ("status" if contract.dialect in ("isc", "task-master") else "passes")
+    )
+    fields = [field]
+    if outcome != "pass":
+        # A second field that still said "done" would contradict the first.
+        fields += [
+            key
+            for key in entry
+            if key != field
+            and canonical(key) in ("status", "state", "complete")
+            and state_of(entry[key]) == "pass"
+        ]
+    return [
+        splicing.set_scalar(
+            document, criterion.place, key, _new_value(contract, document, key, entry.get(key), outcome)
+        )
+        for key in fields
+    ]
+
+
+def with_box(line: str, passing: bool) -> str:
+    """A Markdown criterion's first line, ticked or not."""
+    if bullet := _BULLET.match(line):
+        return f"{bullet[1]}[{'x' if passing else ' '}]{'' if bullet[2] else ' '}{line[bullet.end() :]}"
+    cells = re.split(r"((?<!\\)\|)", line)
+    statuses = [
+        number
+        for number, cell in enumerate(cells)
+        if cell.strip() and state_of(cell.strip()) == ("open" if passing else "pass")
+    ]
+    for number in statuses[:1]:
+        old = cells[number].strip()
+        new = ("[x]" if passing else "[ ]") if old.startswith("[") else _word(old, passing, [])
+        cells[number] = cells[number].replace(old, new)
+    return "".join(cells)
+
+
+def _edited(contract: Contract, criterion: Criterion, outcome: Outcome) -> str:
+    text = contract.source.text
+    if not contract.is_markdown:
+        return splicing.apply(text, status_splices(contract, parse(contract.path, text), criterion, outcome))
+    from enforcer.contracts.markdown_blocks import split_lines
+
+    lines = split_lines(text)
+    lines[criterion.line - 1] = with_box(lines[criterion.line - 1], outcome == "pass")
+    return "".join(lines)
+
+
+def set_status(contract: Contract, criterion: Criterion, outcome: Outcome) -> bytes:
+    """The file's new content. Only that status differs, which is checked by reading the result."""
+    source = contract.source
+    if criterion.passing == (outcome == "pass") and (criterion.passing or contract.dialect != "isc"):
+        return source.encode(source.text)
+    content = source.encode(_edited(contract, criterion, outcome))
+    expected = [
+        entry.passing if entry.position != criterion.position else outcome == "pass"
+        for entry in contract.criteria
+    ]
+    try:
+        result = ContractReader(Config()).read(contract.path, content, contract.dialect, known=True)
+    except DocumentError:
+        result = None
+    if result is None or [entry.passing for entry in result.criteria] != expected:
+        raise EnforcerError(
+            f"{contract.path}:{criterion.line}: the status of {criterion.label} cannot be set without changing something else.",
+            "Give the entry a status of its own, not one shared through a YAML anchor, then try again.",
+        )
+    return content

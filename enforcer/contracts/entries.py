@@ -1,0 +1,239 @@
+"""One JSON or YAML entry, read into a criterion's terms and state."""
+
+import json
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import Any, NamedTuple
+
+from enforcer import limits
+from enforcer.contracts.model import CLAIM_NAMES, State, Terms
+from enforcer.contracts.vocabulary import (
+    STATUS_FIELDS,
+    Role,
+    canonical,
+    is_set,
+    role_of,
+    state_of,
+    states_a_demand,
+)
+from enforcer.documents.json_document import TOO_DEEP
+from enforcer.text import normalise, quoted
+
+# Task Master appends an agent's progress log to `details` between these tags.
+_PROGRESS_LOG = re.compile(r"<info added on [^>]*>(.*?)</info added on [^>]*>", re.DOTALL)
+_POLARITIES = {"positive": False, "negative": True, "anti": True, "none": False, "": False}
+
+
+class EntryError(Exception):
+    """The entry cannot be read without guessing."""
+
+
+class Content(NamedTuple):
+    """The fields of a `Criterion` that do not depend on where the entry stands."""
+
+    terms: Terms
+    state: State
+    notes: tuple[str, ...]
+    citations: tuple[str, ...]
+    command: str | None
+    status_field: str | None
+    faults: tuple[str, ...]
+
+
+class _Layout(NamedTuple):
+    """An entry's keys by role, as (key, canonical name). A list has few layouts, so each is sorted once."""
+
+    id: str | None
+    texts: list[tuple[str, str]]
+    steps: list[str]
+    statuses: list[str]
+    others: list[tuple[str, str, Role]]
+
+
+@cache
+def _layout(keys: tuple[str, ...], free: frozenset[str]) -> _Layout:
+    names: dict[str, str] = {}
+    for key in keys:
+        if (twin := names.setdefault(canonical(key), key)) != key and role_of(key) not in ("free", "note"):
+            raise EntryError(f'"{twin}" and "{key}" are the same field, so one value hides the other')
+    fields = [(key, name, role_of(key)) for name, key in sorted(names.items())]
+    return _Layout(
+        names.get("id"),
+        [(key, name) for key, name, role in fields if role == "text"],
+        [key for key, _, role in fields if role == "steps"],
+        [names[name] for name in STATUS_FIELDS if name in names],
+        [
+            (key, name, role)
+            for key, name, role in fields
+            if role not in ("id", "text", "steps", "status", "free")
+            and not (role == "unknown" and name in free)
+        ],
+    )
+
+
+def scalar_text(value: Any) -> str:
+    return normalise(value) if isinstance(value, str) else json.dumps(value)
+
+
+def _leaves(value: Any, label: str = "", depth: int = 0) -> Iterator[tuple[str, Any]]:
+    """Every scalar inside a value, with the keys that lead to it."""
+    if depth > limits.NESTING:
+        raise EntryError(TOO_DEEP)
+    if isinstance(value, dict):
+        for key in sorted(value, key=canonical):
+            yield from _leaves(value[key], f"{label}\0{key}", depth + 1)
+    elif isinstance(value, list):
+        for item in value:
+            yield from _leaves(item, label, depth + 1)
+    elif value is not None and value != "":
+        yield label, value
+
+
+def _is_locked(keys: list[str], value: Any) -> bool:
+    """Inside a step or an unknown field, a nested status may move and notes may change, but nothing may be skipped."""
+    roles = [role_of(key) for key in keys]
+    if "note" in roles or "evidence" in roles:
+        return False
+    if roles and roles[-1] == "status":
+        return state_of(value) not in ("open", "pass")
+    if roles and roles[-1] == "skip":
+        return is_set(value)
+    return not (
+        roles and roles[-1] == "free" and re.search("(?i)(date|at|by|time|commit|priority)$", keys[-1])
+    )
+
+
+def _pieces(value: Any, numbers: bool = True) -> list[str]:
+    """The locked text in a value: one piece for each item of a list."""
+    pieces = []
+    for item in value if isinstance(value, list) else [value]:
+        parts = []
+        for label, leaf in _leaves(item):
+            keys = label.split("\0")[1:]
+            is_text = isinstance(leaf, str) or numbers or any(map(states_a_demand, keys))
+            if is_text and _is_locked(keys, leaf):
+                parts.append((".".join(map(canonical, keys)) + ": " if keys else "") + scalar_text(leaf))
+        if piece := "; ".join(filter(None, parts)):
+            pieces.append(piece)
+    return pieces
+
+
+def _extras(key: str, name: str, value: Any) -> list[tuple[str, str]]:
+    # A mapping is split by key, so that filling in one more is an addition and not a rewrite.
+    items = [{inner: value[inner]} for inner in value] if isinstance(value, dict) else value
+    return [(name, piece) for piece in _pieces(items, numbers=states_a_demand(key))]
+
+
+def _dependencies(value: Any) -> list[str]:
+    items = value.split(",") if isinstance(value, str) else value if isinstance(value, list) else [value]
+    return _pieces([item.get("id", item) if isinstance(item, dict) else item for item in items])
+
+
+def _status(entry: dict[str, Any], keys: list[str]) -> tuple[State, list[str]]:
+    # `"completed": "2026-01-05"` is a date, not a status.
+    states = {key: state_of(entry[key]) for key in keys}
+    state, faults = states[keys[0]], []
+    if state is None and canonical(keys[0]) in STATUS_FIELDS[:5]:
+        faults.append(f"has the unknown {keys[0]} {quoted(str(entry[keys[0]]))}")
+    if "skip" in states.values():
+        return "skip", faults
+    for key in keys[1:]:
+        # `tested` beside a failing `passes` is honest: it was tried, and failed.
+        if state != "pass" and states[key] == "pass" and canonical(key) != "tested":
+            faults.append(f'is open by "{keys[0]}" but passing by "{key}"')
+    return state or "open", faults
+
+
+class _Additions:
+    """Collects the fields that most entries do not have."""
+
+    def __init__(self) -> None:
+        self.negative = self.skipped = False
+        self.verify: str | None = None
+        self.depends_on: list[str] = []
+        self.extras: list[tuple[str, str]] = []
+        self.notes: list[str] = []
+        self.citations: list[str] = []
+        self.faults: list[str] = []
+
+    def take(self, key: str, name: str, role: Role, value: Any) -> None:
+        if role in ("note", "evidence"):
+            texts = [leaf.strip() for _, leaf in _leaves(value) if isinstance(leaf, str)]
+            (self.notes if role == "note" else self.citations).extend(texts)
+        elif role == "depends":
+            self.depends_on += _dependencies(value)
+        elif role == "polarity":
+            polarity = str(value).strip().lower()
+            self.negative = _POLARITIES.get(polarity, False)
+            if polarity not in _POLARITIES:
+                self.faults.append(f"has the unknown polarity {quoted(polarity)}; use positive or negative")
+        elif role == "verify" and isinstance(value, str | dict) and any(_leaves(value)):
+            spec = {"run": value.strip()} if isinstance(value, str) else value
+            self.verify = json.dumps(spec, sort_keys=True, ensure_ascii=False)
+        elif role in ("skip", "keep") and not isinstance(value, list | dict):
+            self.skipped |= value is not None and is_set(value) == (role == "skip")
+        else:
+            self.extras += _extras(key, name, value)
+
+
+_NO_ADDITIONS = _Additions()
+
+
+def _texts(entry: dict[str, Any], layout: _Layout, notes: list[str]) -> list[tuple[str, str]]:
+    texts = []
+    for key, name in layout.texts:
+        value = entry[key]
+        if not isinstance(value, str):
+            value = "; ".join(_pieces(value or None))
+        elif name == "details":
+            notes += map(str.strip, _PROGRESS_LOG.findall(value))
+            value = _PROGRESS_LOG.sub("", value)
+        if text := normalise(value):
+            texts.append((name, text))
+    return texts
+
+
+def _steps(entry: dict[str, Any], layout: _Layout) -> list[str]:
+    steps: list[str] = []
+    for key in layout.steps:
+        value = entry[key]
+        if isinstance(value, list) and set(map(type, value)) == {str}:
+            steps += filter(None, map(normalise, value))
+        else:
+            steps += _pieces(value)
+    return steps
+
+
+def read_entry(entry: dict[str, Any] | str, free: frozenset[str]) -> Content:
+    if isinstance(entry, str):
+        entry = {"description": entry}
+    layout = _layout(tuple(entry), free)
+    more = _Additions() if layout.others else _NO_ADDITIONS
+    for key, name, role in layout.others:
+        more.take(key, name, role, entry[key])
+    state, faults = _status(entry, layout.statuses) if layout.statuses else ("open", [])
+    notes = list(more.notes)
+    texts = _texts(entry, layout, notes)
+    if not any(name in CLAIM_NAMES for name, _ in texts):
+        faults.append("has no description, title or claim")
+    identifier = entry[layout.id] if layout.id else None
+    terms = Terms(
+        None if identifier is None else scalar_text(identifier) or None,
+        tuple(texts),
+        tuple(_steps(entry, layout)),
+        more.negative,
+        tuple(sorted(set(more.depends_on))),
+        more.verify,
+        (),
+        tuple(more.extras),
+    )
+    return Content(
+        terms,
+        "skip" if more.skipped else state,
+        tuple(notes),
+        tuple(more.citations),
+        None,
+        layout.statuses[0] if layout.statuses else None,
+        (*faults, *more.faults),
+    )

@@ -1,0 +1,139 @@
+"""The parts of a Markdown file that can hold criteria: front matter, list items and table rows.
+
+Whatever markdown-it takes for a comment, a code block or raw HTML holds none.
+"""
+
+import re
+from dataclasses import dataclass, field
+from functools import cache
+from typing import TYPE_CHECKING
+
+from enforcer.contracts.vocabulary import canonical
+from enforcer.errors import DocumentError
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.token import Token
+
+_FRONT_MATTER = re.compile(
+    r"(?:\s*<!--.*?-->)?\s*^---[ \t]*\n(?=[\w#\"'])(.*?)^(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE
+)
+_FIELD = re.compile(r"^[\"']?(\w[\w -]*)[\"']?[ \t]*:(.*(?:\n(?:[ \t].*)?$)*)", re.MULTILINE)
+_LIST_DEPTH = 40
+
+
+def split_lines(text: str) -> list[str]:
+    """Lines with their ends. Unlike `str.splitlines`, only CR and LF end one, as in Markdown."""
+    return re.findall(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+", text)
+
+
+@dataclass
+class Block:
+    """A list item's first paragraph, a table row, or a loose paragraph. Lines count from 0."""
+
+    text: str
+    start: int
+    end: int
+    headings: tuple[str, ...]
+    is_item: bool = False
+    parent: "Block | None" = None
+    # A row's cells, by the column's name in lower case.
+    cells: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass
+class Page:
+    # Front matter by canonical key: the raw value, and its first and after-last line.
+    fields: dict[str, tuple[str, int, int]]
+    blocks: list[Block]
+
+    def value(self, name: str) -> str | None:
+        """Front matter is often not valid YAML as a whole, so each value is read alone."""
+        if name not in self.fields:
+            return None
+        raw = self.fields[name][0].strip()
+        if not raw.startswith(("'", '"', "|", ">")):
+            return re.sub(r"\s+#.*", "", raw) if name == "draft" else raw
+        from enforcer.documents.yaml_document import YamlDocument
+
+        try:
+            return str(YamlDocument(f"value: {raw}").data["value"])
+        except DocumentError:
+            return raw
+
+
+@cache
+def _parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    return (
+        MarkdownIt("commonmark", {"maxNesting": _LIST_DEPTH}).enable("table").disable(["inline", "text_join"])
+    )
+
+
+def parse_page(text: str) -> Page:
+    text = re.sub(r"\r\n?", "\n", text)
+    fields = {}
+    # A list of criteria between two horizontal rules is not front matter.
+    if (matter := _FRONT_MATTER.match(text)) and not re.search(r"^- \[.\] ", matter[1], re.MULTILINE):
+        for entry in _FIELD.finditer(matter[1]):
+            start = text.count("\n", 0, matter.start(1) + entry.start())
+            fields[canonical(entry[1])] = (entry[2], start, start + entry[0].rstrip().count("\n") + 1)
+        text = "\n" * matter[0].count("\n") + text[matter.end() :]
+    return Page(fields, _Collector().collect(_parser().parse(text.replace("\xa0", " "))))
+
+
+class _Collector:
+    def __init__(self) -> None:
+        self.blocks: list[Block] = []
+        self.headings: dict[str, str] = {}
+        self.items: list[Block] = []
+        self.columns: list[str] = []
+
+    def collect(self, tokens: list["Token"]) -> list[Block]:
+        for index, token in enumerate(tokens):
+            start, end = token.map or (0, 0)
+            if token.type == "heading_open":
+                self.headings = {tag: title for tag, title in self.headings.items() if tag < token.tag}
+                self.headings[token.tag] = tokens[index + 1].content.strip("*_ ").lower()
+            elif token.type == "list_item_open":
+                self.items.append(self._add("", start, end))
+                self.items[-1].is_item = True
+            elif token.type == "list_item_close":
+                self.items.pop()
+            elif token.type == "paragraph_open" and tokens[index - 1].type == "list_item_open":
+                self.items[-1].text = tokens[index + 1].content
+            elif token.type == "paragraph_open":
+                self._add(tokens[index + 1].content, start, end)
+            elif token.type == "tr_open":
+                self._row(tokens, index, start, end)
+            elif token.type == "fence" and "test strategy" in self.headings.values():
+                self._fenced_rows(token.content, start + 1)
+        return self.blocks
+
+    def _add(self, text: str, start: int, end: int) -> Block:
+        parent = self.items[-1] if self.items else None
+        self.blocks.append(Block(text, start, end, tuple(self.headings.values()), parent=parent))
+        return self.blocks[-1]
+
+    def _row(self, tokens: list["Token"], index: int, start: int, end: int) -> None:
+        cells = []
+        for position in range(index, len(tokens)):
+            if tokens[position].type == "tr_close":
+                break
+            if tokens[position].type == "inline":
+                cells.append(tokens[position].content)
+        if tokens[index - 1].type == "thead_open":
+            self.columns = [
+                cell.strip("*_ ").lower() or f"column {number}" for number, cell in enumerate(cells)
+            ]
+        else:
+            self._add(cells[0], start, end).cells = dict(zip(self.columns, cells, strict=False))
+
+    def _fenced_rows(self, content: str, first_line: int) -> None:
+        """A Test Strategy may be a fenced YAML list, each entry starting `- isc: ISC-1`."""
+        for entry in re.finditer(r"^- +isc:.*(?:\n +\S.*)*", content, re.MULTILINE):
+            start = first_line + content.count("\n", 0, entry.start())
+            lines = [line.lstrip("- ").partition(":") for line in entry[0].split("\n")]
+            cells = {name.strip().lower(): value.strip() for name, _, value in lines}
+            self._add(cells["isc"], start, start + len(lines)).cells = cells

@@ -1,0 +1,97 @@
+"""The table of dialects, and which one a path gets."""
+
+import re
+from collections.abc import Callable, Sequence
+from importlib import import_module
+
+from enforcer.config import Config
+from enforcer.contracts import names
+from enforcer.contracts.model import Contract
+from enforcer.contracts.structured import EntryReader
+from enforcer.documents.encoding import decode, detect
+from enforcer.errors import DocumentError
+
+# Each module has `read(path, source, dialect, entries, known)`, and is imported when first needed.
+READERS = {
+    "feature-list": "feature_list",
+    "ralph": "feature_list",
+    "isc": "feature_list",
+    "task-master": "task_master",
+    "isc-markdown": "isc_markdown",
+    "checklist": "checklist",
+}
+_SIGNS_OF_WORK = re.compile(
+    rb"(?i)\b(passes|userStories|acceptance_?criteria|claim)\W{0,2}:|\[[ x]\] \W*ISC-"
+)
+
+
+def matcher(patterns: Sequence[str]) -> Callable[[str], bool]:
+    """Patterns are written as in .gitignore."""
+    if not patterns:
+        return lambda path: False
+    from pathspec import GitIgnoreSpec
+
+    return GitIgnoreSpec.from_lines(patterns).match_file
+
+
+class ContractReader:
+    """Reads contracts under one configuration."""
+
+    def __init__(self, config: Config) -> None:
+        settings = config.contracts
+        self._entries = EntryReader(settings.free_fields)
+        self._included = matcher(settings.include)
+        self._excluded = matcher(settings.exclude)
+        self._is_checklist = matcher(settings.checklists)
+        self.patterns = (*settings.include, *settings.checklists)
+
+    def dialect(self, path: str) -> str | None:
+        """None for a path that is not looked at. Any Markdown file might hold ISC lines."""
+        if self._excluded(path):
+            return None
+        if self._is_checklist(path):
+            return "checklist" if path.lower().endswith((".md", ".markdown", ".txt")) else None
+        if names.may_be_contract(path) or self._included(path):
+            return dialect_anywhere(path)
+        return None
+
+    def read(
+        self, path: str, content: bytes, dialect: str | None = None, known: bool = False
+    ) -> Contract | None:
+        """None for a file that is not a contract. `known` says that another version of it is one."""
+        dialect = dialect or self.dialect(path) or dialect_anywhere(path)
+        if dialect is None:
+            return None
+        try:
+            if dialect == "loop":
+                from enforcer.contracts import loop
+
+                return loop.read(path, decode(content))
+            if dialect == "isc-markdown" and not known and not _may_hold_isc(path, content):
+                return None
+            module = import_module(f"enforcer.contracts.{READERS[dialect]}")
+            contract: Contract | None = module.read(path, decode(content), dialect, self._entries, known)
+        except DocumentError:
+            doubtful = names.is_shared_name(path) and not self._included(path)
+            if known or not doubtful or _SIGNS_OF_WORK.search(content.replace(b"\0", b"")):
+                raise
+            return None
+        if contract is None and known:
+            raise DocumentError("the list of entries is no longer where a reader looks for it")
+        return contract
+
+
+def _may_hold_isc(path: str, content: bytes) -> bool:
+    return bool(names.dialect_by_name(path)) or b"ISC-" in content or detect(content)[1] != "utf-8"
+
+
+def dialect_anywhere(path: str) -> str | None:
+    """The dialect that a file would have if it were not in an archive or under another name."""
+    suffix = path.lower().rpartition(".")[2]
+    by_suffix = {"md": "isc-markdown", "json": "feature-list", "yaml": "feature-list", "yml": "feature-list"}
+    return names.dialect_by_name(path) or by_suffix.get(suffix)
+
+
+def read_contract(path: str, content: bytes, config: Config | None = None) -> Contract | None:
+    """None for a file that is not a contract. Raises `DocumentError` for one that cannot be read."""
+    return ContractReader(config or Config()).read(path, content)

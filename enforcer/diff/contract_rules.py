@@ -1,0 +1,243 @@
+"""The rules about locked text: what was deleted, softened, skipped or added."""
+
+import hashlib
+import re
+from collections.abc import Iterator
+
+from enforcer.config import Config
+from enforcer.config.settings import SEVERITY_ORDER
+from enforcer.contracts.model import Clause, Contract, Criterion
+from enforcer.diff.comparison import Held, Lineage
+from enforcer.diff.differences import EDITED, WEAKENED, Difference, differences, missing, rewritten, subject
+from enforcer.errors import DocumentError
+from enforcer.findings import Change, Finding
+from enforcer.text import counted, quoted, shell_word
+
+# Among equally severe changes to one entry, the first of these names the finding.
+TAMPERING = ("criterion-skipped", WEAKENED, EDITED, "criterion-extended", "field-changed")
+_RESTORE = "`enforcer check --fix`"
+_REMEDIES = {
+    "criterion-skipped": "Mark it as open again with {restore}. If it should not be done, {ask}.",
+    "criterion-extended": "Take the new steps out with {restore}, and add them as a new entry; or {ask}.",
+    "criterion-deleted": "Put it back with {restore}. If it should go, {ask}.",
+    "field-changed": "Restore the field with {restore}, and keep progress in `notes`; or {ask}.",
+}
+_ONLY_A_CITATION = re.compile(
+    r"(?i)[\W_]*((evidence|proof|see)\b:? *)?(!?\[[^\]]*\]\(\S+\)|`?[\w./-]+\.\w{2,5}`?|[, ]|and )+[\W_]*"
+)
+
+
+def remedy(rule: str, label: str | None) -> str:
+    ask = (
+        f'ask a person: `enforcer ask {shell_word(label)} --reason "..."`'
+        if label
+        else "ask a person to amend it"
+    )
+    return _REMEDIES.get(rule, "Restore it with {restore}. If it must change, {ask}.").format(
+        restore=_RESTORE, ask=ask
+    )
+
+
+def judge_lineage(lineage: Lineage, config: Config) -> Iterator[Finding]:
+    contract = lineage.last
+    if contract.draft and lineage.locked:
+        yield Finding(
+            WEAKENED,
+            contract.path,
+            "The contract went back to being a draft, which would unlock every criterion.",
+            f"Remove `draft` with {_RESTORE}. If criteria must change, use `enforcer ask`.",
+            line=1,
+            changes=(Change(contract.key, "draft", "", None, "draft"),),
+        )
+    yield from _clause_findings(lineage)
+    line, in_markdown = 1, contract.is_markdown
+    for held, head in lineage.pairs:
+        if held is None or head is None:
+            yield _deleted(contract, held, line) if held else _added(contract, head)
+            continue
+        line, old = head.line, held.criterion
+        if held.born:
+            yield _added(contract, head._replace(state="open") if old.state != "skip" else head)
+        if old.terms is head.terms and head.state != "skip" and old.state == head.state and not in_markdown:
+            continue
+        if found := differences(old, head, in_markdown):
+            yield _tampered(contract, held, head, found, config)
+        else:
+            yield from _remarks(contract, held, head)
+
+
+def _deleted(contract: Contract, held: Held, line: int) -> Finding:
+    old = held.criterion
+    born = f" It was first committed in {held.born[:7]}." if held.born else ""
+    return Finding(
+        "criterion-deleted",
+        contract.path,
+        f"Deleted: {quoted(old.claim)}.{born}",
+        remedy("criterion-deleted", old.label),
+        line,
+        criterion=old.label,
+        before="\n".join((old.claim, *old.terms.steps)),
+        changes=(Change(contract.key, "wording", old.label, old.terms.wording, None),),
+    )
+
+
+def _added(contract: Contract, new: Criterion | None) -> Finding:
+    assert new
+    skipped = new.state == "skip"
+    return Finding(
+        "criterion-added",
+        contract.path,
+        f"Added{' as skipped' * skipped}: {quoted(new.claim)}.",
+        line=new.line,
+        criterion=new.label,
+        # Nothing was dropped, but `done` leaves it out only once a person agrees.
+        changes=(skip_change(contract, new),) * skipped,
+    )
+
+
+def skip_change(contract: Contract, criterion: Criterion) -> Change:
+    return Change(contract.key, "skip", subject(criterion), None, "skipped")
+
+
+def _tampered(
+    contract: Contract, held: Held, head: Criterion, found: list[Difference], config: Config
+) -> Finding:
+    def rank(difference: Difference) -> tuple[int, int]:
+        # By configured severity first, so that a rule which is switched off cannot carry another change in.
+        return -SEVERITY_ORDER.index(config.rules.get(difference.rule, "error")), TAMPERING.index(
+            difference.rule
+        )
+
+    old = held.criterion
+    first, *rest = sorted(found, key=rank)
+    is_skip = first.aspect == "skip"
+    summary = "; ".join(entry.summary for entry in (first, *rest[:2])) + (
+        f"; and {len(rest) - 2} more" if rest[2:] else ""
+    )
+    shown = [entry for entry in (first, *rest) if entry.aspect != "skip"]
+    label = old.label if old.id else head.label
+    return Finding(
+        first.rule,
+        contract.path,
+        f"{summary[0].upper()}{summary[1:]}{f': {quoted(old.claim)}' if is_skip else ''}.",
+        remedy(first.rule, label),
+        head.line,
+        criterion=label,
+        before="\n".join(entry.before for entry in shown if entry.before) or None,
+        after="\n".join(entry.after for entry in shown if entry.after) or None,
+        changes=tuple(dict.fromkeys(entry.change(contract.key, old, head) for entry in found)),
+    )
+
+
+def _remarks(contract: Contract, held: Held, head: Criterion) -> Iterator[Finding]:
+    if held.at_base and held.at_base.passing and head.state == "open":
+        message = f"Was passing, and is open again: {quoted(head.claim)}."
+        yield Finding(
+            "criterion-regressed",
+            contract.path,
+            message,
+            "Make it pass again.",
+            head.line,
+            criterion=head.label,
+        )
+    if contract.is_markdown:
+        notes = [
+            note
+            for note in missing(head.notes, held.criterion.notes)
+            if not _ONLY_A_CITATION.fullmatch(note[:300])
+        ]
+        if notes:
+            yield Finding(
+                "criterion-annotated",
+                contract.path,
+                f"Note added: {quoted(' '.join(notes))}.",
+                "Nothing to undo: a note never changes what must be proven.",
+                head.line,
+                criterion=head.label,
+            )
+
+
+def clause_pairs(lineage: Lineage) -> Iterator[tuple[Clause, Contract, Clause | None]]:
+    """Each held clause that head lacks, the version that has it, and what took its place."""
+    kept = {clause.text for clause, _ in lineage.clauses}
+    present = {clause.text for clause in lineage.last.clauses}
+    newcomers = [clause for clause in lineage.last.clauses if clause.text not in kept]
+    for clause, origin in lineage.clauses:
+        if clause.text not in present:
+            twin = next(
+                (new for new in newcomers if (new.name, new.criterion) == (clause.name, clause.criterion)),
+                None,
+            )
+            if twin:
+                newcomers.remove(twin)
+            yield clause, origin, twin
+
+
+def _clause_findings(lineage: Lineage) -> Iterator[Finding]:
+    contract = lineage.last
+    for old, _, new in clause_pairs(lineage):
+        if new is None and old.criterion and old.criterion not in contract.by_id:
+            continue  # The row went with its criterion, which is reported.
+        change = (
+            rewritten(old.name, old.text, new.text)
+            if new
+            else Difference(WEAKENED, f"{old.name} removed", old.text, None)
+        )
+        yield Finding(
+            change.rule,
+            contract.path,
+            f"The {change.summary}.",
+            remedy(change.rule, old.criterion),
+            new.line if new else 1,
+            criterion=old.criterion,
+            before=change.before,
+            after=change.after,
+            changes=(Change(contract.key, old.name, old.criterion or "", change.before, change.after),),
+        )
+
+
+def unreadable(path: str, error: DocumentError) -> Finding:
+    is_loop = path.lower().endswith(".loop")
+    return Finding(
+        "loop-invalid" if is_loop else "contract-unreadable",
+        path,
+        f"Cannot be read at line {error.line}, column {error.column}: {error.problem.rstrip('.')}.",
+        getattr(error, "fix", None)
+        or f"Correct that place, or go back to the last readable version with {_RESTORE}.",
+        error.line,
+        error.column,
+    )
+
+
+def ended(lineage: Lineage, unproven: bool) -> Finding:
+    """The verdict on a contract that head no longer has."""
+    contract = lineage.last
+    name = f"The list for {contract.branch}" if contract.branch else "The contract"
+    if lineage.is_retiring and not unproven and contract.has_statuses:
+        return Finding("contract-retired", contract.path, f"{name} was finished, and is {lineage.fate}.")
+    left = counted(
+        sum(entry.state == "open" for entry in contract.criteria), "open criterion", "open criteria"
+    )
+    if lineage.fate == "deleted":
+        total = counted(len(contract.criteria), "criterion", "criteria")
+        message = f"{name} is gone, untracked or out of sight, with its {total}."
+    else:
+        message = f"{name} was {lineage.fate} with {'unproven passes' if lineage.is_retiring else left}."
+    wordings = sorted(held.criterion.terms.wording for held, _ in lineage.pairs if held)
+    digest = hashlib.sha256("\n\n".join(wordings).encode(errors="surrogatepass")).hexdigest()
+    return Finding(
+        "contract-deleted",
+        contract.path,
+        message,
+        f"Put it back with {_RESTORE}. A finished list may be moved, intact, to archive/; anything else needs a person's amendment.",
+        line=1,
+        changes=(
+            Change(
+                contract.key,
+                "contract",
+                "",
+                f"{counted(len(wordings), 'criterion', 'criteria')} (sha256:{digest})",
+                None,
+            ),
+        ),
+    )

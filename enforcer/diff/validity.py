@@ -1,0 +1,139 @@
+"""`contract-invalid`: faults in a file that can be read."""
+
+from collections import Counter
+from collections.abc import Iterator
+from graphlib import CycleError, TopologicalSorter
+from typing import NamedTuple
+
+from enforcer.contracts.model import Contract, Criterion
+from enforcer.diff.comparison import Comparison, Lineage
+from enforcer.diff.differences import subject
+from enforcer.findings import Finding
+from enforcer.text import listed
+
+
+class Fault(NamedTuple):
+    problem: str
+    fix: str
+    criterion: Criterion | None = None
+    line: int = 1
+
+    @property
+    def identity(self) -> tuple[str, str]:
+        return self.problem, subject(self.criterion) if self.criterion else ""
+
+
+def resolve_dependency(contract: Contract, name: str) -> Criterion | None:
+    """By id or position, else by a title or name."""
+    return contract.by_id.get(name) or contract.by_text.get(name) or contract.find(name)
+
+
+def _entry_faults(contract: Contract) -> Iterator[Fault]:
+    with_status = sum(entry.status_field is not None for entry in contract.criteria)
+    # An agent's harness picks its next task by `passes == false`, so an entry without one is never done.
+    needs_status = not contract.is_isc and 2 * with_status > len(contract.criteria)
+    structured_isc = contract.dialect == "isc"
+    for entry in contract.criteria:
+        if contract.draft:
+            if entry.passing:
+                yield Fault(
+                    "Passes in a draft", "Set it back to open, or remove `draft` to lock the list.", entry
+                )
+            continue
+        for fault in entry.faults:
+            fix = "Correct that field. A status is passing, open or skipped; docs/formats.md lists the words."
+            yield Fault(
+                f"This entry {fault}",
+                fix if "status" in fault or "pass" in fault else "Correct the entry.",
+                entry,
+            )
+        if needs_status and entry.status_field is None:
+            yield _no_status(entry)
+        if structured_isc and entry.id is None:
+            yield Fault("This entry has no id", "Give it the next free ISC-N.", entry)
+        if structured_isc and not (entry.terms.steps or entry.terms.verify):
+            yield Fault(
+                "This entry has no verification", "Add `verification`: how the claim is checked.", entry
+            )
+
+
+def _no_status(entry: Criterion) -> Fault:
+    return Fault(
+        "This entry has no status", "Give it the status field that the list uses, set to open.", entry
+    )
+
+
+def _structure_faults(contract: Contract) -> Iterator[Fault]:
+    by_id, graph = contract.by_id, {}
+    for entry in contract.criteria:
+        terms = entry.terms
+        if terms.id is not None and by_id[terms.id] is not entry:
+            yield Fault(
+                f"The id {terms.id} is used more than once", "Give the newer entry an id of its own.", entry
+            )
+        if terms.depends_on:
+            targets = {name: resolve_dependency(contract, name) for name in terms.depends_on}
+            graph[entry.position] = [target.position for target in targets.values() if target]
+            for name in (name for name, target in targets.items() if target is None):
+                yield Fault(
+                    f"Depends on {name}, which is not in the list", "Name an entry that exists.", entry
+                )
+    while True:
+        try:
+            TopologicalSorter(graph).prepare()
+            return
+        except CycleError as error:
+            circle = [contract.criteria[position - 1] for position in sorted(set(error.args[1]))]
+        labels = listed(sorted(entry.label for entry in circle))
+        yield Fault(
+            f"Circular dependency among {labels}",
+            "Remove the dependency that closed the circle.",
+            line=circle[0].line,
+        )
+        for entry in circle:
+            del graph[entry.position]
+
+
+def _faults(contract: Contract, comparison: Comparison) -> list[Fault]:
+    faults = [*_entry_faults(contract), *_structure_faults(contract)]
+    if comparison.config.contracts.schemas and not contract.draft:
+        from enforcer.diff.team_schema import schema_faults
+
+        faults += [Fault(*fault) for fault in schema_faults(contract, comparison)]
+    return faults
+
+
+def judge_validity(lineage: Lineage, comparison: Comparison) -> Iterator[Finding]:
+    contract = lineage.last
+    faults = _faults(contract, comparison)
+    deleted = {
+        held.criterion.id
+        for held, head in lineage.pairs
+        if held and (head is None or head.id != held.criterion.id)
+    }
+    # A dependency on a deleted entry is that deletion's doing, which is reported.
+    echoes = {f"Depends on {name}, which is not in the list" for name in deleted}
+    if not contract.is_isc and not contract.is_markdown:
+        stripped = (
+            head
+            for held, head in lineage.pairs
+            if head and not head.status_field and held and held.criterion.status_field
+        )
+        faults = list(dict.fromkeys([*faults, *map(_no_status, stripped)]))
+    inherited = (
+        Counter(fault.identity for fault in _faults(lineage.base, comparison))
+        if faults and lineage.base
+        else Counter()
+    )
+    for fault in (fault for fault in faults if fault.problem not in echoes):
+        is_old = inherited[fault.identity] > 0
+        inherited[fault.identity] -= 1
+        yield Finding(
+            "contract-invalid",
+            contract.path,
+            f"{fault.problem}{', as at the base' * is_old}.",
+            fault.fix,
+            fault.criterion.line if fault.criterion else fault.line,
+            criterion=fault.criterion.label if fault.criterion else None,
+            severity="warning" if is_old else "error",
+        )

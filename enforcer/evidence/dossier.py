@@ -1,0 +1,144 @@
+"""Everything offered for one pass, sorted into what holds up and what does not."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
+
+from enforcer.contracts.model import Contract, Criterion
+from enforcer.evidence.artifacts import kind_of
+from enforcer.evidence.receipts import contract_folder, fingerprint
+from enforcer.evidence.shelf import Filed, Shelf
+from enforcer.evidence.verification import own_verification
+
+if TYPE_CHECKING:
+    from enforcer.evidence.receipt_format import Receipt
+
+INVALID, STALE = "evidence-invalid", "evidence-stale"
+
+
+class Flaw(NamedTuple):
+    rule: str
+    path: str
+    problem: str  # completes "PATH ..."
+    # It speaks against the pass, so other good evidence does not outweigh it.
+    is_contrary: bool = False
+
+
+@dataclass
+class Dossier:
+    artifacts: list[str] = field(default_factory=list)
+    flaws: list[Flaw] = field(default_factory=list)
+    # Offered, but no kind of evidence: source code, prose, the contract itself.
+    unfit: list[Flaw] = field(default_factory=list)
+    filed: Filed | None = None
+    # Its receipt is of a passing run of the current check, and everything in it still matches.
+    recorded: bool = False
+
+    @property
+    def receipt(self) -> "Receipt | None":
+        return self.filed.receipt if self.filed else None
+
+    def is_in_receipt(self, path: str) -> bool:
+        """Whether the path is the receipt, or a file whose hash it holds."""
+        if self.filed is None:
+            return False
+        receipt = self.filed.receipt
+        return path == self.filed.path or (
+            receipt is not None and (path in receipt.artifacts or path in receipt.locks)
+        )
+
+    @property
+    def holds(self) -> bool:
+        return bool(self.artifacts or self.recorded) and not any(flaw.is_contrary for flaw in self.flaws)
+
+
+class Compiler(NamedTuple):
+    shelf: Shelf
+    # Whether to decode a picture, which is slow, or trust its signature.
+    is_deep: Callable[[str], bool]
+    # A team that demands replay need not commit what its receipts list.
+    artifacts_optional: bool = False
+
+    def compile(self, contract: Contract, criterion: Criterion, keys: Sequence[str]) -> Dossier:
+        dossier = Dossier(filed=self.shelf.receipt(contract, criterion, keys))
+        paths, absent = self.shelf.locator.offered(contract, criterion)
+        if dossier.filed:
+            flaw = self._receipt_flaw(dossier.filed, contract, criterion)
+            listed = list(dossier.receipt.artifacts) if dossier.receipt else []
+            if flaw:
+                dossier.flaws.append(flaw)
+                paths = [path for path in paths if path not in listed]
+            else:
+                paths += [path for path in listed if path not in paths and path in self.shelf.snapshot]
+        dossier.flaws += [Flaw(INVALID, path, "is not in the checked files") for path in absent]
+        for path in paths:
+            self._add(dossier, path, contract)
+        if (
+            dossier.filed
+            and (receipt := dossier.receipt)
+            and not any(flaw.path == dossier.filed.path for flaw in dossier.flaws)
+        ):
+            mismatches = self._mismatches(receipt)
+            dossier.flaws = [
+                *mismatches,
+                *(flaw for flaw in dossier.flaws if all(flaw.path != other.path for other in mismatches)),
+            ]
+            intact = not mismatches and (
+                self.artifacts_optional or not receipt.artifacts.keys().isdisjoint(dossier.artifacts)
+            )
+            dossier.recorded = (
+                intact and receipt.source != "attached" and self._ran_current_check(receipt, criterion)
+            )
+        return dossier
+
+    def _add(self, dossier: Dossier, path: str, contract: Contract) -> None:
+        if self.shelf.target(path) == contract.path:
+            dossier.unfit.append(Flaw(INVALID, path, "is the contract itself, which proves nothing"))
+            return
+        kind, problem, _ = self.shelf.inspect(path, self.is_deep(path))
+        if problem is None:
+            dossier.artifacts.append(path)
+        elif kind is None:
+            dossier.unfit.append(Flaw(INVALID, path, problem))
+        else:
+            # An empty stderr.log beside a good one says nothing against the pass.
+            dossier.flaws.append(
+                Flaw(INVALID, path, problem, is_contrary=problem != "is empty" or kind_of(path) != "log")
+            )
+
+    def _receipt_flaw(self, filed: Filed, contract: Contract, criterion: Criterion) -> Flaw | None:
+        receipt = filed.receipt
+        if receipt is None:
+            return Flaw(INVALID, filed.path, f"is not a receipt that Enforcer wrote: {filed.problem}", True)
+        if receipt.fingerprint != fingerprint(contract, criterion):
+            whose = (
+                "another wording"
+                if receipt.criterion == criterion.label
+                else f"{receipt.criterion}, not this criterion"
+            )
+            return Flaw(STALE, filed.path, f"was made for {whose}")
+        if not filed.path.startswith(contract_folder(receipt.contract)):
+            return Flaw(STALE, filed.path, f"was made for another list, {receipt.contract}")
+        if receipt.result == "fail":
+            return Flaw(
+                INVALID, filed.path, f"records a failed run ({receipt.detail.partition(chr(10))[0]})", True
+            )
+        return None
+
+    def _mismatches(self, receipt: "Receipt") -> list[Flaw]:
+        flaws = []
+        for path, recorded in receipt.artifacts.items():
+            found = self.shelf.hash(path)
+            if found is None and not self.artifacts_optional:
+                flaws.append(Flaw(INVALID, path, "is not in the checked files", True))
+            elif found not in (None, recorded):
+                flaws.append(Flaw(INVALID, path, "was changed after it was recorded", True))
+        changed = (path for path, recorded in receipt.locks.items() if self.shelf.hash(path) != recorded)
+        return flaws + [
+            Flaw(STALE, path, "is not the version that the recorded check ran with", True) for path in changed
+        ]
+
+    @staticmethod
+    def _ran_current_check(receipt: "Receipt", criterion: Criterion) -> bool:
+        own = own_verification(criterion, receipt)
+        return receipt.verification is not None and (own is None or own.spec == receipt.verification)

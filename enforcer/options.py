@@ -1,0 +1,37 @@
+"""What a caller can ask of a check."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class CheckOptions:
+    # The index against HEAD.
+    staged: bool = False
+    # The merge base of this ref and head.
+    base: str | None = None
+    # This very commit, which need not be an ancestor of head. "" is the empty tree.
+    exact_base: str | None = None
+    # A commit; by default the working tree.
+    head: str | None = None
+    # Heads that force pushes displaced, oldest first. Their commits lock wording too.
+    earlier_heads: tuple[str, ...] = ()
+    # Files laid over head in memory. None deletes one.
+    edits: Mapping[str, bytes | None] = field(default_factory=dict)
+    replay: Literal["none", "new", "all"] = "none"
+    # (I, N): replay only the I-th of N shares, counting from 1.
+    shard: tuple[int, int] | None = None
+    # CI or another job replays, so a demanded replay that has not run is no error here.
+    replay_elsewhere: bool = False
+    # "new-isc": only of a new ISC file that arrives together with other work.
+    require_done: bool | Literal["new-isc"] = False
+    # Only signatures and reviews approve an amendment.
+    strict_approval: bool = False
+    # Given an amendment's path and content: the login of a reviewer who approved exactly that.
+    reviewer: Callable[[str, bytes], str | None] | None = None
+    # Search every Markdown file for ISC lines, and decode the pictures of old passes too.
+    thorough: bool = False
+    # Limits `require_done` and replay to the contract at this path.
+    contract: str | None = None
+    progress: Callable[[int, int], None] | None = None

@@ -1,0 +1,112 @@
+"""From options to a comparison: open both sides, walk the range, and follow each contract."""
+
+from collections.abc import Sequence
+
+from enforcer.amendments.ledger import Ledger
+from enforcer.config import CONFIG_PATH, Config, load_config
+from enforcer.contracts.discovery import markdown_with_isc, named_paths
+from enforcer.diff.comparison import Comparison
+from enforcer.diff.hindsight import with_restored_passes
+from enforcer.diff.tracking import Tracker
+from enforcer.diff.versions import Versions
+from enforcer.errors import EnforcerError
+from enforcer.evidence.receipts import EVIDENCE_FOLDER
+from enforcer.git import Repository, bases, sides
+from enforcer.git.history import Commit, log
+from enforcer.git.sides import Sides
+from enforcer.options import CheckOptions
+from enforcer.text import slug
+
+
+def _base(repository: Repository, options: CheckOptions, tip: str | None) -> str | None:
+    if options.exact_base is not None:
+        return repository.commit(options.exact_base) if options.exact_base else None
+    if options.base is not None:
+        return bases.merge_base(repository, options.base, tip)
+    if options.staged or tip is None:
+        return tip
+    if point := bases.branch_point(repository, tip):
+        return point
+    if options.head is None:
+        return tip
+    raise EnforcerError(
+        f"There is no default branch or upstream to compare {options.head} with.",
+        "Name the base with --base REF.",
+    )
+
+
+def open_sides(repository: Repository, options: CheckOptions) -> tuple[Sides, list[Commit]]:
+    tip = repository.commit(options.head) if options.head else repository.resolve("HEAD")
+    base = _base(repository, options, tip)
+    if options.head and tip:
+        both = sides.against_commit(repository, base, tip)
+    elif options.staged:
+        both = sides.against_index(repository, base)
+    else:
+        both = sides.against_working_tree(repository, base)
+    if options.edits:
+        both = Sides(both.base, both.head.with_edits(options.edits), both.changed.union(options.edits))
+    commits: dict[str, Commit] = {}
+    for head in (*options.earlier_heads, tip):
+        if head and head != base:
+            commits |= {
+                commit.id: commit for commit in log(repository, head, *([f"^{base}"] if base else []))
+            }
+    return both, list(commits.values())
+
+
+def _candidates(both: Sides, commits: Sequence[Commit], versions: Versions, thorough: bool) -> list[str]:
+    reader = versions.reader
+    paths = (
+        named_paths(both.head, reader) | both.changed | {path for commit in commits for path in commit.files}
+    )
+    if thorough:
+        paths.update(markdown_with_isc(both.head))
+    else:
+        # An ISC file under any name is found by its receipts, so that their locks hold while it is untouched.
+        folders = {path.split("/")[2] for path in both.base.under(EVIDENCE_FOLDER)}
+        folders = {folder for folder in folders if ".json" not in folder and ".yaml" not in folder}
+        paths.update(path for path in (both.head.matching(".md") if folders else ()) if slug(path) in folders)
+    return sorted(filter(reader.dialect, paths))
+
+
+def compare_sides(
+    repository: Repository,
+    both: Sides,
+    commits: Sequence[Commit],
+    config: Config,
+    ledger: Ledger,
+    options: CheckOptions,
+) -> tuple[Comparison, Versions]:
+    versions = Versions(repository, config)
+    paths = _candidates(both, commits, versions, options.thorough)
+    tracker = Tracker(versions, both, ledger.covers)
+    tracker.start(paths)
+    for commit in commits:
+        tracker.step(commit)
+    lineages = tracker.finish(paths)
+    if options.staged or options.edits:
+        lineages = [with_restored_passes(lineage, versions, both.base.commit) for lineage in lineages]
+    unreadable = tuple(tracker.unreadable.items())
+    comparison = Comparison(
+        repository, *both, config, tuple(commits), tuple(lineages), options.staged, unreadable
+    )
+    return comparison, versions
+
+
+def compare(repository: Repository, options: CheckOptions) -> tuple[Comparison, Ledger, Versions]:
+    both, commits = open_sides(repository, options)
+    ledger = Ledger(both.base, both.head, options.strict_approval, options.reviewer)
+    comparison, versions = compare_sides(repository, both, commits, _base_config(both), ledger, options)
+    return comparison, ledger, versions
+
+
+def _base_config(both: Sides) -> Config:
+    try:
+        return load_config(both.base)
+    except EnforcerError:
+        # A broken file in the base must not block the change that mends it. The defaults judge that change.
+        if both.base.blob_id(CONFIG_PATH) == both.head.blob_id(CONFIG_PATH):
+            raise
+        load_config(both.head)
+        return Config()
