@@ -5,12 +5,14 @@ from typing import Any
 
 # schemas/NAME.schema.json comes from this model.
 MODELS = {
+    "amendment": "enforcer.amendments.format:Amendment",
     "config": "enforcer.config:Config",
     "feature-list": "enforcer.formats.contracts:FeatureList",
     "isc": "enforcer.formats.contracts:Isc",
     "next": "enforcer.formats.report:Task",
     "receipt": "enforcer.evidence.receipt_format:Receipt",
     "report": "enforcer.formats.report:Report",
+    "request": "enforcer.amendments.format:Request",
     "trace": "enforcer.traces.format:TraceDocument",
 }
 

@@ -108,8 +108,14 @@ class Queue(BaseModel):
     categories: list[Category]
 
 
+class Gate(BaseModel):
+    gate: str
+    verdict: Literal["pass", "warn", "fail", "not-judged"]
+    reason: str | None
+
+
 class Report(BaseModel):
-    """What `check`, `audit`, `status` and `done` print. Keys may be added within a schema_version."""
+    """What `check`, `audit`, `gate`, `status` and `done` print. Keys may be added within a version."""
 
     schema_version: Literal[1]
     ok: bool = Field(description="No finding is an error.")
@@ -123,6 +129,7 @@ class Report(BaseModel):
     notices: list[str] = Field(description="Remarks about the run rather than the contract.")
     history: list[Revision] | None = Field(description="In an audit, each contract at each commit to it.")
     queue: Queue | None = Field(default=None, description="Only from `status` and `done`.")
+    gates: list[Gate] | None = Field(default=None, description="Only from `gate`.")
 
 
 class Task(BaseModel):

@@ -19,10 +19,12 @@ def render(report: Report, colour: bool = False) -> str:
         from enforcer.reporters import audit_text
 
         return audit_text.render(report, pen)
-    if not (report.contracts or report.findings or report.amendments):
-        return page([*pen.notices(report.notices), phrases.NO_CONTRACT])
+    if not (report.contracts or report.findings or report.amendments or report.notices):
+        return phrases.NO_CONTRACT
     groups = group(report.findings)
     verdict = pen(f"{phrases.tally(report)}.", "good" if report.ok else "error")
+    if report.ok and not report.contracts:
+        verdict += " There is no list of criteria here."
     if any(kind.folded for kind in groups):
         verdict += " `--format json` lists every finding."
     return page(

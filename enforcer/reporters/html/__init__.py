@@ -35,7 +35,7 @@ def render(report: Report) -> str:
     # Reading artifacts starts git again, and leaving the block ends it.
     with report.snapshot.repository if report.snapshot else nullcontext():
         sections = rows.sections(report, Gallery(report.snapshot))
-    return environment.get_template("page.html").render(
+    page = environment.get_template("page.html").render(
         report=report,
         audit=report.history is not None,
         sections=sections,
@@ -46,6 +46,8 @@ def render(report: Report) -> str:
         policy=f"default-src 'none'; img-src data:; media-src data:; base-uri 'none'; form-action 'none'; "
         f"style-src '{_digest(style)}'; script-src '{_digest(script)}'",
     )
+    # The page may be printed in a CI log, where a line that starts with two colons is a command.
+    return re.sub(r"(?m)^([^\S\n]*)::", r"\1&#58;:", page)
 
 
 def _asset(name: str) -> str:

@@ -14,7 +14,6 @@ _MOST_DATES = 6
 
 class Marker(NamedTuple):
     x: float
-    y: float
     commit: str
     title: str
 
@@ -63,8 +62,7 @@ def _chart(revisions: list[Revision], tampering: dict[str, Counter[str]]) -> Cha
     for commit, counts in tampering.items():
         # The commit that deleted the file has no revision of its own.
         index = indexes.get(commit, len(revisions))
-        height = y(revisions[min(index, len(revisions) - 1)].total)
-        markers.append(Marker(x(index), height, commit, f"{commit[:7]}: {history.deeds(counts)}"))
+        markers.append(Marker(x(index), commit, f"{commit[:7]}: {history.deeds(counts)}"))
     dates: dict[str, float] = {}
     for index in range(0, len(revisions), -(-len(revisions) // _MOST_DATES)):
         dates.setdefault(phrases.day(revisions[index].time), x(index))

@@ -1,0 +1,30 @@
+import sys
+
+import click
+
+from enforcer.cli.output import contract_option, format_option, progress, show, wants_colour
+from enforcer.git import Repository
+
+
+@click.command()
+@contract_option
+@click.option("--base", metavar="REF", help="Hold the contract to where this branch left REF.")
+@format_option
+def command(contract: str | None, base: str | None, format_name: str) -> None:
+    """Exit with 0 only when every criterion is proven and the contract is intact."""
+    from enforcer.check import CheckOptions
+    from enforcer.queue import describe_verdict, judge_done, status
+    from enforcer.queue.surveying import LostContractError
+
+    with Repository.discover() as repository:
+        try:
+            with progress("Checking") as advance:
+                verdict = judge_done(repository, contract, CheckOptions(base=base, progress=advance))
+        except LostContractError as lost:
+            show(lost.report, format_name)
+            sys.exit(1)
+        if format_name == "text":
+            click.echo(describe_verdict(verdict, wants_colour()))
+        else:
+            click.echo(status.render(verdict, verdict.as_report(), format_name, replayed=True))
+    sys.exit(0 if verdict.done else 1)

@@ -1,0 +1,27 @@
+import sys
+
+import click
+
+from enforcer.cli.output import contract_option, format_option, show, wants_colour
+from enforcer.git import Repository
+
+
+@click.command()
+@contract_option
+@format_option
+def command(contract: str | None, format_name: str) -> None:
+    """Show how much of a contract passes and is proven, and what is left."""
+    from enforcer.queue import Verdict, status, survey
+    from enforcer.queue.surveying import LostContractError
+
+    with Repository.discover() as repository:
+        try:
+            verdict = Verdict(*survey(repository, contract))
+        except LostContractError as lost:
+            show(lost.report, format_name)
+            sys.exit(1)
+        if format_name == "text":
+            click.echo(status.describe_status(verdict, wants_colour()))
+        else:
+            click.echo(status.render(verdict, verdict.report, format_name))
+    sys.exit(0 if verdict.report.ok else 1)
