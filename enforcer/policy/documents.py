@@ -1,0 +1,53 @@
+"""Other tools' settings files, read leniently: whatever is missing or malformed guards nothing."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from enforcer.documents.encoding import decode
+from enforcer.documents.parsing import parse
+from enforcer.errors import DocumentError
+from enforcer.git import Snapshot
+
+
+def read_text(snapshot: Snapshot, path: str) -> str:
+    content = None if snapshot.is_link(path) else snapshot.read(path)
+    try:
+        return decode(content or b"").text
+    except DocumentError:
+        return ""
+
+
+def read_data(snapshot: Snapshot, path: str) -> Any:
+    text = read_text(snapshot, path)
+    try:
+        if text and path.endswith(".toml"):
+            import tomllib
+
+            return tomllib.loads(text)
+        return parse(path, text).data if text else None
+    except (DocumentError, ValueError, RecursionError):
+        return None
+
+
+def table(value: object) -> dict[Any, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def items(value: object) -> list[Any]:
+    """A list, where the format also allows one bare value."""
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
+def spelled(value: object) -> str:
+    """A setting as text, without the spacing and `${{ }}` that do not change its meaning."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, dict):
+        return "{" + ", ".join(sorted(f"{key}: {spelled(inner)}" for key, inner in value.items())) + "}"
+    if isinstance(value, list):
+        return "[" + ", ".join(map(spelled, value)) + "]"
+    return " ".join(str(value).replace("${{", " ").replace("}}", " ").split())
+
+
+def settings_as_escapes(settings: Mapping[Any, Any], *names: str) -> set[str]:
+    return {f"{name}: {spelled(settings[name])}" for name in names if name in settings}

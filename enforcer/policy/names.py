@@ -1,0 +1,34 @@
+"""Where the policy lives. Agents' hooks load this on every edit, so it imports nothing."""
+
+SIGNERS_PATH = ".enforcer/allowed_signers"
+PRE_COMMIT_CONFIG = ".pre-commit-config.yaml"
+WORKFLOW_FOLDER = ".github/workflows/"
+GIT_HOOKS = ("pre-commit", "pre-merge-commit", "pre-push")
+# In the order that GitHub looks for them.
+CODEOWNERS_PATHS = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS")
+# `init` writes the first file of each agent. The others can switch its hooks off.
+AGENT_SETTINGS = {
+    "claude": (".claude/settings.json", ".claude/settings.local.json"),
+    "codex": (".codex/hooks.json", ".codex/config.toml"),
+    "cursor": (".cursor/hooks.json",),
+    "gemini": (".gemini/settings.json",),
+}
+# Stands for the Action's owner until `init --source` names one. No GitHub account can have this name.
+UNKNOWN_OWNER = "_OWNER_"
+
+FIXED_PATHS = (
+    *("enforcer.toml", SIGNERS_PATH, PRE_COMMIT_CONFIG, *CODEOWNERS_PATHS),
+    *(path for paths in AGENT_SETTINGS.values() for path in paths),
+)
+
+
+def is_workflow(path: str) -> bool:
+    return path.rpartition("/")[0] + "/" == WORKFLOW_FOLDER and path.endswith((".yml", ".yaml"))
+
+
+def is_hook_script(path: str) -> bool:
+    return path.rpartition("/")[2] in GIT_HOOKS
+
+
+def may_be_policy(path: str) -> bool:
+    return path in FIXED_PATHS or is_workflow(path) or is_hook_script(path)

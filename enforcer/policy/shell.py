@@ -1,0 +1,174 @@
+"""A shell script as a list of simple commands. Nothing is expanded, and no script is refused.
+
+`shlex` knows neither here-documents nor `$(...)`, and agents write their commit messages with both.
+"""
+
+import re
+from itertools import pairwise
+
+_GAP = re.compile(r"(?:[ \t\r]|\\\r?\n)+|#.*")
+_OPERATOR = re.compile(r"&&|\|\||;;|[;|()\n]|&(?!>)")
+_REDIRECT = re.compile(r"\d*(<<<|<<-?|&?>>|[<>]&|>\||&?>|<)[ \t]*")
+_BARE = re.compile(r"\$\{[^}]*\}|'([^']*)'?|\\\r?\n|\\(.?)|[^\s;&|()<>'\"\\$`]+|\$")
+_QUOTED = re.compile(r'\\\r?\n|\\([$`"\\])|[^"\\$`]+|[\\$]')
+_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
+_DEEPEST = 20
+
+KEYWORDS = ("if", "then", "elif", "else", "while", "until", "do", "!", "{")
+# Programs that run the rest of their line.
+_LAUNCHER = re.compile(
+    r"env|exec|command|sudo|time|timeout|nice|nohup|setsid|stdbuf|xargs|uvx?|pipx|poetry|pdm|pipenv|hatch|npx"
+    r"|python[\d.]*|py|unbuffer"
+)
+_SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "script", "pwsh", "powershell")
+
+
+class Command:
+    def __init__(self, before: str, nested: bool) -> None:
+        self.words: list[str] = []
+        self.outputs: list[str] = []  # the files and descriptors that it redirects to
+        self.stdin = ""  # its here-document
+        # The operators on each side, such as "&&". A line break is ";".
+        self.before = before
+        self.after = ";"
+        self.nested = nested  # inside `$(...)` or backticks
+
+    @property
+    def text(self) -> str:
+        return " ".join(self.words)
+
+    @property
+    def assignments(self) -> list[tuple[str, str]]:
+        """The variables that it sets, with `env` and `export` too."""
+        words = self.words if self.program in ("env", "export", "declare") else self.words[: self._start]
+        return [(word.partition("=")[0], word.partition("=")[2]) for word in words if _ASSIGNMENT.match(word)]
+
+    @property
+    def _start(self) -> int:
+        real = (
+            n for n, word in enumerate(self.words) if word not in KEYWORDS and not _ASSIGNMENT.match(word)
+        )
+        return next(real, len(self.words))
+
+    @property
+    def program(self) -> str:
+        return _program_name(self.words[self._start]) if self._start < len(self.words) else ""
+
+    def arguments_of(self, program: str) -> list[str] | None:
+        """The arguments given to `program`, run directly or through a launcher such as `uvx`."""
+        words = self.words[self._start :]
+        for index, word in enumerate(words if _LAUNCHER.fullmatch(self.program) else words[:1]):
+            is_source = index > 0 and words[index - 1] in ("--from", "--spec", "--with", "install")
+            if _program_name(word) == program and not is_source:
+                return words[index + 1 :]
+        return None
+
+    def inner_scripts(self) -> list[str]:
+        """The text that it hands to another shell."""
+        if (arguments := self.arguments_of("eval")) is not None:
+            return [" ".join(arguments)]
+        for shell in _SHELLS:
+            if (arguments := self.arguments_of(shell)) is not None:
+                pairs = pairwise(arguments)
+                return [
+                    self.stdin,
+                    *(text for flag, text in pairs if re.fullmatch(r"-\w*c|-+[Cc]ommand", flag)),
+                ]
+        return []
+
+
+def _program_name(word: str) -> str:
+    return re.split(r"[/\\]", word)[-1].strip("${}").removesuffix(".exe").lower()
+
+
+def parse(script: str) -> list[Command]:
+    parser = _Parser(script)
+    parser.read_list("")
+    return parser.commands
+
+
+class _Parser:
+    def __init__(self, script: str) -> None:
+        self.script = script
+        self.at = 0
+        self.depth = 0
+        self.commands: list[Command] = []
+        self.open_documents: list[tuple[str, Command]] = []
+
+    def take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
+        if match := pattern.match(self.script, self.at):
+            self.at = match.end()
+        return match
+
+    def skip(self, text: str) -> bool:
+        found = self.script.startswith(text, self.at)
+        self.at += len(text) * found
+        return found
+
+    def read_list(self, closer: str) -> None:
+        command = Command(";", bool(closer))
+        brackets = 0
+        while self.at < len(self.script) and not (closer and not brackets and self.skip(closer)):
+            if self.take(_GAP):
+                continue
+            if redirect := self.take(_REDIRECT):
+                self.read_target(redirect[1], command, closer)
+            elif operator := self.take(_OPERATOR):
+                brackets = max(0, brackets + (operator[0] == "(") - (operator[0] == ")"))
+                command = self.finish(command, operator[0])
+            else:
+                start = self.at
+                command.words.append(self.read_word(closer))
+                self.at = max(self.at, start + 1)
+        self.finish(command, ";")
+
+    def finish(self, command: Command, operator: str) -> Command:
+        if operator == "\n":
+            self.read_documents()
+        if command.words or command.outputs:
+            command.after = operator.replace("\n", ";")
+            self.commands.append(command)
+            return Command(command.after, command.nested)
+        # A line may break after `&&`, `||` and `|`.
+        if operator not in ("\n", "("):
+            command.before = operator
+        return command
+
+    def read_target(self, operator: str, command: Command, closer: str) -> None:
+        target = self.read_word(closer)
+        if operator in ("<<", "<<-"):
+            self.open_documents.append((target, command))
+        elif operator == "<<<":
+            command.stdin = target
+        elif ">" in operator:
+            command.outputs.append(target)
+
+    def read_documents(self) -> None:
+        for delimiter, command in self.open_documents:
+            end = re.compile(rf"^\t*{re.escape(delimiter)}\r?$|\Z", re.MULTILINE).search(self.script, self.at)
+            assert end
+            command.stdin, self.at = self.script[self.at : end.start()], end.end()
+        self.open_documents.clear()
+
+    def read_word(self, closer: str) -> str:
+        pieces = []
+        quoted = False
+        while not (closer == "`" and self.script.startswith("`", self.at)):
+            start = self.at
+            if self.skip('"'):
+                quoted = not quoted
+            elif self.skip("$(") or self.skip("`"):
+                self.read_substitution("`" if self.script[start] == "`" else ")")
+                pieces.append(self.script[start : self.at])
+            elif piece := self.take(_QUOTED if quoted else _BARE):
+                escaped = piece[0].startswith(("\\\n", "\\\r"))
+                pieces.append(piece[piece.lastindex] if piece.lastindex else "" if escaped else piece[0])
+            else:
+                break
+        return "".join(pieces)
+
+    def read_substitution(self, closer: str) -> None:
+        if self.depth < _DEEPEST:
+            self.depth += 1
+            self.read_list(closer)
+            self.depth -= 1
