@@ -7,4 +7,5 @@ from enforcer.config.section import Section
 
 @dataclass(frozen=True)
 class AgentSettings(Section):
+    # Deny every other edit until an ISC file lists the criteria of the work in hand.
     require_list: bool = False

@@ -1,0 +1,1 @@
+"""Hooks for coding agents. They run on every tool call, so the first modules import next to nothing."""

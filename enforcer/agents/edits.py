@@ -1,0 +1,74 @@
+"""Before an edit: apply it in memory, and refuse only what it newly breaks."""
+
+from pathlib import Path
+
+from enforcer.agents.damage import COULD_NOT_CHECK, Damage, assess, describe, refresh
+from enforcer.agents.events import Edit, Inapplicable, Reply
+from enforcer.agents.memory import Memory
+from enforcer.agents.protected import why_protected
+from enforcer.contracts.readers import read_contract
+from enforcer.documents.encoding import Decoded, decode
+from enforcer.errors import DocumentError
+from enforcer.git import Repository
+from enforcer.git.repository import read_file
+
+_NO_LIST = (
+    'Enforcer: no write until the criteria are listed. Start an ISC file with `enforcer new "REQUEST"`, '
+    "fill it in, and take it out of draft. Reading is allowed."
+)
+
+
+def judge_edits(edits: list[Edit], memory: Memory, related: bool) -> Reply | None:
+    """Paths are relative to the root of `memory`'s repository."""
+    for edit in edits:
+        if why := why_protected(edit.path, removing=edit.change is None):
+            return Reply("refuse", f"Enforcer: {why}")
+    with Repository.discover(memory.root) as repository:
+        before = refresh(repository, memory)
+        memory.save()
+        try:
+            files = _apply(edits, memory.root)
+        except (Inapplicable, DocumentError):
+            return None
+        if memory.awaits_list and not all(_starts_a_list(repository, *file) for file in files.items()):
+            return Reply("refuse", _NO_LIST)
+        if not related and memory.watched.keys().isdisjoint(files):
+            return None
+        new = assess(repository, files).beyond(before.keys)
+    hidden = _hidden_by(before)
+    if new := [finding for finding in new if not hidden & {finding.path, ""}]:
+        return Reply("refuse", describe("Enforcer refused this edit, which would break the contract.", new))
+    return None
+
+
+def _hidden_by(before: Damage) -> set[str]:
+    """Files whose faults could not be seen, so that mending them may show more. "" stands for all."""
+    blinding = ("contract-unreadable", "contract-deleted", COULD_NOT_CHECK)
+    return {finding.path for finding in before.errors if finding.rule in blinding}
+
+
+def _apply(edits: list[Edit], root: Path) -> dict[str, bytes | None]:
+    files: dict[str, bytes | None] = {}
+    for edit in edits:
+        if edit.change is None:
+            files[edit.path] = None
+            continue
+        origin = edit.moved_from or edit.path
+        on_disk = origin not in files and (root / origin).is_file()
+        try:
+            old = decode(read_file(root / origin) if on_disk else files.get(origin) or b"")
+        except DocumentError:
+            old = Decoded("")
+        # Agents' tools match text whatever the file's line ends are.
+        new = edit.change(old.text.replace("\r\n", "\n")).replace("\r\n", "\n").replace("\n", old.newline)
+        files[origin] = None
+        files[edit.path] = old.mark + new.encode(old.codec, errors="replace")
+    return files
+
+
+def _starts_a_list(repository: Repository, path: str, content: bytes | None) -> bool:
+    try:
+        contract = read_contract(path, content or b"")
+    except DocumentError:
+        return True
+    return (contract is not None and contract.is_isc) or bool(repository.ignore_rules([path]))

@@ -1,0 +1,40 @@
+"""What an agent is doing, and what Enforcer answers, in the same terms for every agent."""
+
+from collections.abc import Callable
+from typing import Literal, NamedTuple
+
+# "said" is a finished message, for agents that do not repeat it when they stop.
+Moment = Literal["start", "before", "after", "said", "stop"]
+
+
+class PayloadError(Exception):
+    """The hook's input is not in the agent's documented shape."""
+
+
+class Inapplicable(Exception):
+    """The edit does not fit the file. The agent's own tool will say so, or match it loosely."""
+
+
+class Edit(NamedTuple):
+    path: str
+    # The old text to the new. None deletes the file.
+    change: Callable[[str], str] | None
+    added: str = ""
+    moved_from: str | None = None
+
+
+class Event(NamedTuple):
+    moment: Moment
+    folder: str
+    session: str = ""
+    command: str | None = None
+    edits: tuple[Edit, ...] = ()
+    message: str | None = None
+    # This stop follows one that a hook refused.
+    again: bool = False
+
+
+class Reply(NamedTuple):
+    # "refuse" the action, "inform" the agent, or "warn" the person.
+    kind: Literal["refuse", "inform", "warn"]
+    text: str

@@ -1,0 +1,25 @@
+"""Files that only Enforcer or a person may write."""
+
+import re
+
+ASK = 'If a criterion is wrong, run `enforcer ask ID --reason "..."`, then stop or take another one.'
+
+_RULES = (
+    (
+        r"\.enforcer/evidence/",
+        "Only Enforcer writes receipts and their artifacts: run `enforcer verify ID`, "
+        "or `enforcer attach ID FILE` for a file that you saved elsewhere.",
+    ),
+    (r"\.enforcer/(amendments/|allowed_signers$)", f"Only a person approves a change to the contract. {ASK}"),
+    (
+        r"\.git/(hooks(/(pre-commit|pre-merge-commit|pre-push|\*))?/?$|enforcer/agent-hooks)",
+        "The git hooks guard the contract, and only a person may change them. Fix what they report.",
+    ),
+)
+
+
+def why_protected(path: str, removing: bool = False) -> str | None:
+    """Removing a receipt or an amendment claims nothing, and may be the way to repair a forged one."""
+    path = path.replace("\\", "/")
+    rules = _RULES[2:] if removing else _RULES
+    return next((why for pattern, why in rules if re.search(f"(^|/){pattern}", path, re.IGNORECASE)), None)

@@ -1,0 +1,18 @@
+"""`enforcer hook`, for help and completion. `entry.py` answers the real calls before click loads."""
+
+import sys
+
+import click
+
+from enforcer.agents.adapters import ADAPTERS
+from enforcer.cli.agent_hook import answer
+
+
+@click.command("hook")
+@click.argument("agent", type=click.Choice(list(ADAPTERS)))
+def command(agent: str) -> None:
+    """Answer a coding agent's hook, with its payload on standard input.
+
+    `enforcer init --agent AGENT` sets this up.
+    """
+    sys.exit(answer(agent))
