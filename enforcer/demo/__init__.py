@@ -1,0 +1,1 @@
+"""`enforcer demo`: a scripted agent, a real repository and the real hook."""

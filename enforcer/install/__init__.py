@@ -1,0 +1,1 @@
+"""Setting Enforcer up in a repository, and what its git hooks check."""

@@ -1,0 +1,108 @@
+"""`enforcer init`: the parts of the set-up, in order."""
+
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from enforcer.check import CheckOptions, run_check
+from enforcer.config import CONFIG_PATH, parse_config
+from enforcer.git import Repository
+from enforcer.install.agent_hooks import plan_agent
+from enforcer.install.framework import install_framework_hooks, plan_framework
+from enforcer.install.git_hooks import plan_git_hooks
+from enforcer.install.plan import Plan
+from enforcer.install.signing import plan_signer
+from enforcer.install.source import installed_source, parse_source
+from enforcer.install.workflows import plan_code_owners, plan_workflows
+from enforcer.policy.names import PRE_COMMIT_CONFIG
+from enforcer.report import Report
+from enforcer.text import counted
+
+_OPENING = """\
+# Enforcer's policy. Tighten it freely; loosening it takes a person's approval.
+version = 1
+
+[rules]
+"""
+_GENTLE = """\
+# A gentle start: the wording is locked, and a pass without evidence only warns.
+evidence-missing = "warning"
+"""
+_INHERITED = """\
+# Some passes have no evidence yet. Once they have, make this an error:
+# evidence-inherited = "error"
+"""
+_CLEAN = """\
+# Every pass has evidence, so one without can only have got round the check.
+evidence-inherited = "error"
+"""
+
+
+@dataclass(frozen=True)
+class InitOptions:
+    gentle: bool = False
+    agents: tuple[str, ...] = ()
+    git_hooks: bool = True
+    pre_commit: bool | None = None  # None: where the repository has its configuration
+    workflow: bool = True
+    hardened: bool = False
+    owner: str | None = None
+    source: str | None = None
+    signing_key: Path | None = None
+
+
+class Outcome(NamedTuple):
+    report: Report  # of the uncommitted work, from before anything was written
+    done: list[str]
+    notes: list[str]
+
+
+def initialise(repository: Repository, options: InitOptions) -> Outcome:
+    source = parse_source(options.source) if options.source else installed_source()
+    report = run_check(
+        repository,
+        CheckOptions(exact_base=repository.resolve("HEAD") or "", thorough=True, replay_elsewhere=True),
+    )
+    plan = Plan(repository)
+    _plan_policy(plan, report, options.gentle)
+    framework = None
+    wants_framework = (
+        plan.inside(PRE_COMMIT_CONFIG).exists() if options.pre_commit is None else options.pre_commit
+    )
+    if options.git_hooks and wants_framework:
+        framework = plan_framework(plan, source)
+    elif options.git_hooks:
+        plan_git_hooks(plan)
+    if options.workflow:
+        plan_workflows(plan, source, options.hardened)
+    if options.hardened or options.owner:
+        plan_code_owners(plan, options.owner)
+    if options.signing_key:
+        plan_signer(plan, options.signing_key)
+    for agent in dict.fromkeys(options.agents):
+        plan_agent(plan, agent)
+    if not shutil.which("enforcer"):
+        plan.notes.append(
+            "`enforcer` is not on PATH, where agents and their hooks look for it. Add it there."
+        )
+    done = plan.apply()
+    if framework:
+        install_framework_hooks(plan, framework)
+        done.append("ran      pre-commit install")
+    return Outcome(report, done, plan.notes)
+
+
+def _plan_policy(plan: Plan, report: Report, gentle: bool) -> None:
+    file = plan.inside(CONFIG_PATH)
+    if file.exists():
+        if parse_config(file.read_bytes()).rules.get("evidence-missing", "error") == "error" and gentle:
+            plan.notes.append(f"{CONFIG_PATH} exists and was kept, so --gentle changed nothing.")
+    else:
+        unproven = any(entry.proven < entry.passing for entry in report.contracts)
+        plan.write(CONFIG_PATH, _OPENING + (_GENTLE if gentle else _INHERITED if unproven else _CLEAN))
+    if errors := report.count("error"):
+        plan.notes.append(
+            f"The uncommitted work has {counted(errors, 'error')}, which `enforcer check` lists. "
+            "Put that right, or accept it with `enforcer amend --reason TEXT`, before you commit it."
+        )
