@@ -24,12 +24,11 @@ def run(steps: list[Step], site: Site) -> Outcome:
             "Browser checks need Playwright, which is not installed.",
             'Install Enforcer with its browser extra: `pip install ".[browser]"` in a clone of it.',
         )
-    resolved = [
-        step.model_copy(update={"open": absolute_url(step.open, site)}) if step.open else step
-        for step in steps
-    ]
+    for url in filter(None, (step.open for step in steps)):
+        absolute_url(url, site)  # refuses what cannot be opened, before a browser starts
     order = {
-        "steps": [step.model_dump(exclude_none=True) for step in resolved],
+        "steps": [step.model_dump(exclude_none=True) for step in steps],
+        "server": site.server_url,
         "browser": site.settings.browser,
         "wait": min(_STEP_SECONDS, site.timeout / 4),
     }

@@ -108,7 +108,7 @@ def drive(playwright: Playwright, order: dict[str, Any]) -> dict[str, object]:
     browser = playwright.chromium.launch(
         executable_path=find_browser(playwright, order["browser"]), args=_STAY_OFFLINE
     )
-    context = browser.new_context(viewport={"width": 1280, "height": 720})
+    context = browser.new_context(base_url=order["server"], viewport={"width": 1280, "height": 720})
     context.tracing.start(snapshots=True)
     console: list[str] = []
     page = context.new_page()

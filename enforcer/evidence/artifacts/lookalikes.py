@@ -21,9 +21,10 @@ _MACHINE_MARKS = (
     r"|\d\d:\d\d:\d\d|\d ?ms\b"
 )
 _MARKDOWN = r"#{1,6} \S|[-*] \[[ xX]\] |(?:[-*] |\d+\. )?\*\*\S|```|\|[-: |]+\|$"
+# A home-made test script also prints "login works", but not in the first person or as a full sentence.
 _TESTIMONY = (
-    r"(?i)\b(?:I|we|I've|manually|verified|tested|confirmed|implemented|works|working|looks|trust"
-    r"|as expected|correctly|done|tests? pass(?:es|ed)?)\b"
+    r"(?m)\b(?:I|[Ww]e) [a-z]|\bI've\b|(?i:\bmanually\b|\blooks (?:good|fine|right)\b)"
+    r"|^(?=[A-Z]).*(?i:\b(?:verified|tested|confirmed|implemented|works|as expected|tests pass)\b).*(?<!\.)\.$"
 )
 
 
@@ -45,7 +46,7 @@ def is_source_code(text: str) -> bool:
 def _is_sentence(line: str) -> bool:
     words = line.split()
     plain = [word for word in words if word.strip(".,;:!'\"()").isalpha()]
-    return len(plain) >= 2 and len(plain) * 4 >= len(words) * 3
+    return len(plain) * 4 >= len(words) * 3
 
 
 def is_prose(text: str) -> bool:
@@ -57,4 +58,4 @@ def is_prose(text: str) -> bool:
     written = sum(bool(re.match(rf"{_MARKDOWN}|[-*] |\d+\. ", line)) or _is_sentence(line) for line in lines)
     if written * 10 < len(lines) * 7:
         return False
-    return marked > 0 or re.search(_TESTIMONY, text) is not None
+    return marked > 0 or re.search(_TESTIMONY, "\n".join(lines)) is not None

@@ -44,8 +44,9 @@ _TOTALS = (
     ("OK (", r"OK \((\d+) tests?\b"),
     ("Executed", r"Executed (\d+) tests?, with "),  # XCTest
 )
+_GO_OK = (("ok", r"ok[ \t]+\S+[ \t]+(?:[\d.]+s|\(cached\))(?!.*\[no tests to run\])"),)
 _PASSES = (
-    ("ok", r"ok[ \t]+\S+[ \t]+(?:[\d.]+s|\(cached\))(?!.*\[no tests to run\])"),  # go
+    ("> Task", r"> Task \S*:test(?: UP-TO-DATE| FROM-CACHE)?$"),  # gradle gives no totals for a success
     ("% tests passed", r"100% tests passed"),  # ctest
     ("PASSED", r"\[  PASSED  \] [1-9]"),  # googletest
 )
@@ -74,7 +75,7 @@ _NO_TESTS = (
     ("collected", r"=* ?(?:\d+(?:/\d+)?|no) tests? collected"),
     ("1..0", r"1\.\.0\b"),
     ("npm ", r"npm (?:ERR!|error) Missing script|Error: no test specified"),
-    ("not found", r"\S*sh: (?:line \d+: |\d+: )?\S+: (?:command )?not found$"),
+    ("not found", r"\S*sh: (?:line \d+: |\d+: )?\S+: (?:command )?not found\s*\Z"),
     ("No module named", r"\S*python[\d.]*(?:\.exe)?: No module named "),
 )
 _PASSED = {"passed", "passing", "pass", "succeeded", "xfailed", "xpassed", "flaky"}
@@ -91,6 +92,7 @@ def read_summaries(text: str) -> Tally | None:
         *_unittest(text),
         *_tap(text),
         *_go(text),
+        *(Tally(passed=1) for _ in _lines(text, _PASSES)),
         *(Tally() for _ in _lines(text, _NO_TESTS)),
     ]
     failed = sum(tally.failed for tally in tallies)
@@ -153,7 +155,10 @@ def _go(text: str) -> Iterator[Tally]:
     if '"Action":' in text:
         for action, rest in re.findall(r'"Action": ?"(pass|fail|skip)"(.*)', text):
             yield Tally(int(action == "pass" and '"Test":' in rest), int(action == "fail"))
-    elif "--- SKIP: " in text and "--- PASS: " not in text:
-        yield Tally()  # go prints "ok" for a package whose tests all skipped
-    else:
-        yield from (Tally(passed=1) for _ in _lines(text, _PASSES))
+        return
+    packages = len(list(_lines(text, _GO_OK)))
+    # Go prints "ok" even for a package in which every test was skipped or filtered out.
+    if "--- SKIP: " in text or "testing: warning: no tests to run" in text:
+        yield Tally(passed=text.count("--- PASS: "))
+    elif packages:
+        yield Tally(passed=packages)

@@ -1,0 +1,73 @@
+import pytest
+
+from enforcer.runners.environment import untrusted_environment
+from enforcer.runners.masking import mask
+from tests.support.verifying import has_ended, pid_in, run_check, wait_until
+
+TOKEN = "ghp_" + "a1" * 18
+
+
+@pytest.mark.parametrize(
+    ("run", "passed", "detail"),
+    [
+        ("true", True, "exited with 0"),
+        ("exit 3", False, "exited with 3"),
+        ("kill -9 $$", False, "signal 9"),
+        ("(echo '1 failed in 0.1s'; exit 1) | cat", False, "its output reports 1 failure"),
+        ("echo '2 skipped in 0.1s'", False, "no test ran"),
+        ({"command": "echo usage; exit 2", "exit": 2, "contains": "usage"}, True, 'contains "usage"'),
+        ({"command": "true", "exit": 2}, False, "exited with 0, not 2"),
+        ({"command": "echo hi", "contains": ["hi", "bye"]}, False, 'does not contain "bye"'),
+        ({"command": "echo WARN", "absent": "warn", "ignore_case": True}, False, 'contains "warn"'),
+        ({"command": "echo '[INFO] Tests are skipped. Built'", "contains": "Built"}, True, "Built"),
+    ],
+)
+def test_exit_code_and_output(repo, run, passed, detail):
+    outcome = run_check(repo, {"run": run})
+    assert outcome.passed == passed and detail in outcome.detail
+
+
+def test_a_timeout_fails_and_ends_the_whole_group(repo):
+    outcome = run_check(repo, {"run": "sleep 600 & echo $! > pid; wait", "timeout": 1})
+    assert not outcome.passed and "timed out" in outcome.detail
+    wait_until(lambda: has_ended(pid_in(repo.root / "pid")))
+
+
+def test_output_is_capped_and_cannot_steer_a_terminal(repo):
+    log = run_check(repo, {"run": r"yes line | head -c 5000000; printf '\033[31mred\007'"}).log
+    assert len(log) < 1_100_000 and "left out" in log and log.endswith("red\\x07\n")
+
+
+def test_a_hooks_git_variables_are_not_inherited(repo, monkeypatch):
+    monkeypatch.setenv("GIT_INDEX_FILE", str(repo.root / ".git/other-index"))
+    monkeypatch.setenv("GIT_PREFIX", "sub/")
+    assert run_check(repo, {"run": 'test -z "$GIT_INDEX_FILE$GIT_PREFIX"'}).passed
+
+
+def test_secrets_are_masked(repo, monkeypatch):
+    monkeypatch.setenv("DB_PASSWORD", "hunter2hunter2")
+    monkeypatch.setenv("DEPLOY_KEY", "first-line-1\nsecond-line-2")
+    command = f'echo $DB_PASSWORD "$DEPLOY_KEY" {TOKEN} db://app:pw@db "Bearer abcdefgh12345678"'
+    assert run_check(repo, {"run": command}).log == "*** ***\n*** *** db://app:***@db Bearer ***\n"
+
+
+def test_ordinary_values_are_not_masked(monkeypatch):
+    names = ("TOKENIZERS_PARALLELISM", "SSH_AUTH_SOCK", "KEYBOARD", "AUTH_MODE", "OLDPWD", "GIT_AUTHOR_NAME")
+    for name in names:
+        monkeypatch.setenv(name, "disabled")
+    monkeypatch.setenv("API_KEY", "test")
+    text = "test disabled http://localhost:3000/@me npm_config_user_agent_is_a_long_name Bearer token"
+    assert mask(text) == text
+
+
+def test_the_github_token_is_withheld_under_any_name(monkeypatch):
+    given = {"GITHUB_TOKEN": "opaque-value", "COPY": "x:opaque-value", "OTHER": TOKEN, "GH_TOKEN": "x"}
+    given |= {
+        "INPUT_GITHUB-TOKEN": "y",
+        "ACTIONS_RUNTIME_TOKEN": "z",
+        "GITHUB_ENV": "/f",
+        "DATABASE_URL": "db",
+    }
+    for name, value in given.items():
+        monkeypatch.setenv(name, value)
+    assert untrusted_environment().keys() & given.keys() == {"DATABASE_URL"}

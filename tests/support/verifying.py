@@ -1,0 +1,64 @@
+"""Driving `verify`, `attach` and the runners in this process."""
+
+import contextlib
+import json
+import time
+
+import psutil
+from click.testing import CliRunner
+
+from enforcer.cli.main import cli
+from enforcer.config.running import VerifySettings
+from enforcer.git import Repository
+from enforcer.git.sides import against_working_tree
+from enforcer.runners.environment import check_environment
+from enforcer.runners.model import Site
+from enforcer.runners.running import run_spec
+from enforcer.runners.spec import parse_spec
+
+LIST = "feature_list.json"
+FOLDER = ".enforcer/evidence/feature_list.json/"
+
+
+def invoke(repo, *arguments, cwd="."):
+    """Click's result. An EnforcerError is raised."""
+    with contextlib.chdir(repo.root / cwd):
+        return CliRunner().invoke(cli, arguments, catch_exceptions=False)
+
+
+def run_check(repo, spec, **settings):
+    """One `verify` object's Outcome, in the working tree and against HEAD."""
+    with Repository.discover(repo.root) as repository:
+
+        def change():
+            return against_working_tree(repository, repository.resolve("HEAD"))
+
+        site = Site(repository, VerifySettings(**settings), check_environment(), change, LIST)
+        return run_spec(parse_spec(spec), site)
+
+
+def receipt(repo, name):
+    return json.loads(repo.read(f"{FOLDER}{name}/receipt.json"))
+
+
+def passes(repo):
+    return {entry["id"]: entry["passes"] for entry in json.loads(repo.read(LIST))}
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def pid_in(file):
+    wait_until(lambda: file.exists() and file.read_text().strip())
+    return int(file.read_text())
+
+
+def has_ended(pid):
+    try:
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
