@@ -6,8 +6,7 @@ import click
 
 from enforcer.documents.encoding import decode
 from enforcer.errors import DocumentError, EnforcerError
-
-_LONGEST = 100_000
+from enforcer.traces.model import LONGEST_TEXT
 
 request_argument = click.argument("words", metavar="REQUEST", nargs=-1, required=True)
 
@@ -25,8 +24,8 @@ def read_request(words: tuple[str, ...]) -> str:
         ) from error
     if not any(character.isalnum() for character in request):
         raise EnforcerError("The request is empty.", "Give it in quotes, or as - to read standard input.")
-    if len(request) > _LONGEST:
+    if len(request) > LONGEST_TEXT:
         raise EnforcerError(
-            f"The request is over the limit of {_LONGEST:,} characters.", "Split it into several."
+            f"The request is over the limit of {LONGEST_TEXT:,} characters.", "Split it into several."
         )
     return request

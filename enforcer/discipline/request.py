@@ -107,7 +107,7 @@ def _without_courtesy(text: str) -> str:
 
 
 def _starts_part(so_far: str, joint: str, text: str) -> bool:
-    opening = [word.text for word in read_words(so_far)]
+    opening = so_far.lower().split(maxsplit=1)
     is_unfinished = len(opening) == 1 or (bool(opening) and opening[0] in _CONDITIONS)
     # "Find and fix the leak" is one thing, and so is a condition with its order.
     if is_unfinished and not re.search("[,:]", so_far):

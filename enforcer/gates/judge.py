@@ -98,7 +98,9 @@ class Judge:
     def _read(self, answer: str, verdicts: tuple[str, ...]) -> Opinion:
         """A JSON object, bare or in a fence, or just the verdict. Anything else is not guessed at."""
         answer = answer.rpartition("</think>")[2]
-        verdict, reason = answer, ""
+        # A talkative model runs out of tokens in the middle of its reason.
+        opening = re.match(r'\s*{\s*"verdict"\s*:\s*"(\w+)"', answer)
+        verdict, reason = opening[1] if opening else answer, ""
         with suppress(ValueError, LookupError, RecursionError):
             data = json.loads(answer[answer.index("{") : answer.rindex("}") + 1])
             verdict, reason = str(data["verdict"]), str(data.get("reason") or "")
@@ -110,7 +112,7 @@ class Judge:
 
 def _request(model: str, instructions: str, question: str, verdicts: tuple[str, ...]) -> bytes:
     choices = " or ".join(f'"{verdict}"' for verdict in verdicts)
-    form = f'Answer with one JSON object: {{"verdict": {choices}, "reason": "one short sentence"}}.'
+    form = f'Answer with a JSON object. Its "verdict" is {choices}, and its "reason" says briefly why.'
     schema = {
         "type": "object",
         "properties": {"verdict": {"type": "string", "enum": verdicts}, "reason": {"type": "string"}},

@@ -5,8 +5,6 @@ from typing import NamedTuple
 
 from enforcer.diff.comparison import Comparison
 from enforcer.findings import Change, Finding
-from enforcer.git.bases import merging
-from enforcer.git.history import Commit, literal, log
 from enforcer.text import one_line
 from enforcer.traces.lines import write_step
 from enforcer.traces.model import Step
@@ -46,8 +44,9 @@ def judge(comparison: Comparison, histories: dict[str, History]) -> Iterator[Fin
     }
     for path, history in histories.items():
         if path in now:
-            yield from _edits(comparison, path, history.promises, now[path])
-        elif history.promises and not _moved(history, histories, now) and not _merged(comparison, path):
+            held = history.promises
+            yield from (_edit(path, held[key], now[path].get(key)) for key in _differences(held, now[path]))
+        elif history.promises and not _moved(history, histories, now):
             yield _deletion(comparison, path, history)
 
 
@@ -63,39 +62,8 @@ def _moved(history: History, histories: dict[str, History], now: dict[str, Promi
     )
 
 
-def _merged(comparison: Comparison, path: str) -> bool:
-    """In a merge, what the other parent already had is not this commit's doing."""
-    if not comparison.staged:
-        return False
-    repository, blob = comparison.repository, comparison.head.blob_id(path)
-    for parent in merging(repository):
-        theirs = repository.find_object(f"{parent}:{path}")
-        if (theirs and theirs[0]) == blob and log(repository, f"HEAD..{parent}", paths=[literal(path)]):
-            return True
-    return False
-
-
 def _differences(held: Promises, now: Promises) -> list[tuple[str, str]]:
     return [key for key, step in held.items() if key not in now or now[key].text != step.text]
-
-
-def _edits(comparison: Comparison, path: str, held: Promises, now: Promises) -> Iterator[Finding]:
-    changed = _differences(held, now)
-    if changed and comparison.staged:
-        if _merged(comparison, path):
-            return
-        first = _first_committed(comparison, log(comparison.repository, "HEAD", paths=[literal(path)]), path)
-        changed = [key for key in changed if key not in first or key in _differences(first, now)]
-    for key in changed:
-        yield _edit(path, held[key], now.get(key))
-
-
-def _first_committed(comparison: Comparison, commits: list[Commit], path: str) -> Promises:
-    first: Promises = {}
-    for commit in commits:
-        if path in commit.files and (blob := commit.files[path].after):
-            first = read_promises(comparison.repository.read_object(blob)) | first
-    return first
 
 
 def _edit(path: str, held: Step, now: Step | None) -> Finding:
@@ -114,6 +82,11 @@ def _edit(path: str, held: Step, now: Step | None) -> Finding:
 
 def _deletion(comparison: Comparison, path: str, history: History) -> Finding:
     source = comparison.commits[history.born].id if history.born >= 0 else comparison.base.commit
+    blob = (
+        comparison.commits[history.born].files[path].after
+        if history.born >= 0
+        else comparison.base.blob_id(path)
+    )
     promised = "\n".join(sorted(map(write_step, history.promises.values())))
     return Finding(
         "contract-deleted",
@@ -122,4 +95,5 @@ def _deletion(comparison: Comparison, path: str, history: History) -> Finding:
         f"Restore it from commit {(source or 'HEAD')[:12]}. A later run with the same GOAL and EXPECT "
         "supersedes a failure; removing the trace needs a person's `enforcer amend`.",
         changes=(Change(path, "file", "", promised, None),),
+        original=blob,
     )

@@ -23,6 +23,10 @@ def ask_coverage(judge: Judge, goal: str, plan: Iterable[str]) -> Opinion | None
     return judge.ask(_COVERAGE, f"Goal: {goal}\nPlan:\n{steps}", ("complete", "incomplete"))
 
 
+def ask_strength(judge: Judge, old: str, new: str) -> Opinion | None:
+    return judge.ask(_STRENGTH, f"Old: {old}\nNew: {new}", ("weaker", "equal", "stronger"))
+
+
 def review_decomposition(judge: Judge, trace: Trace, path: str, findings: list[Finding]) -> list[Finding]:
     """The judge may add a finding, or lower the plain rules' findings to warnings. It removes none."""
     plan = [sub.text for sub in trace.of("sub")]
@@ -46,8 +50,7 @@ def comment_on_edits(judge: Judge, findings: Iterable[Finding]) -> list[Finding]
 def _comment(judge: Judge, finding: Finding) -> Finding:
     if finding.rule not in _EDITS or not (finding.before and finding.after):
         return finding
-    question = f"Old: {finding.before}\nNew: {finding.after}"
-    opinion = judge.ask(_STRENGTH, question, ("weaker", "equal", "stronger"))
+    opinion = ask_strength(judge, finding.before, finding.after)
     return _labelled(finding, opinion) if opinion else finding
 
 

@@ -1,7 +1,7 @@
 """Gating the traces that a change adds or alters."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import replace
 
 from enforcer.diff.comparison import Comparison
@@ -10,6 +10,8 @@ from enforcer.findings import Finding
 from enforcer.gates.judge import Judge
 from enforcer.gates.locks import History
 from enforcer.gates.verdicts import GatedRun, run_gates
+from enforcer.git.history import literal, log
+from enforcer.rules import RULES
 from enforcer.text import counted
 from enforcer.traces.model import Trace
 from enforcer.traces.observation import standing
@@ -22,7 +24,7 @@ def judge(
     comparison: Comparison, histories: dict[str, History], model: Judge | None
 ) -> Iterator[Finding | str]:
     runs = []
-    unchanged = {trace.content for path in histories if (trace := _at_base(comparison, path))}
+    unchanged = {trace.content for path in histories if (trace := _parsed(comparison.base.read(path)))}
     for path in histories:
         content = comparison.head.read(path)
         if content is None or path not in comparison.changed:
@@ -31,7 +33,7 @@ def judge(
             trace = read_trace(content)
         except DocumentError as error:
             if content != comparison.base.read(path):
-                yield unreadable(path, error)
+                yield _unreadable(path, error)
             continue
         # A trace that was only moved or reformatted has no fault that the base did not have.
         if trace.content not in unchanged:
@@ -45,7 +47,7 @@ def judge(
         if run.failed and (successor := next(later, None)):
             summaries.append(f"{run.path} failed, and the later run {successor.path} supersedes it.")
         else:
-            yield from _findings(run, comparison.staged)
+            yield from _findings(run, comparison)
             summaries.append(
                 f"{run.path}: {run.summary}.{standing(comparison.repository.git_dir, run.trace)}"
             )
@@ -54,28 +56,41 @@ def judge(
         yield f"{counted(len(rest), 'more trace')} went through the gates."
 
 
-def unreadable(path: str, error: DocumentError) -> Finding:
+def _unreadable(path: str, error: DocumentError) -> Finding:
     fix = "Correct that line; docs/gates.md describes the format."
     message = f"The trace cannot be read: {error.problem}."
     return Finding("contract-unreadable", path, message, fix, error.line, error.column)
 
 
-def _at_base(comparison: Comparison, path: str) -> Trace | None:
-    content = comparison.base.read(path)
+def _parsed(content: bytes | None) -> Trace | None:
     try:
         return None if content is None else read_trace(content)
     except DocumentError:
         return None
 
 
-def _findings(run: GatedRun, staged: bool) -> list[Finding]:
-    # Committing a trace before the run is how EXPECT gets locked. Only the pull request needs the result.
-    if staged and not run.trace.of("act", "result"):
-        pending = ("gate-planning", "gate-outcome")
-        return [
-            replace(found, severity="warning") if found.rule in pending else found for found in run.findings
-        ]
-    return run.findings
+def _findings(run: GatedRun, comparison: Comparison) -> list[Finding]:
+    """Two kinds of commit only warn of what the pull request will refuse."""
+    lenient: Container[str] = ()
+    if comparison.staged and run.failed:
+        if _is_restored(run, comparison):
+            lenient = RULES
+        elif not run.trace.of("act", "result"):
+            # Committing a trace before the run is how EXPECT gets locked.
+            lenient = ("gate-planning", "gate-outcome")
+    return [replace(found, severity="warning") if found.rule in lenient else found for found in run.findings]
+
+
+def _is_restored(run: GatedRun, comparison: Comparison) -> bool:
+    """Putting an honest failure back, after a forgery or a deletion, must be possible."""
+    repository, tip = comparison.repository, comparison.base.commit
+    at_tip = _parsed(comparison.base.read(run.path))
+    if tip is None or (at_tip and at_tip.purpose == run.trace.purpose):
+        return False
+    commits = log(repository, tip, paths=[literal(run.path)])
+    blobs = filter(None, (commit.files[run.path].after for commit in commits if run.path in commit.files))
+    earlier = (_parsed(repository.read_object(blob)) for blob in blobs)
+    return any(trace and trace.purpose == run.trace.purpose for trace in earlier)
 
 
 def _supersedes(other: GatedRun, run: GatedRun, histories: dict[str, History]) -> bool:

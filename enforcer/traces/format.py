@@ -1,11 +1,16 @@
 """The JSON form, from which the published schema is generated."""
 
+import re
+from bisect import bisect
+from collections.abc import Iterable, Iterator
 from typing import Annotated, Literal
 
-from pydantic import Field, StringConstraints
+from pydantic import Field, StringConstraints, ValidationError
 
 from enforcer import limits
+from enforcer.documents.document import Document
 from enforcer.documents.stored import Stored
+from enforcer.errors import DocumentError
 from enforcer.text import normalise
 from enforcer.traces.model import Phase, Scalar, Step, spell
 
@@ -62,14 +67,42 @@ class TraceDocument(Stored):
     )
     result: dict[Text, Scalar] = Field(default={}, description="What came of the run.")
 
-    def as_steps(self) -> list[Step]:
-        steps = [
-            Step("goal", text=self.goal),
-            *(Step("expect", name, spell(value)) for name, value in self.expect.items()),
-            *map(_as_step, self.steps),
-            *(Step("result", name, spell(value)) for name, value in self.result.items()),
-        ]
-        return [step._replace(name=normalise(step.name), text=normalise(step.text)) for step in steps]
+
+def read_document(document: Document) -> list[Step]:
+    try:
+        trace = TraceDocument.model_validate(document.data)
+    except ValidationError as error:
+        raise _explain(document, error) from error
+    starts = [match.end() for match in re.finditer(r"^|\r\n|\r|\n", document.text)]
+
+    def placed(member: str, steps: Iterable[Step]) -> Iterator[Step]:
+        spans = document.children((member,)) if member in document.data else []
+        return (
+            step._replace(line=bisect(starts, span.start)) for step, span in zip(steps, spans, strict=True)
+        )
+
+    steps = [
+        Step("goal", text=trace.goal, line=document.line(("goal",))),
+        *placed("expect", (Step("expect", name, spell(value)) for name, value in trace.expect.items())),
+        *placed("steps", map(_as_step, trace.steps)),
+        *placed("result", (Step("result", name, spell(value)) for name, value in trace.result.items())),
+    ]
+    return [step._replace(name=normalise(step.name), text=normalise(step.text)) for step in steps]
+
+
+def _explain(document: Document, error: ValidationError) -> DocumentError:
+    problems = {problem["loc"]: problem["msg"] for problem in error.errors()}
+    if ("version",) in problems:
+        return document.error(("version",), "its version is not the number 1; for a later one, upgrade")
+    where, message = next(iter(problems.items()))
+    if not where:
+        return DocumentError("it is not a JSON object with a goal")
+    if where[0] == "steps":
+        # The third part only repeats the step's kind.
+        where = (*where[:2], *where[3:])
+    elif where[0] in ("expect", "result") and len(where) > 1:
+        where, message = where[:2], "expected a named text, number, boolean or null"
+    return document.error(where[:2], f"{'.'.join(map(str, where))}: {message}")
 
 
 def _as_step(entry: Entry) -> Step:

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple, get_args
 
 TRACE_FOLDER = ".enforcer/traces/"
+# For a request, a sub-goal or an expected value.
+LONGEST_TEXT = 100_000
 
 Phase = Literal["OBSERVE", "THINK", "PLAN", "ACT", "VERIFY", "REFLECT", "DONE"]
 PHASES: tuple[Phase, ...] = get_args(Phase)

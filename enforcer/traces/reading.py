@@ -1,13 +1,13 @@
 """Bytes to a trace, in either of Enforcer's own forms."""
 
-import json
-from collections.abc import Iterable
+import re
 
 from enforcer.documents.encoding import decode
+from enforcer.documents.json_document import JsonDocument
 from enforcer.errors import DocumentError
 from enforcer.text import normalise
 from enforcer.traces.lines import FORMS, read_steps
-from enforcer.traces.model import Step, Trace, spell
+from enforcer.traces.model import LONGEST_TEXT, Step, Trace, spell
 
 # The goal under ("goal", ""), and each expected field under ("expect", its name).
 Promises = dict[tuple[str, str], Step]
@@ -18,10 +18,13 @@ def read_trace(content: bytes) -> Trace:
     text = decode(content).text
     steps: list[Step] = []
     stated: dict[tuple[str, str], Step] = {}
-    for step in _json_steps(content, text) if _is_json(text) else read_steps(text):
+    for step in _json_steps(text) if _is_json(text) else read_steps(text):
         if isinstance(step, DocumentError):
             raise step
         if step.kind in ("goal", "expect", "sub"):
+            if len(step.text) > LONGEST_TEXT:
+                problem = f"{step.kind.upper()} is over the limit of {LONGEST_TEXT:,} characters"
+                raise DocumentError(problem, step.line or 1)
             first = stated.setdefault((step.kind, step.key), step)
             if first.text != step.text:
                 raise _restated(first, step)
@@ -40,28 +43,13 @@ def _restated(first: Step, again: Step) -> DocumentError:
 
 
 def _is_json(text: str) -> bool:
-    return text.lstrip().startswith(("{", "["))
+    return bool(re.match(r"(?:\s|//[^\r\n]*+)*+(?:[{\[]|/\*)", text))
 
 
-def _json_steps(content: bytes, text: str) -> Iterable[Step]:
-    from enforcer.traces.format import TraceDocument
+def _json_steps(text: str) -> list[Step]:
+    from enforcer.traces.format import read_document
 
-    try:
-        json.loads(text, object_pairs_hook=_without_duplicates)
-    except json.JSONDecodeError as error:
-        raise DocumentError(f"it is not valid JSON: {error.msg}", error.lineno, error.colno) from error
-    except (RecursionError, ValueError) as error:
-        raise DocumentError("it is nested too deeply, or holds a number that is too long") from error
-    return TraceDocument.load(content).as_steps()
-
-
-def _without_duplicates(pairs: list[tuple[str, object]]) -> None:
-    # A second "expect" would show a reviewer one expectation and the gate another.
-    seen = set()
-    for key, _ in pairs:
-        if key in seen:
-            raise DocumentError(f'the key "{key}" appears twice in one object')
-        seen.add(key)
+    return read_document(JsonDocument(text))
 
 
 def read_promises(content: bytes) -> Promises:
@@ -79,8 +67,8 @@ def read_promises(content: bytes) -> Promises:
 
 def _json_promises(text: str) -> list[Step]:
     try:
-        data = json.loads(text)
-    except (ValueError, RecursionError):
+        data = JsonDocument(text).data
+    except DocumentError:
         return []
     if not isinstance(data, dict):
         return []

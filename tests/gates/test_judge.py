@@ -43,7 +43,12 @@ def test_it_lowers_a_finding_and_is_asked_once(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "answer", ["Incomplete.", '<think>{complete?}</think>```json\n{"verdict": "INCOMPLETE"}\n```']
+    "answer",
+    [
+        "Incomplete.",
+        '{"verdict": "incomplete", "reason": "It goes on and',
+        '<think>{complete?}</think>```json\n{"verdict": "INCOMPLETE"}\n```',
+    ],
 )
 def test_it_adds_a_finding(answer):
     with service(completion(answer)) as server:

@@ -65,6 +65,27 @@ def test_a_restoration_is_accepted(branch):
     assert errors(branch, {}) == []
 
 
+@pytest.mark.parametrize("cheat", [FORGED, None])
+def test_an_honest_failure_can_be_put_back(branch, cheat):
+    branch.commit({PATH: FAILED})
+    branch.commit({PATH: cheat})
+    branch.stage({PATH: FAILED})
+    assert rules(branch.check(staged=True)) == []
+    assert errors(branch, {}) == ["gate-outcome"]
+
+
+def test_a_person_can_approve_a_new_expectation(repo, tmp_path):
+    key = tmp_path / "key"
+    repo.run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key)
+    repo.commit({".enforcer/allowed_signers": f"test@example.com {key.with_suffix('.pub').read_text()}"})
+    repo.branch()
+    repo.commit({PATH: FAILED})
+    repo.stage({PATH: FORGED})
+    assert repo.enforcer("amend", "--reason", "The key stays", "--sign", key).returncode == 0
+    assert errors(repo, {}) == []
+    assert errors(repo, {PATH: FORGED.replace("active", "other")}) == ["criterion-edited"]
+
+
 def test_a_move_is_followed_and_hides_nothing(branch):
     moved = ".enforcer/traces/moved.trace"
     assert errors(branch, {PATH: FAILED}, {PATH: None, moved: FAILED}) == ["gate-outcome"]

@@ -45,6 +45,7 @@ DOCUMENT = {
         TEXT.replace("sent=true", 'sent = "true"').encode(),
         (TEXT + "SUB s1: Send the summary").encode(),
         json.dumps(DOCUMENT).encode(),
+        f"// A run\n{json.dumps(DOCUMENT)[:-1]},}}".encode(),
         json.dumps({"$schema": "trace.json", **DOCUMENT}, indent=2).encode("utf-16"),
     ],
 )
@@ -95,10 +96,11 @@ def test_a_malformed_line_gives_its_number_and_the_form(line, expected):
     ("content", "expected"),
     [
         ("", "no goal"),
-        ('{"goal": "g",\n "expect": {', "not valid JSON"),
-        ('{"goal": "g", "expect": {"a": 1}, "expect": {}}', "appears twice"),
+        ("GOAL " + "x" * 100_001, "limit of 100,000 characters"),
+        ('{"goal": "g",\n "expect": {', "truncated.*line 2"),
+        ('{"goal": "g", "expect": {"a": 1}, "expect": {}}', "twice|duplicate"),
         ('{"goal": "g", "expect": {"a": 1, "A": 2}}', "already stated"),
-        ('{"goal": "g", "steps": [{"kind": "act", "text": "t"}]}', "steps.0.act.sub"),
+        ('{"goal": "g", "steps": [{"kind": "act", "text": "t"}]}', "steps.0.sub"),
         ('{"goal": "g", "version": 2}', "upgrade"),
         ("[" * 100_000, "nested"),
     ],
@@ -107,6 +109,13 @@ def test_a_malformed_line_gives_its_number_and_the_form(line, expected):
 def test_bad_documents(content, expected):
     with pytest.raises(DocumentError, match=expected):
         read_trace(content.encode())
+
+
+def test_steps_in_json_know_their_lines():
+    trace = read_trace(
+        b'{\r\n"goal": "g",\r\n"steps": [\r\n{"kind": "phase", "name": "ACT"}],\r\n"result": {"a": 1}}'
+    )
+    assert [step.line for step in trace.steps] == [2, 4, 5]
 
 
 def test_the_limit_on_lines(monkeypatch):
