@@ -1,8 +1,8 @@
 """Loop files as contracts: each loop, stage and flow step is a criterion."""
 
-import posixpath
 from typing import NamedTuple
 
+from enforcer.contracts.looplang.editing import Draft
 from enforcer.contracts.looplang.model import FlowStep, Loop, Statement, Unit
 from enforcer.contracts.looplang.parser import parse
 from enforcer.contracts.model import Contract, Criterion, Terms
@@ -50,6 +50,62 @@ def _terms(unit: Unit) -> Terms:
     if isinstance(unit.body, Loop):
         probes += [OBSERVE] * (OBSERVE in unit.body.cycle.steps)
         # The same command in another folder is another check.
-        if (target := posixpath.normpath(unit.body.settings.get("target", "."))) != ".":
-            texts.append(("target", target))
+        if unit.body.target != ".":
+            texts.append(("target", unit.body.target))
     return Terms(unit.id, tuple(texts), tuple(_spellings(steps)), probes=tuple(probes))
+
+
+def restore(head: Contract, criterion: Criterion, origin: Contract, held: Criterion) -> str:
+    """The whole text of `head`, with that criterion as `origin` has it. Honest edits to it stay."""
+    draft, donor = Draft(head.source, criterion.position), Draft(origin.source, held.position)
+    old, new = donor.body, draft.body
+    lost = set(_spellings(_locked(old).safeguards)).difference(_spellings(_locked(new).safeguards))
+    if isinstance(old, Loop) and isinstance(new, Loop) and old.name == new.name and not lost:
+        _restore_statements(draft, donor, _locked(old))
+    else:
+        draft.paste(*new.span, donor.copy(*old.span))
+    if isinstance(old, Loop):
+        _restore_cycle(draft, donor, old)
+        _restore_target(draft, old)
+    return str(draft)
+
+
+def _restore_statements(draft: Draft, donor: Draft, old: Locked) -> None:
+    new = _locked(draft.body)
+    wanted, present = _spellings(old.steps), _spellings(new.steps)
+    for step in sorted(new.steps, key=lambda step: step.line, reverse=True):
+        if normalise(step.value) not in wanted:
+            draft.replace(step.line, [])
+    if _spellings([old.goal]) != _spellings([new.goal]):
+        draft.replace(draft.body.goal.line, donor.copy_of(old.goal.line))
+    gone = [
+        line
+        for step in old.steps
+        if normalise(step.value) not in present
+        for line in donor.copy_of(step.line)
+    ]
+    if gone:
+        draft.insert_after(draft.body.goal.line, gone)
+
+
+def _restore_cycle(draft: Draft, donor: Draft, old: Loop) -> None:
+    """Mend the line that took `observe` away, be it the loop's own or a default above it."""
+    while (
+        OBSERVE in old.cycle.steps and isinstance(new := draft.body, Loop) and OBSERVE not in new.cycle.steps
+    ):
+        assert new.cycle.line
+        if old.cycle.level == "loop" and new.cycle.level == "file":
+            draft.insert_after(new.goal.line, donor.copy_of(old.cycle.line))
+        else:
+            draft.replace(
+                new.cycle.line, donor.copy_of(old.cycle.line) * (old.cycle.level == new.cycle.level)
+            )
+
+
+def _restore_target(draft: Draft, old: Loop) -> None:
+    while isinstance(new := draft.body, Loop) and new.target != old.target:
+        lines = [f"target: {old.settings.get('target')}"] * ("target" in old.settings.values)
+        if setting := new.settings.values.get("target"):
+            draft.replace(setting.line, lines)
+        else:
+            draft.insert_setting(lines)

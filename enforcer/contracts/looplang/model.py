@@ -1,5 +1,6 @@
 """What a loop file says, with every default resolved."""
 
+import posixpath
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -40,6 +41,10 @@ class Transition(NamedTuple):
     actions: tuple[Action, ...]
     tries: int = 0
     line: Line | None = None
+
+    @property
+    def stops(self) -> bool:
+        return any(action.verb == "stop" for action in self.actions)
 
 
 class Statement(NamedTuple):
@@ -84,6 +89,11 @@ class Loop:
     @property
     def cycle(self) -> Cycle:
         return self.settings.cycle
+
+    @property
+    def target(self) -> str:
+        """Its working folder, from the folder of its file."""
+        return posixpath.normpath(self.settings.get("target", "."))
 
     def listed(self, name: str) -> list[str]:
         return [item.value for item in self.lists.get(name, ())]

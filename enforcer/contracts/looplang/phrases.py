@@ -11,7 +11,10 @@ _SKILL = (
     r'the skill "([^"]+)" (?:approves|scores (\d{1,9})(?: or more)?)'
     r"(?: on the (output|trajectory))?(?: by (\d{1,9}) judges?)?"
 )
-_ACTION_NAMES = {"edit": "edit(s|ing)?", "push": "push(es|ing)?", "deploy": "deploy(s|ments?)?"} | {
+_ACTION_NAMES = {
+    "edit": "edit(s|ing)?",
+    "push": "push(es|ing)?",
+    "deploy": "deploy(s|ments?)?",
     "migrate": "migrat(e|ions?)",
     "delete": "delet(es?|ions?)",
 }
@@ -98,12 +101,12 @@ def _action(text: str, line: Line) -> Action:
     raise LoopError(
         f"{quoted(text)} is not an action",
         line,
-        'Use `stop`, `stop and warn "TEXT"`, `reflect`, `plan again`, `act again`, `observe` or `ask a human`.',
+        'Use `stop`, `stop and warn "TEXT"`, `reflect`, `plan`, `act`, `observe` or `ask a human`.',
     )
 
 
 def parse_action_classes(text: str) -> list[str]:
-    """ "migrations or pushes" gives migrate and push. Anything else stays as it was written."""
+    """From `migrations or pushes`, migrate and push. Anything else stays as it was written."""
     parts = (part.strip(" \t.") for part in re.split(r"(?i),|\b(?:or|and)\b", text))
     names = [
         next((name for name, forms in _ACTION_NAMES.items() if match(forms, part)), None)

@@ -1,0 +1,82 @@
+"""`enforcer run`, and what `enforcer loop run` shares with it."""
+
+import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from enforcer.cli.output import contract_option, say
+from enforcer.text import printable
+
+if TYPE_CHECKING:
+    from enforcer.loops.session import Outcome, Setup
+
+Command = Callable[..., None]
+
+
+def running_options(cap_help: str) -> Callable[[Command], Command]:
+    options = (
+        click.option(
+            "--agent",
+            metavar="COMMAND",
+            required=True,
+            help="claude, codex, gemini, or a shell command that reads its prompt on standard input.",
+        ),
+        click.option("--max-cycles", type=click.IntRange(1), default=25, show_default=True, help=cap_help),
+        click.option(
+            "--timeout",
+            metavar="SECONDS",
+            type=click.FloatRange(0, min_open=True),
+            default=1800,
+            show_default=True,
+            help="How long one step of the agent may take.",
+        ),
+        click.option("--restart", is_flag=True, help="Start afresh instead of resuming an interrupted run."),
+    )
+
+    def decorate(function: Command) -> Command:
+        for option in reversed(options):
+            function = option(function)
+        return function
+
+    return decorate
+
+
+class Terminal:
+    def confirm(self, question: str) -> bool:
+        return click.confirm(printable(question), default=False)
+
+    def answer(self, question: str) -> str:
+        return str(click.prompt(printable(question), default="", show_default=False, prompt_suffix=" "))
+
+
+def drive(
+    work: "Callable[[Setup], Outcome]", agent: str, max_cycles: int, timeout: float, restart: bool
+) -> None:
+    from enforcer.git import Repository
+    from enforcer.loops.agent import Agent
+    from enforcer.loops.session import Setup
+
+    # A pipe is not a person: `yes |` must not pass a gate.
+    person = Terminal() if sys.stdin and sys.stdin.isatty() else None
+    with Repository.discover() as repository:
+        outcome = work(Setup(repository, Agent(agent, timeout), max_cycles, restart, say, person))
+    say(outcome.summary)
+    if outcome.paused:
+        say("Run the same command to go on from here.")
+    sys.exit(0 if outcome.met else 1)
+
+
+@click.command()
+@running_options("The most cycles in the whole run.")
+@contract_option
+@click.option("--commit", is_flag=True, help="Commit after each criterion that is verified.")
+@click.option(
+    "--agent-checks", is_flag=True, help="Let the agent write the check of a criterion that has none."
+)
+def command(contract: str | None, commit: bool, agent_checks: bool, **options: Any) -> None:
+    """Have an agent work through the contract. Exits 0 only at `all N/N verified`."""
+    from enforcer.loops.contract_run import run_contract
+
+    drive(lambda setup: run_contract(setup, contract, commit=commit, agent_checks=agent_checks), **options)

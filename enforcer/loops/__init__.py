@@ -1,0 +1,1 @@
+"""Running an agent in a plan-act-observe loop, over a loop file or over the contract."""
