@@ -1,0 +1,44 @@
+"""`enforcer action`: what action.yml runs."""
+
+import os
+import re
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+
+def _shard(context: click.Context, parameter: click.Parameter, value: str | None) -> tuple[int, int] | None:
+    if not value:
+        return None
+    match = re.fullmatch(r"([0-9]{1,6})/([0-9]{1,6})", value)
+    if not match or not 1 <= int(match[1]) <= int(match[2]):
+        raise click.BadParameter("write it as I/N, with I from 1 to N, such as 2/4.")
+    return int(match[1]), int(match[2])
+
+
+def _choice(name: str, *choices: str, help: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    kind = click.Choice(choices, case_sensitive=False)
+    return click.option(name, type=kind, default=choices[0], show_default=True, help=help)
+
+
+@click.command(hidden=True)
+@_choice(
+    "--task", "check", "replay", "rerun", help="Check; only replay; or start the check again after a review."
+)
+@click.option("--base", metavar="REF", help="Compare with the merge base of this ref, whatever the event.")
+@_choice("--replay", "none", "new", "all", "elsewhere", help="Which passes to replay.")
+@click.option("--replay-result", metavar="RESULT", help="How the job that replays ended.")
+@click.option("--shard", metavar="I/N", callback=_shard, help="Replay only this share.")
+@click.option("--comment", type=bool, default=True, help="Keep a comment on the pull request.")
+@click.option("--suggestions", type=bool, default=True, help="Add one-click suggestions beside the comment.")
+@_choice("--fail-on", "error", "warning", "note", "never", help="The least severity that fails the step.")
+@_choice("--require-done", "auto", "true", "false", help="Fail while any criterion is open.")
+def command(base: str | None, replay_result: str | None, **options: Any) -> None:
+    """Check the event of a GitHub Actions run, and report to it."""
+    from enforcer.github.action import run_action
+    from enforcer.github.inputs import Inputs
+
+    inputs = Inputs(base=base or None, replay_result=replay_result or None, **options)
+    sys.exit(0 if run_action(inputs, os.environ, click.echo) else 1)

@@ -1,0 +1,27 @@
+"""The generated workflow and the real action.yml under act, with no network but the fake GitHub."""
+
+import os
+import subprocess
+import sys
+
+from tests.support.github.openapi import DESCRIPTION, TOOLS
+from tests.support.github.tools import require_file, require_program, unavailable
+from tests.support.tools import require_tool
+
+
+def test_red_with_one_comment_then_green_with_the_same_comment(tmp_path):
+    act = require_program("act")
+    require_file(TOOLS / "wheels")
+    require_file(DESCRIPTION)
+    require_tool("ip", "sudo apt-get install iproute2")
+    isolate = [
+        require_tool("unshare", "sudo apt-get install util-linux"),
+        "-n" if os.geteuid() == 0 else "-rn",
+    ]
+    if subprocess.run([*isolate, "true"], capture_output=True).returncode:
+        unavailable("this machine gives no network namespace, and act must not run outside one")
+    scenario = [sys.executable, "-m", "tests.support.github.under_act", act, tmp_path]
+    result = subprocess.run(
+        [*isolate, *scenario], cwd=TOOLS.parent, capture_output=True, text=True, timeout=1500
+    )
+    assert result.returncode == 0, result.stdout + result.stderr

@@ -1,0 +1,26 @@
+"""What `.ci/github-tools` installs."""
+
+import os
+
+import pytest
+
+from tests.support.github.openapi import TOOLS
+from tests.support.tools import require_tool
+
+_HINT = "run .ci/github-tools"
+
+
+def require_program(name):
+    return require_tool((str(TOOLS / "conda" / "bin" / name), name), _HINT)
+
+
+def require_file(path):
+    if not path.exists():
+        unavailable(f"{path.name} is not in .tools: {_HINT}")
+    return path
+
+
+def unavailable(reason):
+    if os.environ.get("REQUIRE_TOOLS") == "1":
+        pytest.fail(reason, pytrace=False)
+    pytest.skip(reason)
