@@ -18,7 +18,7 @@ from enforcer.git.sides import commit_snapshot
 from enforcer.report import Report
 from enforcer.rules import GATES, RULES
 from enforcer.text import quoted
-from enforcer.traces.model import TRACE_FOLDER, is_trace_path
+from enforcer.traces.paths import TRACE_FOLDER, is_trace_path
 from enforcer.traces.reading import read_trace
 from enforcer.traces.reflections import Reflection, find_reflections
 

@@ -7,7 +7,7 @@ from enforcer.diff.comparison import Comparison
 from enforcer.findings import Change, Finding
 from enforcer.text import one_line
 from enforcer.traces.lines import write_step
-from enforcer.traces.model import Step
+from enforcer.traces.model import Step, Trace
 from enforcer.traces.reading import Promises, read_promises
 
 _ASK = "If it is wrong, ask a person: they can approve the change with `enforcer amend`."
@@ -19,6 +19,9 @@ class History(NamedTuple):
     promises: Promises
     # The index of the commit that added it: -1 for the base, and past the last for an uncommitted file.
     born: int
+
+    def is_kept_by(self, trace: Trace) -> bool:
+        return {(*key, step.text) for key, step in self.promises.items()} <= trace.purpose
 
 
 def follow(comparison: Comparison, paths: list[str]) -> dict[str, History]:

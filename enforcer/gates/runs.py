@@ -48,9 +48,9 @@ def judge(
             summaries.append(f"{run.path} failed, and the later run {successor.path} supersedes it.")
         else:
             yield from _findings(run, comparison)
-            summaries.append(
-                f"{run.path}: {run.summary}.{standing(comparison.repository.git_dir, run.trace)}"
-            )
+            caveat = "" if histories[run.path].is_kept_by(run.trace) else ", against an edited GOAL or EXPECT"
+            source = standing(comparison.repository.git_dir, run.trace)
+            summaries.append(f"{run.path}{caveat}: {run.summary}.{source}")
     yield from summaries[:_MOST_SUMMARIES]
     if rest := summaries[_MOST_SUMMARIES:]:
         yield f"{counted(len(rest), 'more trace')} went through the gates."

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from enforcer.diff.comparison import Comparison
 from enforcer.findings import Finding
-from enforcer.traces.model import is_trace_path
+from enforcer.traces.paths import is_trace_path
 
 if TYPE_CHECKING:
     from enforcer.gates.judge import Judge

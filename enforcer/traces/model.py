@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, get_args
 
-TRACE_FOLDER = ".enforcer/traces/"
+from enforcer.traces.paths import is_trace_path as is_trace_path
+
 # For a request, a sub-goal or an expected value.
 LONGEST_TEXT = 100_000
 
@@ -64,10 +65,6 @@ class Trace:
     def content(self) -> tuple[Step, ...]:
         """What it says, without where."""
         return tuple(step._replace(line=None) for step in self.steps)
-
-
-def is_trace_path(path: str) -> bool:
-    return path.startswith(TRACE_FOLDER) and path.lower().endswith((".trace", ".json"))
 
 
 def spell(value: Scalar) -> str:

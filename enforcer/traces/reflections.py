@@ -12,7 +12,8 @@ from enforcer.errors import DocumentError, EnforcerError
 from enforcer.files import write_atomically
 from enforcer.git import Repository, Snapshot
 from enforcer.git.history import log
-from enforcer.traces.model import TRACE_FOLDER, Trace, is_trace_path
+from enforcer.traces.model import Trace
+from enforcer.traces.paths import TRACE_FOLDER, is_trace_path
 from enforcer.traces.reading import read_trace
 
 

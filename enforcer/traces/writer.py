@@ -9,7 +9,8 @@ from pathlib import Path
 from enforcer.errors import DocumentError, EnforcerError
 from enforcer.files import write_atomically
 from enforcer.traces.lines import read_steps, write_step
-from enforcer.traces.model import TRACE_FOLDER, Phase, Scalar, Step, spell
+from enforcer.traces.model import Phase, Scalar, Step, spell
+from enforcer.traces.paths import TRACE_FOLDER
 from enforcer.traces.reading import read_promises
 
 

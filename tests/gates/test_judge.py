@@ -110,3 +110,15 @@ def test_the_branch_cannot_name_the_judge(repo):
         assert server.requests == []
         environment = {"ENFORCER_JUDGE_URL": server.url, "ENFORCER_JUDGE_MODEL": "tiny"}
         assert repo.enforcer("gate", PATH, env=environment).returncode == 0
+
+
+@pytest.mark.parametrize("options", [["--single-branch"], ["--depth=1", "--no-single-branch"]])
+def test_a_clone_that_lacks_the_base_trusts_no_address(repo, tmp_path, options):
+    with service(opinion("complete")) as server:
+        repo.commit()
+        repo.branch()
+        repo.commit(settings(server.url) | {PATH: PARAPHRASE})
+        repo.git("checkout", "-q", "main")
+        repo.git("clone", "-q", "--branch=work", *options, repo.root.as_uri(), tmp_path / "clone")
+        assert repo.enforcer("gate", PATH, cwd=tmp_path / "clone").returncode == 1
+    assert server.requests == []

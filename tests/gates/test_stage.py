@@ -60,6 +60,7 @@ def test_a_trace_is_locked_from_its_first_commit(branch, first, second, expected
 
 def test_a_restoration_is_accepted(branch):
     assert errors(branch, {PATH: FAILED}, {PATH: FORGED}) == ["criterion-edited"]
+    assert "against an edited GOAL or EXPECT" in branch.check(base="main").notices[0]
     branch.stage({PATH: PASSED})
     assert rules(branch.check(staged=True)) == []
     assert errors(branch, {}) == []
