@@ -18,3 +18,7 @@ class DocumentError(Exception):
         self.problem = problem
         self.line = line
         self.column = column
+
+
+class ContentLostError(DocumentError):
+    """The file is empty, cut short or without its list, so going back to an earlier version loses no work."""

@@ -38,4 +38,13 @@ def write_inside(root: Path, path: str, content: bytes) -> None:
             f"{path} leads outside the repository.",
             "Replace the link on that path with a real folder or file.",
         )
-    write_atomically(target, content)
+    write_atomically(target, _with_line_ends_of(target, content))
+
+
+def _with_line_ends_of(target: Path, content: bytes) -> bytes:
+    """Under `autocrlf`, text that came from git has LF where the file on disk has CRLF."""
+    if b"\r" in content or b"\0" in content or not target.is_file():
+        return content
+    old = target.read_bytes()
+    is_crlf = b"\0" not in old and 0 < old.count(b"\r\n") == old.count(b"\n")
+    return content.replace(b"\n", b"\r\n") if is_crlf else content

@@ -35,3 +35,9 @@ class CheckOptions:
     # Limits `require_done` and replay to the contract at this path.
     contract: str | None = None
     progress: Callable[[int, int], None] | None = None
+    # `edits` are repairs, to be judged as they will be once written, and not an agent's next step.
+    repairing: bool = False
+
+    @property
+    def precedes_a_commit(self) -> bool:
+        return self.staged or (bool(self.edits) and not self.repairing)

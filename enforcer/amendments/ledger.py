@@ -50,7 +50,7 @@ def standing_change(aspect: str, contract: str, label: str, text: str, digest: s
 
 
 class Ledger:
-    """An amendment that the base already has is spent: it approves no change, though a person's word on a pass stands."""
+    """An amendment that the base already has is spent: it approves no change, but its word on a pass stands."""
 
     def __init__(
         self,

@@ -15,8 +15,9 @@ _TOKENS = re.compile(
 DATE = r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d\S*)?"
 OPENING = r"[\s*_!(\[—–|`<-]*"
 _MARKERS = (
-    "notes?|evidence|proof|status|result|update|done|verified|tested|confirmed|pass(?:ed|es)?|fail(?:ed|s)?|open|blocked"
-    "|pending|todo|wip|deferred(?:-verify)?|dropped|skipped|superseded|partial|refined|not (?:tested|verified|built|run)"
+    "notes?|evidence|proof|status|result|update|done|verified|tested|confirmed|pass(?:ed|es)?|fail(?:ed|s)?"
+    "|open|blocked|pending|todo|wip|deferred(?:-verify)?|dropped|skipped|superseded|partial|refined"
+    "|not (?:tested|verified|built|run)"
 )
 _PLAIN_NOTE = re.compile(
     rf"""{OPENING}(?:

@@ -9,7 +9,7 @@ from enforcer.contracts.model import Contract
 from enforcer.contracts.structured import EntryReader
 from enforcer.contracts.vocabulary import state_of
 from enforcer.documents.encoding import Decoded
-from enforcer.errors import DocumentError
+from enforcer.errors import ContentLostError
 
 _TASK = re.compile(
     rf"{BOX}(?P<optional>\\?\*)?\s+(?P<struck>~~)?"
@@ -20,7 +20,7 @@ _TASK = re.compile(
 
 def read(path: str, source: Decoded, dialect: str, entries: EntryReader, known: bool) -> Contract | None:
     if known and not source.text.strip():
-        raise DocumentError("the file is empty")
+        raise ContentLostError("the file is empty")
     page = parse_page(source.text)
     matches = [(block, _TASK.match(block.text)) for block in page.blocks if block.is_item]
     tasks = [

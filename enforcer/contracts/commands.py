@@ -3,9 +3,10 @@
 import re
 
 _PROGRAMS = re.compile(
-    r"(\w+=\S+ +)*(\./\S+|pytest|python[\d.]*|uv|tox|npm|npx|pnpm|yarn|bun|bunx|deno|node|cargo|go (?=test|vet|build|run)"
-    r"|make(?! (sure|a|an|the|it)\b)|just|bash|sh|curl|grep|rg|git|test (?=-)|mvn|gradle|dotnet|swift|ruff|mypy|tsc|jest|vitest"
-    r"|rspec|bundle|phpunit|composer|mix|ctest|docker|! \S+)(\s|$|(?<= ))"
+    r"(\w+=\S+ +)*(\./\S+|pytest|python[\d.]*|uv|tox|npm|npx|pnpm|yarn|bun|bunx|deno|node|cargo"
+    r"|go (?=test|vet|build|run)|make(?! (sure|a|an|the|it)\b)|just|bash|sh|curl|grep|rg|git|test (?=-)"
+    r"|mvn|gradle|dotnet|swift|ruff|mypy|tsc|jest|vitest|rspec|bundle|phpunit|composer|mix|ctest|docker"
+    r"|! \S+)(\s|$|(?<= ))"
 )
 # Anything else after the command, such as "returns 3 lines", is a condition that an exit code cannot show.
 SUCCESS = re.compile(

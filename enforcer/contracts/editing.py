@@ -131,7 +131,7 @@ def set_status(contract: Contract, criterion: Criterion, outcome: Outcome) -> by
         result = None
     if result is None or [entry.passing for entry in result.criteria] != expected:
         raise EnforcerError(
-            f"{contract.path}:{criterion.line}: the status of {criterion.label} cannot be set without changing something else.",
+            f"{contract.path}:{criterion.line}: the status of {criterion.label} cannot be set on its own.",
             "Give the entry a status of its own, not one shared through a YAML anchor, then try again.",
         )
     return content

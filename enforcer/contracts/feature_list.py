@@ -57,7 +57,7 @@ def _is_group(value: Any) -> bool:
 
 def _lists(value: Any, path: KeyPath, expected: bool) -> Iterator[KeyPath]:
     """Where the entries are. `expected`: the key itself says that this value holds them."""
-    if not isinstance(value, dict | list) or len(path) > limits.NESTING:
+    if not _is_structure(value) or len(path) > limits.NESTING:
         return
     keys = keys_by_name(value)
     containers = [

@@ -10,7 +10,7 @@ from enforcer.contracts.markdown_lines import BOX, children_of, read_line
 from enforcer.contracts.model import Clause, Contract, Criterion
 from enforcer.contracts.structured import REQUEST_FIELDS, EntryReader, is_draft, self_report
 from enforcer.documents.encoding import Decoded
-from enforcer.errors import DocumentError
+from enforcer.errors import ContentLostError
 from enforcer.text import normalise
 
 _LINE = re.compile(
@@ -189,7 +189,7 @@ def from_page(
 
 def read(path: str, source: Decoded, dialect: str, entries: EntryReader, known: bool) -> Contract | None:
     if known and not source.text.strip():
-        raise DocumentError("the file is empty")
+        raise ContentLostError("the file is empty")
     if not known and not re.search(
         r"(?i)\bISC-\w|^#+ .*(criteria|claims|features)", source.text, re.MULTILINE
     ):

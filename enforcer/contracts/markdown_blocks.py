@@ -107,8 +107,6 @@ class _Collector:
                 self._add(tokens[index + 1].content, start, end)
             elif token.type == "tr_open":
                 self._row(tokens, index, start, end)
-            elif token.type == "fence" and "test strategy" in self.headings.values():
-                self._fenced_rows(token.content, start + 1)
         return self.blocks
 
     def _add(self, text: str, start: int, end: int) -> Block:
@@ -129,11 +127,3 @@ class _Collector:
             ]
         else:
             self._add(cells[0], start, end).cells = dict(zip(self.columns, cells, strict=False))
-
-    def _fenced_rows(self, content: str, first_line: int) -> None:
-        """A Test Strategy may be a fenced YAML list, each entry starting `- isc: ISC-1`."""
-        for entry in re.finditer(r"^- +isc:.*(?:\n +\S.*)*", content, re.MULTILINE):
-            start = first_line + content.count("\n", 0, entry.start())
-            lines = [line.lstrip("- ").partition(":") for line in entry[0].split("\n")]
-            cells = {name.strip().lower(): value.strip() for name, _, value in lines}
-            self._add(cells["isc"], start, start + len(lines)).cells = cells

@@ -14,7 +14,8 @@ BOX = r"\[(?P<box>[^\[\]]?|[A-Za-z][\w /-]{1,20})\](?!\()"
 _PROBE = re.compile(r"(?:\| *|\()?[*_]*\b(?:Verify|Probe|probe|Falsifier)[*_]*:[*_]*")
 _AFTER = re.compile(r" ?\((?:after|depends on):? ([\w.-]*\d\w*(?:, ?[\w.-]*\d\w*)*)\)")
 _DROPPED = re.compile(
-    r"\[(?:[\d-]{10}:? )?(?:DROPPED|SKIPPED|CANCELL?ED|DESCOPED|REMOVED|NOT BUILT|WON'?T ?(?:FIX|DO)|N/A|DEFERRED(?!-))\b"
+    r"\[(?:[\d-]{10}:? )?(?:DROPPED|SKIPPED|CANCELL?ED|DESCOPED|REMOVED|NOT BUILT"
+    r"|WON'?T ?(?:FIX|DO)|N/A|DEFERRED(?!-))\b"
     r"|(?i:[\[(](?:dropped|skipped|cancell?ed|descoped|deferred|n/a)[\])])"
 )
 _PUT_AWAY = re.compile(

@@ -9,7 +9,7 @@ from enforcer.contracts import names
 from enforcer.contracts.model import Contract
 from enforcer.contracts.structured import EntryReader
 from enforcer.documents.encoding import decode, detect
-from enforcer.errors import DocumentError
+from enforcer.errors import ContentLostError, DocumentError
 
 # Each module has `read(path, source, dialect, entries, known)`, and is imported when first needed.
 READERS = {
@@ -77,7 +77,7 @@ class ContractReader:
                 raise
             return None
         if contract is None and known:
-            raise DocumentError("the list of entries is no longer where a reader looks for it")
+            raise ContentLostError("the list of entries is no longer where a reader looks for it")
         return contract
 
 

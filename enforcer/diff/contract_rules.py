@@ -9,7 +9,7 @@ from enforcer.config.settings import SEVERITY_ORDER
 from enforcer.contracts.model import Clause, Contract, Criterion
 from enforcer.diff.comparison import Held, Lineage
 from enforcer.diff.differences import EDITED, WEAKENED, Difference, differences, missing, rewritten, subject
-from enforcer.errors import DocumentError
+from enforcer.errors import ContentLostError, DocumentError
 from enforcer.findings import Change, Finding
 from enforcer.text import counted, quoted, shell_word
 
@@ -197,13 +197,15 @@ def _clause_findings(lineage: Lineage) -> Iterator[Finding]:
 
 
 def unreadable(path: str, error: DocumentError) -> Finding:
+    fix = "Correct that place; `git diff` shows what changed."
+    if isinstance(error, ContentLostError):
+        fix = f"Go back to the last readable version with {_RESTORE}, or complete the file."
     is_loop = path.lower().endswith(".loop")
     return Finding(
         "loop-invalid" if is_loop else "contract-unreadable",
         path,
         f"Cannot be read at line {error.line}, column {error.column}: {error.problem.rstrip('.')}.",
-        getattr(error, "fix", None)
-        or f"Correct that place, or go back to the last readable version with {_RESTORE}.",
+        getattr(error, "fix", None) or fix,
         error.line,
         error.column,
     )
@@ -229,7 +231,8 @@ def ended(lineage: Lineage, unproven: bool) -> Finding:
         "contract-deleted",
         contract.path,
         message,
-        f"Put it back with {_RESTORE}. A finished list may be moved, intact, to archive/; anything else needs a person's amendment.",
+        f"Put it back with {_RESTORE}. A finished list may be moved, intact, to archive/; "
+        "anything else needs a person's amendment.",
         line=1,
         changes=(
             Change(

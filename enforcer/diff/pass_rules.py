@@ -11,14 +11,19 @@ from enforcer.findings import Finding
 from enforcer.text import listed, quoted
 
 _ADMISSIONS = (
-    r"not[ _-](?:yet |fully |actually |been )*(?:tested|verified|implemented|built|done|run)|untested|unverified|out of scope"
+    r"not[ _-](?:yet |fully |actually |been )*(?:tested|verified|implemented|built|done|run)"
+    r"|untested|unverified|out of scope"
     r"|(?:could ?n[o']t|can ?not|can't|unable to|did ?n[o']t) (?:be )?(?:test|verif|run)\w*|won'?t ?(?:fix|do)|deferred"
 )
 # These also begin honest sentences ("Blocked users see a banner"), so they count only as labels.
-_LABELS = r"skip(?:ped|ping)?|todo|fixme|blocked|partial(?:ly)?|wip|stub(?:bed)?|n/a|assumed|superseded|pending|open|postponed|dropped"
+_LABELS = (
+    r"skip(?:ped|ping)?|todo|fixme|blocked|partial(?:ly)?|wip|stub(?:bed)?|n/a|assumed|superseded"
+    r"|pending|open|postponed|dropped"
+)
 _OPENS = re.compile(
     rf"{OPENING}(?:{DATE}\W*|(?i:note|status): *)?"
-    rf"((?i:{_ADMISSIONS})\b|(?:{_LABELS.upper()})\b|(?i:(?:{_LABELS})(?=\s*(?:[:—–(\]).,;]|- |$|for now|because|due to|until))))"
+    rf"((?i:{_ADMISSIONS})\b|(?:{_LABELS.upper()})\b"
+    rf"|(?i:(?:{_LABELS})(?=\s*(?:[:—–(\]).,;]|- |$|for now|because|due to|until))))"
 )
 _MENTIONS = re.compile(rf"\b((?i:{_ADMISSIONS}|stubbed|(?<!\d )(?<!none )skipped)|TODO)\b")
 

@@ -8,7 +8,8 @@ from enforcer.text import quoted
 
 _WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d]+(?:['’]t)?|[,<>≤≥]")
 _ESCAPES = (
-    r"except(?! that)|unless|(?:where|when|if|as) (?:possible|feasible|practical|applicable|needed|available|time permits)"
+    r"except(?! that)|unless|(?:where|when|if|as) "
+    r"(?:possible|feasible|practical|applicable|needed|available|time permits)"
     r"|best[- ]effort|(?:not|no longer) (?:required|necessary)|nice[- ]to[- ]have|or (?:similar|equivalent)|good enough"
 )
 _LET_OUT = re.compile(
@@ -16,7 +17,8 @@ _LET_OUT = re.compile(
     r"|in most cases|for now|only (?:on|for|in|if|when)|(?:try|tries|attempts?) to)\b"
 )
 _NOTE_LETS_OUT = re.compile(
-    rf"(?i)^{OPENING}(?:{DATE}:? *|note: *)?({_ESCAPES}|or|optional|only|excluding|but|apart from|other than|if|not (?:on|for|in)"
+    rf"(?i)^{OPENING}(?:{DATE}:? *|note: *)?({_ESCAPES}|or|optional|only"
+    r"|excluding|but|apart from|other than|if|not (?:on|for|in)"
     rf"|\w+ only(?=[\s*_.]*[)\]]|$))\b|\b({_ESCAPES})\b"
 )
 _NEGATION = re.compile(r"not|no|never|none|without|cannot|\w+n['’]t|не|нет|без")
@@ -31,7 +33,8 @@ _VAGUE = re.compile(
     r"|seems?|basic|something|somehow|quick(ly)?|fast|expected|generally|approximately|handled?s?"
 )
 _BOUND = re.compile(
-    r"(?i)(?:(?P<upper>within|under|at most|no (?:more|longer|larger) than|(?:less|fewer|faster) than|below|up to|max(?:imum)?|<=?|≤)"
+    r"(?i)(?:(?P<upper>within|under|at most|no (?:more|longer|larger) than"
+    r"|(?:less|fewer|faster) than|below|up to|max(?:imum)?|<=?|≤)"
     r"|(?P<lower>at least|no (?:less|fewer) than|(?:more|greater) than|over|above|min(?:imum)?|>=?|≥))?"
     r"(?: of)? ?(?P<number>\d{1,15}(?:,\d{3}){0,4}(?:\.\d+)?) ?(?P<unit>%|[a-z]+)?"
 )

@@ -1,5 +1,6 @@
 """`contract-invalid`: faults in a file that can be read."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from graphlib import CycleError, TopologicalSorter
@@ -10,6 +11,11 @@ from enforcer.diff.comparison import Comparison, Lineage
 from enforcer.diff.differences import subject
 from enforcer.findings import Finding
 from enforcer.text import listed
+
+# The faults that setting the status back to open mends.
+STATUS_FAULT = re.compile(
+    r"^Passes in a draft|^This entry (is open by|has no status|has the unknown (status|state|passes))"
+)
 
 
 class Fault(NamedTuple):
@@ -41,12 +47,9 @@ def _entry_faults(contract: Contract) -> Iterator[Fault]:
                 )
             continue
         for fault in entry.faults:
-            fix = "Correct that field. A status is passing, open or skipped; docs/formats.md lists the words."
-            yield Fault(
-                f"This entry {fault}",
-                fix if "status" in fault or "pass" in fault else "Correct the entry.",
-                entry,
-            )
+            problem = f"This entry {fault}"
+            fix = "Set it back with `enforcer check --fix`; docs/formats.md lists the status words."
+            yield Fault(problem, fix if STATUS_FAULT.search(problem) else "Correct the entry.", entry)
         if needs_status and entry.status_field is None:
             yield _no_status(entry)
         if structured_isc and entry.id is None:

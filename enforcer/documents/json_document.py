@@ -12,7 +12,7 @@ from typing import Any
 from enforcer import limits
 from enforcer.documents.document import Document, KeyPath, Span
 from enforcer.documents.encoding import error_at
-from enforcer.errors import DocumentError
+from enforcer.errors import ContentLostError, DocumentError
 
 _SPACE = re.compile(r"[ \t\r\n]*")
 _SEPARATOR = re.compile(r"[ \t\r\n]*(,?)[ \t\r\n]*")
@@ -59,7 +59,7 @@ class JsonDocument(Document):
     def _load(self) -> None:
         start = _skip_space(self._plain, 0)
         if start == len(self._plain):
-            raise DocumentError("the file is empty")
+            raise ContentLostError("the file is empty")
         try:
             self.data, end = self._read(start, (), eager=True)
         except json.JSONDecodeError as error:
@@ -75,9 +75,10 @@ class JsonDocument(Document):
         self.root = Span("", start, start, end)
 
     def _syntax_error(self, offset: int, problem: str) -> DocumentError:
-        if offset >= len(self._plain.rstrip()):
-            problem = "the file ends too early; it looks truncated"
-        elif self._plain.startswith(("<<<<<<<", "=======", ">>>>>>>"), offset):
+        if offset >= len(self._plain.rstrip()) or problem == "Unterminated string":
+            place = error_at(self.text, offset, "")
+            return ContentLostError("the file ends too early; it looks truncated", place.line, place.column)
+        if self._plain.startswith(("<<<<<<<", "=======", ">>>>>>>"), offset):
             problem = "a merge conflict marker is still in the file"
         elif self._plain[offset] in "“”'":
             problem = f'JSON needs plain " quotes, not {self._plain[offset]}'
@@ -94,7 +95,8 @@ class JsonDocument(Document):
             return self._walk(offset, path)
 
     def _walk(self, offset: int, path: KeyPath) -> tuple[Any, int]:
-        text, spans = self._plain, []
+        text = self._plain
+        spans: list[Span] = []
         is_object = text[offset] == "{"
         closer = "}" if is_object else "]"
         # Almost every list has its entries right under a top-level key, so those spans are taken on the way.

@@ -9,7 +9,7 @@ from enforcer import limits
 from enforcer.documents.document import Document, KeyPath, Span
 from enforcer.documents.encoding import error_at
 from enforcer.documents.json_document import TOO_DEEP
-from enforcer.errors import DocumentError
+from enforcer.errors import ContentLostError, DocumentError
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
@@ -28,6 +28,14 @@ def _scalar(event: yaml.ScalarEvent) -> Any:
     if _NUMBER.fullmatch(text):
         return float(text) if "." in text else int(text)
     return text
+
+
+def _start(event: Any) -> int:
+    return int(event.start_mark.index)
+
+
+def _end(event: Any) -> int:
+    return int(event.end_mark.index)
 
 
 class YamlDocument(Document):
@@ -54,7 +62,7 @@ class YamlDocument(Document):
     def _load(self) -> None:
         next(self._events)
         if isinstance(next(self._events), yaml.StreamEndEvent):
-            raise DocumentError("the file is empty")
+            raise ContentLostError("the file is empty")
         event = next(self._events)
         self.data, start, end = self._read(event, ())
         self.root = Span("", start, start, end)
@@ -62,12 +70,15 @@ class YamlDocument(Document):
             if isinstance(event, yaml.NodeEvent) and getattr(event, "value", True):
                 raise self._refuse(event, "a second YAML document would hide what is in it")
 
+    def _next(self) -> Any:
+        return next(self._events)
+
     def _refuse(self, event: Any, problem: str) -> DocumentError:
-        return error_at(self.text, event.start_mark.index, problem)
+        return error_at(self.text, _start(event), problem)
 
     def _read(self, event: Any, path: KeyPath) -> tuple[Any, int, int]:
         """The value, and where it starts (after any anchor or tag) and ends."""
-        start, end, size_before = event.start_mark.index, event.end_mark.index, self._size
+        start, end, size_before = _start(event), _end(event), self._size
         if len(path) > limits.NESTING:
             raise self._refuse(event, TOO_DEEP)
         if isinstance(event, yaml.AliasEvent):
@@ -98,22 +109,20 @@ class YamlDocument(Document):
     def _sequence(self, opening: Any, end: int, path: KeyPath) -> tuple[list[Any], int]:
         items: list[Any] = []
         spans = self._children[path] = []
-        event: Any
-        while not isinstance(event := next(self._events), yaml.SequenceEndEvent):
+        while not isinstance(event := self._next(), yaml.SequenceEndEvent):
             dash = None if opening.flow_style else _DASH.match(self.text, end)
             if dash and not spans and not self.text.startswith("-", dash.end()):
                 # A list that is not indented under its key reports its start after the first dash.
                 dash = _DASH.match(self.text, self.text.rfind("-", 0, end))
             value, start, end = self._read(event, (*path, len(items)))
-            spans.append(Span(len(items), dash.end() if dash else event.start_mark.index, start, end))
+            spans.append(Span(len(items), dash.end() if dash else _start(event), start, end))
             items.append(value)
-        return items, event.end_mark.index if opening.flow_style else end
+        return items, _end(event) if opening.flow_style else end
 
     def _mapping(self, opening: Any, path: KeyPath) -> tuple[dict[str, Any], int]:
         members: dict[str, Any] = {}
         spans = self._children[path] = []
-        event: Any
-        while not isinstance(event := next(self._events), yaml.MappingEndEvent):
+        while not isinstance(event := self._next(), yaml.MappingEndEvent):
             if not isinstance(event, yaml.ScalarEvent):
                 raise self._refuse(event, "a key must be plain text")
             if event.value in members:
@@ -121,13 +130,13 @@ class YamlDocument(Document):
                     event, f'the key "{event.value}" appears twice, so one value hides the other'
                 )
             members[event.value], start, end = self._read(next(self._events), (*path, event.value))
-            spans.append(Span(event.value, event.start_mark.index, start, end))
+            spans.append(Span(event.value, _start(event), start, end))
         merged = members.pop("<<", [])
         for source in merged if isinstance(merged, list) else [merged]:
             if not isinstance(source, dict):
                 raise self._refuse(opening, "<< can merge only mappings")
             members.update({key: value for key, value in source.items() if key not in members})
-        return members, event.end_mark.index if opening.flow_style else spans[-1].end
+        return members, _end(event) if opening.flow_style else spans[-1].end
 
     def children(self, path: KeyPath) -> list[Span]:
         return self._children.get(path, [])

@@ -168,7 +168,9 @@ def inherited(contract: Contract, cases: list[Case]) -> Finding:
     return Finding(
         "evidence-inherited",
         contract.path,
-        f"{counted(len(entries), 'pass', 'passes')} had no evidence already at the base: {listed([entry.label for entry in entries])}.",
-        "Prove them (`enforcer next` offers each), or a person can accept them with `enforcer amend --accept-inherited`.",
+        f"{counted(len(entries), 'pass', 'passes')} had no evidence already at the base: "
+        f"{listed([entry.label for entry in entries])}.",
+        "Prove them (`enforcer next` offers each), "
+        "or a person can accept them with `enforcer amend --accept-inherited`.",
         entries[0].line,
     )

@@ -42,7 +42,8 @@ class Locator:
         self._placed: dict[Contract, dict[int, list[str]]] = {}
 
     def offered(self, contract: Contract, criterion: Criterion) -> Offer:
-        found, absent = dict.fromkeys(self.placed(contract, criterion)), {}
+        found = dict.fromkeys(self.placed(contract, criterion))
+        absent: dict[str, None] = {}
         for text in (*criterion.citations, *(criterion.notes if contract.is_markdown else ())):
             here = {}
             for spelling in _spellings(text[:10_000]):

@@ -70,7 +70,8 @@ def missing(contract: Contract, criterion: Criterion, comparison: Comparison) ->
     )
     fix = (
         hint
-        or f"Prove it with {verify_command(criterion)}, or add a screenshot or test log as evidence/{_place(criterion)}.png or .txt."
+        or f"Prove it with {verify_command(criterion)}, "
+        f"or add a screenshot or test log as evidence/{_place(criterion)}.png or .txt."
     )
     return f"Marked as passing with no evidence: {quoted(criterion.claim)}.{prose}", f"{fix} {_OR_SET_BACK}"
 

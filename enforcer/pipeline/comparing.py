@@ -85,7 +85,7 @@ def compare_sides(
     for commit in commits:
         tracker.step(commit)
     lineages = tracker.finish(paths)
-    if options.staged or options.edits:
+    if options.precedes_a_commit:
         lineages = [with_restored_passes(lineage, versions, both.base.commit) for lineage in lineages]
     unreadable = tuple(tracker.unreadable.items())
     comparison = Comparison(

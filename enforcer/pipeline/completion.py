@@ -50,7 +50,8 @@ def judge_completion(
             yield Finding(
                 "done-too-early",
                 report.path,
-                f"{needed - len(left)}/{needed} verified. Still to prove: {listed([entry.label for entry in left], 8)}.",
+                f"{needed - len(left)}/{needed} verified. "
+                f"Still to prove: {listed([entry.label for entry in left], 8)}.",
                 "Prove what is left (`enforcer next`), or ask a person to change it (`enforcer ask`).",
                 left[0].line,
             )

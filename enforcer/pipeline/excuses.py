@@ -21,7 +21,7 @@ Judge = Callable[[CheckOptions], list[Finding]]
 _RESTORABLE = (*contract_rules.TAMPERING, "criterion-deleted", "verification-changed")
 
 
-def _identity(finding: Finding) -> Hashable:
+def identity(finding: Finding) -> Hashable:
     """The same in two comparisons of the same edit, though lines and positions differ."""
     outcomes = tuple((change.aspect, change.after or change.before) for change in finding.changes)
     label = finding.criterion or ""
@@ -40,11 +40,11 @@ def of_a_merge(
     def done_by(tip: str, against: str) -> set[Hashable]:
         fork = repository.merge_base(tip, against) or ""
         # Strictly, so that amendments hide nothing of what that side changed.
-        return set(map(_identity, judge(CheckOptions(exact_base=fork, head=tip, strict_approval=True))))
+        return set(map(identity, judge(CheckOptions(exact_base=fork, head=tip, strict_approval=True))))
 
     excused = set().union(*(done_by(other, ours) for other in others))
-    kept = {_identity(finding): finding for finding in findings if _identity(finding) not in excused}
-    result = [finding for finding in findings if _identity(finding) in kept]
+    kept = {identity(finding): finding for finding in findings if identity(finding) not in excused}
+    result = [finding for finding in findings if identity(finding) in kept]
     for other in others:
         excused = done_by(ours, other).union(*(done_by(third, other) for third in others if third != other))
         against_other = judge(replace(options, exact_base=other, replay="none"))
@@ -54,7 +54,7 @@ def of_a_merge(
             for entry in against_other
             if entry.changes
             and entry.rule != "criterion-added"
-            and _identity(entry) not in excused | kept.keys()
+            and identity(entry) not in excused | kept.keys()
         ]
     return result
 

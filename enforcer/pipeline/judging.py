@@ -75,7 +75,9 @@ def stage_findings(comparison: Comparison) -> Iterator[Finding | str]:
 
 def judge(comparison: Comparison, ledger: Ledger, options: CheckOptions) -> Judgement:
     result = Judgement()
-    examiner = Examiner(comparison, ledger, options.thorough, options.staged or bool(options.edits))
+    examiner = Examiner(
+        comparison, ledger, options.thorough, options.precedes_a_commit and not comparison.commits
+    )
     found = [*text_findings(comparison), *Locks(comparison, examiner.base, examiner.head).findings()]
     for item in stage_findings(comparison):
         result.notices.append(item) if isinstance(item, str) else found.append(item)

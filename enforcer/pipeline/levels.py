@@ -106,7 +106,7 @@ class Assessor:
 
     def proof(self, case: Case) -> Proof:
         """Also adds `evidence-insufficient` to the case."""
-        if case.level == "none" and not case.is_new and not case.dossier.artifacts:
+        if case.level == "none" and not case.is_new:
             return _UNPROVEN
         check = self._check(case)
         was_run = check is not None and (case.dossier.recorded or id(case) in self._outcomes)

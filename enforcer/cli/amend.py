@@ -1,0 +1,130 @@
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from enforcer.cli.output import contract_option, not_blank, say
+from enforcer.errors import EnforcerError
+from enforcer.text import counted, listed, one_line
+
+if TYPE_CHECKING:
+    from enforcer.amend import Proposal
+    from enforcer.git import Repository
+
+_STATEMENTS = {
+    "attested": "you judge it to be met",
+    "accepted": "passes without evidence, and you accept that",
+    "existing": "describes behaviour that was there before",
+}
+
+
+@click.command("amend")
+@click.option("--reason", required=True, callback=not_blank, help="Why the contract changes.")
+@click.option(
+    "--sign",
+    "key",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    metavar="KEY",
+    help="Sign with this SSH key. Needs no terminal.",
+)
+@click.option(
+    "--only", multiple=True, metavar="ID|PATH", help="Approve only the changes to this. Repeatable."
+)
+@click.option("--attest", multiple=True, metavar="ID", help="Pass a criterion that only a person can judge.")
+@click.option(
+    "--existing",
+    multiple=True,
+    metavar="ID",
+    help="It describes existing behaviour, so its check may pass on the base.",
+)
+@click.option("--accept-inherited", is_flag=True, help="Accept the passes that had no evidence at the base.")
+@click.option("--base", metavar="REF", help="The branch that this work will be merged into.")
+@contract_option
+def command(
+    reason: str,
+    key: Path | None,
+    only: tuple[str, ...],
+    attest: tuple[str, ...],
+    existing: tuple[str, ...],
+    accept_inherited: bool,
+    base: str | None,
+    contract: str | None,
+) -> None:
+    """For a person: approve the pending changes to the contract, or give your word on a criterion."""
+    from enforcer import amend
+    from enforcer.git import Repository
+
+    at_terminal = sys.stdin.isatty()
+    if not at_terminal and key is None:
+        raise EnforcerError(
+            "Only a person can amend a contract, and there is no terminal to confirm at.",
+            'An agent asks instead: `enforcer ask ID --reason "..."`. A person runs this at a terminal.',
+        )
+    with Repository.discover() as repository:
+        key = key or amend.default_key(repository)
+        if attest or existing or accept_inherited:
+            proposal = amend.Proposal()
+            for name in attest:
+                amend.attest(proposal, repository, name, contract)
+            for name in existing:
+                amend.declare_existing(proposal, repository, name, contract)
+            if accept_inherited:
+                amend.accept_inherited(proposal, repository, base)
+        else:
+            proposal = amend.pending_changes(repository, base, signing_it=key is not None, only=only)
+        if not proposal.changes:
+            say("Nothing needs approval." + " Edit the contract first, then amend." * (not accept_inherited))
+            return
+        _show(proposal)
+        if at_terminal and not click.confirm("Approve exactly this?"):
+            say("Nothing was recorded.")
+            sys.exit(1)
+        path = amend.record(repository, proposal, reason, confirmed=at_terminal, key=key)
+        say(f"Recorded and staged {path}. Commit it with the change.")
+        _advise(repository, path, base, signed=key is not None)
+
+
+def _show(proposal: "Proposal") -> None:
+    """In full, with nothing folded: a person approves what they saw."""
+    for finding in proposal.findings:
+        say(f"{finding.path}: {f'{finding.criterion}: ' if finding.criterion else ''}{finding.message}")
+        for sign, text in (("-", finding.before), ("+", finding.after)):
+            for line in (text or "").splitlines():
+                say(f"    {sign} {line}")
+    for change in proposal.statements:
+        if meaning := _STATEMENTS.get(change.aspect):
+            claim = (change.after or "").rpartition(" (sha256:")[0]
+            say(f"{change.contract}: {change.subject}: {meaning}: {claim}")
+        else:
+            before, after = (one_line(text or "nothing", 2000) for text in (change.before, change.after))
+            say(f"{change.contract}: {change.subject} {change.aspect}: {before} -> {after}")
+    say(f"{counted(len(proposal.findings) + len(proposal.statements), 'change')} to approve.")
+
+
+def _advise(repository: "Repository", path: str, base: str | None, signed: bool) -> None:
+    from enforcer.check import CheckOptions, run_check
+
+    report = run_check(repository, CheckOptions(base=base, strict_approval=signed, replay_elsewhere=True))
+    if not signed:
+        say(
+            "Warning: a terminal is enough for local hooks only. "
+            "The Action also needs a signature (--sign KEY) or a review.",
+            err=True,
+        )
+    elif not any(amendment.path == path and amendment.approval for amendment in report.amendments):
+        say(
+            "Warning: the base's .enforcer/allowed_signers does not list this key, so the signature does not count. "
+            "A key counts once its line is on the default branch.",
+            err=True,
+        )
+    waiting = [
+        entry.criterion or entry.path
+        for entry in report.findings
+        if entry.rule in ("evidence-stale", "evidence-missing") and entry.severity == "error"
+    ]
+    if waiting:
+        say(
+            f"Still to do for {listed(waiting)}: fresh evidence (`enforcer verify`), "
+            "`enforcer amend --attest ID`, or setting it back to open."
+        )

@@ -1,0 +1,20 @@
+import sys
+
+import click
+
+from enforcer.cli.output import format_option, progress, show
+
+
+@click.command("audit")
+@click.option("--head", metavar="REF", default="HEAD", help="Audit the history of this commit.")
+@format_option
+def command(head: str, format_name: str) -> None:
+    """Show which commits dropped, softened or skipped a criterion, and how many passes have evidence."""
+    from enforcer.audit import audit
+    from enforcer.git import Repository
+
+    with Repository.discover() as repository:
+        with progress("Reading commits") as advance:
+            report = audit(repository, advance, head)
+        show(report, format_name)
+    sys.exit(0 if report.ok else 1)
