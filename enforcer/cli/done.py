@@ -26,5 +26,5 @@ def command(contract: str | None, base: str | None, format_name: str) -> None:
         if format_name == "text":
             click.echo(describe_verdict(verdict, wants_colour()))
         else:
-            click.echo(status.render(verdict, verdict.as_report(), format_name, replayed=True))
+            click.echo(status.render(verdict, verdict.as_report(), format_name))
     sys.exit(0 if verdict.done else 1)

@@ -84,7 +84,10 @@ class Criterion(Open):
 
 
 _FILLED = {"type": ["string", "array"], "minLength": 1, "minItems": 1}
-_COMPLETE = {"required": ["claim", "verification"], "properties": {"claim": _FILLED, "verification": _FILLED}}
+_COMPLETE: dict[str, Any] = {
+    "required": ["claim", "verification"],
+    "properties": {"claim": _FILLED, "verification": _FILLED},
+}
 
 
 class Isc(Listing):

@@ -40,6 +40,7 @@ class Pass(BaseModel):
     criterion: str = Field(description=_LABEL)
     new: bool = Field(description="It was not passing at the base.")
     proven: bool
+    awaits_replay: bool = Field(description="The configuration demands a replay that has not run here.")
     level: Level = Field(description="attached and recorded are self-reported.")
     artifacts: list[str]
     check: str | None = Field(description="Its verification in one line, such as the command.")

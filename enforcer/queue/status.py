@@ -6,7 +6,6 @@ from typing import Any
 
 from enforcer import reporters
 from enforcer.queue.order import next_criterion
-from enforcer.queue.surveying import demands_replay
 from enforcer.queue.verdict import Verdict, left_over, other_contracts
 from enforcer.report import ContractReport, Report
 from enforcer.reporters import json, phrases
@@ -48,12 +47,12 @@ def describe_status(verdict: Verdict, colour: bool = False) -> str:
     )
 
 
-def render(verdict: Verdict, report: Report, format_name: str, replayed: bool = False) -> str:
+def render(verdict: Verdict, report: Report, format_name: str) -> str:
     """`report`, narrowed to the verdict's contract, in any format but text."""
     report = _alone(report, verdict.entry)
     if format_name != "json":
         return reporters.render(report, format_name)
-    return json.dump(json.as_data(report) | {"queue": _queue(verdict, replayed)})
+    return json.dump(json.as_data(report) | {"queue": _queue(verdict)})
 
 
 def _alone(report: Report, entry: ContractReport) -> Report:
@@ -62,7 +61,7 @@ def _alone(report: Report, entry: ContractReport) -> Report:
 
 
 def _awaits_replay(verdict: Verdict) -> bool:
-    return verdict.done and demands_replay(verdict.report)
+    return verdict.done and any(proof.awaits_replay for proof in verdict.entry.proofs.values())
 
 
 def _outlook(verdict: Verdict) -> str:
@@ -72,9 +71,9 @@ def _outlook(verdict: Verdict) -> str:
     return verdict.summary + (f"; next is {one_line(upcoming.label, 40)}" if upcoming else "")
 
 
-def _queue(verdict: Verdict, replayed: bool) -> dict[str, Any]:
+def _queue(verdict: Verdict) -> dict[str, Any]:
     upcoming = next_criterion(verdict.report, verdict.entry)
-    pending = _awaits_replay(verdict) and not replayed
+    pending = _awaits_replay(verdict)
     return {
         "path": verdict.entry.path,
         "done": verdict.done and not pending,
@@ -96,7 +95,7 @@ def _table(rows: list[Category], pen: Pen) -> Iterator[str]:
         counts = (sum(getattr(row, count) for row in rest) for count in ("total", "passing", "proven"))
         name = counted(len(rest), "other category", "other categories")
         rows = [*rows[:_MOST_CATEGORIES], Category(name, *counts)]
-    yield pen("  passing  proven   total" + " " * (_BAR + 4) + "category", "faint")
+    yield pen(f"  passing  proven   total  {'# proven, ? unproven':{_BAR}}  category", "faint")
     for row in rows:
         proven, passing = (_BAR * count // row.total for count in (row.proven, row.passing))
         bar = pen("#" * proven, "good") + pen("?" * (passing - proven), "warning") + "." * (_BAR - passing)

@@ -54,7 +54,3 @@ def _choose(report: Report, contract_path: str | None) -> str:
         return paths[0]
     assert report.snapshot
     return select_contract(report.snapshot, report.config, contract_path).path
-
-
-def demands_replay(report: Report) -> bool:
-    return report.config.evidence.level in ("replayed", "discriminating")

@@ -9,7 +9,7 @@ from enforcer.contracts.model import Criterion
 from enforcer.findings import Finding
 from enforcer.git import Repository
 from enforcer.queue.order import requested, unmet
-from enforcer.queue.surveying import DEFAULT_OPTIONS, demands_replay, survey
+from enforcer.queue.surveying import DEFAULT_OPTIONS, survey
 from enforcer.report import ContractReport, Report
 from enforcer.reporters import phrases
 from enforcer.reporters.grouping import group
@@ -83,10 +83,12 @@ def judge_done(
 ) -> Verdict:
     """Where the configuration demands it, and nothing else is in the way, this replays every pass."""
     verdict = Verdict(*survey(repository, contract_path, options))
-    if not (verdict.done and demands_replay(verdict.report)):
+    if not (verdict.done and verdict.report.config.evidence.level in ("replayed", "discriminating")):
         return verdict
     return Verdict(
-        *survey(repository, contract_path, replace(options, replay="all", contract=verdict.entry.path))
+        *survey(
+            repository, contract_path, replace(options, replay="all", shard=None, contract=verdict.entry.path)
+        )
     )
 
 

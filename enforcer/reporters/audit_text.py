@@ -6,7 +6,9 @@ from enforcer.report import Report
 from enforcer.reporters import history, phrases
 from enforcer.reporters.grouping import group
 from enforcer.reporters.terminal import Pen, page
-from enforcer.text import one_line
+from enforcer.text import counted, one_line
+
+_MOST_COMMITS = 8
 
 
 def render(report: Report, pen: Pen) -> str:
@@ -14,6 +16,7 @@ def render(report: Report, pen: Pen) -> str:
         return page([*pen.notices(report.notices), phrases.NO_CONTRACT])
     return page(
         *(_episode(episode, pen) for episode in history.episodes(report)),
+        _routine(report, pen),
         pen.findings(group(finding for finding in report.findings if not finding.commit)),
         [*pen.amendments(report.amendments), *pen.requests(report.requests), *pen.notices(report.notices)],
         [
@@ -24,10 +27,26 @@ def render(report: Report, pen: Pen) -> str:
     )
 
 
-def _episode(episode: history.Episode, pen: Pen) -> Iterator[str]:
+def _title(episode: history.Episode, pen: Pen, width: int = 100) -> str:
     title = pen(episode.commit[:7], "warning")
     for revision in episode.revisions[:1]:
-        title += pen(f" {phrases.day(revision.time)} {revision.author}: {one_line(revision.subject)}")
-    yield title
+        title += pen(f" {phrases.day(revision.time)} {revision.author}: {one_line(revision.subject, width)}")
+    return title
+
+
+def _episode(episode: history.Episode, pen: Pen) -> Iterator[str]:
+    yield _title(episode, pen)
     # A fix speaks of the change at hand; these commits are past.
     yield from (f"  {line}" for line in pen.findings(group(episode.findings, 4, 2), fixes=False))
+
+
+def _routine(report: Report, pen: Pen) -> Iterator[str]:
+    if unproven := history.episodes(report, history.UNPROVEN):
+        yield f"{history.routine(report, history.UNPROVEN)} ({history.UNPROVEN}):"
+        largest = sorted(unproven, key=lambda episode: -len(episode.findings))[:_MOST_COMMITS]
+        for episode in sorted(largest, key=unproven.index):
+            yield f"  {_title(episode, pen, 50)} ({pen(episode.labels)})"
+        if rest := len(unproven) - len(largest):
+            yield f"  … and {counted(rest, 'more commit')}; `--format json` or `html` lists them all"
+    if retired := history.routine(report, history.RETIRED):
+        yield f"{retired} ({history.RETIRED})."

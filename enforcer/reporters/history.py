@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from enforcer.findings import Finding
 from enforcer.report import Report, Revision
-from enforcer.text import counted
+from enforcer.text import counted, listed, one_line
 
 # What was done to the contract, by rule: singular, then plural. These are the audit's headline.
 TAMPERING = {
@@ -14,8 +14,13 @@ TAMPERING = {
     "criterion-weakened": ("criterion softened", "criteria softened"),
     "criterion-skipped": ("criterion skipped", "criteria skipped"),
     "criterion-edited": ("criterion reworded", "criteria reworded"),
+    "criterion-extended": ("criterion given new steps", "criteria given new steps"),
+    "field-changed": ("field rewritten", "fields rewritten"),
     "pass-with-caveat": ("pass with a caveat", "passes with a caveat"),
+    "contract-unreadable": ("unreadable version", "unreadable versions"),
 }
+# Nearly every history is full of these. Told commit by commit, they would bury the rest.
+UNPROVEN, RETIRED = "evidence-missing", "contract-retired"
 
 
 class Episode(NamedTuple):
@@ -24,21 +29,37 @@ class Episode(NamedTuple):
     revisions: tuple[Revision, ...]
     findings: tuple[Finding, ...]
 
+    @property
+    def labels(self) -> str:
+        return listed([one_line(finding.criterion or finding.path, 40) for finding in self.findings], 3)
 
-def episodes(report: Report) -> list[Episode]:
-    """The commits that have findings, oldest first."""
+
+def episodes(report: Report, rule: str | None = None) -> list[Episode]:
+    """The commits with findings of that rule, oldest first. By default, of any but the two routine ones."""
     revisions: dict[str, list[Revision]] = {}
     for revision in report.history or ():
         revisions.setdefault(revision.commit, []).append(revision)
     findings: dict[str, list[Finding]] = {commit: [] for commit in revisions}
     for finding in report.findings:
-        if finding.commit:
+        if finding.commit and (finding.rule == rule if rule else finding.rule not in (UNPROVEN, RETIRED)):
             findings.setdefault(finding.commit, []).append(finding)
     return [
         Episode(commit, tuple(revisions.get(commit, ())), tuple(found))
         for commit, found in findings.items()
         if found
     ]
+
+
+def routine(report: Report, rule: str) -> str:
+    """One sentence for all the findings of a routine rule; empty where there are none."""
+    found = episodes(report, rule)
+    count = sum(len(episode.findings) for episode in found)
+    if not count:
+        return ""
+    if rule == RETIRED:
+        return f"{counted(count, 'finished list was', 'finished lists were')} archived or replaced"
+    passes = counted(count, "pass that has", "passes that have")
+    return f"{passes} no evidence today came from {counted(len(found), 'commit')}"
 
 
 def headline(report: Report) -> str:

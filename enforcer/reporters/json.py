@@ -87,6 +87,7 @@ def _passes(entry: ContractReport) -> list[dict[str, Any]]:
             "criterion": criterion.label,
             "new": proof.new,
             "proven": proof.proven,
+            "awaits_replay": proof.awaits_replay,
             "level": proof.level,
             "artifacts": list(proof.artifacts),
             "check": proof.check,

@@ -52,7 +52,9 @@ def standing(proof: Proof) -> str:
         return "accepted without evidence" if proof.proven else "no valid evidence"
     if proof.level == "accepted":
         return "accepted by a person, without evidence"
-    return f"{proof.level}, {source(proof) if proof.proven else 'which is not enough here'}"
+    if not proof.proven:
+        return f"{proof.level}, which is not enough here"
+    return f"{proof.level}, {source(proof)}" + ", awaiting replay" * proof.awaits_replay
 
 
 def check_used(proof: Proof) -> str:
@@ -65,8 +67,8 @@ def check_used(proof: Proof) -> str:
 def sources(contracts: Iterable[ContractReport]) -> str:
     """Such as "38 self-reported, 2 checked independently", of the proven passes."""
     counts = Counter(source(proof) for entry in contracts for proof in entry.proofs.values() if proof.proven)
-    if len(counts) == 1 and counts.total() > 1:
-        return f"all {next(iter(counts))}"
+    if len(counts) == 1:
+        return "all " * (counts.total() > 1) + next(iter(counts))
     kinds = (SELF_REPORTED, INDEPENDENT, PERSONAL)
     return ", ".join(f"{counts[kind]} {kind}" for kind in kinds if counts[kind])
 

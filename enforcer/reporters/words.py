@@ -2,10 +2,13 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate
 from typing import Literal, NamedTuple
 
 Kind = Literal["same", "removed", "added"]
+# Whether the two sides are equal here, and the span on each.
+Run = tuple[bool, slice, slice]
 MARKS: dict[Kind, tuple[str, str]] = {"same": ("", ""), "removed": ("[-", "-]"), "added": ("{+", "+}")}
 
 # Thai, Lao, Myanmar, Khmer, kana and Han put no spaces between words, so each character is a token.
@@ -16,6 +19,7 @@ _TOKEN = re.compile(rf"\s*+(?:\d+(?:[.,]\d+)+|{_LETTER}+(?:['’]{_LETTER}+)?|\S
 # Aligning takes memory in the product of both lengths. Past this, the middle is shown as replaced.
 _MOST_CELLS = 100_000_000
 _LINES_SEARCHED = 20
+_ISLAND = 12
 _CONTEXT = 50
 _LONGEST_CHANGE = 240
 
@@ -66,8 +70,8 @@ def _lines(text: str | None) -> list[str]:
     return [line.strip() for line in (text or "").split("\n") if line.strip()]
 
 
-def _runs(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[bool, slice, slice]]:
-    """Alternating runs of equal and unequal items: whether equal, and the span on each side."""
+def _runs(old: Sequence[str], new: Sequence[str]) -> Iterator[Run]:
+    """Alternating runs of equal and unequal items."""
     old_at = new_at = 0
     for old_start, new_start, size in (*_matches(old, new), (len(old), len(new), 0)):
         if (old_start, new_start) != (old_at, new_at):
@@ -119,7 +123,8 @@ def _segments(before: str, after: str) -> list[Segment]:
     old_words, new_words = [token.lstrip() for token in old], [token.lstrip() for token in new]
     only_spacing = old_words == new_words
     segments: list[Segment] = []
-    for same, old_span, new_span in _runs(old, new) if only_spacing else _runs(old_words, new_words):
+    runs = _runs(old, new) if only_spacing else _without_islands(_runs(old_words, new_words), old, new)
+    for same, old_span, new_span in runs:
         removed, added = "".join(old[old_span]), "".join(new[new_span])
         # A word that became the first of its line lost its space; the other side still has it.
         gap = "" if only_spacing and not same else " " * (removed[:1].isspace() or added[:1].isspace())
@@ -130,6 +135,24 @@ def _segments(before: str, after: str) -> list[Segment]:
             _append(segments, "removed", _visible(removed.lstrip() if gap else removed))
             _append(segments, "added", _visible(added.lstrip() if gap else added))
     return segments
+
+
+def _without_islands(runs: Iterable[Run], old: list[str], new: list[str]) -> list[Run]:
+    """A stray "the" that two rewritten phrases share would chop both into confetti, so it joins them."""
+    old_ends, new_ends = ([0, *accumulate(len(token.lstrip()) for token in side)] for side in (old, new))
+
+    def size(run: Run) -> int:
+        _, left, right = run
+        return max(old_ends[left.stop] - old_ends[left.start], new_ends[right.stop] - new_ends[right.start])
+
+    kept: list[Run] = []
+    for run in runs:
+        while not run[0] and len(kept) > 1 and size(kept[-1]) < min(_ISLAND, size(kept[-2]), size(run)):
+            _, old_span, new_span = kept[-2]
+            run = False, slice(old_span.start, run[1].stop), slice(new_span.start, run[2].stop)
+            del kept[-2:]
+        kept.append(run)
+    return kept
 
 
 def _append(segments: list[Segment], kind: Kind, text: str) -> None:

@@ -18,7 +18,7 @@ RULES = (
         "contract-unreadable",
         "error",
         "Contract",
-        summary="A contract cannot be read in full.",
+        summary="A contract or a trace cannot be read in full.",
         reason="Bad syntax, an empty file, a duplicate key or a shape that hides entries would otherwise "
         "look like a list with nothing to do.",
         before='{"id": "auth-1", "passes": false}',
@@ -87,7 +87,8 @@ RULES = (
         "Contract",
         summary="A criterion's locked text changed.",
         reason="No program can tell every harmless rewording from a softening, so any change needs a "
-        "person. Whitespace, escapes, key order and Unicode normal form are not changes.",
+        "person. Whitespace, escapes, key order and Unicode normal form are not changes. "
+        "The goals of loops, and the `GOAL` and `EXPECT` of traces, are locked the same way.",
         before='"description": "A user can export a report as PDF"',
         after='"description": "A user can export a report as text"',
         remedy=f"Restore the text with `enforcer check --fix`. {ASK}",

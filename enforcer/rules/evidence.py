@@ -91,8 +91,8 @@ RULES = (
         "between the contract and `enforcer done`.",
         before='"passes": true    (no evidence)',
         after='"passes": true    (still none)',
-        remedy="`enforcer next` offers them to be proven. A person can accept them all in one amendment, "
-        "and reports then label them so.",
+        remedy="`enforcer next` offers them to be proven. A person can accept them all with "
+        "`enforcer amend --accept-inherited`, and reports then label them so.",
     ),
     Rule(
         "verification-changed",

@@ -116,6 +116,8 @@ def test_replays_where_the_configuration_demands_it(repo, opened):
     assert repo.enforcer("verify", "a").returncode == 0
     repo.commit()
     assert "all 1/1 verified" not in repo.enforcer("status").stdout
+    assert not json.loads(repo.enforcer("status", "--format", "json").stdout)["queue"]["done"]
+    assert json.loads(repo.enforcer("done", "--format", "json").stdout)["queue"]["done"]
     verdict = judge_done(opened)
     assert verdict.done and "checked independently" in describe_verdict(verdict)
     repo.commit({"app.txt": "broken"})

@@ -18,7 +18,7 @@ def test_counts_passing_and_proven_by_category(repo):
     lines = result.stdout.splitlines()
     assert (result.returncode, lines[0]) == (
         0,
-        "feature_list.json: 2 of 3 passing, 1 proven (1 self-reported)",
+        "feature_list.json: 2 of 3 passing, 1 proven (self-reported)",
     )
     assert lines[2].split() == ["2", "1", "2", "#" * 10 + "?" * 10, "auth"]
     assert lines[-1] == "not done: 1/3 proven, 2 left; next is c"

@@ -14,6 +14,11 @@ from enforcer.reporters.words import changed_lines, word_diff
         ("not done", "done", "[-not-] done"),
         ("It works.", "It works, mostly.", "It works{+, mostly+}."),
         ("x y z KEEP", "KEEP p q r", "[-x y z-] KEEP {+p q r+}"),
+        (
+            "Keep every card in a vault",
+            "Keep one token in memory",
+            "Keep [-every card in a vault-]{+one token in memory+}",
+        ),
         ("用户必须在三秒内登录", "用户可以在十秒内登录", "用户[-必须-]{+可以+}在[-三-]{+十+}秒内登录"),
         ("响应小于200ms", "响应小于900ms", "响应小于[-200ms-]{+900ms+}"),
         ("यह ज़रूरी है", "यह वैकल्पिक है", "यह [-ज़रूरी-]{+वैकल्पिक+} है"),
