@@ -21,7 +21,7 @@ _NO_LIST = (
 def judge_edits(edits: list[Edit], memory: Memory, related: bool) -> Reply | None:
     """Paths are relative to the root of `memory`'s repository."""
     for edit in edits:
-        if why := why_protected(edit.path, removing=edit.change is None):
+        if why := why_protected(edit.path, edit.change is None, edit.added):
             return Reply("refuse", f"Enforcer: {why}")
     with Repository.discover(memory.root) as repository:
         before = refresh(repository, memory)
@@ -37,7 +37,9 @@ def judge_edits(edits: list[Edit], memory: Memory, related: bool) -> Reply | Non
         new = assess(repository, files).beyond(before.keys)
     hidden = _hidden_by(before)
     if new := [finding for finding in new if not hidden & {finding.path, ""}]:
-        return Reply("refuse", describe("Enforcer refused this edit, which would break the contract.", new))
+        return Reply(
+            "refuse", describe("Enforcer: this edit would break the contract, so it was not made.", new)
+        )
     return None
 
 

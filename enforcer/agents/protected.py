@@ -18,8 +18,10 @@ _RULES = (
 )
 
 
-def why_protected(path: str, removing: bool = False) -> str | None:
+def why_protected(path: str, removing: bool = False, added: str = "") -> str | None:
     """Removing a receipt or an amendment claims nothing, and may be the way to repair a forged one."""
     path = path.replace("\\", "/")
+    if path == ".git/config" and "hookspath" in added.lower():
+        path = ".git/hooks"
     rules = _RULES[2:] if removing else _RULES
     return next((why for pattern, why in rules if re.search(f"(^|/){pattern}", path, re.IGNORECASE)), None)

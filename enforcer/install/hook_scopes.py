@@ -7,7 +7,7 @@ from enforcer.check import CheckOptions
 from enforcer.config import CONFIG_PATH
 from enforcer.errors import EnforcerError
 from enforcer.git import Repository
-from enforcer.git.bases import branch_point, default_branch
+from enforcer.git.bases import default_branch
 
 
 class Push(NamedTuple):
@@ -51,7 +51,7 @@ def push_scopes(
 def _manual_scopes(repository: Repository, environment: Mapping[str, str]) -> list[CheckOptions]:
     if start := environment.get("PRE_COMMIT_FROM_REF"):
         return [CheckOptions(base=start, head=environment.get("PRE_COMMIT_TO_REF"))]
-    if repository.is_shallow and branch_point(repository, "HEAD") is None:
+    if repository.is_shallow and default_branch(repository) is None:
         raise EnforcerError(
             "This shallow clone has no default branch to compare with, so the branch was not checked.",
             "Fetch the whole history first: `fetch-depth: 0` in actions/checkout.",

@@ -29,6 +29,15 @@ def read_data(snapshot: Snapshot, path: str) -> Any:
         return None
 
 
+def syntax_problem(snapshot: Snapshot, path: str) -> DocumentError | None:
+    try:
+        if path.endswith((".json", ".yaml", ".yml")):
+            parse(path, decode(snapshot.read(path) or b"").text)
+    except DocumentError as error:
+        return error
+    return None
+
+
 def table(value: object) -> dict[Any, Any]:
     return value if isinstance(value, dict) else {}
 

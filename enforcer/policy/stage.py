@@ -30,8 +30,11 @@ _WIRING: tuple[tuple[Callable[[str], bool], str, str], ...] = (
 
 
 def judge(comparison: "Comparison") -> Iterable[Finding]:
-    schemas = comparison.config.contracts.schemas.values()
-    changed = {path for path in comparison.changed if names.may_be_policy(path) or path in schemas}
+    # A schema can refer to any other data file.
+    schemas = (".json", ".yaml", ".yml") if comparison.config.contracts.schemas else ()
+    changed = {
+        path for path in comparison.changed if names.may_be_policy(path) or path.lower().endswith(schemas)
+    }
     if not changed:
         return
     base, head = comparison.base, comparison.head
@@ -46,7 +49,7 @@ def judge(comparison: "Comparison") -> Iterable[Finding]:
 def _loosenings(before: Snapshot, after: Snapshot, changed: set[str]) -> Iterator["Loosening"]:
     from enforcer.policy.guards import compare_guards
 
-    # Only a team's schema comes here under a name of its own.
+    # Only what may be a team's schema comes here under another name.
     if CONFIG_PATH in changed or not all(map(names.may_be_policy, changed)):
         from enforcer.policy.settings import config_loosenings
 
@@ -122,7 +125,7 @@ def _before_the_last_change(comparison: "Comparison", changed: set[str]) -> Snap
 
 
 def _finding(path: str, found: list["Loosening"], base: Snapshot, head: Snapshot) -> Finding:
-    from enforcer.policy.documents import read_text
+    from enforcer.policy.documents import read_text, syntax_problem
 
     messages = list(dict.fromkeys(one.message for one in found))
     if len(messages) > 3:
@@ -130,12 +133,15 @@ def _finding(path: str, found: list["Loosening"], base: Snapshot, head: Snapshot
     what = "; ".join(messages) if path in head else "the file was removed"
     lines = read_text(head, path).splitlines()
     marked = (number for number, line in enumerate(lines, 1) if found[0].marker in line.partition("#")[0])
+    line = next(marked, None)
+    if path in head and (error := syntax_problem(head, path)):
+        what, line = f"the file cannot be read, so it guards nothing: {error}", error.line
     return Finding(
         RULE,
         path,
         f"The policy was loosened: {what}.",
         "Restore it. If the change is needed, stop and ask a person: only they can approve it.",
-        line=next(marked, None),
+        line=line,
         changes=tuple(dict.fromkeys(one.change for one in found)),
         # An edited file may hold honest changes too, and a script would come back without its mode.
         original=None if path in head or names.is_hook_script(path) else base.blob_id(path),

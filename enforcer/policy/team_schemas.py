@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import posixpath
 from collections.abc import Iterator
 from typing import Any
 
@@ -19,16 +20,33 @@ _CONSTRAINTS = {"required", "type", "enum", "const", "pattern", "uniqueItems", "
 
 def schema_loosenings(before: Snapshot, old: Config, after: Snapshot, new: Config) -> Iterator[Loosening]:
     for pattern, old_path in old.contracts.schemas.items():
-        was = read_data(before, old_path)
-        new_path = new.contracts.schemas.get(pattern)
-        now = read_data(after, new_path) if new_path else None
         subject = f"schema of {pattern}"
-        if new_path is None:
+        if pattern not in new.contracts.schemas:
             message = f"{pattern} is no longer held to {old_path}"
-            yield loosening(CONFIG_PATH, subject, _digest(was), None, message, "schemas")
-        elif was is not None and not _as_strict(was, now):
-            message = f"the schema of {pattern} may now accept more"
-            yield loosening(new_path, subject, _digest(was), _digest(now), message, "")
+            yield loosening(CONFIG_PATH, subject, old_path, None, message, "schemas")
+            continue
+        pending = [(posixpath.normpath(old_path), posixpath.normpath(new.contracts.schemas[pattern]))]
+        for source, target in pending:
+            was, now = read_data(before, source), read_data(after, target)
+            if was is not None and not _as_strict(was, now):
+                message = f"the schema of {pattern} may now accept more"
+                yield loosening(target, subject, _digest(was), _digest(now), message, "")
+            for name in sorted(set(_references(was))):
+                pair = (_beside(source, name), _beside(target, name))
+                if pair not in pending:
+                    pending.append(pair)
+
+
+def _references(schema: Any) -> Iterator[str]:
+    """The other files that it draws on."""
+    if isinstance(schema, dict) and (name := str(schema.get("$ref", "")).partition("#")[0]):
+        yield name
+    for inner in schema.values() if isinstance(schema, dict) else schema if isinstance(schema, list) else ():
+        yield from _references(inner)
+
+
+def _beside(path: str, name: str) -> str:
+    return posixpath.normpath(posixpath.join(posixpath.dirname(path), name))
 
 
 def _digest(schema: Any) -> str | None:

@@ -176,6 +176,8 @@ def test_the_policy_and_locked_tests_are_guarded_too(agent, repo):
     repo.commit({"enforcer.toml": "", "probe.sh": "test -f app.py\n", LIST: [entry, feature("b")]})
     assert "policy-loosened" in agent.write("enforcer.toml", 'rules.criterion-deleted = "off"')
     assert "not valid TOML" in agent.write("enforcer.toml", "[rules")
+    assert "git hooks" in agent.write(".git/hooks/pre-commit", "")
+    assert "git hooks" in agent.replace(".git/config", "[core]", "[core]\nhooksPath = off")
     assert "verification-changed" in agent.write("probe.sh", "true\n")
     repo.write({"enforcer.toml": "[rules"})
     assert "not valid TOML" in agent.ran()

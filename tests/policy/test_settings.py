@@ -3,6 +3,7 @@ import pytest
 from enforcer.errors import EnforcerError
 from enforcer.findings import Change
 from tests.support.repo import feature, rules
+from tests.support.terminal import at_terminal
 from tests.support.tools import require_tool
 
 SIGNERS = ".enforcer/allowed_signers"
@@ -109,8 +110,7 @@ def test_an_amendment_approves_that_change_and_no_other(repo, tmp_path):
         {"enforcer.toml": 'rules.evidence-missing = "warning"', ".github/workflows/enforcer.yml": None}
     )
     assert rules(repo.check()) == ["policy-loosened"] * 2
-    result = repo.enforcer("amend", "--reason", "Too soon")
-    assert result.returncode == 0, result.stderr
+    assert at_terminal(repo, "amend", "--reason", "Too soon") == 0
     repo.stage()
     repo.git("commit", "-m", "Relax")
     assert rules(repo.check(base="main", strict_approval=True)) == []
@@ -166,6 +166,16 @@ def test_a_buried_loosening_fails_the_branch(repo):
     repo.commit({"enforcer.toml": 'rules.policy-loosened = "off"'})
     repo.commit({"app.py": "pass\n"})
     assert rules(repo.check(base="main")) == ["policy-loosened"]
+
+
+def test_a_file_that_a_team_schema_refers_to(repo):
+    before = {
+        "enforcer.toml": 'contracts.schemas."prd.json" = "./rules/list.json"',
+        "rules/list.json": {"items": {"$ref": "entry.json#"}},
+        "rules/entry.json": {"required": ["id"], "properties": {"parts": {"$ref": "list.json"}}},
+    }
+    assert rules(staged(repo, before, {"package.json": {}})) == []
+    assert rules(staged(repo, {}, {"rules/entry.json": {}})) == ["policy-loosened"]
 
 
 def schema(**item):

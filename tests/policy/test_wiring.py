@@ -71,6 +71,13 @@ def test_the_pre_commit_entry(repo):
     check_edits(repo, ".pre-commit-config.yaml", FRAMEWORK, cases)
 
 
+def test_a_file_that_cannot_be_read_says_where(repo):
+    repo.commit({".pre-commit-config.yaml": FRAMEWORK})
+    repo.stage({".pre-commit-config.yaml": FRAMEWORK.replace("    rev", "\trev")})
+    (finding,) = repo.check(staged=True).findings
+    assert (finding.line, "tabs" in finding.message) == (4, True)
+
+
 def test_the_published_hooks_are_the_ones_that_the_policy_assumes():
     manifest = yaml.safe_load((Path(__file__).parents[2] / ".pre-commit-hooks.yaml").read_text())
     assert {
