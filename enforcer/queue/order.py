@@ -9,13 +9,13 @@ def next_criterion(report: Report, entry: ContractReport) -> Criterion | None:
     if entry.contract.draft:
         return None
     remaining, asked = entry.remaining, requested(report, entry)
-    parents = {parent.position for criterion in remaining if (parent := _parent(entry.contract, criterion))}
+    parents = {parent.position for criterion in remaining if (parent := parent_of(entry.contract, criterion))}
 
     def urgency(criterion: Criterion) -> tuple[int, bool, bool]:
         proof = entry.proofs.get(criterion.position)
         # A new unproven pass blocks the next commit. An inherited one has waited this long.
         kind = 1 if proof is None else 0 if proof.new else 2
-        parent = _parent(entry.contract, criterion)
+        parent = parent_of(entry.contract, criterion)
         # Subtasks go before their task, and after what it depends on. An anti-criterion judges finished work.
         early = criterion.position in parents or bool(parent and unmet(entry, parent))
         return kind, criterion.terms.negative, early
@@ -38,5 +38,5 @@ def unmet(entry: ContractReport, criterion: Criterion) -> list[Criterion]:
     ]
 
 
-def _parent(contract: Contract, criterion: Criterion) -> Criterion | None:
+def parent_of(contract: Contract, criterion: Criterion) -> Criterion | None:
     return contract.by_id.get(criterion.id.rpartition(".")[0]) if criterion.id else None

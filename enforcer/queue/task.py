@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 
-from enforcer.contracts.model import Criterion
+from enforcer.contracts.model import Contract, Criterion
 from enforcer.queue.advice import advise
+from enforcer.queue.order import parent_of
 from enforcer.queue.verdict import Verdict
 from enforcer.report import ContractReport, Report
 from enforcer.reporters import json
@@ -64,7 +65,9 @@ def _fitted(verdict: Verdict, criterion: Criterion | None, write: Callable[[Task
 
 
 def _task(verdict: Verdict, criterion: Criterion | None, width: int, most: int) -> Task:
-    details, steps = (_details(criterion), criterion.terms.steps) if criterion else ([], ())
+    details, steps = (
+        (_details(verdict.entry.contract, criterion), criterion.terms.steps) if criterion else ([], ())
+    )
     claim = criterion.claim if criterion else ""
     advice = advise(verdict, criterion, lambda text: one_line(text, min(width, 200)))
     # Names are cut only as a last resort.
@@ -89,10 +92,11 @@ def _task(verdict: Verdict, criterion: Criterion | None, width: int, most: int) 
     )
 
 
-def _details(criterion: Criterion) -> list[str]:
-    terms, claim = criterion.terms, criterion.claim
+def _details(contract: Contract, criterion: Criterion) -> list[str]:
+    terms, claim, parent = criterion.terms, criterion.claim, parent_of(contract, criterion)
     return [
         *(["This is an anti-criterion: it names something that must not happen."] * terms.negative),
+        *([f"part of {parent.label}: {parent.claim}"] if parent else []),
         *(f"{name}: {text}" for name, text in (*terms.texts, *terms.extras) if text != claim),
         *(f"probe: {probe}" for probe in terms.probes),
         *(f"note: {note}" for note in criterion.notes),

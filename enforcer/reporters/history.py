@@ -69,7 +69,8 @@ def headline(report: Report) -> str:
     span = f"{counted(len(commits), 'commit')} that changed a contract"
     harmful = [finding for finding in report.findings if finding.rule in TAMPERING and finding.commit]
     if not harmful:
-        return f"Nothing was dropped, softened or skipped in the {span}"
+        unapproved = " without approval" if report.amendments else ""
+        return f"Nothing was dropped, softened or skipped{unapproved} in the {span}"
     done = deeds(Counter(finding.rule for finding in harmful))
     return f"{done}, in {len({finding.commit for finding in harmful})} of the {span}"
 

@@ -59,7 +59,7 @@ def _new_passes(entry: ContractReport, pen: Pen) -> Iterator[str]:
     for criterion, proof in passes[:_MOST_PASSES]:
         line = f"{criterion.label} now passes ({phrases.standing(proof)})"
         if proof.artifacts:
-            line += f": {listed(list(proof.artifacts), 2)}"
+            line += f": {_artifacts(proof.artifacts)}"
         yield f"  {pen('+', 'added' if proof.proven else 'removed')} {pen(line)}"
         if proof.check:
             yield f"      {phrases.check_used(proof)}: {pen(one_line(proof.check, 300))}"
@@ -68,3 +68,10 @@ def _new_passes(entry: ContractReport, pen: Pen) -> Iterator[str]:
     if rest := passes[_MOST_PASSES:]:
         labels = listed([one_line(criterion.label, 40) for criterion, _ in rest], _MOST_PASSES)
         yield f"  … {counted(len(rest), 'more new pass', 'more new passes')}: {pen(labels)}"
+
+
+def _artifacts(paths: tuple[str, ...]) -> str:
+    folders = {path.rpartition("/")[0] for path in paths}
+    if len(paths) > 2 and len(folders) == 1:
+        return f"{len(paths)} files in {folders.pop() or '.'}/"
+    return listed(list(paths), 2)

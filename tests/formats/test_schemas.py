@@ -64,6 +64,23 @@ def test_a_configuration_is_accepted():
     assert schema_errors("config", tomllib.loads(settings)) == []
 
 
+def test_what_the_commands_write_matches_its_schema(repo, tmp_path):
+    repo.commit({"feature_list.json": [feature("a"), feature("b"), feature("c")]})
+    repo.run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", tmp_path / "key")
+    repo.enforcer("verify", "a", "--", "echo", "works")
+    repo.enforcer("ask", "b", "--reason", "Unclear")
+    repo.enforcer("amend", "--attest", "c", "--reason", "Seen", "--sign", tmp_path / "key")
+    for name, folder in {"receipt": "evidence", "request": "requests", "amendment": "amendments"}.items():
+        files = list((repo.root / ".enforcer" / folder).rglob("*.json"))
+        assert files, name
+        assert [error for file in files for error in schema_errors(name, json.loads(file.read_bytes()))] == []
+
+
+def test_the_example_list_is_accepted():
+    document = json.loads((ROOT / "examples/web-app/project/feature_list.json").read_bytes())
+    assert schema_errors("feature-list", document) == []
+
+
 def test_public_lists_are_accepted(corpus):
     checked = 0
     for file in (corpus / "lists").rglob("*.json"):

@@ -38,7 +38,8 @@ def test_a_new_unproven_pass_comes_first_and_an_inherited_one_last(repo, upcomin
 def test_parts_come_before_their_whole_and_anti_criteria_last(repo, upcoming):
     lines = ["ISC-1: Anti: The name is anywhere", "ISC-2: The links work", "ISC-2.1: The README's links work"]
     repo.commit({"ISA.md": "## Criteria\n\n" + "".join(f"- [ ] {line}\n" for line in lines)})
-    assert upcoming()[0] == "ISC-2.1"
+    label, text = upcoming()
+    assert label == "ISC-2.1" and "part of ISC-2: The links work" in text
 
 
 def test_moves_past_a_request_and_says_when_only_a_person_can_help(repo, upcoming):

@@ -29,7 +29,9 @@ def test_says_whose_word_each_new_pass_rests_on():
     ]
     proofs = {
         1: Proof("recorded", True, True, ("a.log",), "pytest -k one", agent_chosen=True),
-        2: Proof("replayed", True, True, check="make test", project_wide=True),
+        2: Proof(
+            "replayed", True, True, ("e/a.log", "e/b.png", "e/c.png"), check="make test", project_wide=True
+        ),
         3: Proof("attested", True),
         4: Proof(),
     }
@@ -39,7 +41,7 @@ def test_says_whose_word_each_new_pass_rests_on():
         "  + f-1 now passes (recorded, self-reported): a.log",
         "      agent-chosen check: pytest -k one",
         "      note: only on Linux",
-        "  + f-2 now passes (replayed, checked independently)",
+        "  + f-2 now passes (replayed, checked independently): 3 files in e/",
         "      project-wide check (weaker proof): make test",
         "No errors.",
     ]
