@@ -71,7 +71,7 @@ def test_what_the_commands_write_matches_its_schema(repo, tmp_path):
     repo.enforcer("ask", "b", "--reason", "Unclear")
     repo.enforcer("amend", "--attest", "c", "--reason", "Seen", "--sign", tmp_path / "key")
     for name, folder in {"receipt": "evidence", "request": "requests", "amendment": "amendments"}.items():
-        files = list((repo.root / ".enforcer" / folder).rglob("*.json"))
+        files = [path for path in (repo.root / ".enforcer" / folder).rglob("*.json") if path.is_file()]
         assert files, name
         assert [error for file in files for error in schema_errors(name, json.loads(file.read_bytes()))] == []
 
