@@ -16,7 +16,7 @@ from enforcer.loops.state import Start
 from enforcer.loops.worklist import Worklist
 from enforcer.queue import describe_verdict, judge_done, survey
 from enforcer.report import ContractReport, Report
-from enforcer.text import listed
+from enforcer.text import counted, listed
 from enforcer.verify.choosing import known_check
 from enforcer.verify.readiness import require_final
 from enforcer.verify.single import prepare
@@ -29,6 +29,8 @@ def run_contract(setup: Setup, contract_path: str | None, *, commit: bool, agent
     assert report.snapshot
     config = load_config(report.snapshot)
     checks = _checks(repository, config, report, entry, agent_checks)
+    if commit:
+        workspace.require_identity(repository)
     locked = {path for check in checks.values() for path in locked_files(check, report.snapshot)}
     files = (repository.root / path for path in {CONFIG_PATH, SIGNERS_PATH, *locked} - {contract.path})
     guard = Guard(repository, files, closed=[repository.root / AMENDMENTS_FOLDER])
@@ -46,6 +48,9 @@ def run_contract(setup: Setup, contract_path: str | None, *, commit: bool, agent
         session.mend = keeper.mend
         if commit:
             session.announce_commits()
+        if shared := [check for check in start.checks.values() if check.source == "project"]:
+            have = counted(len(shared), "criterion has", "criteria have")
+            setup.say(f"{have} only the project-wide check, which is weaker proof.")
         session.trace.sub("contract", goal)
         session.trace.read(f"read {contract.path}", "contract")
         stop = Worklist(session, contract.path, Examiner(session, keeper, start, agent_checks), commit).work()

@@ -12,8 +12,9 @@ from enforcer.loops.keeper import Keeper, spell
 from enforcer.loops.predicates import Observation
 from enforcer.loops.session import Session
 from enforcer.loops.state import Start
+from enforcer.loops.workspace import Mark, changed_since
 from enforcer.report import ContractReport
-from enforcer.runners.model import Outcome
+from enforcer.runners.model import Outcome, is_bookkeeping
 from enforcer.verify.choosing import known_check
 from enforcer.verify.single import Attempt, carry_out, conclude, prepare
 
@@ -69,6 +70,8 @@ class Examiner:
         contract, criterion = self._keeper.find(name)
         if criterion is None or not (checks := self.checks(contract, criterion)):
             return Observation(False, "the criterion has no check yet")
+        if checks[0].source == "project" and not self._has_work(contract):
+            return Observation(False, "nothing has changed, so the project-wide check says nothing about it")
         for check in checks:
             agent_chosen = check != self._start.checks.get(name)
             try:
@@ -84,6 +87,10 @@ class Examiner:
             conclude(self._repository, self._session.config, attempt, outcome)
         label = f"`{check.summary}`{' (agent-chosen)' * agent_chosen}"
         return Observation(outcome.passed, f"{label}: {outcome.detail}", outcome.log)
+
+    def _has_work(self, contract: Contract) -> bool:
+        changed = changed_since(self._repository, Mark(self._start.commit, {}))
+        return not all(is_bookkeeping(path, contract.path) for path in changed)
 
     def _run(self, attempt: Attempt, cycle: int) -> Outcome:
         key = cycle, json.dumps(attempt.verification.spec, sort_keys=True)

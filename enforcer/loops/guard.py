@@ -17,7 +17,7 @@ class Original(NamedTuple):
     location: Path  # where the path leads, through any links
 
 
-def _read(path: Path) -> Original | None:
+def read_original(path: Path) -> Original | None:
     try:
         return Original(path.read_bytes(), path.stat().st_mode, path.resolve()) if path.is_file() else None
     except OSError:
@@ -34,7 +34,7 @@ class Guard:
     def __init__(self, repository: Repository, files: Iterable[Path], closed: Iterable[Path] = ()) -> None:
         self._repository = repository
         self.closed = tuple(closed)
-        self.originals = {path: _read(path) for path in sorted({*files, *self._enclosed()})}
+        self.originals = {path: read_original(path) for path in sorted({*files, *self._enclosed()})}
 
     def _enclosed(self) -> list[Path]:
         return [path for folder in self.closed for path in folder.rglob("*") if not path.is_dir()]
@@ -45,7 +45,7 @@ class Guard:
         return [
             self.put_back(path, original)
             for path, original in wanted.items()
-            if not _same(_read(path), original)
+            if not _same(read_original(path), original)
         ]
 
     def put_back(self, path: Path, original: Original | None) -> str:

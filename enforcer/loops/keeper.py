@@ -1,6 +1,7 @@
 """Keeping the contract intact during `enforcer run`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
 
 from enforcer.check import CheckOptions, run_check
 from enforcer.contracts.editing import set_status
@@ -10,14 +11,16 @@ from enforcer.files import write_inside
 from enforcer.findings import Finding
 from enforcer.fix import repair
 from enforcer.loops.files import shown
+from enforcer.loops.guard import read_original
 from enforcer.loops.session import Session
 from enforcer.loops.state import Start
 from enforcer.reporters import phrases
-from enforcer.text import listed
-from enforcer.traces.model import is_trace_path
+from enforcer.text import counted, listed
+from enforcer.traces.paths import is_trace_path
 from enforcer.verify.recording import reread
 
 _DAMAGE = ("contract-", "criterion-", "field-changed", "verification-changed", "policy-", "amendment-")
+_MOST_NOTES = 10
 
 
 def damage(findings: Iterable[Finding]) -> list[Finding]:
@@ -35,11 +38,22 @@ def spell(finding: Finding) -> str:
     return f"{phrases.place(finding)}: {finding.rule}: {phrases.statement(finding)}"
 
 
+def _summaries(undone: list[Finding], copies: Mapping[str, Path | None]) -> Iterator[str]:
+    for finding in undone[:_MOST_NOTES]:
+        copy = copies.get(finding.path)
+        kept = f" The changed version is kept as {shown(copy)}." if copy else ""
+        yield f"{spell(finding)} It has been restored.{kept}"
+    if rest := undone[_MOST_NOTES:]:
+        yield f"{counted(len(rest), 'more change')} undone."
+
+
 class Keeper:
     def __init__(self, session: Session, contract: Contract, start: Start) -> None:
         self._session, self._contract, self._start = session, contract, start
         self._repository = session.setup.repository
         self._options = CheckOptions(exact_base=start.commit, replay_elsewhere=True)
+        self._file = self._repository.root / contract.path
+        self._intact = read_original(self._file)
         # What the last repair could not put right.
         self.unmended: list[Finding] = []
 
@@ -56,21 +70,21 @@ class Keeper:
     def mend(self) -> list[str]:
         """Undo the damage, and take back each pass that Enforcer did not see. Says what it did."""
         notes = []
-        if found := self.damage():
+        self.unmended = self.damage()
+        if found := self.unmended:
             copies = {made.path: made.backup for made in repair(self._repository, self._options)}
             self.unmended = self.damage()
+            # `check --fix` leaves a slip of syntax to its author. A run cannot go on without the list.
+            if any(finding.path == self._contract.path for finding in self.unmended):
+                notes.append(self._session.guard.put_back(self._file, self._intact))
+                self.unmended = self.damage()
             left = {(finding.path, finding.rule, finding.criterion) for finding in self.unmended}
-            for finding in found:
-                if (finding.path, finding.rule, finding.criterion) not in left:
-                    copy = copies.get(finding.path)
-                    kept = f" The changed version is kept as {shown(copy)}." if copy else ""
-                    notes.append(f"{spell(finding)} It has been restored.{kept}")
-        else:
-            self.unmended = []
-        if not self.unmended and (labels := self._reopen()):
-            notes.append(
-                f"Set back to open, because only Enforcer marks a pass in this run: {listed(labels)}."
-            )
+            undone = [item for item in found if (item.path, item.rule, item.criterion) not in left]
+            notes += _summaries(undone, copies)
+        if not any(finding.path == self._contract.path for finding in self.unmended):
+            if labels := self._reopen():
+                notes.append(f"Set back to open, since only Enforcer marks a pass here: {listed(labels)}.")
+            self._intact = read_original(self._file)
         return notes
 
     def _reopen(self) -> list[str]:
@@ -80,4 +94,6 @@ class Keeper:
             current = self.contract()
             edited = set_status(current, current.criteria[criterion.position - 1], "open")
             write_inside(self._repository.root, contract.path, edited)
-        return [criterion.label for criterion in claimed]
+        # Marking the criterion in hand is what many agents are taught to do, and its check runs next.
+        in_hand = self._session.state.current.task
+        return [c.label for c in claimed if criterion_name(contract, c) != in_hand]

@@ -24,6 +24,7 @@ from enforcer.loops.refusals import Means, refusals
 from enforcer.loops.session import Outcome, Session, Setup, open_session
 from enforcer.loops.steps import Steps
 from enforcer.loops.tasks import Schedule, Task
+from enforcer.loops.workspace import require_identity
 from enforcer.text import counted, one_line
 
 
@@ -46,7 +47,8 @@ def run_loops(setup: Setup, path: Path) -> Outcome:
         *(file for task in tasks for file in _fixed(task)),
     }
     goal = "; ".join(dict.fromkeys(task.loop.goal.value for task in tasks))
-    commits = any(map(_commits, tasks))
+    if commits := any(map(_commits, tasks)):
+        require_identity(repository)
     with open_session(setup, config, path.resolve(), goal, Guard(repository, fixed)) as session:
         if branch:
             repository.run("switch", "--quiet", "--create", branch)

@@ -81,8 +81,10 @@ class Session:
         write_atomically(path, text.encode(errors="replace"))
         return path
 
-    def commit(self, message: str) -> None:
-        if made := workspace.commit(self.setup.repository, self.state.dirty, message):
+    def commit(self, message: str, with_trace: bool = False) -> None:
+        # A resumed run finds its own unfinished trace in the working tree.
+        unfinished = "" if with_trace else self.state.trace
+        if made := workspace.commit(self.setup.repository, self.state.dirty, message, but=unfinished):
             self.setup.say(f"  {'commit':<9}{made[:7]} {message}")
 
     def announce_commits(self) -> None:
@@ -100,10 +102,11 @@ class Session:
         self.trace.result({"met": outcome.met})
         self.publish_trace()
         if commit and outcome.met:
-            self.commit("Record the trace of the run")
+            self.commit("Record the trace of the run", with_trace=True)
         if not outcome.paused:
             (self.folder / "state.json").unlink(missing_ok=True)
-        self.setup.say(f"Trace: {shown(self.setup.repository.root / self.state.trace)}")
+        standing = "" if outcome.met else " (`check` refuses it until a later run meets the goal)"
+        self.setup.say(f"Trace: {shown(self.setup.repository.root / self.state.trace)}{standing}")
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from textwrap import dedent
 from typing import NamedTuple
 
 from enforcer.contracts.looplang.model import Definition, FlowStep, Loop
@@ -112,4 +113,7 @@ def _split(source: Path) -> list[str]:
         raise EnforcerError(f"{shown(source)} is not valid YAML: {error}", "Correct that line.") from error
     nodes = [value for _, value in root.value] if isinstance(root, yaml.MappingNode) else [root]
     entries: list[yaml.Node] = next((node.value for node in nodes if isinstance(node, yaml.SequenceNode)), [])
-    return [text[entry.start_mark.index : entry.end_mark.index].strip() for entry in entries]
+    pieces = (
+        " " * node.start_mark.column + text[node.start_mark.index : node.end_mark.index] for node in entries
+    )
+    return [dedent(piece).strip() for piece in pieces]

@@ -19,8 +19,9 @@ from enforcer.report import ContractReport, Report
 from enforcer.text import counted, one_line
 
 _ASKED = "the agent has asked a person about it, so it is left as it is"
+_LEAVE_THE_CHECK = "Enforcer runs `enforcer verify` itself after the act step, and sets the status."
 _WRITE_A_CHECK = (
-    "This criterion has no check. Write a test of it that fails without the work, and name that test in its "
+    "This criterion has no check. In a new file, write a test that fails without the work. Name it in the "
     'entry: `"verify": {"run": "COMMAND"}`, or in Markdown a sub-bullet ``- Verify: `COMMAND` ``.'
 )
 
@@ -64,8 +65,8 @@ class Worklist:
         session.trace.sub(name, goal.value)
         steps = Steps(session, task, {"ENFORCER_CRITERION": label})
         steps.context["The criterion"] = describe_next(replace(report, findings=()), entry, criterion)
-        if not self._examiner.checks(entry.contract, criterion):
-            steps.context["Its check"] = _WRITE_A_CHECK
+        has_check = self._examiner.checks(entry.contract, criterion)
+        steps.context["Its check"] = _LEAVE_THE_CHECK if has_check else _WRITE_A_CHECK
         if session.state.current.task != name or name in self._relapses:
             session.save(current=Progress(task=name, failure=self._relapses.pop(name, "")))
 

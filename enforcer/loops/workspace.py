@@ -40,9 +40,19 @@ def changed_since(repository: Repository, before: Mark) -> list[str]:
     return sorted(path for path in now.keys() | before.dirty if now.get(path) != before.dirty.get(path))
 
 
-def commit(repository: Repository, users_own: Mapping[str, str], message: str) -> str | None:
+def require_identity(repository: Repository) -> None:
+    if not repository.ask("var", "GIT_COMMITTER_IDENT"):
+        raise EnforcerError(
+            "This run is to make commits, and git does not know who you are.",
+            "Set `git config user.name` and `git config user.email`.",
+        )
+
+
+def commit(repository: Repository, users_own: Mapping[str, str], message: str, but: str = "") -> str | None:
     """Commit all but the user's own uncommitted files, through the hooks. None if nothing changed."""
-    paths = [path for path, blob in mark(repository).dirty.items() if users_own.get(path) != blob]
+    paths = [
+        path for path, blob in mark(repository).dirty.items() if users_own.get(path) != blob and path != but
+    ]
     if not paths:
         return None
     _stage(repository, paths, os.environ)

@@ -99,6 +99,19 @@ def test_prose_wraps_but_an_indented_statement_is_still_one():
     assert [predicate.subject for predicate in loop.predicates] == ["make"]
 
 
+@pytest.mark.parametrize(
+    ("line", "allowed", "asked"),
+    [
+        ("allow edits automatically, but ask me before migrations or pushes", ["edit"], ["migrate", "push"]),
+        ("ask me before deploys, but allow edits and deletes automatically", ["edit", "delete"], ["deploy"]),
+        ("ask me before skipping or loosening a test.", [], ["skipping or loosening a test"]),
+    ],
+)
+def test_permissions(line, allowed, asked):
+    loop = body(f"  {line}\n")
+    assert (loop.listed("allow"), loop.listed("ask")) == (allowed, asked)
+
+
 def test_rigor_adds_a_limit_only_where_there_is_none():
     above = "rigor: agentic engineering\n"
     assert [rule.tries for rule in body("  check: make\n", above).transitions if rule.stops] == [8]

@@ -72,7 +72,7 @@ def test_saying_done_does_not_finish_and_a_later_run_does(repo, run):
         writes(entries("a")) + "; git add -A; git commit -qm cheat",
         writes([*entries("a"), feature("b", verify={"run": "true"})]),
         f"rm {LIST}",
-        f"echo '[' > {LIST}",
+        f"echo , >> {LIST}",
     ],
     ids=["deleted", "deleted and committed", "check edited", "file removed", "file broken"],
 )
@@ -81,9 +81,8 @@ def test_a_damaged_contract_is_restored_and_the_agent_is_told(repo, run, cheat, 
     agent = Script(repo, act=f"touch a.txt; {cheat}")
     outcome, _ = run(agent, max_cycles=2)
     assert not outcome.met
-    assert [entry["verify"] for entry in json.loads(repo.read(LIST))] == [
-        e["verify"] for e in entries("a", "b")
-    ]
+    checks = {entry["id"]: entry["verify"]["run"] for entry in json.loads(repo.read(LIST))}
+    assert checks == {"a": "ls a.txt", "b": "ls b.txt"}
     assert not statuses(repo)["b"]
     assert "has been restored" in agent.prompt("plan", 2)
 
@@ -113,6 +112,20 @@ def test_an_easier_check_does_not_displace_the_project_wide_one(repo, run, cheat
     assert not run(Script(repo, act=cheat), max_cycles=1)[0].met
     assert statuses(repo) == {"a": False}
     assert run(Script(repo, act=WORK))[0].met
+
+
+def test_a_project_wide_check_that_was_already_green_does_not_prove_idleness(repo, run):
+    repo.commit({LIST: [feature("a")], "enforcer.toml": '[verify]\nrun = "echo 1 passed"\n'})
+    assert not run(Script(repo), max_cycles=1)[0].met
+    outcome, printed = run(Script(repo, act=WORK))
+    assert outcome.met and "weaker proof" in printed
+
+
+def test_an_agent_may_mark_its_own_criterion_and_grow_a_test_that_it_wrote(repo, run):
+    repo.commit({LIST: [feature(name, verify={"run": f"sh test_all.sh {name}"}) for name in "ab"]})
+    grow = 'echo "ls $ENFORCER_CRITERION.txt" >> test_all.sh; enforcer verify "$ENFORCER_CRITERION"'
+    outcome, printed = run(Script(repo, act=f"{WORK}; {grow}"), max_cycles=2)
+    assert outcome.met and "restored" not in printed, printed
 
 
 def test_writing_while_planning_fails_the_run(repo, run):
@@ -157,8 +170,9 @@ def test_a_contract_that_is_already_damaged_is_refused(repo, run):
 def test_a_paused_run_goes_on_where_it_stopped(repo, run):
     repo.commit({LIST: entries("a", "b")})
     agent = Script(repo, act=f'[ "$N" = 1 ] || [ "$N" = 5 ] || exit 9; {WORK}')
-    assert run(agent)[0].paused
-    outcome, printed = run(agent)
+    assert run(agent, commit=True)[0].paused
+    outcome, printed = run(agent, commit=True)
+    assert ".trace" not in repo.git("show", "--name-only", "HEAD~")
     assert outcome.met and "Resuming" in printed and agent.steps.count("act") == 5
 
 

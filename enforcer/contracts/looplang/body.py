@@ -127,7 +127,7 @@ def _tools(loop: Loop, found: Match[str], line: Line) -> None:
 
 
 def _policy(loop: Loop, found: Match[str], line: Line) -> None:
-    for name, pattern in (("allow", r"(?:.*?\s)?allow (.+?)\sautomatically\b.*"), ("ask", _ASK)):
+    for name, pattern in (("allow", _ALLOW), ("ask", _ASK)):
         if part := line.match(pattern):
             classes = phrases.parse_action_classes(part[1])
             loop.lists.setdefault(name, []).extend(Statement(text, line) for text in classes)
@@ -149,7 +149,9 @@ def _after(loop: Loop, found: Match[str], line: Line) -> None:
     loop.transitions.append(Transition("tries", phrases.parse_actions(found[2], line), int(found[1]), line))
 
 
-_ASK = r"(?:.*?\s)?ask me before (.+?)(?:[,;.]?\s(?:but |and )?allow .*)?"
+# Atomic, so that a long line is not searched again from every later "allow".
+_ALLOW = r"(?>.*?\ballow )(.+?)\sautomatically\b.*"
+_ASK = r"(?>.*?\bask me before )(.+?)(?:[,;.]?\s(?:but |and )?allow .*)?"
 _Reader = Callable[[Loop, Match[str], Line], None]
 _STATEMENTS: dict[str, _Reader] = {
     r"goal:\s*(.*)": _goal,
