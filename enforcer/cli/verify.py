@@ -68,13 +68,17 @@ def command(
             targets, unchecked = _named(snapshot, config, names, contract) or _next(repository, contract), []
         batch = Batch(repository, config, _shell_command(words, repository), jobs, keep_current=everything)
         counts: Counter[str] = Counter()
-        with progress("Verifying") as advance, closing(batch.run(targets)) as results:
-            advance(0, len(targets))
-            for result in results:
+        with closing(batch.run(targets)) as results:
+            for done in range(len(targets)):
+                # The bar is taken down for each result, which would otherwise be printed across it.
+                with progress("Verifying") as advance:
+                    advance(done, len(targets))
+                    result = next(results)
                 if result.refusal and len(targets) == 1:
                     raise result.refusal
                 counts[_show(repository, config, result)] += 1
-                advance(counts.total(), len(targets))
+        if words and counts.keys() != {"not run"}:
+            say("Once committed, this command is locked. It must be one that fails without the work.")
     if unchecked:
         say(f"No check to run for {listed(unchecked)}. Prove each with: enforcer verify ID -- COMMAND")
         counts["with no check"] = len(unchecked)

@@ -41,12 +41,12 @@ class CleanCopy:
 
     def refresh(self) -> Outcome | None:
         """Make it ready for a check. Returns the set-up command's failure, if it has one."""
-        if self._failure is None and not (self._kept and self._kept.restore()):
+        if not (self._kept and self._kept.restore()):
             self._build()
         return self._failure
 
     def _build(self) -> None:
-        spare = self._scratch / "spare"
+        spare, self._failure = self._scratch / "spare", None
         discard([self._area, spare], self._scratch)
         check_out(self._snapshot, self._commit, self.repository.root)
         (self._area / "tmp").mkdir()
@@ -57,5 +57,4 @@ class CleanCopy:
             if not finished.ok:
                 detail = f"the set-up command {finished.ending}"
                 self._failure = Outcome(False, detail, cleaned(finished.output), judged=False)
-                return
         self._kept = KeptFolder(self._area, spare) if self._runs > 1 else None

@@ -67,7 +67,7 @@ class _Replay:
         ]
 
     def _is_settled(self, job: ReplayJob) -> bool:
-        """ "Only the README changed" was true of one change. It does not bind every later one."""
+        """That only the README changed was true of one change. It does not bind every later one."""
         return "unchanged" in job.verification.spec and any(
             pair.head == job.criterion and pair.base is not None and pair.base.passing
             for lineage in self._comparison.lineages
@@ -88,32 +88,35 @@ class _Replay:
             outcome = Outcome(False, f"the check cannot run: {error.problem}")
         else:
             change = Sides(comparison.base, comparison.head, comparison.changed)
-            outcome = self._run(copy, job, spec, change, frozenset())
+            outcome = self._prepare(copy, spec, frozenset()) or self._run(copy, job, spec, change)
         self._advance(1)
         return outcome
 
     def _on_base(self, copy: CleanCopy, job: ReplayJob) -> Outcome:
         comparison, spec = self._comparison, parse_spec(job.verification.spec)
         laid = own_files(job, comparison, is_command=spec.run is not None)
-        outcome = self._run(copy, job, spec, Sides(comparison.base, comparison.base, frozenset()), laid)
+        set_up_failure = self._prepare(copy, spec, laid)
+        # Run even then: on a broken base a failure says nothing, but a pass still shows a check of nothing.
+        outcome = self._run(copy, job, spec, Sides(comparison.base, comparison.base, frozenset()))
         self._advance(1)
-        missing = program_missing_from_base(spec.run.command, comparison, laid) if spec.run else None
-        if missing and not outcome.passed:
+        if outcome.passed:
+            return outcome
+        if spec.run and (missing := program_missing_from_base(spec.run.command, comparison, laid)):
             advice = "if it is the check and not the work, it belongs under `locks`"
-            return Outcome(False, f"{missing} is not there ({advice})", judged=False)
-        return outcome
+            outcome = Outcome(False, f"{missing} is not there ({advice})", judged=False)
+        return set_up_failure or outcome
 
-    def _run(
-        self, copy: CleanCopy, job: ReplayJob, spec: VerifySpec, change: Sides, laid: frozenset[str]
-    ) -> Outcome:
-        # `unchanged` reads only git's objects, so it needs neither a copy nor a set-up.
-        if spec.unchanged is None:
-            if failure := copy.refresh():
-                return failure
-            write_files(self._comparison.head, sorted(laid), copy.repository.root)
-        return run_spec(
-            spec, Site(copy.repository, self._settings, copy.env, lambda: change, job.contract.path)
-        )
+    def _prepare(self, copy: CleanCopy, spec: VerifySpec, laid: frozenset[str]) -> Outcome | None:
+        """Returns the set-up command's failure, if it has one."""
+        if spec.unchanged:
+            return None  # it reads only git's objects
+        failure = copy.refresh()
+        write_files(self._comparison.head, sorted(laid), copy.repository.root)
+        return failure
+
+    def _run(self, copy: CleanCopy, job: ReplayJob, spec: VerifySpec, change: Sides) -> Outcome:
+        site = Site(copy.repository, self._settings, copy.env, lambda: change, job.contract.path)
+        return run_spec(spec, site)
 
 
 def _verdict(on_head: Outcome, on_base: Outcome | None) -> ReplayOutcome:

@@ -15,7 +15,7 @@ from enforcer.runners.server import absolute_url
 from enforcer.runners.steps import Step
 from enforcer.text import one_line
 
-_STEP_SECONDS = 5
+_STEP_SECONDS = 10
 
 
 def run(steps: list[Step], site: Site) -> Outcome:

@@ -1,10 +1,13 @@
 """A small HTTP client with one deadline for all that it sends, and a cookie jar."""
 
+import threading
 import time
 import urllib.request
 from collections.abc import Mapping
+from contextlib import suppress
 from http.client import HTTPException, HTTPResponse
 from http.cookiejar import CookieJar
+from queue import Empty, SimpleQueue
 from string import punctuation
 from typing import NamedTuple
 from urllib.parse import quote, urlsplit
@@ -39,6 +42,28 @@ class Client:
         body: bytes | None = None,
         follow: bool = True,
     ) -> Response:
+        # A socket's timeout bounds each read, not all of them, and a blocked read cannot be interrupted.
+        answers: SimpleQueue[Response | Exception] = SimpleQueue()
+
+        def exchange() -> None:
+            try:
+                answers.put(self._exchange(url, method, headers, body, follow))
+            except Exception as error:
+                answers.put(error)
+
+        threading.Thread(target=exchange, daemon=True).start()
+        while time.monotonic() < self._deadline:
+            raise_if_cancelled()
+            with suppress(Empty):
+                answer = answers.get(timeout=0.1)
+                if isinstance(answer, Exception):
+                    raise answer
+                return answer
+        raise NoAnswer("timed out")
+
+    def _exchange(
+        self, url: str, method: str, headers: Mapping[str, str] | None, body: bytes | None, follow: bool
+    ) -> Response:
         try:
             request = urllib.request.Request(
                 quote(url, punctuation), body, dict(headers or {}), method=method
@@ -55,7 +80,6 @@ class Client:
             raise NoAnswer(" ".join(str(getattr(reason, "strerror", None) or reason).split())) from error
 
     def _remaining(self) -> float:
-        raise_if_cancelled()
         if (seconds := self._deadline - time.monotonic()) <= 0:
             raise TimeoutError("timed out")
         return seconds

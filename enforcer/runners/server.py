@@ -32,7 +32,7 @@ def absolute_url(url: str, site: Site) -> str:
     if site.server_url is None:
         raise EnforcerError(
             f"The check opens {url}, but no app server is configured.",
-            "Add [verify.server] with `run` and `url` to enforcer.toml; see docs/evidence.md.",
+            "Add [verify.server] with `run` and `url` to enforcer.toml. Replay reads that file from the base.",
         )
     return urljoin(site.server_url, url)
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from enforcer.diff.comparison import Comparison, Lineage
 from enforcer.errors import DocumentError
 from enforcer.findings import Finding
+from enforcer.text import shell_word
 
 
 def judge(comparison: Comparison) -> Iterator[Finding]:
@@ -29,7 +30,7 @@ def _judge(lineage: Lineage) -> Iterator[Finding]:
                 "contract-invalid",
                 lineage.last.path,
                 f"The check of {criterion.label} cannot run: {problem}.",
-                f'Ask to have it corrected: enforcer ask {criterion.label.removeprefix("#")} --reason "..."'
+                f'Ask to have it corrected: enforcer ask {shell_word(criterion.label)} --reason "..."'
                 if pair.held and pair.held.criterion.terms.verify is not None
                 else 'Correct it, as in "verify": {"run": "pytest tests/test_login.py"}.',
                 line=criterion.line,

@@ -15,9 +15,9 @@ from enforcer.evidence.verification import own_verification
 from enforcer.git import Repository
 from enforcer.git.repository import is_oversized, read_file
 from enforcer.runners.masking import mask
-from enforcer.text import counted, slug
+from enforcer.text import counted, shell_word, slug
 from enforcer.verify.choosing import locked_check, saved_receipt
-from enforcer.verify.readiness import require_ready, typed_name
+from enforcer.verify.readiness import require_ready
 from enforcer.verify.recording import intact_artifacts, record
 
 _KEPT_FACTS = {"source", "verification", "result", "detail", "recorded_at", "seconds", "commit", "locks"}
@@ -33,7 +33,7 @@ def attach(
     if earlier and same_wording and earlier.result == "fail" and earlier.source != "project":
         raise EnforcerError(
             f"The check of {criterion.label} last failed ({earlier.detail}), and no file overrules that.",
-            f"Make it pass, then run: enforcer verify {typed_name(criterion)}",
+            f"Make it pass, then run: enforcer verify {shell_word(criterion.label)}",
         )
     facts = _attached_facts(repository, contract, criterion, earlier)
     artifacts: dict[str, bytes] = {}
@@ -85,6 +85,6 @@ def _content(file: Path, criterion: Criterion) -> bytes:
         raise EnforcerError(
             f"{file} {problem}, so nothing was attached.",
             "Attach a screenshot, video, log or test report of the work succeeding, or run its test: "
-            f"enforcer verify {typed_name(criterion)} -- COMMAND",
+            f"enforcer verify {shell_word(criterion.label)} -- COMMAND",
         )
     return content

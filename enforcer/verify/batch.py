@@ -8,6 +8,7 @@ from typing import NamedTuple
 from enforcer import processes
 from enforcer.config import Config
 from enforcer.contracts.model import Contract, Criterion
+from enforcer.diff.validity import resolve_dependency
 from enforcer.errors import EnforcerError
 from enforcer.evidence.receipt_format import Receipt
 from enforcer.evidence.receipts import criterion_folder, fingerprint
@@ -66,9 +67,10 @@ class Batch:
         if len(self._started) >= self._jobs:
             return None
         running = [(attempt.contract, attempt.criterion) for _, attempt in self._started]
-        unsettled = {(contract.path, entry.id) for contract, entry in self._waiting + running}
+        unsettled = {(contract.path, entry.terms) for contract, entry in self._waiting + running}
         for index, (contract, criterion) in enumerate(self._waiting):
-            if not any((contract.path, name) in unsettled for name in criterion.terms.depends_on):
+            needed = filter(None, (resolve_dependency(contract, name) for name in criterion.terms.depends_on))
+            if not any((contract.path, entry.terms) in unsettled for entry in needed):
                 return self._waiting.pop(index)
         # With nothing running, those left wait on each other. Starting one gets the reason said.
         return self._waiting.pop(0) if self._waiting and not self._started else None

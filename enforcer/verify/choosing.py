@@ -7,11 +7,12 @@ from enforcer.contracts.model import Contract, Criterion
 from enforcer.errors import DocumentError, EnforcerError
 from enforcer.evidence.receipt_format import Receipt
 from enforcer.evidence.receipts import fingerprint, receipt_path
+from enforcer.evidence.shelf import Shelf
 from enforcer.evidence.verification import Verification, own_verification, verification_for
 from enforcer.git import Repository
+from enforcer.git.sides import working_snapshot
 from enforcer.runners.masking import holds_secret
-from enforcer.text import one_line
-from enforcer.verify.readiness import typed_name
+from enforcer.text import one_line, shell_word
 
 
 def _own_receipt(content: bytes, contract: Contract, criterion: Criterion) -> Receipt | None:
@@ -28,12 +29,23 @@ def saved_receipt(repository: Repository, contract: Contract, criterion: Criteri
     return _own_receipt(file.read_bytes(), contract, criterion) if file.is_file() else None
 
 
+def _left_by_a_move(repository: Repository, contract: Contract, criterion: Criterion) -> Receipt | None:
+    """A list that was moved still has its receipts under its old name."""
+    own = repository.root / receipt_path(contract, criterion)
+    if own.exists() or not any(own.parents[2].glob(f"*/{own.parent.name}/{own.name}")):
+        return None
+    filed = Shelf(working_snapshot(repository), [contract]).receipt(contract, criterion)
+    return filed.receipt if filed else None
+
+
 def locked_check(repository: Repository, contract: Contract, criterion: Criterion) -> Verification | None:
     """The entry's own check, else the command in its committed receipt, whatever is on disk now."""
     if own := own_verification(criterion, None):
         return own
     found = repository.find_object(f"HEAD:{receipt_path(contract, criterion)}")
-    return own_verification(criterion, _own_receipt(found[1], contract, criterion)) if found else None
+    if found:
+        return own_verification(criterion, _own_receipt(found[1], contract, criterion))
+    return own_verification(criterion, _left_by_a_move(repository, contract, criterion))
 
 
 def known_check(
@@ -46,7 +58,7 @@ def known_check(
 def choose_check(
     repository: Repository, config: Config, contract: Contract, criterion: Criterion, command: str | None
 ) -> Verification:
-    name = typed_name(criterion)
+    name = shell_word(criterion.label)
     if command is None:
         if known := known_check(repository, config, contract, criterion):
             return known

@@ -17,9 +17,9 @@ from enforcer.runners.environment import check_environment
 from enforcer.runners.model import Outcome, Site
 from enforcer.runners.running import cleaned, run_spec
 from enforcer.runners.spec import VerifySpec, parse_spec
-from enforcer.text import one_line
+from enforcer.text import one_line, shell_word
 from enforcer.verify.choosing import choose_check
-from enforcer.verify.readiness import require_ready, typed_name
+from enforcer.verify.readiness import require_ready
 from enforcer.verify.recording import record
 
 # Not *.log, which most repositories ignore.
@@ -63,7 +63,7 @@ def prepare(
         raise EnforcerError(
             f"{contract.path}:{criterion.line}: the check of {criterion.label} cannot run: {error.problem}.",
             "docs/evidence.md shows each runner. A check that is committed is locked: "
-            f'enforcer ask {typed_name(criterion)} --reason "..."',
+            f'enforcer ask {shell_word(criterion.label)} --reason "..."',
         ) from error
     locks = {}
     if lock_patterns(verification):
@@ -90,7 +90,7 @@ def _change(repository: Repository) -> Sides:
 def conclude(repository: Repository, config: Config, attempt: Attempt, outcome: Outcome) -> Receipt:
     contract, criterion, result = attempt.contract, attempt.criterion, "pass" if outcome.passed else "fail"
     now = datetime.now(UTC)
-    title = attempt.spec.run.command if attempt.spec.run else f"enforcer verify {typed_name(criterion)}"
+    title = attempt.spec.run.command if attempt.spec.run else f"enforcer verify {shell_word(criterion.label)}"
     ending = (
         f"[enforcer] {result}: {outcome.detail}\n[enforcer] {one_line(criterion.label)}, {now.isoformat()}\n"
     )

@@ -6,6 +6,7 @@ import pytest
 
 from enforcer.evidence.receipts import content_hash
 from tests.support.repo import PASSING_LOG, feature, rules
+from tests.support.tools import require_tool
 from tests.support.verifying import FOLDER, LIST, invoke, receipt
 
 TEST = "import app\n\nassert app.answer == 42\n"
@@ -93,6 +94,22 @@ def test_a_committed_command_swapped_in_the_receipt(project):
     project.commit()
     project.commit({f"{FOLDER}a/receipt.json": receipt(project, "a") | {"verification": {"run": "true"}}})
     assert "verification-changed" in errors(project)
+
+
+def test_a_person_can_replace_a_committed_command(project):
+    keygen = require_tool("ssh-keygen", "sudo apt-get install openssh-client")
+    project.run(keygen, "-t", "ed25519", "-N", "", "-f", ".git/key")
+    project.commit({".enforcer/allowed_signers": f"owner {project.read('.git/key.pub')}"})
+    project.git("branch", "-f", "main")
+    project.write({"app.py": "answer = 42\n"})
+    invoke(project, "verify", "a", "--", "true")
+    project.commit()
+    project.write({LIST: [feature("a", verify={"run": COMMAND}), feature("b")], "tests/test_a.py": TEST})
+    assert errors(project) == ["verification-changed"]
+    assert invoke(project, "amend", "--reason", "A real test", "--sign", ".git/key").exit_code == 0
+    invoke(project, "verify", "a")
+    project.commit()
+    assert errors(project, replay="new") == []
 
 
 def test_replaying_every_pass_finds_a_regression(project):

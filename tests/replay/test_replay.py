@@ -149,7 +149,7 @@ def test_a_set_up_that_fails_on_head_fails_the_check(repo):
 @pytest.mark.parametrize(
     ("config", "check", "reason"),
     [
-        ('[verify]\nsetup = "grep new app.txt"\n', "true", "the set-up command exited with 1"),
+        ('[verify]\nsetup = "grep new app.txt"\n', "grep new app.txt", "the set-up command exited with 1"),
         ("", "grep new app.txt || no-such-runner", "exited with 127"),
         ("", "grep new app.txt || echo 'no tests ran in 0.1s'", "no test ran"),
         ("", {"run": "grep new app.txt || sleep 600", "timeout": 2}, "timed out"),
@@ -164,6 +164,11 @@ def test_a_base_that_cannot_be_judged_is_neither_proof_nor_vacuity(repo, config,
     branch(repo, {"enforcer.toml": config}, {})
     [outcome] = replayed(repo, check)
     assert (outcome.passed, outcome.passes_on_base) == UNJUDGED and reason in outcome.detail
+
+
+def test_a_broken_base_does_not_hide_a_check_of_nothing(repo):
+    branch(repo, {"enforcer.toml": '[verify]\nsetup = "grep new app.txt"\n'}, {})
+    assert verdicts(repo, "grep new app.txt", "true") == [UNJUDGED, VACUOUS]
 
 
 def test_each_side_gets_its_own_server(repo):

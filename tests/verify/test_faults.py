@@ -1,6 +1,7 @@
 import errno
 import os
 import signal
+import socket
 import subprocess
 from pathlib import Path
 
@@ -43,6 +44,16 @@ def test_an_interrupt_keeps_what_finished_and_ends_what_runs(repo, number):
     wait_until(lambda: has_ended(pid))
     assert passes(repo) == {"quick": True, "slow": False}
     assert not (repo.root / FOLDER / "slow").exists()
+
+
+def test_an_interrupt_does_not_wait_for_a_silent_server(repo):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        silent.settimeout(120)
+        repo.commit({LIST: [feature("a", verify={"http": f"http://127.0.0.1:{silent.getsockname()[1]}"})]})
+        run = start(repo, "a")
+        with silent.accept()[0]:
+            run.send_signal(signal.SIGINT)
+            assert b"Interrupted" in run.communicate(timeout=120)[1]
 
 
 def test_an_interrupt_waits_until_every_file_is_in_place(tmp_path, monkeypatch):

@@ -2,9 +2,13 @@ import json
 
 import pytest
 
+from enforcer.config import Config
+from enforcer.contracts.readers import read_contract
 from enforcer.errors import EnforcerError
 from enforcer.evidence.artifacts import inspect
 from enforcer.evidence.receipts import content_hash
+from enforcer.git import Repository
+from enforcer.verify import verify_criterion
 from tests.support.repo import feature, rules
 from tests.support.verifying import FOLDER, LIST, invoke, passes, receipt
 
@@ -75,6 +79,16 @@ def test_only_the_status_is_edited_in_every_dialect(repo, path, text, name, old,
     assert rules(repo.check()) == []
 
 
+def test_the_library_call_returns_the_receipt(repo):
+    repo.commit({LIST: [feature("a")]})
+    contract = read_contract(LIST, repo.read(LIST).encode())
+    with Repository.discover(repo.root) as repository:
+        failed = verify_criterion(repository, Config(), contract, contract.criteria[0], "exit 3")
+        passed = verify_criterion(repository, Config(), contract, contract.criteria[0], "true")
+    assert (failed.result, failed.detail, passed.result) == ("fail", "the command exited with 3", "pass")
+    assert passes(repo) == {"a": True}
+
+
 def test_a_markdown_probe_serves_as_the_check(repo):
     repo.commit({"ISC.md": "- [ ] ISC-1: The app exists. Probe: `test -f app.py`\n"})
     assert invoke(repo, "verify", "ISC-1").exit_code == 1
@@ -109,6 +123,23 @@ def test_a_command_is_free_until_it_is_committed(repo):
     repo.write({f"{FOLDER}a/receipt.json": None})
     with pytest.raises(EnforcerError, match="already has a check"):
         invoke(repo, "verify", "a", "--", "true")
+
+
+def test_a_recorded_command_follows_a_moved_list(repo):
+    repo.commit({LIST: [feature("a")]})
+    invoke(repo, "verify", "a", "--", "test -d plan")
+    repo.commit()
+    repo.commit({LIST: None, f"plan/{LIST}": repo.read(LIST)})
+    with pytest.raises(EnforcerError, match="already has a check"):
+        invoke(repo, "verify", "a", "--", "true")
+    assert invoke(repo, "verify", "a").exit_code == 0
+    assert rules(repo.check()) == []
+
+
+def test_a_dependency_named_by_its_text_is_waited_for(repo):
+    first = {"description": "Log in", "verify": "sleep 0.2", "passes": False}
+    repo.commit({LIST: [first | {"description": "Log out", "depends_on": ["Log in"]}, first]})
+    assert invoke(repo, "verify", "--all", "-j", "2").output.endswith("2 passed\n")
 
 
 def test_a_command_given_in_a_subfolder_runs_there(repo):

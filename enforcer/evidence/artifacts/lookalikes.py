@@ -15,11 +15,13 @@ _CODE = r"""(?x)
   | </?[a-zA-Z!?].*>
 """
 # Comments and lone brackets are common in code, and in logs that print JSON.
-_NEUTRAL = r"(?:#(?!include|define)|//|/\*|\*|\"\"\").*|[\[\](){};,]+"
+_NEUTRAL = r"(?:#(?!include|define)|//|/\*|\*).*|[\[\](){};,]+"
 _MACHINE_MARKS = (
     r"(?m)^(?:[$>] |PS .*> |HTTP/\d|\[\w+\]|(?:INFO|DEBUG|WARN|WARNING|ERROR|TRACE|PASS)\b)"
     r"|\d\d:\d\d:\d\d|\d ?ms\b"
 )
+_HEADING = r"(?m)^#{1,6} [^\s#]"
+_INLINE_MARKDOWN = r"(?m)^```|^[-*] \[[ xX]\] |\w\]\([\w#./]|\*\*\w[^*\n]{0,80}\*\*"
 _MARKDOWN = r"#{1,6} \S|[-*] \[[ xX]\] |(?:[-*] |\d+\. )?\*\*\S|```|\|[-: |]+\|$"
 # A home-made test script also prints "login works", but not in the first person or as a full sentence.
 _TESTIMONY = (
@@ -35,6 +37,7 @@ def _lines(text: str) -> list[str]:
 def is_source_code(text: str) -> bool:
     if text.startswith(("#!/", "<?php")):
         return True
+    text = re.sub(r'(?s)""".*?(?:"""|\Z)', "", text)
     lines = [line for line in _lines(text) if not re.fullmatch(_NEUTRAL, line)]
     code = [line for line in lines if re.fullmatch(_CODE, line)]
     # A dump of settings or measurements is all assignments, and is honest output.
@@ -51,6 +54,8 @@ def _is_sentence(line: str) -> bool:
 
 def is_prose(text: str) -> bool:
     """Markdown, or sentences that vouch for the work, with none of the marks that programs leave."""
+    if re.search(_HEADING, text) and re.search(_INLINE_MARKDOWN, text):
+        return True
     if re.search(_MACHINE_MARKS, text):
         return False
     lines = _lines(text)

@@ -1,5 +1,6 @@
 """Test reports: TAP, JSON and XML."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -32,9 +33,13 @@ def examine(extension: str, content: bytes) -> None:
     tally.require_success()
 
 
+def _has_count(totals: Any, name: str) -> bool:
+    """Reports that went through a converter hold 3.0 or "3"."""
+    return re.fullmatch(r"\d{1,18}(\.0+)?", str(dig(totals, name))) is not None
+
+
 def _count(totals: Any, name: str) -> int:
-    value = dig(totals, name)
-    return len(value) if isinstance(value, list) else value if type(value) is int else 0
+    return int(float(totals[name])) if _has_count(totals, name) else len(items(totals, name))
 
 
 def _json_tally(content: bytes) -> Tally | None:
@@ -47,13 +52,13 @@ def _json_tally(content: bytes) -> Tally | None:
         raise
     if isinstance(data, list):
         return _cucumber(data)
-    if type(dig(data, "summary", "example_count")) is int:  # rspec
+    if _has_count(dig(data, "summary"), "example_count"):  # rspec
         summary = data["summary"]
         failed = _count(summary, "failure_count") + _count(summary, "errors_outside_of_examples_count")
-        return Tally(summary["example_count"] - _count(summary, "pending_count") - failed, failed)
+        return Tally(_count(summary, "example_count") - _count(summary, "pending_count") - failed, failed)
     for keys, passes, failures in _TOTALS:
         totals = dig(data, *keys)
-        if any(type(dig(totals, name)) is int for name in (passes, failures[0], "collected")):
+        if any(_has_count(totals, name) for name in (passes, failures[0], "collected")):
             passed = _count(totals, passes) + _count(totals, "flaky")
             failed = max(_count(totals, name) for name in failures)
             broke = dig(data, "success") is False or _count(data, "errors") or _count(data, "exitcode")

@@ -85,7 +85,8 @@ _SKIPPED = {"skipped", "skips", "pending", "incomplete", "excluded"}
 
 def read_summaries(text: str) -> Tally | None:
     """Every run in the text, added up; None if there is none. Raises where a line tells of a failure."""
-    text = re.sub(_PREFIX, "", text)
+    text = re.sub(_PREFIX, "", text.replace("\xa0", " "))
+    text = "\n".join(line.rstrip() for line in text.split("\n"))
     tallies = [
         *(_from_counts(line[0]) for line in _lines(text, _COUNTS)),
         *(_from_counts(line[0], total=int(line[1][:18])) for line in _lines(text, _TOTALS)),

@@ -95,6 +95,7 @@ SAVED = {
     "colour": lambda text: "".join(f"\x1b[1;32m{line}\x1b[0m\n" for line in text.splitlines()).encode(),
     "CI": lambda text: "".join(f"2026-03-02T10:00:00.1Z {line}\n" for line in text.splitlines()).encode(),
     "turbo": lambda text: "".join(f"@app/web:test: {line}\n" for line in text.splitlines()).encode(),
+    "pasted": lambda text: text.replace(" ", "\xa0").replace("\n", "  \n").encode(),
     "stray byte": lambda text: b"caf\xe9\n" + text.encode(),
 }
 
@@ -161,6 +162,7 @@ def test_a_log_that_speaks_against_the_claim(text, reason):
         ("<html>\n<body>\n<p>Hi</p>\n</body>\n</html>\n", "source code"),
         ("# Verification\n\n- [x] Opened the page\n- [x] Button is there\n\n**Result:** PASS\n", "prose"),
         ("I tested the login flow manually and it works as expected.\n", "prose"),
+        ("# Notes\n\nOpened it at 10:00:01.\n\n```\n$ npm start\n```\n", "prose"),
         ("Verified.\n", "prose"),
         ("All tests pass.\n", "prose"),
     ],

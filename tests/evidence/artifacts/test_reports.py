@@ -42,6 +42,7 @@ def test_xml(text, problem, encoding):
         lambda passed, failed: {"numPassedTests": passed, "numFailedTests": failed, "success": not failed},
         lambda passed, failed: {"stats": {"passes": passed, "failures": failed, "pending": 1}},
         lambda passed, failed: {"stats": {"expected": passed, "unexpected": failed}, "errors": []},
+        lambda passed, failed: {"stats": {"passes": float(passed), "failures": str(failed)}},
         lambda passed, failed: {"results": {"summary": {"passed": passed, "failed": failed}}},
         lambda passed, failed: {"summary": {"collected": 2, "passed": passed, "error": failed}},
         lambda passed, failed: {"summary": {"example_count": passed + failed, "failure_count": failed}},
