@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, get_args
 
-from enforcer.traces.paths import is_trace_path as is_trace_path
-
 # For a request, a sub-goal or an expected value.
 LONGEST_TEXT = 100_000
 
