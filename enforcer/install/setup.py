@@ -95,14 +95,22 @@ def initialise(repository: Repository, options: InitOptions) -> Outcome:
 
 def _plan_policy(plan: Plan, report: Report, gentle: bool) -> None:
     file = plan.inside(CONFIG_PATH)
-    if file.exists():
-        if parse_config(file.read_bytes()).rules.get("evidence-missing", "error") == "error" and gentle:
-            plan.notes.append(f"{CONFIG_PATH} exists and was kept, so --gentle changed nothing.")
-    else:
+    is_first = plan.repository.find_object(f"HEAD:{CONFIG_PATH}") is None
+    untouched = is_first and plan.read(CONFIG_PATH).text in (_OPENING + _INHERITED, _OPENING + _CLEAN)
+    if not file.exists() or (gentle and untouched):
         unproven = any(entry.proven < entry.passing for entry in report.contracts)
         plan.write(CONFIG_PATH, _OPENING + (_GENTLE if gentle else _INHERITED if unproven else _CLEAN))
-    if errors := report.count("error"):
+    elif parse_config(file.read_bytes()).rules.get("evidence-missing", "error") == "error" and gentle:
+        plan.notes.append(f"{CONFIG_PATH} exists and was kept, so --gentle changed nothing.")
+    errors = [finding.rule for finding in report.findings if finding.severity == "error"]
+    if errors:
         plan.notes.append(
-            f"The uncommitted work has {counted(errors, 'error')}, which `enforcer check` lists. "
-            "Put that right, or accept it with `enforcer amend --reason TEXT`, before you commit it."
+            f"The uncommitted work has {counted(len(errors), 'error')}, so its commit would be refused: "
+            "see `enforcer check`."
+        )
+    if is_first and "evidence-missing" in errors:
+        first = "" if gentle else "run `enforcer init --gentle`, then "
+        plan.notes.append(
+            f"To keep the passes that have no evidence, {first}commit {CONFIG_PATH} before the list: "
+            "a policy governs only later commits."
         )

@@ -51,6 +51,15 @@ def test_a_repository_with_150_unproven_passes_can_commit_at_once(repo):
         repo.git("commit", "-m", "Work")
 
 
+def test_the_advice_for_uncommitted_passes_works(repo):
+    repo.write({LIST: [feature("a", passes=True), feature("b")]})
+    assert "`enforcer init --gentle`, then commit enforcer.toml before" in " ".join(init(repo).notes)
+    init(repo, gentle=True)
+    for path in ("enforcer.toml", "."):
+        repo.git("add", path)
+        repo.git("commit", "-m", "Start")
+
+
 def test_inherited_passes_are_an_error_where_there_are_none(repo):
     init(repo)
     repo.commit({LIST: [feature("a", passes=True), feature("b")]})
