@@ -89,6 +89,8 @@ runs:
         CHOSEN_PYTHON: ${{ inputs.python }}
         EXTRAS: ${{ (inputs.task == 'replay' || inputs.replay == 'new' || inputs.replay == 'all') && '[browser]' || '' }}
       run: |
+        # pip starts Pythons of its own, which -I does not reach.
+        unset PYTHONPATH PYTHONHOME
         candidates=(python3 python python3.14 python3.13 python3.12 python3.11)
         [ -z "$CHOSEN_PYTHON" ] || candidates=("$CHOSEN_PYTHON")
         for python in "${candidates[@]}" ""; do

@@ -4,11 +4,9 @@ from collections.abc import Callable, MutableMapping
 from dataclasses import replace
 
 from enforcer.check import CheckOptions, run_check
-from enforcer.config import Config, load_config
 from enforcer.errors import EnforcerError
 from enforcer.fix import plan_repairs
 from enforcer.git import Repository
-from enforcer.git.sides import commit_snapshot
 from enforcer.github import comment, outputs
 from enforcer.github.approvals import Approvals
 from enforcer.github.client import Client
@@ -18,7 +16,7 @@ from enforcer.github.inputs import Inputs
 from enforcer.github.remote import Remote
 from enforcer.github.rerun import rerun_checks
 from enforcer.github.suggestions import plan_suggestions
-from enforcer.github.targets import Target, Targets
+from enforcer.github.targets import Targets
 from enforcer.github.verdict import check_options, share_of
 from enforcer.github.view import View
 from enforcer.notify import notify
@@ -77,8 +75,10 @@ class _Step:
 
     def _rerun(self) -> bool:
         done, warnings = rerun_checks(self._client, self._environment.event)
-        for line in (*done, *(annotations.command("warning", line, title="Enforcer") for line in warnings)):
+        for line in done:
             self._log(line)
+        for warning in warnings:
+            self._warn(warning)
         return True
 
     def _check(self) -> bool:
@@ -102,7 +102,7 @@ class _Step:
             passed = not any(finding.severity in inputs.failing for finding in report.findings)
             self._report(report, view, passed)
             if inputs.speaks_for_all:
-                self._announce(report, view, options, _base_config(repository, target))
+                self._announce(report, view, options)
         return passed or inputs.fail_on == "never"
 
     def _as_seen(self, report: Report, view: View) -> Report:
@@ -116,35 +116,43 @@ class _Step:
 
     def _report(self, report: Report, view: View, passed: bool) -> None:
         """Everything that needs no token."""
-        for line in (text.render(report), *annotations.commands(report)):
+        self._log(text.render(report))
+        # What the Action could not see or count is a warning. The check's own notices are only news.
+        if self._notices:
+            self._warn("\n".join(dict.fromkeys(self._notices)))
+        news = tuple(notice for notice in report.notices if notice not in self._notices)
+        for line in annotations.commands(replace(report, notices=news)):
             self._log(line)
         summary = markdown.render(report, outputs.SUMMARY_ROOM, view.link, self._inputs.failing)
         paths = outputs.write_reports(report, summary, self._environment.temporary)
-        self._files.summarise(summary)
+        self._files.summarise(
+            summary + "\n\nThis job reports the replay alone." * (self._inputs.task == "replay")
+        )
         self._files.set_outputs({"verdict": "pass" if passed else "fail", **outputs.counts(report), **paths})
 
-    def _announce(self, report: Report, view: View, options: CheckOptions, config: Config) -> None:
+    def _announce(self, report: Report, view: View, options: CheckOptions) -> None:
         if self._feedback:
             body = markdown.render(report, comment.ROOM, view.link, self._inputs.failing)
             if address := self._feedback.comment(body, concerns_contract(report, view.changed)):
                 self._files.set_outputs({"comment-url": address})
                 if self._inputs.suggestions:
-                    self._suggest(self._feedback, report, view, options, config)
-        for warning in notify(config, report):
-            self._log(annotations.command("warning", warning, title="Enforcer"))
+                    self._suggest(self._feedback, report, view, options)
+        for warning in notify(report.config, report):
+            self._warn(warning)
 
-    def _suggest(
-        self, feedback: Feedback, report: Report, view: View, options: CheckOptions, config: Config
-    ) -> None:
-        # The checks have run once already, and what they found has no line to put back.
-        options = replace(options, replay="none", shard=None, replay_elsewhere=self._inputs.replay != "none")
+    def _suggest(self, feedback: Feedback, report: Report, view: View, options: CheckOptions) -> None:
+        # Undoing a change is no fix while its amendment waits for a review, so here every one has had it.
+        options = replace(
+            options, replay_elsewhere=self._inputs.replay != "none", reviewer=lambda path, content: "anyone"
+        )
         try:
             repairs = {} if report.ok else plan_repairs(view.repository, options)
-        except EnforcerError as error:
-            self._log(annotations.command("warning", f"No suggestions: {error.cause}", title="Enforcer"))
+            suggestions = plan_suggestions(view, report, repairs)
+        except Exception as error:
+            # The verdict is already given, and no fault in a convenience may take it back.
+            self._warn(f"No suggestions could be worked out: {type(error).__name__}: {error}")
             return
-        feedback.suggest(plan_suggestions(view, report, repairs, config))
+        feedback.suggest(suggestions)
 
-
-def _base_config(repository: Repository, target: Target) -> Config:
-    return load_config(commit_snapshot(repository, target.base)) if target.base else Config()
+    def _warn(self, message: str) -> None:
+        self._log(annotations.command("warning", message, title="Enforcer"))

@@ -45,6 +45,7 @@ class Pull(BaseModel):
     user: User | None = None
     state: str = "open"
     draft: bool = False
+    created_at: AwareDatetime | None = None
     merged_at: str | None = None
 
 

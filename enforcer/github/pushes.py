@@ -2,26 +2,33 @@
 
 from collections.abc import Iterator
 from datetime import datetime
+from itertools import takewhile
 
 from enforcer.github.client import Client
 from enforcer.github.payloads import Activity, Pull, is_null
 
 
-def displaced_heads(client: Client, home: str, branch: str, number: int | None) -> list[str]:
-    """The heads that force pushes displaced, oldest first. `number` is the branch's pull request."""
-    heads = []
+def displaced_heads(client: Client, home: str, branch: str, pull: Pull | None) -> list[str]:
+    """The heads that force pushes displaced, oldest first. `pull` is the branch's pull request."""
+    opened = pull.created_at if pull else None
+    since_opening: list[str] = []
+    older: list[str] = []
     for activity in _log(client, home, branch):
-        if activity.activity_type in ("branch_creation", "branch_deletion"):
+        displaces = activity.activity_type in ("force_push", "branch_deletion") and not is_null(
+            activity.before
+        )
+        if opened and activity.timestamp >= opened:
+            since_opening += [activity.before] * displaces
+        elif activity.activity_type in ("branch_creation", "branch_deletion"):
             break
-        if activity.activity_type == "force_push" and not is_null(activity.before):
-            heads.append(activity.before)
-    if not heads:
-        return []
-    # A branch that is used again starts afresh once it has been reset from a finished pull request.
-    closed = client.each(Pull, "pulls", state="closed", head=f"{home.partition('/')[0]}:{branch}")
-    finished = {pull.head.sha for pull in closed if pull.number != number}
-    count = next((index for index, head in enumerate(heads) if head in finished), len(heads))
-    return heads[:count][::-1]
+        elif displaces:
+            older.append(activity.before)
+    if older:
+        # A branch that is used again starts afresh once it has been reset from a finished pull request.
+        closed = client.each(Pull, "pulls", state="closed", head=f"{home.partition('/')[0]}:{branch}")
+        finished = {other.head.sha for other in closed}
+        older = list(takewhile(lambda head: head not in finished, older))
+    return [*since_opening, *older][::-1]
 
 
 def head_at(client: Client, home: str, branch: str, moment: datetime) -> str | None:

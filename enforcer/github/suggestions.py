@@ -32,14 +32,12 @@ class Suggestion(NamedTuple):
     text: str
 
 
-def plan_suggestions(
-    view: View, report: Report, repairs: Mapping[str, bytes], config: Config
-) -> list[Suggestion]:
+def plan_suggestions(view: View, report: Report, repairs: Mapping[str, bytes]) -> list[Suggestion]:
     found = (
         suggestion
         for entry in report.contracts
         if entry.path in repairs
-        for suggestion in _for_contract(view, entry, repairs[entry.path], config)
+        for suggestion in _for_contract(view, entry, repairs[entry.path], report.config)
     )
     planned = {suggestion.marker: suggestion for suggestion in islice(found, _MOST_SUGGESTIONS)}
     return list(planned.values())

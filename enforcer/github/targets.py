@@ -48,8 +48,10 @@ class Targets:
         if is_null(event.after):
             return None
         head = self._need(event.after or "")
+        if not (trunk := base or default):
+            raise EnforcerError("This push names no default branch.", "Set the Action's `base` input.")
         # A branch's merge base with itself is its head, which would compare nothing.
-        if event.ref == f"refs/heads/{(base or default or '').removeprefix('origin/')}":
+        if event.ref == f"refs/heads/{trunk.removeprefix('origin/').removeprefix('refs/heads/')}":
             return self._trunk_push(head)
         branch = event.ref.removeprefix("refs/heads/")
         earlier = [] if branch == event.ref else self._earlier(self._environment.repository, branch, None)
@@ -58,7 +60,7 @@ class Targets:
     def _pull(self, pull: Pull, chosen: str | None) -> Target:
         """The base branch against the merge, so that its rules of today apply and its changes are its own."""
         tip = self._need(pull.head.sha)
-        earlier = self._earlier(pull.head.home, pull.head.ref, pull.number)
+        earlier = self._earlier(pull.head.home, pull.head.ref, pull)
         if chosen:
             return self._branch(self._trunk(chosen), tip, earlier)
         checkout = self._repository.commit("HEAD")
@@ -116,17 +118,16 @@ class Targets:
         )
         return Target(base, commit_tree(self._repository, tree, [base] if base else []), tip)
 
-    def _earlier(self, home: str | None, branch: str, number: int | None) -> list[str]:
-        """Earlier heads that are here now. The event names the last one even when the log cannot be read."""
-        heads: list[str] = []
+    def _earlier(self, home: str | None, branch: str, pull: Pull | None) -> list[str]:
+        """Earlier heads that are here now. The event names the last one even when the log lags or is closed."""
+        last = [] if is_null(self._event.before) else [self._event.before or ""]
         try:
             if home is None:
                 raise GitHubError("its repository is gone")
-            heads = displaced_heads(self._client, home, branch, number)
+            heads = displaced_heads(self._client, home, branch, pull) + (last if pull else [])
         except GitHubError as error:
             self._notices.append(f"The branch's force pushes could not be listed ({error}), {_UNSEEN}.")
-            if self._event.before and not is_null(self._event.before):
-                heads = [self._event.before]
+            heads = last
         heads = list(dict.fromkeys(heads))
         found = self._remote.obtain(heads)
         if lost := [head[:7] for head in heads if head not in found]:

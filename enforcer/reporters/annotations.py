@@ -21,9 +21,9 @@ def render(report: Report) -> str:
 
 def commands(report: Report) -> Iterator[str]:
     if report.notices:
-        yield command("warning", "\n".join(report.notices), title="Enforcer")
+        yield command("notice", "\n".join(report.notices), title="Enforcer")
     for severity in SEVERITIES:
-        room = _MOST_SHOWN - (severity == "warning" and bool(report.notices))
+        room = _MOST_SHOWN - (severity == "note" and bool(report.notices))
         findings = [finding for finding in report.findings if finding.severity == severity]
         shown = findings if len(findings) <= room else _each_kind_first(findings)[: room - 1]
         yield from (_annotation(finding, past=report.history is not None) for finding in shown)

@@ -61,7 +61,7 @@ def _approvals_and_notices(report: Report, link: Link | None) -> list[Section]:
 
 
 def _progress(report: Report) -> str:
-    if not (report.contracts or report.findings or report.amendments or report.history):
+    if not (report.contracts or report.findings or report.amendments or report.history or report.notices):
         return prose(phrases.NO_CONTRACT)
     shown = sorted(report.contracts, key=lambda entry: not entry.changed)[:_MOST_CONTRACTS]
     lines = [f"- {_bar(entry)}{code(entry.path)}: {phrases.progress(entry)}" for entry in shown]
@@ -85,6 +85,10 @@ def _audit(report: Report, room: int | None) -> str:
     current = (finding for finding in report.findings if not finding.commit)
     sections = [
         Section("By commit", [*_episodes(report)]),
+        *(
+            Section(history.routine(report, rule), [*_routine(report, rule)], collapsed=True)
+            for rule in (history.UNPROVEN, history.RETIRED)
+        ),
         Section("As it stands", [*items.findings(current, None)]),
         *_approvals_and_notices(report, None),
     ]
@@ -93,9 +97,18 @@ def _audit(report: Report, room: int | None) -> str:
 
 def _episodes(report: Report) -> Iterator[Item]:
     for episode in history.episodes(report):
-        title = f"- {code(episode.commit[:7])}"
-        for revision in episode.revisions[:1]:
-            title += f" {phrases.day(revision.time)}, {prose(f'{revision.author}: {revision.subject}', 200)}"
         # A fix speaks of the change at hand; these commits are past.
         found = (item.text for item in items.findings(episode.findings, None, fixes=False))
-        yield Item("\n".join([title, *found]).replace("\n", "\n  "), len(episode.findings))
+        yield Item("\n".join([_title(episode), *found]).replace("\n", "\n  "), len(episode.findings))
+
+
+def _routine(report: Report, rule: str) -> Iterator[Item]:
+    for episode in history.episodes(report, rule):
+        yield Item(f"{_title(episode)} (**{rule}**: {prose(episode.labels)})", len(episode.findings))
+
+
+def _title(episode: history.Episode) -> str:
+    title = f"- {code(episode.commit[:7])}"
+    for revision in episode.revisions[:1]:
+        title += f" {phrases.day(revision.time)}, {prose(f'{revision.author}: {revision.subject}', 200)}"
+    return title

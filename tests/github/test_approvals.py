@@ -63,6 +63,7 @@ def test_an_unsigned_amendment_is_refused(amended, action):
     assert amended.repo.check(base="main").ok
     step = action()
     assert step.code == 1 and UNAPPROVED in step.errors
+    assert amended.github.review_comments == [], "undoing it is no fix while it waits for a review"
 
 
 def test_a_signature_from_the_base_needs_no_review(hub, action, key):

@@ -160,7 +160,9 @@ def test_a_lost_earlier_head_is_named(hub, action):
     lost = hub.pull["head"]["sha"]
     rewrite(hub, born(900))
     hub.forget_unreachable()
-    assert f"({lost[:7]}) can no longer be fetched" in action().summary
+    step = action()
+    assert f"({lost[:7]}) can no longer be fetched" in step.summary
+    assert "::warning title=Enforcer::1 earlier head" in step.log
 
 
 def test_without_the_log_of_pushes_the_event_names_the_last_head(hub, action):
@@ -178,6 +180,21 @@ def test_a_branch_that_is_used_again_starts_afresh(hub, action):
     rewrite(hub, {"app.py": "pass\n"})
     hub.open_pull()
     assert action().code == 0
+
+
+def test_closing_a_second_pull_request_of_the_branch_erases_nothing(hub, action):
+    hub.open_pull(born(200))
+    hub.github.pulls.append(copy.deepcopy(hub.pull) | {"number": 2, "state": "closed"})
+    rewrite(hub, born(900))
+    assert action().errors == WEAKENED
+
+
+def test_a_force_push_before_the_pull_request_was_opened_counts(hub, action):
+    hub.repo.branch()
+    hub.push(born(200))
+    rewrite(hub, born(900))
+    hub.open_pull()
+    assert action().errors == WEAKENED
 
 
 def test_a_second_push_to_a_branch_launders_nothing(hub, action):

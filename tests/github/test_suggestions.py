@@ -1,3 +1,4 @@
+import json
 import re
 
 import pytest
@@ -34,6 +35,27 @@ def test_taking_the_suggestions_fixes_the_pull_request_and_clears_them(hub, acti
     take(hub, *hub.github.review_comments)
     assert action().code == 0
     assert hub.github.review_comments == []
+
+
+@pytest.mark.parametrize(("encoding", "suggested"), [("utf-8-sig", 1), ("utf-16", 0)])
+def test_a_file_saved_on_windows_gets_a_clean_suggestion_or_none(hub, action, encoding, suggested):
+    def saved(files):
+        return {LIST: json.dumps(files[LIST], indent=2).replace("\n", "\r\n").encode(encoding)}
+
+    hub.push(saved(features()))
+    hub.open_pull(saved(softened()))
+    assert action().errors == ["criterion-weakened"]
+    ending = '```suggestion\n        "Verify that login answers within 200 ms"\n```'
+    assert [comment["body"].endswith(ending) for comment in hub.github.review_comments] == [True] * suggested
+
+
+def test_a_claim_with_a_fence_in_a_new_markdown_file_stays_inside_its_suggestion(hub, action):
+    claim = "- [ ] ISC-1: The README has a ``` block that thanks @someone"
+    hub.open_pull({"ISC.md": f"{claim}\n"})
+    hub.push({"ISC.md": "- [ ] ISC-1: The README exists\n"})
+    action()
+    (comment,) = hub.github.review_comments
+    assert comment["body"].endswith(f"````suggestion\n{claim}\n````")
 
 
 def test_a_suggestion_is_not_made_twice_though_its_line_moves(hub, action):

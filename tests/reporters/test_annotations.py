@@ -22,7 +22,7 @@ def test_severities_and_notices_have_their_levels():
     findings = (finding(severity="warning", line=None), finding(severity="note"))
     lines = render(Report(findings=findings, notices=("The judge is down.",))).splitlines()
     assert [line.split("::")[1] for line in lines[:3]] == [
-        "warning title=Enforcer",
+        "notice title=Enforcer",
         "warning file=feature_list.json,title=criterion-deleted",
         "notice file=feature_list.json,line=1,title=criterion-deleted",
     ]
@@ -45,6 +45,6 @@ def test_a_long_message_keeps_its_fix_within_the_runners_limit():
 def test_users_text_starts_no_command(audit):
     output = render(hostile_report(audit))
     assert all(
-        re.match(r"::(error file|error title|warning title)=", line) for line in output.split("\n")[:-1]
+        re.match(r"::(error file|error title|notice title)=", line) for line in output.split("\n")[:-1]
     )
     assert not re.search(r"##\[|[\x1b\r]|\n::error::forged", output)

@@ -138,7 +138,10 @@ def test_an_audit_goes_by_commit():
     first, second = "a" * 40, "b" * 40
     report = Report(
         contracts=(contract_report([criterion(1, state="pass")], {1: Proof()}),),
-        findings=(finding(2, commit=second),),
+        findings=(
+            finding(2, commit=second),
+            finding(1, "evidence-missing", severity="warning", commit=second),
+        ),
         history=(
             Revision(first, 0, "Test", "Add the list", "feature_list.json", 2, 0),
             Revision(second, 86_400, "Test", "Tidy up", "feature_list.json", 1, 1),
@@ -147,8 +150,9 @@ def test_an_audit_goes_by_commit():
     markdown = render(report)
     assert "1 criterion dropped, in 1 of the 2 commits" in markdown and "0 of 1 pass has evidence" in markdown
     assert "- `bbbbbbb` 1970-01-02, Test: Tidy up\n  - **criterion-deleted**" in markdown
-    assert "Fix:" not in markdown
+    assert "Tidy up (**evidence-missing**: f-1)" in markdown and "Fix:" not in markdown
 
 
 def test_no_contract_is_said():
     assert "No contract found" in render(Report())
+    assert "No contract found" not in render(Report(notices=("run.trace: every gate holds.",)))

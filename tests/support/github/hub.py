@@ -66,6 +66,7 @@ class Hub:
             "number": len(self.github.pulls) + 1,
             "state": "open",
             "draft": draft,
+            "created_at": self.github.now(),
             "merged_at": None,
             "user": user(author),
             "head": {"ref": branch, "sha": head, "repo": {"full_name": fork or REPOSITORY}},

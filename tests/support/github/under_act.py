@@ -1,6 +1,7 @@
 """The scenario of test_act.py. It runs only inside `unshare -n`, because act's defaults reach outward."""
 
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -10,11 +11,19 @@ from pathlib import Path
 from enforcer.github.workflows import CHECK_WORKFLOW, workflow_files
 from tests.support.github.api import TOKEN
 from tests.support.github.hub import Hub
-from tests.support.github.lists import features, proven, softened
+from tests.support.github.lists import features, proven
 from tests.support.github.openapi import TOOLS
 
 REFERENCE = "OWNER/enforcer@v1"
 PASSED_ON = ("GITHUB_REPOSITORY", "GITHUB_SERVER_URL", "GITHUB_API_URL", "GITHUB_GRAPHQL_URL")
+# act's stand-in for actions/checkout leaves .git out. A workflow may well set PYTHONPATH for its own tests.
+COPY_STEP = """- run: cp -a "$CHECKOUT/." . && echo "PYTHONPATH=$PWD" >> "$GITHUB_ENV"\n"""
+CHECK = {"verify": {"run": "test -f login.txt"}}
+
+
+def workflow():
+    generated = workflow_files(REFERENCE)[CHECK_WORKFLOW]
+    return {CHECK_WORKFLOW: re.sub(r"- uses: actions/checkout@.*\n.*\n.*\n", COPY_STEP, generated)}
 
 
 def copy_action(folder):
@@ -33,8 +42,7 @@ def run_workflow(act, hub):
     home = workspace.root.parent / "home"
     home.mkdir()
     passed = {name: variables[name] for name in PASSED_ON}
-    # A workflow may well set PYTHONPATH like this for its own tests.
-    passed |= {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": TOOLS / "wheels", "PYTHONPATH": "."}
+    passed |= {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": TOOLS / "wheels", "CHECKOUT": workspace.root}
     command = [
         *(act, "pull_request", "-W", CHECK_WORKFLOW, "-e", variables["GITHUB_EVENT_PATH"]),
         *(
@@ -65,10 +73,11 @@ def main(act, folder):
     copy_action(folder / "action")
     hub = Hub(folder)
     hub.remote_url = f"{hub.github.url}/owner/project.git"
-    hub.push(features() | workflow_files(REFERENCE))
+    hub.push(features(login=CHECK) | workflow())
     imported = folder / "imported"
     trap = f"open({str(imported)!r}, 'w')\n"
-    hub.open_pull(softened() | {f"{name}/__init__.py": trap for name in ("enforcer", "click", "pip", "venv")})
+    modules = {f"{name}/__init__.py": trap for name in ("enforcer", "click", "pip", "venv", "sitecustomize")}
+    hub.open_pull(features(login=CHECK, search={"steps": ["Open search"]}) | modules)
 
     code, log = run_workflow(act, hub)
     (comment,) = hub.github.comments
@@ -77,10 +86,11 @@ def main(act, folder):
     assert "replays the checks did not pass" not in comment["body"]
     assert len(hub.github.review_comments) == 1
 
-    hub.push(proven())
+    hub.push(proven() | features(login=CHECK | {"passes": True}) | {"login.txt": "done"})
     code, log = run_workflow(act, hub)
-    assert code == 0 and "verdict=pass" in log
+    assert code == 0 and "verdict=pass" in log and "discriminating" in log
     assert hub.github.comments == [comment] and "✅" in comment["body"]
+    assert "The replay job passed" in comment["body"]
     assert hub.github.review_comments == []
 
     assert not imported.exists(), "the Action imported code from the checked repository"
