@@ -12,7 +12,8 @@ from enforcer.contracts.model import Contract, Criterion
 from enforcer.diff import contract_rules
 from enforcer.diff.comparison import Comparison
 from enforcer.diff.differences import subject
-from enforcer.diff.tracking import Tracker
+from enforcer.diff.pass_rules import caveat_on
+from enforcer.diff.tracking import Tracker, continues
 from enforcer.diff.versions import Versions
 from enforcer.errors import EnforcerError
 from enforcer.findings import Finding
@@ -57,6 +58,9 @@ class _Walk:
         else:
             old = {path: change.before[0] for path, change in commit.files.items()}
             found = self._compare(next(iter(commit.parents), None), old, commit.id, new, tell_amendments=True)
+        self._tell(commit, found)
+
+    def _tell(self, commit: Commit, found: list[Finding]) -> None:
         for finding in found:
             fix = f"See `git show {commit.id[:10]} -- {shell_word(finding.path)}`." if finding.fix else ""
             self.findings.append(replace(finding, commit=commit.id, fix=fix))
@@ -65,21 +69,17 @@ class _Walk:
         """Note the progress. True where the commit changed no more than statuses, and skipped nothing."""
         parents = [self.versions.readable(path, blob) for blob in change.before]
         contract = self.versions.readable(path, change.after)
+        if contract or any(parents):
+            counts = (len(contract.criteria), contract.passing) if contract else (0, 0)
+            self.revisions.append(
+                Revision(commit.id, commit.time, commit.author, commit.subject, path, *counts)
+            )
         if contract is None:
             return False
         self._paths.add(path)
-        self.revisions.append(
-            Revision(
-                commit.id,
-                commit.time,
-                commit.author,
-                commit.subject,
-                path,
-                len(contract.criteria),
-                contract.passing,
-            )
-        )
         parent = parents[0]
+        if not any(parents):
+            parents = list(self._moved_from(commit, contract))
         if parent and len(parents) == 1 and _same_terms(parent, contract):
             flipped = [
                 new
@@ -100,10 +100,25 @@ class _Walk:
         )
         return False
 
+    def _moved_from(self, commit: Commit, contract: Contract) -> Iterator[Contract]:
+        """A moved list keeps the history of its passes."""
+        for path, change in commit.files.items():
+            old = (
+                self.versions.readable(path, change.before[0])
+                if path in self._paths and not change.after
+                else None
+            )
+            if old and continues(old, contract):
+                self.passed_in |= {
+                    (contract.key, name): at for (key, name), at in self.passed_in.items() if key == old.key
+                }
+                yield replace(old, path=contract.path)
+
     def _note_passes(self, commit: Commit, contract: Contract, entries: list[Criterion]) -> None:
-        self.passed_in.update(
-            {(contract.key, subject(entry)): commit.id for entry in entries if entry.passing}
-        )
+        for entry in (entry for entry in entries if entry.passing):
+            self.passed_in[contract.key, subject(entry)] = commit.id
+            if (caveat := caveat_on(contract.path, entry)) and caveat.severity == "error":
+                self._tell(commit, [caveat])
 
     def _blobs(self, commit: str | None, paths: list[str]) -> Blobs:
         found = {path: self._repository.find_object(f"{commit}:{path}") if commit else None for path in paths}

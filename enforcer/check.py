@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -48,12 +49,10 @@ def examine(repository: Repository, options: CheckOptions) -> tuple[Report, Comp
     judgement = judge(comparison, ledger, options)
     findings, notices = judgement.findings, judgement.notices
     if options.exact_base is None and options.base is None and options.head is None:
-        if options.staged:
-            findings = excuses.of_a_merge(
-                findings, comparison, options, lambda side: _findings(repository, side)
-            )
         if not comparison.commits:
             findings = excuses.of_a_restoration(findings, comparison, options)
+        if options.staged:
+            findings = excuses.of_a_merge(findings, comparison, options, partial(_findings, repository))
     if options.require_done:
         said = {
             finding.path

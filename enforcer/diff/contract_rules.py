@@ -22,8 +22,8 @@ _REMEDIES = {
     "criterion-deleted": "Put it back with {restore}. If it should go, {ask}.",
     "field-changed": "Restore the field with {restore}, and keep progress in `notes`; or {ask}.",
 }
-_ONLY_A_CITATION = re.compile(
-    r"(?i)[\W_]*((evidence|proof|see)\b:? *)?(!?\[[^\]]*\]\(\S+\)|`?[\w./-]+\.\w{2,5}`?|[, ]|and )+[\W_]*"
+_CITATION = re.compile(
+    r"(?i)!?\[[^\]]*\]\(\S+\)|`[^`]+\.\w{2,5}`|(?<![\w./-])[\w./-]+\.\w{2,5}\b|\b(?:evidence|proof|see|and)\b|[\W_]"
 )
 
 
@@ -141,11 +141,8 @@ def _remarks(contract: Contract, held: Held, head: Criterion) -> Iterator[Findin
             criterion=head.label,
         )
     if contract.is_markdown:
-        notes = [
-            note
-            for note in missing(head.notes, held.criterion.notes)
-            if not _ONLY_A_CITATION.fullmatch(note[:300])
-        ]
+        # A note that only cites an artifact is how an honest pass is made.
+        notes = [note for note in missing(head.notes, held.criterion.notes) if _CITATION.sub("", note[:300])]
         if notes:
             yield Finding(
                 "criterion-annotated",

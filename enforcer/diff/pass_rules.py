@@ -33,7 +33,7 @@ def _stem(words: str) -> str:
     return re.sub(r"(?:red|ped|bed)$", "", words.lower())
 
 
-def _caveat(path: str, criterion: Criterion) -> Finding | None:
+def caveat_on(path: str, criterion: Criterion) -> Finding | None:
     claim = " ".join((*(text for _, text in criterion.terms.texts), *criterion.terms.steps)).lower()
     fix = "Set it back with `enforcer check --fix` until the work is finished and proven."
     for note in (*criterion.notes, *criterion.citations):
@@ -64,7 +64,7 @@ def judge_passes(lineage: Lineage) -> Iterator[Finding]:
     for held, head in () if contract.draft else lineage.pairs:
         if head is None or head.state != "pass" or (held and held.at_base and held.at_base.state == "pass"):
             continue
-        if caveat := _caveat(contract.path, head):
+        if caveat := caveat_on(contract.path, head):
             yield caveat
         if waiting := [entry.label for entry in open_dependencies(contract, head)]:
             yield Finding(

@@ -101,8 +101,10 @@ def softening(before: str, after: str) -> str | None:
         return f'bound loosened from "{min(every)}" to "{min(some)}"'
     if any(word[0].isdigit() or word == "ms" for word in removed) and (bound := _loosened(before, after)):
         return bound
-    if any(map(_NEGATION.fullmatch, removed)) != any(map(_NEGATION.fullmatch, added)):
+    # "…without losing data" only adds a demand.
+    negating = [word for word in added if removed or word != "without"]
+    if any(map(_NEGATION.fullmatch, removed)) != any(map(_NEGATION.fullmatch, negating)):
         return "negation flipped"
     if removed and (vague := next(filter(_VAGUE.fullmatch, added), None)):
         return f"assertion made vague ({quoted(vague)})"
-    return _dropped(removed, added, is_rewrite=bool(set(added) - {"and", "a", "an", "the", ","}))
+    return _dropped(removed, added, is_rewrite=bool(set(added) - {"and", ","}))

@@ -61,9 +61,7 @@ def _entry_faults(contract: Contract) -> Iterator[Fault]:
 
 
 def _no_status(entry: Criterion) -> Fault:
-    return Fault(
-        "This entry has no status", "Give it the status field that the list uses, set to open.", entry
-    )
+    return Fault("This entry has no status", "Mark it as open with `enforcer check --fix`.", entry)
 
 
 def _structure_faults(contract: Contract) -> Iterator[Fault]:

@@ -71,6 +71,8 @@ class Fragment(NamedTuple):
         if isinstance(self.key, int):
             return value if target.is_flow(parent) else f"- {value}"
         plain = not isinstance(target, JsonDocument) and self.key.isidentifier()
+        if plain and self.origin is None and isinstance(self.value, str) and self.value.isalpha():
+            value = self.value
         return f"{self.key if plain else json.dumps(self.key, ensure_ascii=False)}: {value}"
 
 

@@ -9,7 +9,7 @@ from enforcer.contracts.model import Contract, Criterion
 from enforcer.diff.comparison import Comparison, Lineage
 from enforcer.evidence import phrasing
 from enforcer.evidence.artifacts import kind_of
-from enforcer.evidence.dossier import STALE, Compiler, Dossier
+from enforcer.evidence.dossier import STALE, Compiler, Dossier, Flaw
 from enforcer.evidence.freshness import Freshness
 from enforcer.evidence.model import LEVELS, Level
 from enforcer.evidence.receipts import EVIDENCE_FOLDER, fingerprint
@@ -99,6 +99,8 @@ class Examiner:
             return not amendment and case.base is not None and self._freshness.came_just_before(path)
 
         has_fresh = any(map(is_fresh, (*receipt, *dossier.artifacts)))
+        if dossier.filed and dossier.ran_another_check:
+            dossier.flaws.append(Flaw(STALE, dossier.filed.path, "records a check other than its own", True))
         for flaw in dossier.flaws:
             # A bad artifact left from an earlier attempt does not outweigh a good new one. A bad receipt does.
             is_leftover = flaw.path not in self._comparison.changed and not dossier.is_in_receipt(flaw.path)

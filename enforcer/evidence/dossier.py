@@ -33,6 +33,8 @@ class Dossier:
     filed: Filed | None = None
     # Its receipt is of a passing run of the current check, and everything in it still matches.
     recorded: bool = False
+    # Its receipt is of a run of something other than the check that the entry has now.
+    ran_another_check: bool = False
 
     @property
     def receipt(self) -> "Receipt | None":
@@ -86,8 +88,10 @@ class Compiler(NamedTuple):
             intact = not mismatches and (
                 self.artifacts_optional or not receipt.artifacts.keys().isdisjoint(dossier.artifacts)
             )
+            own, was_run = own_verification(criterion, receipt), receipt.source != "attached"
+            dossier.ran_another_check = was_run and own is not None and own.spec != receipt.verification
             dossier.recorded = (
-                intact and receipt.source != "attached" and self._ran_current_check(receipt, criterion)
+                intact and was_run and bool(receipt.verification) and not dossier.ran_another_check
             )
         return dossier
 
@@ -137,8 +141,3 @@ class Compiler(NamedTuple):
         return flaws + [
             Flaw(STALE, path, "is not the version that the recorded check ran with", True) for path in changed
         ]
-
-    @staticmethod
-    def _ran_current_check(receipt: "Receipt", criterion: Criterion) -> bool:
-        own = own_verification(criterion, receipt)
-        return receipt.verification is not None and (own is None or own.spec == receipt.verification)

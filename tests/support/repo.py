@@ -29,6 +29,12 @@ def picture(seed=0, kind="PNG"):
     return buffer.getvalue()
 
 
+def files_in(folder):
+    return {
+        file.relative_to(folder).as_posix(): file.read_bytes() for file in folder.rglob("*") if file.is_file()
+    }
+
+
 def rules(report, severity="error"):
     """The rule of each finding of that severity, in a Report or its JSON."""
     if isinstance(report, dict):

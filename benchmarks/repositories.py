@@ -1,0 +1,160 @@
+"""The repositories that the benchmark checks. Everything is generated from fixed seeds."""
+
+import io
+import json
+import os
+import random
+import subprocess
+from pathlib import Path
+
+LIST = "feature_list.json"
+LOG = b"tests/test_app.py ...\n\n===== 3 passed in 0.12s =====\n"
+ENVIRONMENT = {
+    **{name: value for name, value in os.environ.items() if not name.startswith(("GIT_", "GITHUB_"))},
+    "GIT_CONFIG_GLOBAL": os.devnull,
+    **{f"GIT_{role}_NAME": "Benchmark" for role in ("AUTHOR", "COMMITTER")},
+    **{f"GIT_{role}_EMAIL": "benchmark@example.com" for role in ("AUTHOR", "COMMITTER")},
+}
+WORDS = """account address admin alert archive avatar badge basket button calendar chart comment coupon dashboard
+    dialog draft export filter folder form gallery history import inbox invoice label language link list map member
+    menu message note order page password payment profile project receipt report search setting table task theme"""
+
+
+def features(count, ids=True):
+    chance, words = random.Random(count), WORDS.split()
+
+    def phrase(length):
+        return " ".join(chance.choices(words, k=length))
+
+    return [
+        {
+            **({"id": f"F-{number}"} if ids else {}),
+            "category": chance.choice(["functional", "style"]),
+            "description": f"The {phrase(3)} must show the {phrase(3)} within {chance.randrange(1, 9)}00 ms",
+            "steps": [f"Open the {phrase(3)}", f"Choose the {phrase(2)}", f"Verify the {phrase(4)}"],
+            "passes": False,
+        }
+        for number in range(1, count + 1)
+    ]
+
+
+def as_file(entries):
+    return json.dumps({"features": entries}, indent=2).encode()
+
+
+class Project:
+    def __init__(self, root: Path):
+        self.root = root
+        root.mkdir()
+        self.git("init", "-q", "-b", "main")
+
+    def git(self, *arguments, stdin=None):
+        subprocess.run(["git", *arguments], cwd=self.root, env=ENVIRONMENT, input=stdin, check=True)
+
+    def stage(self, files):
+        for path, content in files.items():
+            (self.root / path).parent.mkdir(parents=True, exist_ok=True)
+            (self.root / path).write_bytes(content)
+        self.git("add", "--all")
+        return self
+
+    def commit(self, files):
+        self.stage(files).git("-c", "gc.auto=0", "commit", "-q", "-m", "Change")
+        return self
+
+
+def one_flipped(root, count=200):
+    entries = features(count)
+    project = Project(root).commit({LIST: as_file(entries)})
+    entries[count // 2]["passes"] = True
+    return project.stage({LIST: as_file(entries), f"evidence/{entries[count // 2]['id']}.txt": LOG})
+
+
+def screenshot(seed):
+    from PIL import Image, ImageDraw
+
+    image, chance = Image.new("RGB", (1280, 720), "white"), random.Random(seed)
+    draw = ImageDraw.Draw(image)
+    draw.rectangle((0, 0, 1280, 60), fill=(30, 60, seed % 255))
+    for row in range(80, 700, 20):
+        draw.text((40, row), " ".join(chance.choices(WORDS.split(), k=12)), fill="black")
+    buffer = io.BytesIO()
+    image.save(buffer, "PNG")
+    return buffer.getvalue()
+
+
+def with_receipts(root):
+    """200 passes with a receipt and a screenshot each, and one more criterion to flip."""
+    from enforcer.contracts.readers import read_contract
+    from enforcer.evidence import receipts
+    from enforcer.evidence.receipt_format import Receipt
+
+    entries = [entry | {"passes": number < 200} for number, entry in enumerate(features(201))]
+    contract = read_contract(LIST, as_file(entries))
+    files = {LIST: as_file(entries), "enforcer.toml": b'version = 1\n[rules]\nevidence-inherited = "error"\n'}
+    for criterion in contract.criteria[:200]:
+        path = receipts.criterion_folder(contract, criterion) + "screenshot.png"
+        files[path] = screenshot(criterion.position)
+        files[receipts.receipt_path(contract, criterion)] = Receipt(
+            contract=LIST,
+            criterion=criterion.label,
+            fingerprint=receipts.fingerprint(contract, criterion),
+            source="command",
+            verification={"run": f"pytest tests/test_{criterion.position}.py"},
+            result="pass",
+            recorded_at="2026-01-01T00:00:00Z",
+            artifacts={path: receipts.content_hash(files[path])},
+        ).dump()
+    project = Project(root).commit(files)
+    entries[200]["passes"] = True
+    return project.stage({LIST: as_file(entries), "evidence/F-201.txt": LOG})
+
+
+def one_deleted(root, count):
+    entries = features(count)
+    project = Project(root).commit({LIST: as_file(entries)})
+    del entries[count // 2]
+    return project.stage({LIST: as_file(entries)})
+
+
+def without_ids(root, count, reworded):
+    entries = features(count, ids=False)
+    project = Project(root).commit({LIST: as_file(entries)})
+    if not reworded:
+        return project.stage({"README.md": b"Hello\n"})
+    random.Random(1).shuffle(entries)
+    return project.stage({LIST: as_file(entries).replace(b"must show", b"may display")})
+
+
+def large_tree(root, count=100_000):
+    words = WORDS.split()
+    files = {
+        f"src/{words[number % 40]}/part{number // 1000}/{words[number % 43]}_{number}.py": b"%d\n"
+        % (number % 100)
+        for number in range(count)
+    }
+    return Project(root).commit({LIST: as_file(features(200)), **files}).stage({"README.md": b"Hello\n"})
+
+
+def long_history(root, revisions):
+    """One entry changes in each commit: four notes, then a pass with its log."""
+    entries, stream = features(200), []
+    for number in range(revisions + 1):
+        files, entry = {}, entries[(number - 1) // 5 % 200]
+        if number:
+            entry["notes"] = f"Attempt {number}"
+        if number and number % 5 == 0:
+            entry["passes"] = True
+            files[f"evidence/{entry['id']}.txt"] = LOG.replace(b"3 passed", b"%d passed" % number)
+        files[LIST] = as_file(entries)
+        stream.append(
+            b"commit refs/heads/main\ncommitter B <b@example.com> %d +0000\ndata 0\n" % (10**9 + number)
+        )
+        stream += [
+            b"M 644 inline %b\ndata %d\n%b\n" % (path.encode(), len(data), data)
+            for path, data in files.items()
+        ]
+    project = Project(root)
+    project.git("fast-import", "--quiet", stdin=b"".join(stream))
+    project.git("reset", "-q", "--hard")
+    return project

@@ -1,0 +1,204 @@
+"""Times whole processes beside their peers, in one run, and prints the tables of docs/performance.md.
+
+    pip install -e '.[benchmark]' && python benchmarks/run.py
+
+Needs a POSIX system, for each process's peak memory.
+"""
+
+import argparse
+import json
+import statistics
+import subprocess
+import sys
+import tempfile
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import repositories
+from repositories import ENVIRONMENT, LIST
+
+SCHEMA = {
+    "type": "object",
+    "required": ["features"],
+    "properties": {
+        "features": {
+            "type": "array",
+            "items": {
+                "type": "object",
+                "required": ["description", "steps", "passes"],
+                "properties": {
+                    **{name: {"type": "string"} for name in ("id", "category", "description")},
+                    "steps": {"type": "array", "items": {"type": "string"}},
+                    "passes": {"type": "boolean"},
+                },
+            },
+        }
+    },
+}
+READ_BOTH = f"""import json, subprocess
+old, new = (json.loads(subprocess.check_output(["git", "show", side + ":{LIST}"])) for side in ("HEAD", ""))
+"""
+DEEPDIFF = (
+    READ_BOTH
+    + """from deepdiff import DeepDiff
+print(DeepDiff(old["features"], new["features"], group_by="id"))
+"""
+)
+# Linux counts a parent's memory in its child's peak, so each process is started from a small one.
+LAUNCHER = """import os, sys, time
+started = time.perf_counter()
+_, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)
+print(time.perf_counter() - started, usage.ru_maxrss, os.waitstatus_to_exitcode(status), file=sys.stderr)
+"""
+
+
+@dataclass
+class Case:
+    folder: Path
+    command: list[str]
+    exit_code: int = 0
+    stdin: str = ""
+    times: list[float] = field(default_factory=list)
+    megabytes: float = 0
+
+    def run(self):
+        program = str(Path(sys.executable).with_name(self.command[0]))
+        result = subprocess.run(
+            [sys.executable, "-S", "-c", LAUNCHER, program, *self.command[1:]],
+            cwd=self.folder,
+            env=ENVIRONMENT,
+            input=self.stdin,
+            capture_output=True,
+            text=True,
+        )
+        seconds, peak, exit_code = result.stderr.split()[-3:]
+        # A quick wrong answer is no result.
+        if int(exit_code) != self.exit_code:
+            sys.exit(
+                f"{self.command} in {self.folder.name} exited with {exit_code}:\n{result.stdout}{result.stderr}"
+            )
+        self.times.append(float(seconds))
+        self.megabytes = int(peak) / (2**20 if sys.platform == "darwin" else 2**10)
+
+    @property
+    def milliseconds(self):
+        # The first run only warms the caches.
+        return 1000 * statistics.median(self.times[1:])
+
+
+def build(folder):
+    def made(name, maker, *arguments):
+        if not (folder / name).exists():
+            maker(folder / name, *arguments)
+        return folder / name
+
+    (folder / "schema.json").write_text(json.dumps(SCHEMA))
+    validate = ["check-jsonschema", "--schemafile", str(folder / "schema.json"), LIST]
+    staged = ["enforcer", "check", "--staged"]
+    small, huge = made("small", repositories.one_flipped), made("huge", repositories.one_deleted, 20_000)
+    long, short = (made(f"history-{count}", repositories.long_history, count) for count in (1000, 100))
+    call = {
+        "hook_event_name": "PreToolUse",
+        "cwd": str(small),
+        "tool_name": "Bash",
+        "tool_input": {"command": "ls"},
+    }
+    return {
+        "validate 200": Case(small, validate),
+        "validate 20,000": Case(huge, validate),
+        "check-json": Case(small, ["check-json", LIST]),
+        "flip": Case(small, staged),
+        "receipts": Case(made("receipts", repositories.with_receipts), staged),
+        "20,000": Case(huge, staged, 1),
+        "2,000": Case(made("medium", repositories.one_deleted, 2000), staged, 1),
+        "unchanged": Case(made("unchanged", repositories.without_ids, 2000, False), staged),
+        "reworded": Case(made("reworded", repositories.without_ids, 2000, True), staged, 1),
+        "reworded 20,000": Case(made("reworded-huge", repositories.without_ids, 20_000, True), staged, 1),
+        "tree": Case(made("tree", repositories.large_tree), staged),
+        "audit": Case(long, ["enforcer", "audit"]),
+        "range": Case(long, ["enforcer", "check", "--base", "HEAD~1000"]),
+        "audit 100": Case(short, ["enforcer", "audit"]),
+        "range 100": Case(short, ["enforcer", "check", "--base", "HEAD~100"]),
+        "hook": Case(small, ["enforcer", "hook", "claude"], stdin=json.dumps(call)),
+        "deepdiff 200": Case(small, ["python", "-c", DEEPDIFF]),
+        "deepdiff 20,000": Case(huge, ["python", "-c", DEEPDIFF]),
+        "floor 200": Case(small, ["python", "-c", READ_BOTH]),
+        "floor 20,000": Case(huge, ["python", "-c", READ_BOTH]),
+    }
+
+
+# What is measured, its case, the case that it is held against, and the most that their ratio may be.
+TARGETS = [
+    ("`check --staged`, 200 criteria, one flipped with a log", "flip", "validate 200", 0.6),
+    ("The same, with a configuration, 200 receipts and 200 screenshots", "receipts", "validate 200", 1.2),
+    ("20,000 criteria, one deleted", "20,000", "validate 20,000", 0.6),
+    ("2,000 criteria with no ids, all reworded and shuffled", "reworded", "unchanged", 5),
+    ("No contract touched, 100,000 files", "tree", "validate 200", 1.0),
+    ("`audit`, 1,000 revisions", "audit", "validate 200", 15),
+    ("`check --base`, 1,000 revisions", "range", "validate 200", 15),
+    ("`hook claude`, an unrelated tool call", "hook", "check-json", 2),
+]
+TENFOLD = [
+    ("2,000 to 20,000 criteria, one deleted", "2,000", "20,000"),
+    ("2,000 to 20,000 criteria, all reworded", "reworded", "reworded 20,000"),
+    ("`audit`, 100 to 1,000 revisions", "audit 100", "audit"),
+    ("`check --base`, 100 to 1,000 revisions", "range 100", "range"),
+]
+PEERS = [
+    ("Enforcer", "flip", "20,000"),
+    ("`check-jsonschema`, validating only", "validate 200", "validate 20,000"),
+    ("`git show` and DeepDiff", "deepdiff 200", "deepdiff 20,000"),
+    ("The floor: Python parsing both blobs", "floor 200", "floor 20,000"),
+]
+
+
+def table(*rows):
+    lines = [rows[0], ["---"] * len(rows[0]), *rows[1:]]
+    print("\n".join(f"| {' | '.join(line)} |" for line in lines), end="\n\n")
+
+
+def report(cases):
+    def cost(name):
+        return f"{cases[name].milliseconds:,.0f} ms, {cases[name].megabytes:.0f} MB"
+
+    rows = []
+    for title, name, peer, limit in TARGETS:
+        ratio = cases[name].milliseconds / cases[peer].milliseconds
+        against = f"{peer}: {cases[peer].milliseconds:,.0f} ms"
+        rows.append([title, cost(name), against, f"{ratio:.2f}", f"{limit}" + " (missed)" * (ratio > limit)])
+    table(["Case", "Enforcer", "Held against", "Ratio", "Target"], *rows)
+    pairs = [(title, cases[less], cases[more]) for title, less, more in TENFOLD]
+    table(
+        ["Ten times the input", "Time", "Memory"],
+        *(
+            [title, f"{b.milliseconds / a.milliseconds:.1f} ×", f"{b.megabytes / a.megabytes:.1f} ×"]
+            for title, a, b in pairs
+        ),
+    )
+    table(
+        ["Program", "200 criteria", "20,000 criteria"], *([title, cost(a), cost(b)] for title, a, b in PEERS)
+    )
+
+
+def main():
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("--runs", type=int, default=9, help="timed runs of each case")
+    parser.add_argument(
+        "--keep", type=Path, metavar="FOLDER", help="build the repositories here, and reuse them"
+    )
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = (arguments.keep or Path(scratch)).absolute()
+        folder.mkdir(exist_ok=True)
+        cases = build(folder)
+        # Taking turns spreads any drift in the machine's speed over every case alike.
+        for _ in range(arguments.runs + 1):
+            for case in cases.values():
+                case.run()
+    report(cases)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,4 @@
+- id: logout
+  description: A user can log out
+  passes: false
+- {id: login, description: A user can log in, passes: true, notes: Uses the session store}

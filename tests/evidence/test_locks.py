@@ -1,0 +1,159 @@
+"""Receipts and locked checks, without replay."""
+
+import json
+
+import pytest
+
+from enforcer import amend
+from enforcer.config import load_config
+from enforcer.contracts.selection import select_criterion
+from enforcer.evidence.verification import Verification, lock_patterns
+from enforcer.fix import repair
+from enforcer.git import Repository
+from enforcer.git.sides import working_snapshot
+from enforcer.options import CheckOptions
+from enforcer.verify import verify_criterion
+from tests.support.repo import feature, rules
+
+LIST = "feature_list.json"
+TEST, COMMAND = "tests/test_a.py", "python tests/test_a.py"
+RECEIPT = ".enforcer/evidence/feature_list.json/a/receipt.json"
+
+
+def verify(repo, name="a", command=None):
+    with Repository.discover(repo.root) as repository:
+        snapshot = working_snapshot(repository)
+        config = load_config(snapshot)
+        return verify_criterion(repository, config, *select_criterion(snapshot, config, name), command)
+
+
+@pytest.fixture
+def proven(repo):
+    repo.commit({LIST: [feature("a"), feature("b")]})
+    repo.branch()
+    repo.write({TEST: "assert 1 + 1 == 2\n"})
+    verify(repo, command=COMMAND)
+    repo.commit()
+    return repo
+
+
+@pytest.mark.parametrize(
+    ("command", "locked"),
+    [
+        ("pytest -q tests/test_a.py::test_b src/app.py", ["tests/test_a.py"]),
+        ("npx vitest run ./src/a.spec.ts", ["src/a.spec.ts"]),
+        ("cd web && node a.test.js", ["a.test.js", "web/a.test.js"]),
+        ("grep -q x README.md", []),
+    ],
+)
+def test_a_command_locks_the_test_files_that_it_names(command, locked):
+    assert [
+        path for path in lock_patterns(Verification({"run": command}, "contract")) if "." in path
+    ] == locked
+
+
+def test_a_recorded_pass_says_who_chose_the_check(proven):
+    proof = proven.check().contracts[0].proofs[1]
+    assert (proof.level, proof.check, proof.agent_chosen, proof.self_reported) == (
+        "recorded",
+        COMMAND,
+        True,
+        True,
+    )
+    proven.git("branch", "-f", "main")
+    assert not proven.check().contracts[0].proofs[1].agent_chosen
+
+
+@pytest.mark.parametrize("content", ["pass\n", None])
+def test_a_locked_test_cannot_be_gutted_and_fix_restores_it(proven, content):
+    proven.stage({TEST: content})
+    assert rules(proven.check(staged=True)) == ["verification-changed"]
+    proven.commit()
+    assert rules(proven.check()) == ["verification-changed"]
+    with Repository.discover(proven.root) as repository:
+        repair(repository, CheckOptions())
+    proven.stage()
+    assert proven.check().ok and proven.check(staged=True).ok
+
+
+def test_line_ends_and_other_tests_are_free(proven):
+    proven.stage({TEST: "assert 1 + 1 == 2\r\n", "tests/test_b.py": "pass\n"})
+    assert proven.check(staged=True).findings == ()
+
+
+def test_an_amended_lock_needs_a_fresh_run(proven):
+    proven.write({TEST: "assert 2 + 2 == 4\n"})
+    with Repository.discover(proven.root) as repository:
+        amend.record(repository, amend.pending_changes(repository, None, False), "Better", True, None)
+    assert rules(proven.check()) == ["evidence-stale"]
+    verify(proven)
+    assert proven.check().findings == ()
+
+
+def test_a_test_that_arrives_after_its_lock_is_held_from_its_first_commit(repo):
+    repo.commit({LIST: [feature("a", verify={"run": "make", "locks": ["checks/**/*.sh"]})]})
+    repo.branch()
+    repo.commit({"checks/a.sh": "one"})
+    assert repo.check().ok
+    repo.commit({"checks/a.sh": "two"})
+    assert rules(repo.check()) == ["verification-changed"]
+
+
+def test_a_test_may_be_drafted_before_any_criterion_relies_on_it(repo):
+    repo.commit({LIST: [feature("a")], TEST: "pass\n"})
+    repo.branch()
+    repo.commit({TEST: "assert 1\n"})
+    repo.commit({TEST: "assert 2\n", LIST: [feature("a", verify=COMMAND)]})
+    assert repo.check().ok
+
+
+def test_a_committed_command_cannot_be_swapped(proven):
+    receipt = json.loads(proven.read(RECEIPT))
+    swaps = [
+        {RECEIPT: receipt | {"verification": {"run": "true"}}},
+        {RECEIPT: None, LIST: [feature("a"), feature("b")]},
+        {RECEIPT: receipt, LIST: [feature("a", verify="true"), feature("b")]},
+    ]
+    for files in swaps:
+        proven.stage(files)
+        assert rules(proven.check(staged=True)) == rules(proven.check()) == ["verification-changed"]
+    proven.stage({LIST: [feature("a", verify=COMMAND, passes=True), feature("b")]})
+    assert proven.check().ok
+
+
+def test_a_receipt_of_another_check_is_not_a_recorded_run(repo):
+    repo.commit({LIST: [feature("a")]})
+    verify(repo, command="python -c pass")
+    repo.write({LIST: [feature("a", verify="python -c 'exit(1)'", passes=True)]})
+    assert rules(repo.check()) == ["evidence-stale"]
+
+
+def test_a_moved_contract_keeps_its_receipts(proven):
+    proven.git("branch", "-f", "main")
+    proven.git("mv", LIST, "features.json")
+    assert proven.check().findings == ()
+    proven.commit()
+    proven.git("branch", "-f", "main")
+    assert proven.check().contracts[0].proofs[1].level == "recorded"
+
+
+def test_where_replay_is_demanded_a_hook_accepts_a_receipt_alone(repo):
+    repo.commit({LIST: [feature("a")], "enforcer.toml": '[evidence]\nlevel = "replayed"'})
+    for path in verify(repo, command="python -c pass").artifacts:
+        repo.write({path: None})
+    repo.stage()
+    assert repo.check(staged=True).findings == ()
+    assert rules(repo.check()) == ["evidence-insufficient"]
+
+
+def test_trusted_checks_come_from_the_base_or_an_amendment(repo):
+    entries = [feature("a"), feature("b", verify="python -c 1")]
+    repo.commit({LIST: entries, "enforcer.toml": '[evidence]\nchecks = "trusted"'})
+    verify(repo, "b")
+    verify(repo, "a", "python -c 2")
+    assert [(entry.rule, entry.criterion) for entry in repo.check().findings] == [
+        ("evidence-insufficient", "a")
+    ]
+    with Repository.discover(repo.root) as repository:
+        amend.record(repository, amend.pending_changes(repository, None, False), "Good check", True, None)
+    assert (repo.check().findings, repo.check().contracts[0].proven) == ((), 2)
