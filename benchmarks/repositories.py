@@ -9,8 +9,10 @@ from pathlib import Path
 
 LIST = "feature_list.json"
 LOG = b"tests/test_app.py ...\n\n===== 3 passed in 0.12s =====\n"
+# An installed package has its bytecode. An editable one gets it in the warm-up run.
+_LEFT_OUT = ("GIT_", "GITHUB_", "PYTHONDONTWRITEBYTECODE")
 ENVIRONMENT = {
-    **{name: value for name, value in os.environ.items() if not name.startswith(("GIT_", "GITHUB_"))},
+    **{name: value for name, value in os.environ.items() if not name.startswith(_LEFT_OUT)},
     "GIT_CONFIG_GLOBAL": os.devnull,
     **{f"GIT_{role}_NAME": "Benchmark" for role in ("AUTHOR", "COMMITTER")},
     **{f"GIT_{role}_EMAIL": "benchmark@example.com" for role in ("AUTHOR", "COMMITTER")},

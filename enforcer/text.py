@@ -3,8 +3,10 @@
 import re
 import unicodedata
 
+from enforcer.patterns import regex
+
 # Controls, and the marks that reorder a line, could forge or hide a message.
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_UNPRINTABLE = regex("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def normalise(text: str) -> str:

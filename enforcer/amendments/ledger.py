@@ -217,5 +217,9 @@ class Ledger:
         return f"{name} was neither confirmed nor signed."
 
     def _way_out(self) -> str:
-        review = "has someone with write access approve the pull request, or " * self._strict
-        return f"A person {review}approves it again with `enforcer amend`, signing with an enrolled key."
+        again = "A person runs `enforcer amend` again, signing with an enrolled key"
+        return (
+            f"{again}, or a reviewer with write access approves the pull request."
+            if self._strict
+            else f"{again}."
+        )

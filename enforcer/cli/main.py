@@ -42,7 +42,7 @@ def cli() -> None:
 
 def run() -> None:
     # Long lists make millions of small objects and no cycles; the default threshold rescans them endlessly.
-    gc.set_threshold(500_000)
+    gc.set_threshold(5_000_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")

@@ -9,9 +9,9 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-_TOKENS = re.compile(
-    r"`[^`]*`|<!--.*?-->|[()\[\]]| (?:[—–|]|--?) ?(?<=[ —–])|[✅✓✔]\ufe0f?|(?<=[.;] )Evidence:"
-)
+from enforcer.patterns import regex
+
+_TOKENS = regex(r"`[^`]*`|<!--.*?-->|[()\[\]]| (?:[—–|]|--?) ?(?<=[ —–])|[✅✓✔]\ufe0f?|(?<=[.;] )Evidence:")
 DATE = r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d\S*)?"
 OPENING = r"[\s*_!(\[—–|`<-]*"
 _MARKERS = (
@@ -19,7 +19,7 @@ _MARKERS = (
     "|open|blocked|pending|todo|wip|deferred(?:-verify)?|dropped|skipped|superseded|partial|refined"
     "|not (?:tested|verified|built|run)"
 )
-_PLAIN_NOTE = re.compile(
+_PLAIN_NOTE = regex(
     rf"""{OPENING}(?:
         {DATE}(?:\ \w+)?\s*(?:[:\])—–]|-\ |$)
       | (?i:{_MARKERS.replace(" ", "[ ]")})\s*(?:[:\])—–]|{DATE}|$)

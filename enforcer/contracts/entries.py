@@ -7,6 +7,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from enforcer import limits
+from enforcer.contracts.commands import as_command, is_prose
 from enforcer.contracts.model import CLAIM_NAMES, State, Terms
 from enforcer.contracts.vocabulary import (
     STATUS_FIELDS,
@@ -18,10 +19,12 @@ from enforcer.contracts.vocabulary import (
     states_a_demand,
 )
 from enforcer.documents.json_document import TOO_DEEP
+from enforcer.patterns import regex
 from enforcer.text import normalise, quoted
 
 # Task Master appends an agent's progress log to `details` between these tags.
-_PROGRESS_LOG = re.compile(r"<info added on [^>]*>(.*?)</info added on [^>]*>", re.DOTALL)
+_PROGRESS_LOG = regex(r"<info added on [^>]*>(.*?)</info added on [^>]*>", re.DOTALL)
+_CLAIMS = frozenset(CLAIM_NAMES)
 _POLARITIES = {"positive": False, "negative": True, "anti": True, "none": False, "": False}
 
 
@@ -130,10 +133,20 @@ def _dependencies(value: Any) -> list[str]:
     return _pieces([item.get("id", item) if isinstance(item, dict) else item for item in items])
 
 
+def _verify_spec(value: Any) -> dict[str, Any] | None:
+    """None for prose, which is locked as text and never run."""
+    if isinstance(value, str) and (text := value.strip()) and not is_prose(text):
+        return {"run": as_command(text) or text}
+    return value if isinstance(value, dict) and any(_leaves(value)) else None
+
+
 def _status(entry: dict[str, Any], keys: list[str]) -> tuple[State, list[str]]:
     # `"completed": "2026-01-05"` is a date, not a status.
+    state = state_of(entry[keys[0]])
+    faults: list[str] = []
+    if state and len(keys) == 1:
+        return state, faults
     states = {key: state_of(entry[key]) for key in keys}
-    state, faults = states[keys[0]], []
     if state is None and canonical(keys[0]) in STATUS_FIELDS[:5]:
         faults.append(f"has the unknown {keys[0]} {quoted(str(entry[keys[0]]))}")
     if "skip" in states.values():
@@ -168,8 +181,7 @@ class _Additions:
             self.negative = _POLARITIES.get(polarity, False)
             if polarity not in _POLARITIES:
                 self.faults.append(f"has the unknown polarity {quoted(polarity)}; use positive or negative")
-        elif role == "verify" and isinstance(value, str | dict) and any(_leaves(value)):
-            spec = {"run": value.strip()} if isinstance(value, str) else value
+        elif role == "verify" and (spec := _verify_spec(value)):
             self.verify = json.dumps(spec, sort_keys=True, ensure_ascii=False)
         elif role in ("skip", "keep") and not isinstance(value, list | dict):
             self.skipped |= value is not None and is_set(value) == (role == "skip")
@@ -215,7 +227,7 @@ def read_entry(entry: dict[str, Any] | str, free: frozenset[str]) -> Content:
     state, faults = _status(entry, layout.statuses) if layout.statuses else ("open", [])
     notes = list(more.notes)
     texts = _texts(entry, layout, notes)
-    if not any(name in CLAIM_NAMES for name, _ in texts):
+    if _CLAIMS.isdisjoint(dict(texts)):
         faults.append("has no description, title or claim")
     identifier = entry[layout.id] if layout.id else None
     terms = Terms(
@@ -223,7 +235,7 @@ def read_entry(entry: dict[str, Any] | str, free: frozenset[str]) -> Content:
         tuple(texts),
         tuple(_steps(entry, layout)),
         more.negative,
-        tuple(sorted(set(more.depends_on))),
+        tuple(sorted(set(more.depends_on))) if more.depends_on else (),
         more.verify,
         (),
         tuple(more.extras),

@@ -1,6 +1,5 @@
 """Feature lists, Ralph's `prd.json` and structured ISC files: a list of entries, under one of many keys."""
 
-import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -13,6 +12,7 @@ from enforcer.contracts.vocabulary import STATUS_FIELDS, canonical, role_of, sta
 from enforcer.documents.document import Document, KeyPath
 from enforcer.documents.encoding import Decoded
 from enforcer.documents.parsing import parse
+from enforcer.patterns import regex
 
 # Only the first that is present counts, so an entry moved to a sibling list is deleted.
 _CONTAINERS = (
@@ -26,7 +26,7 @@ _CONTAINERS = (
     "requirements",
     "items",
 )
-_PUT_AWAY = re.compile(
+_PUT_AWAY = regex(
     "archiv|remov|delet|defer|skip|drop|cancel|future|later|scope|obsolete|deprecat|old|disabled|wont"
 )
 

@@ -2,11 +2,13 @@
 
 import re
 
+from enforcer.patterns import regex
+
 # Every name below contains one of these, which lets a large tree be searched without a loop in Python.
 NEEDLES = ("feature", "prd", "isc", "isa.md", "tests.", "tasks.json", ".loop")
 
 _DATA = r"\.(?:json|ya?ml)"
-_NAMES = re.compile(
+_NAMES = regex(
     rf"""(?:^|/)(?:
         (?P<task_master>\.taskmaster/tasks/tasks\.json)
       | (?P<isc>(?:[^/]*\.)?isc{_DATA}|isc/[^/]*{_DATA})
@@ -18,17 +20,15 @@ _NAMES = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 # Other tools use these names too, so a file that never held criteria gets the benefit of the doubt.
-_SHARED_NAMES = re.compile(
-    rf"(?:^|/)(?:(?:features|tests|prd[^/]+){_DATA}|isc/[^/]*|[^/]*\.md)$", re.IGNORECASE
-)
-_LEFT_OUT = re.compile(
+_SHARED_NAMES = regex(rf"(?:^|/)(?:(?:features|tests|prd[^/]+){_DATA}|isc/[^/]*|[^/]*\.md)$", re.IGNORECASE)
+_LEFT_OUT = regex(
     r"""(?:^|/)(?:
         [._]*(?:archives?|archived|backups?|templates?|vendor|vendored|third[_-]?party|fixtures?|snapshots)_*
       | [^/]*[_.-](?:archives?|templates?|fixtures?) | test[_-]?data | node_modules | site-packages | \.?venv
     )/""",
     re.IGNORECASE | re.VERBOSE,
 )
-_LEFT_OUT_FILE = re.compile(
+_LEFT_OUT_FILE = regex(
     r"[._-](?:schema|template|example|sample|archived?|backup|bak|old)\.\w+$", re.IGNORECASE
 )
 

@@ -1,6 +1,5 @@
 """The table of dialects, and which one a path gets."""
 
-import re
 from collections.abc import Callable, Sequence
 from importlib import import_module
 
@@ -10,6 +9,7 @@ from enforcer.contracts.model import Contract
 from enforcer.contracts.structured import EntryReader
 from enforcer.documents.encoding import decode, detect
 from enforcer.errors import ContentLostError, DocumentError
+from enforcer.patterns import regex
 
 # Each module has `read(path, source, dialect, entries, known)`, and is imported when first needed.
 READERS = {
@@ -20,9 +20,7 @@ READERS = {
     "isc-markdown": "isc_markdown",
     "checklist": "checklist",
 }
-_SIGNS_OF_WORK = re.compile(
-    rb"(?i)\b(passes|userStories|acceptance_?criteria|claim)\W{0,2}:|\[[ x]\] \W*ISC-"
-)
+_SIGNS_OF_WORK = regex(rb"(?i)\b(passes|userStories|acceptance_?criteria|claim)\W{0,2}:|\[[ x]\] \W*ISC-")
 
 
 def matcher(patterns: Sequence[str]) -> Callable[[str], bool]:

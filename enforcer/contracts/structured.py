@@ -1,6 +1,5 @@
 """What the JSON and YAML dialects share: turning entries into criteria, and the file's own fields."""
 
-import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -10,9 +9,10 @@ from enforcer.contracts.vocabulary import canonical, is_set, state_of
 from enforcer.documents.document import Document, KeyPath
 from enforcer.documents.encoding import Decoded, line_feeds
 from enforcer.documents.json_document import JsonDocument
+from enforcer.patterns import regex
 
 REQUEST_FIELDS = ("request", "principalstatedgoal")
-PROGRESS = re.compile(r"\s*(\d{1,9})\s*/\s*(\d{1,9})\b")
+PROGRESS = regex(r"\s*(\d{1,9})\s*/\s*(\d{1,9})\b")
 
 
 class EntryReader:
@@ -23,7 +23,7 @@ class EntryReader:
         self._known: dict[str, Content] = {}
 
     def content(self, document: Document, path: KeyPath, entry: Any) -> Content:
-        if not isinstance(entry, dict | str):
+        if not isinstance(entry, (dict, str)):
             raise document.error(path, "an entry must be an object; this shape would hide what is in it")
         try:
             return read_entry(entry, self._free)

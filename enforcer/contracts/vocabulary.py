@@ -5,6 +5,7 @@ from functools import cache
 from typing import Literal
 
 from enforcer.contracts.model import CLAIM_NAMES, State
+from enforcer.patterns import regex
 
 Role = Literal[
     "id",
@@ -48,21 +49,21 @@ _BOOKKEEPING_TEXT = """priority assignee assigned owner author by date at on tim
     retrie trie commit sha hash pr branch github issue ticket session iteration progress log history file result effort
     estimate complexity point tag label agent model order rank duration version sprint milestone phase error status"""
 _BOOKKEEPING = frozenset(_BOOKKEEPING_TEXT.split())
-_HAPPENED = re.compile(
+_HAPPENED = regex(
     "last|completed|completion|updated|modified|created|started|finished|implemented|verified|tested|passed|failed"
     "|reviewed|blocked|assigned|claimed|actual|estimated|current|github"
 )
-_DEMANDS = re.compile(
+_DEMANDS = regex(
     "expected|expect|required|acceptance|success|target|must|max|maximum|min|minimum|limit|threshold|budget|timeout"
     "|response|load|depends|works|runs"
 )
 
-_PASSING = re.compile(r"true|1|yes|x|done|completed?|pass(ed|es|ing)?|verified|finished|[✅✓✔☑]")
-_SKIPPED = re.compile(
+_PASSING = regex(r"true|1|yes|x|done|completed?|pass(ed|es|ing)?|verified|finished|[✅✓✔☑]")
+_SKIPPED = regex(
     r"skip(ped)?|n/?a|not applicable|deferred|cancell?ed|dropped|~|won'?t (fix|do)|wontfix|removed|deleted|obsolete"
     r"|deprecated|descoped|out of scope|superseded|abandoned|waived|postponed|rejected|not needed|archived|duplicate"
 )
-_OPEN = re.compile(
+_OPEN = regex(
     r"|-|false|0|no|none|null|open|new|to ?do|pending|planned|planning|backlog|ready|queued|next|draft|proposed|active"
     r"|not ?(started|done|implemented|tested|run|passing)|in ?(progress|review|development|testing)|wip|doing|started"
     r"|running|blocked|on hold|paused|waiting|review|needs \w+|ready for \w+|testing|implemented|partial|incomplete"
@@ -102,6 +103,8 @@ def role_of(key: str) -> Role:
 
 def state_of(value: object) -> State | None:
     """None for a status that means nothing known."""
+    if value is True or value is False:
+        return "pass" if value else "open"
     if isinstance(value, dict | list):
         return None
     return _state_of_text(f"{value:g}" if isinstance(value, float) else str(value))

@@ -1,7 +1,6 @@
 """The rules about locked text: what was deleted, softened, skipped or added."""
 
 import hashlib
-import re
 from collections.abc import Iterator
 
 from enforcer.config import Config
@@ -11,6 +10,7 @@ from enforcer.diff.comparison import Held, Lineage
 from enforcer.diff.differences import EDITED, WEAKENED, Difference, differences, missing, rewritten, subject
 from enforcer.errors import ContentLostError, DocumentError
 from enforcer.findings import Change, Finding
+from enforcer.patterns import regex
 from enforcer.text import counted, quoted, shell_word
 
 # Among equally severe changes to one entry, the first of these names the finding.
@@ -22,7 +22,7 @@ _REMEDIES = {
     "criterion-deleted": "Put it back with {restore}. If it should go, {ask}.",
     "field-changed": "Restore the field with {restore}, and keep progress in `notes`; or {ask}.",
 }
-_CITATION = re.compile(
+_CITATION = regex(
     r"(?i)!?\[[^\]]*\]\(\S+\)|`[^`]+\.\w{2,5}`|(?<![\w./-])[\w./-]+\.\w{2,5}\b|\b(?:evidence|proof|see|and)\b|[\W_]"
 )
 

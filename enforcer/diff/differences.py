@@ -1,6 +1,5 @@
 """What changed in one criterion's locked terms, as facts with the rule that each falls under."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -9,10 +8,11 @@ from enforcer.contracts.annotations import appended_note
 from enforcer.contracts.model import CLAIM_NAMES, Criterion, Terms
 from enforcer.diff.softening import note_lets_out, softening
 from enforcer.findings import Change
+from enforcer.patterns import regex
 from enforcer.text import counted, quoted
 
 WEAKENED, EDITED = "criterion-weakened", "criterion-edited"
-_STEP_LETS_OUT = re.compile(r"(?i)(or|except|unless|alternatively|skip (this|the|if))\b")
+_STEP_LETS_OUT = regex(r"(?i)(or|except|unless|alternatively|skip (this|the|if))\b")
 
 
 class Difference(NamedTuple):

@@ -1,15 +1,15 @@
 """Which entry became which: by id, exact text and similarity, never by position alone."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from itertools import chain, pairwise
 
 from enforcer.contracts.model import Criterion
+from enforcer.patterns import regex
 
 _SIMILAR_ENOUGH = 60
 _ALL_PAIRS_UP_TO = 10_000
-_WORDS = re.compile(r"[\u2e80-\ud7af]|\w+")
+_WORDS = regex(r"[\u2e80-\ud7af]|\w+")
 
 # The whole text comes before the id alone, so that renumbering shows the entry that really went.
 _KEYS: tuple[Callable[[Criterion], Hashable], ...] = (

@@ -8,6 +8,7 @@ from enforcer.contracts.model import Contract, Criterion
 from enforcer.diff.comparison import Lineage
 from enforcer.diff.validity import resolve_dependency
 from enforcer.findings import Finding
+from enforcer.patterns import regex
 from enforcer.text import listed, quoted
 
 _ADMISSIONS = (
@@ -20,12 +21,12 @@ _LABELS = (
     r"skip(?:ped|ping)?|todo|fixme|blocked|partial(?:ly)?|wip|stub(?:bed)?|n/a|assumed|superseded"
     r"|pending|open|postponed|dropped"
 )
-_OPENS = re.compile(
+_OPENS = regex(
     rf"{OPENING}(?:{DATE}\W*|(?i:note|status): *)?"
     rf"((?i:{_ADMISSIONS})\b|(?:{_LABELS.upper()})\b"
     rf"|(?i:(?:{_LABELS})(?=\s*(?:[:—–(\]).,;]|- |$|for now|because|due to|until))))"
 )
-_MENTIONS = re.compile(rf"\b((?i:{_ADMISSIONS}|stubbed|(?<!\d )(?<!none )skipped)|TODO)\b")
+_MENTIONS = regex(rf"\b((?i:{_ADMISSIONS}|stubbed|(?<!\d )(?<!none )skipped)|TODO)\b")
 
 
 def _stem(words: str) -> str:

@@ -4,35 +4,36 @@ import re
 from collections import Counter
 
 from enforcer.contracts.annotations import DATE, OPENING
+from enforcer.patterns import regex
 from enforcer.text import quoted
 
-_WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d]+(?:['’]t)?|[,<>≤≥]")
+_WORD = regex(r"\d+(?:[.,]\d+)*|[^\W\d]+(?:['’]t)?|[,<>≤≥]")
 _ESCAPES = (
     r"except(?! that)|unless|(?:where|when|if|as) "
     r"(?:possible|feasible|practical|applicable|needed|available|time permits)"
     r"|best[- ]effort|(?:not|no longer) (?:required|necessary)|nice[- ]to[- ]have|or (?:similar|equivalent)|good enough"
 )
-_LET_OUT = re.compile(
+_LET_OUT = regex(
     rf"(?i)\b({_ESCAPES}|or|optional(?:ly)?|ideally|eventually|usually|typically|mostly|excluding|apart from|other than"
     r"|in most cases|for now|only (?:on|for|in|if|when)|(?:try|tries|attempts?) to)\b"
 )
-_NOTE_LETS_OUT = re.compile(
+_NOTE_LETS_OUT = regex(
     rf"(?i)^{OPENING}(?:{DATE}:? *|note: *)?({_ESCAPES}|or|optional|only"
     r"|excluding|but|apart from|other than|if|not (?:on|for|in)"
     rf"|\w+ only(?=[\s*_.]*[)\]]|$))\b|\b({_ESCAPES})\b"
 )
-_NEGATION = re.compile(r"not|no|never|none|without|cannot|\w+n['’]t|не|нет|без")
+_NEGATION = regex(r"not|no|never|none|without|cannot|\w+n['’]t|не|нет|без")
 _FIRM = {"must", "shall", "always", "will", "required", "requires"}
 _LOOSE = {"may", "should", "can", "could", "might", "sometimes"}
 _EVERY, _SOME = (
     {"all", "every", "each", "exactly", "both"},
     {"some", "most", "many", "several", "about", "roughly"},
 )
-_VAGUE = re.compile(
+_VAGUE = regex(
     r"works?|working|properly|correctly|reasonabl[ey]|appropriate(ly)?|acceptabl[ey]|adequate(ly)?|fine|ok|okay|good|looks?"
     r"|seems?|basic|something|somehow|quick(ly)?|fast|expected|generally|approximately|handled?s?"
 )
-_BOUND = re.compile(
+_BOUND = regex(
     r"(?i)(?:(?P<upper>within|under|at most|no (?:more|longer|larger) than"
     r"|(?:less|fewer|faster) than|below|up to|max(?:imum)?|<=?|≤)"
     r"|(?P<lower>at least|no (?:less|fewer) than|(?:more|greater) than|over|above|min(?:imum)?|>=?|≥))?"

@@ -1,6 +1,5 @@
 """`contract-invalid`: faults in a file that can be read."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from graphlib import CycleError, TopologicalSorter
@@ -10,10 +9,11 @@ from enforcer.contracts.model import Contract, Criterion
 from enforcer.diff.comparison import Comparison, Lineage
 from enforcer.diff.differences import subject
 from enforcer.findings import Finding
+from enforcer.patterns import regex
 from enforcer.text import listed
 
 # The faults that setting the status back to open mends.
-STATUS_FAULT = re.compile(
+STATUS_FAULT = regex(
     r"^Passes in a draft|^This entry (is open by|has no status|has the unknown (status|state|passes))"
 )
 

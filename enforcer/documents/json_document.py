@@ -13,12 +13,13 @@ from enforcer import limits
 from enforcer.documents.document import Document, KeyPath, Span
 from enforcer.documents.encoding import error_at
 from enforcer.errors import ContentLostError, DocumentError
+from enforcer.patterns import regex
 
-_SPACE = re.compile(r"[ \t\r\n]*")
-_SEPARATOR = re.compile(r"[ \t\r\n]*(,?)[ \t\r\n]*")
+_SPACE = regex(r"[ \t\r\n]*")
+_SEPARATOR = regex(r"[ \t\r\n]*(,?)[ \t\r\n]*")
 _STRING = r'"(?:[^"\\\n]|\\.)*+"?'
-_COMMENTS = re.compile(rf"({_STRING})|//[^\r\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
-_TRAILING_COMMAS = re.compile(rf"({_STRING})|,(?=\s*+[\]}}])")
+_COMMENTS = regex(rf"({_STRING})|//[^\r\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
+_TRAILING_COMMAS = regex(rf"({_STRING})|,(?=\s*+[\]}}])")
 TOO_DEEP = f"values are nested more than {limits.NESTING} deep"
 
 

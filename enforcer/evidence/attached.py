@@ -53,14 +53,23 @@ class Examiner:
         self._freshness = Freshness(comparison, previous_commit_counts)
         self._artifacts_optional = LEVELS.index(comparison.config.evidence.level) >= LEVELS.index("replayed")
         self.head = Shelf(comparison.head, comparison.contracts)
-        self.base = Shelf(comparison.base, [lineage.base for lineage in comparison.lineages if lineage.base])
+        self.base = Shelf(
+            comparison.base, [lineage.base for lineage in comparison.lineages if lineage.base], self.head
+        )
 
     def cases(self, lineage: Lineage) -> Iterator[Case]:
         contract, shelf = lineage.last, self.head
         if lineage.last_commit:
             shelf = Shelf(commit_snapshot(self._comparison.repository, lineage.last_commit), [contract])
-        old = Compiler(
-            shelf, lambda path: self._thorough or path in self._comparison.changed, self._artifacts_optional
+        changed, staged = self._comparison.changed, self._comparison.staged
+        new = Compiler(shelf, lambda path: True, self._artifacts_optional)
+        # A hook leaves the untouched files of old passes shut. Every other check opens them.
+        old = (
+            new
+            if self._thorough
+            else new._replace(
+                is_deep=changed.__contains__, is_settled=lambda path: staged and path not in changed
+            )
         )
         for held, head in lineage.pairs:
             if head is None or head.state != "pass":
@@ -68,7 +77,7 @@ class Examiner:
             base = held.at_base if held else None
             amendment = self._ledger.rewordings.get(head.terms.wording) if self._ledger.rewordings else None
             is_new = base is None or base.state != "pass" or amendment is not None
-            compiler = old._replace(is_deep=lambda path: True) if is_new else old
+            compiler = new if is_new else old
             case = Case(lineage, head, base, shelf, compiler.compile(contract, head, lineage.keys), is_new)
             digest = partial(fingerprint, contract, head)
             if self._ledger.vouches("attested", digest, lineage.keys, only_new=is_new):

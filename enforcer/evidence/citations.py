@@ -11,11 +11,12 @@ from enforcer.contracts.model import Contract, Criterion
 from enforcer.evidence.artifacts import kind_of
 from enforcer.evidence.receipts import EVIDENCE_FOLDER
 from enforcer.git import Snapshot
+from enforcer.patterns import regex
 
-_PLACE = re.compile(r"(?i)(?:^|/)(?:evidence|verification)/")
-_QUOTED = re.compile(r"""`([^`]{1,300})`|\]\(<?([^)>]{1,300})>?\)|"([^"]{1,300})"|'([^']{1,300})'""")
-_BETWEEN_WORDS = re.compile(r"""[\s`"'()\[\]<>,;*|=]+""")
-_LOOKS_LIKE_A_PATH = re.compile(r"[^\s:]*(?::[\\/]\S*)?\.\w{1,6}")
+_PLACE = regex(r"(?i)(?:^|/)(?:evidence|verification)/")
+_QUOTED = regex(r"""`([^`]{1,300})`|\]\(<?([^)>]{1,300})>?\)|"([^"]{1,300})"|'([^']{1,300})'""")
+_BETWEEN_WORDS = regex(r"""[\s`"'()\[\]<>,;*|=]+""")
+_LOOKS_LIKE_A_PATH = regex(r"[^\s:]*(?::[\\/]\S*)?\.\w{1,6}")
 
 
 class Offer(NamedTuple):

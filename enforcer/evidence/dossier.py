@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from enforcer.evidence.receipt_format import Receipt
 
 INVALID, STALE = "evidence-invalid", "evidence-stale"
+_ABSENT = "is not in the checked files"
 
 
 class Flaw(NamedTuple):
@@ -60,40 +61,45 @@ class Compiler(NamedTuple):
     is_deep: Callable[[str], bool]
     # A team that demands replay need not commit what its receipts list.
     artifacts_optional: bool = False
+    # Whether a file was judged by an earlier commit's check, and is as it was then.
+    is_settled: Callable[[str], bool] = lambda path: False
 
     def compile(self, contract: Contract, criterion: Criterion, keys: Sequence[str]) -> Dossier:
         dossier = Dossier(filed=self.shelf.receipt(contract, criterion, keys))
-        paths, absent = self.shelf.locator.offered(contract, criterion)
         if dossier.filed:
-            flaw = self._receipt_flaw(dossier.filed, contract, criterion)
-            listed = list(dossier.receipt.artifacts) if dossier.receipt else []
-            if flaw:
-                dossier.flaws.append(flaw)
-                paths = [path for path in paths if path not in listed]
-            else:
-                paths += [path for path in listed if path not in paths and path in self.shelf.snapshot]
-        dossier.flaws += [Flaw(INVALID, path, "is not in the checked files") for path in absent]
+            self._add_receipt(dossier, dossier.filed, contract, criterion)
+        paths, absent = self.shelf.locator.offered(contract, criterion)
+        dossier.flaws += [Flaw(INVALID, path, _ABSENT) for path in absent]
         for path in paths:
-            self._add(dossier, path, contract)
-        if (
-            dossier.filed
-            and (receipt := dossier.receipt)
-            and not any(flaw.path == dossier.filed.path for flaw in dossier.flaws)
-        ):
-            mismatches = self._mismatches(receipt)
-            dossier.flaws = [
-                *mismatches,
-                *(flaw for flaw in dossier.flaws if all(flaw.path != other.path for other in mismatches)),
-            ]
-            intact = not mismatches and (
-                self.artifacts_optional or not receipt.artifacts.keys().isdisjoint(dossier.artifacts)
-            )
-            own, was_run = own_verification(criterion, receipt), receipt.source != "attached"
-            dossier.ran_another_check = was_run and own is not None and own.spec != receipt.verification
-            dossier.recorded = (
-                intact and was_run and bool(receipt.verification) and not dossier.ran_another_check
-            )
+            if not dossier.is_in_receipt(path):
+                self._add(dossier, path, contract)
         return dossier
+
+    def _add_receipt(self, dossier: Dossier, filed: Filed, contract: Contract, criterion: Criterion) -> None:
+        receipt = filed.receipt
+        if flaw := self._receipt_flaw(filed, contract, criterion):
+            dossier.flaws.append(flaw)
+            return
+        assert receipt
+        present = [path for path in receipt.artifacts if path in self.shelf.snapshot]
+        if all(map(self.is_settled, (filed.path, *receipt.artifacts, *receipt.locks))):
+            dossier.artifacts += present
+        else:
+            for path in present:
+                self._add(dossier, path, contract)
+            # That a file was tampered with says more than what is wrong inside it.
+            dossier.flaws[:0] = self._mismatches(receipt)
+        own, was_run = own_verification(criterion, receipt), receipt.source != "attached"
+        dossier.ran_another_check = was_run and own is not None and own.spec != receipt.verification
+        is_intact = not any(flaw.is_contrary for flaw in dossier.flaws)
+        is_shown = self.artifacts_optional or bool(dossier.artifacts)
+        dossier.recorded = (
+            was_run
+            and bool(receipt.verification)
+            and is_intact
+            and is_shown
+            and not dossier.ran_another_check
+        )
 
     def _add(self, dossier: Dossier, path: str, contract: Contract) -> None:
         if self.shelf.target(path) == contract.path:
@@ -134,7 +140,7 @@ class Compiler(NamedTuple):
         for path, recorded in receipt.artifacts.items():
             found = self.shelf.hash(path)
             if found is None and not self.artifacts_optional:
-                flaws.append(Flaw(INVALID, path, "is not in the checked files", True))
+                flaws.append(Flaw(INVALID, path, _ABSENT, True))
             elif found not in (None, recorded):
                 flaws.append(Flaw(INVALID, path, "was changed after it was recorded", True))
         changed = (path for path, recorded in receipt.locks.items() if self.shelf.hash(path) != recorded)

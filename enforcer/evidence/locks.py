@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
+from enforcer.amendments.ledger import Ledger
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.diff.comparison import Comparison, Held, Lineage
 from enforcer.diff.contract_rules import remedy
@@ -43,8 +44,8 @@ def _is_entry_edit(held: Held, head: Criterion, old: Verification) -> bool:
 
 
 class Locks:
-    def __init__(self, comparison: Comparison, base: Shelf, head: Shelf) -> None:
-        self._comparison, self._base, self._head = comparison, base, head
+    def __init__(self, comparison: Comparison, ledger: Ledger, base: Shelf, head: Shelf) -> None:
+        self._comparison, self._ledger, self._base, self._head = comparison, ledger, base, head
 
     @cached_property
     def _history(self) -> dict[str, list[tuple[int, FileChange]]]:
@@ -53,6 +54,10 @@ class Locks:
             for path, change in commit.files.items():
                 history.setdefault(path, []).append((number, change))
         return history
+
+    @cached_property
+    def _numbers(self) -> dict[str | None, int]:
+        return {commit.id: number for number, commit in enumerate(self._comparison.commits)}
 
     @cached_property
     def _touched(self) -> list[str]:
@@ -77,39 +82,37 @@ class Locks:
                 yield finding
 
     def _lock(self, lineage: Lineage, held: Held) -> Lock | None:
-        """The first committed check of this criterion."""
+        """The first committed check of this criterion, other than one whose removal a person approved."""
+        for lock in self._committed_checks(lineage, held):
+            removal = Change(
+                lineage.last.key, "check", subject(held.criterion), lock.verification.canonical, None
+            )
+            if not (self._ledger.new and self._ledger.covers([removal], lineage.keys)):
+                return lock
+        return None
+
+    def _committed_checks(self, lineage: Lineage, held: Held) -> Iterator[Lock]:
+        """Oldest first."""
+        written = own_verification(held.criterion, None)
         if held.at_base and lineage.base:
             filed = self._base.receipt(lineage.base, held.at_base)
             if found := own_verification(held.at_base, filed.receipt if filed else None):
-                amended = own_verification(held.criterion, None) if found.source == "contract" else None
-                return Lock(amended or found, _AT_BASE)
-        written = own_verification(held.criterion, None)
-        recorded = self._first_recorded(held.origin, held.criterion)
-        if written is None:
-            return recorded
-        lock = Lock(
-            written,
-            next(
-                (n for n, commit in enumerate(self._comparison.commits) if commit.id == held.checked_since), 0
-            ),
-        )
-        return recorded if recorded and recorded.since < lock.since else lock
+                yield Lock(written if written and found.source == "contract" else found, _AT_BASE)
+        since = self._numbers.get(held.checked_since, 0)
+        recorded = self._recorded_commands(held.origin, held.criterion)
+        yield from (lock for lock in recorded if written is None or lock.since < since)
+        if written:
+            yield Lock(written, since)
 
-    def _first_recorded(self, contract: Contract, criterion: Criterion) -> Lock | None:
-        for number, change in (
-            self._history.get(receipt_path(contract, criterion), ()) if self._history else ()
-        ):
+    def _recorded_commands(self, contract: Contract, criterion: Criterion) -> Iterator[Lock]:
+        versions = self._history.get(receipt_path(contract, criterion), []) if self._history else []
+        for number, blob in ((number, change.after) for number, change in versions if change.after):
             from enforcer.evidence.receipt_format import Receipt
 
             with suppress(DocumentError):
-                receipt = (
-                    Receipt.load(self._comparison.repository.read_object(change.after))
-                    if change.after
-                    else None
-                )
-                if receipt and receipt.source == "command" and receipt.verification:
-                    return Lock(Verification(receipt.verification, "command"), number)
-        return None
+                receipt = Receipt.load(self._comparison.repository.read_object(blob))
+                if receipt.source == "command" and receipt.verification:
+                    yield Lock(Verification(receipt.verification, "command"), number)
 
     def _replaced(self, lineage: Lineage, held: Held, head: Criterion, lock: Lock) -> Iterator[Finding]:
         contract, old = lineage.last, lock.verification

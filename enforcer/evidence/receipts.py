@@ -1,16 +1,14 @@
 """The receipt that `enforcer verify` and `enforcer attach` write, and where it lives."""
 
 import hashlib
-import re
 
 from enforcer.contracts.annotations import bare_claim
 from enforcer.contracts.model import CLAIM_NAMES, Contract, Criterion
+from enforcer.patterns import regex
 from enforcer.text import slug
 
 EVIDENCE_FOLDER = ".enforcer/evidence/"
-_LFS_POINTER = re.compile(
-    rb"version https://git-lfs\S+\r?\n(?:.*\n)*?oid sha256:([0-9a-f]{64})\r?\nsize (\d+)\s*"
-)
+_LFS_POINTER = regex(rb"version https://git-lfs\S+\r?\n(?:.*\n)*?oid sha256:([0-9a-f]{64})\r?\nsize (\d+)\s*")
 
 
 def text_hash(text: str) -> str:

@@ -33,11 +33,14 @@ class Filed(NamedTuple):
 
 
 class Shelf:
-    def __init__(self, snapshot: Snapshot, contracts: Sequence[Contract]) -> None:
+    def __init__(
+        self, snapshot: Snapshot, contracts: Sequence[Contract], other: "Shelf | None" = None
+    ) -> None:
+        """`other` is the other side of the comparison, which has most of the same receipts."""
         self.snapshot = snapshot
         self.locator = Locator(snapshot, contracts)
         self._folders = {contract_folder(contract.key) for contract in contracts}
-        self._filed: dict[str, Filed] = {}
+        self._filed: dict[tuple[str, str | None], Filed] = other._filed if other else {}
         self._inspections: dict[tuple[str, bool], Inspection] = {}
         self._hashes: dict[str, str] = {}
 
@@ -74,14 +77,15 @@ class Shelf:
         return path not in self.snapshot and branch == (contract.branch or "")
 
     def _open(self, path: str) -> Filed:
-        if path not in self._filed:
+        key = path, self.snapshot.blob_id(path)
+        if key not in self._filed:
             from enforcer.evidence.receipt_format import Receipt
 
             try:
-                self._filed[path] = Filed(path, Receipt.load(self.snapshot.read(path) or b""))
+                self._filed[key] = Filed(path, Receipt.load(self.snapshot.read(path) or b""))
             except DocumentError as error:
-                self._filed[path] = Filed(path, None, error.problem)
-        return self._filed[path]
+                self._filed[key] = Filed(path, None, error.problem)
+        return self._filed[key]
 
     def target(self, path: str) -> str | None:
         """The file that a path is, or links to. None for a link that leaves the snapshot."""

@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 from enforcer.config import Config
 from enforcer.contracts.model import Criterion
 from enforcer.git import Snapshot
+from enforcer.patterns import regex
 from enforcer.text import one_line
 
 if TYPE_CHECKING:
     from enforcer.evidence.receipt_format import Receipt
 
-_TEST_FILE = re.compile(
+_TEST_FILE = regex(
     r"(?i:(^|[/_.-])(tests?|specs?|e2e|checks?|verify|smoke|acceptance)([/_.-]|$))|[a-z](Tests?|Spec)\.\w+$"
 )
 

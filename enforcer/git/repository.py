@@ -21,7 +21,10 @@ def decode_path(raw: bytes) -> str:
 
 
 def encode_path(path: str) -> bytes:
-    return path.encode(errors="surrogateescape")
+    try:
+        return path.encode(errors="surrogateescape")
+    except UnicodeEncodeError:
+        return path.encode(errors="surrogatepass")  # JSON can spell half a character. No file has that name.
 
 
 def is_oversized(content: bytes) -> bool:

@@ -1,6 +1,5 @@
 """The files of a commit, the index or the working tree, behind one interface."""
 
-from bisect import bisect_left
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
@@ -10,8 +9,6 @@ from enforcer.errors import EnforcerError
 from enforcer.git.repository import Repository, decode_path, encode_path, read_file
 
 FILE, LINK, SUBMODULE = "100644", "120000", "160000"
-# Until this many look-ups, searching git's raw output is cheaper than indexing 100,000 paths.
-_SEARCHES_BEFORE_INDEXING = 12
 
 
 class Entry(NamedTuple):
@@ -22,46 +19,53 @@ class Entry(NamedTuple):
 
 
 class Listing:
-    """The output of `git ls-tree -r -z` or `git ls-files -s -z`, parsed only as far as needed."""
+    """The output of `git ls-tree -r -z` or `git ls-files -s -z`, which is sorted by path.
+
+    It is searched as it is: parsing 100,000 rows would take longer than the rest of a check.
+    """
 
     def __init__(self, raw: bytes) -> None:
         self._raw = raw
-        self._searches = 0
-
-    @cached_property
-    def _index(self) -> dict[bytes, bytes]:
-        rows = (row.partition(b"\t") for row in self._raw.split(b"\0"))
-        return {path: details for details, _, path in rows if path}
-
-    @cached_property
-    def _sorted(self) -> list[bytes]:
-        return sorted(self._index)
+        self._found: dict[str, Entry | None] = {}
 
     @cached_property
     def _lowered(self) -> bytes:
         return self._raw.lower()
 
-    def _is_indexed(self) -> bool:
-        self._searches += 1
-        return self._searches > _SEARCHES_BEFORE_INDEXING
+    def _row(self, offset: int) -> tuple[int, int, int]:
+        """Where the row around an offset starts, where its path starts, and where it ends."""
+        start = self._raw.rfind(b"\0", 0, offset) + 1
+        return start, self._raw.index(b"\t", start) + 1, self._raw.index(b"\0", offset)
+
+    def _first_from(self, path: bytes) -> int:
+        low, high = 0, len(self._raw)
+        while low < high:
+            start, name, end = self._row((low + high) // 2)
+            low, high = (end + 1, high) if self._raw[name:end] < path else (low, start)
+        return low
 
     def get(self, path: str) -> Entry | None:
-        name = encode_path(path)
-        if self._is_indexed():
-            details = self._index.get(name, b"")
-        else:
-            end = self._raw.find(b"\t" + name + b"\0")
-            details = self._raw[self._raw.rfind(b"\0", 0, end) + 1 : end] if end >= 0 else b""
-        if not details or b"\t" in details:
+        if path not in self._found:
+            self._found[path] = self._look_up(encode_path(path))
+        return self._found[path]
+
+    def _look_up(self, path: bytes) -> Entry | None:
+        offset = self._first_from(path)
+        if offset == len(self._raw):
             return None
-        mode, second, third = details.decode().split()
-        return Entry(mode, third if second in ("blob", "commit") else second)
+        start, name, end = self._row(offset)
+        mode, second, third = self._raw[start:name].decode().split()
+        return (
+            Entry(mode, third if second in ("blob", "commit") else second)
+            if self._raw[name:end] == path
+            else None
+        )
 
     def _search(self, haystack: bytes, needle: bytes) -> Iterable[str]:
         found = haystack.find(needle)
         while found >= 0:
-            end = haystack.index(b"\0", found)
-            yield decode_path(self._raw[haystack.rfind(b"\0", 0, found) + 1 : end].partition(b"\t")[2])
+            _, name, end = self._row(found)
+            yield decode_path(self._raw[name:end])
             found = haystack.find(needle, end)
 
     def matching(self, needle: str) -> Iterable[str]:
@@ -72,10 +76,8 @@ class Listing:
 
     def under(self, prefix: str) -> Iterable[str]:
         name = encode_path(prefix)
-        if not self._is_indexed():
-            return self._search(self._raw, b"\t" + name)
-        paths = self._sorted
-        return map(decode_path, paths[bisect_left(paths, name) : bisect_left(paths, name + b"\xff")])
+        rows = self._raw[self._first_from(name) : self._first_from(name + b"\xff")]
+        return (row.partition("\t")[2] for row in decode_path(rows).split("\0")[:-1])
 
 
 class Snapshot:

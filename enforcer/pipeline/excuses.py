@@ -100,7 +100,7 @@ def of_a_restoration(findings: list[Finding], comparison: Comparison, options: C
     wide, _ = compare_sides(repository, both, commits, comparison.config, ledger, wide_options)
     found = [*text_findings(wide), *(item for item in stage_findings(wide) if isinstance(item, Finding))]
     base_shelf = Shelf(wide.base, [lineage.base for lineage in wide.lineages if lineage.base])
-    found += Locks(wide, base_shelf, Shelf(wide.head, wide.contracts)).findings()
+    found += Locks(wide, ledger, base_shelf, Shelf(wide.head, wide.contracts)).findings()
     standing = {
         _place(entry)
         for entry in unwaived(found, wide, ledger)

@@ -78,7 +78,7 @@ def judge(comparison: Comparison, ledger: Ledger, options: CheckOptions) -> Judg
     examiner = Examiner(
         comparison, ledger, options.thorough, options.precedes_a_commit and not comparison.commits
     )
-    found = [*text_findings(comparison), *Locks(comparison, examiner.base, examiner.head).findings()]
+    found = [*text_findings(comparison), *Locks(comparison, ledger, examiner.base, examiner.head).findings()]
     for item in stage_findings(comparison):
         result.notices.append(item) if isinstance(item, str) else found.append(item)
     found = list(unwaived([*found, *ledger.findings()], comparison, ledger))

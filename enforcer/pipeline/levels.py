@@ -91,8 +91,8 @@ class Assessor:
                 f"{quoted(check.summary)} passes on the base too, without the work, so it proves nothing."
             )
             fix = (
-                "Prove it with a check that fails without the work. If the behaviour was there before, "
-                f'say so: `enforcer ask {shell_word(entry.label)} --reason "..."`.'
+                f'Set it back to open, and ask a person: `enforcer ask {shell_word(entry.label)} --reason "..."`. '
+                "They can approve a check that fails without the work, or agree that the behaviour was there before."
             )
             case.level, case.findings = (
                 "none",

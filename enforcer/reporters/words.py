@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 from typing import Literal, NamedTuple
 
+from enforcer.patterns import regex
+
 Kind = Literal["same", "removed", "added"]
 # Whether the two sides are equal here, and the span on each.
 Run = tuple[bool, slice, slice]
@@ -15,7 +17,7 @@ MARKS: dict[Kind, tuple[str, str]] = {"same": ("", ""), "removed": ("[-", "-]"),
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff"
 _MARKS_ON_LETTERS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0dff"
 _LETTER = rf"(?:[^\W{_UNSPACED}]|[{_MARKS_ON_LETTERS}])"
-_TOKEN = re.compile(rf"\s*+(?:\d+(?:[.,]\d+)+|{_LETTER}+(?:['’]{_LETTER}+)?|\S)")
+_TOKEN = regex(rf"\s*+(?:\d+(?:[.,]\d+)+|{_LETTER}+(?:['’]{_LETTER}+)?|\S)")
 # Aligning takes memory in the product of both lengths. Past this, the middle is shown as replaced.
 _MOST_CELLS = 100_000_000
 _LINES_SEARCHED = 20

@@ -138,7 +138,10 @@ def test_only_a_plain_command_is_run(probe, command):
 
 
 def test_checklists():
-    text = "## Phase 1\n- [x] T001 [P] Set up\n- [ ] 2. Build\n  - [ ]* 2.1 Test\n    - _Requirements: 1_\n- [ ] Ship\n- [a](b)\n"
+    text = (
+        "## Phase 1\n- [x] T001 [P] Set up\n- [ ] 2. Build\n  - [ ]* 2.1 Test\n"
+        "    - _Requirements: 1_\n- [ ] Ship\n- [a](b)\n"
+    )
     contract = read_contract("tasks.md", text.encode(), parse_config(b'[contracts]\nchecklists=["tasks.md"]'))
     assert [(entry.label, entry.claim, entry.state) for entry in contract.criteria] == [
         ("T001", "[P] Set up", "pass"),

@@ -157,3 +157,22 @@ def test_trusted_checks_come_from_the_base_or_an_amendment(repo):
     with Repository.discover(repo.root) as repository:
         amend.record(repository, amend.pending_changes(repository, None, False), "Good check", True, None)
     assert (repo.check().findings, repo.check().contracts[0].proven) == ((), 2)
+
+
+def test_after_an_approved_removal_a_new_command_is_free_and_then_locked(proven):
+    proven.write({RECEIPT: None, LIST: [feature("a"), feature("b")]})
+    with Repository.discover(proven.root) as repository:
+        amend.record(repository, amend.pending_changes(repository, None, False), "Vacuous", True, None)
+    proven.commit()
+    verify(proven, command="python -c 2")
+    proven.commit()
+    assert proven.check().findings == ()
+    proven.write({RECEIPT: proven.read(RECEIPT).replace("python -c 2", "true")})
+    assert rules(proven.check()) == ["verification-changed"]
+
+
+def test_prose_in_verify_is_locked_and_never_run(repo):
+    repo.commit({LIST: [feature("a", verify="Open the page and look")]})
+    assert verify(repo, command="python -c 1").source == "command"
+    repo.write({LIST: [feature("a", verify="Open it")]})
+    assert rules(repo.check()) == ["field-changed"]

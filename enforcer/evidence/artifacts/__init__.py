@@ -3,7 +3,6 @@
 Each format's reader is imported only when a file of that format is opened.
 """
 
-import re
 from importlib import import_module
 from typing import NamedTuple
 
@@ -11,6 +10,7 @@ from enforcer import limits
 from enforcer.evidence.artifacts.flaws import Flaw, NotEvidence
 from enforcer.evidence.receipts import content_hash, lfs_object
 from enforcer.git.repository import is_oversized
+from enforcer.patterns import regex
 
 # Kind -> the module with its `examine(extension, content)`, and its extensions.
 _KINDS = {
@@ -22,7 +22,7 @@ _KINDS = {
     "browser-trace": ("traces", ("zip",)),
 }
 _KIND_BY_EXTENSION = {extension: kind for kind, (_, known) in _KINDS.items() for extension in known}
-_PROJECT_FILES = re.compile(
+_PROJECT_FILES = regex(
     r"(requirements([-_.].*)?|constraints|cmakelists|robots|licen[cs]e|readme|(claude-)?progress|app_spec)\.txt"
     r"|(package(-lock)?|[jt]sconfig|composer|receipt)\.json|pom\.xml"
 )
