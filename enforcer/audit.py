@@ -40,7 +40,7 @@ class _Walk:
     def __init__(self, repository: Repository, config: Config) -> None:
         self._repository, self._config = repository, config
         self.versions = Versions(repository, config)
-        self._paths: set[str] = set()
+        self._latest: dict[str, Contract] = {}
         self.findings: list[Finding] = []
         self.revisions: list[Revision] = []
         self.amendments: list[AmendmentReport] = []
@@ -76,10 +76,11 @@ class _Walk:
             )
         if contract is None:
             return False
-        self._paths.add(path)
+        earlier, self._latest[path] = self._latest.get(path), contract
         parent = parents[0]
         if not any(parents):
-            parents = list(self._moved_from(commit, contract))
+            # It was unreadable or absent for a while, or has just moved here.
+            parents = [earlier, *self._moved_from(commit, contract)]
         if parent and len(parents) == 1 and _same_terms(parent, contract):
             flipped = [
                 new
@@ -105,7 +106,7 @@ class _Walk:
         for path, change in commit.files.items():
             old = (
                 self.versions.readable(path, change.before[0])
-                if path in self._paths and not change.after
+                if path in self._latest and not change.after
                 else None
             )
             if old and continues(old, contract):
@@ -155,7 +156,7 @@ class _Walk:
     def _of_a_merge(self, commit: Commit) -> list[Finding]:
         """What the merge did to one parent's lists that the other parent had not done."""
         first, second = commit.parents[:2]
-        ours, theirs = (self._blobs(parent, sorted(self._paths)) for parent in (first, second))
+        ours, theirs = (self._blobs(parent, sorted(self._latest)) for parent in (first, second))
         paths = [path for path in ours if ours[path] != theirs[path] or path in commit.files]
         fork = self._repository.merge_base(first, second) if paths else None
         start, result = self._blobs(fork, paths), self._blobs(commit.id, paths)

@@ -71,8 +71,11 @@ def command(
             with progress("Replaying") as advance:
                 report = run_check(repository, replace(options, progress=advance))
         if not staged:
+            from enforcer.gates.trust import trusted_config
             from enforcer.notify import notify
 
-            report = replace(report, notices=(*report.notices, *notify(report.config, report)))
+            # With `--base HEAD` the base is the branch itself, which may not choose who is contacted.
+            config = trusted_config(repository) if report.config.webhook else report.config
+            report = replace(report, notices=(*report.notices, *notify(config, report)))
         show(report, format_name)
     sys.exit(0 if report.ok else 1)
