@@ -1,0 +1,93 @@
+"""The README's commands work, and the manual's examples and links are true."""
+
+import json
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from enforcer.config import parse_config
+from enforcer.contracts.readers import read_contract
+from tests.support.repo import Repo, feature
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text(encoding="utf-8"), re.M | re.S)
+
+
+def commands(block):
+    return [line.partition(" #")[0].strip() for line in block.splitlines()]
+
+
+def test_the_first_screen_works_in_a_fresh_clone(tmp_path):
+    tracked = subprocess.run(["git", "ls-files", "-z"], cwd=ROOT, capture_output=True, text=True).stdout
+    if not tracked:
+        pytest.skip("this copy is not a git checkout")
+    clone = Repo(tmp_path / "clone")
+    for path in filter(lambda path: (ROOT / path).is_file(), tracked.split("\0")):
+        (clone.root / path).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(ROOT / path, clone.root / path)
+    demo, tests = commands(blocks("README.md", "sh")[0])
+
+    shown = clone.run("sh", "-c", demo)
+    assert shown.returncode == 0, shown.stdout + shown.stderr
+    printed = [line.strip() for line in shown.stdout.splitlines()]
+    for line in blocks("README.md", "console")[0].splitlines():
+        assert line.strip() in printed
+
+    # One file shows that the command works. The whole suite would include this test.
+    tested = clone.run("sh", "-c", f"{tests} tests/test_cases.py")
+    assert tested.returncode == 0 and " passed" in tested.stdout, tested.stdout + tested.stderr
+
+
+def test_the_commands_for_your_own_repository(repo):
+    repo.commit({"feature_list.json": [feature("a")]})
+    results = [repo.enforcer(*command.split()[1:]) for command in commands(blocks("README.md", "sh")[2])]
+    assert [result.returncode for result in results] == [0, 0, 0, 0]
+    assert "Feature a works" in results[-1].stdout
+
+
+def test_the_api_example(repo):
+    repo.commit({"feature_list.json": [feature("a"), feature("b")]})
+    repo.write({"feature_list.json": [feature("a")]})
+    result = repo.run(sys.executable, "-c", blocks("docs/api.md", "python")[0])
+    assert result.stdout == "error criterion-deleted feature_list.json 2 b\nfeature_list.json 0 0 1\n"
+
+
+@pytest.mark.parametrize(("language", "path"), [("yaml", "isc.yaml"), ("markdown", "ISA.md")])
+def test_the_isc_examples_read(language, path):
+    criteria = read_contract(path, blocks("docs/formats.md", language)[0].encode()).criteria
+    assert [(entry.id, entry.terms.negative, entry.faults) for entry in criteria] == [
+        ("ISC-1", False, ()),
+        ("ISC-2", True, ()),
+    ]
+
+
+def test_every_setting_is_in_the_manual_and_every_example_is_valid():
+    examples = [block for page in PAGES if page.name != "rules.md" for block in blocks(page, "toml")]
+    assert all(parse_config(block.encode()) for block in examples) and examples
+    manual = "".join(page.read_text(encoding="utf-8") for page in PAGES)
+    schema = json.loads((ROOT / "schemas/config.schema.json").read_text())
+    names = {name for table in (schema, *schema["$defs"].values()) for name in table.get("properties", ())}
+    assert [name for name in names if not re.search(rf"(?m)^{name} =|[`.\[]{name}[`\]]", manual)] == []
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    prose = re.sub(r"^```.*?^```|`[^`\n]*`", "", page.read_text(encoding="utf-8"), flags=re.M | re.S)
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
+    assert page.name == "README.md" or f"(docs/{page.name})" in PAGES[0].read_text(encoding="utf-8")
