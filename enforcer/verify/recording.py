@@ -1,5 +1,6 @@
 """Writing a receipt, its artifacts and the status, as one step."""
 
+import re
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any
@@ -9,13 +10,14 @@ from enforcer.contracts.editing import set_status
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.contracts.readers import ContractReader
 from enforcer.errors import DocumentError, EnforcerError
+from enforcer.evidence.artifacts import kind_of
 from enforcer.evidence.receipt_format import Receipt
 from enforcer.evidence.receipts import content_hash, criterion_folder, fingerprint, receipt_path
+from enforcer.files import write_together
 from enforcer.git import Repository
 from enforcer.runners.turns import taking_turns
 from enforcer.verify.choosing import saved_receipt
 from enforcer.verify.readiness import require_final
-from enforcer.verify.transaction import write_together
 
 
 def reread(repository: Repository, config: Config, contract: Contract) -> Contract:
@@ -63,6 +65,14 @@ def _artifacts_in(receipt: Receipt, folder: str) -> list[str]:
     return [folder + name for name in names if name.strip(".") and "/" not in name and "\\" not in name]
 
 
+def _tidied(name: str, content: bytes) -> bytes:
+    """As the usual whitespace hooks would leave it, so that they do not break its recorded hash."""
+    if kind_of(name) not in ("log", "report", "http-archive") or b"\0" in content:
+        return content
+    text = re.sub(rb"(?<![ \t])[ \t]+(?=\r?\n)", b"", content).rstrip()
+    return text and text + (b"\r\n" if b"\r\n" in content else b"\n")
+
+
 def record(
     repository: Repository,
     config: Config,
@@ -74,7 +84,7 @@ def record(
 ) -> Receipt:
     """`facts` are the receipt's own fields, and `artifacts` are by name. They replace the earlier ones."""
     folder = criterion_folder(contract, criterion)
-    contents = {folder + name: content for name, content in artifacts.items()}
+    contents = {folder + name: _tidied(name, content) for name, content in artifacts.items()}
     with taking_turns(repository, "record"):
         current = reread(repository, config, contract)
         entry = find_again(current, contract, criterion)
@@ -95,9 +105,8 @@ def record(
         files |= contents | {folder + name: content for name, content in (unlisted or {}).items()}
         files[receipt_path(current, entry)] = receipt.dump()
         # Last, so that even a power cut never leaves a pass without its evidence.
-        if (edited := set_status(current, entry, receipt.result)) != current.source.encode(
-            current.source.text
-        ):
+        edited = set_status(current, entry, receipt.result)
+        if edited != current.source.encode(current.source.text):
             files[current.path] = edited
         write_together(repository.root, files)
     return receipt

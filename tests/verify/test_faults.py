@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from enforcer.errors import EnforcerError
-from enforcer.verify.transaction import write_together
+from enforcer.files import write_together
 from tests.support.repo import feature
 from tests.support.verifying import FOLDER, LIST, has_ended, invoke, passes, pid_in, receipt, wait_until
 
