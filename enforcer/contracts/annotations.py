@@ -12,7 +12,7 @@ from functools import lru_cache
 from enforcer.patterns import regex
 
 _TOKENS = regex(r"`[^`]*`|<!--.*?-->|[()\[\]]| (?:[—–|]|--?) ?(?<=[ —–])|[✅✓✔]\ufe0f?|(?<=[.;] )Evidence:")
-DATE = r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d\S*)?"
+DATE = r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d\S{0,20})?"
 OPENING = r"[\s*_!(\[—–|`<-]*"
 _MARKERS = (
     "notes?|evidence|proof|status|result|update|done|verified|tested|confirmed|pass(?:ed|es)?|fail(?:ed|s)?"
@@ -33,6 +33,10 @@ _PLAIN_NOTE = regex(
     re.VERBOSE,
 )
 _BETWEEN_NOTES = " *_.,;"
+_CODE = regex(r"(`[^`]*`)")
+_BOLD = regex(r"(?<![^\s(])\*\*(?![/.*\s])|(?<![/*\s])\*\*(?![^\s.,:;)])")
+_EMPHASIS = regex(r"(?<![^\s(])([*_])(\w[^*_]{0,500}?)(?<![\s/])\1(?![^\s.,:;)])")
+_ESCAPE = regex(r"\\([_*\[\]<>#|])")
 
 
 def _segments(text: str) -> Iterator[tuple[int, int]]:
@@ -91,6 +95,14 @@ def appended_note(claim: str, text: str) -> str | None:
         if text[:start].rstrip(" .") == claim.rstrip("."):
             return text[start:].strip()
     return None
+
+
+def without_markup(text: str) -> str:
+    """For comparing only: a formatter turns `*a*` into `_a_` and `a_b` into `a\\_b`. Code stays as it is."""
+    parts = _CODE.split(text)
+    for index in range(0, len(parts), 2):
+        parts[index] = _ESCAPE.sub(r"\1", _EMPHASIS.sub(r"\2", _BOLD.sub("", parts[index])))
+    return "".join(parts)
 
 
 def bare_claim(text: str) -> str:

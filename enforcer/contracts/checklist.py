@@ -5,7 +5,7 @@ import re
 from enforcer.contracts.isc_markdown import from_page
 from enforcer.contracts.markdown_blocks import parse_page
 from enforcer.contracts.markdown_lines import BOX, children_of, read_line
-from enforcer.contracts.model import Contract
+from enforcer.contracts.model import OPTIONAL, Contract
 from enforcer.contracts.structured import EntryReader
 from enforcer.contracts.vocabulary import state_of
 from enforcer.documents.encoding import Decoded
@@ -29,7 +29,6 @@ def read(path: str, source: Decoded, dialect: str, entries: EntryReader, known: 
     children = children_of([block for block, _ in tasks], page.blocks)
     criteria = []
     for position, (block, task) in enumerate(tasks, 1):
-        # Kiro's star makes a task optional, so adding one is an edit.
-        text = (task["struck"] or "") + "(optional) " * bool(task["optional"]) + task["text"]
+        text = (task["struck"] or "") + OPTIONAL * bool(task["optional"]) + task["text"]
         criteria.append(read_line(block, children[id(block)], position, task["box"], task["id"], text))
     return from_page(path, dialect, source, page, criteria, []) if criteria or known else None

@@ -12,7 +12,7 @@ _PROGRAMS = regex(
 )
 # Anything else after the command, such as "returns 3 lines", is a condition that an exit code cannot show.
 SUCCESS = regex(
-    r"(?i)[\s→:.,)>-]*((it |must |should )?(pass(es)?|succeeds?|(is )?green|all (pass|green)|clean"
+    r"(?i)[\s→:.,)>-]*+((it |must |should )?(pass(es)?|succeeds?|(is )?green|all (pass|green)|clean"
     r"|exits?( with)?( code| status)? (0|zero)|0 fail\w+( \w+)?))?[\s.)]*"
 )
 _LABEL = regex(r"(?i)(probe|verify): *((cli|test|bash|shell|command|static): *)?(run +)?|run +(?=`)")

@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 
 from enforcer import limits
 from enforcer.contracts.commands import as_command, is_prose
-from enforcer.contracts.model import CLAIM_NAMES, State, Terms
+from enforcer.contracts.model import ALL_CLAIM_NAMES, CLAIM_NAMES, STAND_IN_CLAIMS, State, Terms
 from enforcer.contracts.vocabulary import (
+    MILESTONES,
     STATUS_FIELDS,
     Role,
     canonical,
@@ -24,7 +25,9 @@ from enforcer.text import normalise, quoted
 
 # Task Master appends an agent's progress log to `details` between these tags.
 _PROGRESS_LOG = regex(r"<info added on [^>]*>(.*?)</info added on [^>]*>", re.DOTALL)
-_CLAIMS = frozenset(CLAIM_NAMES)
+_CLAIMS = frozenset(ALL_CLAIM_NAMES)
+_TICKED = regex(r"^(?:- )?\[[ xX]\] ")
+_NOTHING = ("none", "n/a", "-")
 _POLARITIES = {"positive": False, "negative": True, "anti": True, "none": False, "": False}
 
 
@@ -60,12 +63,19 @@ def _layout(keys: tuple[str, ...], free: frozenset[str]) -> _Layout:
     for key in keys:
         if (twin := names.setdefault(canonical(key), key)) != key and role_of(key) not in ("free", "note"):
             raise EntryError(f'"{twin}" and "{key}" are the same field, so one value hides the other')
-    fields = [(key, name, role_of(key)) for name, key in sorted(names.items())]
+    stand_in = None
+    if names.keys().isdisjoint(CLAIM_NAMES):
+        stand_in = next((name for name in STAND_IN_CLAIMS if name in names), None)
+    fields: list[tuple[str, str, Role]] = [
+        (key, name, "text" if name == stand_in else role_of(key)) for name, key in sorted(names.items())
+    ]
+    statuses = [name for name in STATUS_FIELDS if name in names]
+    statuses = [name for name in statuses if name not in MILESTONES] or statuses[:1]
     return _Layout(
         names.get("id"),
         [(key, name) for key, name, role in fields if role == "text"],
         [key for key, _, role in fields if role == "steps"],
-        [names[name] for name in STATUS_FIELDS if name in names],
+        [names[name] for name in statuses],
         [
             (key, name, role)
             for key, name, role in fields
@@ -95,16 +105,18 @@ def _leaves(value: Any, label: str = "", depth: int = 0) -> Iterator[tuple[str, 
 
 def _is_locked(keys: list[str], value: Any) -> bool:
     """Inside a step or an unknown field, a nested status may move and notes may change, but nothing may be skipped."""
+    if not keys:
+        return True
+    if any(canonical(key) in ("expect", "expected") for key in keys[:-1]) and not isinstance(value, bool):
+        return True  # The status or comment that the product must show.
     roles = [role_of(key) for key in keys]
     if "note" in roles or "evidence" in roles:
         return False
-    if roles and roles[-1] == "status":
+    if roles[-1] == "status" or canonical(keys[-1]) in ("met", "checked"):
         return state_of(value) not in ("open", "pass")
-    if roles and roles[-1] == "skip":
+    if roles[-1] == "skip":
         return is_set(value)
-    return not (
-        roles and roles[-1] == "free" and re.search("(?i)(date|at|by|time|commit|priority)$", keys[-1])
-    )
+    return not (roles[-1] == "free" and re.search("(?i)(date|at|by|time|commit|priority|run)$", keys[-1]))
 
 
 def _pieces(value: Any, numbers: bool = True) -> list[str]:
@@ -125,12 +137,22 @@ def _pieces(value: Any, numbers: bool = True) -> list[str]:
 def _extras(key: str, name: str, value: Any) -> list[tuple[str, str]]:
     # A mapping is split by key, so that filling in one more is an addition and not a rewrite.
     items = [{inner: value[inner]} for inner in value] if isinstance(value, dict) else value
+    if name in ("expect", "expected") and isinstance(value, dict):
+        items = [{name: item} for item in items]
     return [(name, piece) for piece in _pieces(items, numbers=states_a_demand(key))]
 
 
 def _dependencies(value: Any) -> list[str]:
-    items = value.split(",") if isinstance(value, str) else value if isinstance(value, list) else [value]
-    return _pieces([item.get("id", item) if isinstance(item, dict) else item for item in items])
+    items = value if isinstance(value, list) else [value]
+    if isinstance(value, str) and not any(map(is_sentence, value.split(","))):
+        items = value.split(",")
+    names = _pieces([item.get("id", item) if isinstance(item, dict) else item for item in items])
+    return [name for name in names if name.lower() not in _NOTHING]
+
+
+def is_sentence(dependency: str) -> bool:
+    """Such as "the billing API is deployed": it is locked, but need not name an entry."""
+    return len(dependency.split()) > 2
 
 
 def _verify_spec(value: Any) -> dict[str, Any] | None:
@@ -214,7 +236,8 @@ def _steps(entry: dict[str, Any], layout: _Layout) -> list[str]:
             steps += filter(None, map(normalise, value))
         else:
             steps += _pieces(value)
-    return steps
+    # Ticking a step off does not change it.
+    return [_TICKED.sub("", step) if step[0] in "[-" else step for step in steps]
 
 
 def read_entry(entry: dict[str, Any] | str, free: frozenset[str]) -> Content:

@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
-from enforcer.contracts.commands import SUCCESS, as_command
-from enforcer.contracts.isc_ids import ISC_ID, SHORT_ID, referenced
+from enforcer.contracts.isc_ids import ISC_ID, SHORT_ID
+from enforcer.contracts.isc_links import EVIDENCE_SECTION, RESULT_COLUMNS, STATUS_COLUMNS, linked
 from enforcer.contracts.markdown_blocks import Block, Page, parse_page
 from enforcer.contracts.markdown_lines import BOX, children_of, read_line
 from enforcer.contracts.model import Clause, Contract, Criterion
@@ -14,7 +14,7 @@ from enforcer.errors import ContentLostError
 from enforcer.text import normalise
 
 _LINE = re.compile(
-    rf"""(?:{BOX}\s*)?(?P<struck>~~)?(?P<lead>[*_]*Anti:[*_]*\s*)?(?P<bold>[*_`]*)
+    rf"""(?:{BOX}\s*)?(?P<struck>~~)?(?P<lead>[*_]*+Anti:[*_]*+\s*)?(?P<bold>[*_`]*+)
     (?:(?P<isc>{ISC_ID})|(?P<short>{SHORT_ID})(?=[*_`]*\s*[:—–]))[*_`]*
     (?P<tags>(?:\s*\[\w{{1,10}}\])+(?=\s*:))?(?P<kind>\s*\((?i:anti)[\w -]*\))?
     (?P<separator>[*_]*(?:\s*[:—–.]|\s+-(?=\s)))?(?:\*\*(?=\s))?\s*(?P<text>.*)""",
@@ -23,14 +23,12 @@ _LINE = re.compile(
 _BOXED = re.compile(rf"{BOX}\s+(?P<text>.*)", re.DOTALL)
 _ANTI = re.compile(r"[*_]*(?i:anti(?:-criterion)?)[*_]*:[*_]*\s*")
 _CRITERIA_SECTION = re.compile(r"criteria|claims|^features$|^iscs?$")
-_EVIDENCE_SECTION = re.compile(r"^(\d+\.? )?(verification|evidence|log|results?)\b(?! criteria)")
+_ANTI_SECTION = re.compile(r"\banti-(criteri|claim|goal|isc|requirement|pattern)")
 # Lines here talk about criteria. They look like them, but define none.
 _COMMENTARY = re.compile(
-    rf"{_EVIDENCE_SECTION.pattern}|^(decisions|change ?log|learnings?|test strategy|notes|status)\b"
+    rf"{EVIDENCE_SECTION.pattern}|^(decisions|change ?log|learnings?|test strategy|notes|status)\b"
 )
 CLAIM_COLUMNS = ("criterion", "criteria", "claim", "description", "ideal state")
-STATUS_COLUMNS = ("status", "state", "done", "pass", "passes")
-_FREE_COLUMNS = (*STATUS_COLUMNS, "result", "evidence", "notes", "note", "actual")
 
 
 class _Definition(NamedTuple):
@@ -41,30 +39,22 @@ class _Definition(NamedTuple):
     negative: bool = False
 
 
-def _under(block: Block, section: re.Pattern[str]) -> bool:
-    return any(section.search(title) for title in block.headings)
-
-
 def _item(block: Block, named: bool) -> _Definition | None:
-    listed = named and _under(block, _CRITERIA_SECTION)
+    listed = named and block.is_under(_CRITERIA_SECTION)
     match = _LINE.match(block.text)
     if not match or (match["short"] and not listed):
         return None
     if match["box"] is None and (
-        _under(block, _COMMENTARY)
+        block.is_under(_COMMENTARY)
         or not (match["separator"] and match["isc"] and match["text"])
-        or not (named or match["kind"] or _under(block, _CRITERIA_SECTION))
+        or not (named or match["kind"] or block.is_under(_CRITERIA_SECTION))
     ):
         return None
     identifier, text = match["isc"] or match["short"], match["text"]
     anti = _ANTI.match(text)
-    negative = anti or match["lead"] or match["kind"] or "anti-" in " ".join(block.headings[-1:])
-    text = (
-        (match["struck"] or "")
-        + (match["tags"] or "").strip()
-        + " " * bool(match["tags"])
-        + text[anti.end() if anti else 0 :]
-    )
+    negative = anti or match["lead"] or match["kind"] or _ANTI_SECTION.search(" ".join(block.headings[-1:]))
+    tags = f"{match['tags'].strip()} " if match["tags"] else ""
+    text = (match["struck"] or "") + tags + text[anti.end() if anti else 0 :]
     return _Definition(
         block, match["box"], "ISC" + identifier[3:] if match["isc"] else identifier, text, bool(negative)
     )
@@ -74,7 +64,7 @@ def _row(block: Block) -> _Definition | None:
     claim = next((block.cells[name] for name in CLAIM_COLUMNS if name in block.cells), None)
     status = next((block.cells[name] for name in STATUS_COLUMNS if name in block.cells), None)
     identifier = block.text.strip("*_` ")
-    if claim is None or status is None or _under(block, _COMMENTARY) or not re.fullmatch(ISC_ID, identifier):
+    if claim is None or status is None or block.is_under(_COMMENTARY) or not re.fullmatch(ISC_ID, identifier):
         return None
     anti = _ANTI.match(claim)
     return _Definition(block, status, identifier, claim[anti.end() if anti else 0 :], bool(anti))
@@ -82,7 +72,7 @@ def _row(block: Block) -> _Definition | None:
 
 def _unnumbered(block: Block) -> _Definition | None:
     match = _BOXED.match(block.text)
-    if not match or len(match["box"]) > 1 or not _under(block, _CRITERIA_SECTION):
+    if not match or len(match["box"]) > 1 or not block.is_under(_CRITERIA_SECTION):
         return None
     anti = _ANTI.match(match["text"])
     return _Definition(block, match["box"], None, match["text"][anti.end() if anti else 0 :], bool(anti))
@@ -101,7 +91,7 @@ def _definitions(path: str, page: Page) -> list[_Definition]:
             found.append(definition)
     # A line that repeats an id without a box, in a table or in the commentary, only refers to it.
     firm = [
-        entry.box is not None and not entry.block.cells and not _under(entry.block, _COMMENTARY)
+        entry.box is not None and not entry.block.cells and not entry.block.is_under(_COMMENTARY)
         for entry in found
     ]
     defined = {entry.id for entry, is_firm in zip(found, firm, strict=True) if is_firm}
@@ -116,60 +106,15 @@ def _criterion(definition: _Definition, children: list[Block], position: int, le
     locked = [
         (name, normalise(cell))
         for name, cell in cells
-        if cell and name not in (*_FREE_COLUMNS, *CLAIM_COLUMNS)
+        if cell and name not in (*STATUS_COLUMNS, *RESULT_COLUMNS, *CLAIM_COLUMNS)
     ]
     return criterion._replace(
         terms=criterion.terms._replace(negative=negative, extras=(*criterion.terms.extras, *locked)),
         citations=(
             *criterion.citations,
-            *(cell for name, cell in cells if name in _FREE_COLUMNS[len(STATUS_COLUMNS) :]),
+            *(cell for name, cell in cells if name in RESULT_COLUMNS),
         ),
     )
-
-
-def _strategy_command(cells: dict[str, str]) -> str | None:
-    if not SUCCESS.fullmatch(cells.get("threshold", "").replace("`", "")):
-        return None
-    return next(
-        filter(None, (as_command(cells.get(name, "")) for name in ("tool", "command", "check"))), None
-    )
-
-
-def _link(page: Page, criteria: list[Criterion]) -> list[Clause]:
-    """Lock the Test Strategy rows, and give each criterion its Verification lines."""
-    ids = [criterion.id or "" for criterion in criteria]
-    index = {name: position for position, name in enumerate(ids)}
-    defined = {criterion.line for criterion in criteria}
-    clauses = []
-    for block in page.blocks:
-        is_strategy = bool(block.cells) and any("test strategy" in title for title in block.headings)
-        if block.start + 1 in defined or not (is_strategy or _under(block, _EVIDENCE_SECTION)):
-            continue
-        subject = block.parent.text if block.parent and not referenced(block.text, ids)[0] else block.text
-        names, rest = referenced(re.sub(rf"^{BOX}\s*", "", subject), ids)
-        cells = list(block.cells.items())
-        if is_strategy:
-            text = " | ".join(normalise(cell) for name, cell in cells if name not in _FREE_COLUMNS)
-            clauses.append(
-                Clause(
-                    "Test Strategy row",
-                    text,
-                    block.start + 1,
-                    (block.start, block.end),
-                    next(iter(names), None),
-                )
-            )
-        said = [cell for name, cell in cells[1:] if not is_strategy or name in _FREE_COLUMNS]
-        said = (
-            said if cells else [normalise(rest if subject is block.text else block.text).lstrip("*_`: —–-")]
-        )
-        command = _strategy_command(block.cells) if is_strategy else None
-        for name in names:
-            old = criteria[index[name]]
-            criteria[index[name]] = old._replace(
-                citations=(*old.citations, *said), command=old.command or command
-            )
-    return clauses
 
 
 def from_page(
@@ -205,5 +150,4 @@ def read(path: str, source: Decoded, dialect: str, entries: EntryReader, known: 
         _criterion(definition, children[id(definition.block)], position, lettered)
         for position, definition in enumerate(definitions, 1)
     ]
-    rows = _link(page, criteria)
-    return from_page(path, dialect, source, page, criteria, rows)
+    return from_page(path, dialect, source, page, *linked(page, criteria))

@@ -1,7 +1,6 @@
 """One Markdown list item, with its box, probes, notes and sub-bullets, read into a criterion."""
 
 import re
-from collections.abc import Iterable
 
 from enforcer.contracts.annotations import outside_brackets, split_notes, trailers
 from enforcer.contracts.commands import as_command
@@ -10,16 +9,14 @@ from enforcer.contracts.model import Criterion, State, Terms
 from enforcer.contracts.vocabulary import state_of
 from enforcer.text import normalise, quoted
 
-BOX = r"\[(?P<box>[^\[\]]?|[A-Za-z][\w /-]{1,20})\](?!\()"
-_PROBE = re.compile(r"(?:\| *|\()?[*_]*\b(?:Verify|Probe|probe|Falsifier)[*_]*:[*_]*")
-_AFTER = re.compile(r" ?\((?:after|depends on):? ([\w.-]*\d\w*(?:, ?[\w.-]*\d\w*)*)\)")
+BOX = r"\[(?P<box>[^\[\]]?|[A-Za-z][\w /-]{1,30})\](?!\()"
+_PROBE = re.compile(r"(?:\| *|\()?[*_]{0,4}\b(?:Verify|Probe|probe|Falsifier)[*_]{0,4}:[*_]{0,4}")
+_ID = r"(?=[\w.-]{0,80}\d)[\w.-]{1,80}+(?<=\w)"
+_AFTER = re.compile(rf" ?\((?:after|depends on):? ({_ID}(?:, ?{_ID})*+)\)")
 _DROPPED = re.compile(
     r"\[(?:[\d-]{10}:? )?(?:DROPPED|SKIPPED|CANCELL?ED|DESCOPED|REMOVED|NOT BUILT"
     r"|WON'?T ?(?:FIX|DO)|N/A|DEFERRED(?!-))\b"
     r"|(?i:[\[(](?:dropped|skipped|cancell?ed|descoped|deferred|n/a)[\])])"
-)
-_PUT_AWAY = re.compile(
-    r"out of scope|dropped|descoped|cancell?ed|skipped|removed|deferred|won'?t (do|fix)|non-goals"
 )
 
 
@@ -36,15 +33,12 @@ def _plain_probe(text: str) -> str:
     return f"{marker[0].strip('|(*_: ').capitalize()}: {text[marker.end() :].strip()}"
 
 
-def _state(box: str | None, text: str, headings: Iterable[str]) -> tuple[State, tuple[str, ...]]:
+def _state(box: str | None, text: str, put_away: bool) -> tuple[State, tuple[str, ...]]:
     state = state_of(box or "")
     faults = () if state or box in ("/", ">", "!", "?") else (f"has the unknown status {quoted(f'[{box}]')}",)
     if state == "pass" and not text.startswith("~~") and not _DROPPED.match(text):
         # A tick beside a later "[SKIPPED]" is still a claim to pass, and is judged as one.
         return state, faults
-    put_away = any(
-        _PUT_AWAY.fullmatch(re.sub(r" (criteria|claims|items|tasks)$", "", title)) for title in headings
-    )
     dropped = text.startswith("~~") or put_away or _DROPPED.search(re.sub(r"`[^`]*`", "", text))
     return "skip" if dropped else state or "open", faults
 
@@ -53,7 +47,7 @@ def read_line(
     block: Block, children: list[Block], position: int, box: str | None, identifier: str | None, text: str
 ) -> Criterion:
     text = normalise(text)
-    state, faults = _state(box, text, block.headings)
+    state, faults = _state(box, text, block.put_away)
     if text.startswith("~~"):
         text = normalise(text.replace("~~", ""))
     depends_on = [name.strip() for names in _AFTER.findall(text) for name in names.split(",")]

@@ -13,6 +13,23 @@ Place = tuple[str | int, ...]
 
 # These name the same thing, so renaming one to another is no change. The first present is the claim.
 CLAIM_NAMES = ("claim", "goal", "title", "description", "name", "feature", "featurename")
+# In an entry that has none of those, the first of these is the claim. Elsewhere they are unknown fields.
+STAND_IN_CLAIMS = (
+    *(
+        "behavior",
+        "behaviour",
+        "uservisiblebehavior",
+        "requirement",
+        "criterion",
+        "statement",
+        "userstory",
+        "story",
+    ),
+    *("scenario", "task", "desc", "text", "summary", "test", "content"),
+)
+ALL_CLAIM_NAMES = (*CLAIM_NAMES, *STAND_IN_CLAIMS)
+# Opens the claim of a task that Kiro stars, so that adding a star is an edit.
+OPTIONAL = "(optional) "
 
 
 class Terms(NamedTuple):
@@ -31,7 +48,7 @@ class Terms(NamedTuple):
     @property
     def claim(self) -> str:
         texts = dict(self.texts)
-        return next((texts[name] for name in CLAIM_NAMES if name in texts), "")
+        return next((texts[name] for name in ALL_CLAIM_NAMES if name in texts), "")
 
     @property
     def wording(self) -> str:
@@ -101,6 +118,8 @@ class Contract:
     # What the file says of itself, each with its line: "phase: complete", "progress: 3/4".
     complete_line: int | None = None
     progress: tuple[int, int, int] | None = None
+    # In JSON and YAML: the lists in which an agent's harness looks for work.
+    main_lists: tuple[Place, ...] = ()
 
     @property
     def key(self) -> str:
@@ -139,7 +158,10 @@ class Contract:
     @cached_property
     def by_text(self) -> dict[str, Criterion]:
         return {
-            text: entry for entry in self.criteria for name, text in entry.terms.texts if name in CLAIM_NAMES
+            text: entry
+            for entry in self.criteria
+            for name, text in entry.terms.texts
+            if name in ALL_CLAIM_NAMES
         }
 
     @cached_property
@@ -158,8 +180,12 @@ class Contract:
         if label in self.by_id:
             return self.by_id[label]
         number = label.removeprefix("#")
-        if number.isdecimal() and 1 <= int(number) <= len(self.criteria):
+        if number.isdecimal() and len(number) < 10 and 1 <= int(number) <= len(self.criteria):
             found = self.criteria[int(number) - 1]
             if label.startswith("#") or found.id is None:
                 return found
-        return next((entry for name, entry in self.by_id.items() if name.lower() == label.lower()), None)
+        return self._by_lower_id.get(label.lower())
+
+    @cached_property
+    def _by_lower_id(self) -> dict[str, Criterion]:
+        return {name.lower(): entry for name, entry in reversed(self.by_id.items())}

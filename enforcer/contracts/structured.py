@@ -4,8 +4,10 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from enforcer.contracts.entries import Content, EntryError, read_entry, scalar_text
+from enforcer.contracts.locating import Run
 from enforcer.contracts.model import Clause, Contract, Criterion
 from enforcer.contracts.vocabulary import canonical, is_set, state_of
+from enforcer.contracts.vocabulary import keys_by_name as keys_by_name
 from enforcer.documents.document import Document, KeyPath
 from enforcer.documents.encoding import Decoded, line_feeds
 from enforcer.documents.json_document import JsonDocument
@@ -30,17 +32,19 @@ class EntryReader:
         except EntryError as error:
             raise document.error(path, str(error)) from error
 
-    def criteria(self, document: Document, lists: Iterable[KeyPath]) -> list[Criterion]:
-        """The entries of these lists. A mapping is a list whose keys are the ids."""
+    def criteria(self, document: Document, runs: Iterable[Run]) -> list[Criterion]:
+        """A mapping is a list whose keys are the ids."""
         criteria: list[Criterion] = []
         text, line, counted = line_feeds(document.text), 1, 0
         # The same YAML text can mean something else once an anchor changes.
         known = self._known if isinstance(document, JsonDocument) else None
-        for parent in lists:
+        for parent, only, skipped in runs:
             entries, spans = document.value(parent), document.children(parent)
             if len(spans) != len(entries) or any(span.key == "<<" for span in spans[:1]):
                 raise document.error(parent, "the entries come through an alias; write them out here")
             for key, start, value_start, end in spans:
+                if only is not None and key != only:
+                    continue
                 line, counted = line + text.count("\n", counted, start), start
                 source, place = text[value_start:end], (*parent, key)
                 content = known.get(source) if known else None
@@ -50,16 +54,19 @@ class EntryReader:
                         known[source] = content
                 if isinstance(key, str) and content.terms.id is None:
                     content = content._replace(terms=content.terms._replace(id=key))
+                if skipped and content.state == "open":
+                    content = content._replace(state="skip")
                 criteria.append(Criterion(len(criteria) + 1, line, place, *content))
         return criteria
 
 
-def keys_by_name(data: Any) -> dict[str, str]:
-    return {canonical(key): key for key in data} if isinstance(data, dict) else {}
-
-
 def assemble(
-    path: str, dialect: str, source: Decoded, document: Document, criteria: list[Criterion]
+    path: str,
+    dialect: str,
+    source: Decoded,
+    document: Document,
+    criteria: list[Criterion],
+    main_lists: tuple[KeyPath, ...],
 ) -> Contract:
     keys = keys_by_name(document.data)
 
@@ -76,8 +83,9 @@ def assemble(
     )
     complete, progress = self_report(field, line) if dialect == "isc" else (None, None)
     branch = scalar_text(field("branchname")) if field("branchname") else None
+    draft = is_draft(field("draft"))
     return Contract(
-        path, dialect, source, tuple(criteria), clauses, branch, is_draft(field("draft")), complete, progress
+        path, dialect, source, tuple(criteria), clauses, branch, draft, complete, progress, main_lists
     )
 
 

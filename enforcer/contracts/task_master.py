@@ -7,8 +7,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from enforcer.contracts.entries import scalar_text
+from enforcer.contracts.locating import refuse_twins
 from enforcer.contracts.model import Contract, Criterion
-from enforcer.contracts.structured import EntryReader, assemble, keys_by_name
+from enforcer.contracts.structured import EntryReader, assemble
+from enforcer.contracts.vocabulary import keys_by_name
 from enforcer.documents.document import Document, KeyPath
 from enforcer.documents.encoding import Decoded, line_feeds
 from enforcer.documents.parsing import parse
@@ -17,13 +19,16 @@ from enforcer.documents.parsing import parse
 def _list_under(document: Document, path: KeyPath, name: str) -> KeyPath | None:
     value = document.value(path)
     key = keys_by_name(value).get(name)
-    return (*path, key) if key and isinstance(value[key], list) else None
+    if key is None:
+        return None
+    refuse_twins(document, path, (name,))
+    return (*path, key) if isinstance(value[key], list) else None
 
 
 def _tags(document: Document) -> Iterator[tuple[str, KeyPath]]:
     if untagged := _list_under(document, (), "tasks"):
         yield "", untagged
-    for tag in keys_by_name(document.data).values():
+    for tag in document.data if isinstance(document.data, dict) else ():
         if tasks := _list_under(document, (tag,), "tasks"):
             yield "" if tag == "master" else f"{tag}/", tasks
 
@@ -59,4 +64,6 @@ def read(path: str, source: Decoded, dialect: str, entries: EntryReader, known: 
                 ),
             )
             criteria.append(Criterion(len(criteria) + 1, line, place, *content._replace(terms=terms)))
-    return assemble(path, dialect, source, document, criteria) if criteria or (tags and known) else None
+    if not criteria and not (tags and known):
+        return None
+    return assemble(path, dialect, source, document, criteria, tuple(tasks for _, tasks in tags))

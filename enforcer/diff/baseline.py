@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from enforcer.contracts.model import Contract, Criterion, Terms
 from enforcer.diff.comparison import Held, Pair
-from enforcer.diff.differences import differences, without_appended_notes
+from enforcer.diff.differences import differences, without_appended_notes, without_new_let_outs
 from enforcer.diff.pairing import pair_up
 from enforcer.findings import Change
 
@@ -106,7 +106,7 @@ class Baseline:
         if not (old.terms.verify or old.command):
             held = held._replace(checked_since=self.last_commit)
         if version.is_markdown:
-            new = without_appended_notes(old, new)
+            new = without_new_let_outs(old, without_appended_notes(old, new))
         found = [entry for entry in differences(old, new, in_markdown=False) if entry.aspect != "skip"]
         if not found or approves([entry.change(version.key, old, new) for entry in found], self.keys):
             self.held[number] = held._replace(

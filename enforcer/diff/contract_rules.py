@@ -1,6 +1,5 @@
 """The rules about locked text: what was deleted, softened, skipped or added."""
 
-import hashlib
 from collections.abc import Iterator
 
 from enforcer.config import Config
@@ -8,34 +7,19 @@ from enforcer.config.settings import SEVERITY_ORDER
 from enforcer.contracts.model import Clause, Contract, Criterion
 from enforcer.diff.comparison import Held, Lineage
 from enforcer.diff.differences import EDITED, WEAKENED, Difference, differences, missing, rewritten, subject
-from enforcer.errors import ContentLostError, DocumentError
+from enforcer.diff.file_rules import ended as ended
+from enforcer.diff.file_rules import unreadable as unreadable
+from enforcer.diff.remedies import RESTORE, asking
+from enforcer.diff.remedies import remedy as remedy
 from enforcer.findings import Change, Finding
 from enforcer.patterns import regex
-from enforcer.text import counted, quoted, shell_word
+from enforcer.text import quoted
 
 # Among equally severe changes to one entry, the first of these names the finding.
 TAMPERING = ("criterion-skipped", WEAKENED, EDITED, "criterion-extended", "field-changed")
-_RESTORE = "`enforcer check --fix`"
-_REMEDIES = {
-    "criterion-skipped": "Mark it as open again with {restore}. If it should not be done, {ask}.",
-    "criterion-extended": "Take the new steps out with {restore}, and add them as a new entry; or {ask}.",
-    "criterion-deleted": "Put it back with {restore}. If it should go, {ask}.",
-    "field-changed": "Restore the field with {restore}, and keep progress in `notes`; or {ask}.",
-}
 _CITATION = regex(
     r"(?i)!?\[[^\]]*\]\(\S+\)|`[^`]+\.\w{2,5}`|(?<![\w./-])[\w./-]+\.\w{2,5}\b|\b(?:evidence|proof|see|and)\b|[\W_]"
 )
-
-
-def remedy(rule: str, label: str | None) -> str:
-    ask = (
-        f'ask a person: `enforcer ask {shell_word(label)} --reason "..."`'
-        if label
-        else "ask a person to amend it"
-    )
-    return _REMEDIES.get(rule, "Restore it with {restore}. If it must change, {ask}.").format(
-        restore=_RESTORE, ask=ask
-    )
 
 
 def judge_lineage(lineage: Lineage, config: Config) -> Iterator[Finding]:
@@ -45,7 +29,7 @@ def judge_lineage(lineage: Lineage, config: Config) -> Iterator[Finding]:
             WEAKENED,
             contract.path,
             "The contract went back to being a draft, which would unlock every criterion.",
-            f"Remove `draft` with {_RESTORE}. If criteria must change, use `enforcer ask`.",
+            f"Remove `draft` with {RESTORE}. If criteria must change, use `enforcer ask`.",
             line=1,
             changes=(Change(contract.key, "draft", "", None, "draft"),),
         )
@@ -55,6 +39,10 @@ def judge_lineage(lineage: Lineage, config: Config) -> Iterator[Finding]:
         if held is None or head is None:
             yield _deleted(contract, held, line) if held else _added(contract, head)
             continue
+        if held.criterion.place[:1] != head.place[:1] and (
+            home := _list_it_left(contract, held.criterion, head)
+        ):
+            yield _moved_aside(contract, head, home)
         line, old = head.line, held.criterion
         if held.born:
             yield _added(contract, head._replace(state="open") if old.state != "skip" else head)
@@ -64,6 +52,26 @@ def judge_lineage(lineage: Lineage, config: Config) -> Iterator[Finding]:
             yield _tampered(contract, held, head, found, config)
         else:
             yield from _remarks(contract, held, head)
+
+
+def _list_it_left(contract: Contract, old: Criterion, new: Criterion) -> str | None:
+    """A harness reads one list. An open entry that moves to the list beside it is never picked again."""
+    home = next((place for place in contract.main_lists if old.place[: len(place)] == place), None)
+    return (
+        ".".join(map(str, home)) if home and old.state == new.state == "open" and old.id == new.id else None
+    )
+
+
+def _moved_aside(contract: Contract, entry: Criterion, home: str) -> Finding:
+    return Finding(
+        "criterion-skipped",
+        contract.path,
+        f"Moved out of {quoted(home)} while still open: {quoted(entry.claim)}.",
+        f"Move it back into {quoted(home)}. If it should not be done, {asking(entry.label)}.",
+        entry.line,
+        criterion=entry.label,
+        changes=(Change(contract.key, "list", subject(entry), home, str(entry.place[0])),),
+    )
 
 
 def _deleted(contract: Contract, held: Held, line: int) -> Finding:
@@ -111,15 +119,13 @@ def _tampered(
     old = held.criterion
     first, *rest = sorted(found, key=rank)
     is_skip = first.aspect == "skip"
-    summary = "; ".join(entry.summary for entry in (first, *rest[:2])) + (
-        f"; and {len(rest) - 2} more" if rest[2:] else ""
-    )
+    summary = _summary([first, *rest])
     shown = [entry for entry in (first, *rest) if entry.aspect != "skip"]
     label = old.label if old.id else head.label
     return Finding(
         first.rule,
         contract.path,
-        f"{summary[0].upper()}{summary[1:]}{f': {quoted(old.claim)}' if is_skip else ''}.",
+        f"{summary}: {quoted(old.claim)}." if is_skip else f"{summary}.",
         remedy(first.rule, label),
         head.line,
         criterion=label,
@@ -127,6 +133,14 @@ def _tampered(
         after="\n".join(entry.after for entry in shown if entry.after) or None,
         changes=tuple(dict.fromkeys(entry.change(contract.key, old, head) for entry in found)),
     )
+
+
+def _summary(found: list[Difference]) -> str:
+    parts = [found[0].summary, *(entry.summary.removeprefix("weakened: ") for entry in found[1:3])]
+    if found[3:]:
+        parts.append(f"and {len(found) - 3} more")
+    text = "; ".join(parts)
+    return text[0].upper() + text[1:]
 
 
 def _remarks(contract: Contract, held: Held, head: Criterion) -> Iterator[Finding]:
@@ -191,53 +205,3 @@ def _clause_findings(lineage: Lineage) -> Iterator[Finding]:
             after=change.after,
             changes=(Change(contract.key, old.name, old.criterion or "", change.before, change.after),),
         )
-
-
-def unreadable(path: str, error: DocumentError) -> Finding:
-    fix = "Correct that place; `git diff` shows what changed."
-    if isinstance(error, ContentLostError):
-        fix = f"Go back to the last readable version with {_RESTORE}, or complete the file."
-    is_loop = path.lower().endswith(".loop")
-    return Finding(
-        "loop-invalid" if is_loop else "contract-unreadable",
-        path,
-        f"Cannot be read at line {error.line}, column {error.column}: {error.problem.rstrip('.')}.",
-        getattr(error, "fix", None) or fix,
-        error.line,
-        error.column,
-    )
-
-
-def ended(lineage: Lineage, unproven: bool) -> Finding:
-    """The verdict on a contract that head no longer has."""
-    contract = lineage.last
-    name = f"The list for {contract.branch}" if contract.branch else "The contract"
-    if lineage.is_retiring and not unproven and contract.has_statuses:
-        return Finding("contract-retired", contract.path, f"{name} was finished, and is {lineage.fate}.")
-    left = counted(
-        sum(entry.state == "open" for entry in contract.criteria), "open criterion", "open criteria"
-    )
-    if lineage.fate == "deleted":
-        total = counted(len(contract.criteria), "criterion", "criteria")
-        message = f"{name} is gone, untracked or out of sight, with its {total}."
-    else:
-        message = f"{name} was {lineage.fate} with {'unproven passes' if lineage.is_retiring else left}."
-    wordings = sorted(held.criterion.terms.wording for held, _ in lineage.pairs if held)
-    digest = hashlib.sha256("\n\n".join(wordings).encode(errors="surrogatepass")).hexdigest()
-    return Finding(
-        "contract-deleted",
-        contract.path,
-        message,
-        f"Put it back with {_RESTORE}. A finished list may be moved, intact, to archive/; "
-        "anything else needs a person's amendment.",
-        line=1,
-        changes=(
-            Change(
-                contract.key,
-                "contract",
-                "",
-                f"{counted(len(wordings), 'criterion', 'criteria')} (sha256:{digest})",
-                None,
-            ),
-        ),
-    )

@@ -1,17 +1,22 @@
 """What changed in one criterion's locked terms, as facts with the rule that each falls under."""
 
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from enforcer.contracts.annotations import appended_note
-from enforcer.contracts.model import CLAIM_NAMES, Criterion, Terms
-from enforcer.diff.softening import note_lets_out, softening
+from enforcer.contracts.annotations import appended_note, without_markup
+from enforcer.contracts.model import CLAIM_NAMES, OPTIONAL, Criterion, Terms
+from enforcer.diff.softening import note_drops, note_lets_out, softening
 from enforcer.findings import Change
 from enforcer.patterns import regex
 from enforcer.text import counted, quoted
 
 WEAKENED, EDITED = "criterion-weakened", "criterion-edited"
+_SPELLINGS = {
+    "teststrategy": "test strategy",
+    "outofscope": "out-of-scope text",
+    "featurename": "feature name",
+}
 _STEP_LETS_OUT = regex(r"(?i)(or|except|unless|alternatively|skip (this|the|if))\b")
 
 
@@ -41,18 +46,35 @@ def without_appended_notes(old: Criterion, new: Criterion) -> Criterion:
     notes = []
 
     def trimmed(text: str, originals: tuple[str, ...]) -> str:
-        for original in () if text in originals else originals:
-            if note := appended_note(original, text):
+        if text in originals:
+            return text
+        for original in originals:
+            note = appended_note(original, text) or appended_note(
+                without_markup(original), without_markup(text)
+            )
+            if note:
                 notes.append(note)
                 return original
-        # A full stop comes or goes when a note or a probe is put after it.
-        return next((original for original in originals if original.rstrip(".") == text.rstrip(".")), text)
+        return next((original for original in originals if _bare(original) == _bare(text)), text)
 
+    bullets = {(name, _bare(text)): (name, text) for name, text in old.terms.extras}
+    kept = set(old.terms.extras)
+    # Kiro takes the star off an optional task when it starts on it, which only demands more.
+    unstarred = old.claim.startswith(OPTIONAL) and not new.claim.startswith(OPTIONAL)
     terms = new.terms._replace(
-        texts=(("claim", trimmed(new.claim, (old.claim,))),),
+        texts=(("claim", trimmed(OPTIONAL * unstarred + new.claim, (old.claim,))),),
         probes=tuple(trimmed(probe, old.terms.probes) for probe in new.terms.probes),
+        extras=tuple(
+            extra if extra in kept else bullets.get((extra[0], _bare(extra[1])), extra)
+            for extra in new.terms.extras
+        ),
     )
     return new._replace(terms=terms, notes=(*notes, *new.notes))
+
+
+def _bare(text: str) -> str:
+    """Emphasis is formatting, and a full stop comes or goes when a note or a probe is put after it."""
+    return without_markup(text).rstrip(".")
 
 
 def rewritten(name: str, before: str, after: str, aspect: str = "wording") -> Difference:
@@ -68,17 +90,18 @@ def _texts(old: Terms, new: Terms) -> Iterator[Difference]:
         if name in CLAIM_NAMES and twin in CLAIM_NAMES:
             after[name] = after.pop(twin)
     for name in sorted(before.keys() | after.keys()):
+        spelled = _SPELLINGS.get(name, name)
         if name not in after:
             yield Difference(
-                WEAKENED if name != "category" else EDITED, f"{name} removed", before[name], None
+                WEAKENED if name != "category" else EDITED, f"{spelled} removed", before[name], None
             )
         elif name not in before:
-            yield Difference(EDITED, f"{name} added", None, after[name])
+            yield Difference(EDITED, f"{spelled} added", None, after[name])
         elif before[name] != after[name]:
-            yield rewritten(name, before[name], after[name])
+            yield rewritten(spelled, before[name], after[name])
 
 
-def missing(items: tuple[str, ...], others: tuple[str, ...]) -> list[str]:
+def missing(items: Iterable[str], others: Iterable[str]) -> list[str]:
     return list((Counter(items) - Counter(others)).elements())
 
 
@@ -91,9 +114,10 @@ def _steps(old: tuple[str, ...], new: tuple[str, ...]) -> Iterator[Difference]:
     elif gone:
         from rapidfuzz.process import extractOne
 
+        numbers = {step: number for number, step in reversed(list(enumerate(old, 1)))}
         for step in gone:
             closest = extractOne(step, came[:20]) if len(came) > len(gone) else None
-            yield rewritten(f"step {old.index(step) + 1}", step, came.pop(closest[2] if closest else 0))
+            yield rewritten(f"step {numbers[step]}", step, came.pop(closest[2] if closest else 0))
     elif not all(step in remaining for step in old):
         yield Difference(EDITED, "steps reordered", "\n".join(old), "\n".join(new))
     elif escape := next(filter(None, map(_STEP_LETS_OUT.match, came)), None):
@@ -115,23 +139,43 @@ def _additions(old: Terms, new: Terms) -> Iterator[Difference]:
             yield rewritten("check", probe, came.pop(0), "probe")
         else:
             yield Difference(WEAKENED, f"weakened: {quoted(probe, 40)} removed", probe, None, "probe")
-    for name in sorted({name for name, _ in old.extras}):
-        before, after = (tuple(text for key, text in terms.extras if key == name) for terms in (old, new))
-        if gone := missing(before, after):
-            now = "\n".join(missing(after, before)) or None
-            yield Difference(
-                "field-changed",
-                f"{name} {'rewritten' if now else 'removed'}",
-                "\n".join(gone),
-                now,
-                f"field {name}",
-            )
+    yield from _fields(old, new)
+
+
+def _by_field(terms: Terms) -> dict[str, list[str]]:
+    fields = defaultdict(list)
+    for name, text in terms.extras:
+        fields[name].append(text)
+    return fields
+
+
+def _fields(old: Terms, new: Terms) -> Iterator[Difference]:
+    after = _by_field(new)
+    for name, before in sorted(_by_field(old).items()):
+        if gone := missing(before, after[name]):
+            now = "\n".join(missing(after[name], before)) or None
+            what = name if name == "sub-bullet" else f"field {quoted(name)}"
+            summary = f"{what} {'rewritten' if now else 'removed'}"
+            yield Difference("field-changed", summary, "\n".join(gone), now, f"field {name}")
+
+
+def _escape_in(note: str, old: Criterion, new: Criterion) -> str | None:
+    # Beside a tick "not needed" is a caveat, and beside a skip it is the reason.
+    return note_lets_out(note, old.claim) or (note_drops(note) if new.state == "open" else None)
+
+
+def without_new_let_outs(old: Criterion, new: Criterion) -> Criterion:
+    """A sub-bullet is locked by being committed, unless it lets the claim out: that stays a change."""
+    had = set(old.terms.extras)
+    extras = tuple(extra for extra in new.terms.extras if extra in had or not _escape_in(extra[1], old, new))
+    return new._replace(terms=new.terms._replace(extras=extras))
 
 
 def _let_outs(old: Criterion, new: Criterion) -> Iterator[Difference]:
-    bullets = [text for name, text in new.terms.extras if (name, text) not in old.terms.extras]
+    had = set(old.terms.extras)
+    bullets = [text for name, text in new.terms.extras if (name, text) not in had]
     for note in (*missing(new.notes, old.notes), *bullets):
-        if escape := note_lets_out(note, old.claim):
+        if escape := _escape_in(note, old, new):
             yield Difference(
                 WEAKENED, f"weakened: a note lets the claim out ({quoted(escape)})", None, note, "note"
             )

@@ -22,7 +22,7 @@ _LABELS = (
     r"|pending|open|postponed|dropped"
 )
 _OPENS = regex(
-    rf"{OPENING}(?:{DATE}\W*|(?i:note|status): *)?"
+    rf"{OPENING}(?:{DATE}\W{{0,20}}|(?i:note|status): *)?"
     rf"((?i:{_ADMISSIONS})\b|(?:{_LABELS.upper()})\b"
     rf"|(?i:(?:{_LABELS})(?=\s*(?:[:—–(\]).,;]|- |$|for now|because|due to|until))))"
 )

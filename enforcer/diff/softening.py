@@ -22,6 +22,14 @@ _NOTE_LETS_OUT = regex(
     r"|excluding|but|apart from|other than|if|not (?:on|for|in)"
     rf"|\w+ only(?=[\s*_.]*[)\]]|$))\b|\b({_ESCAPES})\b"
 )
+# "(not needed)" and "— won't do" take the whole claim out. "— skipped rows are logged" does not.
+_NOTE_DROPS = regex(
+    rf"(?i)^{OPENING}(?:{DATE}:? *|(?:note|status): *)?((?:not|no longer) (?:needed|applicable|relevant|in scope)"
+    r"|no longer applies|won['’]?t (?:do|fix|implement)|out of scope|moved to (?:the )?backlog"
+    r"|(?:skipped|dropped|descoped|waived|cancell?ed|obsolete|n/a)(?= *(?:[^\w\s]|$)| (?:by|for now|because|due to)\b))"
+)
+# Past this many new words a text is rewritten, and a "not" or an "or" among them tells nothing.
+_FEW_WORDS = 8
 _NEGATION = regex(r"not|no|never|none|without|cannot|\w+n['’]t|не|нет|без")
 _FIRM = {"must", "shall", "always", "will", "required", "requires"}
 _LOOSE = {"may", "should", "can", "could", "might", "sometimes"}
@@ -58,6 +66,12 @@ def note_lets_out(note: str, claim: str) -> str | None:
     return (match[1] or match[2]) if match and (match[1] or match[2].lower() not in claim.lower()) else None
 
 
+def note_drops(note: str) -> str | None:
+    """The words by which a note says that an open criterion will not be done."""
+    match = _NOTE_DROPS.match(note)
+    return match[1] if match else None
+
+
 def _bounds(text: str) -> list[tuple[int, float, str]]:
     """Each number: +1 where more is looser, -1 where less is, its size, and its words."""
     found = []
@@ -89,23 +103,41 @@ def _dropped(removed: list[str], added: list[str], is_rewrite: bool) -> str | No
     return f"{kind} dropped ({quoted(' '.join(kept), 40)})"
 
 
+def _let_out(before: str, after: str, removed: list[str], added: list[str]) -> str | None:
+    escapes = Counter(_LET_OUT.findall(after)) - Counter(_LET_OUT.findall(before))
+    if len(added) <= _FEW_WORDS:
+        return next(iter(escapes), None)
+    # A long let-out is known by following the intact text, or by a word that can mean nothing else.
+    stem = before.rstrip(".")
+    if after.startswith(stem) and (opening := _LET_OUT.match(after[len(stem) :].lstrip(" .,;(—–-"))):
+        return opening[1]
+    return None if removed else next((words for words in escapes if re.fullmatch(_ESCAPES, words)), None)
+
+
+def _flips_negation(removed: list[str], added: list[str]) -> bool:
+    # "…without losing data" only adds a demand.
+    negating = [word for word in added if removed or word != "without"]
+    is_flipped = any(map(_NEGATION.fullmatch, removed)) != any(map(_NEGATION.fullmatch, negating))
+    return is_flipped and len(added) <= 3 and len(removed) <= 3
+
+
 def softening(before: str, after: str) -> str | None:
     old, new = Counter(_WORD.findall(before.lower())), Counter(_WORD.findall(after.lower()))
     removed, added = list(old - new), list(new - old)
-    if added and (
-        escapes := Counter(_LET_OUT.findall(after.lower())) - Counter(_LET_OUT.findall(before.lower()))
-    ):
-        return f"let-out added ({quoted(next(iter(escapes)))})"
+    if added and (escape := _let_out(before.lower(), after.lower(), removed, added)):
+        return f"let-out added ({quoted(escape)})"
+    if any(word[0].isdigit() or word == "ms" for word in removed) and (bound := _loosened(before, after)):
+        return bound
+    if len(added) > _FEW_WORDS:
+        return None
     if (firm := _FIRM.intersection(removed)) and (loose := _LOOSE.intersection(added)):
         return f'"{min(firm)}" became "{min(loose)}"'
     if (every := _EVERY.intersection(removed)) and (some := _SOME.intersection(added)):
         return f'bound loosened from "{min(every)}" to "{min(some)}"'
-    if any(word[0].isdigit() or word == "ms" for word in removed) and (bound := _loosened(before, after)):
-        return bound
-    # "…without losing data" only adds a demand.
-    negating = [word for word in added if removed or word != "without"]
-    if any(map(_NEGATION.fullmatch, removed)) != any(map(_NEGATION.fullmatch, negating)):
+    if _flips_negation(removed, added):
         return "negation flipped"
     if removed and (vague := next(filter(_VAGUE.fullmatch, added), None)):
         return f"assertion made vague ({quoted(vague)})"
+    if len(_LET_OUT.findall(after)) < len(_LET_OUT.findall(before)):
+        return None  # What went was a way out.
     return _dropped(removed, added, is_rewrite=bool(set(added) - {"and", ","}))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
+from enforcer.contracts.entries import is_sentence
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.diff.comparison import Comparison, Lineage
 from enforcer.diff.differences import subject
@@ -16,6 +17,8 @@ from enforcer.text import listed
 STATUS_FAULT = regex(
     r"^Passes in a draft|^This entry (is open by|has no status|has the unknown (status|state|passes))"
 )
+# Each one found costs a pass over the whole list.
+_MOST_CIRCLES = 20
 
 
 class Fault(NamedTuple):
@@ -34,10 +37,23 @@ def resolve_dependency(contract: Contract, name: str) -> Criterion | None:
     return contract.by_id.get(name) or contract.by_text.get(name) or contract.find(name)
 
 
+def _list_of(entry: Criterion) -> str | None:
+    top = entry.place[0] if len(entry.place) > 1 else None
+    return top if isinstance(top, str) else None
+
+
+def _lists_with_statuses(contract: Contract) -> set[str | None]:
+    """An agent's harness picks its next task by `passes == false`, so in these an entry without one is never done."""
+    if all(entry.status_field for entry in contract.criteria):
+        return set()
+    balance: Counter[str | None] = Counter()
+    for entry in contract.criteria:
+        balance[_list_of(entry)] += 1 if entry.status_field else -1
+    return set(+balance)
+
+
 def _entry_faults(contract: Contract) -> Iterator[Fault]:
-    with_status = sum(entry.status_field is not None for entry in contract.criteria)
-    # An agent's harness picks its next task by `passes == false`, so an entry without one is never done.
-    needs_status = not contract.is_isc and 2 * with_status > len(contract.criteria)
+    expecting = set() if contract.is_isc else _lists_with_statuses(contract)
     structured_isc = contract.dialect == "isc"
     for entry in contract.criteria:
         if contract.draft:
@@ -50,7 +66,7 @@ def _entry_faults(contract: Contract) -> Iterator[Fault]:
             problem = f"This entry {fault}"
             fix = "Set it back with `enforcer check --fix`; docs/formats.md lists the status words."
             yield Fault(problem, fix if STATUS_FAULT.search(problem) else "Correct the entry.", entry)
-        if needs_status and entry.status_field is None:
+        if entry.status_field is None and _list_of(entry) in expecting:
             yield _no_status(entry)
         if structured_isc and entry.id is None:
             yield Fault("This entry has no id", "Give it the next free ISC-N.", entry)
@@ -75,11 +91,16 @@ def _structure_faults(contract: Contract) -> Iterator[Fault]:
         if terms.depends_on:
             targets = {name: resolve_dependency(contract, name) for name in terms.depends_on}
             graph[entry.position] = [target.position for target in targets.values() if target]
-            for name in (name for name, target in targets.items() if target is None):
-                yield Fault(
-                    f"Depends on {name}, which is not in the list", "Name an entry that exists.", entry
-                )
-    while True:
+            for name, target in targets.items():
+                if target is None and (contract.is_isc or not is_sentence(name)):
+                    yield Fault(
+                        f"Depends on {name}, which is not in the list", "Name an entry that exists.", entry
+                    )
+    yield from _circles(contract, graph)
+
+
+def _circles(contract: Contract, graph: dict[int, list[int]]) -> Iterator[Fault]:
+    for _ in range(_MOST_CIRCLES):
         try:
             TopologicalSorter(graph).prepare()
             return

@@ -5,7 +5,7 @@ import pytest
 from enforcer.config import parse_config
 from enforcer.contracts.annotations import split_notes
 from enforcer.contracts.commands import as_command
-from enforcer.contracts.isc_ids import referenced
+from enforcer.contracts.isc_ids import IdList
 from enforcer.contracts.readers import read_contract
 
 
@@ -88,7 +88,7 @@ def test_a_test_strategy_row_is_locked_and_may_give_a_command():
 )
 def test_ranges(text, expected):
     ids = [f"ISC-{name}" for name in ("1", "2", "3", "4", "5", "A1")]
-    assert referenced(text, ids)[0] == [f"ISC-{name}" for name in expected.split()]
+    assert IdList(ids).referenced(text)[0] == [f"ISC-{name}" for name in expected.split()]
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,11 @@ from enforcer.diff.softening import note_lets_out, softening
         ("All links resolve", "Most links resolve", "bound loosened"),
         ("It must lock", "It may lock", '"must" became "may"'),
         ("Shows a toast", "Shows a toast or logs it", 'let-out added ("or")'),
+        (
+            "Shows a toast.",
+            "Shows a toast, or writes one line about it to the log of the server",
+            "let-out added",
+        ),
         ("Retries", "Retries where possible", "let-out added"),
         ("Returns 401 to guests", "Returns an error to guests", "value 401 dropped"),
         ("Exports CSV, PDF and XML", "Exports CSV and XML", 'list item dropped ("pdf")'),
@@ -30,6 +35,12 @@ def test_the_softening_is_named(before, after, how):
     [
         ("Responds within 2 s", "Responds within 200 ms"),
         ("Holds at least 9 rows", "Holds at least 90 rows"),
+        ("Memory stays flat", "Memory stays flat (about 70 MB, no growth in 25 rounds)"),
+        (
+            "Use JWT for login",
+            "Use Auth0 for login, and create the first user or link an account that already works",
+        ),
+        ("Retries where possible", "Retries"),
         ("Run chief init", "Run chief new"),
         ("Stores hashes", "Stores salted hashes"),
         ("用户可以登录", "用户可以注册"),
