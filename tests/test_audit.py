@@ -46,6 +46,14 @@ def test_a_merge_is_blamed_only_for_what_it_did_itself(repo):
     repo.git("merge", "-q", "-s", "ours", "work")
     merge = repo.git("rev-parse", "HEAD")
     assert story(repo)[1] == [(dropped, "criterion-deleted", "a"), (merge, "criterion-deleted", "c")]
+    last = story(repo)[0].history[-1]
+    assert (last.commit, last.subject, last.total) == (merge, "Merge branch 'work'", 1)
+
+
+def test_moving_an_open_entry_to_another_list_is_told(repo):
+    repo.commit({LIST: {"features": [A, B]}})
+    moved = repo.commit({LIST: {"features": [A], "tasks": [B]}})
+    assert story(repo)[1] == [(moved, "criterion-skipped", "b")]
 
 
 def test_the_command_exits_with_its_verdict(repo):
