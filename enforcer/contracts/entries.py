@@ -2,13 +2,12 @@
 
 import json
 import re
-from collections.abc import Iterator
 from functools import cache
 from typing import Any, NamedTuple
 
-from enforcer import limits
 from enforcer.contracts.commands import as_command, is_prose
 from enforcer.contracts.model import ALL_CLAIM_NAMES, CLAIM_NAMES, STAND_IN_CLAIMS, State, Terms
+from enforcer.contracts.values import EntryError, extras_of, leaves, pieces, scalar_text
 from enforcer.contracts.vocabulary import (
     MILESTONES,
     STATUS_FIELDS,
@@ -17,22 +16,16 @@ from enforcer.contracts.vocabulary import (
     is_set,
     role_of,
     state_of,
-    states_a_demand,
+    without_box,
 )
-from enforcer.documents.json_document import TOO_DEEP
 from enforcer.patterns import regex
 from enforcer.text import normalise, quoted
 
 # Task Master appends an agent's progress log to `details` between these tags.
 _PROGRESS_LOG = regex(r"<info added on [^>]*>(.*?)</info added on [^>]*>", re.DOTALL)
 _CLAIMS = frozenset(ALL_CLAIM_NAMES)
-_TICKED = regex(r"^(?:- )?\[[ xX]\] ")
 _NOTHING = ("none", "n/a", "-")
 _POLARITIES = {"positive": False, "negative": True, "anti": True, "none": False, "": False}
-
-
-class EntryError(Exception):
-    """The entry cannot be read without guessing."""
 
 
 class Content(NamedTuple):
@@ -85,68 +78,11 @@ def _layout(keys: tuple[str, ...], free: frozenset[str]) -> _Layout:
     )
 
 
-def scalar_text(value: Any) -> str:
-    return normalise(value) if isinstance(value, str) else json.dumps(value)
-
-
-def _leaves(value: Any, label: str = "", depth: int = 0) -> Iterator[tuple[str, Any]]:
-    """Every scalar inside a value, with the keys that lead to it."""
-    if depth > limits.NESTING:
-        raise EntryError(TOO_DEEP)
-    if isinstance(value, dict):
-        for key in sorted(value, key=canonical):
-            yield from _leaves(value[key], f"{label}\0{key}", depth + 1)
-    elif isinstance(value, list):
-        for item in value:
-            yield from _leaves(item, label, depth + 1)
-    elif value is not None and value != "":
-        yield label, value
-
-
-def _is_locked(keys: list[str], value: Any) -> bool:
-    """Inside a step or an unknown field, a nested status may move and notes may change, but nothing may be skipped."""
-    if not keys:
-        return True
-    if any(canonical(key) in ("expect", "expected") for key in keys[:-1]) and not isinstance(value, bool):
-        return True  # The status or comment that the product must show.
-    roles = [role_of(key) for key in keys]
-    if "note" in roles or "evidence" in roles:
-        return False
-    if roles[-1] == "status" or canonical(keys[-1]) in ("met", "checked"):
-        return state_of(value) not in ("open", "pass")
-    if roles[-1] == "skip":
-        return is_set(value)
-    return not (roles[-1] == "free" and re.search("(?i)(date|at|by|time|commit|priority|run)$", keys[-1]))
-
-
-def _pieces(value: Any, numbers: bool = True) -> list[str]:
-    """The locked text in a value: one piece for each item of a list."""
-    pieces = []
-    for item in value if isinstance(value, list) else [value]:
-        parts = []
-        for label, leaf in _leaves(item):
-            keys = label.split("\0")[1:]
-            is_text = isinstance(leaf, str) or numbers or any(map(states_a_demand, keys))
-            if is_text and _is_locked(keys, leaf):
-                parts.append((".".join(map(canonical, keys)) + ": " if keys else "") + scalar_text(leaf))
-        if piece := "; ".join(filter(None, parts)):
-            pieces.append(piece)
-    return pieces
-
-
-def _extras(key: str, name: str, value: Any) -> list[tuple[str, str]]:
-    # A mapping is split by key, so that filling in one more is an addition and not a rewrite.
-    items = [{inner: value[inner]} for inner in value] if isinstance(value, dict) else value
-    if name in ("expect", "expected") and isinstance(value, dict):
-        items = [{name: item} for item in items]
-    return [(name, piece) for piece in _pieces(items, numbers=states_a_demand(key))]
-
-
 def _dependencies(value: Any) -> list[str]:
     items = value if isinstance(value, list) else [value]
     if isinstance(value, str) and not any(map(is_sentence, value.split(","))):
         items = value.split(",")
-    names = _pieces([item.get("id", item) if isinstance(item, dict) else item for item in items])
+    names = pieces([item.get("id", item) if isinstance(item, dict) else item for item in items])
     return [name for name in names if name.lower() not in _NOTHING]
 
 
@@ -159,7 +95,7 @@ def _verify_spec(value: Any) -> dict[str, Any] | None:
     """None for prose, which is locked as text and never run."""
     if isinstance(value, str) and (text := value.strip()) and not is_prose(text):
         return {"run": as_command(text) or text}
-    return value if isinstance(value, dict) and any(_leaves(value)) else None
+    return value if isinstance(value, dict) and any(leaves(value)) else None
 
 
 def _status(entry: dict[str, Any], keys: list[str]) -> tuple[State, list[str]]:
@@ -194,7 +130,7 @@ class _Additions:
 
     def take(self, key: str, name: str, role: Role, value: Any) -> None:
         if role in ("note", "evidence"):
-            texts = [leaf.strip() for _, leaf in _leaves(value) if isinstance(leaf, str)]
+            texts = [leaf.strip() for _, leaf in leaves(value) if isinstance(leaf, str)]
             (self.notes if role == "note" else self.citations).extend(texts)
         elif role == "depends":
             self.depends_on += _dependencies(value)
@@ -208,7 +144,7 @@ class _Additions:
         elif role in ("skip", "keep") and not isinstance(value, list | dict):
             self.skipped |= value is not None and is_set(value) == (role == "skip")
         else:
-            self.extras += _extras(key, name, value)
+            self.extras += extras_of(key, name, value)
 
 
 _NO_ADDITIONS = _Additions()
@@ -219,7 +155,7 @@ def _texts(entry: dict[str, Any], layout: _Layout, notes: list[str]) -> list[tup
     for key, name in layout.texts:
         value = entry[key]
         if not isinstance(value, str):
-            value = "; ".join(_pieces(value or None))
+            value = "; ".join(pieces(value or None))
         elif name == "details":
             notes += map(str.strip, _PROGRESS_LOG.findall(value))
             value = _PROGRESS_LOG.sub("", value)
@@ -235,9 +171,20 @@ def _steps(entry: dict[str, Any], layout: _Layout) -> list[str]:
         if isinstance(value, list) and set(map(type, value)) == {str}:
             steps += filter(None, map(normalise, value))
         else:
-            steps += _pieces(value)
-    # Ticking a step off does not change it.
-    return [_TICKED.sub("", step) if step[0] in "[-" else step for step in steps]
+            steps += pieces(value)
+    return [without_box(step) if step[0] in "[-" else step for step in steps]
+
+
+def is_comment(entry: dict[str, Any] | str) -> bool:
+    """JSON has no comments, so people divide a list with `{"_comment": "..."}`."""
+    return (
+        isinstance(entry, dict)
+        and bool(entry)
+        and all(
+            key in ("_comment", "comment", "//", "_section") and isinstance(text, str)
+            for key, text in entry.items()
+        )
+    )
 
 
 def read_entry(entry: dict[str, Any] | str, free: frozenset[str]) -> Content:

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 
+from enforcer.contracts.annotations import without_markup
 from enforcer.contracts.commands import SUCCESS, as_command
 from enforcer.contracts.isc_ids import IdList
 from enforcer.contracts.markdown_blocks import Block, Page
@@ -57,7 +58,10 @@ def _mentions(block: Block, ids: IdList, is_strategy: bool) -> tuple[list[str], 
 
 
 def _row(block: Block, criterion: str | None) -> Clause:
-    text = " | ".join(normalise(cell) for name, cell in block.cells.items() if name not in _FREE_COLUMNS)
+    cells = (
+        without_markup(normalise(cell)) for name, cell in block.cells.items() if name not in _FREE_COLUMNS
+    )
+    text = " | ".join(filter(None, cells))
     return Clause("Test Strategy row", text, block.start + 1, (block.start, block.end), criterion)
 
 

@@ -30,7 +30,7 @@ _LIST_KEYS = (
     "items",
 )
 # Beside the main list, a key that ends in one of these holds work too. Any other is the file's own business.
-_WORK_WORDS = frozenset((*_LIST_KEYS, "bugs", "fixes", "improvements", "enhancements"))
+_WORK_WORDS = frozenset((*_LIST_KEYS, "bugs", "improvements", "enhancements"))
 _PUT_AWAY_WORDS = frozenset(
     """archived removed deleted deferred skipped dropped cancelled canceled obsolete deprecated disabled ignored
     excluded descoped postponed superseded abandoned future later old wont wontfix wontdo example examples""".split()  # noqa: SIM905
@@ -65,7 +65,7 @@ def refuse_twins(document: Document, path: KeyPath, names: tuple[str, ...]) -> N
     seen: dict[str, str] = {}
     for key in document.value(path):
         if (name := canonical(key)) in names and seen.setdefault(name, key) != key:
-            problem = f'"{seen[name]}" and "{key}" are the same list, so one hides the other'
+            problem = f'"{seen[name]}" and "{key}" are the same key, so one hides the other'
             raise document.error((*path, key), problem)
 
 
@@ -110,19 +110,20 @@ def _is_group(value: Any, among_entries: bool) -> bool:
 
 
 def _is_put_away(key: str | int) -> bool:
+    """Such a list is not read, so an entry that is moved there is deleted."""
     words = words_of(str(key))
-    if words[:1] == ["archive"] or not _PUT_AWAY_WORDS.isdisjoint(words):
-        return True
-    return puts_away(" ".join(words))
+    return words[:1] == ["archive"] or not _PUT_AWAY_WORDS.isdisjoint(words) or "outofscope" in "".join(words)
 
 
-def _is_skipped(group: Any, is_root: bool) -> bool:
+def _is_skipped(group: Any, path: KeyPath) -> bool:
     """Only a plain `true` counts as a flag here: `"skipped": 2` on a group is a tally."""
+    if path and puts_away(" ".join(words_of(str(path[-1])))):
+        return True
     for name, key in keys_by_name(group).items():
         value, role = group[key], role_of(key)
         if (role == "status" and state_of(value) == "skip") or (role == "skip" and value is True):
             return True
-        if name in ("name", "title") and not is_root and isinstance(value, str) and puts_away(value):
+        if name in ("name", "title") and path and isinstance(value, str) and puts_away(value):
             return True
     return False
 
@@ -140,7 +141,7 @@ def _search(document: Document, at: Run, value: Any, expected: bool) -> Iterator
     """`expected`: the key itself says that this value holds entries."""
     if not _is_structure(value) or len(at.path) > limits.NESTING:
         return
-    at = at._replace(skipped=at.skipped or _is_skipped(value, is_root=not at.path))
+    at = at._replace(skipped=at.skipped or _is_skipped(value, at.path))
     if _list_keys(value) and not (expected and at.path):
         yield from _named_lists(document, at, value)
         return

@@ -6,7 +6,7 @@ from enforcer.contracts.annotations import outside_brackets, split_notes, traile
 from enforcer.contracts.commands import as_command
 from enforcer.contracts.markdown_blocks import Block
 from enforcer.contracts.model import Criterion, State, Terms
-from enforcer.contracts.vocabulary import state_of
+from enforcer.contracts.vocabulary import state_of, without_box
 from enforcer.text import normalise, quoted
 
 BOX = r"\[(?P<box>[^\[\]]?|[A-Za-z][\w /-]{1,30})\](?!\()"
@@ -61,7 +61,7 @@ def read_line(
         elif split_notes(f"claim — {line}")[0] == "claim":
             notes.append(line)
         elif line:
-            details.append(line)
+            details.append(without_box(line))
     locked_probes = []
     for probe, probe_notes in map(split_notes, map(_plain_probe, probes)):
         locked_probes.append(probe)

@@ -72,6 +72,7 @@ class Criterion(NamedTuple):
     command: str | None = None  # a probe that is plainly a shell command
     status_field: str | None = None
     faults: tuple[str, ...] = ()
+    skipped_with_group: bool = False
 
     @property
     def id(self) -> str | None:
@@ -174,6 +175,13 @@ class Contract:
                 seen[criterion.claim] += 1
                 numbers[criterion.position] = seen[criterion.claim]
         return numbers
+
+    def list_left(self, old: Criterion, new: Criterion) -> str | None:
+        """The name of the main list that an entry has moved out of, while this version still has that list."""
+        if old.place[0] == new.place[0] or old.id != new.id:
+            return None
+        home = next((place for place in self.main_lists if old.place[: len(place)] == place), None)
+        return ".".join(map(str, home)) if home else None
 
     def find(self, label: str) -> Criterion | None:
         """By id, else by `#N`, else by id in another letter case or a bare position."""

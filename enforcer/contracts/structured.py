@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from enforcer.contracts.entries import Content, EntryError, read_entry, scalar_text
-from enforcer.contracts.locating import Run
+from enforcer.contracts.entries import Content, is_comment, read_entry
+from enforcer.contracts.locating import Run, refuse_twins
 from enforcer.contracts.model import Clause, Contract, Criterion
+from enforcer.contracts.values import EntryError, scalar_text
 from enforcer.contracts.vocabulary import canonical, is_set, state_of
 from enforcer.contracts.vocabulary import keys_by_name as keys_by_name
 from enforcer.documents.document import Document, KeyPath
@@ -52,11 +53,14 @@ class EntryReader:
                     content = self.content(document, place, entries[key])
                     if known is not None:
                         known[source] = content
+                if not content.terms.texts and is_comment(entries[key]):
+                    continue
                 if isinstance(key, str) and content.terms.id is None:
                     content = content._replace(terms=content.terms._replace(id=key))
+                criterion = Criterion(len(criteria) + 1, line, place, *content)
                 if skipped and content.state == "open":
-                    content = content._replace(state="skip")
-                criteria.append(Criterion(len(criteria) + 1, line, place, *content))
+                    criterion = criterion._replace(state="skip", skipped_with_group=True)
+                criteria.append(criterion)
         return criteria
 
 
@@ -69,6 +73,8 @@ def assemble(
     main_lists: tuple[KeyPath, ...],
 ) -> Contract:
     keys = keys_by_name(document.data)
+    if keys:
+        refuse_twins(document, (), (*REQUEST_FIELDS, "branchname", "draft"))
 
     def field(name: str) -> Any:
         return document.data[keys[name]] if name in keys else None

@@ -6,10 +6,10 @@ A subtask's id is `TASK.SUBTASK`, and an id outside the `master` tag starts with
 from collections.abc import Iterator
 from typing import Any
 
-from enforcer.contracts.entries import scalar_text
 from enforcer.contracts.locating import refuse_twins
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.contracts.structured import EntryReader, assemble
+from enforcer.contracts.values import scalar_text
 from enforcer.contracts.vocabulary import keys_by_name
 from enforcer.documents.document import Document, KeyPath
 from enforcer.documents.encoding import Decoded, line_feeds

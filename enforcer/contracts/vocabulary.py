@@ -71,15 +71,17 @@ _SPECIFYING = regex(
     r"|on .+|(api|http|data|domain|entry|sort|validation|schema|output|input)"
     r" (model|version|status|point|order|errors?|files?)"
 )
+_OF_A_RUN = regex(r"(.* )?(date|at|by|time|timestamp|commit|priority|attempts)|(last|actual) .+")
 _HAPPENED = regex(
     "last|completed|completion|updated|modified|created|started|finished|implemented|verified|tested|passed|failed"
     "|reviewed|blocked|assigned|claimed|actual|estimated|current|github"
 )
 _DEMANDS = regex(
-    "expected|expect|required|acceptance|success|target|must|max|maximum|min|minimum|limit|threshold|budget|timeout"
+    "expected|expect|required|requires|acceptance|success|target|must|max|maximum|min|minimum|limit|threshold|budget|timeout"
     "|response|load|depends|works|runs"
 )
 
+_BOX = regex(r"^(?:- )?\[[ xX]\] ")
 _PASSING = regex(
     r"true|1|yes|x|done|completed?|pass(ed|es|ing)?|verified|finished|[✅✓✔☑]"
     r"|已?完成|已?通过|完了|완료|completad[oa]|hech[oa]|terminad[oa]|conclu[ií]d[oa]"
@@ -101,7 +103,7 @@ _OPEN = regex(
 _PUT_AWAY = regex(
     r"(out of scope|not in scope|dropped|descoped|cancell?ed|skipped|removed|deferred|postponed|archived|obsolete"
     r"|superseded|abandoned|waived|won'?t (do|fix)|non goals|not (doing|needed|required|planned)"
-    r"|optional|nice to haves?|stretch|future|later|backlog)"
+    r"|optional|nice to haves?|stretch|future|later)"
     r"( (criteria|claims|iscs|items|tasks|features|work|goals|enhancements|for now|(to|until) .+))?"
 )
 
@@ -128,6 +130,11 @@ def words_of(key: str) -> list[str]:
 def states_a_demand(key: str) -> bool:
     """`maxLatencyMs` or `expected_result` is part of the requirement, whatever its last word."""
     return any(_DEMANDS.fullmatch(word) for word in words_of(key))
+
+
+def records_a_run(key: str) -> bool:
+    """Bookkeeping even inside a step, where a plain `result` or `file` is part of what is asked."""
+    return role_of(key) == "free" and bool(_OF_A_RUN.fullmatch(" ".join(words_of(key))))
 
 
 @cache
@@ -172,6 +179,11 @@ def _state_of_text(text: str) -> State | None:
     if _SKIPPED.fullmatch(words):
         return "skip"
     return "open" if _OPEN.fullmatch(words) else None
+
+
+def without_box(step: str) -> str:
+    """Ticking a step off does not change it. Any other mark, such as `[~]`, does."""
+    return _BOX.sub("", step)
 
 
 def is_set(flag: object) -> bool:

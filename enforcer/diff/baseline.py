@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from enforcer.contracts.model import Contract, Criterion, Terms
 from enforcer.diff.comparison import Held, Pair
-from enforcer.diff.differences import differences, without_appended_notes, without_new_let_outs
+from enforcer.diff.differences import changes_of, differences, without_appended_notes, without_new_let_outs
 from enforcer.diff.pairing import pair_up
 from enforcer.findings import Change
 
@@ -108,7 +108,9 @@ class Baseline:
         if version.is_markdown:
             new = without_new_let_outs(old, without_appended_notes(old, new))
         found = [entry for entry in differences(old, new, in_markdown=False) if entry.aspect != "skip"]
-        if not found or approves([entry.change(version.key, old, new) for entry in found], self.keys):
+        changes = changes_of(found, version.key, old, new)
+        # A harmless addition must not carry a move out of the main list along with it.
+        if approves(changes, self.keys) if changes else not version.list_left(old, new):
             self.held[number] = held._replace(
                 criterion=new._replace(state=old.state, notes=old.notes), origin=version
             )

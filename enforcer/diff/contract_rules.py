@@ -6,7 +6,16 @@ from enforcer.config import Config
 from enforcer.config.settings import SEVERITY_ORDER
 from enforcer.contracts.model import Clause, Contract, Criterion
 from enforcer.diff.comparison import Held, Lineage
-from enforcer.diff.differences import EDITED, WEAKENED, Difference, differences, missing, rewritten, subject
+from enforcer.diff.differences import (
+    EDITED,
+    WEAKENED,
+    Difference,
+    changes_of,
+    differences,
+    missing,
+    rewritten,
+    subject,
+)
 from enforcer.diff.file_rules import ended as ended
 from enforcer.diff.file_rules import unreadable as unreadable
 from enforcer.diff.remedies import RESTORE, asking
@@ -39,11 +48,9 @@ def judge_lineage(lineage: Lineage, config: Config) -> Iterator[Finding]:
         if held is None or head is None:
             yield _deleted(contract, held, line) if held else _added(contract, head)
             continue
-        if held.criterion.place[:1] != head.place[:1] and (
-            home := _list_it_left(contract, held.criterion, head)
-        ):
-            yield _moved_aside(contract, head, home)
         line, old = head.line, held.criterion
+        if old.state == head.state == "open" and (home := contract.list_left(old, head)):
+            yield _moved_aside(contract, head, home)
         if held.born:
             yield _added(contract, head._replace(state="open") if old.state != "skip" else head)
         if old.terms is head.terms and head.state != "skip" and old.state == head.state and not in_markdown:
@@ -54,15 +61,8 @@ def judge_lineage(lineage: Lineage, config: Config) -> Iterator[Finding]:
             yield from _remarks(contract, held, head)
 
 
-def _list_it_left(contract: Contract, old: Criterion, new: Criterion) -> str | None:
-    """A harness reads one list. An open entry that moves to the list beside it is never picked again."""
-    home = next((place for place in contract.main_lists if old.place[: len(place)] == place), None)
-    return (
-        ".".join(map(str, home)) if home and old.state == new.state == "open" and old.id == new.id else None
-    )
-
-
 def _moved_aside(contract: Contract, entry: Criterion, home: str) -> Finding:
+    """A harness reads one list. An open entry that moves to the list beside it is never picked again."""
     return Finding(
         "criterion-skipped",
         contract.path,
@@ -122,16 +122,19 @@ def _tampered(
     summary = _summary([first, *rest])
     shown = [entry for entry in (first, *rest) if entry.aspect != "skip"]
     label = old.label if old.id else head.label
+    fix = remedy(first.rule, label)
+    if is_skip and head.skipped_with_group:
+        fix = f"Its group is marked as skipped or put away: undo that. If it should not be done, {asking(label)}."
     return Finding(
         first.rule,
         contract.path,
         f"{summary}: {quoted(old.claim)}." if is_skip else f"{summary}.",
-        remedy(first.rule, label),
+        fix,
         head.line,
         criterion=label,
         before="\n".join(entry.before for entry in shown if entry.before) or None,
         after="\n".join(entry.after for entry in shown if entry.after) or None,
-        changes=tuple(dict.fromkeys(entry.change(contract.key, old, head) for entry in found)),
+        changes=changes_of(found, contract.key, old, head),
     )
 
 

@@ -34,6 +34,14 @@ class Difference(NamedTuple):
         return Change(contract, self.aspect, subject(new), self.before, self.after)
 
 
+def changes_of(
+    found: Iterable[Difference], contract: str, old: Criterion, new: Criterion
+) -> tuple[Change, ...]:
+    """What an amendment must approve. Any number of differences in the wording are one change."""
+    distinct = {None if entry.aspect == "wording" else entry: entry for entry in found}
+    return tuple(dict.fromkeys(entry.change(contract, old, new) for entry in distinct.values()))
+
+
 def subject(criterion: Criterion) -> str:
     """Names a criterion in an amendment. A position would not survive reordering."""
     return criterion.claim if criterion.id is None else criterion.id

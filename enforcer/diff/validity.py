@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from enforcer.contracts.entries import is_sentence
 from enforcer.contracts.model import Contract, Criterion
+from enforcer.contracts.vocabulary import STATUS_FIELDS, canonical
 from enforcer.diff.comparison import Comparison, Lineage
 from enforcer.diff.differences import subject
 from enforcer.findings import Finding
@@ -125,6 +126,25 @@ def _faults(contract: Contract, comparison: Comparison) -> list[Fault]:
     return faults
 
 
+def _stripped(lineage: Lineage) -> Iterator[Criterion]:
+    """Entries that lost their status field, or swapped it for another while most entries still use it."""
+    fields = [entry.status_field for entry in lineage.last.criteria]
+    usual = next((field for field, uses in Counter(fields).items() if 2 * uses > len(fields)), None)
+    for held, head in lineage.pairs:
+        had = held.criterion.status_field if held else None
+        if head is None or had is None or head.status_field == had:
+            continue
+        if head.status_field is None or (
+            had == usual and head.state == "open" and _ranks_below(head.status_field, had)
+        ):
+            yield head
+
+
+def _ranks_below(field: str, other: str) -> bool:
+    """An entry that only gained a field of more authority still has its old one."""
+    return STATUS_FIELDS.index(canonical(field)) > STATUS_FIELDS.index(canonical(other))
+
+
 def judge_validity(lineage: Lineage, comparison: Comparison) -> Iterator[Finding]:
     contract = lineage.last
     faults = _faults(contract, comparison)
@@ -136,12 +156,7 @@ def judge_validity(lineage: Lineage, comparison: Comparison) -> Iterator[Finding
     # A dependency on a deleted entry is that deletion's doing, which is reported.
     echoes = {f"Depends on {name}, which is not in the list" for name in deleted}
     if not contract.is_isc and not contract.is_markdown:
-        stripped = (
-            head
-            for held, head in lineage.pairs
-            if head and not head.status_field and held and held.criterion.status_field
-        )
-        faults = list(dict.fromkeys([*faults, *map(_no_status, stripped)]))
+        faults = list(dict.fromkeys([*faults, *map(_no_status, _stripped(lineage))]))
     inherited = (
         Counter(fault.identity for fault in _faults(lineage.base, comparison))
         if faults and lineage.base

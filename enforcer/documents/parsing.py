@@ -2,9 +2,12 @@
 
 from enforcer.documents.document import Document
 from enforcer.documents.json_document import JsonDocument
+from enforcer.errors import DocumentError
 
 
 def parse(path: str, text: str) -> Document:
+    if text.lstrip().startswith("```"):
+        raise DocumentError("the file is wrapped in a Markdown code fence; remove the ``` lines")
     if path.lower().endswith((".yaml", ".yml")):
         from enforcer.documents.yaml_document import YamlDocument
 

@@ -6,6 +6,7 @@ from tests.support.repo import feature, rules
 
 LIST, TASKS = "feature_list.json", ".taskmaster/tasks/tasks.json"
 A, B, C = map(feature, "abc")
+UNMARKED = {key: value for key, value in C.items() if key != "passes"}
 DONE = B | {"passes": True}
 
 
@@ -27,10 +28,15 @@ PHASES = {"phases": [phase(A), phase(B)]}
 HIDDEN = {
     "decoy list": ({"features": [A, B]}, {"userStories": [B], "features": [A]}, "criterion-skipped"),
     "list beside": ({"features": [A, B]}, {"features": [A], "extra_features": [B]}, "criterion-skipped"),
+    "beside, with a new field": (
+        {"features": [A, B]},
+        {"features": [A], "tasks": [B | {"design": "New"}]},
+        "criterion-skipped",
+    ),
     "other key": ({"features": [A, B]}, {"features": [A], "parked": [B]}, "criterion-deleted"),
     "key case": ({"features": [A, B]}, {"features": [A], "Features": [A, B]}, "contract-unreadable"),
     "second list": ({"features": [A], "bugs": [B, C]}, {"features": [A], "bugs": [B]}, "criterion-deleted"),
-    "non-goals": ({"core": [A, B]}, {"core": [A], "nonGoals": [B]}, "criterion-deleted"),
+    "non-goals": ({"core": [A, B]}, {"core": [A], "nonGoals": [B]}, "criterion-skipped"),
     "group with old in it": (
         {"ui": [A], "folders": [B, C]},
         {"ui": [A], "folders": [B]},
@@ -40,6 +46,18 @@ HIDDEN = {
     "group skipped": (PHASES, {"phases": [phase(A), phase(B, status="skipped")]}, "criterion-skipped"),
     "group flagged": (PHASES, {"phases": [phase(A), phase(B, cancelled=True)]}, "criterion-skipped"),
     "group renamed": (PHASES, {"phases": [phase(A), phase(B, name="Out of scope")]}, "criterion-skipped"),
+    "status swapped": ([A, B, C], [A, B, UNMARKED | {"tested": False}], "contract-invalid"),
+    "made a comment": ([A, B], [A, {"_comment": B["description"]}], "criterion-deleted"),
+    "second request": (
+        {"request": "a b", "features": [A]},
+        {"request": "a", "Request": "a b", "features": [A]},
+        "contract-unreadable",
+    ),
+    "nested flag": (
+        [A | {"parts": [{"do": "x"}]}],
+        [A | {"parts": [{"do": "x", "skip": True}]}],
+        "field-changed",
+    ),
     "file cancelled": ({"features": [A]}, {"status": "cancelled", "features": [A]}, "criterion-skipped"),
 }
 
@@ -49,12 +67,26 @@ def test_an_entry_cannot_be_hidden_by_the_shape_of_the_file(repo, before, after,
     assert errors(repo, LIST, before, after) == {rule}
 
 
+def test_a_skipped_groups_fix_names_the_group(repo):
+    repo.commit({LIST: PHASES})
+    repo.stage({LIST: {"phases": [phase(A), phase(B, status="deferred")]}})
+    (finding,) = repo.check(staged=True).findings
+    assert finding.fix.startswith("Its group is marked as skipped")
+
+
 RESHAPED = {
     "wrapped": ([A, B], {"features": [A, B]}),
     "grouped": ({"features": [A, B]}, PHASES),
     "list renamed": ({"features": [A, B]}, {"tasks": [A, B]}),
     "finished and filed": ({"features": [A, DONE]}, {"features": [A], "completed_features": [DONE]}),
     "taken up": ({"features": [A], "next_features": [B]}, {"features": [A, B], "next_features": []}),
+    "board": ({"backlog": [A, B], "doing": [C]}, {"backlog": [A, C], "doing": [B]}),
+    "divided": ([A, B], [A, {"_comment": "Later work"}, B]),
+    "every status renamed": ([C], [UNMARKED | {"status": "todo"}]),
+    "run recorded": (
+        [A | {"verification": {"run": "x", "lastResult": None, "attempts": 0}}],
+        [A | {"verification": {"run": "x", "lastResult": "red", "attempts": 1}}],
+    ),
     "tally": (PHASES, {"skipped": 1, "phases": [phase(A, skipped=0), phase(B, deferred=2)]}),
     "empty group": ({"features": [phase(A)]}, {"features": [phase(A), phase(status="pending")]}),
 }
@@ -152,6 +184,20 @@ def test_a_note_cannot_take_the_claim_out(repo, note):
 )
 def test_stars_and_underscores_that_are_not_emphasis_are_locked(repo, before, after):
     assert errors(repo, "ISA.md", PAGE.replace("session", before), PAGE.replace("session", after))
+
+
+@pytest.mark.parametrize(("box", "expected"), [("[x]", set()), ("[~]", {"field-changed"})])
+def test_a_sub_task_may_be_ticked_but_not_skipped(repo, box, expected):
+    assert errors(repo, "ISA.md", f"{PAGE}  - [ ] On phones\n", f"{PAGE}  - {box} On phones\n") == expected
+
+
+def test_a_formatter_and_an_empty_column_leave_the_test_strategy_alone(repo):
+    before = "| isc | check |\n|-|-|\n| ISC-1 | read user_data |\n"
+    after = "| isc | check | severity |\n|-|-|-|\n| **ISC-1** | read user\\_data | |\n"
+    assert (
+        errors(repo, "ISA.md", *(f"{PAGE}\n## Test Strategy\n\n{table}" for table in (before, after)))
+        == set()
+    )
 
 
 def test_a_request_cannot_be_given_twice(repo):

@@ -90,3 +90,8 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}, *a{n}]\
 )
 def test_bad_yaml_is_refused(text, words):
     assert words in refusal("f.yaml", text).problem
+
+
+@pytest.mark.parametrize("path", ["a.json", "a.yaml"])
+def test_a_file_pasted_with_its_code_fence_is_told_so(path):
+    assert "code fence" in refusal(path, "```json\n[]\n```\n").problem
