@@ -12,7 +12,10 @@ _UNPRINTABLE = regex("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud8
 def normalise(text: str) -> str:
     """Whitespace and Unicode normal form are not changes."""
     text = " ".join(text.split())
-    return text if text.isascii() else unicodedata.normalize("NFC", text)
+    if text.isascii():
+        return text
+    # JSON can spell half a character, which no receipt or amendment could then store.
+    return unicodedata.normalize("NFC", text.encode(errors="backslashreplace").decode())
 
 
 def printable(text: str) -> str:

@@ -31,10 +31,10 @@ def parse_config(content: bytes) -> Config:
 
     try:
         config = TypeAdapter(Config).validate_python(tomllib.loads(decode(content).text))
-    except (tomllib.TOMLDecodeError, DocumentError, RecursionError) as error:
-        raise EnforcerError(f"{CONFIG_PATH} is not valid TOML: {error}.", "Correct that line.") from error
     except ValidationError as error:
         raise _explain(error.errors()[0]) from error
+    except (ValueError, DocumentError, RecursionError) as error:
+        raise EnforcerError(f"{CONFIG_PATH} is not valid TOML: {error}.", "Correct that line.") from error
     for name in config.rules.keys() - RULES.keys():
         raise EnforcerError(f"{CONFIG_PATH}: [rules] names an unknown rule, {name}.", _suggest(name, RULES))
     return config

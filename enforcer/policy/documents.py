@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from enforcer import limits
 from enforcer.documents.encoding import decode
 from enforcer.documents.parsing import parse
 from enforcer.errors import DocumentError
@@ -47,14 +48,17 @@ def items(value: object) -> list[Any]:
     return value if isinstance(value, list) else [] if value is None else [value]
 
 
-def spelled(value: object) -> str:
+def spelled(value: object, depth: int = 0) -> str:
     """A setting as text, without the spacing and `${{ }}` that do not change its meaning."""
+    if depth > limits.NESTING:
+        return "…"
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, dict):
-        return "{" + ", ".join(sorted(f"{key}: {spelled(inner)}" for key, inner in value.items())) + "}"
+        members = sorted(f"{key}: {spelled(inner, depth + 1)}" for key, inner in value.items())
+        return "{" + ", ".join(members) + "}"
     if isinstance(value, list):
-        return "[" + ", ".join(map(spelled, value)) + "]"
+        return "[" + ", ".join(spelled(inner, depth + 1) for inner in value) + "]"
     return " ".join(str(value).replace("${{", " ").replace("}}", " ").split())
 
 

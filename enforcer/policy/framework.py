@@ -1,6 +1,5 @@
 """Enforcer's entries in `.pre-commit-config.yaml`."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -25,7 +24,7 @@ def framework_guards(snapshot: Snapshot) -> Iterator[Guard]:
         return
     config = table(read_data(snapshot, PRE_COMMIT_CONFIG))
     for repo in map(table, items(config.get("repos"))):
-        source = re.sub(r"(\.git)?/*$", "", spelled(repo.get("repo")))
+        source = spelled(repo.get("repo")).rstrip("/").removesuffix(".git")
         for hook in map(table, items(repo.get("hooks"))):
             published = PUBLISHED_HOOKS.get(spelled(hook.get("id"))) if source != "local" else None
             if published:

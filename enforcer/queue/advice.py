@@ -26,7 +26,9 @@ class Advice(NamedTuple):
 def advise(verdict: Verdict, criterion: Criterion | None, clip: Clip) -> Advice:
     """`clip` shortens each piece of users' text."""
     lines, command = _idle(verdict, clip) if criterion is None else _proving(verdict, criterion, clip)
-    if errors := [finding for finding in verdict.report.findings if finding.severity == "error"]:
+    # A run that stopped short of its outcome is put right by going on with the work.
+    errors = [found for found in verdict.report.findings if found.severity == "error"]
+    if errors := [found for found in errors if found.rule != "gate-outcome"]:
         first = clip(f"{errors[0].rule}: {phrases.statement(errors[0])}")
         lines = [
             f"First run `enforcer check` and put right {counted(len(errors), 'error')} ({first})",

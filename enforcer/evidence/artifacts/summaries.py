@@ -113,7 +113,7 @@ def _lines(text: str, rows: tuple[tuple[str, str], ...]) -> Iterator[re.Match[st
 def _from_counts(line: str, total: int | None = None) -> Tally:
     line = line.lower().partition(" <<< ")[0].partition(" - in ")[0]
     if re.search(r"\b(?:failed|failures|assertions): +\d", line):
-        pairs = [(int(number), word) for word, number in re.findall(r"(\w+): +(\d{1,18})", line)]
+        pairs = [(int(number), word) for word, number in re.findall(r"\b(\w++): +(\d{1,18})", line)]
     else:
         found = re.findall(r"(\d{1,18}) (?:(?:sub)?tests? |scenarios? (?=\w))?([a-z]+)", line)
         pairs = [(int(number), word) for number, word in found]
