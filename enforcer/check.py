@@ -20,6 +20,7 @@ from enforcer.pipeline import excuses
 from enforcer.pipeline.comparing import compare
 from enforcer.pipeline.completion import judge_completion
 from enforcer.pipeline.judging import judge
+from enforcer.pipeline.restorations import without_restorations
 from enforcer.report import AmendmentReport, ContractReport, Report, RequestReport
 
 __all__ = ["CheckOptions", "EnforcerError", "Finding", "Report", "check", "run_check"]
@@ -50,20 +51,15 @@ def examine(repository: Repository, options: CheckOptions) -> tuple[Report, Comp
     findings, notices = judgement.findings, judgement.notices
     if options.exact_base is None and options.base is None and options.head is None:
         if not comparison.commits:
-            findings = excuses.of_a_restoration(findings, comparison, options)
+            findings = without_restorations(findings, comparison, options)
         if options.staged:
             findings = excuses.of_a_merge(findings, comparison, options, partial(_findings, repository))
     if options.require_done:
         said = {
-            finding.path
-            for finding in findings
-            if finding.rule == "done-too-early" and finding.severity == "error"
+            found.path for found in findings if (found.rule, found.severity) == ("done-too-early", "error")
         }
-        findings += (
-            entry
-            for entry in judge_completion(judgement.contracts, comparison, options)
-            if entry.path not in said
-        )
+        unfinished = judge_completion(judgement.contracts, comparison, options)
+        findings += (found for found in unfinished if found.path not in said)
     if options.head is None and not options.edits:
         findings += judge_untracked(comparison, versions.reader)
     findings = graded(findings, comparison.config)

@@ -6,17 +6,10 @@ import click
 
 from enforcer.cli.output import contract_option, not_blank, say
 from enforcer.errors import EnforcerError
-from enforcer.text import counted, listed, one_line
+from enforcer.text import listed
 
 if TYPE_CHECKING:
-    from enforcer.amend import Proposal
     from enforcer.git import Repository
-
-_STATEMENTS = {
-    "attested": "you judge it to be met",
-    "accepted": "passes without evidence, and you accept that",
-    "existing": "describes behaviour that was there before",
-}
 
 
 @click.command("amend")
@@ -70,36 +63,20 @@ def command(
             for name in existing:
                 amend.declare_existing(proposal, repository, name, contract)
             if accept_inherited:
-                amend.accept_inherited(proposal, repository, base)
+                amend.accept_inherited(proposal, repository, base, contract)
         else:
             proposal = amend.pending_changes(repository, base, signing_it=key is not None, only=only)
         if not proposal.changes:
             say("Nothing needs approval." + " Edit the contract first, then amend." * (not accept_inherited))
             return
-        _show(proposal)
+        for line in amend.describe(proposal, repository):
+            say(line)
         if at_terminal and not click.confirm("Approve exactly this?"):
             say("Nothing was recorded.")
             sys.exit(1)
         path = amend.record(repository, proposal, reason, confirmed=at_terminal, key=key)
-        say(f"Recorded and staged {path}. Commit it with the change.")
+        say(f"Recorded {path}, and staged it with what it approves. Commit them together.")
         _advise(repository, path, base, signed=key is not None)
-
-
-def _show(proposal: "Proposal") -> None:
-    """In full, with nothing folded: a person approves what they saw."""
-    for finding in proposal.findings:
-        say(f"{finding.path}: {f'{finding.criterion}: ' if finding.criterion else ''}{finding.message}")
-        for sign, text in (("-", finding.before), ("+", finding.after)):
-            for line in (text or "").splitlines():
-                say(f"    {sign} {line}")
-    for change in proposal.statements:
-        if meaning := _STATEMENTS.get(change.aspect):
-            claim = (change.after or "").rpartition(" (sha256:")[0]
-            say(f"{change.contract}: {change.subject}: {meaning}: {claim}")
-        else:
-            before, after = (one_line(text or "nothing", 2000) for text in (change.before, change.after))
-            say(f"{change.contract}: {change.subject} {change.aspect}: {before} -> {after}")
-    say(f"{counted(len(proposal.findings) + len(proposal.statements), 'change')} to approve.")
 
 
 def _advise(repository: "Repository", path: str, base: str | None, signed: bool) -> None:

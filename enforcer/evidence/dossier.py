@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.evidence.artifacts import kind_of
+from enforcer.evidence.model import Level
 from enforcer.evidence.receipts import contract_folder, fingerprint
 from enforcer.evidence.shelf import Filed, Shelf
 from enforcer.evidence.verification import own_verification
@@ -13,7 +14,7 @@ from enforcer.evidence.verification import own_verification
 if TYPE_CHECKING:
     from enforcer.evidence.receipt_format import Receipt
 
-INVALID, STALE = "evidence-invalid", "evidence-stale"
+INVALID, MISSING, STALE = "evidence-invalid", "evidence-missing", "evidence-stale"
 _ABSENT = "is not in the checked files"
 
 
@@ -51,8 +52,26 @@ class Dossier:
         )
 
     @property
+    def exhibits(self) -> list[str]:
+        """The sound files: its artifacts, then the receipt of a run."""
+        return [*self.artifacts, self.filed.path] if self.filed and self.recorded else self.artifacts
+
+    @property
+    def level(self) -> Level:
+        """What its exhibits reach, if they count."""
+        return "recorded" if self.recorded else "attached"
+
+    @property
     def holds(self) -> bool:
-        return bool(self.artifacts or self.recorded) and not any(flaw.is_contrary for flaw in self.flaws)
+        return bool(self.exhibits) and not any(flaw.is_contrary for flaw in self.flaws)
+
+    @property
+    def shows_failure(self) -> bool:
+        """Whether a run may really have failed, which putting older files back would hide."""
+        return (self.receipt is not None and self.receipt.result == "fail") or any(
+            flaw.is_contrary and not self.is_in_receipt(flaw.path) and kind_of(flaw.path) != "picture"
+            for flaw in self.flaws
+        )
 
 
 class Compiler(NamedTuple):
@@ -93,13 +112,8 @@ class Compiler(NamedTuple):
         dossier.ran_another_check = was_run and own is not None and own.spec != receipt.verification
         is_intact = not any(flaw.is_contrary for flaw in dossier.flaws)
         is_shown = self.artifacts_optional or bool(dossier.artifacts)
-        dossier.recorded = (
-            was_run
-            and bool(receipt.verification)
-            and is_intact
-            and is_shown
-            and not dossier.ran_another_check
-        )
+        is_own_run = was_run and bool(receipt.verification) and not dossier.ran_another_check
+        dossier.recorded = is_own_run and is_intact and is_shown
 
     def _add(self, dossier: Dossier, path: str, contract: Contract) -> None:
         if self.shelf.target(path) == contract.path:
@@ -112,27 +126,22 @@ class Compiler(NamedTuple):
             dossier.unfit.append(Flaw(INVALID, path, problem))
         else:
             # An empty stderr.log beside a good one says nothing against the pass.
-            dossier.flaws.append(
-                Flaw(INVALID, path, problem, is_contrary=problem != "is empty" or kind_of(path) != "log")
-            )
+            is_silent = problem == "is empty" and kind_of(path) == "log"
+            dossier.flaws.append(Flaw(INVALID, path, problem, is_contrary=not is_silent))
 
     def _receipt_flaw(self, filed: Filed, contract: Contract, criterion: Criterion) -> Flaw | None:
         receipt = filed.receipt
         if receipt is None:
             return Flaw(INVALID, filed.path, f"is not a receipt that Enforcer wrote: {filed.problem}", True)
         if receipt.fingerprint != fingerprint(contract, criterion):
-            whose = (
-                "another wording"
-                if receipt.criterion == criterion.label
-                else f"{receipt.criterion}, not this criterion"
-            )
+            is_own = receipt.criterion == criterion.label
+            whose = "another wording" if is_own else f"{receipt.criterion}, not this criterion"
             return Flaw(STALE, filed.path, f"was made for {whose}")
         if not filed.path.startswith(contract_folder(receipt.contract)):
             return Flaw(STALE, filed.path, f"was made for another list, {receipt.contract}")
         if receipt.result == "fail":
-            return Flaw(
-                INVALID, filed.path, f"records a failed run ({receipt.detail.partition(chr(10))[0]})", True
-            )
+            detail = receipt.detail.partition("\n")[0]
+            return Flaw(INVALID, filed.path, f"records a failed run ({detail})", True)
         return None
 
     def _mismatches(self, receipt: "Receipt") -> list[Flaw]:

@@ -8,6 +8,10 @@ Level = Literal["none", "attached", "recorded", "replayed", "discriminating", "a
 LEVELS: tuple[Level, ...] = ("none", "attached", "recorded", "replayed", "discriminating")
 
 
+def reaches(level: Level, demanded: Level) -> bool:
+    return LEVELS.index(level) >= LEVELS.index(demanded)
+
+
 @dataclass(frozen=True)
 class Proof:
     level: Level = "none"

@@ -1,14 +1,19 @@
 """The message and the smallest fix for each way in which evidence can fail."""
 
 import posixpath
+from collections.abc import Iterator
+from pathlib import Path
 
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.diff.comparison import Comparison
-from enforcer.evidence.dossier import Flaw
-from enforcer.text import listed, quoted, shell_word
+from enforcer.evidence.dossier import STALE, Flaw
+from enforcer.evidence.receipts import EVIDENCE_FOLDER, receipt_path
+from enforcer.findings import Finding
+from enforcer.text import counted, listed, quoted, shell_word
 
 Words = tuple[str, str]
 _OR_SET_BACK = "Or set it back with `enforcer check --fix`."
+_RESTORE = "Restore it with `enforcer check --fix`"
 
 
 def verify_command(criterion: Criterion) -> str:
@@ -29,11 +34,26 @@ def _why_absent(path: str, comparison: Comparison) -> str | None:
         return None
     if not on_disk or path in comparison.head:
         return None
-    if rule := repository.ignore_rules([path]).get(path):
-        return (
-            f"Git ignores {path}, by {rule}: rename it (.txt will do), or record it with `enforcer attach`."
-        )
+    rule = repository.ignore_rules([path]).get(path)
+    if path.startswith(EVIDENCE_FOLDER):
+        folder = shell_word(posixpath.dirname(path))
+        if rule:
+            return f"Git ignores its recorded evidence, by {rule}: `git add -f {folder}`."
+        return f"Its recorded evidence is on disk only: `git add {folder}`."
+    if rule:
+        return f"Git ignores {path}, by {rule}: record it with `enforcer attach`, or give it another name."
     return f"{path} is on disk only: `git add {shell_word(path)}`."
+
+
+def _on_disk(root: Path, contract: Contract, criterion: Criterion) -> Iterator[str]:
+    """Where evidence may lie that git was not given."""
+    yield receipt_path(contract, criterion)
+    name = _place(criterion).lower()
+    for folder in filter(Path.is_dir, (root / "evidence", root / "verification")):
+        for entry in sorted(folder.iterdir()):
+            if entry.name.lower().startswith(name) and not entry.name[len(name) :][:1].isalnum():
+                files = sorted(entry.iterdir()) if entry.is_dir() else [entry]
+                yield from (file.relative_to(root).as_posix() for file in files)
 
 
 def flaw(found: Flaw, criterion: Criterion, comparison: Comparison) -> Words:
@@ -56,35 +76,40 @@ def stale(artifacts: list[str], criterion: Criterion, amended: bool) -> Words:
 
 def missing(contract: Contract, criterion: Criterion, comparison: Comparison) -> Words:
     prose = " Prose is not evidence." if criterion.citations and not contract.is_markdown else ""
-    root, name = comparison.repository.root, _place(criterion).lower()
-    folders = [root / folder for folder in ("evidence", "verification") if (root / folder).is_dir()]
-    nearby = (
-        file
-        for folder in folders
-        for file in sorted(folder.iterdir())
-        if file.name.lower().startswith(name) and not file.name[len(name) : len(name) + 1].isalnum()
-    )
-    files = (inner for file in nearby for inner in (sorted(file.iterdir()) if file.is_dir() else [file]))
-    hint = next(
-        filter(None, (_why_absent(file.relative_to(root).as_posix(), comparison) for file in files)), None
-    )
-    fix = (
-        hint
-        or f"Prove it with {verify_command(criterion)}, "
-        f"or add a screenshot or test log as evidence/{_place(criterion)}.png or .txt."
-    )
-    return f"Marked as passing with no evidence: {quoted(criterion.claim)}.{prose}", f"{fix} {_OR_SET_BACK}"
+    paths = _on_disk(comparison.repository.root, contract, criterion)
+    hint = next(filter(None, (_why_absent(path, comparison) for path in paths)), None)
+    usual = f"Prove it with {verify_command(criterion)}"
+    if comparison.config.evidence.level == "attached":
+        usual += f", or add a screenshot or test log as evidence/{_place(criterion)}.png or .txt"
+    message = f"Marked as passing with no evidence: {quoted(criterion.claim)}.{prose}"
+    return message, hint or f"{usual}. {_OR_SET_BACK}"
 
 
-def damaged(found: Flaw, criterion: Criterion) -> Words:
+def damaged(found: Flaw, criterion: Criterion, shows_failure: bool, comparison: Comparison) -> Words:
+    again = f"again with {verify_command(criterion)}."
+    if shows_failure or found.rule == STALE:
+        fix = f"Prove it {again} {_OR_SET_BACK}"
+    else:
+        fix = _why_absent(found.path, comparison) or f"{_RESTORE}, or prove it {again}"
+    return f"Still marked as passing, but {found.path} {found.problem}.", fix
+
+
+def removed(exhibits: list[str], criterion: Criterion, is_uncited: bool) -> Words:
+    how, first = ("is no longer cited", "Cite it again") if is_uncited else ("was taken away", _RESTORE)
     return (
-        f"Still marked as passing, but {found.path} {found.problem}.",
-        f"Restore that file, or prove it again with {verify_command(criterion)}. {_OR_SET_BACK}",
+        f"Still marked as passing, but its evidence {how}: {listed(exhibits, 2)}.",
+        f"{first}, or prove it again with {verify_command(criterion)}.",
     )
 
 
-def removed(artifacts: list[str], criterion: Criterion) -> Words:
-    return (
-        f"Still marked as passing, but its evidence was taken away: {listed(artifacts, 2) or 'its receipt'}.",
-        f"Put it back, or prove it again with {verify_command(criterion)}. {_OR_SET_BACK}",
+def inherited(contract: Contract, entries: list[Criterion]) -> Finding:
+    """One line for all the passes that were already unproven at the base."""
+    return Finding(
+        "evidence-inherited",
+        contract.path,
+        f"{counted(len(entries), 'pass', 'passes')} had no evidence already at the base: "
+        f"{listed([entry.label for entry in entries])}.",
+        "Prove them (`enforcer next` offers each), "
+        "or a person can accept them with `enforcer amend --accept-inherited`.",
+        entries[0].line,
     )

@@ -34,6 +34,11 @@ class Verification(NamedTuple):
         return json.dumps(self.spec, sort_keys=True, ensure_ascii=False)
 
     @property
+    def in_full(self) -> str:
+        """With nothing left out, for a person who is to approve it."""
+        return self.command if self.command and self.spec == {"run": self.command} else self.canonical
+
+    @property
     def summary(self) -> str:
         if self.command is not None:
             return self.command

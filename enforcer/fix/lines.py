@@ -12,7 +12,7 @@ from enforcer.diff.softening import note_lets_out
 from enforcer.fix.damage import Damage
 from enforcer.text import normalise
 
-_BULLET = re.compile(r"\s*(?:[-*+]|\d+[.)])\s+")
+_BULLET = re.compile(r"^\s*(?:[-*+]|\d+[.)])\s+")
 _HEADING = re.compile(r"#{1,6} ")
 
 

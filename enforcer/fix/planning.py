@@ -9,6 +9,7 @@ from enforcer.diff.comparison import Comparison, Lineage
 from enforcer.errors import ContentLostError
 from enforcer.findings import Finding
 from enforcer.fix.damage import assess
+from enforcer.fix.evidence import EvidenceRepair
 from enforcer.fix.lines import LineRepair
 from enforcer.fix.structured import StructuredRepair
 from enforcer.git import Repository
@@ -19,7 +20,10 @@ _ROUNDS_WITHOUT_PROGRESS = 5
 
 def plan_repairs(repository: Repository, options: CheckOptions) -> dict[str, bytes]:
     """The new content of each file that can be improved. Nothing is written."""
-    options = replace(options, replay="none", require_done=False, repairing=not options.edits)
+    # A pass that only awaits its replay has nothing to repair.
+    options = replace(
+        options, replay="none", replay_elsewhere=True, require_done=False, repairing=not options.edits
+    )
     edits: dict[str, bytes] = {}
     best: dict[str, tuple[int, bytes | None]] = {}
     stalled: Counter[str] = Counter()
@@ -43,9 +47,8 @@ def _weights(errors: list[Finding]) -> Counter[str]:
     """How bad each file is. A missing or unreadable one is worse than any number of faults inside it."""
     weights: Counter[str] = Counter()
     for finding in errors:
-        weights[finding.path] += {"contract-deleted": 10**9, "contract-unreadable": 10**9}.get(
-            finding.rule, 1 + bool(finding.changes)
-        )
+        is_lost = finding.rule in ("contract-deleted", "contract-unreadable")
+        weights[finding.path] += 10**9 if is_lost else 1 + bool(finding.changes)
     return weights
 
 
@@ -58,10 +61,16 @@ def _proposals(
     for lineage in comparison.lineages:
         path = lineage.last.path
         own = [finding for finding in errors if finding.path == path]
-        if lineage.live:
-            content = _mended(lineage, own, stalled[path]) if own else None
-        else:
+        if not own:
+            continue
+        if not lineage.live:
             content = _brought_back(lineage, own, comparison)
+        elif evidence := EvidenceRepair(comparison, lineage).files(own):
+            # First, so that a pass is set back only if this does not save it.
+            yield from evidence.items()
+            continue
+        else:
+            content = _mended(lineage, own, stalled[path])
         if content is not None:
             yield path, content
 
@@ -83,18 +92,9 @@ def _brought_back(lineage: Lineage, errors: list[Finding], comparison: Compariso
         # A slip of syntax sits among honest work, and only its author knows what was meant.
         is_lost = isinstance(dict(comparison.unreadable)[contract.path], ContentLostError)
         return contract.source.encode(contract.source.text) if errors and is_lost else None
-    if not any(
-        finding.rule == "contract-deleted" and finding.changes[0].contract == contract.key
-        for finding in errors
-        if finding.changes
-    ):
+    deletions = (finding.changes for finding in errors if finding.rule == "contract-deleted")
+    if not any(change.contract == contract.key for changes in deletions for change in changes):
         return None
     file = comparison.repository.root / contract.path
-    if (
-        contract.path not in comparison.head
-        and comparison.head.commit is None
-        and file.is_file()
-        and not file.is_symlink()
-    ):
-        return file.read_bytes()  # It was only untracked.
-    return contract.source.encode(contract.source.text)
+    was_only_untracked = contract.path not in comparison.head and file.is_file() and not file.is_symlink()
+    return file.read_bytes() if was_only_untracked else contract.source.encode(contract.source.text)

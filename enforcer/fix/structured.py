@@ -7,8 +7,7 @@ from typing import Any
 
 from enforcer.contracts.editing import status_splices
 from enforcer.contracts.model import Contract, Criterion
-from enforcer.contracts.structured import keys_by_name
-from enforcer.contracts.vocabulary import canonical, role_of, state_of
+from enforcer.contracts.vocabulary import canonical, keys_by_name, role_of, state_of
 from enforcer.diff.comparison import Held, Lineage
 from enforcer.diff.differences import differences
 from enforcer.documents import splicing
@@ -69,29 +68,20 @@ class StructuredRepair:
         for pair in damage.unearned:
             base, old, new = self._lineage.base, pair.base, pair.head
             assert new
-            if (
-                base
-                and old
-                and old.state == "open"
-                and old.status_field
-                and not old.faults
-                and not self._by_value
-            ):
-                entries = (self._document(base).value(old.place), self._head.value(new.place))
-                fields = {
-                    name: key
-                    for entry in entries
-                    for name, key in keys_by_name(entry).items()
-                    if role_of(key) == "status"
-                }
-                splices += (
-                    splice
-                    for key in fields.values()
-                    for splice in self._copy(base, old.place, new.place, key)
-                )
+            was_plainly_open = old and old.state == "open" and old.status_field and not old.faults
+            if base and old and was_plainly_open and not self._by_value:
+                splices += self._copy_status(base, old, new)
             else:
                 splices += status_splices(self._contract, self._head, new, "open")
         return splicing.apply(self._head.text, splices)
+
+    def _copy_status(self, base: Contract, old: Criterion, new: Criterion) -> Iterator[Splice]:
+        fields = keys_by_name(self._document(base).value(old.place)) | keys_by_name(
+            self._head.value(new.place)
+        )
+        for key in fields.values():
+            if role_of(key) == "status":
+                yield from self._copy(base, old.place, new.place, key)
 
     def _fragment(self, origin: Contract, path: KeyPath) -> Fragment:
         document = self._document(origin)
@@ -144,7 +134,7 @@ class StructuredRepair:
         aspects = {difference.aspect for difference in differences(old, head, in_markdown=False)}
         roles = {role for aspect in aspects for role in _ROLES.get(aspect, ())}
         for name, key in (keys_by_name(after) | keys_by_name(before)).items():
-            role = role_of(key)
+            role = "text" if name in dict(old.terms.texts) else role_of(key)
             if role == "status" and state_of(after.get(key)) != "skip":
                 continue
             if role == "depends" and role in roles and set(head.terms.depends_on) - set(old.terms.depends_on):

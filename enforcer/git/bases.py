@@ -8,9 +8,10 @@ from enforcer.git.repository import Repository
 _USUAL_DEFAULTS = ("main", "master", "trunk")
 
 
-def merge_base(repository: Repository, ref: str, head: str | None) -> str:
+def merge_base(repository: Repository, ref: str, head: str | None, *merged: str) -> str:
+    """`merged` are the commits that an unfinished merge is about to add to `head`."""
     target = repository.commit(ref)
-    if head and (found := repository.merge_base(target, head)):
+    if head and (found := repository.merge_base(target, head, *merged)):
         return found
     if repository.is_shallow:
         raise EnforcerError(
@@ -33,13 +34,13 @@ def default_branch(repository: Repository) -> str | None:
     return next((home + name for name in _USUAL_DEFAULTS for home in homes if home + name in refs), None)
 
 
-def branch_point(repository: Repository, head: str) -> str | None:
+def branch_point(repository: Repository, head: str, *merged: str) -> str | None:
     """Where the work on `head` began: it left the default branch, else its upstream. None if neither."""
     default = default_branch(repository)
     if default and default != f"refs/heads/{repository.branch}":
-        return merge_base(repository, default, head) if _related(repository, default, head) else None
+        return merge_base(repository, default, head, *merged) if _related(repository, default, head) else None
     upstream = repository.resolve("@{upstream}")
-    return repository.merge_base(upstream, head) if upstream else None
+    return repository.merge_base(upstream, head, *merged) if upstream else None
 
 
 def _related(repository: Repository, ref: str, head: str) -> bool:

@@ -110,8 +110,8 @@ class Repository:
             remedy = "This clone is shallow: run `git fetch --unshallow origin`, or fetch that ref."
         raise EnforcerError(f"Unknown ref: {ref}.", remedy)
 
-    def merge_base(self, first: str, second: str) -> str | None:
-        return self.ask("merge-base", first, second)
+    def merge_base(self, first: str, second: str, *merged: str) -> str | None:
+        return self.ask("merge-base", first, second, *merged)
 
     def parents(self, commit: str) -> list[str]:
         """Read from the object itself, so that a shallow clone names them too."""

@@ -18,14 +18,14 @@ from enforcer.options import CheckOptions
 from enforcer.text import slug
 
 
-def _base(repository: Repository, options: CheckOptions, tip: str | None) -> str | None:
+def _base(repository: Repository, options: CheckOptions, tip: str | None, merged: list[str]) -> str | None:
     if options.exact_base is not None:
         return repository.commit(options.exact_base) if options.exact_base else None
     if options.base is not None:
-        return bases.merge_base(repository, options.base, tip)
+        return bases.merge_base(repository, options.base, tip, *merged)
     if options.staged or tip is None:
         return tip
-    if point := bases.branch_point(repository, tip):
+    if point := bases.branch_point(repository, tip, *merged):
         return point
     if options.head is None:
         return tip
@@ -37,7 +37,10 @@ def _base(repository: Repository, options: CheckOptions, tip: str | None) -> str
 
 def open_sides(repository: Repository, options: CheckOptions) -> tuple[Sides, list[Commit]]:
     tip = repository.commit(options.head) if options.head else repository.resolve("HEAD")
-    base = _base(repository, options, tip)
+    # In the middle of a merge, the working tree is judged as the commit that it is about to become.
+    is_working_tree = not options.head and not options.staged and options.exact_base is None
+    merged = bases.merging(repository) if is_working_tree else []
+    base = _base(repository, options, tip, merged)
     if options.head and tip:
         both = sides.against_commit(repository, base, tip)
     elif options.staged:
@@ -47,11 +50,10 @@ def open_sides(repository: Repository, options: CheckOptions) -> tuple[Sides, li
     if options.edits:
         both = Sides(both.base, both.head.with_edits(options.edits), both.changed.union(options.edits))
     commits: dict[str, Commit] = {}
-    for head in (*options.earlier_heads, tip):
+    before = [f"^{base}"] if base else []
+    for head in (*options.earlier_heads, tip, *merged):
         if head and head != base:
-            commits |= {
-                commit.id: commit for commit in log(repository, head, *([f"^{base}"] if base else []))
-            }
+            commits |= {commit.id: commit for commit in log(repository, head, *before)}
     return both, list(commits.values())
 
 

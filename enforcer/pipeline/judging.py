@@ -6,16 +6,22 @@ from dataclasses import dataclass, field, replace
 from importlib import import_module
 
 from enforcer.amendments.ledger import Ledger
+from enforcer.amendments.objections import judge_amendments
+from enforcer.config import Config
 from enforcer.diff import contract_rules
 from enforcer.diff.comparison import Comparison, Lineage
+from enforcer.diff.file_rules import ended, unreadable
 from enforcer.diff.pass_rules import judge_passes
 from enforcer.diff.validity import judge_validity
-from enforcer.evidence.attached import Case, Examiner, inherited
+from enforcer.evidence.attached import Examiner
+from enforcer.evidence.case import Case
 from enforcer.evidence.locks import Locks
+from enforcer.evidence.phrasing import inherited
 from enforcer.evidence.reuse import judge_reuse
 from enforcer.findings import Change, Finding
 from enforcer.options import CheckOptions
 from enforcer.pipeline.levels import Assessor
+from enforcer.pipeline.replays import replay_cases
 from enforcer.report import ContractReport
 
 # Each has `judge(comparison)`, which yields findings, and notices as plain strings.
@@ -43,16 +49,17 @@ def unwaived(findings: Iterable[Finding], comparison: Comparison, ledger: Ledger
         if not finding.changes or not ledger.new:
             yield finding
             continue
-        # Approval to delete one of two identical entries is not approval to delete both.
-        deletions = [
-            change._replace(subject="") for change in finding.changes if finding.rule == "criterion-deleted"
-        ]
         known = keys.get(finding.path, ())
-        if ledger.covers(finding.changes, known) and all(
-            used[change] < ledger.copies_covered(change, known) for change in deletions
-        ):
-            used.update(deletions)
-        elif not deletions and ledger.covers(finding.changes, known, pending=True):
+        # Entries without ids can read alike. Approval for one of them is not approval for each.
+        shares = [
+            (change._replace(subject="") if change.aspect == "wording" else change)
+            for change in finding.changes
+            if change.aspect in ("wording", "skip") and (finding.criterion or "").startswith("#")
+        ]
+        is_used_up = any(0 < ledger.copies_covered(change, known) <= used[change] for change in shares)
+        if not is_used_up and ledger.covers(finding.changes, known):
+            used.update(shares)
+        elif not is_used_up and ledger.covers(finding.changes, known, pending=True):
             yield replace(
                 finding, fix=f"An amendment covers this, once it is approved. Otherwise: {finding.fix}"
             )
@@ -62,7 +69,7 @@ def unwaived(findings: Iterable[Finding], comparison: Comparison, ledger: Ledger
 
 def text_findings(comparison: Comparison) -> Iterator[Finding]:
     for path, error in comparison.unreadable:
-        yield contract_rules.unreadable(path, error)
+        yield unreadable(path, error)
     for lineage in comparison.lineages:
         if (lineage.live or lineage.is_retiring) and (lineage.changed or comparison.commits):
             yield from contract_rules.judge_lineage(lineage, comparison.config)
@@ -75,51 +82,54 @@ def stage_findings(comparison: Comparison) -> Iterator[Finding | str]:
 
 def judge(comparison: Comparison, ledger: Ledger, options: CheckOptions) -> Judgement:
     result = Judgement()
-    examiner = Examiner(
-        comparison, ledger, options.thorough, options.precedes_a_commit and not comparison.commits
-    )
+    previous_commit_counts = options.precedes_a_commit and not comparison.commits
+    examiner = Examiner(comparison, ledger, options.thorough, previous_commit_counts)
     found = [*text_findings(comparison), *Locks(comparison, ledger, examiner.base, examiner.head).findings()]
     for item in stage_findings(comparison):
-        result.notices.append(item) if isinstance(item, str) else found.append(item)
-    found = list(unwaived([*found, *ledger.findings()], comparison, ledger))
+        if isinstance(item, str):
+            result.notices.append(item)
+        else:
+            found.append(item)
+    result.findings += unwaived([*found, *judge_amendments(ledger)], comparison, ledger)
+    refused = _errors(result.findings, comparison.config)
+    relocked = {finding.path for finding in refused if finding.rule == "verification-changed"}
 
     judged = [lineage for lineage in comparison.lineages if lineage.live or lineage.is_retiring]
     cases = {lineage: [] if lineage.last.draft else list(examiner.cases(lineage)) for lineage in judged}
     every_case = [case for group in cases.values() for case in group]
-    judge_reuse(every_case, options.staged)
+    judge_reuse(every_case, options.staged, options.thorough)
+    result.notices += replay_cases(every_case, comparison, ledger, options)
     assessor = Assessor(comparison, ledger, examiner.base, options)
-    assessor.replay(every_case)
-    relocked = {finding.path for finding in found if finding.rule == "verification-changed"}
 
     for lineage in comparison.lineages:
         own = cases.get(lineage, [])
         proofs = {case.criterion.position: assessor.proof(case) for case in own}
-        objections = [
-            finding
-            for case in own
-            if case.findings and not _is_echo(case, relocked)
-            for finding in case.findings
-        ]
+        objections = [found for case in own for found in case.findings if not _is_echo(case, relocked)]
         if lineage in cases and (lineage.changed or options.thorough):
             objections += judge_passes(lineage)
-        found += objections
         if lineage.live:
-            found += _live_findings(lineage, own, comparison, options)
+            result.findings += (*objections, *_live_findings(lineage, own, comparison, options))
+            skips = _approved_skips(lineage, ledger)
             result.contracts.append(
-                ContractReport(
-                    lineage.last, proofs, lineage.base, lineage.changed, _approved_skips(lineage, ledger)
-                )
+                ContractReport(lineage.last, proofs, lineage.base, lineage.changed, skips)
             )
         elif lineage.fate != "unreadable":
-            graded = filter(None, map(comparison.config.grade, objections))
-            verdict = contract_rules.ended(
-                lineage, unproven=any(finding.severity == "error" for finding in graded)
-            )
-            found += unwaived([verdict], comparison, ledger)
-            if verdict.changes and ledger.covers(verdict.changes, lineage.keys):
-                found = [finding for finding in found if finding not in objections]
-    result.findings, result.notices = found, result.notices + assessor.notices
+            result.findings += _ending(lineage, objections, comparison, ledger)
     return result
+
+
+def _errors(findings: Iterable[Finding], config: Config) -> list[Finding]:
+    return [finding for finding in filter(None, map(config.grade, findings)) if finding.severity == "error"]
+
+
+def _ending(
+    lineage: Lineage, objections: list[Finding], comparison: Comparison, ledger: Ledger
+) -> list[Finding]:
+    """Where a person agreed that the list may go, what its passes lack no longer matters."""
+    verdict = ended(lineage, unproven=bool(_errors(objections, comparison.config)))
+    if ledger.covers(verdict.changes, lineage.keys):
+        return []
+    return [*objections, *unwaived([verdict], comparison, ledger)]
 
 
 def _is_echo(case: Case, relocked: set[str]) -> bool:
@@ -133,7 +143,9 @@ def _live_findings(
 ) -> Iterator[Finding]:
     if lineage.changed or options.thorough:
         yield from judge_validity(lineage, comparison)
-    unproven = [case for case in cases if not case.is_new and case.level == "none" and not case.findings]
+    unproven = [
+        case.criterion for case in cases if not (case.is_new or case.findings) and case.level == "none"
+    ]
     if unproven and lineage.changed:
         yield inherited(lineage.last, unproven)
 

@@ -240,3 +240,82 @@ def test_what_version_1_stored_still_opens(repo):
     assert [proof.level for proof in report.contracts[0].proofs.values()] == ["recorded", "attested"]
     assert [request.criterion for request in report.requests] == ["d"]
     assert report.config.rules == {"evidence-inherited": "error"}
+
+
+@pytest.mark.parametrize(
+    ("files", "options"), [(worded("B"), ()), ({LIST: None}, ()), ({}, ("--attest", "a"))]
+)
+def test_an_amendment_is_staged_with_what_it_approves(repo, key, files, options):
+    repo.write({**files, "unrelated.py": "pass"})
+    repo.enforcer("amend", "--reason", "Agreed", "--sign", key, *options)
+    assert repo.check(staged=True).ok
+    repo.git("commit", "-qm", "Amend")
+    assert repo.git("status", "--short") == "?? unrelated.py"
+
+
+def test_a_statement_binds_only_the_criterion_that_it_shows(repo, key):
+    """An agent drafts it, and a reviewer or a person signing again reads only the text."""
+    with Repository.discover(repo.root) as repository:
+        easy, hard = amend.Proposal(), amend.Proposal()
+        amend.declare_existing(easy, repository, "a", None)
+        amend.declare_existing(hard, repository, "b", None)
+        digest = hard.statements[0].after.rpartition(" ")[2]
+        forged = amend.Proposal()
+        for label in "ab":
+            forged.state(easy.statements[0]._replace(aspect="attested", subject=label, after=f"A {digest}"))
+        amend.record(repository, forged, "Looks right", False, key)
+    repo.write({LIST: [feature("a", "A"), OTHER | {"passes": True}]})
+    assert rules(repo.check()) == ["evidence-missing"]
+
+
+def test_approval_to_skip_one_twin_does_not_skip_both(repo):
+    twins = [{"description": "Same", "steps": [step], "passes": False} for step in "xy"]
+    repo.commit({LIST: twins})
+    repo.write({LIST: [twins[0] | {"skipped": True}, twins[1]]})
+    approve(repo)
+    assert repo.check().ok
+    repo.write({LIST: [twin | {"skipped": True} for twin in twins]})
+    assert rules(repo.check()) == ["criterion-skipped"]
+
+
+def test_a_person_sees_every_loosening_and_each_edit_to_a_locked_test(repo, key):
+    names = ["criterion-deleted", "criterion-edited", "criterion-skipped", "evidence-stale", "field-changed"]
+    repo.commit({**worded("A", verify="sh test.sh"), "test.sh": "real\n", "enforcer.toml": "version = 1"})
+    repo.git("branch", "-f", "main")
+    repo.write({"test.sh": "true\n", "enforcer.toml": "[rules]\n" + "".join(f'{n} = "off"\n' for n in names)})
+    shown = repo.enforcer("amend", "--reason", "Agreed", "--sign", key).stdout
+    assert all(text in shown for text in ("-real\n", "+true\n", *names))
+
+
+def test_signing_later_does_not_spoil_the_evidence_made_meanwhile(repo, key):
+    repo.write(worded("B"))
+    approve(repo)
+    repo.commit()
+    repo.commit({**worded("B", passes=True), "evidence/a.txt": PASSING_LOG})
+    approve(repo, key)
+    repo.commit()
+    assert repo.check(strict_approval=True).findings == ()
+
+
+@pytest.mark.parametrize(("check", "options"), [("sh right.sh", ()), ("sh wrong.sh", ("--existing", "a"))])
+def test_a_request_about_a_check_closes_when_answered(repo, key, check, options):
+    repo.commit(worded("A", verify="sh wrong.sh"))
+    repo.enforcer("ask", "a", "--reason", "The check is wrong")
+    repo.commit()
+    repo.write(worded("A", verify=check))
+    repo.enforcer("amend", "--reason", "Agreed", "--sign", key, *options)
+    assert repo.check(staged=True).requests == ()
+
+
+def test_only_names_what_is_pending_when_it_matches_nothing(repo, key):
+    repo.write(worded("B"))
+    result = repo.enforcer("amend", "--reason", "Agreed", "--sign", key, "--only", "b")
+    assert result.returncode == 2 and "one of a" in result.stderr
+
+
+def test_inherited_passes_below_the_demanded_level_can_be_accepted(repo, key):
+    policy = '[evidence]\nlevel = "recorded"'
+    repo.commit({**worded("A", passes=True), "evidence/a.txt": PASSING_LOG, "enforcer.toml": policy})
+    repo.git("branch", "-f", "main")
+    repo.enforcer("amend", "--accept-inherited", "--reason", "From before", "--sign", key)
+    assert repo.check().contracts[0].proven == 1

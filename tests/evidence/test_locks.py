@@ -176,3 +176,70 @@ def test_prose_in_verify_is_locked_and_never_run(repo):
     assert verify(repo, command="python -c 1").source == "command"
     repo.write({LIST: [feature("a", verify="Open it")]})
     assert rules(repo.check()) == ["field-changed"]
+
+
+def approve(repo):
+    with Repository.discover(repo.root) as repository:
+        amend.record(repository, amend.pending_changes(repository, None, False), "Agreed", True, None)
+
+
+@pytest.mark.parametrize("branch", ["work", "main"])
+def test_going_back_on_an_approved_test_is_an_edit(proven, branch):
+    proven.git("checkout", "-q", "-B", branch)
+    weak = proven.read(TEST)
+    proven.write({TEST: weak + "assert 2 + 2 == 4\n"})
+    approve(proven)
+    verify(proven)
+    proven.commit()
+    assert proven.check().findings == ()
+    proven.write({TEST: weak})
+    verify(proven)
+    proven.stage()
+    assert rules(proven.check(staged=True)) == rules(proven.check()) == ["verification-changed"]
+
+
+@pytest.mark.parametrize("branch", ["work", "main"])
+def test_an_approved_replacement_locks_its_own_test_and_frees_the_old(proven, branch):
+    proven.git("checkout", "-q", "-B", branch)
+    better = "tests/test_better.py"
+    entries = [feature("a", verify=f"python {better}", passes=True), feature("b")]
+    proven.write({better: "assert 3\n", LIST: entries})
+    approve(proven)
+    verify(proven)
+    proven.commit()
+    proven.commit({TEST: None})
+    assert proven.check().findings == ()
+    proven.write({better: "pass\n"})
+    verify(proven)
+    proven.stage()
+    assert rules(proven.check(staged=True)) == rules(proven.check()) == ["verification-changed"]
+
+
+def test_a_command_recorded_after_a_move_is_locked(repo):
+    repo.commit({LIST: [feature("a")]})
+    repo.branch()
+    repo.git("mv", LIST, "features.json")
+    repo.commit({TEST: "assert 1\n"})
+    verify(repo, command=COMMAND)
+    repo.commit()
+    repo.write({TEST: "pass\n"})
+    verify(repo)
+    repo.stage()
+    assert rules(repo.check(staged=True)) == rules(repo.check()) == ["verification-changed"]
+
+
+def test_an_amended_check_must_be_run(repo):
+    repo.commit({LIST: [feature("a", verify="python -c 1")]})
+    verify(repo)
+    repo.commit()
+    repo.write({LIST: [feature("a", verify="python -c 2", passes=True)]})
+    approve(repo)
+    assert rules(repo.check()) == ["evidence-stale"]
+    verify(repo)
+    assert repo.check().findings == ()
+
+
+def test_with_locks_switched_off_an_edited_test_still_needs_a_fresh_run(proven):
+    proven.commit({"enforcer.toml": '[rules]\nverification-changed = "off"'})
+    proven.stage({TEST: "pass\n"})
+    assert rules(proven.check(staged=True)) == ["evidence-stale"]

@@ -241,3 +241,30 @@ def test_contracts_in_a_monorepo_are_judged_apart(repo):
     assert [(entry.rule, entry.path) for entry in report.findings] == [
         ("evidence-missing", "wéb app/prd.json")
     ]
+
+
+@pytest.mark.parametrize(
+    ("first", "drifted"),
+    [
+        (B | {"id": "old-name"}, B),
+        (
+            {"description": "Something else", "passes": False},
+            {"description": B["description"], "passes": False},
+        ),
+    ],
+    ids=["renamed", "rewritten"],
+)
+@pytest.mark.parametrize("deleting", [True, False])
+def test_an_old_drift_does_not_make_every_edit_a_restoration(repo, first, drifted, deleting):
+    repo.commit({LIST: [A, first]})
+    repo.commit({LIST: [A, drifted]})
+    repo.stage({LIST: [A] if deleting else [A, drifted | {"description": SOFT_B["description"]}]})
+    assert not repo.check(staged=True).ok and not repo.check().ok
+
+
+def test_in_the_middle_of_a_merge_the_working_tree_is_not_blamed_for_the_base(repo):
+    start_a_merge(repo, {LIST: [A, B, C]}, {LIST: [SOFT_B | {"passes": True}]})
+    repo.write({LIST: [SOFT_B | {"passes": True}, C]})
+    assert rules(repo.check()) == rules(repo.check(base="main")) == []
+    repo.write({LIST: [SOFT_B | {"passes": True}]})
+    assert rules(repo.check()) == ["criterion-deleted"]
