@@ -65,7 +65,9 @@ class CommittedChecks:
     def _in_order(self, lineage: Lineage, held: Held) -> Iterator[Lock]:
         written = own_verification(held.criterion, None)
         if held.at_base and lineage.base:
-            filed = self._base.receipt(lineage.base, held.at_base)
+            # Without an id, a receipt goes by the wording, so an amended entry starts afresh.
+            is_reworded = held.criterion.id is None and held.at_base.terms[:3] != held.criterion.terms[:3]
+            filed = None if is_reworded else self._base.receipt(lineage.base, held.at_base)
             if found := own_verification(held.at_base, filed.receipt if filed else None):
                 yield Lock(written if written and found.source == "contract" else found, AT_BASE)
         since = self._timeline.moments.get(held.checked_since or "", 0)

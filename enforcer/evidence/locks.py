@@ -21,9 +21,7 @@ RULE = "verification-changed"
 def _is_entry_edit(held: Held, head: Criterion, old: Verification) -> bool:
     """A rewritten wording, `verify` or probe is judged as a change to the entry, and not again here."""
     terms = held.criterion.terms
-    # Without an id, a receipt goes by the wording, so an amended entry starts afresh.
-    reworded = head.id is None and held.at_base is not None and held.at_base.terms[:3] != terms[:3]
-    if reworded or terms[:3] != head.terms[:3]:
+    if terms[:3] != head.terms[:3]:
         return True
     only_added = set(terms.probes) < set(head.terms.probes) or held.criterion.command == head.command
     return old.source == "contract" and (terms.verify is not None or not only_added)

@@ -243,3 +243,19 @@ def test_with_locks_switched_off_an_edited_test_still_needs_a_fresh_run(proven):
     proven.commit({"enforcer.toml": '[rules]\nverification-changed = "off"'})
     proven.stage({TEST: "pass\n"})
     assert rules(proven.check(staged=True)) == ["evidence-stale"]
+
+
+def test_an_amended_entry_without_an_id_starts_afresh_and_is_then_locked(repo):
+    repo.commit({LIST: [{"description": "Loads in a second", "passes": False}]})
+    verify(repo, "#1", "python -c 1")
+    repo.commit()
+    repo.branch()
+    repo.write({LIST: [{"description": "Loads in two seconds", "passes": False}]})
+    approve(repo)
+    repo.commit()
+    (log,) = verify(repo, "#1", "python -c 2").artifacts
+    repo.commit()
+    assert repo.check().findings == ()
+    receipt = log.replace("output.txt", "receipt.json")
+    repo.stage({receipt: repo.read(receipt).replace("python -c 2", "true")})
+    assert rules(repo.check(staged=True)) == rules(repo.check()) == ["verification-changed"]

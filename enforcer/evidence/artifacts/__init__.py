@@ -24,7 +24,7 @@ _KINDS = {
 _KIND_BY_EXTENSION = {extension: kind for kind, (_, known) in _KINDS.items() for extension in known}
 _PROJECT_FILES = regex(
     r"(requirements([-_.].*)?|constraints|cmakelists|robots|licen[cs]e|readme|(claude-)?progress|app_spec)\.txt"
-    r"|(package(-lock)?|[jt]sconfig|composer|receipt)\.json|pom\.xml"
+    r"|(package(-lock)?|[jt]sconfig(\.\w+)?|composer|receipt)\.json|pom\.xml"
 )
 _NOT_EVIDENCE = {
     "svg": "is an SVG, which is text that anyone can type, not a capture",
