@@ -1,16 +1,17 @@
 """What is wrong with the amendment files of a change."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from enforcer.amendments.ledger import Entry, Ledger, amendment_paths, read_amendment
+from enforcer.amendments.ledger import AMENDMENTS_FOLDER, Entry, Ledger, amendment_paths, read_amendment
 from enforcer.errors import DocumentError
 from enforcer.findings import Change, Finding
 from enforcer.git import Snapshot
+from enforcer.git.history import Commit
 from enforcer.text import quoted
 
 
-def judge_amendments(ledger: Ledger) -> Iterator[Finding]:
+def judge_amendments(ledger: Ledger, commits: Sequence[Commit]) -> Iterator[Finding]:
     approved = {change for entry in ledger.new if entry.approval for change in entry.changes}
     for entry in ledger.new:
         if not approved.issuperset(entry.changes):
@@ -19,6 +20,7 @@ def judge_amendments(ledger: Ledger) -> Iterator[Finding]:
         message = f"This is not an amendment that `enforcer amend` wrote: {error.problem}."
         yield Finding("amendment-unapproved", path, message, "Remove it, and ask a person to amend.", line=1)
     yield from _lost_records(ledger.base, ledger.head)
+    yield from _lost_successors(ledger, commits)
 
 
 def _unapproved(entry: Entry, strict: bool) -> Finding:
@@ -37,17 +39,38 @@ def _unapproved(entry: Entry, strict: bool) -> Finding:
 def _lost_records(base: Snapshot, head: Snapshot) -> Iterator[Finding]:
     """Without its record, a spent amendment could be brought back and used again."""
     for path in amendment_paths(base):
-        before, after = base.blob_id(path), head.blob_id(path)
-        if before != after and not _is_reformatted(path, base, head):
-            yield Finding(
-                "policy-loosened",
-                path,
-                f"The record of a past amendment was {'rewritten' if after else 'removed'}.",
-                "Restore it with `enforcer check --fix`.",
-                line=1,
-                changes=(Change(path, "file", "", before, after),),
-                original=before,
-            )
+        if base.blob_id(path) != head.blob_id(path) and not _is_reformatted(path, base, head):
+            yield _lost(path, base.blob_id(path), head)
+
+
+def _lost_successors(ledger: Ledger, commits: Sequence[Commit]) -> Iterator[Finding]:
+    """Dropping a signed amendment from a branch would revive the one that it overruled."""
+    kept = {change for entry in ledger.new if entry.approval for change in entry.changes}
+    reached = {(change.contract, change.aspect, change.after) for change in kept if change.after}
+    committed = {
+        path: change.after
+        for commit in (commits if reached else ())
+        for path, change in commit.files.items()
+        if path.startswith(AMENDMENTS_FOLDER) and change.after
+    }
+    for path, blob in committed.items():
+        with suppress(DocumentError):
+            entry = read_amendment(path, ledger.head.repository.read_object(blob))
+            starts = {(step.contract, step.aspect, step.before) for step in set(entry.changes) - kept}
+            if path not in ledger.head and entry.amendment.signature and starts & reached:
+                yield _lost(path, blob, ledger.head)
+
+
+def _lost(path: str, blob: str | None, head: Snapshot) -> Finding:
+    return Finding(
+        "policy-loosened",
+        path,
+        f"The record of a past amendment was {'rewritten' if path in head else 'removed'}.",
+        "Restore it with `enforcer check --fix`.",
+        line=1,
+        changes=(Change(path, "file", "", blob, head.blob_id(path)),),
+        original=blob,
+    )
 
 
 def _is_reformatted(path: str, base: Snapshot, head: Snapshot) -> bool:

@@ -34,6 +34,10 @@ def _spellings(text: str) -> Iterator[str]:
             yield re.sub(r"(?i)^evidence:|[:#]L?\d+(-L?\d+)?$", "", word.rstrip(".:!?"))
 
 
+def _names_an_artifact(spelling: str) -> bool:
+    return bool(_LOOKS_LIKE_A_PATH.fullmatch(spelling) and "://" not in spelling and kind_of(spelling))
+
+
 class Locator:
     """Answers for one snapshot. `contracts` are all of its contracts: a package's evidence is its own."""
 
@@ -52,16 +56,9 @@ class Locator:
                 found.update(dict.fromkeys(here[spelling]))
             for spelling, paths in here.items():
                 # Prose mentions many names. Only a bare path, or one into an evidence folder, is surely a citation.
-                meant = (spelling == text and not contract.is_markdown) or _PLACE.search(spelling)
+                is_meant = (spelling == text and not contract.is_markdown) or _PLACE.search(spelling)
                 is_part = any(spelling in other for other, resolved in here.items() if resolved)
-                if (
-                    not paths
-                    and meant
-                    and not is_part
-                    and _LOOKS_LIKE_A_PATH.fullmatch(spelling)
-                    and "://" not in spelling
-                    and kind_of(spelling)
-                ):
+                if is_meant and not paths and not is_part and _names_an_artifact(spelling):
                     absent[spelling] = None
         return Offer([path for path in found if not path.endswith("/receipt.json")], list(absent))
 
@@ -87,7 +84,7 @@ class Locator:
     def _candidates(self) -> list[tuple[str, str, list[str]]]:
         """Each file in an evidence folder: its path, the folder above that one, and its names below it."""
         paths = self._snapshot.matching("evidence/", "verification/")
-        places = ((path, _PLACE.search(path)) for path in paths if not path.startswith(EVIDENCE_FOLDER))
+        places = ((path, _PLACE.search(path)) for path in paths if not _is_recorded(path))
         return [
             (path, path[: place.start()], path[place.end() :].lower().split("/"))
             for path, place in places
@@ -111,6 +108,11 @@ class Locator:
                 if owner:
                     assigned[owner].append(path)
         return assigned
+
+
+def _is_recorded(path: str) -> bool:
+    """What lies beside a receipt counts only through that receipt."""
+    return path.startswith(EVIDENCE_FOLDER) and path.count("/") > EVIDENCE_FOLDER.count("/") + 1
 
 
 def _owner(name: str, positions: dict[str, int]) -> int | None:

@@ -90,7 +90,7 @@ def judge(comparison: Comparison, ledger: Ledger, options: CheckOptions) -> Judg
             result.notices.append(item)
         else:
             found.append(item)
-    result.findings += unwaived([*found, *judge_amendments(ledger)], comparison, ledger)
+    result.findings += unwaived([*found, *judge_amendments(ledger, comparison.commits)], comparison, ledger)
     refused = _errors(result.findings, comparison.config)
     relocked = {finding.path for finding in refused if finding.rule == "verification-changed"}
 

@@ -319,3 +319,13 @@ def test_inherited_passes_below_the_demanded_level_can_be_accepted(repo, key):
     repo.git("branch", "-f", "main")
     repo.enforcer("amend", "--accept-inherited", "--reason", "From before", "--sign", key)
     assert repo.check().contracts[0].proven == 1
+
+
+def test_dropping_a_later_amendment_does_not_revive_an_earlier_one(repo, key):
+    for text in "BA":
+        repo.write(worded(text))
+        later = approve(repo, key)
+        repo.commit()
+    repo.commit({**worded("B"), later: None})
+    assert rules(repo.check(strict_approval=True)) == ["policy-loosened"]
+    assert repo.enforcer("check", "--fix").returncode == 0 and '"A"' in repo.read(LIST)

@@ -37,6 +37,7 @@ def blank():
         ("evidence/f-1.png", None),
         ("verification/F-1_login/step 1.png", None),
         ("evidence/001-login.png", None),
+        (".enforcer/evidence/f-1/shot.png", None),
         ("docs/evidence/run-3/f-1.png", None),
         ("shots/a b.png", "shots/a b.png"),
         ("shots/a.png", "./shots\\a.png"),
