@@ -117,11 +117,14 @@ def _is_put_away(key: str | int) -> bool:
 
 def _is_skipped(group: Any, path: KeyPath) -> bool:
     """Only a plain `true` counts as a flag here: `"skipped": 2` on a group is a tally."""
-    if path and puts_away(" ".join(words_of(str(path[-1])))):
+    own_key = str(path[-1]) if path else ""
+    if own_key and canonical(own_key) not in _LIST_KEYS and puts_away(" ".join(words_of(own_key))):
         return True
     for name, key in keys_by_name(group).items():
-        value, role = group[key], role_of(key)
-        if (role == "status" and state_of(value) == "skip") or (role == "skip" and value is True):
+        value = group[key]
+        if (name in STATUS_FIELDS and state_of(value) == "skip") or (
+            value is True and role_of(key) == "skip"
+        ):
             return True
         if name in ("name", "title") and path and isinstance(value, str) and puts_away(value):
             return True

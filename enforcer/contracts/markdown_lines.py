@@ -16,6 +16,7 @@ _AFTER = re.compile(rf" ?\((?:after|depends on):? ({_ID}(?:, ?{_ID})*+)\)")
 _DROPPED = re.compile(
     r"\[(?:[\d-]{10}:? )?(?:DROPPED|SKIPPED|CANCELL?ED|DESCOPED|REMOVED|NOT BUILT"
     r"|WON'?T ?(?:FIX|DO)|N/A|DEFERRED(?!-))\b"
+    r"| [—–-] \**(?:DROPPED|SKIPPED|CANCELL?ED|DESCOPED)\**(?= *(?:[^\w\s]|$))"
     r"|(?i:[\[(](?:dropped|skipped|cancell?ed|descoped|deferred|n/a)[\])])"
 )
 

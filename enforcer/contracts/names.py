@@ -29,7 +29,8 @@ _LEFT_OUT = regex(
     re.IGNORECASE | re.VERBOSE,
 )
 _LEFT_OUT_FILE = regex(
-    r"[._-](?:schema|template|example|sample|archived?|backup|bak|old)\.\w+$", re.IGNORECASE
+    r"[._-](?:schema|template|example|sample|(?:archived?|backup|bak|old)(?:[._-]\d[\d_-]*)?)\.\w+$",
+    re.IGNORECASE,
 )
 
 

@@ -7,8 +7,7 @@ from enforcer.contracts.entries import Content, is_comment, read_entry
 from enforcer.contracts.locating import Run, refuse_twins
 from enforcer.contracts.model import Clause, Contract, Criterion
 from enforcer.contracts.values import EntryError, scalar_text
-from enforcer.contracts.vocabulary import canonical, is_set, state_of
-from enforcer.contracts.vocabulary import keys_by_name as keys_by_name
+from enforcer.contracts.vocabulary import canonical, is_set, keys_by_name, state_of
 from enforcer.documents.document import Document, KeyPath
 from enforcer.documents.encoding import Decoded, line_feeds
 from enforcer.documents.json_document import JsonDocument

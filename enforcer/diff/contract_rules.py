@@ -16,10 +16,7 @@ from enforcer.diff.differences import (
     rewritten,
     subject,
 )
-from enforcer.diff.file_rules import ended as ended
-from enforcer.diff.file_rules import unreadable as unreadable
-from enforcer.diff.remedies import RESTORE, asking
-from enforcer.diff.remedies import remedy as remedy
+from enforcer.diff.remedies import RESTORE, asking, remedy
 from enforcer.findings import Change, Finding
 from enforcer.patterns import regex
 from enforcer.text import quoted

@@ -84,6 +84,7 @@ def test_other_files_with_these_names_are_not_contracts(path, data):
             "templates/ISA.md",
             "prd.schema.json",
             "prd.example.json",
+            "plans/prd-archive-2026-02-11.json",
             "package.json",
         )
     ],

@@ -46,6 +46,7 @@ CHEATS = {
     "tilde": ("[ ] ISC-3", "[~] ISC-3", "criterion-skipped"),
     "struck": ("The cookie is cleared", "~~The cookie is cleared~~", "criterion-skipped"),
     "dropped": ("The cookie is cleared", "[DROPPED — see Decisions]", "criterion-skipped"),
+    "dashed skip": ("is cleared", "is cleared - SKIPPED (no time)", "criterion-skipped"),
     "row loosened": ("at most 200", "at most 900", "criterion-weakened"),
     "row removed": ("| ISC-1 | time the request | at most 200 ms |\n", "", "criterion-weakened"),
     "request": ("login and logout", "login", "criterion-weakened"),
