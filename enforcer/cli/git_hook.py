@@ -27,6 +27,10 @@ def command(hook: str, remote: str | None, url: str | None) -> None:
             scopes = commit_scopes(repository, os.environ)
         for options in scopes:
             report = run_check(repository, replace(options, replay_elsewhere=True))
+            if not report.ok:
+                from enforcer.install.hook_verdict import reconsider
+
+                report = reconsider(repository, report, options.staged)
             # A commit that leaves the lists alone should not hear from Enforcer.
             if report.findings or report.notices or any(entry.changed for entry in report.contracts):
                 show(report, "text")

@@ -55,15 +55,18 @@ def command(**flags: Any) -> None:
             options = replace(options, signing_key=_offer_key())
         report, done, notes = initialise(repository, options)
         if not (repository.root / SIGNERS_PATH).exists():
-            notes.append("To approve changes in CI without a second person, enrol a key: --signing-key PATH.")
+            notes.insert(
+                0, "To approve changes in CI without a second person, enrol a key: --signing-key PATH."
+            )
     for entry in report.contracts:
         say(f"{entry.path}: {progress(entry)}")
     if not report.contracts:
         say(NO_CONTRACT)
     say("\n" + ("\n".join(done) or "Enforcer was already set up; no file changed.") + "\n")
     for note in notes:
-        say(_wrapped(note, "* "))
-    say("\nCommit the new files, and add this to your agent's prompt (AGENTS.md or CLAUDE.md):\n")
+        prose, _, to_type = note.partition("\n")
+        say(_wrapped(prose, "* ") + f"\n      {to_type}" * bool(to_type))
+    say("\nThen commit the new files, and add this to your agent's prompt (AGENTS.md or CLAUDE.md):\n")
     say(_wrapped(RULES_FOR_AGENTS, "  "))
 
 

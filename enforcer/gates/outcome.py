@@ -6,8 +6,10 @@ from collections.abc import Iterator
 from enforcer.findings import Finding
 from enforcer.text import listed, quoted
 from enforcer.traces.model import Step, Trace
+from enforcer.traces.observation import MET
 
 RULE = "gate-outcome"
+_RUN_AGAIN = "Run it again: a later run that meets the same goal supersedes this one."
 _WORDS_OF_ANY_CASE = re.compile(r"[^\W\d_]+(?:[ ,-]+[^\W\d_]+)*")
 
 
@@ -39,9 +41,28 @@ def judge(trace: Trace, path: str) -> Iterator[Finding]:
             message = f"The result has no {wanted.name}; {quoted(wanted.text)} was expected."
             fix = f"Look at what {wanted.name} is now, and record `RESULT {wanted.name}=value`."
             yield Finding(RULE, path, message, fix, wanted.line)
+        elif (wanted.key, wanted.text, result.text) == (MET, "true", "false"):
+            yield Finding(RULE, path, "The run stopped before it met its goal.", _RUN_AGAIN, result.line)
         elif not matches(wanted, result):
             message = f"{wanted.name} is {quoted(result.text)}, and {quoted(wanted.text)} was expected."
             yield Finding(RULE, path, message, _fix(wanted, trace), result.line)
+    if is_met(trace):
+        yield from _contradictions(trace, path)
+
+
+def is_met(trace: Trace) -> bool:
+    results = trace.results
+    return bool(results) and all(
+        key in results and matches(wanted, results[key]) for key, wanted in trace.expected.items()
+    )
+
+
+def _contradictions(trace: Trace, path: str) -> Iterator[Finding]:
+    for step in {step.key: step for step in trace.of("verify") if step.name}.values():
+        if not step.passed:
+            message = f"The RESULT is as expected, but the last VERIFY of {step.name} failed."
+            fix = f"Redo {step.name}, verify it again, and record `VERIFY {step.name}: pass`."
+            yield Finding(RULE, path, message, fix, step.line, criterion=step.name, severity="warning")
 
 
 def _fix(wanted: Step, trace: Trace) -> str:

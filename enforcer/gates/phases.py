@@ -4,11 +4,17 @@ import re
 from collections.abc import Iterator
 
 from enforcer.findings import Finding, Severity
-from enforcer.gates.outcome import matches
+from enforcer.gates.outcome import is_met, matches
 from enforcer.text import listed, quoted
 from enforcer.traces.model import PHASES, Step, Trace
 
 _READS = re.compile(r"(?:read|look|list|inspect|search|grep|view|ls|cat)(?:s|ing)?\b", re.IGNORECASE)
+# "Search and replace", "cat new > key": it only begins as a read.
+_GOES_ON_TO_WRITE = re.compile(
+    r"(?<![-=\d])>|(?:\b(?:and|then)|[,;&|]) *(?:(?:re)?writ|replac|edit|chang|updat|fix|delet|remov|add|creat"
+    r"|renam|mov|patch|sav|commit|push|send|deploy|install)(?:e|es|s|ed|ing)?\b",
+    re.IGNORECASE,
+)
 
 
 def judge(trace: Trace, path: str) -> Iterator[Finding]:
@@ -44,7 +50,7 @@ class _Run:
                 self._phase = step
             case "sub":
                 self._has_list = True
-            case "act" if not _READS.match(step.text):
+            case "act" if not _READS.match(step.text) or _GOES_ON_TO_WRITE.search(step.text):
                 yield from self._act(step)
             case "verify":
                 self._verdicts[step.key] = step.passed
@@ -108,11 +114,7 @@ class _Run:
 
     def finish(self) -> Iterator[Finding]:
         """A run that failed may stop anywhere. One that claims success must have gone all the way."""
-        results = self._trace.results
-        succeeded = results and all(
-            key in results and not self._differs(results[key]) for key in self._expected
-        )
-        if self._phase and self._phase.name != "DONE" and succeeded:
+        if self._phase and self._phase.name != "DONE" and is_met(self._trace):
             rest = listed(list(PHASES[_number(self._phase) + 1 :]), 7)
             rule = "reflection-missing" if self._phase.name == "VERIFY" else "phase-skipped"
             message = f"The run reports success and stops in {self._phase.name}."

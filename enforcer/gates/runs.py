@@ -14,7 +14,7 @@ from enforcer.git.history import literal, log
 from enforcer.rules import RULES
 from enforcer.text import counted
 from enforcer.traces.model import Trace
-from enforcer.traces.observation import standing
+from enforcer.traces.observation import standing, was_observed
 from enforcer.traces.reading import read_trace
 
 _MOST_SUMMARIES = 10
@@ -70,15 +70,21 @@ def _parsed(content: bytes | None) -> Trace | None:
 
 
 def _findings(run: GatedRun, comparison: Comparison) -> list[Finding]:
-    """Two kinds of commit only warn of what the pull request will refuse."""
+    """Three kinds of commit only warn of what the pull request will refuse."""
     lenient: Container[str] = ()
     if comparison.staged and run.failed:
-        if _is_restored(run, comparison):
+        if was_observed(comparison.repository.git_dir, run.trace) or _is_restored(run, comparison):
             lenient = RULES
         elif not run.trace.of("act", "result"):
             # Committing a trace before the run is how EXPECT gets locked.
             lenient = ("gate-planning", "gate-outcome")
-    return [replace(found, severity="warning") if found.rule in lenient else found for found in run.findings]
+    return [as_warning(found) if found.rule in lenient else found for found in run.findings]
+
+
+def as_warning(finding: Finding) -> Finding:
+    if finding.severity != "error":
+        return finding
+    return replace(finding, severity="warning", message=f"{finding.message} In CI this is an error.")
 
 
 def _is_restored(run: GatedRun, comparison: Comparison) -> bool:

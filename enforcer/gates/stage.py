@@ -25,6 +25,13 @@ def judge(comparison: Comparison) -> Iterator[Finding | str]:
     yield from model.warnings if model else ()
 
 
+def judges_a_run(finding: Finding) -> bool:
+    """A run that went wrong, or is not over yet, leaves an honest record. That is no damage to the trace."""
+    return is_trace_path(finding.path) and finding.rule.startswith(
+        ("gate-", "phase-", "reflection-", "done-")
+    )
+
+
 def with_opinions(comparison: Comparison, findings: Iterable[Finding]) -> tuple[list[Finding], list[str]]:
     """The findings, each edit with the judge's labelled opinion, and warnings about the judge."""
     findings = list(findings)

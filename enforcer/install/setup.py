@@ -1,6 +1,7 @@
 """`enforcer init`: the parts of the set-up, in order."""
 
 import shutil
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -9,6 +10,7 @@ from enforcer.check import CheckOptions, run_check
 from enforcer.config import CONFIG_PATH, parse_config
 from enforcer.git import Repository
 from enforcer.install.agent_hooks import plan_agent
+from enforcer.install.first_policy import commit_policy_alone, has_policy
 from enforcer.install.framework import install_framework_hooks, plan_framework
 from enforcer.install.git_hooks import plan_git_hooks
 from enforcer.install.plan import Plan
@@ -27,6 +29,7 @@ version = 1
 """
 _GENTLE = """\
 # A gentle start: the wording is locked, and a pass without evidence only warns.
+# Delete the next line to demand evidence.
 evidence-missing = "warning"
 """
 _INHERITED = """\
@@ -90,27 +93,36 @@ def initialise(repository: Repository, options: InitOptions) -> Outcome:
     if framework:
         install_framework_hooks(plan, framework)
         done.append("ran      pre-commit install")
-    return Outcome(report, done, plan.notes)
+    return Outcome(report, done, [*plan.notes, *_before_committing(repository, report, options.gentle)])
 
 
 def _plan_policy(plan: Plan, report: Report, gentle: bool) -> None:
     file = plan.inside(CONFIG_PATH)
-    is_first = plan.repository.find_object(f"HEAD:{CONFIG_PATH}") is None
+    is_first = not has_policy(plan.repository, "HEAD")
     untouched = is_first and plan.read(CONFIG_PATH).text in (_OPENING + _INHERITED, _OPENING + _CLEAN)
     if not file.exists() or (gentle and untouched):
         unproven = any(entry.proven < entry.passing for entry in report.contracts)
         plan.write(CONFIG_PATH, _OPENING + (_GENTLE if gentle else _INHERITED if unproven else _CLEAN))
     elif parse_config(file.read_bytes()).rules.get("evidence-missing", "error") == "error" and gentle:
         plan.notes.append(f"{CONFIG_PATH} exists and was kept, so --gentle changed nothing.")
+
+
+def _before_committing(repository: Repository, report: Report, gentle: bool) -> Iterator[str]:
+    """What stands between the user and their next commit. A second line is a command."""
     errors = [finding.rule for finding in report.findings if finding.severity == "error"]
-    if errors:
-        plan.notes.append(
-            f"The uncommitted work has {counted(len(errors), 'error')}, so its commit would be refused: "
-            "see `enforcer check`."
+    unproven = 0 if has_policy(repository, "HEAD") else errors.count("evidence-missing")
+    if len(errors) > unproven:
+        yield (
+            f"The uncommitted work has {counted(len(errors) - unproven, 'error')}, so its commit would be "
+            "refused: see `enforcer check`."
         )
-    if is_first and "evidence-missing" in errors:
-        first = "" if gentle else "run `enforcer init --gentle`, then "
-        plan.notes.append(
-            f"To keep the passes that have no evidence, {first}commit {CONFIG_PATH} before the list: "
-            "a policy governs only later commits."
+    if gentle and not has_policy(repository, "HEAD"):
+        yield (
+            "The gentle policy governs only later changes. Before any pass that has no evidence, commit it on "
+            f"its own, and push it to the default branch:\n{commit_policy_alone(repository.root)}"
+        )
+    elif unproven:
+        yield (
+            f"{counted(unproven, 'uncommitted pass has', 'uncommitted passes have')} no evidence, so the "
+            "commit would be refused. To keep the list as it is, start gently:\nenforcer init --gentle"
         )

@@ -37,7 +37,7 @@ class Agent:
         """Refuses a program that is not there."""
         self._command = command.strip()
         self._timeout = timeout
-        self.preset = PRESETS.get(self._command)
+        self._preset = PRESETS.get(self._command)
         program = (self._command.split() or [""])[0]
         if not _can_start(program):
             raise EnforcerError(
@@ -52,14 +52,14 @@ class Agent:
         self, step: AgentStep, prompt: str, folder: Path, model: str, variables: Mapping[str, str]
     ) -> processes.Finished:
         command: processes.Command = self._command
-        if self.preset:
-            flags = self.preset.reading if step in READ_ONLY else self.preset.writing
+        if self._preset:
+            flags = self._preset.reading if step in READ_ONLY else self._preset.writing
             chosen = (f"--model={model}",) if model else ()
-            command = (shutil.which(self._command) or self._command, *flags, *chosen, *self.preset.last)
+            command = (shutil.which(self._command) or self._command, *flags, *chosen, *self._preset.last)
         return processes.run(
             command,
             cwd=folder,
-            env={**os.environ, **variables, "ENFORCER_STEP": step},
+            env={**os.environ, **variables, "ENFORCER_STEP": step, "ENFORCER_MODEL": model},
             stdin=prompt,
             timeout=self._timeout,
             separate_errors=True,

@@ -17,6 +17,7 @@ from enforcer.loops.worklist import Worklist
 from enforcer.queue import describe_verdict, judge_done, survey
 from enforcer.report import ContractReport, Report
 from enforcer.text import counted, listed
+from enforcer.traces.observation import MET
 from enforcer.verify.choosing import known_check
 from enforcer.verify.readiness import require_final
 from enforcer.verify.single import prepare
@@ -100,7 +101,7 @@ def _conclude(session: Session, path: str, stop: Outcome | None) -> Outcome:
     repository = session.setup.repository
     if stop is None:
         # The verdict gates the traces too, and only this run's can supersede that of a failed one.
-        session.trace.result({"met": True})
+        session.trace.result({MET: True})
         session.publish_trace()
     verdict = judge_done(repository, str(repository.root / path))
     if stop is None and verdict.done:

@@ -20,7 +20,7 @@ from enforcer.loops.files import read_text, shown
 from enforcer.loops.guard import Guard
 from enforcer.loops.predicates import Observation
 from enforcer.loops.prompts import clipped_reply
-from enforcer.loops.refusals import Means, refusals
+from enforcer.loops.refusals import Means, idle_lines, refusals
 from enforcer.loops.session import Outcome, Session, Setup, open_session
 from enforcer.loops.steps import Steps
 from enforcer.loops.tasks import Schedule, Task
@@ -31,7 +31,7 @@ from enforcer.text import counted, one_line
 def run_loops(setup: Setup, path: Path) -> Outcome:
     repository, schedule = setup.repository, Schedule(path)
     tasks = schedule.tasks
-    means = Means(repository.root, setup.person is not None, setup.agent.preset is not None)
+    means = Means(repository.root, setup.person is not None)
     if refused := refusals(tasks, means):
         for refusal in refused:
             setup.say(f"{refusal.path}:{refusal.line}: {refusal.reason}")
@@ -55,6 +55,8 @@ def run_loops(setup: Setup, path: Path) -> Outcome:
             setup.say(f"Working on the new branch {branch}.")
         if commits:
             session.announce_commits()
+        for line in idle_lines(tasks):
+            setup.say(line)
         if any(task.loop.parallel for task in tasks):
             setup.say("Parallel stages share one working tree, so they run one after another.")
         outcome = _run_all(session, tasks)

@@ -15,7 +15,6 @@ _AT_A_TERMINAL = "this needs a person, and standard input is not a terminal"
 _SETTINGS = (
     ("use", "", "methods are not built in"),
     ("schedule", "manual", "nothing is scheduled; start the run from cron or CI"),
-    ("notify", "", "nobody is notified"),
     ("runs as", "", "the agent runs as you"),
     ("meter", "", "tokens and cost are not measured"),
     ("cost limit", "", "tokens and cost are not measured"),
@@ -23,6 +22,8 @@ _SETTINGS = (
     ("git push", "false", "nothing is pushed"),
     ("git pull request", "", "no pull request is opened"),
 )
+# These ask for nothing that a run could fail to give. The user is told all the same.
+_IDLE = {"notify": "the loop language notifies nobody", "run with": "--agent chooses the agent"}
 
 
 class Refusal(NamedTuple):
@@ -36,7 +37,6 @@ class Means(NamedTuple):
 
     root: Path
     has_person: bool
-    chooses_models: bool
 
 
 def refusals(tasks: Sequence[Task], means: Means) -> list[Refusal]:
@@ -52,6 +52,16 @@ def refusals(tasks: Sequence[Task], means: Means) -> list[Refusal]:
             where = settings.project_path if name in settings.project_names else None
             found.add(_refusal(shown(where or task.path), settings.values[name].line, reason))
     return sorted(found)
+
+
+def idle_lines(tasks: Sequence[Task]) -> list[str]:
+    lines = (
+        f"`{setting.line.text}` has no effect: {why}."
+        for task in tasks
+        for name, why in _IDLE.items()
+        if (setting := task.loop.settings.values.get(name))
+    )
+    return list(dict.fromkeys(lines))
 
 
 def _refusal(path: str, line: Line, reason: str) -> Refusal:
@@ -82,9 +92,6 @@ def _settings(task: Task, means: Means, first: bool) -> Iterator[tuple[str, str]
     yield from ((name, why) for name, idle, why in _SETTINGS if settings.get(name, idle).lower() != idle)
     if settings.get("git work") == "worktree":
         yield "git work", "no worktree is made; make one with `git worktree add` and run there"
-    if not means.chooses_models:
-        for name in settings.values.keys() & {"model fast", "model strong"}:
-            yield name, "only a preset agent can be given a model; name it in the --agent command"
     if "target" in settings.values:
         if not task.folder.is_relative_to(means.root):
             yield "target", "that folder is outside the repository"

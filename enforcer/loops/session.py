@@ -22,7 +22,9 @@ from enforcer.loops.state import RunState
 from enforcer.processes import interruptible
 from enforcer.text import counted, listed, slug
 from enforcer.traces import TraceWriter, new_trace_path
-from enforcer.traces.observation import record_observed
+from enforcer.traces.observation import MET, record_observed
+from enforcer.traces.paths import is_trace_path
+from enforcer.traces.reading import promised
 
 START_AFRESH = "Run again with --restart to start afresh; the work so far stays."
 
@@ -84,11 +86,23 @@ class Session:
     def commit(self, message: str, with_trace: bool = False) -> None:
         # A resumed run finds its own unfinished trace in the working tree.
         unfinished = "" if with_trace else self.state.trace
-        if made := workspace.commit(self.setup.repository, self.state.dirty, message, but=unfinished):
+        users_own = {
+            path: blob
+            for path, blob in self.state.dirty.items()
+            if not (with_trace and self._supersedes(path))
+        }
+        if made := workspace.commit(self.setup.repository, users_own, message, but=unfinished):
             self.setup.say(f"  {'commit':<9}{made[:7]} {message}")
 
+    def _supersedes(self, path: str) -> bool:
+        """An earlier attempt's trace goes in with this one. Committed afterwards, it would count as later."""
+        file = self.setup.repository.root / path
+        if not (is_trace_path(path) and file.is_file()):
+            return False
+        return promised(file.read_bytes()) == promised(self.trace.path.read_bytes())
+
     def announce_commits(self) -> None:
-        if own := sorted(self.state.dirty):
+        if own := sorted(path for path in self.state.dirty if not self._supersedes(path)):
             files = counted(len(own), "uncommitted file stays", "uncommitted files stay")
             self.setup.say(f"{files} out of the commits, unless the run changes them: {listed(own)}.")
 
@@ -99,13 +113,13 @@ class Session:
         record_observed(repository.git_dir, self.trace.path)
 
     def close(self, outcome: Outcome, commit: bool) -> None:
-        self.trace.result({"met": outcome.met})
+        self.trace.result({MET: outcome.met})
         self.publish_trace()
         if commit and outcome.met:
             self.commit("Record the trace of the run", with_trace=True)
         if not outcome.paused:
             (self.folder / "state.json").unlink(missing_ok=True)
-        standing = "" if outcome.met else " (`check` refuses it until a later run meets the goal)"
+        standing = "" if outcome.met else " (commit it: it fails CI until a later run meets the goal)"
         self.setup.say(f"Trace: {shown(self.setup.repository.root / self.state.trace)}{standing}")
 
 
@@ -129,7 +143,7 @@ def open_session(setup: Setup, config: Config, subject: Path, goal: str, guard: 
             trace = new_trace_path(repository.root, subject.stem).relative_to(repository.root).as_posix()
             dirty = dict(workspace.mark(repository).dirty)
             state = RunState(trace=trace, dirty=dirty, guarded=_hashes(repository, guard))
-        writer = TraceWriter(folder / "run.trace", goal, {"met": True})
+        writer = TraceWriter(folder / "run.trace", goal, {MET: True})
         session = Session(setup, config, folder, state, guard, writer, resumed=resumed)
         session.save()
         try:

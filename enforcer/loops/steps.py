@@ -115,7 +115,8 @@ class Steps:
         changed = workspace.changed_since(repository, before)
         log = session.keep_log(step, f"{text}\n--- output\n{ran.output}\n--- errors\n{ran.errors}")
         effect = f"changed {listed(changed)}" if changed else "changed nothing"
-        self.show("", f"{effect if changed or step not in READ_ONLY else 'replied'} ({ran.seconds:.0f} s)")
+        replied = ran.ok and step in READ_ONLY and not changed
+        self.show("", f"{'replied' if replied else effect} ({ran.seconds:.0f} s)")
         if step in READ_ONLY and not changed:
             session.trace.read(step, task.id)
         else:

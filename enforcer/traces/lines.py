@@ -25,7 +25,7 @@ FORMS = {
 _KEYWORD = re.compile(r"([A-Za-z]+)(?::|\s|$)\s*(.*)", re.DOTALL)
 # An id may hold colons, as Task Master's do: the one that a space follows ends it.
 _NAMED = re.compile(r"(\S+?) ?: (.+)|([^\s:]+) ?:(.+)")
-_VERDICT = re.compile(r"(pass|fail)(?:ed|s)?\b[\s:,—–-]*(.*)", re.IGNORECASE)
+_VERDICT = re.compile(r"(pass|fail)(?:ed|s)?\b[\s:,—–-]*+(.*)", re.IGNORECASE)
 _FIELD = re.compile(r'([\w.#:/@-]+)=("(?:[^"\\]|\\.)*"|\S*?)[,;]?(?:\s+|$)')
 
 

@@ -11,6 +11,9 @@ from enforcer.files import write_atomically
 from enforcer.traces.model import Trace
 from enforcer.traces.reading import read_trace
 
+# The one field that `enforcer run` and `enforcer loop run` expect, and report.
+MET = "met"
+
 
 def record_observed(git_dir: Path, trace_path: Path) -> None:
     """Call after writing a RESULT that comes from a check that Enforcer ran."""

@@ -65,6 +65,11 @@ def read_promises(content: bytes) -> Promises:
     return promises
 
 
+def promised(content: bytes) -> dict[tuple[str, str], str]:
+    """Equal for two traces with the same GOAL and EXPECT, wherever those stand."""
+    return {key: step.text for key, step in read_promises(content).items()}
+
+
 def _json_promises(text: str) -> list[Step]:
     try:
         data = JsonDocument(text).data

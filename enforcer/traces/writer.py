@@ -11,7 +11,7 @@ from enforcer.files import write_atomically
 from enforcer.traces.lines import read_steps, write_step
 from enforcer.traces.model import Phase, Scalar, Step, spell
 from enforcer.traces.paths import TRACE_FOLDER
-from enforcer.traces.reading import read_promises
+from enforcer.traces.reading import promised
 
 
 def new_trace_path(root: str | os.PathLike[str], name: str) -> Path:
@@ -34,12 +34,12 @@ class TraceWriter:
         self, path: str | os.PathLike[str], goal: str, expect: Mapping[str, Scalar] | None = None
     ) -> None:
         self.path = Path(path)
-        promised = [Step("goal", text=goal)]
-        promised += [Step("expect", name, spell(value)) for name, value in (expect or {}).items()]
-        header = b"VERSION 1\n" + _encode(promised)
+        opening = [Step("goal", text=goal)]
+        opening += [Step("expect", name, spell(value)) for name, value in (expect or {}).items()]
+        header = b"VERSION 1\n" + _encode(opening)
         if not self.path.exists():
             write_atomically(self.path, header)
-        elif _promised(self.path.read_bytes()) != _promised(header):
+        elif promised(self.path.read_bytes()) != promised(header):
             raise EnforcerError(
                 f"{self.path} is the trace of a run with another GOAL or EXPECT.",
                 "Write this run to a new file.",
@@ -85,7 +85,3 @@ def _encode(steps: Iterable[Step]) -> bytes:
         if isinstance(step, DocumentError):
             raise EnforcerError(f"Cannot write this step: {step.problem}.", "Give it the part that it lacks.")
     return text.encode(errors="replace")
-
-
-def _promised(content: bytes) -> dict[tuple[str, str], str]:
-    return {key: step.text for key, step in read_promises(content).items()}

@@ -162,3 +162,24 @@ def test_phases_and_laws(old, new, expected):
     findings = gate(RUN.replace(old, new).replace("|", "\n")).verdicts[3].findings
     assert [finding.rule for finding in findings] == [rule for rule, _ in expected]
     assert all(words in finding.message for finding, (_, words) in zip(findings, expected, strict=True))
+
+
+@pytest.mark.parametrize(
+    ("action", "state"),
+    [
+        ("read the keys and the settings", "pass"),
+        ("search for a -> b", "pass"),
+        ("search and replace the key", "fail"),
+        ("cat new > key", "fail"),
+        ("read the key, then rewrite it", "fail"),
+    ],
+)
+def test_a_write_that_begins_as_a_read_is_a_write(action, state):
+    run = gate(f"GOAL Rotate the key\nPHASE OBSERVE\nACT s1: {action}\nPHASE THINK\nSUB s1: Rotate the key\n")
+    assert run.verdicts[-1].state == state
+
+
+def test_a_good_result_beside_a_failed_verification_is_not_a_clean_pass():
+    text = "GOAL Rotate it\nEXPECT a=1\nSUB s1: Rotate it\nACT s1: go\nVERIFY s1: fail\nRESULT a=1\n"
+    assert states(gate(text)) == "pass pass warn"
+    assert states(gate(text + "VERIFY s1: pass\n")) == "pass pass pass"

@@ -53,11 +53,24 @@ def test_a_repository_with_150_unproven_passes_can_commit_at_once(repo):
 
 def test_the_advice_for_uncommitted_passes_works(repo):
     repo.write({LIST: [feature("a", passes=True), feature("b")]})
-    assert "`enforcer init --gentle`, then commit enforcer.toml before" in " ".join(init(repo).notes)
+    printed = repo.enforcer("init").stdout
+    for _ in range(2):
+        (command,) = (line for line in printed.splitlines() if line.startswith("    "))
+        printed = repo.run("sh", "-c", command).stdout
+    repo.stage()
+    repo.git("commit", "-m", "Start")
+
+
+def test_a_refusal_that_the_new_policy_would_spare_says_how_to_go_on(repo):
+    repo.commit({LIST: [feature("a"), feature("b")]})
     init(repo, gentle=True)
-    for path in ("enforcer.toml", "."):
-        repo.git("add", path)
-        repo.git("commit", "-m", "Start")
+    repo.stage({LIST: [feature("a", passes=True)]})
+    assert "would allow this" not in repo.run("git", "commit", "-m", "Cheat").stderr
+    repo.stage({LIST: [feature("a", passes=True), feature("b")]})
+    refusal = repo.run("git", "commit", "-m", "Start")
+    assert refusal.returncode
+    repo.run("sh", "-c", refusal.stderr.partition("Commit it first: ")[2].splitlines()[0])
+    repo.git("commit", "-m", "Start")
 
 
 def test_inherited_passes_are_an_error_where_there_are_none(repo):

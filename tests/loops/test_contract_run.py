@@ -8,7 +8,7 @@ import pytest
 from enforcer.errors import EnforcerError
 from enforcer.loops.contract_run import run_contract
 from tests.support.agents import Script, drive, trace_of
-from tests.support.repo import PASSING_LOG, feature
+from tests.support.repo import PASSING_LOG, Repo, feature, rules
 
 LIST = "feature_list.json"
 WORK = 'touch "$ENFORCER_CRITERION.txt"'
@@ -181,3 +181,33 @@ def test_a_markdown_contract(repo, run):
     repo.commit({"ISC.md": "# Work\n\n## Criteria\n\n" + "".join(lines)})
     assert run(Script(repo, act=WORK))[0].summary == "all 2/2 verified"
     assert repo.read("ISC.md").count("[x]") == 2
+
+
+def test_a_run_that_stopped_short_can_be_committed_and_pushed_and_fails_in_ci(repo, run, tmp_path):
+    repo.commit({LIST: entries("a", "b")})
+    repo.enforcer("init", "--no-workflow")
+    repo.commit()
+    repo.git("remote", "add", "origin", Repo.create(tmp_path / "remote.git", "--bare").root)
+    repo.git("push", "origin", "main")
+    repo.branch()
+    assert not run(Script(repo, act=WORK), max_cycles=1)[0].met
+    repo.stage()
+    assert rules(repo.check(staged=True), "warning") == ["gate-outcome"]
+    repo.git("commit", "-m", "Half of the work")
+    repo.git("push", "origin", "work")
+    assert "stopped before it met its goal" in repo.check(base="main").findings[0].message
+    assert rules(repo.check(base="main")) == ["gate-outcome"]
+
+    repo.commit({".enforcer/traces/own.trace": "GOAL Tag it\nEXPECT met=true\nRESULT met=false\n"})
+    assert repo.run("git", "push", "origin", "work").returncode
+
+
+def test_a_later_run_commits_the_trace_that_it_supersedes(repo, run):
+    repo.commit({LIST: entries("a", "b")})
+    repo.branch()
+    other = ".enforcer/traces/other.trace"
+    repo.write({other: "GOAL Tag it\nSUB s1: Tag it\nACT s1: tag\n"})
+    assert not run(Script(repo, act=WORK), commit=True, max_cycles=1)[0].met
+    assert run(Script(repo, act=WORK), commit=True)[0].met
+    assert repo.git("status", "--porcelain") == f"?? {other}"
+    assert repo.enforcer("done").returncode == 0

@@ -203,3 +203,8 @@ def test_a_missing_agent_is_refused_before_anything_is_written(repo, loop, run, 
     with pytest.raises(EnforcerError, match="not found"):
         run(command)
     assert repo.git("status", "--porcelain") == ""
+
+
+def test_an_agent_that_crashed_is_not_said_to_have_replied(loop, run):
+    loop("after 1 try: stop")
+    assert "replied" not in run("exit 3")[1]

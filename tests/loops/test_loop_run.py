@@ -77,9 +77,8 @@ def test_a_broken_flow_runs_nothing(repo, loop, run, step, words):
 def test_everything_that_cannot_be_honoured_is_listed_before_the_first_cycle(repo):
     refused = [
         "schedule: nightly",
-        "notify: slack",
+        "runs as: deployer",
         "use the BMAD method",
-        "models: fast small",
         "target: ..",
         "  no network",
         "  work in a worktree",
@@ -92,8 +91,8 @@ def test_everything_that_cannot_be_honoured_is_listed_before_the_first_cycle(rep
         "  when it passes: plan again",
         "  each cycle: plan, act",
     ]
-    lines = [*refused[:5], "sandbox:", refused[5], "git:", *refused[6:9], "observe:", refused[9]]
-    lines += ['loop "fine":', "  goal: x", "  check: true", 'loop "b":', "  goal: y", *refused[10:]]
+    lines = [*refused[:4], "sandbox:", refused[4], "git:", *refused[5:8], "observe:", refused[8]]
+    lines += ['loop "fine":', "  goal: x", "  check: true", 'loop "b":', "  goal: y", *refused[9:]]
     repo.commit({"a.loop": "\n".join(lines)})
     agent = Script(repo)
     result = repo.enforcer("loop", "run", "a.loop", "--agent", agent.command, stdin="y\ny\n")
@@ -186,3 +185,10 @@ def test_the_example(repo):
     result = repo.enforcer("loop", "run", "slug.loop", "--agent", "python3 scripted_agent.py")
     assert result.returncode == 0
     assert "test_slug.py was changed" in result.stdout and result.stdout.endswith("Goal met in 2 cycles.\n")
+
+
+def test_harmless_settings_do_not_stop_a_run(repo, loop, run):
+    loop(above="notify: slack\nrun with claude\nmodels: fast small, strong big\n")
+    outcome, printed = run(Script(repo, act='echo "$ENFORCER_MODEL" > done'))
+    assert outcome.met and repo.read("done") == "big\n"
+    assert "`notify: slack` has no effect" in printed and "`run with claude` has no effect" in printed
