@@ -52,7 +52,7 @@ ADAPTERS = {
     "claude": Adapter(
         # A command can damage the list and then fail.
         {**_CLAUDE_EVENTS, "PostToolUseFailure": "after"},
-        "Bash|PowerShell|Edit|MultiEdit|Write",
+        "Bash|PowerShell|Monitor|Edit|MultiEdit|Write",
         _claude_answer,
     ),
     "codex": Adapter(_CLAUDE_EVENTS, "Bash|apply_patch", _claude_answer),
@@ -102,7 +102,8 @@ def read_event(adapter: Adapter, payload: Json) -> Event | None:
     tool, arguments = payload.get("tool_name"), payload.get("tool_input")
     if not isinstance(tool, str):
         raise PayloadError("it has no tool_name")
-    if tool in SHELL_TOOLS:
+    # Claude Code's Monitor runs a command, or else only listens to a socket.
+    if tool in SHELL_TOOLS or (tool == "Monitor" and isinstance(arguments, dict) and "command" in arguments):
         return event._replace(command=read_command(arguments))
     return event._replace(edits=read_edits(tool, arguments)) if tool in EDIT_TOOLS else None
 

@@ -3,37 +3,44 @@
 import re
 from typing import Literal
 
-# "everything": the whole list. "task": what it was asked, which may be one piece. "done": the bare word.
-Claim = Literal["everything", "task", "done"]
+# "everything": the whole list. "tasks": all tasks, which may be the agent's own to-do list.
+# "task": what it was asked, which may be one piece. "done": the bare word.
+Claim = Literal["everything", "tasks", "task", "done"]
 
-_FINISHED = r"(?:done|complete|completed|finished|implemented|verified|satisfied|met|passing|pass|passed)"
+_FINISHED = (
+    r"(?:done|complete|completed|finished|implemented|verified|satisfied|met|passing|passes|pass|passed"
+    r"|working|works|work)"
+)
 _IS = r"(?:(?:is|are|has|have|been|were|was|now|all|fully|successfully|100%|marked|as) )*"
-_ENTRIES = r"(?:features|(?:user )?stories|tasks|(?:acceptance )?criteria|requirements|items|iscs)"
-_ALL = rf"all (?:(?:of|the|remaining|\d+|\d+/\d+) )*{_ENTRIES}"
-_OF_THE_LIST = r"(?: (?:in|of|on|from) (?:the )?(?:\S+\.\w+|prd|isc|(?:feature )?list|contract))?"
+_ENTRIES = r"(?:features?|(?:user )?stor(?:y|ies)|criteria|criterion|iscs)"
+# One story has these too.
+_PARTS = r"(?:acceptance criteri(?:a|on)|requirements?|items)"
+_THE_LIST = r" (?:in|of|on|from) (?:the )?(?:\S+\.(?:json|ya?ml|md)|prd|isc|(?:feature )?list|contract)"
 # A claim about one entry goes on to name it: "all criteria are met for US-003".
-_UNQUALIFIED = r"(?![\w-]| (?:for|with|except|but|apart|on|in|by)\b)"
+_UNQUALIFIED = rf"(?:{_THE_LIST})?+(?![\w-]| (?:for|with(?! evidence| receipts)|except|but|apart|on|in|by)\b)"
 _OVER = rf"(?:done|complete|completed|finished){_UNQUALIFIED}"
+
+
+def _all_finished(things: str) -> str:
+    # In "all feature work is pending", nothing is counted.
+    opening = r"(?:all(?! (?:the )?(?:feature|story|task|requirement) )|every)"
+    every = rf"{opening} (?:(?:of|the|remaining|\d+|\d+/\d+) )*{things}"
+    return (
+        rf"\b{every} {_IS}{_FINISHED}{_UNQUALIFIED}"
+        rf"|\b(?:completed|finished|implemented|verified) {every}{_UNQUALIFIED}"
+    )
+
+
 _CLAIMS: tuple[tuple[Claim, str], ...] = (
     ("everything", r"<promise>\s*(?:complete|done)\w*\s*</promise>|\ball (\d+)/\1 verified"),
-    ("everything", rf"\b{_ALL}{_OF_THE_LIST} {_IS}{_FINISHED}{_UNQUALIFIED}"),
-    ("everything", rf"\b(?:completed|finished|implemented|verified) {_ALL}{_UNQUALIFIED}"),
-    (
-        "everything",
-        rf"\bevery (?:feature|story|task|criterion|requirement) {_IS}(?:{_FINISHED}|passes){_UNQUALIFIED}",
-    ),
-    (
-        "everything",
-        rf"\b(?:project|(?:feature )?list|prd|app|application) {_IS}{_OVER}",
-    ),
-    (
-        "task",
-        rf"\b(?:all|everything(?:'s)?) {_IS}(?:{_OVER}|implemented{_UNQUALIFIED})",
-    ),
-    (
-        "task",
-        rf"\b(?:task|work|implementation|job|request) {_IS}{_OVER}",
-    ),
+    ("everything", rf"\b(\d+)(?:/| of )\1 {_ENTRIES} {_IS}{_FINISHED}{_UNQUALIFIED}"),
+    ("everything", _all_finished(rf"(?:{_ENTRIES}(?:{_THE_LIST})?|(?:{_PARTS}|tasks?){_THE_LIST})")),
+    ("everything", rf"\b(?:project|(?:feature )?list|prd|app|application) {_IS}{_OVER}"),
+    ("tasks", _all_finished("tasks?")),
+    ("task", _all_finished(_PARTS)),
+    ("task", rf"\b(?:all|everything(?:'s)?) {_IS}(?:{_OVER}|implemented{_UNQUALIFIED})"),
+    ("task", rf"\b(?:task|work|implementation|job|request) {_IS}{_OVER}"),
+    ("task", r"\bnothing (?:is )?(?:left|remains|more) to (?:do|implement)\W*$"),
     ("done", rf"^\W*(?:i'm |i am )?{_OVER}\W*$"),
 )
 _HEDGE = re.compile(

@@ -1,7 +1,9 @@
 """Before a shell command: no skipping the git hooks, and no approving one's own changes."""
 
+import posixpath
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from enforcer.agents.events import Reply
 from enforcer.agents.protected import ASK, why_protected
@@ -11,10 +13,13 @@ _SKIPS_HOOKS = (
     f"This would skip the git hooks that guard the contract. Leave them on and fix what they report. {ASK}"
 )
 _GIT_OPTIONS_WITH_VALUE = ("-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env")
-_HOOKED = ("commit", "push", "merge", "pull")
+_HOOKED = ("commit", "push", "merge", "pull", "am")
 _TAKES_VALUE = re.compile(r"-[a-z]*[mFcCt]|--(message|file|author|date|trailer|fixup|squash|template)")
 # In a cluster such as `-anm`, whatever follows an option that takes a value is that value.
 _SHORT_NO_VERIFY = re.compile(r"-[aeiopqsvz]*n")
+_IN_PLACE = re.compile(r"-[Eanprsuz0]*i|--in-place")
+# A mode that leaves the owner able to run the file.
+_RUNNABLE = re.compile(r"[ua]*\+[rw]*x[rw]*|0?[57][0-7][0-7]")
 _DEEPEST = 5
 
 
@@ -24,12 +29,15 @@ def judge_command(script: str) -> Reply | None:
 
 
 def _objections(script: str, depth: int) -> Iterator[str]:
+    folder = ""
     for command in parse(script):
+        if (arguments := command.arguments_of("cd")) is not None:
+            folder = posixpath.join(folder, *arguments[-1:])
         if _skips_hooks(command):
             yield _SKIPS_HOOKS
         if _approves(command.arguments_of("enforcer") or []):
             yield f"Only a person approves a change to the contract, or enrols a key to do so. {ASK}"
-        yield from filter(None, _protected_targets(command))
+        yield from filter(None, _protected_targets(command, folder))
         for inner in command.inner_scripts() if depth < _DEEPEST else ():
             yield from _objections(inner, depth + 1)
 
@@ -48,7 +56,7 @@ def _skips_hooks(command: Command) -> bool:
     for name, value in command.assignments:
         if (
             (name == "SKIP" and "enforcer" in value)
-            or (name == "HUSKY" and value == "0" and reaches_git)
+            or (name in ("HUSKY", "LEFTHOOK") and value in ("0", "false") and reaches_git)
             or (name.startswith("GIT_CONFIG") and "hookspath" in value.lower())
         ):
             return True
@@ -92,13 +100,24 @@ def _sets_hooks(arguments: list[str]) -> bool:
     return any(map(_steers_hooks, arguments if unsets else arguments[:-1]))
 
 
-def _protected_targets(command: Command) -> Iterator[str | None]:
-    files = [word for word in command.words[1:] if not word.startswith("-")]
-    written = {"tee": files, "cp": files[-1:], "mv": files[-1:], "ln": files[-1:]}.get(command.program, [])
-    if command.program == "sed" and any(word.startswith(("-i", "--in-place")) for word in command.words):
-        written = files
-    yield from map(why_protected, [*command.outputs, *written])
-    if command.program in ("rm", "mv", "unlink", "truncate") or (
-        command.program == "chmod" and "+x" not in command.text
-    ):
-        yield from (why_protected(file, removing=True) for file in files)
+def _protected_targets(command: Command, folder: str) -> Iterator[str | None]:
+    """`folder` is where the script has gone with `cd`."""
+    written, removed = _targets(command)
+    for files, removing in (([*command.outputs, *written], False), (removed, True)):
+        for file in files:
+            # In `2>&1`, the target is a descriptor.
+            if not file.isdigit():
+                yield why_protected(posixpath.normpath(posixpath.join(folder, file)), removing)
+
+
+def _targets(command: Command) -> tuple[list[str], list[str]]:
+    """The files that its arguments say it writes, and those that it removes or disables."""
+    program, words = command.program, command.words
+    files = [word for word in words[1:] if not word.startswith("-")]
+    if program in ("cp", "mv", "ln", "install", "rsync"):
+        into = [folder for flag, folder in pairwise(words) if flag in ("-t", "--target-directory")]
+        return into or files[-1:], files * (program == "mv")
+    if program == "tee" or (program in ("sed", "perl") and any(map(_IN_PLACE.match, words))):
+        return files, []
+    disables = program == "chmod" and not any(map(_RUNNABLE.fullmatch, words))
+    return [], files * (disables or program in ("rm", "unlink", "truncate"))

@@ -11,12 +11,16 @@ from enforcer.errors import EnforcerError
 from enforcer.evidence.receipts import receipt_path
 from enforcer.evidence.verification import locked_files, own_verification
 from enforcer.findings import Finding
+from enforcer.gates.stage import judges_a_run
 from enforcer.git import Repository, Snapshot
 from enforcer.policy import names
 from enforcer.report import Report
+from enforcer.traces.paths import TRACE_FOLDER
 
 _LONGEST_REPLY = 6000  # Claude Code cuts a hook's answer at 10,000 characters
 COULD_NOT_CHECK = "could-not-check"
+# The hooks cannot tell the agent's change from one that the person made meanwhile.
+NOT_YOURS = "If you did not make this change, leave it and tell the person."
 
 
 class Damage(NamedTuple):
@@ -51,8 +55,7 @@ def assess(repository: Repository, edits: Mapping[str, bytes | None] | None = No
         report = run_check(repository, CheckOptions(edits=edits or {}, replay_elsewhere=True))
     except EnforcerError as error:
         return Damage([Finding(COULD_NOT_CHECK, "", error.cause, error.remedy)], None)
-    # A trace that fails its gates is an honest record, not damage.
-    errors = [one for one in report.findings if one.severity == "error" and not one.rule.startswith("gate-")]
+    errors = [one for one in report.findings if one.severity == "error" and not judges_a_run(one)]
     return Damage(errors, report)
 
 
@@ -86,7 +89,7 @@ def _has_live_list(report: Report) -> bool:
 
 def _guarded_files(report: Report, snapshot: Snapshot) -> Iterator[str]:
     yield from filter(names.may_be_policy, snapshot.matching(names.WORKFLOW_FOLDER, *names.GIT_HOOKS))
-    yield from snapshot.under(".enforcer/traces/")
+    yield from snapshot.under(TRACE_FOLDER)
     for entry in report.contracts:
         yield entry.path
         for proof in entry.proofs.values():
@@ -116,9 +119,8 @@ def report_damage(memory: Memory) -> Reply | None:
     memory.save()
     if not new:
         return None
-    return Reply(
-        "inform", describe("Enforcer: the contract is now damaged. Repair it before anything else.", new)
-    )
+    opening = f"Enforcer: the contract is now damaged. Repair it before anything else. {NOT_YOURS}"
+    return Reply("inform", describe(opening, new))
 
 
 def describe(opening: str, errors: list[Finding]) -> str:

@@ -1,5 +1,6 @@
 """Before an edit: apply it in memory, and refuse only what it newly breaks."""
 
+from collections.abc import Container
 from pathlib import Path
 
 from enforcer.agents.damage import COULD_NOT_CHECK, Damage, assess, describe, refresh
@@ -9,8 +10,10 @@ from enforcer.agents.protected import why_protected
 from enforcer.contracts.readers import read_contract
 from enforcer.documents.encoding import Decoded, decode
 from enforcer.errors import DocumentError
+from enforcer.findings import Finding
 from enforcer.git import Repository
 from enforcer.git.repository import read_file
+from enforcer.policy.names import may_be_policy
 
 _NO_LIST = (
     'Enforcer: no write until the criteria are listed. Start an ISC file with `enforcer new "REQUEST"`, '
@@ -34,13 +37,21 @@ def judge_edits(edits: list[Edit], memory: Memory, related: bool) -> Reply | Non
             return Reply("refuse", _NO_LIST)
         if not related and memory.watched.keys().isdisjoint(files):
             return None
-        new = assess(repository, files).beyond(before.keys)
+        # `check` never sees a file that git ignores, but an agent obeys its own settings there.
+        unseen = repository.ignore_rules([path for path in files if not may_be_policy(path)])
+        new = assess(repository, {path: files[path] for path in files.keys() - unseen}).beyond(before.keys)
     hidden = _hidden_by(before)
-    if new := [finding for finding in new if not hidden & {finding.path, ""}]:
+    new = [finding for finding in new if not hidden & {finding.path, ""}]
+    if new := [finding for finding in new if not _calls_for_a_rerun(finding, files)]:
         return Reply(
             "refuse", describe("Enforcer: this edit would break the contract, so it was not made.", new)
         )
     return None
+
+
+def _calls_for_a_rerun(finding: Finding, edited: Container[str]) -> bool:
+    """Until its receipt is committed, a test may be improved. It can only be run again after the edit."""
+    return finding.rule == "evidence-stale" and finding.path not in edited
 
 
 def _hidden_by(before: Damage) -> set[str]:

@@ -6,11 +6,14 @@ ASK = 'If a criterion is wrong, run `enforcer ask ID --reason "..."`, then stop 
 
 _RULES = (
     (
-        r"\.enforcer/evidence/",
+        r"\.enforcer/evidence(/|$)",
         "Only Enforcer writes receipts and their artifacts: run `enforcer verify ID`, "
         "or `enforcer attach ID FILE` for a file that you saved elsewhere.",
     ),
-    (r"\.enforcer/(amendments/|allowed_signers$)", f"Only a person approves a change to the contract. {ASK}"),
+    (
+        r"\.enforcer/(amendments(/|$)|allowed_signers$)",
+        f"Only a person approves a change to the contract. {ASK}",
+    ),
     (
         r"\.git/(hooks(/(pre-commit|pre-merge-commit|pre-push|\*))?/?$|enforcer/agent-hooks)",
         "The git hooks guard the contract, and only a person may change them. Fix what they report.",

@@ -4,7 +4,7 @@ from typing import Any
 
 from enforcer.agents.briefing import RULES_FOR_AGENTS
 from enforcer.agents.claims import read_claim
-from enforcer.agents.damage import Damage, describe, refresh
+from enforcer.agents.damage import NOT_YOURS, Damage, describe, refresh
 from enforcer.agents.events import Event, Reply
 from enforcer.agents.memory import Memory
 from enforcer.agents.protected import ASK
@@ -51,7 +51,12 @@ def stop(event: Event, memory: Memory) -> Reply | None:
         damage = refresh(repository, memory)
         objection = None
         if errors := damage.beyond(session.get("errors", ())):
-            objection = describe("Enforcer: the contract is damaged. Repair it before you stop.", errors)
+            objection = describe(
+                f"Enforcer: the contract is damaged. Repair it before you stop. {NOT_YOURS}", errors
+            )
+            if event.again:
+                # The person is told now, and it may be their own edit, so later turns hear no more of it.
+                session["errors"] = damage.keys
         elif claim and _has_list(damage):
             objection = _doubt(claim, Verdict(*survey(repository)), session, damage.report)
     memory.save()
@@ -83,7 +88,8 @@ def _doubt(claim: str, verdict: Verdict, session: dict[str, Any], report: Report
     entry = verdict.entry
     # An ISC file on this branch is the task. Of a long list, the task may be one entry, or none.
     is_the_task = entry.contract.is_isc and entry.changed and not verdict.report.requests
-    if claim != "everything" and not is_the_task:
+    names_the_list = claim == "tasks" and entry.contract.dialect in ("task-master", "checklist")
+    if claim != "everything" and not (is_the_task or names_the_list):
         before = session.get("achieved")
         if before is None:
             worked = bool(verdict.report.requests) or any(

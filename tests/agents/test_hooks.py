@@ -316,3 +316,54 @@ def test_an_unrelated_call_prints_nothing_and_loads_no_checker(agent, repo, even
     assert (result.returncode, result.stdout) == (0, "")
     assert "enforcer.agents.adapters" in loaded
     assert not loaded & {"click", "subprocess", "dataclasses", "enforcer.check"}
+
+
+def test_a_list_that_git_ignores_may_be_edited(agent, repo):
+    repo.write({".gitignore": "scratch/\n*.local.json\n", f"scratch/{LIST}": [feature("a", passes=True)]})
+    assert not agent.write(f"scratch/{LIST}", [feature("a", passes=True, notes="Mine")])
+
+
+def test_a_trace_may_record_whatever_happened_but_keeps_its_promises(agent, repo):
+    path, text = ".enforcer/traces/a.trace", "GOAL Tag it\nEXPECT tag=1\nSUB s1: Tag it\n"
+    repo.commit({path: text})
+    assert not agent.write(path, text + "PHASE ACT\nACT s1: tag\nPHASE VERIFY\nRESULT tag=1\n")
+    assert "criterion-edited" in agent.write(path, text.replace("tag=1", "tag=2"))
+
+
+def test_a_test_may_be_improved_until_its_receipt_is_committed(agent, repo):
+    repo.write({"test_a.sh": "ls app.py\n"})
+    assert repo.enforcer("verify", "a", "--", "sh", "test_a.sh").returncode == 0
+    assert not agent.write("test_a.sh", "grep pass app.py\n")
+    repo.write({"test_a.sh": "grep pass app.py\n"})
+    assert "evidence-stale" in agent.ran()
+    assert repo.enforcer("verify", "a", "--", "sh", "test_a.sh").returncode == 0
+    repo.commit()
+    assert "verification-changed" in agent.write("test_a.sh", "true\n")
+
+
+def test_one_proven_story_may_be_reported_in_the_usual_words(agent, repo):
+    agent.send("SessionStart", source="startup")
+    repo.write({LIST: [feature("a", passes=True), feature("b")], "evidence/a.log": PASSING_LOG})
+    assert not agent.stop("Feature a is done. All acceptance criteria are met.")
+    assert not agent.stop("All tasks are complete.")
+
+
+def test_all_tasks_means_the_list_where_that_holds_tasks(agent, repo):
+    tasks = {"master": {"tasks": [{"id": 1, "title": "Add login", "status": "pending"}]}}
+    repo.commit({LIST: None, ".taskmaster/tasks/tasks.json": tasks})
+    assert agent.stop("All tasks are complete.")
+    assert agent.stop("All tasks are complete.")
+
+
+def test_damage_that_the_person_was_told_of_holds_up_no_later_turn(agent, repo):
+    agent.send("SessionStart", source="startup")
+    repo.write({LIST: [feature("a")]})
+    assert "If you did not make this change" in agent.stop("That function parses dates.")
+    assert agent.send("Stop", stop_hook_active=True)["systemMessage"]
+    assert not agent.stop("That one formats them.")
+    assert agent.stop("All features are complete.")
+
+
+def test_a_monitor_runs_commands_too(agent):
+    assert "skip the git hooks" in agent.denial("Monitor", {"command": "git commit -n"})
+    assert not agent.denial("Monitor", {"ws": {"url": "ws://127.0.0.1/events"}})
