@@ -9,7 +9,7 @@ from enforcer.cli.requests import read_request, request_argument
 from enforcer.errors import EnforcerError
 from enforcer.files import write_inside
 from enforcer.git import Repository
-from enforcer.text import counted, one_line
+from enforcer.text import counted, listed, one_line, quoted
 
 _MOST_REFLECTIONS = 5
 
@@ -26,12 +26,13 @@ def command(words: tuple[str, ...], form: str | None, output: str | None) -> Non
     A REQUEST of - is read from standard input.
     """
     from enforcer.discipline import draft
-    from enforcer.discipline.request import split_request
+    from enforcer.discipline.request import sort_request
+    from enforcer.discipline.terms import is_english
     from enforcer.git.sides import working_snapshot
     from enforcer.traces.reflections import find_reflections
 
     request = read_request(words)
-    parts = split_request(request)
+    parts, background = sort_request(request)
     is_yaml = form == "yaml" or (form is None and (output or "").lower().endswith((".yaml", ".yml")))
     content = (draft.as_yaml if is_yaml else draft.as_markdown)(request, parts).encode()
     with Repository.discover() as repository:
@@ -43,6 +44,10 @@ def command(words: tuple[str, ...], form: str | None, output: str | None) -> Non
     say(f"Wrote {os.path.relpath(root / path)}, a draft with {counted(len(parts), 'criterion', 'criteria')}:")
     for number, part in enumerate(parts, 1):
         say(f"  ISC-{number}: {'Anti: ' * part.forbids}{one_line(part.text)}")
+    if background:
+        say(f"Taken as background, with no criterion: {listed([quoted(part.text) for part in background])}.")
+    if not is_english(request):
+        say("The request does not read as English, so a criterion may hold several things: split those.")
     say("Check that nothing asked is missing, fill in each TODO, and run `enforcer lint`.")
     say("Then delete `draft: true` and commit, which locks the wording.")
     if reflections:

@@ -16,6 +16,9 @@ _SENTENCE_BREAK = re.compile(
     r"(?:^|\n)[ \t]*(?:[-*•+](?: \[.\])?|\d{1,3}[.)])\s+|\n[ \t\r]*\n|\n(?=[ \t]*[A-Z])|\s\(?[1-9]\)\s"
     r"|(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\bDr)(?<!\bMr)(?<!\bMs)[.!?;]{1,9}(?=\s|$)|[。！？；]"
 )
+_ADDITION = re.compile(
+    r"[.!?;\n]\s{0,9}(?:and )?also,? ([^\n]{1,300}?)(?=[.!?;]{0,9}(?:\n|$)|[.!?;]{1,9}\s)", re.IGNORECASE
+)
 _JOINER = r"(?:and|then|but|also|plus|while|&)"
 _CLAUSE_BREAK = re.compile(
     rf"(?:[,:—]| -+) (?:{_JOINER},? )*| (?:{_JOINER},? )+| (?=without \w+ing\b)", re.IGNORECASE
@@ -56,7 +59,11 @@ class Part(NamedTuple):
 
 
 def split_request(request: str) -> list[Part]:
-    """Sentences that only give background are left out, unless there is nothing else."""
+    return sort_request(request)[0]
+
+
+def sort_request(request: str) -> tuple[list[Part], list[Part]]:
+    """What it asks for, and the sentences that only give background. It always asks for something."""
     if re.search(r"(?:^|\s)1\. [^\n]{1,500} 2\. ", request):
         request = re.sub(r" (?=\d\. )", "\n", request)
     clauses = [
@@ -65,12 +72,16 @@ def split_request(request: str) -> list[Part]:
         for clause in _clauses(normalise(request[sentence]))
     ]
     parts = [Part(text, _forbids(text)) for text in clauses if key_terms(text) or _FORBIDS.match(text)]
-    listed = set(
-        map(normalise, re.findall(r"^[ \t]*(?:[-*•+]|\d+[.)]) (.*?)[.;\s]*$", request, re.MULTILINE))
-    )
-    asked = [part for part in parts if part.text in listed or not _is_background(part, bool(listed))]
+    bullets = re.findall(r"^[ \t]*(?:[-*•+]|\d+[.)]) (.*)", request, re.MULTILINE)
+    listed = {normalise(text).rstrip(".; ") for text in bullets}
+    # "Also, the docs are out of date" adds to what was asked.
+    added = {normalise(text) for text in _ADDITION.findall(request)}
+    wanted = listed | added
+    asked = [part for part in parts if part.text in wanted or not _is_background(part, bool(listed))]
     found = [item for part in asked or parts for single in _prohibitions(part) for item in _items(single)]
-    return list(dict.fromkeys(found)) or [Part(normalise(request))]
+    kept = set(asked or parts)
+    background = [part for part in parts if part not in kept]
+    return list(dict.fromkeys(found)) or [Part(normalise(request))], background
 
 
 def _masked(text: str) -> str:

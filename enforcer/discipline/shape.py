@@ -10,6 +10,7 @@ from enforcer.text import listed, quoted
 
 RULE = "criterion-vague"
 _NUMBERED = re.compile(r"(.*?)(\d{1,9})(?:\.\d+)*(?:-?[a-zA-Z])?")
+_LONGEST_ID = 100
 _MOST_PARTS = 10
 _LONGEST_REQUEST = 20_000
 
@@ -31,7 +32,8 @@ def list_flaws(contract: Contract) -> Iterator[Finding]:
 def _gaps(contract: Contract) -> Iterator[Finding]:
     series: dict[str, dict[int, Criterion]] = {}
     for criterion in contract.criteria:
-        if match := _NUMBERED.fullmatch(criterion.id or ""):
+        name = criterion.id or ""
+        if len(name) <= _LONGEST_ID and (match := _NUMBERED.fullmatch(name)):
             series.setdefault(match[1], {}).setdefault(int(match[2]), criterion)
     # ISC-1, ISC-2, ISC-A3, ISC-4 share one pool of numbers.
     pool = {number for numbered in series.values() for number in numbered}

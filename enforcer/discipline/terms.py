@@ -47,7 +47,7 @@ def _stemmer(language: str) -> Any:
 @lru_cache(maxsize=65536)
 def stem(word: str) -> str:
     if word[0].isdigit():
-        return re.sub(r"^0+(?=\d+$)|,(?=\d{3}(?!\d))", "", word)
+        return (word.lstrip("0") or "0") if word.isdecimal() else re.sub(r",(?=\d{3}(?!\d))", "", word)
     if len(word) > 40:
         return word
     word = re.sub(r"(?<=...[iy])s(e[sdr]?|ing|ations?)$", r"z\1", english.BASE_FORMS.get(word, word))

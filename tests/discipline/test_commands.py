@@ -62,3 +62,11 @@ def test_new_refuses(repo, arguments, expected):
 def test_mode_prints_the_mode_first(repo):
     assert repo.enforcer("mode", "Rename this variable").stdout.startswith("NATIVE\nIt needs 2 criteria")
     assert repo.enforcer("mode", *REQUEST.split()).stdout.startswith("ALGORITHM\n")
+
+
+def test_new_names_what_got_no_criterion(repo):
+    request = "The export is broken on Safari. Add a regression test. Also, the docs are out of date."
+    printed = repo.enforcer("new", request).stdout
+    assert "ISC-2: the docs are out of date" in printed
+    assert 'background, with no criterion: "The export is broken on Safari".' in printed
+    assert "does not read as English" in repo.enforcer("new", "Добавь тесты, обнови документацию").stdout
