@@ -58,6 +58,7 @@ def _terms(unit: Unit) -> Terms:
 def restore(head: Contract, criterion: Criterion, origin: Contract, held: Criterion) -> str:
     """The whole text of `head`, with that criterion as `origin` has it. Honest edits to it stay."""
     draft, donor = Draft(head.source, criterion.position), Draft(origin.source, held.position)
+    _restore_heading(draft, donor)
     old, new = donor.body, draft.body
     lost = set(_spellings(_locked(old).safeguards)).difference(_spellings(_locked(new).safeguards))
     if isinstance(old, Loop) and isinstance(new, Loop) and old.name == new.name and not lost:
@@ -68,6 +69,15 @@ def restore(head: Contract, criterion: Criterion, origin: Contract, held: Criter
         _restore_cycle(draft, donor, old)
         _restore_target(draft, old)
     return str(draft)
+
+
+def _restore_heading(draft: Draft, donor: Draft) -> None:
+    """The name of a pipeline or a flow is part of the id of each unit in it."""
+    old, new = donor.definition, draft.definition
+    is_lost = all(one.name != old.name for one in draft.definitions)
+    is_new = all(one.name != new.name for one in donor.definitions)
+    if old.kind == new.kind != "loop" and is_lost and is_new:
+        draft.paste(new.line - 1, new.line, donor.copy(old.line - 1, old.line))
 
 
 def _restore_statements(draft: Draft, donor: Draft, old: Locked) -> None:

@@ -169,3 +169,14 @@ def test_another_tools_loop_config_is_left_alone(repo):
     repo.commit({"README": "x"})
     repo.write({"loop.config": "[audio]\nrepeat = 3\n"})
     assert repo.check().findings == ()
+
+
+def test_a_renamed_pipeline_gets_its_name_back(repo):
+    stages = "".join(
+        f"  stage {name}:\n    goal: it {name}\n    check: make {name}\n" for name in ("builds", "ships")
+    )
+    repo.commit({"a.loop": f'pipeline "p":\n{stages}'})
+    repo.write({"a.loop": f'pipeline "q":\n{stages}'})
+    assert not repo.check().ok
+    repo.enforcer("check", "--fix")
+    assert repo.read("a.loop") == f'pipeline "p":\n{stages}'

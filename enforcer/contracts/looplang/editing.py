@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from enforcer.contracts.looplang.lines import Line, read_lines
-from enforcer.contracts.looplang.model import FlowStep, Loop
+from enforcer.contracts.looplang.lines import Line
+from enforcer.contracts.looplang.model import Definition, FlowStep, Loop
 from enforcer.contracts.looplang.parser import parse
 from enforcer.documents.encoding import Decoded
 
@@ -22,6 +22,15 @@ class Draft:
     @property
     def body(self) -> Loop | FlowStep:
         return parse(str(self)).units[self._position - 1].body
+
+    @property
+    def definition(self) -> Definition:
+        """The loop, pipeline or flow that holds the unit."""
+        return [one for one in self.definitions if one.line <= self.body.span[0] + 1][-1]
+
+    @property
+    def definitions(self) -> tuple[Definition, ...]:
+        return parse(str(self)).definitions
 
     def copy(self, start: int, end: int) -> list[str]:
         """Those lines, without the margin of the first."""
@@ -46,10 +55,8 @@ class Draft:
 
     def insert_setting(self, lines: Sequence[str]) -> None:
         """Just above the definition that holds the unit."""
-        top = [
-            line for line in read_lines(str(self)) if not line.indent and line.number <= self.body.span[0] + 1
-        ]
-        self.paste(top[-1].number - 1, top[-1].number - 1, lines)
+        top = self.definition.line - 1
+        self.paste(top, top, lines)
 
     def _margin(self, index: int) -> str:
         line = self._lines[index]
