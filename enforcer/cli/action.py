@@ -1,21 +1,18 @@
 """`enforcer action`: what action.yml runs."""
 
 import os
-import re
 import sys
 from collections.abc import Callable
 from typing import Any
 
 import click
 
+from enforcer.cli.check import parse_shard
+
 
 def _shard(context: click.Context, parameter: click.Parameter, value: str | None) -> tuple[int, int] | None:
-    if not value:
-        return None
-    match = re.fullmatch(r"([0-9]{1,6})/([0-9]{1,6})", value)
-    if not match or not 1 <= int(match[1]) <= int(match[2]):
-        raise click.BadParameter("write it as I/N, with I from 1 to N, such as 2/4.")
-    return int(match[1]), int(match[2])
+    # action.yml passes an input that is not set as empty text.
+    return parse_shard(context, parameter, value or None)
 
 
 def _choice(name: str, *choices: str, help: str) -> Callable[[Callable[..., None]], Callable[..., None]]:

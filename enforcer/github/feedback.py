@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
+from enforcer.amendments.ledger import AMENDMENTS_FOLDER
+from enforcer.amendments.requests import REQUESTS_FOLDER
 from enforcer.github.client import Client, GitHubError, Refused
 from enforcer.github.comment import keep_comment
 from enforcer.github.payloads import Pull
@@ -10,8 +12,9 @@ from enforcer.github.suggestions import Suggestion, keep_suggestions
 from enforcer.report import Report
 from enforcer.reporters.annotations import command
 from enforcer.text import counted
+from enforcer.traces.paths import TRACE_FOLDER
 
-_RECORDS = (".enforcer/traces/", ".enforcer/requests/", ".enforcer/amendments/")
+_RECORDS = (TRACE_FOLDER, REQUESTS_FOLDER, AMENDMENTS_FOLDER)
 
 
 def concerns_contract(report: Report, changed: frozenset[str]) -> bool:

@@ -3,12 +3,12 @@
 A run for the review itself would add a second check and leave the first one's result standing.
 """
 
+from enforcer.amendments.ledger import AMENDMENTS_FOLDER
 from enforcer.errors import EnforcerError
 from enforcer.github.client import Client, GitHubError
 from enforcer.github.payloads import ChangedFile, Event, Pull, Run
 from enforcer.github.workflows import CHECK_WORKFLOW, REPLAY_WORKFLOW
 
-_AMENDMENTS = ".enforcer/amendments/"
 _CHECKING_EVENTS = ("pull_request", "pull_request_target")
 _MOST_FILES_LISTED = 3000
 _POLL_SECONDS = 15
@@ -49,7 +49,7 @@ def _pulls(client: Client, event: Event) -> list[Pull]:
 def _brings_amendment(client: Client, pull: Pull) -> bool:
     files = client.each(ChangedFile, f"pulls/{pull.number}/files")
     return any(
-        file.filename.startswith(_AMENDMENTS) or count == _MOST_FILES_LISTED
+        file.filename.startswith(AMENDMENTS_FOLDER) or count == _MOST_FILES_LISTED
         for count, file in enumerate(files, 1)
     )
 

@@ -5,12 +5,12 @@ import re
 from pathlib import Path
 
 from enforcer.errors import EnforcerError
+from enforcer.policy.names import WORKFLOW_FOLDER
 
-FOLDER = ".github/workflows/"
-CHECK_WORKFLOW = f"{FOLDER}enforcer.yml"
-REPLAY_WORKFLOW = f"{FOLDER}enforcer-replay.yml"
-REVIEW_WORKFLOW = f"{FOLDER}enforcer-review.yml"
-RERUN_WORKFLOW = f"{FOLDER}enforcer-rerun.yml"
+CHECK_WORKFLOW = f"{WORKFLOW_FOLDER}enforcer.yml"
+REPLAY_WORKFLOW = f"{WORKFLOW_FOLDER}enforcer-replay.yml"
+REVIEW_WORKFLOW = f"{WORKFLOW_FOLDER}enforcer-review.yml"
+RERUN_WORKFLOW = f"{WORKFLOW_FOLDER}enforcer-rerun.yml"
 
 _NORMAL = {CHECK_WORKFLOW: "check", REVIEW_WORKFLOW: "review"}
 _HARDENED = {
