@@ -43,12 +43,12 @@ def _contracts(contracts: tuple[ContractReport, ...], pen: Pen) -> Iterator[str]
         yield from _new_passes(entry, pen)
     paths = {entry.path for entry in shown}
     if rest := [entry for entry in contracts if entry.path not in paths]:
-        rated = [entry for entry in rest if entry.contract.has_statuses]
-        yield (
-            f"{counted(len(rest), 'other contract' if shown else 'contract')}: "
-            f"{sum(entry.passing for entry in rated)} of {sum(entry.total for entry in rated)} passing, "
-            f"{sum(entry.proven for entry in rated)} proven"
-        )
+        line = counted(len(rest), "other contract" if shown else "contract")
+        if rated := [entry for entry in rest if entry.contract.has_statuses]:
+            passing, total = sum(entry.passing for entry in rated), sum(entry.total for entry in rated)
+            yield f"{line}: {passing} of {total} passing, {sum(entry.proven for entry in rated)} proven"
+        else:
+            yield f"{line}: locked"
 
 
 def _new_passes(entry: ContractReport, pen: Pen) -> Iterator[str]:

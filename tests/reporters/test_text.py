@@ -96,3 +96,11 @@ def test_a_real_check_reports_without_the_slow_libraries(repo, format_name):
     assert result.returncode == 1 and "900" in result.stdout and "evidence/a.png" in result.stdout
     imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
     assert "click" in imported and not imported & {"pydantic", "rich", "jinja2", "jsonschema"}
+
+
+def test_loops_are_counted_as_locked_and_never_as_passing(repo):
+    loop = 'loop "a":\n  goal: It builds\n  done when "make" passes\n'
+    repo.commit({"0.loop": loop})
+    assert "0.loop: 1 loop locked" in repo.enforcer("check").stdout
+    repo.commit({f"{number}.loop": loop for number in range(12)})
+    assert "12 contracts: locked" in repo.enforcer("check").stdout
