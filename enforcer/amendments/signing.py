@@ -46,16 +46,11 @@ def signer(message: bytes, signature: str, signers: bytes | None) -> str | None:
         allowed, signed = Path(folder, "allowed"), Path(folder, "signature")
         allowed.write_bytes(decode(signers).text.replace("\r\n", "\n").encode())
         signed.write_bytes(signature.encode(errors="replace"))
-        for name in (
-            _keygen("find-principals", "-f", allowed, "-s", signed)
-            .stdout.decode(errors="replace")
-            .splitlines()
-        ):
-            if (
-                _keygen(
-                    "verify", "-f", allowed, "-I", name, "-n", NAMESPACE, "-s", signed, stdin=message
-                ).returncode
-                == 0
-            ):
+        names = _keygen("find-principals", "-f", allowed, "-s", signed).stdout.decode(errors="replace")
+        for name in names.splitlines():
+            result = _keygen(
+                "verify", "-f", allowed, "-I", name, "-n", NAMESPACE, "-s", signed, stdin=message
+            )
+            if result.returncode == 0:
                 return name
     return None

@@ -138,10 +138,21 @@ class LineRepair:
 
     def _put_back(self, held: Held) -> None:
         origin, old = self._file(held.origin), held.criterion
-        lines, section = (
-            [origin.lines[number] for number in origin.own(old)],
-            origin.heading_above(old.line - 1),
-        )
+        lines = [origin.lines[number] for number in origin.own(old)]
+        section = origin.heading_above(old.line - 1) if self._contract.is_markdown else None
+        if self._contract.is_markdown and (not lines[0].strip() or lines[0].lstrip().startswith("|")):
+            self._put_after_context(origin, old.line - 1, lines)
+            return
+        at = self._place_for(held, section)
+        if at is None:
+            at = len(self._head.lines)
+            if section is not None and section not in self._inserted.get(at, []):
+                lines = ["", section, "", *lines]
+        self._inserted.setdefault(at, []).extend(lines)
+
+    def _place_for(self, held: Held, section: str | None) -> int | None:
+        """Beside an old neighbour that is still in its section, else at the top of that section."""
+        old, file = held.criterion, self._head
         survivors = [
             (other.criterion, head)
             for other, head in self._lineage.pairs
@@ -149,23 +160,14 @@ class LineRepair:
         ]
         before = [head for entry, head in survivors if entry.line < old.line][-1:]
         after = [head for entry, head in survivors if entry.line > old.line][:1]
-        if not self._contract.is_markdown:
-            section = None
-        elif not lines[0].strip() or lines[0].lstrip().startswith("|"):
-            return self._put_after_context(origin, old.line - 1, lines)
-        if before and (section is None or self._head.heading_above(before[0].line - 1) == section):
-            at = self._head.own(before[0])[-1] + 1
-        elif after and (section is None or self._head.heading_above(after[0].line - 1) == section):
-            at = after[0].line - 1
-        elif section in self._head.lines:
-            at = self._head.lines.index(section) + 1
-            at += at < len(self._head.lines) and not self._head.lines[at].strip()
-        else:
-            at = len(self._head.lines)
-            is_open = section is None or section in self._inserted.get(at, [])
-            lines = lines if is_open else ["", str(section), "", *lines]
-        self._inserted.setdefault(at, []).extend(lines)
-        return None
+        if before and (section is None or file.heading_above(before[0].line - 1) == section):
+            return file.own(before[0])[-1] + 1
+        if after and (section is None or file.heading_above(after[0].line - 1) == section):
+            return after[0].line - 1
+        if section is None or section not in file.lines:
+            return None
+        at = file.lines.index(section) + 1
+        return at + 1 if at < len(file.lines) and not file.lines[at].strip() else at
 
     def _put_after_context(self, origin: _File, number: int, lines: list[str]) -> None:
         """After the nearest earlier line that head still has. A table's head comes back too, if it went."""
