@@ -2,7 +2,9 @@
 
 import pytest
 
+from enforcer import amend
 from enforcer.diff.softening import softening
+from enforcer.git import Repository
 from tests.support.repo import PASSING_LOG, feature, rules
 
 LIST = "feature_list.json"
@@ -161,3 +163,38 @@ def test_an_entry_that_stood_in_for_a_deleted_one_does_not_free_its_companions(r
 def test_each_undone_swap_is_forgiven(repo):
     a, b, c, d = map(feature, "abcd")
     assert after_commits(repo, {LIST: [a, b]}, {LIST: [a, c]}, {LIST: [d, c]}, {LIST: [a, b]}).ok
+
+
+def approve(repo):
+    with Repository.discover(repo.root) as repository:
+        amend.record(repository, amend.pending_changes(repository, None, False), "Agreed", True, None)
+
+
+def test_an_approved_skip_does_not_pass_to_an_entry_that_reads_the_same(repo):
+    web, app = feature("web", "Login works"), feature("app", "Login works")
+    repo.commit({LIST: [web, app]})
+    repo.write({LIST: [web | {"passes": "skipped"}, app]})
+    approve(repo)
+    assert repo.check().ok
+    repo.write({LIST: [web, app | {"passes": "skipped"}]})
+    assert rules(repo.check()) == ["criterion-skipped"]
+
+
+def test_an_amendment_holds_through_two_moves(repo):
+    a, b, c = map(feature, "abc")
+    after_commits(repo, {LIST: [a, b, c]}, {LIST: None, "features.json": [a, b, c]})
+    repo.write({"features.json": [a, b]})
+    approve(repo)
+    repo.commit()
+    repo.commit({"features.json": None, "app/features.json": [a, b]})
+    assert rules(repo.check(base="main")) == []
+
+
+def test_a_ralph_list_stays_held_when_its_old_branch_name_returns(repo):
+    def stories(branch, verb):
+        titles = ("Login works", "Logout works", f"Exports {verb} include every row")
+        entries = [{"id": f"US-{n}", "title": title, "passes": False} for n, title in enumerate(titles)]
+        return {"prd.json": {"branchName": branch, "userStories": entries}}
+
+    report = after_commits(repo, stories("one", "must"), stories("two", "must"), stories("one", "may"))
+    assert rules(report) == ["criterion-weakened"]

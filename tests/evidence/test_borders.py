@@ -5,6 +5,8 @@ import json
 
 import pytest
 
+from enforcer import amend
+from enforcer.git import Repository
 from tests.support.repo import PASSING_LOG, feature, picture, rules
 from tests.support.verifying import FOLDER, LIST, invoke, receipt
 
@@ -140,3 +142,29 @@ def test_a_check_that_the_branch_added_locks_its_test(repo):
     repo.commit({LIST: [feature("a", verify=COMMAND)], TEST: "one\n"})
     repo.commit({TEST: "two\n"})
     assert rules(repo.check()) == ["verification-changed"]
+
+
+def test_a_picture_from_the_previous_commit_is_opened_for_the_flip(repo):
+    repo.commit({LIST: [feature("a")], "evidence/a.png": picture()[:-200]})
+    repo.stage({LIST: [feature("a", passes=True)]})
+    assert rules(repo.check(staged=True)) == ["evidence-invalid"]
+
+
+def test_accepting_an_inherited_pass_does_not_cover_passing_it_again(repo):
+    repo.commit({LIST: [feature("a", passes=True)]})
+    with Repository.discover(repo.root) as repository:
+        proposal = amend.pending_changes(repository, None, False)
+        amend.accept_inherited(proposal, repository, None, None)
+        amend.record(repository, proposal, "From before", True, None)
+    repo.commit()
+    assert repo.check().contracts[0].proofs[1].level == "accepted"
+    report = staged(repo, {LIST: [feature("a")]}, {LIST: [feature("a", passes=True)]})
+    assert rules(report) == ["evidence-missing"]
+
+
+def test_a_new_receipt_of_old_files_makes_nothing_fresh(repo):
+    repo.commit({LIST: [feature("a")], "out.txt": PASSING_LOG})
+    invoke(repo, "attach", "a", "out.txt")
+    renewed = receipt(repo, "a") | {"detail": "Again"}
+    report = staged(repo, {LIST: [feature("a")]}, {LIST: [feature("a", passes=True)], RECEIPT: renewed})
+    assert rules(report) == ["evidence-stale"]
