@@ -7,6 +7,7 @@ from enforcer.digest import digest, parse_since
 from enforcer.errors import EnforcerError
 from enforcer.git import Repository
 from enforcer.reporters.digest import as_data, as_markdown
+from tests.support.people import ssh_key
 from tests.support.repo import PASSING_LOG, feature
 
 FAILED = "GOAL Ship\nEXPECT ok=true\nSUB s1: Ship\nACT s1: push\nRESULT ok=false\n"
@@ -54,9 +55,8 @@ def test_a_period_longer_than_the_history(history):
 
 
 def test_amendments_are_listed(history, tmp_path):
-    key = tmp_path / "key"
-    history.run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key)
-    history.commit({".enforcer/allowed_signers": f"test@example.com {key.with_suffix('.pub').read_text()}"})
+    key, signer = ssh_key(tmp_path)
+    history.commit({".enforcer/allowed_signers": signer})
     history.write({"feature_list.json": [feature("a", passes=True)]})
     assert history.enforcer("amend", "--reason", "b is out of scope", "--sign", key).returncode == 0
     history.commit()

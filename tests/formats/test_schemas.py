@@ -6,6 +6,7 @@ import pytest
 from jsonschema import Draft202012Validator
 
 from enforcer import formats
+from tests.support.people import ssh_key
 from tests.support.repo import feature, rules
 from tests.support.reports import ROOT, schema_errors
 
@@ -66,10 +67,10 @@ def test_a_configuration_is_accepted():
 
 def test_what_the_commands_write_matches_its_schema(repo, tmp_path):
     repo.commit({"feature_list.json": [feature("a"), feature("b"), feature("c")]})
-    repo.run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", tmp_path / "key")
+    key, _ = ssh_key(tmp_path)
     repo.enforcer("verify", "a", "--", "echo", "works")
     repo.enforcer("ask", "b", "--reason", "Unclear")
-    repo.enforcer("amend", "--attest", "c", "--reason", "Seen", "--sign", tmp_path / "key")
+    repo.enforcer("amend", "--attest", "c", "--reason", "Seen", "--sign", key)
     for name, folder in {"receipt": "evidence", "request": "requests", "amendment": "amendments"}.items():
         files = [path for path in (repo.root / ".enforcer" / folder).rglob("*.json") if path.is_file()]
         assert files, name

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from enforcer.reporters import render
+from tests.support.people import ssh_key
 from tests.support.repo import rules
 
 EXAMPLES = Path(__file__).parents[2] / "examples/traces"
@@ -76,9 +77,8 @@ def test_an_honest_failure_can_be_put_back(branch, cheat):
 
 
 def test_a_person_can_approve_a_new_expectation(repo, tmp_path):
-    key = tmp_path / "key"
-    repo.run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key)
-    repo.commit({".enforcer/allowed_signers": f"test@example.com {key.with_suffix('.pub').read_text()}"})
+    key, signer = ssh_key(tmp_path)
+    repo.commit({".enforcer/allowed_signers": signer})
     repo.branch()
     repo.commit({PATH: FAILED})
     repo.stage({PATH: FORGED})

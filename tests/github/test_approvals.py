@@ -1,12 +1,9 @@
 """Who can approve an amendment in the Action, and for what."""
 
-import os
-import pty
-import subprocess
-
 import pytest
 
 from tests.support.github.lists import LIST, features, softened
+from tests.support.people import at_a_terminal, ssh_key
 
 UNAPPROVED = "amendment-unapproved"
 SIGNERS = ".enforcer/allowed_signers"
@@ -15,16 +12,7 @@ SIGNERS = ".enforcer/allowed_signers"
 def amend(hub, files, *options):
     """Makes the edit and confirms it at a terminal, as a person or a determined agent could."""
     hub.repo.write(files)
-    keyboard, terminal = pty.openpty()
-    os.write(keyboard, b"yes\n")
-    command = ["enforcer", "amend", "--reason", "The provider is slow", *options]
-    try:
-        result = subprocess.run(
-            command, cwd=hub.repo.root, stdin=terminal, stdout=terminal, stderr=subprocess.PIPE, timeout=120
-        )
-    finally:
-        os.close(keyboard)
-        os.close(terminal)
+    result = at_a_terminal(hub.repo, "amend", "--reason", "The provider is slow", *options)
     assert result.returncode == 0, result.stderr
     hub.repo.commit()
 
@@ -50,9 +38,7 @@ def amended(hub, amendment):
 
 @pytest.fixture
 def key(tmp_path):
-    path = tmp_path / "key"
-    subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-C", "", "-f", path], check=True)
-    return path
+    return ssh_key(tmp_path)[0]
 
 
 def signers(key):

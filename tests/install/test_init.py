@@ -7,8 +7,8 @@ from enforcer.errors import EnforcerError
 from enforcer.git import Repository
 from enforcer.install import setup
 from enforcer.install.source import Source, parse_source, source_of
+from tests.support.people import at_a_terminal
 from tests.support.repo import Repo, feature, rules
-from tests.support.terminal import at_terminal
 from tests.support.tools import require_tool
 
 LIST = "feature_list.json"
@@ -276,7 +276,9 @@ def test_an_enrolled_key_verifies_signatures(repo, tmp_path):
 @pytest.mark.parametrize("reply", ["y", ""])
 def test_a_key_is_offered_at_a_terminal(repo, tmp_path, reply):
     Repo(tmp_path).write({".ssh/id_ed25519.pub": "ssh-ed25519 AAAAC3Owner laptop\n"})
-    assert at_terminal(repo, "init", typed=f"{reply}\n", env={"HOME": str(tmp_path)}) == 0
+    assert (
+        at_a_terminal(repo, "init", answer=reply, env={"HOME": str(tmp_path)}, on_screen=True).returncode == 0
+    )
     assert (repo.root / ".enforcer/allowed_signers").exists() == bool(reply)
 
 

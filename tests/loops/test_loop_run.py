@@ -2,13 +2,13 @@
 
 import os
 import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
 
 from enforcer.errors import EnforcerError
 from tests.support.agents import Person, Script, trace_of
+from tests.support.people import at_a_terminal
 
 PIPELINE = """\
 each cycle: act, observe
@@ -169,14 +169,8 @@ def test_a_second_run_in_the_same_tree_is_refused(repo, loop, run):
 @pytest.mark.parametrize(("answer", "code"), [("y", 0), ("n", 1)])
 def test_a_gate_is_a_question_on_the_terminal(repo, loop, answer, code):
     loop("a human approves before deploying")
-    keyboard, terminal = pytest.importorskip("pty").openpty()
-    os.write(keyboard, f"{answer}\n".encode())
-    command = ["enforcer", "loop", "run", "a.loop", "--agent", Script(repo, act="touch done").command]
-    result = subprocess.run(
-        command, cwd=repo.root, stdin=terminal, capture_output=True, text=True, timeout=120
-    )
-    os.close(keyboard)
-    os.close(terminal)
+    agent = Script(repo, act="touch done").command
+    result = at_a_terminal(repo, "loop", "run", "a.loop", "--agent", agent, answer=answer)
     assert result.returncode == code and "do you approve deploying? [y/N]" in result.stdout
 
 

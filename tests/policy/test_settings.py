@@ -2,9 +2,8 @@ import pytest
 
 from enforcer.errors import EnforcerError
 from enforcer.findings import Change
+from tests.support.people import at_a_terminal, ssh_key
 from tests.support.repo import feature, rules
-from tests.support.terminal import at_terminal
-from tests.support.tools import require_tool
 
 SIGNERS = ".enforcer/allowed_signers"
 OWNER = 'owner@example.com namespaces="enforcer" ssh-ed25519 AAAAC3Owner\n'
@@ -93,16 +92,7 @@ def test_a_broken_configuration_can_be_mended(repo):
 
 
 def test_an_amendment_approves_that_change_and_no_other(repo, tmp_path):
-    key = tmp_path / "key"
-    repo.run(
-        require_tool("ssh-keygen", "sudo apt-get install openssh-client"),
-        "-N",
-        "",
-        "-t",
-        "ed25519",
-        "-f",
-        key,
-    )
+    key, _ = ssh_key(tmp_path)
     assert repo.enforcer("init", "--signing-key", key).returncode == 0
     repo.commit()
     repo.branch()
@@ -110,7 +100,7 @@ def test_an_amendment_approves_that_change_and_no_other(repo, tmp_path):
         {"enforcer.toml": 'rules.evidence-missing = "warning"', ".github/workflows/enforcer.yml": None}
     )
     assert rules(repo.check()) == ["policy-loosened"] * 2
-    assert at_terminal(repo, "amend", "--reason", "Too soon") == 0
+    assert at_a_terminal(repo, "amend", "--reason", "Too soon").returncode == 0
     repo.stage()
     repo.git("commit", "-m", "Relax")
     assert rules(repo.check(base="main", strict_approval=True)) == []
