@@ -196,5 +196,8 @@ def test_a_ralph_list_stays_held_when_its_old_branch_name_returns(repo):
         entries = [{"id": f"US-{n}", "title": title, "passes": False} for n, title in enumerate(titles)]
         return {"prd.json": {"branchName": branch, "userStories": entries}}
 
-    report = after_commits(repo, stories("one", "must"), stories("two", "must"), stories("one", "may"))
-    assert rules(report) == ["criterion-weakened"]
+    assert after_commits(repo, stories("one", "must"), stories("two", "must")).ok
+    repo.stage(stories("one", "may"))
+    assert rules(repo.check(staged=True)) == ["criterion-weakened"]
+    repo.commit()
+    assert rules(repo.check(base="main")) == ["criterion-weakened"]

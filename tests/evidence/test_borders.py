@@ -4,6 +4,7 @@ import hashlib
 import json
 
 import pytest
+from PIL import Image
 
 from enforcer import amend
 from enforcer.git import Repository
@@ -145,7 +146,9 @@ def test_a_check_that_the_branch_added_locks_its_test(repo):
 
 
 def test_a_picture_from_the_previous_commit_is_opened_for_the_flip(repo):
-    repo.commit({LIST: [feature("a")], "evidence/a.png": picture()[:-200]})
+    repo.commit({LIST: [feature("a")], "evidence/a.png": picture()})
+    Image.new("RGB", (64, 48), "white").save(repo.root / "evidence/a.png")
+    repo.commit()
     repo.stage({LIST: [feature("a", passes=True)]})
     assert rules(repo.check(staged=True)) == ["evidence-invalid"]
 
