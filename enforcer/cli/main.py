@@ -65,6 +65,9 @@ def run() -> None:
             f"Enforcer crashed, so nothing was checked: {type(error).__name__}: {error}",
             "Run it again with ENFORCER_DEBUG=1 and report the traceback.",
         )
+    finally:
+        # The process is ending, and collecting those objects would add a tenth to its time.
+        gc.freeze()
     sys.exit(COULD_NOT_CHECK)
 
 

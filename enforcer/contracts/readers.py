@@ -20,7 +20,7 @@ READERS = {
     "isc-markdown": "isc_markdown",
     "checklist": "checklist",
 }
-_SIGNS_OF_WORK = regex(rb"(?i)\b(passes|userStories|acceptance_?criteria|claim)\W{0,2}:|\[[ x]\] \W*ISC-")
+_SIGNS_OF_WORK = regex(rb"(?i)\b(passes|userStories|acceptance_?criteria|claim)\W{0,2}:|\[[ x]\] \W{0,8}ISC-")
 
 
 def matcher(patterns: Sequence[str]) -> Callable[[str], bool]:

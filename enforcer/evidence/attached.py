@@ -91,6 +91,8 @@ class Examiner:
         earlier = self._at_base(case).artifacts if dossier.artifacts else []
 
         def is_fresh(path: str) -> bool:
+            # A link is only as new as the file that it leads to.
+            path = case.shelf.target(path) or path
             if freshness.is_new(path, case.shelf.snapshot.blob_id(path), earlier):
                 # The receipt of a run names the wording that it proved.
                 is_of_this_wording = dossier.recorded and dossier.is_in_receipt(path)

@@ -202,3 +202,24 @@ def test_the_configuration_can_demand_more(repo, level, words):
     (finding,) = report.findings
     assert (finding.rule, report.contracts[0].proven) == ("evidence-insufficient", 0)
     assert words in finding.message
+
+
+@pytest.mark.parametrize(
+    ("target", "expected"),
+    [("../run.txt", []), ("../none.txt", ["evidence-invalid"]), ("f-1.txt", ["evidence-invalid"])],
+)
+def test_a_link_inside_the_repository_stands_for_its_target(repo, target, expected):
+    repo.commit({LIST: entries()})
+    (repo.root / "evidence").mkdir()
+    (repo.root / "evidence/f-1.txt").symlink_to(target)
+    repo.stage({LIST: entries("f-1"), "run.txt": PASSING_LOG})
+    assert rules(repo.check(staged=True)) == expected
+
+
+def test_a_new_link_to_an_old_file_is_not_new_evidence(repo):
+    repo.commit({LIST: entries(), "logo.png": picture()})
+    repo.commit()
+    (repo.root / "evidence").mkdir()
+    (repo.root / "evidence/f-1.png").symlink_to("../logo.png")
+    repo.stage({LIST: entries("f-1")})
+    assert rules(repo.check(staged=True)) == ["evidence-stale"]

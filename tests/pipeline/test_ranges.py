@@ -268,3 +268,30 @@ def test_in_the_middle_of_a_merge_the_working_tree_is_not_blamed_for_the_base(re
     assert rules(repo.check()) == rules(repo.check(base="main")) == []
     repo.write({LIST: [SOFT_B | {"passes": True}]})
     assert rules(repo.check()) == ["criterion-deleted"]
+
+
+def test_a_branch_name_that_returns_starts_a_new_list(repo):
+    report = on_a_branch(
+        repo,
+        {"prd.json": ralph("fixes", "Login", passes=True)},
+        {"prd.json": ralph("two", "Search", passes=True), "evidence/US-001.txt": PASSING_LOG},
+        {"prd.json": ralph("fixes", "Export")},
+    )
+    assert (rules(report), rules(report, "note").count("contract-retired")) == ([], 2)
+    repo.commit({"prd.json": ralph("fixes", "Export, perhaps")})
+    assert rules(repo.check()) == ["criterion-edited"]
+
+
+def test_a_note_appended_partway_through_a_range_is_not_locked(repo):
+    line = "- [ ] ISC-1: Login works (within 200 ms){}\n"
+    versions = ({"ISA.md": line.format(note)} for note in ("", " (half way)", " (all the way)"))
+    assert rules(on_a_branch(repo, {}, *versions)) == []
+    repo.commit({"ISA.md": "- [ ] ISC-1: Login works (all the way)\n"})
+    assert not repo.check().ok
+
+
+def test_a_loop_is_never_finished_so_archiving_it_is_deletion(repo):
+    loop = 'loop "a":\n  goal: the tests pass\n  done when "make test" passes\n'
+    assert rules(on_a_branch(repo, {"a.loop": loop}, {"a.loop": None, "archive/a.loop": loop})) == [
+        "contract-deleted"
+    ]
