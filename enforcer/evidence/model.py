@@ -22,7 +22,3 @@ class Proof:
     agent_chosen: bool = False  # the branch added that check
     project_wide: bool = False  # that check is `[verify] run`, which is weaker proof
     awaits_replay: bool = False  # nothing is wrong with it, but the demanded replay has not run here
-
-    @property
-    def self_reported(self) -> bool:
-        return self.level in ("attached", "recorded")

@@ -240,6 +240,7 @@ def test_what_version_1_stored_still_opens(repo):
     assert [proof.level for proof in report.contracts[0].proofs.values()] == ["recorded", "attested"]
     assert [request.criterion for request in report.requests] == ["d"]
     assert report.config.rules == {"evidence-inherited": "error"}
+    assert repo.enforcer("gate", ".enforcer/traces/release.trace").stdout.count("PASS") == 3
 
 
 @pytest.mark.parametrize(

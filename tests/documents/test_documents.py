@@ -51,8 +51,8 @@ def test_json_may_have_comments_trailing_commas_and_tabs():
         ("[]\n[]", "more text", 2, 1),
         ("[\n<<<<<<< HEAD\n]", "conflict marker", 2, 1),
         ("{“a”: 1}", "plain", 1, 2),
-        ("[" * 5000, "nested", 1, 1),
-        ("[" + "1" * 5000 + "]", "digits", 1, 1),
+        pytest.param("[" * 500_000, "nested", 1, 1, id="deep"),
+        pytest.param("[" + "1" * 5000 + "]", "digits", 1, 1, id="long number"),
     ],
 )
 def test_bad_json_is_refused_at_its_place(text, words, line, column):

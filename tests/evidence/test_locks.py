@@ -54,12 +54,7 @@ def test_a_command_locks_the_test_files_that_it_names(command, locked):
 
 def test_a_recorded_pass_says_who_chose_the_check(proven):
     proof = proven.check().contracts[0].proofs[1]
-    assert (proof.level, proof.check, proof.agent_chosen, proof.self_reported) == (
-        "recorded",
-        COMMAND,
-        True,
-        True,
-    )
+    assert (proof.level, proof.check, proof.agent_chosen) == ("recorded", COMMAND, True)
     proven.git("branch", "-f", "main")
     assert not proven.check().contracts[0].proofs[1].agent_chosen
 
