@@ -42,15 +42,18 @@ def listed(items: list[str], most: int = 5) -> str:
     return shown if len(items) <= most else f"{shown} and {len(items) - most} more"
 
 
-def slug(text: str) -> str:
-    """A file name that is safe everywhere, and differs whenever the text does."""
+def text_hash(text: str) -> str:
     import hashlib
 
+    return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()
+
+
+def slug(text: str) -> str:
+    """A file name that is safe everywhere, and differs whenever the text does."""
     safe = re.sub(r"[^A-Za-z0-9._-]+", "-", text).strip(".-")[:60]
     if safe == text:
         return safe
-    digest = hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:8]
-    return f"{safe}-{digest}".lstrip("-")
+    return f"{safe}-{text_hash(text)[:8]}".lstrip("-")
 
 
 def shell_word(text: str) -> str:

@@ -4,10 +4,10 @@ from typing import Literal, NamedTuple
 
 from enforcer.contracts.annotations import bare_claim
 from enforcer.contracts.model import Contract, Criterion
-from enforcer.evidence.receipts import fingerprint, text_hash
+from enforcer.evidence.receipts import fingerprint
 from enforcer.evidence.verification import Verification
 from enforcer.findings import Change
-from enforcer.text import one_line
+from enforcer.text import one_line, text_hash
 
 Kind = Literal["attested", "accepted", "existing", "trusted check"]
 _DIGEST = " (sha256:"

@@ -8,7 +8,7 @@ from enforcer.cli.output import say
 from enforcer.cli.requests import read_request, request_argument
 from enforcer.errors import EnforcerError
 from enforcer.files import write_inside
-from enforcer.git import Repository
+from enforcer.git import Repository, Snapshot
 from enforcer.text import counted, listed, one_line, quoted
 
 _MOST_REFLECTIONS = 5
@@ -38,8 +38,9 @@ def command(words: tuple[str, ...], form: str | None, output: str | None) -> Non
     with Repository.discover() as repository:
         root = repository.root.resolve()
         path = _chosen(root, output, is_yaml) if output else _unused(root, draft.draft_name(parts), is_yaml)
-        _require_guarded(repository, path, content)
-        reflections = find_reflections(working_snapshot(repository))[:_MOST_REFLECTIONS]
+        snapshot = working_snapshot(repository)
+        _require_guarded(snapshot, path, content)
+        reflections = find_reflections(snapshot)[:_MOST_REFLECTIONS]
         write_inside(root, path, content)
     say(f"Wrote {os.path.relpath(root / path)}, a draft with {counted(len(parts), 'criterion', 'criteria')}:")
     for number, part in enumerate(parts, 1):
@@ -77,15 +78,14 @@ def _chosen(root: Path, output: str, is_yaml: bool) -> str:
     return file.relative_to(root).as_posix()
 
 
-def _require_guarded(repository: Repository, path: str, content: bytes) -> None:
+def _require_guarded(snapshot: Snapshot, path: str, content: bytes) -> None:
     from enforcer.config import load_config
     from enforcer.contracts.readers import ContractReader
-    from enforcer.git.sides import working_snapshot
 
-    reader = ContractReader(load_config(working_snapshot(repository)))
+    reader = ContractReader(load_config(snapshot))
     contract = reader.read(path, content) if reader.dialect(path) else None
     if contract is None or not contract.is_isc:
         remedy = "Pass --output with a name such as ISC.md or NAME.isc.yaml, outside archives and templates."
         raise EnforcerError(f"Enforcer would not guard a list at {path}.", remedy)
-    if rule := repository.ignore_rules([path]).get(path):
+    if rule := snapshot.repository.ignore_rules([path]).get(path):
         raise EnforcerError(f"Git ignores {path}, by {rule}.", "Pass --output with a path that git tracks.")

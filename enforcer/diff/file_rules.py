@@ -1,12 +1,10 @@
 """The rules about a contract as a whole: it cannot be read, or head no longer has it."""
 
-import hashlib
-
 from enforcer.diff.comparison import Lineage
 from enforcer.diff.remedies import RESTORE
 from enforcer.errors import ContentLostError, DocumentError
 from enforcer.findings import Change, Finding
-from enforcer.text import counted
+from enforcer.text import counted, text_hash
 
 
 def unreadable(path: str, error: DocumentError) -> Finding:
@@ -52,5 +50,5 @@ def _criteria(number: int) -> str:
 def _fingerprint(lineage: Lineage) -> str:
     """Binds an amendment to exactly the criteria that went."""
     wordings = sorted(held.criterion.terms.wording for held, _ in lineage.pairs if held)
-    digest = hashlib.sha256("\n\n".join(wordings).encode(errors="surrogatepass")).hexdigest()
+    digest = text_hash("\n\n".join(wordings))
     return f"{_criteria(len(wordings))} (sha256:{digest})"

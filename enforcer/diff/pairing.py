@@ -20,8 +20,8 @@ _KEYS: tuple[Callable[[Criterion], Hashable], ...] = (
 )
 
 
-def pair_up(old: Sequence[Criterion], new: Sequence[Criterion], guess: bool = True) -> list[int | None]:
-    """For each old entry, the index of the new one that it became. `guess` allows similarity."""
+def pair_up(old: Sequence[Criterion], new: Sequence[Criterion]) -> list[int | None]:
+    """For each old entry, the index of the new one that it became."""
     partners: list[int | None] = [None] * len(old)
     lefts, rights = list(range(len(old))), list(range(len(new)))
     for key in _KEYS:
@@ -38,7 +38,7 @@ def pair_up(old: Sequence[Criterion], new: Sequence[Criterion], guess: bool = Tr
         lefts = [left for left in lefts if partners[left] is None]
         rights = [right for right in rights if right not in taken]
     # Two different ids are two different entries, however alike they read.
-    if guess and rights and (any(old[i].id is None for i in lefts) or any(new[i].id is None for i in rights)):
+    if rights and (any(old[i].id is None for i in lefts) or any(new[i].id is None for i in rights)):
         for left, right in _similar([old[i] for i in lefts], [new[i] for i in rights]):
             partners[lefts[left]] = rights[right]
     return partners

@@ -74,7 +74,7 @@ class Tracker:
 
     def _predecessor(self, contract: Contract, candidates: Iterable[Baseline]) -> Baseline | None:
         """The list that this one continues, among those that were at its path or whose file is gone."""
-        best = None
+        similar = []
         for baseline in candidates:
             old = baseline.last
             in_place = old.path == contract.path
@@ -82,13 +82,10 @@ class Tracker:
             if in_place and not (old.branch and contract.branch):
                 return baseline
             if (in_place or old.path in self._gone) and continues(old, contract):
-                likeness = shared(old.criteria, contract.criteria)
-                best = (
-                    max(best, (likeness, baseline), key=lambda found: found[0])
-                    if best
-                    else (likeness, baseline)
-                )
-        return best[1] if best else None
+                similar.append(baseline)
+        return max(
+            similar, key=lambda baseline: shared(baseline.last.criteria, contract.criteria), default=None
+        )
 
     def step(self, commit: Commit) -> None:
         files = {path: change for path, change in commit.files.items() if self._versions.reader.dialect(path)}

@@ -5,14 +5,10 @@ import hashlib
 from enforcer.contracts.annotations import bare_claim
 from enforcer.contracts.model import CLAIM_NAMES, Contract, Criterion
 from enforcer.patterns import regex
-from enforcer.text import slug
+from enforcer.text import slug, text_hash
 
 EVIDENCE_FOLDER = ".enforcer/evidence/"
 _LFS_POINTER = regex(rb"version https://git-lfs\S+\r?\n(?:.*\n)*?oid sha256:([0-9a-f]{64})\r?\nsize (\d+)\s*")
-
-
-def text_hash(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()
 
 
 def fingerprint(contract: Contract, criterion: Criterion) -> str:

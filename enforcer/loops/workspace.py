@@ -9,6 +9,7 @@ from typing import NamedTuple
 from enforcer import processes
 from enforcer.errors import EnforcerError
 from enforcer.git import Repository
+from enforcer.git.history import literal
 from enforcer.git.repository import encode_path
 from enforcer.git.sides import against_working_tree
 from enforcer.text import one_line
@@ -58,7 +59,7 @@ def commit(repository: Repository, users_own: Mapping[str, str], message: str, b
     _stage(repository, paths, os.environ)
     with TemporaryDirectory() as folder:
         listing = Path(folder, "paths")
-        listing.write_bytes(b"\0".join(encode_path(f":(literal){path}") for path in paths))
+        listing.write_bytes(b"\0".join(encode_path(literal(path)) for path in paths))
         only = ("--only", f"--pathspec-from-file={listing}", "--pathspec-file-nul")
         _git(repository, os.environ, "commit", "--quiet", "--message", message, *only)
     return repository.resolve("HEAD")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from enforcer.config import CONFIG_PATH
 from enforcer.diff.comparison import Comparison
 from enforcer.findings import Finding
 from enforcer.options import CheckOptions
@@ -11,7 +12,7 @@ from enforcer.text import listed
 
 def _brings_work(comparison: Comparison) -> bool:
     """A pull request with only the list, notes about it or Enforcer's own set-up is a plan."""
-    plans = {contract.path for contract in comparison.contracts} | {"enforcer.toml"}
+    plans = {contract.path for contract in comparison.contracts} | {CONFIG_PATH}
     return any(path not in plans and not path.startswith(".enforcer/") for path in comparison.changed)
 
 

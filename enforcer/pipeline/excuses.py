@@ -33,17 +33,15 @@ def of_a_merge(
         return set(map(identity, judge(CheckOptions(exact_base=fork, head=tip, strict_approval=True))))
 
     excused = set().union(*(done_by(other, ours) for other in others))
-    kept = {identity(finding): finding for finding in findings if identity(finding) not in excused}
-    result = [finding for finding in findings if identity(finding) in kept]
+    result = [finding for finding in findings if identity(finding) not in excused]
+    reported = set(map(identity, result))
     for other in others:
-        excused = done_by(ours, other).union(*(done_by(third, other) for third in others if third != other))
+        known = reported.union(*(done_by(tip, other) for tip in (ours, *others) if tip != other))
         against_other = judge(replace(options, exact_base=other, replay="none"))
         # Evidence was judged against HEAD. The other parent adds only what it locked.
         result += [
             entry
             for entry in against_other
-            if entry.changes
-            and entry.rule != "criterion-added"
-            and identity(entry) not in excused | kept.keys()
+            if entry.changes and entry.rule != "criterion-added" and identity(entry) not in known
         ]
     return result

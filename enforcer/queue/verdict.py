@@ -6,6 +6,7 @@ from functools import cached_property
 
 from enforcer.check import CheckOptions
 from enforcer.contracts.model import Criterion
+from enforcer.evidence.model import reaches
 from enforcer.findings import Finding
 from enforcer.git import Repository
 from enforcer.queue.order import requested, unmet
@@ -83,7 +84,7 @@ def judge_done(
 ) -> Verdict:
     """Where the configuration demands it, and nothing else is in the way, this replays every pass."""
     verdict = Verdict(*survey(repository, contract_path, options))
-    if not (verdict.done and verdict.report.config.evidence.level in ("replayed", "discriminating")):
+    if not (verdict.done and reaches(verdict.report.config.evidence.level, "replayed")):
         return verdict
     return Verdict(
         *survey(
