@@ -1,6 +1,7 @@
 """Which criterion to work on next."""
 
 from enforcer.contracts.model import Contract, Criterion
+from enforcer.diff.validity import resolve_dependency
 from enforcer.report import ContractReport, Report
 
 
@@ -32,7 +33,9 @@ def requested(report: Report, entry: ContractReport) -> set[int]:
 
 def unmet(entry: ContractReport, criterion: Criterion) -> list[Criterion]:
     """The dependencies that do not hold. An unknown one never could, so it is left to `check`."""
-    dependencies = filter(None, map(entry.contract.by_id.get, criterion.terms.depends_on))
+    dependencies = filter(
+        None, (resolve_dependency(entry.contract, name) for name in criterion.terms.depends_on)
+    )
     return [
         other for other in dependencies if not other.passing and other.position not in entry.approved_skips
     ]
