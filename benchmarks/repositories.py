@@ -88,8 +88,8 @@ def screenshot(seed):
 def with_receipts(root):
     """200 passes with a receipt and a screenshot each, and one more criterion to flip."""
     from enforcer.contracts.readers import read_contract
-    from enforcer.evidence import receipts
-    from enforcer.evidence.receipt_format import Receipt
+    from enforcer.rules.evidence import receipts
+    from enforcer.rules.evidence.receipt_format import Receipt
 
     entries = [entry | {"passes": number < 200} for number, entry in enumerate(features(201))]
     contract = read_contract(LIST, as_file(entries))

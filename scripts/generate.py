@@ -3,9 +3,9 @@
 import json
 from pathlib import Path
 
-from enforcer import formats
-from enforcer.files import write_atomically
+from enforcer.core.files import write_atomically
 from enforcer.reporters.explanation import rules_page
+from scripts import formats
 
 ROOT = Path(__file__).resolve().parents[1]
 

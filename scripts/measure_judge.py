@@ -9,11 +9,11 @@ from pathlib import Path
 
 import yaml
 
-from enforcer.config import Config
-from enforcer.gates.judge import configured_judge
-from enforcer.gates.opinions import ask_coverage, ask_strength
+from enforcer.core.config import Config
+from enforcer.rules.gates.judge import configured_judge
+from enforcer.rules.gates.opinions import ask_coverage, ask_strength
 
-LABELLED = Path(__file__).resolve().parents[1] / "tests" / "gates"
+LABELLED = Path(__file__).resolve().parents[1] / "tests" / "rules" / "gates"
 
 
 def ask(question, *texts):

@@ -4,9 +4,10 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.places import ROOT
 from tests.support.repo import Repo
 
-CORPUS = Path(__file__).resolve().parents[2] / "shared" / "corpus"
+CORPUS = ROOT.parent / "shared" / "corpus"
 
 
 @pytest.fixture(autouse=True)

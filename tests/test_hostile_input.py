@@ -4,12 +4,12 @@ import json
 
 import pytest
 
-from enforcer import amend
+from enforcer.commands import amend
 from enforcer.contracts.readers import read_contract
-from enforcer.discipline.lint import lint
-from enforcer.discipline.request import split_request
-from enforcer.errors import EnforcerError
-from enforcer.git import Repository
+from enforcer.core.errors import EnforcerError
+from enforcer.core.git import Repository
+from enforcer.rules.lint.lint import lint
+from enforcer.rules.lint.request import split_request
 from enforcer.traces.reading import read_trace
 from tests.support.repo import PASSING_LOG, feature, rules
 from tests.support.verifying import invoke

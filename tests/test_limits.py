@@ -8,7 +8,7 @@ import zlib
 
 import pytest
 
-from enforcer import limits
+from enforcer.core import limits
 from tests.support.repo import PASSING_LOG, feature
 
 resource = pytest.importorskip("resource", reason="needs POSIX resource limits")

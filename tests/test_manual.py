@@ -5,15 +5,14 @@ import re
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
-from enforcer.config import parse_config
 from enforcer.contracts.readers import read_contract
+from enforcer.core.config import parse_config
+from tests.support.places import ROOT
 from tests.support.repo import Repo, feature
 
-ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 

@@ -10,13 +10,13 @@ import yaml
 from hypothesis import HealthCheck, assume, given, settings
 from hypothesis import strategies as st
 
-from enforcer.config import parse_config
+from enforcer.check.options import CheckOptions
+from enforcer.commands.fix import repair
 from enforcer.contracts.readers import read_contract
-from enforcer.errors import DocumentError
-from enforcer.fix import repair
-from enforcer.git import Repository
-from enforcer.options import CheckOptions
-from enforcer.text import normalise
+from enforcer.core.config import parse_config
+from enforcer.core.errors import DocumentError
+from enforcer.core.git import Repository
+from enforcer.core.text import normalise
 from tests.support.repo import Repo, rules
 
 quick = settings(

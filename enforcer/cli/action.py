@@ -34,8 +34,8 @@ def _choice(name: str, *choices: str, help: str) -> Callable[[Callable[..., None
 @_choice("--require-done", "auto", "true", "false", help="Fail while any criterion is open.")
 def command(base: str | None, replay_result: str | None, **options: Any) -> None:
     """Check the event of a GitHub Actions run, and report to it."""
-    from enforcer.github.action import run_action
-    from enforcer.github.inputs import Inputs
+    from enforcer.integrations.github.action import run_action
+    from enforcer.integrations.github.inputs import Inputs
 
     inputs = Inputs(base=base or None, replay_result=replay_result or None, **options)
     sys.exit(0 if run_action(inputs, os.environ, click.echo) else 1)

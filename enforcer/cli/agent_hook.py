@@ -3,8 +3,8 @@
 import json
 import sys
 
-from enforcer.agents.adapters import ADAPTERS, adapter_for, read_event
-from enforcer.agents.events import PayloadError
+from enforcer.integrations.agents.adapters import ADAPTERS, adapter_for, read_event
+from enforcer.integrations.agents.events import PayloadError
 
 # Every agent shows this exit code's message and carries on. The usual 2 would block the tool call.
 NOT_CHECKED = 1
@@ -17,7 +17,7 @@ def answer(agent: str) -> int:
         payload = _read_payload()
         adapter = adapter_for(agent, payload)
         if event := read_event(adapter, payload):
-            from enforcer.agents.dispatch import respond
+            from enforcer.integrations.agents.dispatch import respond
 
             if reply := respond(event):
                 sys.stdout.write(json.dumps(adapter.answer(str(payload["hook_event_name"]), reply)) + "\n")
@@ -51,7 +51,7 @@ def _read_payload() -> dict[str, object]:
 
 
 def _complain(cause: str, remedy: str) -> int:
-    from enforcer.text import printable
+    from enforcer.core.text import printable
 
     sys.stderr.write(printable(f"enforcer: {cause}\n{remedy}\n"))
     return NOT_CHECKED

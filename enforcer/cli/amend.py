@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING
 import click
 
 from enforcer.cli.output import contract_option, not_blank, say
-from enforcer.errors import EnforcerError
-from enforcer.text import listed
+from enforcer.core.errors import EnforcerError
+from enforcer.core.text import listed
 
 if TYPE_CHECKING:
-    from enforcer.git import Repository
+    from enforcer.core.git import Repository
 
 
 @click.command("amend")
@@ -45,8 +45,8 @@ def command(
     contract: str | None,
 ) -> None:
     """For a person: approve the pending changes to the contract, or give your word on a criterion."""
-    from enforcer import amend
-    from enforcer.git import Repository
+    from enforcer.commands import amend
+    from enforcer.core.git import Repository
 
     at_terminal = sys.stdin.isatty()
     if not at_terminal and key is None:

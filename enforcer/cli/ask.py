@@ -10,8 +10,8 @@ from enforcer.cli.output import contract_option, not_blank, say
 @contract_option
 def command(criterion: str, reason: str, proposed: str | None, contract: str | None) -> None:
     """Ask a person to change a criterion. The contract stays as it is."""
-    from enforcer.amend import ask
-    from enforcer.git import Repository
+    from enforcer.commands.amend import ask
+    from enforcer.core.git import Repository
 
     with Repository.discover() as repository:
         path, entry = ask(repository, criterion, reason, proposed, contract)

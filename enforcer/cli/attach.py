@@ -5,10 +5,10 @@ from pathlib import Path
 import click
 
 from enforcer.cli.output import contract_option, say
-from enforcer.config import load_config
-from enforcer.git import Repository
-from enforcer.git.sides import working_snapshot
-from enforcer.text import one_line
+from enforcer.core.config import load_config
+from enforcer.core.git import Repository
+from enforcer.core.git.sides import working_snapshot
+from enforcer.core.text import one_line
 
 
 @click.command()
@@ -20,9 +20,9 @@ def command(name: str, files: tuple[Path, ...], contract: str | None) -> None:
 
     Each file is opened and judged first, then copied to .enforcer/evidence/.
     """
+    from enforcer.commands.verify.attaching import attach
+    from enforcer.commands.verify.warnings import warnings_for
     from enforcer.contracts.selection import select_criterion
-    from enforcer.verify.attaching import attach
-    from enforcer.verify.warnings import warnings_for
 
     with Repository.discover() as repository:
         snapshot = working_snapshot(repository)

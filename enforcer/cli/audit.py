@@ -10,8 +10,8 @@ from enforcer.cli.output import format_option, progress, show
 @format_option
 def command(head: str, format_name: str) -> None:
     """Show which commits dropped, softened or skipped a criterion, and how many passes have evidence."""
-    from enforcer.audit import audit
-    from enforcer.git import Repository
+    from enforcer.commands.audit import audit
+    from enforcer.core.git import Repository
 
     with Repository.discover() as repository:
         with progress("Reading commits") as advance:

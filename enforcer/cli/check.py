@@ -42,8 +42,8 @@ def command(
     from dataclasses import replace
 
     from enforcer.check import CheckOptions, run_check
-    from enforcer.errors import EnforcerError
-    from enforcer.git import Repository
+    from enforcer.core.errors import EnforcerError
+    from enforcer.core.git import Repository
 
     if shard and not (replay or replay_all):
         raise EnforcerError(
@@ -61,7 +61,7 @@ def command(
     )
     with Repository.discover() as repository:
         if fix:
-            from enforcer.fix import repair
+            from enforcer.commands.fix import repair
 
             for path, backup in repair(repository, options):
                 say(f"Fixed {path}." + (f" What it held is in {backup}" if backup else ""), err=True)
@@ -71,8 +71,8 @@ def command(
             with progress("Replaying") as advance:
                 report = run_check(repository, replace(options, progress=advance))
         if not staged:
-            from enforcer.gates.trust import trusted_config
-            from enforcer.notify import notify
+            from enforcer.core.config.governing import trusted_config
+            from enforcer.integrations.webhook import notify
 
             # With `--base HEAD` the base is the branch itself, which may not choose who is contacted.
             config = trusted_config(repository) if report.config.webhook else report.config

@@ -7,8 +7,8 @@ from tempfile import TemporaryDirectory
 import click
 
 from enforcer.cli.output import wants_colour
-from enforcer.errors import EnforcerError
-from enforcer.text import printable
+from enforcer.core.errors import EnforcerError
+from enforcer.core.text import printable
 
 
 @click.command("demo")
@@ -34,7 +34,7 @@ def command(keep: Path | None) -> None:
 
 
 def _show(folder: Path) -> None:
-    from enforcer.demo.story import play
+    from enforcer.integrations.demo.story import play
 
     for kind, text in play(folder):
         if kind == "heading":

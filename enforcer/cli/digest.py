@@ -1,8 +1,8 @@
 import click
 
 from enforcer.cli.output import say, wants_colour
-from enforcer.errors import EnforcerError
-from enforcer.git import Repository
+from enforcer.core.errors import EnforcerError
+from enforcer.core.git import Repository
 
 
 @click.command()
@@ -11,10 +11,10 @@ from enforcer.git import Repository
 @click.option("--format", "format_name", type=click.Choice(["text", "json", "markdown"]), default="text")
 def command(since: str, send: bool, format_name: str) -> None:
     """Sum up a period of this branch: progress, failures by gate, amendments and reflections."""
-    from enforcer.digest import digest, parse_since
-    from enforcer.gates.trust import trusted_config
-    from enforcer.notify import webhook_of
-    from enforcer.notify.delivery import deliver
+    from enforcer.commands.digest import digest, parse_since
+    from enforcer.core.config.governing import trusted_config
+    from enforcer.integrations.webhook import webhook_of
+    from enforcer.integrations.webhook.delivery import deliver
     from enforcer.reporters import digest as reporter
     from enforcer.reporters.json import dump
 

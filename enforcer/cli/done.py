@@ -3,7 +3,7 @@ import sys
 import click
 
 from enforcer.cli.output import contract_option, format_option, progress, show, wants_colour
-from enforcer.git import Repository
+from enforcer.core.git import Repository
 
 
 @click.command()
@@ -13,8 +13,8 @@ from enforcer.git import Repository
 def command(contract: str | None, base: str | None, format_name: str) -> None:
     """Exit with 0 only when every criterion is proven and the contract is intact."""
     from enforcer.check import CheckOptions
-    from enforcer.queue import describe_verdict, judge_done, status
-    from enforcer.queue.surveying import LostContractError
+    from enforcer.commands.progress import describe_verdict, judge_done, status
+    from enforcer.commands.progress.surveying import LostContractError
 
     with Repository.discover() as repository:
         try:

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 import click
 
 from enforcer.cli.output import format_option, show, wants_colour
-from enforcer.errors import DocumentError, EnforcerError
-from enforcer.git import Repository
+from enforcer.core.errors import DocumentError, EnforcerError
+from enforcer.core.git import Repository
 
 if TYPE_CHECKING:
     from enforcer.traces.model import Trace
@@ -27,12 +27,12 @@ def command(
 
     TRACE is a text or JSON trace, a Claude Code transcript or a Codex rollout; - is standard input.
     """
-    from enforcer.config import Config
-    from enforcer.gates.judge import configured_judge
-    from enforcer.gates.trust import trusted_config
-    from enforcer.gates.verdicts import run_gates
-    from enforcer.notify import notify
+    from enforcer.core.config import Config
+    from enforcer.core.config.governing import trusted_config
+    from enforcer.integrations.webhook import notify
     from enforcer.reporters import gates
+    from enforcer.rules.gates.judge import configured_judge
+    from enforcer.rules.gates.verdicts import run_gates
     from enforcer.traces.files import supplement
     from enforcer.traces.observation import standing
     from enforcer.traces.reflections import keep_reflections

@@ -8,9 +8,9 @@ import click
 
 from enforcer.check import run_check
 from enforcer.cli.output import show
-from enforcer.git import Repository
-from enforcer.install.hook_scopes import commit_scopes, push_scopes
-from enforcer.policy.names import GIT_HOOKS
+from enforcer.core.git import Repository
+from enforcer.core.paths import GIT_HOOKS
+from enforcer.integrations.git_hooks.scopes import commit_scopes, push_scopes
 
 
 @click.command("git-hook")
@@ -28,7 +28,7 @@ def command(hook: str, remote: str | None, url: str | None) -> None:
         for options in scopes:
             report = run_check(repository, replace(options, replay_elsewhere=True))
             if not report.ok:
-                from enforcer.install.hook_verdict import reconsider
+                from enforcer.integrations.git_hooks.verdict import reconsider
 
                 report = reconsider(repository, report, options.staged)
             # A commit that leaves the lists alone should not hear from Enforcer.

@@ -4,8 +4,8 @@ import sys
 
 import click
 
-from enforcer.agents.adapters import ADAPTERS
 from enforcer.cli.agent_hook import answer
+from enforcer.integrations.agents.adapters import ADAPTERS
 
 
 @click.command("hook")

@@ -9,8 +9,8 @@ from typing import Any
 import click
 
 from enforcer.cli.output import say
-from enforcer.git import Repository
-from enforcer.policy.names import AGENT_SETTINGS, SIGNERS_PATH
+from enforcer.core.git import Repository
+from enforcer.core.paths import AGENT_SETTINGS, SIGNERS_PATH
 
 
 @click.command("init")
@@ -43,8 +43,8 @@ from enforcer.policy.names import AGENT_SETTINGS, SIGNERS_PATH
 )
 def command(**flags: Any) -> None:
     """Set up the policy, git hooks, workflows and agent hooks. Keeps what is there; safe to repeat."""
-    from enforcer.agents.briefing import RULES_FOR_AGENTS
-    from enforcer.install.setup import InitOptions, initialise
+    from enforcer.integrations.agents.briefing import RULES_FOR_AGENTS
+    from enforcer.integrations.init.setup import InitOptions, initialise
     from enforcer.reporters.phrases import NO_CONTRACT, progress
 
     options = InitOptions(**flags)
@@ -71,7 +71,7 @@ def command(**flags: Any) -> None:
 
 
 def _offer_key() -> Path | None:
-    from enforcer.install.signing import usual_key
+    from enforcer.integrations.init.signing import usual_key
 
     key = usual_key() if sys.stdin.isatty() and sys.stdout.isatty() else None
     question = f"Enrol {key} to sign amendments? Only if your agent cannot use that key unattended"

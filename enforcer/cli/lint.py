@@ -4,12 +4,12 @@ from typing import TYPE_CHECKING
 import click
 
 from enforcer.cli.output import format_option, show, wants_colour
-from enforcer.git import Repository, Snapshot
-from enforcer.text import counted
+from enforcer.core.git import Repository, Snapshot
+from enforcer.core.text import counted
 
 if TYPE_CHECKING:
-    from enforcer.config import Config
     from enforcer.contracts.model import Contract
+    from enforcer.core.config import Config
 
 
 @click.command()
@@ -18,13 +18,13 @@ if TYPE_CHECKING:
 @format_option
 def command(paths: tuple[str, ...], more_paths: tuple[str, ...], format_name: str) -> None:
     """Judge how checkable the criteria are, in these contracts or in all."""
-    from enforcer.config import load_config
-    from enforcer.discipline.lint import lint
-    from enforcer.git.sides import working_snapshot
-    from enforcer.report import ContractReport, Report
+    from enforcer.check.report import ContractReport, Report
+    from enforcer.core.config import load_config
+    from enforcer.core.git.sides import working_snapshot
     from enforcer.reporters.grouping import group
     from enforcer.reporters.phrases import tally
     from enforcer.reporters.terminal import Pen, page
+    from enforcer.rules.lint.lint import lint
 
     with Repository.discover() as repository:
         snapshot = working_snapshot(repository)

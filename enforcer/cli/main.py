@@ -9,8 +9,8 @@ from importlib import import_module
 import click
 
 from enforcer import __version__
-from enforcer.errors import EnforcerError
-from enforcer.text import printable
+from enforcer.core.errors import EnforcerError
+from enforcer.core.text import printable
 
 # Each is a module in this package with a click command named `command`, imported only when it runs.
 COMMANDS = (

@@ -6,10 +6,10 @@ import click
 
 from enforcer.cli.output import say
 from enforcer.cli.requests import read_request, request_argument
-from enforcer.errors import EnforcerError
-from enforcer.files import write_inside
-from enforcer.git import Repository, Snapshot
-from enforcer.text import counted, listed, one_line, quoted
+from enforcer.core.errors import EnforcerError
+from enforcer.core.files import write_inside
+from enforcer.core.git import Repository, Snapshot
+from enforcer.core.text import counted, listed, one_line, quoted
 
 _MOST_REFLECTIONS = 5
 
@@ -25,10 +25,10 @@ def command(words: tuple[str, ...], form: str | None, output: str | None) -> Non
 
     A REQUEST of - is read from standard input.
     """
-    from enforcer.discipline import draft
-    from enforcer.discipline.request import sort_request
-    from enforcer.discipline.terms import is_english
-    from enforcer.git.sides import working_snapshot
+    from enforcer.commands import drafts as draft
+    from enforcer.core.git.sides import working_snapshot
+    from enforcer.rules.lint.request import sort_request
+    from enforcer.rules.lint.terms import is_english
     from enforcer.traces.reflections import find_reflections
 
     request = read_request(words)
@@ -79,8 +79,8 @@ def _chosen(root: Path, output: str, is_yaml: bool) -> str:
 
 
 def _require_guarded(snapshot: Snapshot, path: str, content: bytes) -> None:
-    from enforcer.config import load_config
     from enforcer.contracts.readers import ContractReader
+    from enforcer.core.config import load_config
 
     reader = ContractReader(load_config(snapshot))
     contract = reader.read(path, content) if reader.dialect(path) else None

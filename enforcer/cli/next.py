@@ -3,7 +3,7 @@ import sys
 import click
 
 from enforcer.cli.output import contract_option
-from enforcer.git import Repository
+from enforcer.core.git import Repository
 
 
 @click.command()
@@ -13,7 +13,7 @@ from enforcer.git import Repository
 )
 def command(contract: str | None, format_name: str) -> None:
     """Show one criterion to work on, with its steps and how to prove it."""
-    from enforcer.queue import next_criterion, survey, task
+    from enforcer.commands.progress import next_criterion, survey, task
 
     with Repository.discover() as repository:
         report, entry = survey(repository, contract)

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 
 import click
 
+from enforcer.core.text import printable
 from enforcer.reporters import FORMATS, render
-from enforcer.text import printable
 
 if TYPE_CHECKING:
-    from enforcer.report import Report
+    from enforcer.check.report import Report
 
 format_option = click.option(
     "--format",

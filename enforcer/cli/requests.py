@@ -4,8 +4,8 @@ import sys
 
 import click
 
-from enforcer.documents.encoding import decode
-from enforcer.errors import DocumentError, EnforcerError
+from enforcer.core.documents.encoding import decode
+from enforcer.core.errors import DocumentError, EnforcerError
 from enforcer.traces.model import LONGEST_TEXT
 
 request_argument = click.argument("words", metavar="REQUEST", nargs=-1, required=True)

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from enforcer.cli.output import contract_option, say
-from enforcer.text import printable
+from enforcer.core.text import printable
 
 if TYPE_CHECKING:
-    from enforcer.loops.session import Outcome, Setup
+    from enforcer.commands.loops.session import Outcome, Setup
 
 Command = Callable[..., None]
 
@@ -54,9 +54,9 @@ class Terminal:
 def drive(
     work: "Callable[[Setup], Outcome]", agent: str, max_cycles: int, timeout: float, restart: bool
 ) -> None:
-    from enforcer.git import Repository
-    from enforcer.loops.agent import Agent
-    from enforcer.loops.session import Setup
+    from enforcer.commands.loops.agent import Agent
+    from enforcer.commands.loops.session import Setup
+    from enforcer.core.git import Repository
 
     # A pipe is not a person: `yes |` must not pass a gate.
     person = Terminal() if sys.stdin and sys.stdin.isatty() else None
@@ -77,6 +77,6 @@ def drive(
 )
 def command(contract: str | None, commit: bool, agent_checks: bool, **options: Any) -> None:
     """Have an agent work through the contract. Exits 0 only at `all N/N verified`."""
-    from enforcer.loops.contract_run import run_contract
+    from enforcer.commands.loops.contract_run import run_contract
 
     drive(lambda setup: run_contract(setup, contract, commit=commit, agent_checks=agent_checks), **options)

@@ -3,7 +3,7 @@ import sys
 import click
 
 from enforcer.cli.output import contract_option, format_option, show, wants_colour
-from enforcer.git import Repository
+from enforcer.core.git import Repository
 
 
 @click.command()
@@ -11,8 +11,8 @@ from enforcer.git import Repository
 @format_option
 def command(contract: str | None, format_name: str) -> None:
     """Show how much of a contract passes and is proven, and what is left."""
-    from enforcer.queue import Verdict, status, survey
-    from enforcer.queue.surveying import LostContractError
+    from enforcer.commands.progress import Verdict, status, survey
+    from enforcer.commands.progress.surveying import LostContractError
 
     with Repository.discover() as repository:
         try:

@@ -11,14 +11,14 @@ from typing import TYPE_CHECKING
 import click
 
 from enforcer.cli.output import contract_option, progress, say
-from enforcer.config import Config, load_config
-from enforcer.errors import EnforcerError
-from enforcer.git import Repository, Snapshot
-from enforcer.git.sides import working_snapshot
-from enforcer.text import listed, one_line
+from enforcer.core.config import Config, load_config
+from enforcer.core.errors import EnforcerError
+from enforcer.core.git import Repository, Snapshot
+from enforcer.core.git.sides import working_snapshot
+from enforcer.core.text import listed, one_line
 
 if TYPE_CHECKING:
-    from enforcer.verify.batch import Result, Target
+    from enforcer.commands.verify.batch import Result, Target
 
 
 class _WithCommand(click.Command):
@@ -53,7 +53,7 @@ def command(
     With no ID, the criterion is the one that `enforcer next` shows. A COMMAND serves a criterion that has
     no check of its own, and is locked once it is committed.
     """
-    from enforcer.verify.batch import Batch
+    from enforcer.commands.verify.batch import Batch
 
     if names and everything:
         raise EnforcerError("--all takes no ID.", "Give either --all or the ids.")
@@ -105,8 +105,8 @@ def _named(snapshot: Snapshot, config: Config, names: tuple[str, ...], path: str
 
 
 def _next(repository: Repository, path: str | None) -> list["Target"]:
-    from enforcer.queue import next_criterion, survey
-    from enforcer.verify.readiness import require_final
+    from enforcer.commands.progress import next_criterion, survey
+    from enforcer.commands.verify.readiness import require_final
 
     report, entry = survey(repository, path)
     require_final(entry.contract)
@@ -120,9 +120,9 @@ def _next(repository: Repository, path: str | None) -> list["Target"]:
 
 def _all(snapshot: Snapshot, config: Config, path: str | None) -> tuple[list["Target"], list[str]]:
     """Those with a check, and the labels of open ones with none."""
+    from enforcer.commands.verify.choosing import known_check
+    from enforcer.commands.verify.readiness import require_final
     from enforcer.contracts.selection import select_contract
-    from enforcer.verify.choosing import known_check
-    from enforcer.verify.readiness import require_final
 
     contract = select_contract(snapshot, config, path)
     require_final(contract)
@@ -142,9 +142,9 @@ def _all(snapshot: Snapshot, config: Config, path: str | None) -> tuple[list["Ta
 
 def _show(repository: Repository, config: Config, result: "Result") -> str:
     """Prints it, and returns the word that it is counted under."""
-    from enforcer.evidence.receipts import criterion_folder
+    from enforcer.commands.verify.warnings import warnings_for
+    from enforcer.rules.evidence.receipts import criterion_folder
     from enforcer.runners.model import last_lines
-    from enforcer.verify.warnings import warnings_for
 
     contract, criterion, receipt, outcome, refusal = result
     title = f"{one_line(criterion.label)}  {one_line(criterion.claim, 80)}"

@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from enforcer.patterns import regex
+from enforcer.core.patterns import regex
 
 _TOKENS = regex(r"`[^`]*`|<!--.*?-->|[()\[\]]| (?:[—–|]|--?) ?(?<=[ —–])|[✅✓✔]\ufe0f?|(?<=[.;] )Evidence:")
 DATE = r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d\S{0,20})?"

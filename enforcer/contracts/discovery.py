@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 
-from enforcer.config import Config
 from enforcer.contracts import names
 from enforcer.contracts.model import Contract
 from enforcer.contracts.readers import ContractReader, matcher
-from enforcer.errors import DocumentError
-from enforcer.git import Snapshot
+from enforcer.core.config import Config
+from enforcer.core.errors import DocumentError
+from enforcer.core.git import Snapshot
 
 
 def _needle(pattern: str) -> str:

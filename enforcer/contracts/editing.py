@@ -4,14 +4,14 @@ import re
 from collections.abc import Sequence
 from typing import Any, Literal
 
-from enforcer.config import Config
+from enforcer.contracts.dialects.structured.vocabulary import canonical, state_of
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.contracts.readers import ContractReader
-from enforcer.contracts.vocabulary import canonical, state_of
-from enforcer.documents import splicing
-from enforcer.documents.document import Document
-from enforcer.documents.parsing import parse
-from enforcer.errors import DocumentError, EnforcerError
+from enforcer.core.config import Config
+from enforcer.core.documents import splicing
+from enforcer.core.documents.document import Document
+from enforcer.core.documents.parsing import parse
+from enforcer.core.errors import DocumentError, EnforcerError
 
 Outcome = Literal["pass", "fail", "open"]
 
@@ -108,7 +108,7 @@ def _edited(contract: Contract, criterion: Criterion, outcome: Outcome) -> str:
     text = contract.source.text
     if not contract.is_markdown:
         return splicing.apply(text, status_splices(contract, parse(contract.path, text), criterion, outcome))
-    from enforcer.contracts.markdown_blocks import split_lines
+    from enforcer.contracts.dialects.markdown.blocks import split_lines
 
     lines = split_lines(text)
     lines[criterion.line - 1] = with_box(lines[criterion.line - 1], outcome == "pass")

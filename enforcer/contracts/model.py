@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from enforcer.documents.encoding import Decoded
+from enforcer.core.documents.encoding import Decoded
 
 State = Literal["open", "pass", "skip"]
 # Where an entry is in its file: keys and indexes in JSON and YAML, first and after-last line elsewhere.

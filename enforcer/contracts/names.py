@@ -2,7 +2,7 @@
 
 import re
 
-from enforcer.patterns import regex
+from enforcer.core.patterns import regex
 
 # Every name below contains one of these, which lets a large tree be searched without a loop in Python.
 NEEDLES = ("feature", "prd", "isc", "isa.md", "tests.", "tasks.json", ".loop")

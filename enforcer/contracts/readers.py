@@ -3,13 +3,13 @@
 from collections.abc import Callable, Sequence
 from importlib import import_module
 
-from enforcer.config import Config
 from enforcer.contracts import names
+from enforcer.contracts.dialects.structured.reading import EntryReader
 from enforcer.contracts.model import Contract
-from enforcer.contracts.structured import EntryReader
-from enforcer.documents.encoding import decode, detect
-from enforcer.errors import ContentLostError, DocumentError
-from enforcer.patterns import regex
+from enforcer.core.config import Config
+from enforcer.core.documents.encoding import decode, detect
+from enforcer.core.errors import ContentLostError, DocumentError
+from enforcer.core.patterns import regex
 
 # Each module has `read(path, source, dialect, entries, known)`, and is imported when first needed.
 READERS = {
@@ -62,12 +62,12 @@ class ContractReader:
             return None
         try:
             if dialect == "loop":
-                from enforcer.contracts import loop
+                from enforcer.contracts.dialects import loop
 
                 return loop.read(path, decode(content))
             if dialect == "isc-markdown" and not known and not _may_hold_isc(path, content):
                 return None
-            module = import_module(f"enforcer.contracts.{READERS[dialect]}")
+            module = import_module(f"enforcer.contracts.dialects.{READERS[dialect]}")
             contract: Contract | None = module.read(path, decode(content), dialect, self._entries, known)
         except DocumentError:
             doubtful = names.is_shared_name(path) and not self._included(path)

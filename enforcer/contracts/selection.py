@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from enforcer.config import Config
 from enforcer.contracts.discovery import find_contracts, named_paths
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.contracts.readers import ContractReader
-from enforcer.errors import DocumentError, EnforcerError
-from enforcer.git import Snapshot
-from enforcer.git.history import literal
-from enforcer.text import listed
+from enforcer.core.config import Config
+from enforcer.core.errors import DocumentError, EnforcerError
+from enforcer.core.git import Snapshot
+from enforcer.core.git.history import literal
+from enforcer.core.text import listed
 
 
 def _locate(snapshot: Snapshot, typed: str) -> str | None:

@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from enforcer.report import Report
+    from enforcer.check.report import Report
 
 FORMATS = {
     "text": "enforcer.reporters.text",

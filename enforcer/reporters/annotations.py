@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from enforcer.findings import Finding, Severity
-from enforcer.report import Report
+from enforcer.check.report import Report
+from enforcer.core.findings import Finding, Severity
+from enforcer.core.text import counted, one_line, printable
 from enforcer.reporters import phrases
 from enforcer.reporters.grouping import SEVERITIES, group
 from enforcer.reporters.words import word_diff
-from enforcer.text import counted, one_line, printable
 
 # The runner shows ten of each level from one step, and cuts a message at 4,096 characters.
 _MOST_SHOWN = 10

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from enforcer.report import Report
+from enforcer.check.report import Report
+from enforcer.core.text import counted, one_line
 from enforcer.reporters import history, phrases
 from enforcer.reporters.grouping import group
 from enforcer.reporters.terminal import Pen, page
-from enforcer.text import counted, one_line
 
 _MOST_COMMITS = 8
 

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from enforcer.digest import Digest, Failures
+from enforcer.commands.digest import Digest, Failures
+from enforcer.core.text import counted, one_line
 from enforcer.reporters import json, phrases
 from enforcer.reporters.markdown_text import prose
 from enforcer.reporters.terminal import Pen, page
-from enforcer.text import counted, one_line
 
 _MOST_LINES = 20
 

@@ -3,14 +3,14 @@
 import textwrap
 from itertools import groupby
 
-from enforcer.errors import EnforcerError
-from enforcer.rules import GATES, RULES, Rule
+from enforcer.core.catalogue import GATES, RULES, Rule
+from enforcer.core.errors import EnforcerError
 
 _WIDTH = 88
 _INTRODUCTION = """\
 # Rules
 
-<!-- Written by scripts/generate.py from enforcer/rules/. Edit those instead. -->
+<!-- Written by scripts/generate.py from enforcer/core/catalogue/. Edit those instead. -->
 
 An error makes `enforcer check` exit with 1; a warning or a note does not. `enforcer explain RULE` prints a
 rule's entry. The base's `enforcer.toml` can set any rule to `error`, `warning`, `note` or `off`:

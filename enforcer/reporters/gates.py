@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from enforcer.gates.verdicts import GatedRun
-from enforcer.report import Report
+from enforcer.check.report import Report
+from enforcer.core.text import quoted
 from enforcer.reporters import json
 from enforcer.reporters.grouping import group
 from enforcer.reporters.terminal import Pen, page
-from enforcer.text import quoted
+from enforcer.rules.gates.verdicts import GatedRun
 
 _LABELS = {
     "pass": ("PASS", "good"),

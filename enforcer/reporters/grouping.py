@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from enforcer.findings import Finding, Severity
-from enforcer.text import counted, listed, one_line
+from enforcer.core.findings import Finding, Severity
+from enforcer.core.text import counted, listed, one_line
 
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
 

@@ -3,9 +3,9 @@
 from collections import Counter
 from typing import NamedTuple
 
-from enforcer.findings import Finding
-from enforcer.report import Report, Revision
-from enforcer.text import counted, listed, one_line
+from enforcer.check.report import Report, Revision
+from enforcer.core.findings import Finding
+from enforcer.core.text import counted, listed, one_line
 
 # What was done to the contract, by rule: singular, then plural. These are the audit's headline.
 TAMPERING = {

@@ -5,8 +5,8 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from enforcer.findings import Finding
-from enforcer.report import AmendmentReport, ContractReport, Report
+from enforcer.check.report import AmendmentReport, ContractReport, Report
+from enforcer.core.findings import Finding
 
 SCHEMA_VERSION = 1
 # Valid in JSON, but a terminal would obey them or UTF-8 cannot hold them.

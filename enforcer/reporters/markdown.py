@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
-from enforcer.findings import Severity
-from enforcer.report import ContractReport, Report
+from enforcer.check.report import ContractReport, Report
+from enforcer.core.catalogue import GATES, RULES
+from enforcer.core.findings import Severity
+from enforcer.core.text import counted
 from enforcer.reporters import history, phrases
 from enforcer.reporters import markdown_items as items
 from enforcer.reporters.markdown_items import Link
 from enforcer.reporters.markdown_page import Item, Section, page
 from enforcer.reporters.markdown_text import code, prose
-from enforcer.rules import GATES, RULES
-from enforcer.text import counted
 
 _MOST_CONTRACTS = 10
 _BAR_CELLS = 10

@@ -2,16 +2,16 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
+from enforcer.check.report import AmendmentReport, ContractReport, RequestReport
 from enforcer.contracts.model import Criterion
-from enforcer.evidence.model import Proof
-from enforcer.findings import Finding
-from enforcer.report import AmendmentReport, ContractReport, RequestReport
+from enforcer.core.findings import Finding
+from enforcer.core.text import counted, listed, one_line, printable
 from enforcer.reporters import phrases
 from enforcer.reporters.grouping import group
 from enforcer.reporters.markdown_page import Item
 from enforcer.reporters.markdown_text import code, fenced, prose
 from enforcer.reporters.words import Segment, changed_lines, shortened
-from enforcer.text import counted, listed, one_line, printable
+from enforcer.rules.evidence.model import Proof
 
 # A repository path and a line in, its address out; None where it has none.
 Link = Callable[[str, int | None], str | None]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from enforcer.text import counted
+from enforcer.core.text import counted
 
 # Enough for a section's "left out" line and the blank lines round it.
 _RESERVE = 160

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import groupby
 
-from enforcer.text import one_line, printable
+from enforcer.core.text import one_line, printable
 
 # GitHub turns these into mentions, references, links, emoji and formulas after it has read the escapes.
 # Only code is exempt.

@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Iterable
 from datetime import UTC, datetime
 
+from enforcer.check.report import AmendmentReport, ContractReport, Report
 from enforcer.contracts.model import Criterion
-from enforcer.evidence.model import Proof
-from enforcer.findings import Change, Finding
-from enforcer.report import AmendmentReport, ContractReport, Report
+from enforcer.core.findings import Change, Finding
+from enforcer.core.text import counted, listed, one_line
 from enforcer.reporters.grouping import SEVERITIES
-from enforcer.text import counted, listed, one_line
+from enforcer.rules.evidence.model import Proof
 
 NO_CONTRACT = (
     "No contract found (feature_list.json, prd.json, an ISC file); "

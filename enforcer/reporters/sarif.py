@@ -9,15 +9,15 @@ from typing import Any
 from urllib.parse import quote
 
 from enforcer import __version__
-from enforcer.findings import Finding
-from enforcer.git.repository import encode_path
-from enforcer.report import Report
+from enforcer.check.report import Report
+from enforcer.core.catalogue import RULES, Rule
+from enforcer.core.findings import Finding
+from enforcer.core.git.repository import encode_path
+from enforcer.core.text import counted, one_line, printable
 from enforcer.reporters import explanation, phrases
 from enforcer.reporters.grouping import SEVERITIES
 from enforcer.reporters.json import harmless
 from enforcer.reporters.words import word_diff
-from enforcer.rules import RULES, Rule
-from enforcer.text import counted, one_line, printable
 
 # GitHub shows 5,000 results of a run, and refuses a file over 10 MB once gzipped.
 MOST_RESULTS = 5000

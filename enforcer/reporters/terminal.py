@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from enforcer.findings import Finding
-from enforcer.report import AmendmentReport, RequestReport
+from enforcer.check.report import AmendmentReport, RequestReport
+from enforcer.core.findings import Finding
+from enforcer.core.text import counted, one_line, printable
 from enforcer.reporters import phrases
 from enforcer.reporters.grouping import Group
 from enforcer.reporters.words import changed_lines, marked, shortened
-from enforcer.text import counted, one_line, printable
 
 _CODES = {"error": "1;31", "warning": "33", "note": "36", "good": "1;32", "strong": "1", "faint": "2"}
 _CODES |= {"removed": "31", "added": "32"}

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from enforcer.report import ContractReport, Report
+from enforcer.check.report import ContractReport, Report
+from enforcer.core.text import counted, listed, one_line
 from enforcer.reporters import phrases
 from enforcer.reporters.grouping import group
 from enforcer.reporters.terminal import Pen, page
-from enforcer.text import counted, listed, one_line
 
 _MOST_CONTRACTS = 10
 _MOST_PASSES = 8

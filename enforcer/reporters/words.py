@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 from typing import Literal, NamedTuple
 
-from enforcer.patterns import regex
+from enforcer.core.patterns import regex
 
 Kind = Literal["same", "removed", "added"]
 # Whether the two sides are equal here, and the span on each.

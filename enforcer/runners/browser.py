@@ -6,14 +6,14 @@ import tempfile
 from importlib.util import find_spec
 from pathlib import Path
 
-from enforcer import processes
-from enforcer.errors import EnforcerError
-from enforcer.evidence.artifacts import inspect
+from enforcer.artifacts import inspect
+from enforcer.core import processes
+from enforcer.core.errors import EnforcerError
+from enforcer.core.text import one_line
 from enforcer.runners.environment import untrusted_environment
 from enforcer.runners.model import Outcome, Site
 from enforcer.runners.server import absolute_url
 from enforcer.runners.steps import Step
-from enforcer.text import one_line
 
 _STEP_SECONDS = 10
 

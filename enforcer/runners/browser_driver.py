@@ -15,10 +15,10 @@ from urllib.parse import urljoin
 
 from playwright.sync_api import Error, Locator, Page, Playwright, expect, sync_playwright
 
+from enforcer.core.text import counted, one_line, slug
 from enforcer.runners.masking import mask
 from enforcer.runners.model import set_apart
 from enforcer.runners.steps import Step, Target
-from enforcer.text import counted, one_line, slug
 
 _KEPT = Path("kept")
 _CHROMIUMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")

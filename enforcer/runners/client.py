@@ -12,8 +12,8 @@ from string import punctuation
 from typing import NamedTuple
 from urllib.parse import quote, urlsplit
 
-from enforcer import limits
-from enforcer.processes import raise_if_cancelled
+from enforcer.core import limits
+from enforcer.core.processes import raise_if_cancelled
 
 _BODY_BYTES = 16 * limits.MEGABYTE
 

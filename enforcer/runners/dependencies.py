@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable, Iterator
 from fnmatch import fnmatchcase
 from typing import Any
 
-from enforcer.documents.encoding import decode
-from enforcer.errors import DocumentError
+from enforcer.core.documents.encoding import decode
+from enforcer.core.errors import DocumentError
 
 _SECTION = re.compile(r"(?i).*dependencies|dependency-groups|requires?(-dev)?|(dev-)?packages")
 

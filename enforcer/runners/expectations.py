@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable, Iterable
 
+from enforcer.core.text import normalise, quoted
 from enforcer.runners.fields import TextExpectations
 from enforcer.runners.model import Observation
-from enforcer.text import normalise, quoted
 
 
 def has_text(haystack: str, needle: str, ignore_case: bool) -> bool:

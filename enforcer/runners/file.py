@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from enforcer import processes
-from enforcer.errors import EnforcerError
-from enforcer.evidence.artifacts.plain import text_of
-from enforcer.git.repository import is_oversized, read_file
+from enforcer.artifacts.plain import text_of
+from enforcer.core import processes
+from enforcer.core.errors import EnforcerError
+from enforcer.core.git.repository import is_oversized, read_file
+from enforcer.core.text import counted, listed, quoted
 from enforcer.runners.expectations import has_text, is_glob, path_matcher, tidy
 from enforcer.runners.model import Observation, Outcome, Site, outcome_of
 from enforcer.runners.spec import Files
-from enforcer.text import counted, listed, quoted
 
 
 def run(checks: list[Files], site: Site) -> Outcome:

@@ -4,13 +4,13 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+from enforcer.core.text import one_line
 from enforcer.runners.client import Client, NoAnswer, Response
 from enforcer.runners.expectations import observe_text
 from enforcer.runners.masking import mask
 from enforcer.runners.model import Observation, Outcome, Site, outcome_of, set_apart
 from enforcer.runners.server import absolute_url
 from enforcer.runners.spec import Request
-from enforcer.text import one_line
 
 _SHOWN_CHARACTERS = 20_000
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from enforcer.config.running import VerifySettings
-from enforcer.evidence.artifacts import kind_of
-from enforcer.git import Repository
-from enforcer.git.sides import Sides
+from enforcer.artifacts import kind_of
+from enforcer.core.config.running import VerifySettings
+from enforcer.core.git import Repository
+from enforcer.core.git.sides import Sides
 
 _EXCERPT_LINES = 15
 

@@ -1,9 +1,9 @@
 """The `run` runner: a shell command's exit code and output."""
 
-from enforcer import processes
-from enforcer.evidence.artifacts.flaws import Flaw
-from enforcer.evidence.artifacts.plain import on_screen
-from enforcer.evidence.artifacts.summaries import read_summaries
+from enforcer.artifacts.flaws import Flaw
+from enforcer.artifacts.plain import on_screen
+from enforcer.artifacts.summaries import read_summaries
+from enforcer.core import processes
 from enforcer.runners.expectations import observe_text
 from enforcer.runners.model import Observation, Outcome, Site, outcome_of, set_apart
 from enforcer.runners.spec import Run

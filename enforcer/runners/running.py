@@ -5,12 +5,12 @@ from dataclasses import replace
 from importlib import import_module
 from urllib.parse import urlsplit
 
-from enforcer.evidence.artifacts.plain import on_screen
+from enforcer.artifacts.plain import on_screen
+from enforcer.core.text import one_line, printable
 from enforcer.runners.masking import mask
 from enforcer.runners.model import Outcome, Site, last_lines, set_apart
 from enforcer.runners.server import URL_VARIABLE, ServerFailed, serving
 from enforcer.runners.spec import VerifySpec
-from enforcer.text import one_line, printable
 
 
 def run_spec(spec: VerifySpec, site: Site) -> Outcome:

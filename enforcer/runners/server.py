@@ -7,9 +7,9 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from urllib.parse import urljoin, urlsplit
 
-from enforcer import processes
-from enforcer.config.running import ServerSettings
-from enforcer.errors import EnforcerError
+from enforcer.core import processes
+from enforcer.core.config.running import ServerSettings
+from enforcer.core.errors import EnforcerError
 from enforcer.runners.model import Site
 from enforcer.runners.turns import taking_turns
 

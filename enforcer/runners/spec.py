@@ -5,7 +5,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import ConfigDict, Field, JsonValue, ValidationError, model_validator
 
-from enforcer.errors import DocumentError
+from enforcer.core.errors import DocumentError
 from enforcer.runners.fields import Part, Text, TextExpectations, Texts, or_single, or_text
 from enforcer.runners.steps import ASSERTIONS, Fill, Press, Step
 

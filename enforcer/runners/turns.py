@@ -5,8 +5,8 @@ from contextlib import contextmanager, suppress
 
 from filelock import FileLock, Timeout
 
-from enforcer.git import Repository
-from enforcer.processes import raise_if_cancelled
+from enforcer.core.git import Repository
+from enforcer.core.processes import raise_if_cancelled
 
 
 @contextmanager

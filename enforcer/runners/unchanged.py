@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from enforcer.errors import DocumentError
-from enforcer.git.sides import Sides
+from enforcer.core.errors import DocumentError
+from enforcer.core.git.sides import Sides
+from enforcer.core.text import counted, listed
 from enforcer.runners.dependencies import dependencies_in, is_manifest
 from enforcer.runners.expectations import is_glob, path_matcher
 from enforcer.runners.model import Observation, Outcome, Site, outcome_of, set_apart
 from enforcer.runners.spec import Unchanged
-from enforcer.text import counted, listed
 
 
 def run(spec: Unchanged, site: Site) -> Outcome:

@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import IO
 
-from enforcer import limits
-from enforcer.documents.encoding import detect
-from enforcer.errors import EnforcerError
-from enforcer.text import normalise, quoted
+from enforcer.core import limits
+from enforcer.core.documents.encoding import detect
+from enforcer.core.errors import EnforcerError
+from enforcer.core.text import normalise, quoted
 from enforcer.traces.model import Kind, Step, Trace
 from enforcer.traces.reading import read_trace
 from enforcer.traces.transcripts.stream import read_transcript

@@ -7,11 +7,11 @@ from typing import Annotated, Literal
 
 from pydantic import Field, StringConstraints, ValidationError
 
-from enforcer import limits
-from enforcer.documents.document import Document
-from enforcer.documents.stored import Stored
-from enforcer.errors import DocumentError
-from enforcer.text import normalise
+from enforcer.core import limits
+from enforcer.core.documents.document import Document
+from enforcer.core.documents.stored import Stored
+from enforcer.core.errors import DocumentError
+from enforcer.core.text import normalise
 from enforcer.traces.model import Phase, Scalar, Step, spell
 
 Text = Annotated[str, StringConstraints(pattern=r"\S")]

@@ -4,9 +4,9 @@ import json
 import re
 from collections.abc import Iterator
 
-from enforcer import limits
-from enforcer.errors import DocumentError
-from enforcer.text import normalise, quoted
+from enforcer.core import limits
+from enforcer.core.errors import DocumentError
+from enforcer.core.text import normalise, quoted
 from enforcer.traces.model import PHASES, Kind, Step
 
 FORMS = {

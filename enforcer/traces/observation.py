@@ -7,7 +7,7 @@ In any other clone, the same result is self-reported.
 import hashlib
 from pathlib import Path
 
-from enforcer.files import write_atomically
+from enforcer.core.files import write_atomically
 from enforcer.traces.model import Trace
 from enforcer.traces.reading import read_trace
 

@@ -2,10 +2,10 @@
 
 import re
 
-from enforcer.documents.encoding import decode
-from enforcer.documents.json_document import JsonDocument
-from enforcer.errors import DocumentError
-from enforcer.text import normalise
+from enforcer.core.documents.encoding import decode
+from enforcer.core.documents.json_document import JsonDocument
+from enforcer.core.errors import DocumentError
+from enforcer.core.text import normalise
 from enforcer.traces.lines import FORMS, read_steps
 from enforcer.traces.model import LONGEST_TEXT, Step, Trace, spell
 

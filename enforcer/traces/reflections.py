@@ -8,10 +8,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from enforcer.errors import DocumentError, EnforcerError
-from enforcer.files import write_atomically
-from enforcer.git import Repository, Snapshot
-from enforcer.git.history import log
+from enforcer.core.errors import DocumentError, EnforcerError
+from enforcer.core.files import write_atomically
+from enforcer.core.git import Repository, Snapshot
+from enforcer.core.git.history import log
 from enforcer.traces.model import Trace
 from enforcer.traces.paths import TRACE_FOLDER, is_trace_path
 from enforcer.traces.reading import read_trace

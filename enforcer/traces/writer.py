@@ -6,8 +6,8 @@ import time
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from enforcer.errors import DocumentError, EnforcerError
-from enforcer.files import write_atomically
+from enforcer.core.errors import DocumentError, EnforcerError
+from enforcer.core.files import write_atomically
 from enforcer.traces.lines import read_steps, write_step
 from enforcer.traces.model import Phase, Scalar, Step, spell
 from enforcer.traces.paths import TRACE_FOLDER

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from enforcer.report import Report
+from enforcer.check.report import Report
 from enforcer.reporters.annotations import render
 from tests.support.reports import finding, hostile_report
 

@@ -1,6 +1,6 @@
-from enforcer.audit import audit
-from enforcer.git import Repository
-from enforcer.report import AmendmentReport, Report, Revision
+from enforcer.check.report import AmendmentReport, Report, Revision
+from enforcer.commands.audit import audit
+from enforcer.core.git import Repository
 from enforcer.reporters import text
 from tests.support.repo import feature, picture
 

@@ -4,10 +4,10 @@ import re
 import pytest
 
 from enforcer.cli.main import COMMANDS
-from enforcer.errors import EnforcerError
+from enforcer.core.catalogue import RULES
+from enforcer.core.errors import EnforcerError
 from enforcer.reporters.explanation import explain, find_rule, index
-from enforcer.rules import RULES
-from tests.support.reports import ROOT
+from tests.support.places import ROOT
 
 
 @pytest.mark.parametrize("rule", RULES.values(), ids=list(RULES))

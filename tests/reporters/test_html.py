@@ -5,11 +5,11 @@ import re
 import pytest
 from PIL import Image
 
-from enforcer.evidence.model import Proof
-from enforcer.git import Repository
-from enforcer.git.sides import working_snapshot
-from enforcer.report import Report
+from enforcer.check.report import Report
+from enforcer.core.git import Repository
+from enforcer.core.git.sides import working_snapshot
 from enforcer.reporters import html
+from enforcer.rules.evidence.model import Proof
 from tests.support.repo import PASSING_LOG, feature, picture
 from tests.support.reports import contract_report, criterion, finding, hostile_report
 from tests.support.tools import require_chromium

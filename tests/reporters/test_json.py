@@ -3,8 +3,8 @@ import re
 
 import pytest
 
-from enforcer.formats.report import Report as ReportModel
 from enforcer.reporters.json import as_data, render
+from scripts.formats.report import Report as ReportModel
 from tests.support.repo import feature, picture
 from tests.support.reports import HOSTILE, hostile_report, schema_errors
 

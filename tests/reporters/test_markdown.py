@@ -6,11 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from enforcer.evidence.model import Proof
-from enforcer.findings import Change
-from enforcer.report import AmendmentReport, Report, RequestReport, Revision
+from enforcer.check.report import AmendmentReport, Report, RequestReport, Revision
+from enforcer.core.findings import Change
 from enforcer.reporters.markdown import render
 from enforcer.reporters.markdown_text import code, prose
+from enforcer.rules.evidence.model import Proof
 from tests.support.reports import contract_report, criterion, finding, hostile_report
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])

@@ -7,7 +7,7 @@ from urllib.parse import unquote
 import pytest
 from jsonschema.validators import validator_for
 
-from enforcer.report import Report
+from enforcer.check.report import Report
 from enforcer.reporters import sarif
 from tests.support.repo import feature
 from tests.support.reports import finding, hostile_report

@@ -2,9 +2,9 @@ import re
 
 import pytest
 
-from enforcer.evidence.model import Proof
-from enforcer.report import Report
+from enforcer.check.report import Report
 from enforcer.reporters import text
+from enforcer.rules.evidence.model import Proof
 from tests.support.repo import feature, picture
 from tests.support.reports import contract_report, criterion, finding, hostile_report
 

@@ -1,8 +1,8 @@
 import pytest
 
-from enforcer.config.running import ServerSettings
-from enforcer.errors import EnforcerError
-from enforcer.evidence.artifacts import inspect
+from enforcer.artifacts import inspect
+from enforcer.core.config.running import ServerSettings
+from enforcer.core.errors import EnforcerError
 from enforcer.runners import browser
 from tests.support.tools import require_chromium
 from tests.support.verifying import run_check

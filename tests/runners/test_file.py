@@ -1,6 +1,6 @@
 import pytest
 
-from enforcer.errors import EnforcerError
+from enforcer.core.errors import EnforcerError
 from tests.support.verifying import LIST, run_check
 
 FILES = {

@@ -4,8 +4,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from enforcer.config.running import ServerSettings
-from enforcer.errors import EnforcerError
+from enforcer.core.config.running import ServerSettings
+from enforcer.core.errors import EnforcerError
 from tests.support.verifying import has_ended, pid_in, run_check, wait_until
 
 STATIC = "echo $$ > pid; exec python -m http.server {port} --bind 127.0.0.1"

@@ -1,8 +1,8 @@
 import jsonschema
 import pytest
 
-from enforcer.config import parse_config
-from enforcer.errors import DocumentError, EnforcerError
+from enforcer.core.config import parse_config
+from enforcer.core.errors import DocumentError, EnforcerError
 from enforcer.runners.spec import VerifySpec, parse_spec
 
 SCHEMA = jsonschema.Draft202012Validator(VerifySpec.model_json_schema())

@@ -2,9 +2,9 @@
 
 import shlex
 
-from enforcer.git import Repository
-from enforcer.loops.agent import Agent
-from enforcer.loops.session import Setup
+from enforcer.commands.loops.agent import Agent
+from enforcer.commands.loops.session import Setup
+from enforcer.core.git import Repository
 
 
 class Script:

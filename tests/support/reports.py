@@ -1,17 +1,16 @@
 """Reports made by hand, for what a real check would be slow or unable to produce, and schema checks."""
 
 import json
-from pathlib import Path
 
 from jsonschema import Draft202012Validator
 
+from enforcer.check.report import AmendmentReport, ContractReport, Report, RequestReport, Revision
 from enforcer.contracts.model import Contract, Criterion, Terms
-from enforcer.documents.encoding import decode
-from enforcer.evidence.model import Proof
-from enforcer.findings import Change, Finding
-from enforcer.report import AmendmentReport, ContractReport, Report, RequestReport, Revision
+from enforcer.core.documents.encoding import decode
+from enforcer.core.findings import Change, Finding
+from enforcer.rules.evidence.model import Proof
+from tests.support.places import ROOT
 
-ROOT = Path(__file__).resolve().parents[2]
 HOSTILE = (
     "<img src=x onerror=alert(1)></script>\x1b[2J\r\n::error::forged ##[error]x \u202e\udcff [a](b) {0} `q`"
 )

@@ -8,9 +8,9 @@ import psutil
 from click.testing import CliRunner
 
 from enforcer.cli.main import cli
-from enforcer.config.running import VerifySettings
-from enforcer.git import Repository
-from enforcer.git.sides import against_working_tree
+from enforcer.core.config.running import VerifySettings
+from enforcer.core.git import Repository
+from enforcer.core.git.sides import against_working_tree
 from enforcer.runners.environment import check_environment
 from enforcer.runners.model import Site
 from enforcer.runners.running import run_spec

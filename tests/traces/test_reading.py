@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from enforcer import limits
-from enforcer.errors import DocumentError
+from enforcer.core import limits
+from enforcer.core.errors import DocumentError
 from enforcer.traces.reading import read_promises, read_trace
 
 TEXT = """GOAL Send the summary

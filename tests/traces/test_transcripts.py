@@ -3,9 +3,9 @@ import json
 
 import pytest
 
-from enforcer import limits
-from enforcer.errors import DocumentError, EnforcerError
-from enforcer.gates.verdicts import run_gates
+from enforcer.core import limits
+from enforcer.core.errors import DocumentError, EnforcerError
+from enforcer.rules.gates.verdicts import run_gates
 from enforcer.traces.files import read_run, supplement
 
 REQUEST = "Update the README, fix the broken links, and tag the release"

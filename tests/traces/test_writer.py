@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from enforcer.errors import EnforcerError
-from enforcer.text import normalise
+from enforcer.core.errors import EnforcerError
+from enforcer.core.text import normalise
 from enforcer.traces import TraceWriter, new_trace_path
 from enforcer.traces.lines import read_steps, write_step
 from enforcer.traces.model import Step

@@ -10,13 +10,13 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from enforcer import __version__
-from enforcer.report import Report
+from enforcer.check.report import Report
+from enforcer.core.catalogue import RULES
+from enforcer.core.text import counted, one_line, printable
 from enforcer.reporters import history, phrases, words
 from enforcer.reporters.grouping import group
 from enforcer.reporters.html import chart, rows
 from enforcer.reporters.html.media import Gallery
-from enforcer.rules import RULES
-from enforcer.text import counted, one_line, printable
 
 
 def render(report: Report) -> str:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from typing import NamedTuple
 
-from enforcer.report import Report, Revision
+from enforcer.check.report import Report, Revision
 from enforcer.reporters import history, phrases
 
 LEFT, RIGHT, TOP, BOTTOM = 44, 940, 34, 214

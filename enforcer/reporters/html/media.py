@@ -5,13 +5,13 @@ import io
 import re
 from typing import Literal, NamedTuple
 
-from enforcer import limits
-from enforcer.documents.encoding import decode
-from enforcer.errors import DocumentError
-from enforcer.evidence.artifacts import kind_of
-from enforcer.evidence.receipts import lfs_object
-from enforcer.git import Snapshot
-from enforcer.git.repository import is_oversized
+from enforcer.artifacts import kind_of
+from enforcer.core import limits
+from enforcer.core.documents.encoding import decode
+from enforcer.core.errors import DocumentError
+from enforcer.core.git import Snapshot
+from enforcer.core.git.repository import is_oversized
+from enforcer.rules.evidence.receipts import lfs_object
 
 PAGE_BYTES = 24 * limits.MEGABYTE
 _VIDEO_BYTES = 4 * limits.MEGABYTE

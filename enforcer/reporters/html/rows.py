@@ -3,11 +3,11 @@
 from collections import Counter
 from typing import NamedTuple
 
+from enforcer.check.report import ContractReport, Report
 from enforcer.contracts.model import Criterion
-from enforcer.evidence.model import Proof
-from enforcer.findings import Finding
-from enforcer.report import ContractReport, Report
+from enforcer.core.findings import Finding
 from enforcer.reporters.html.media import Exhibit, Gallery
+from enforcer.rules.evidence.model import Proof
 
 # In the order of the progress bar.
 STATES = ("proven", "unproven", "skipped", "open")

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
-from enforcer import limits
-from enforcer.errors import DocumentError
-from enforcer.text import counted, listed, normalise, one_line
+from enforcer.core import limits
+from enforcer.core.errors import DocumentError
+from enforcer.core.text import counted, listed, normalise, one_line
 from enforcer.traces.model import Step, Trace
 
 Record = dict[str, Any]

@@ -5,8 +5,8 @@ import json
 from collections.abc import Iterator
 from typing import IO, Protocol
 
-from enforcer import limits
-from enforcer.documents.encoding import detect
+from enforcer.core import limits
+from enforcer.core.documents.encoding import detect
 from enforcer.traces.model import Trace
 from enforcer.traces.transcripts import claude, codex
 from enforcer.traces.transcripts.session import Record, Session

@@ -2,11 +2,12 @@
 
 import json
 from functools import cache
-from pathlib import Path
 
 from jsonschema import Draft4Validator, validators
 
-TOOLS = Path(__file__).resolve().parents[3] / ".tools"
+from tests.support.places import ROOT
+
+TOOLS = ROOT / ".tools"
 DESCRIPTION = TOOLS / "api.github.com.json"
 _FILLERS = {"string": "x", "integer": 1, "number": 1, "boolean": False, "array": [], "object": {}}
 

@@ -8,7 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from enforcer.github.workflows import CHECK_WORKFLOW, workflow_files
+from enforcer.integrations.github.workflows import CHECK_WORKFLOW, workflow_files
 from tests.support.github.api import TOKEN
 from tests.support.github.hub import Hub
 from tests.support.github.lists import features, proven
@@ -17,7 +17,7 @@ from tests.support.github.openapi import TOOLS
 REFERENCE = "OWNER/enforcer@v1"
 PASSED_ON = ("GITHUB_REPOSITORY", "GITHUB_SERVER_URL", "GITHUB_API_URL", "GITHUB_GRAPHQL_URL")
 # act's stand-in for actions/checkout leaves .git out. A workflow may well set PYTHONPATH for its own tests.
-COPY_STEP = """- run: cp -a "$CHECKOUT/." . && echo "PYTHONPATH=$PWD" >> "$GITHUB_ENV"\n"""
+COPY_STEP = """- run: cp -a "$ROOT/." . && echo "PYTHONPATH=$PWD" >> "$GITHUB_ENV"\n"""
 CHECK = {"verify": {"run": "test -f login.txt"}}
 
 
@@ -42,7 +42,7 @@ def run_workflow(act, hub):
     home = workspace.root.parent / "home"
     home.mkdir()
     passed = {name: variables[name] for name in PASSED_ON}
-    passed |= {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": TOOLS / "wheels", "CHECKOUT": workspace.root}
+    passed |= {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": TOOLS / "wheels", "ROOT": workspace.root}
     command = [
         *(act, "pull_request", "-W", CHECK_WORKFLOW, "-e", variables["GITHUB_EVENT_PATH"]),
         *(

@@ -1,0 +1,81 @@
+"""Test reports: TAP, JSON and XML."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from enforcer.artifacts.flaws import Flaw, NotEvidence, Tally
+from enforcer.artifacts.plain import dig, items, json_of, text_of
+from enforcer.artifacts.summaries import read_summaries
+
+# Where each runner keeps its totals: (keys down to them, the count of passes, the counts of failures).
+_TOTALS = (
+    ((), "numPassedTests", ("numFailedTests", "numFailedTestSuites")),  # jest, vitest
+    (("stats",), "passes", ("failures",)),  # mocha, cypress
+    (("stats",), "expected", ("unexpected",)),  # playwright
+    (("results", "summary"), "passed", ("failed",)),  # CTRF
+    (("summary",), "passed", ("failed", "error", "errors")),  # pytest-json-report
+    ((), "passed", ("failed", "errors")),
+)
+
+
+def examine(extension: str, content: bytes) -> None:
+    if extension == "tap":
+        tally = read_summaries(text_of(content))
+    elif extension == "json":
+        tally = _json_tally(content)
+    else:
+        from enforcer.artifacts.xml_reports import xml_tally
+
+        tally = xml_tally(content)
+    if tally is None:
+        raise NotEvidence("is not a test report in a known format")
+    tally.require_success()
+
+
+def _has_count(totals: Any, name: str) -> bool:
+    """Reports that went through a converter hold 3.0 or "3"."""
+    return re.fullmatch(r"\d{1,18}(\.0+)?", str(dig(totals, name))) is not None
+
+
+def _count(totals: Any, name: str) -> int:
+    return int(float(totals[name])) if _has_count(totals, name) else len(items(totals, name))
+
+
+def _json_tally(content: bytes) -> Tally | None:
+    try:
+        data = json_of(content)
+    except Flaw:
+        # `go test -json` writes one object a line.
+        if '"Action":' in (text := text_of(content)):
+            return read_summaries(text)
+        raise
+    if isinstance(data, list):
+        return _cucumber(data)
+    if _has_count(dig(data, "summary"), "example_count"):  # rspec
+        summary = data["summary"]
+        failed = _count(summary, "failure_count") + _count(summary, "errors_outside_of_examples_count")
+        return Tally(_count(summary, "example_count") - _count(summary, "pending_count") - failed, failed)
+    for keys, passes, failures in _TOTALS:
+        totals = dig(data, *keys)
+        if any(_has_count(totals, name) for name in (passes, failures[0], "collected")):
+            passed = _count(totals, passes) + _count(totals, "flaky")
+            failed = max(_count(totals, name) for name in failures)
+            broke = dig(data, "success") is False or _count(data, "errors") or _count(data, "exitcode")
+            return Tally(passed, failed or int(bool(broke and passed)))
+    return None
+
+
+def _scenarios(features: list[Any]) -> Iterator[list[Any]]:
+    for feature in features:
+        for scenario in items(feature, "elements"):
+            yield [dig(step, "result", "status") for step in items(scenario, "steps")]
+
+
+def _cucumber(features: list[Any]) -> Tally | None:
+    scenarios = list(_scenarios(features))
+    if not scenarios:
+        return None
+    passed = sum(bool(steps) and all(step == "passed" for step in steps) for steps in scenarios)
+    failed = sum(any(step in ("failed", "undefined", "ambiguous") for step in steps) for steps in scenarios)
+    return Tally(passed, failed)

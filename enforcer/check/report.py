@@ -1,0 +1,114 @@
+"""The result of a check or an audit: everything that a reporter may show."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from enforcer.contracts.model import Contract, Criterion
+from enforcer.core.config import Config
+from enforcer.core.findings import Change, Finding, Severity
+from enforcer.core.git import Snapshot
+from enforcer.rules.evidence.model import Proof
+
+
+@dataclass(frozen=True)
+class ContractReport:
+    contract: Contract
+    # By position, one for each passing criterion.
+    proofs: Mapping[int, Proof] = field(default_factory=dict)
+    base: Contract | None = None
+    changed: bool = False
+    # Positions of the skips that the base had or a person approved.
+    approved_skips: frozenset[int] = frozenset()
+
+    @property
+    def path(self) -> str:
+        return self.contract.path
+
+    @property
+    def dialect(self) -> str:
+        return self.contract.dialect
+
+    @property
+    def total(self) -> int:
+        return len(self.contract.criteria)
+
+    @property
+    def passing(self) -> int:
+        return self.contract.passing
+
+    @property
+    def proven(self) -> int:
+        return sum(proof.proven for proof in self.proofs.values())
+
+    def is_proven(self, criterion: Criterion) -> bool:
+        proof = self.proofs.get(criterion.position)
+        return proof is not None and proof.proven
+
+    @property
+    def remaining(self) -> list[Criterion]:
+        """What stands between this contract and done: open entries, unproven passes, unapproved skips."""
+        return [
+            criterion
+            for criterion in self.contract.criteria
+            if not self.is_proven(criterion) and criterion.position not in self.approved_skips
+        ]
+
+
+class AmendmentReport(NamedTuple):
+    path: str
+    reason: str
+    # "terminal", "signature" or "review"; None when it lacks the approval that this place demands.
+    approval: str | None
+    approver: str
+    time: str  # ISO 8601
+    changes: tuple[Change, ...]
+    commit: str | None = None
+
+
+class RequestReport(NamedTuple):
+    """An open `enforcer ask`."""
+
+    path: str
+    contract: str  # the contract's path
+    criterion: str
+    reason: str
+    proposed: str | None = None
+
+
+class Revision(NamedTuple):
+    """A contract's progress at one commit of an audit. Findings name the same commit."""
+
+    commit: str
+    time: int
+    author: str
+    subject: str
+    path: str
+    total: int
+    passing: int
+
+
+@dataclass(frozen=True)
+class Report:
+    contracts: tuple[ContractReport, ...] = ()
+    # Errors first, then by path and line.
+    findings: tuple[Finding, ...] = ()
+    base: str | None = None
+    head: str | None = None  # a commit, "index" or "working tree"
+    amendments: tuple[AmendmentReport, ...] = ()
+    requests: tuple[RequestReport, ...] = ()
+    # Warnings about the run rather than the contract, such as a judge that did not answer.
+    notices: tuple[str, ...] = ()
+    # Only an audit has a history.
+    history: tuple[Revision, ...] | None = None
+    # Head's files, for reporters that embed artifacts.
+    snapshot: Snapshot | None = None
+    # The configuration that judged: the base's.
+    config: Config = field(default_factory=Config)
+
+    @property
+    def ok(self) -> bool:
+        return not self.count("error")
+
+    def count(self, severity: Severity) -> int:
+        return sum(finding.severity == severity for finding in self.findings)

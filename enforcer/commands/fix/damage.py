@@ -1,0 +1,62 @@
+"""Which entries of a contract the errors in a report are about."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from enforcer.contracts.history.comparison import Held, Lineage, Pair
+from enforcer.contracts.model import Clause, Contract, Criterion
+from enforcer.core.findings import Finding
+from enforcer.rules.wording.criteria import TAMPERING, clause_pairs
+from enforcer.rules.wording.validity import STATUS_FAULT
+
+_AGAINST_A_PASS = (
+    "evidence-missing",
+    "evidence-invalid",
+    "evidence-stale",
+    "evidence-reused",
+    "evidence-insufficient",
+    "pass-with-caveat",
+    "dependency-unmet",
+)
+
+
+class Damage(NamedTuple):
+    deleted: list[Held]
+    edited: list[tuple[Held, Criterion]]
+    clauses: list[tuple[Clause, Contract, Clause | None]]
+    redrafted: bool
+    # Statuses to set back.
+    unearned: list[Pair]
+
+    @property
+    def is_textual(self) -> bool:
+        return bool(self.deleted or self.edited or self.clauses or self.redrafted)
+
+
+def _is_about_status(finding: Finding) -> bool:
+    return finding.rule in _AGAINST_A_PASS or (
+        finding.rule == "contract-invalid" and bool(STATUS_FAULT.search(finding.message))
+    )
+
+
+def assess(lineage: Lineage, errors: Sequence[Finding]) -> Damage:
+    changes = [change for finding in errors for change in finding.changes]
+    gone = Counter(finding.changes[0].before for finding in errors if finding.rule == "criterion-deleted")
+    tampered = {(finding.line, finding.criterion) for finding in errors if finding.rule in TAMPERING}
+    refused = {(finding.line, finding.criterion) for finding in errors if _is_about_status(finding)}
+    deleted, edited, unearned = [], [], []
+    for pair in lineage.pairs:
+        held, head = pair
+        if head is None:
+            if held and gone[wording := held.criterion.terms.wording] > 0:
+                gone[wording] -= 1
+                deleted.append(held)
+            continue
+        if held and (head.line, held.criterion.id or head.label) in tampered:
+            edited.append((held, head))
+        if (head.line, head.label) in refused:
+            unearned.append(pair)
+    befores = {(change.aspect, change.before) for change in changes}
+    clauses = [found for found in clause_pairs(lineage) if (found[0].name, found[0].text) in befores]
+    return Damage(deleted, edited, clauses, ("draft", None) in befores, unearned)

@@ -1,0 +1,100 @@
+"""Working out the repaired files, in memory. Each round is judged by a real check."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+
+from enforcer.check import CheckOptions, examine
+from enforcer.commands.fix.damage import assess
+from enforcer.commands.fix.evidence import EvidenceRepair
+from enforcer.commands.fix.lines import LineRepair
+from enforcer.commands.fix.structured import StructuredRepair
+from enforcer.contracts.history.comparison import Comparison, Lineage
+from enforcer.core.errors import ContentLostError
+from enforcer.core.findings import Finding
+from enforcer.core.git import Repository
+
+# A repair can uncover another: text first, then the pass, then the passes that depended on it.
+_ROUNDS_WITHOUT_PROGRESS = 5
+
+
+def plan_repairs(repository: Repository, options: CheckOptions) -> dict[str, bytes]:
+    """The new content of each file that can be improved. Nothing is written."""
+    # A pass that only awaits its replay has nothing to repair.
+    options = replace(
+        options, replay="none", replay_elsewhere=True, require_done=False, repairing=not options.edits
+    )
+    edits: dict[str, bytes] = {}
+    best: dict[str, tuple[int, bytes | None]] = {}
+    stalled: Counter[str] = Counter()
+    while True:
+        report, comparison = examine(repository, replace(options, edits={**options.edits, **edits}))
+        errors = [finding for finding in report.findings if finding.severity == "error"]
+        left = _weights(errors)
+        for path in left.keys() | edits.keys():
+            if path not in best or left[path] < best[path][0]:
+                best[path], stalled[path] = (left[path], edits.get(path)), 0
+            else:
+                stalled[path] += 1
+        hopeful = [finding for finding in errors if stalled[finding.path] < _ROUNDS_WITHOUT_PROGRESS]
+        proposals = dict(_proposals(comparison, hopeful, stalled))
+        if not proposals:
+            return {path: content for path, (_, content) in best.items() if content is not None}
+        edits |= proposals
+
+
+def _weights(errors: list[Finding]) -> Counter[str]:
+    """How bad each file is. A missing or unreadable one is worse than any number of faults inside it."""
+    weights: Counter[str] = Counter()
+    for finding in errors:
+        is_lost = finding.rule in ("contract-deleted", "contract-unreadable")
+        weights[finding.path] += 10**9 if is_lost else 1 + bool(finding.changes)
+    return weights
+
+
+def _proposals(
+    comparison: Comparison, errors: list[Finding], stalled: Counter[str]
+) -> Iterator[tuple[str, bytes]]:
+    for finding in errors:
+        if finding.original:
+            yield finding.path, comparison.repository.read_object(finding.original)
+    for lineage in comparison.lineages:
+        path = lineage.last.path
+        own = [finding for finding in errors if finding.path == path]
+        if not own:
+            continue
+        if not lineage.live:
+            content = _brought_back(lineage, own, comparison)
+        elif evidence := EvidenceRepair(comparison, lineage).files(own):
+            # First, so that a pass is set back only if this does not save it.
+            yield from evidence.items()
+            continue
+        else:
+            content = _mended(lineage, own, stalled[path])
+        if content is not None:
+            yield path, content
+
+
+def _mended(lineage: Lineage, errors: list[Finding], stalled: int) -> bytes | None:
+    contract, damage = lineage.last, assess(lineage, errors)
+    if any(finding.rule == "contract-deleted" for finding in errors):
+        return None  # The list that this one displaced comes back instead.
+    by_line = contract.is_markdown or not contract.has_statuses
+    repair = (LineRepair if by_line else StructuredRepair)(lineage, by_value=stalled % 2 == 1)
+    if damage.is_textual and not (damage.unearned and stalled > 2):
+        return contract.source.encode(repair.restore(damage))
+    return contract.source.encode(repair.set_back(damage)) if damage.unearned else None
+
+
+def _brought_back(lineage: Lineage, errors: list[Finding], comparison: Comparison) -> bytes | None:
+    contract = lineage.last
+    if lineage.fate == "unreadable":
+        # A slip of syntax sits among honest work, and only its author knows what was meant.
+        is_lost = isinstance(dict(comparison.unreadable)[contract.path], ContentLostError)
+        return contract.source.encode(contract.source.text) if errors and is_lost else None
+    deletions = (finding.changes for finding in errors if finding.rule == "contract-deleted")
+    if not any(change.contract == contract.key for changes in deletions for change in changes):
+        return None
+    file = comparison.repository.root / contract.path
+    was_only_untracked = contract.path not in comparison.head and file.is_file() and not file.is_symlink()
+    return file.read_bytes() if was_only_untracked else contract.source.encode(contract.source.text)

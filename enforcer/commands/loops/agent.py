@@ -1,0 +1,76 @@
+"""The agent: any command that takes a prompt on standard input."""
+
+import os
+import re
+import shlex
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from enforcer.core import processes
+from enforcer.core.errors import EnforcerError
+
+AgentStep = Literal["plan", "act", "reflect", "also"]
+READ_ONLY = ("plan", "reflect")
+
+
+class Preset(NamedTuple):
+    reading: tuple[str, ...]
+    writing: tuple[str, ...]
+    last: tuple[str, ...] = ()
+
+
+PRESETS = {
+    "claude": Preset(
+        ("-p", "--tools", "Read,Grep,Glob,Skill"),
+        ("-p", "--permission-mode", "acceptEdits", "--allowedTools", "Bash(enforcer ask *)"),
+    ),
+    "codex": Preset(("exec", "--sandbox", "read-only"), ("exec", "--sandbox", "workspace-write"), ("-",)),
+    # Its plan mode goes on to carry the plan out when nobody is there; its default mode denies every write.
+    "gemini": Preset(("--approval-mode", "default"), ("--approval-mode", "auto_edit")),
+}
+
+
+class Agent:
+    def __init__(self, command: str, timeout: float) -> None:
+        """Refuses a program that is not there."""
+        self._command = command.strip()
+        self._timeout = timeout
+        self._preset = PRESETS.get(self._command)
+        program = (self._command.split() or [""])[0]
+        if not _can_start(program):
+            raise EnforcerError(
+                f"The agent `{program}` was not found, or is not executable.",
+                f"Install it, or give --agent a command that runs here, or one of: {', '.join(PRESETS)}.",
+            )
+        if os.name == "posix" and "/" in program and Path(program).is_file():
+            # It runs in the loop's folder, which need not be this one.
+            self._command = shlex.quote(str(Path(program).absolute())) + self._command[len(program) :]
+
+    def call(
+        self, step: AgentStep, prompt: str, folder: Path, model: str, variables: Mapping[str, str]
+    ) -> processes.Finished:
+        command: processes.Command = self._command
+        if self._preset:
+            flags = self._preset.reading if step in READ_ONLY else self._preset.writing
+            chosen = (f"--model={model}",) if model else ()
+            command = (shutil.which(self._command) or self._command, *flags, *chosen, *self._preset.last)
+        return processes.run(
+            command,
+            cwd=folder,
+            env={**os.environ, **variables, "ENFORCER_STEP": step, "ENFORCER_MODEL": model},
+            stdin=prompt,
+            timeout=self._timeout,
+            separate_errors=True,
+        )
+
+
+def _can_start(program: str) -> bool:
+    if not program or shutil.which(program):
+        return bool(program)
+    if program in PRESETS:
+        return False
+    if os.name != "posix" or not re.fullmatch(r"[\w./-]+", program):
+        return True  # only the shell can tell
+    return "/" not in program and processes.run(f"command -v -- {program}").ok

@@ -1,0 +1,118 @@
+"""`enforcer run`: the same engine, with each criterion of the contract as a goal."""
+
+from enforcer.check.report import ContractReport, Report
+from enforcer.commands.loops import workspace
+from enforcer.commands.loops.criteria import Examiner
+from enforcer.commands.loops.guard import Guard
+from enforcer.commands.loops.keeper import Keeper, damage, spell
+from enforcer.commands.loops.session import (
+    START_AFRESH,
+    Outcome,
+    Session,
+    Setup,
+    changed_meanwhile,
+    open_session,
+)
+from enforcer.commands.loops.state import Start
+from enforcer.commands.loops.worklist import Worklist
+from enforcer.commands.progress import describe_verdict, judge_done, survey
+from enforcer.commands.verify.choosing import known_check
+from enforcer.commands.verify.readiness import require_final
+from enforcer.commands.verify.single import prepare
+from enforcer.core.config import CONFIG_PATH, Config, load_config
+from enforcer.core.errors import EnforcerError
+from enforcer.core.git import Repository
+from enforcer.core.text import counted, listed
+from enforcer.rules.amendments.ledger import AMENDMENTS_FOLDER
+from enforcer.rules.amendments.signing import SIGNERS_PATH
+from enforcer.rules.evidence.receipts import criterion_name
+from enforcer.rules.evidence.verification import Verification, locked_files
+from enforcer.traces.observation import MET
+
+
+def run_contract(setup: Setup, contract_path: str | None, *, commit: bool, agent_checks: bool) -> Outcome:
+    repository = setup.repository
+    report, entry = survey(repository, contract_path)
+    contract = entry.contract
+    assert report.snapshot
+    config = load_config(report.snapshot)
+    checks = _checks(repository, config, report, entry, agent_checks)
+    if commit:
+        workspace.require_identity(repository)
+    locked = {path for check in checks.values() for path in locked_files(check, report.snapshot)}
+    files = (repository.root / path for path in {CONFIG_PATH, SIGNERS_PATH, *locked} - {contract.path})
+    guard = Guard(repository, files, closed=[repository.root / AMENDMENTS_FOLDER])
+    goal = f"Verify the criteria in {contract.key}"
+    with open_session(setup, config, repository.root / contract.path, goal, guard) as session:
+        start = session.state.start or _start(repository, entry, checks)
+        session.save(start=start)
+        if not repository.resolve(start.commit):
+            raise EnforcerError(
+                "Git has dropped the commit that the interrupted run started from.", START_AFRESH
+            )
+        keeper = Keeper(session, contract, start)
+        if session.resumed and (harmed := keeper.damage()):
+            raise changed_meanwhile(sorted({finding.path for finding in harmed}))
+        session.mend = keeper.mend
+        if commit:
+            session.announce_commits()
+        if shared := [check for check in start.checks.values() if check.source == "project"]:
+            have = counted(len(shared), "criterion has", "criteria have")
+            setup.say(f"{have} only the project-wide check, which is weaker proof.")
+        session.trace.sub("contract", goal)
+        session.trace.read(f"read {contract.path}", "contract")
+        stop = Worklist(session, contract.path, Examiner(session, keeper, start, agent_checks), commit).work()
+        outcome = stop if stop and stop.paused else _conclude(session, contract.path, stop)
+        session.close(outcome, commit)
+    return outcome
+
+
+def _checks(
+    repository: Repository, config: Config, report: Report, entry: ContractReport, agent_checks: bool
+) -> dict[str, Verification]:
+    """The check of each criterion that has one. Refuses a contract that could not be worked through."""
+    contract = entry.contract
+    if harmed := damage(report.findings):
+        raise EnforcerError(f"The contract is not intact: {spell(harmed[0])}", harmed[0].fix)
+    require_final(contract)
+    if not contract.criteria:
+        raise EnforcerError(f"{contract.path} has no criteria.", "Add one.")
+    if skipped := [criterion.label for criterion in entry.remaining if criterion.state == "skip"]:
+        raise EnforcerError(
+            f"Marked as skipped, with no person's approval: {listed(skipped)}.",
+            "Set each back to open, or have a person approve the skip with `enforcer amend`.",
+        )
+    known = {c.position: known_check(repository, config, contract, c) for c in contract.criteria}
+    for criterion in entry.remaining:
+        if check := known[criterion.position]:
+            prepare(repository, contract, criterion, check)
+    if not agent_checks and (bare := [c.label for c in entry.remaining if not known[c.position]]):
+        raise EnforcerError(
+            f"Nothing was run, because Enforcer has no check to observe {listed(bare)} with.",
+            "Give each a `verify`, or set `[verify] run` in enforcer.toml, or pass --agent-checks.",
+        )
+    return {criterion_name(contract, c): check for c in contract.criteria if (check := known[c.position])}
+
+
+def _start(repository: Repository, entry: ContractReport, checks: dict[str, Verification]) -> Start:
+    contract = entry.contract
+    return Start(
+        commit=workspace.freeze(repository, workspace.mark(repository)),
+        checks=checks,
+        passing=frozenset(criterion_name(contract, c) for c in contract.criteria if c.passing),
+        proven=frozenset(criterion_name(contract, c) for c in contract.criteria if entry.is_proven(c)),
+    )
+
+
+def _conclude(session: Session, path: str, stop: Outcome | None) -> Outcome:
+    repository = session.setup.repository
+    if stop is None:
+        # The verdict gates the traces too, and only this run's can supersede that of a failed one.
+        session.trace.result({MET: True})
+        session.publish_trace()
+    verdict = judge_done(repository, str(repository.root / path))
+    if stop is None and verdict.done:
+        return Outcome(True, verdict.summary)
+    if stop is None:
+        return Outcome(False, describe_verdict(verdict))
+    return Outcome(False, f"{stop.summary}\n{verdict.summary if not verdict.done else 'not done'}")

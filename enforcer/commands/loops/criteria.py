@@ -1,0 +1,100 @@
+"""Observing a criterion in `enforcer run`."""
+
+import json
+from dataclasses import replace
+
+from enforcer.check.report import ContractReport
+from enforcer.commands.loops.keeper import Keeper, spell
+from enforcer.commands.loops.predicates import Observation
+from enforcer.commands.loops.session import Session
+from enforcer.commands.loops.state import Start
+from enforcer.commands.loops.workspace import Mark, changed_since
+from enforcer.commands.verify.choosing import known_check
+from enforcer.commands.verify.single import Attempt, carry_out, conclude, prepare
+from enforcer.contracts.model import Contract, Criterion
+from enforcer.core.errors import EnforcerError
+from enforcer.rules.evidence.model import Proof
+from enforcer.rules.evidence.receipts import criterion_name
+from enforcer.rules.evidence.verification import Verification
+from enforcer.runners.model import Outcome, is_bookkeeping
+
+
+class Examiner:
+    """Evidence that the agent leaves proves nothing here: a criterion counts once its check ran in this run."""
+
+    def __init__(self, session: Session, keeper: Keeper, start: Start, agent_checks: bool) -> None:
+        self._session, self._keeper, self._start, self._agent_checks = session, keeper, start, agent_checks
+        self._repository = session.setup.repository
+        # Within one cycle the work does not change, so criteria with the same check share one run of it.
+        self._runs: dict[tuple[int, str], Outcome] = {}
+        self._observed_in: dict[str, int] = {}
+
+    def as_seen(self, entry: ContractReport) -> ContractReport:
+        """The report, in which only what was proven at the start or verified since counts as proven."""
+        proofs = {}
+        for criterion in entry.contract.criteria:
+            name = criterion_name(entry.contract, criterion)
+            if criterion.passing and name in self._session.state.finished:
+                proofs[criterion.position] = Proof("recorded", proven=True)
+            elif proof := entry.proofs.get(criterion.position):
+                proofs[criterion.position] = replace(
+                    proof, proven=proof.proven and name in self._start.proven
+                )
+        return replace(entry, proofs=proofs)
+
+    def checks(self, contract: Contract, criterion: Criterion) -> list[Verification]:
+        """The check from the start, and then one that the agent added. All of them must pass."""
+        first = self._start.checks.get(criterion_name(contract, criterion))
+        now = known_check(self._repository, self._session.config, contract, criterion)
+        return [check for check in (first, now if now != first else None) if check]
+
+    def can_verify(self, contract: Contract, criterion: Criterion) -> bool:
+        return criterion.state != "skip" and (self._agent_checks or bool(self.checks(contract, criterion)))
+
+    def is_fresh(self, name: str, cycle: int) -> bool:
+        """Whether it was observed after that cycle's work."""
+        return self._observed_in.get(name) == cycle
+
+    def observe(self, name: str, cycle: int, keep_receipt: bool = False) -> Observation:
+        """`keep_receipt` leaves the record of an earlier pass alone, if it holds again."""
+        seen = self._verify(name, cycle, keep_receipt)
+        self._observed_in[name] = cycle
+        others = {other: result for other, result in self._session.state.finished.items() if other != name}
+        self._session.save(finished=others | ({name: seen.summary} if seen.passed else {}))
+        return seen
+
+    def _verify(self, name: str, cycle: int, keep_receipt: bool) -> Observation:
+        if unmended := self._keeper.unmended:
+            details = "\n".join(f"{spell(finding)} {finding.fix}" for finding in unmended)
+            return Observation(False, "the contract is damaged, so nothing was verified", details)
+        contract, criterion = self._keeper.find(name)
+        if criterion is None or not (checks := self.checks(contract, criterion)):
+            return Observation(False, "the criterion has no check yet")
+        if checks[0].source == "project" and not self._has_work(contract):
+            return Observation(False, "nothing has changed, so the project-wide check says nothing about it")
+        for check in checks:
+            agent_chosen = check != self._start.checks.get(name)
+            try:
+                attempt = prepare(self._repository, contract, criterion, check)
+                outcome = self._run(attempt, cycle)
+            except EnforcerError as error:
+                if not agent_chosen:
+                    raise
+                return Observation(False, error.cause)
+            if not outcome.passed:
+                break
+        if not (outcome.passed and keep_receipt):
+            conclude(self._repository, self._session.config, attempt, outcome)
+        label = f"`{check.summary}`{' (agent-chosen)' * agent_chosen}"
+        return Observation(outcome.passed, f"{label}: {outcome.detail}", outcome.log)
+
+    def _has_work(self, contract: Contract) -> bool:
+        changed = changed_since(self._repository, Mark(self._start.commit, {}))
+        return not all(is_bookkeeping(path, contract.path) for path in changed)
+
+    def _run(self, attempt: Attempt, cycle: int) -> Outcome:
+        key = cycle, json.dumps(attempt.verification.spec, sort_keys=True)
+        self._runs = {other: outcome for other, outcome in self._runs.items() if other[0] == cycle}
+        if key not in self._runs:
+            self._runs[key] = carry_out(self._repository, self._session.config, attempt)
+        return self._runs[key]

@@ -1,0 +1,194 @@
+"""One run: its lock, saved state and trace, and the calls that it makes to the agent."""
+
+import hashlib
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol
+
+from filelock import FileLock, Timeout
+
+from enforcer.commands.loops import workspace
+from enforcer.commands.loops.agent import Agent
+from enforcer.commands.loops.files import shown
+from enforcer.commands.loops.guard import Guard
+from enforcer.commands.loops.state import RunState
+from enforcer.core.config import Config
+from enforcer.core.errors import DocumentError, EnforcerError
+from enforcer.core.files import write_atomically, write_inside
+from enforcer.core.git import Repository
+from enforcer.core.processes import interruptible
+from enforcer.core.text import counted, listed, slug
+from enforcer.traces import TraceWriter, new_trace_path
+from enforcer.traces.observation import MET, record_observed
+from enforcer.traces.paths import is_trace_path
+from enforcer.traces.reading import promised
+
+START_AFRESH = "Run again with --restart to start afresh; the work so far stays."
+
+
+class Person(Protocol):
+    def confirm(self, question: str) -> bool: ...
+
+    def answer(self, question: str) -> str: ...
+
+
+class Setup(NamedTuple):
+    repository: Repository
+    agent: Agent
+    max_cycles: int
+    restart: bool
+    say: Callable[[str], None]
+    person: Person | None
+
+
+class Outcome(NamedTuple):
+    met: bool
+    summary: str
+    # The run stopped for a reason outside the work, so the same command goes on from here.
+    paused: bool = False
+
+
+@dataclass
+class Session:
+    setup: Setup
+    config: Config
+    folder: Path
+    state: RunState
+    guard: Guard
+    trace: TraceWriter
+    # What Enforcer undid. The agent is told in its prompts, up to the next one that lets it act.
+    notes: list[str] = field(default_factory=list)
+    # Further repairs, after the guard's. It gives a note for each.
+    mend: Callable[[], list[str]] = list
+    resumed: bool = False
+
+    def save(self, **changes: Any) -> None:
+        self.state = self.state.model_copy(update=changes)
+        write_atomically(self.folder / "state.json", self.state.dump())
+
+    def note(self, text: str) -> None:
+        self.setup.say(f"  {'restored':<9}{text}")
+        self.notes.append(text)
+
+    def restore(self) -> None:
+        for text in (*self.guard.restore(), *self.mend()):
+            self.note(text)
+
+    def keep_log(self, step: str, text: str) -> Path:
+        logs = self.folder / "logs"
+        path = logs / f"{len(list(logs.glob('*.log'))) + 1:04}-{step}.log"
+        write_atomically(path, text.encode(errors="replace"))
+        return path
+
+    def commit(self, message: str, with_trace: bool = False) -> None:
+        # A resumed run finds its own unfinished trace in the working tree.
+        unfinished = "" if with_trace else self.state.trace
+        users_own = {
+            path: blob
+            for path, blob in self.state.dirty.items()
+            if not (with_trace and self._supersedes(path))
+        }
+        if made := workspace.commit(self.setup.repository, users_own, message, but=unfinished):
+            self.setup.say(f"  {'commit':<9}{made[:7]} {message}")
+
+    def _supersedes(self, path: str) -> bool:
+        """An earlier attempt's trace goes in with this one. Committed afterwards, it would count as later."""
+        file = self.setup.repository.root / path
+        if not (is_trace_path(path) and file.is_file()):
+            return False
+        return promised(file.read_bytes()) == promised(self.trace.path.read_bytes())
+
+    def announce_commits(self) -> None:
+        if own := sorted(path for path in self.state.dirty if not self._supersedes(path)):
+            files = counted(len(own), "uncommitted file stays", "uncommitted files stay")
+            self.setup.say(f"{files} out of the commits, unless the run changes them: {listed(own)}.")
+
+    def publish_trace(self) -> None:
+        """Until the end it is in the git directory: half a trace would fail the gates at each commit."""
+        repository = self.setup.repository
+        write_inside(repository.root, self.state.trace, self.trace.path.read_bytes())
+        record_observed(repository.git_dir, self.trace.path)
+
+    def close(self, outcome: Outcome, commit: bool) -> None:
+        self.trace.result({MET: outcome.met})
+        self.publish_trace()
+        if commit and outcome.met:
+            self.commit("Record the trace of the run", with_trace=True)
+        if not outcome.paused:
+            (self.folder / "state.json").unlink(missing_ok=True)
+        standing = "" if outcome.met else " (commit it: it fails CI until a later run meets the goal)"
+        self.setup.say(f"Trace: {shown(self.setup.repository.root / self.state.trace)}{standing}")
+
+
+@contextmanager
+def open_session(setup: Setup, config: Config, subject: Path, goal: str, guard: Guard) -> Iterator[Session]:
+    """Goes on with the interrupted run over `subject`, if there is one."""
+    repository = setup.repository
+    runs = repository.git_dir / "enforcer" / "runs"
+    folder = runs / slug(_name(repository, subject))
+    with _only_run(runs), interruptible():
+        state = None if setup.restart else _load(folder / "state.json")
+        resumed = state is not None
+        if state:
+            guard = Guard(repository, (repository.root / name for name in state.guarded), guard.closed)
+            now = _hashes(repository, guard)
+            if changed := [name for name, digest in now.items() if state.guarded.get(name) != digest]:
+                raise changed_meanwhile(changed)
+            setup.say(f"Resuming the run that stopped after {counted(state.cycles, 'cycle')}.")
+        else:
+            shutil.rmtree(folder, ignore_errors=True)
+            trace = new_trace_path(repository.root, subject.stem).relative_to(repository.root).as_posix()
+            dirty = dict(workspace.mark(repository).dirty)
+            state = RunState(trace=trace, dirty=dirty, guarded=_hashes(repository, guard))
+        writer = TraceWriter(folder / "run.trace", goal, {MET: True})
+        session = Session(setup, config, folder, state, guard, writer, resumed=resumed)
+        session.save()
+        try:
+            yield session
+        except BaseException:
+            session.restore()
+            session.publish_trace()
+            raise
+
+
+@contextmanager
+def _only_run(runs: Path) -> Iterator[None]:
+    runs.mkdir(parents=True, exist_ok=True)
+    try:
+        held = FileLock(runs / "lock").acquire(blocking=False)
+    except Timeout:
+        raise EnforcerError(
+            "Another run is at work in this working tree.",
+            "Wait for it, or run in a `git worktree` of your own.",
+        ) from None
+    with held:
+        yield
+
+
+def _name(repository: Repository, path: Path) -> str:
+    return (path.relative_to(repository.root) if path.is_relative_to(repository.root) else path).as_posix()
+
+
+def _hashes(repository: Repository, guard: Guard) -> dict[str, str]:
+    return {
+        _name(repository, path): hashlib.sha256(original.content).hexdigest() if original else ""
+        for path, original in guard.originals.items()
+    }
+
+
+def _load(saved: Path) -> RunState | None:
+    try:
+        return RunState.load(saved.read_bytes()) if saved.is_file() else None
+    except DocumentError as error:
+        raise EnforcerError(f"Cannot resume from {shown(saved)}: {error.problem}.", START_AFRESH) from error
+
+
+def changed_meanwhile(paths: list[str]) -> EnforcerError:
+    """Whether the user did it, or the agent just before the run was killed, only the user knows."""
+    return EnforcerError(
+        f"{listed(paths)} changed since the interrupted run started, so it cannot go on.",
+        f"If the agent made that change, undo it. If you did: {START_AFRESH}",
+    )

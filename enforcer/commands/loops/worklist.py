@@ -1,0 +1,114 @@
+"""Working through the contract, one criterion at a time."""
+
+from dataclasses import replace
+
+from enforcer.check.report import ContractReport, Report
+from enforcer.commands.loops.criteria import Examiner
+from enforcer.commands.loops.engine import Engine
+from enforcer.commands.loops.predicates import Observation
+from enforcer.commands.loops.session import Outcome, Session
+from enforcer.commands.loops.state import Progress
+from enforcer.commands.loops.steps import Halt, Steps
+from enforcer.commands.loops.tasks import Task
+from enforcer.commands.progress import Verdict, describe_next, next_criterion, survey
+from enforcer.commands.progress.order import requested
+from enforcer.contracts.dialects.looplang.lines import Line
+from enforcer.contracts.dialects.looplang.model import Cycle, Loop, Settings, Statement
+from enforcer.contracts.model import Criterion
+from enforcer.core.text import counted, one_line
+from enforcer.rules.evidence.receipts import criterion_name
+
+_ASKED = "the agent has asked a person about it, so it is left as it is"
+_LEAVE_THE_CHECK = "Enforcer runs `enforcer verify` itself after the act step, and sets the status."
+_WRITE_A_CHECK = (
+    "This criterion has no check. In a new file, write a test that fails without the work. Name it in the "
+    'entry: `"verify": {"run": "COMMAND"}`, or in Markdown a sub-bullet ``- Verify: `COMMAND` ``.'
+)
+
+
+class Worklist:
+    def __init__(self, session: Session, path: str, examiner: Examiner, commit: bool) -> None:
+        self._session, self._examiner, self._commit = session, examiner, commit
+        self._setup, self._file = session.setup, session.setup.repository.root / path
+        self._relapses: dict[str, str] = {}
+
+    def _survey(self) -> tuple[Report, ContractReport]:
+        return survey(self._setup.repository, str(self._file))
+
+    def work(self) -> Outcome | None:
+        """None once there is nothing more to work on; else why it stopped."""
+        while True:
+            report, entry = self._survey()
+            seen = self._examiner.as_seen(entry)
+            criterion = next_criterion(report, seen)
+            if criterion is None:
+                if self._recheck(entry, everything=True):
+                    return None
+            elif not self._examiner.can_verify(entry.contract, criterion):
+                return Outcome(False, f"{criterion.label} was added during the run, and cannot be verified.")
+            elif self._session.state.cycles >= self._setup.max_cycles:
+                return Outcome(
+                    False, f"Stopped: the cap of {counted(self._setup.max_cycles, 'cycle')} is reached."
+                )
+            elif stop := self._take(report, seen, criterion):
+                return stop
+
+    def _take(self, report: Report, entry: ContractReport, criterion: Criterion) -> Outcome | None:
+        session, label, name = self._session, criterion.label, criterion_name(entry.contract, criterion)
+        verdict = Verdict(report, entry)
+        self._setup.say(
+            f"[{verdict.verified}/{verdict.required} verified] {label}: {one_line(criterion.claim)}"
+        )
+        goal = Statement(criterion.claim or label, Line(criterion.line, criterion.line, 0, ""))
+        loop = Loop(label, (0, 0), Settings(Cycle(), {}), goal)
+        task = Task(name, label, loop, self._file, self._setup.repository.root)
+        session.trace.sub(name, goal.value)
+        steps = Steps(session, task, {"ENFORCER_CRITERION": label})
+        steps.context["The criterion"] = describe_next(replace(report, findings=()), entry, criterion)
+        has_check = self._examiner.checks(entry.contract, criterion)
+        steps.context["Its check"] = _LEAVE_THE_CHECK if has_check else _WRITE_A_CHECK
+        if session.state.current.task != name or name in self._relapses:
+            session.save(current=Progress(task=name, failure=self._relapses.pop(name, "")))
+
+        def look() -> Observation:
+            seen = self._examiner.observe(name, session.state.cycles + 1)
+            if not seen.passed and self._is_asked(name):
+                session.save(cycles=session.state.cycles + 1)
+                raise Halt(_ASKED)
+            return seen
+
+        cap = session.state.current.tries + self._setup.max_cycles - session.state.cycles
+        outcome = Engine(steps, look, cap).pursue()
+        if outcome.met:
+            session.trace.verify(name, True, one_line(outcome.summary.partition("\n")[0], 300))
+            self._recheck(self._survey()[1], everything=False)
+            if self._commit:
+                session.commit(one_line(f"Verify {label}: {criterion.claim}", 72))
+        elif outcome.summary == _ASKED:
+            steps.show("asked", _ASKED)
+        else:
+            return outcome._replace(summary=f"{label} is not verified. {outcome.summary}")
+        return None
+
+    def _is_asked(self, name: str) -> bool:
+        report, entry = self._survey()
+        asked = (entry.contract.criteria[position - 1] for position in requested(report, entry))
+        return any(criterion_name(entry.contract, criterion) == name for criterion in asked)
+
+    def _recheck(self, entry: ContractReport, everything: bool) -> bool:
+        """Later work can break a criterion, or change a test that its receipt names. True if all hold."""
+        session, cycle, holds = self._session, self._session.state.cycles, True
+        for criterion in entry.contract.criteria:
+            name, proven = criterion_name(entry.contract, criterion), entry.is_proven(criterion)
+            if name not in session.state.finished or self._examiner.is_fresh(name, cycle):
+                continue
+            if everything or not proven:
+                seen = self._examiner.observe(name, cycle, keep_receipt=proven)
+                verb = "still passes" if seen.passed else f"fails again: {seen.summary}"
+                self._setup.say(f"  {'recheck':<9}{criterion.label} {verb}")
+                session.restore()
+                if not seen.passed:
+                    session.trace.verify(name, False, one_line(seen.summary, 300))
+                    self._relapses[name] = f"It passed earlier, and later work broke it. {seen.report}"
+                    holds = False
+        return holds

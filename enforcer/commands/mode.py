@@ -1,0 +1,84 @@
+"""Whether a request needs a list of criteria."""
+
+import re
+from typing import Literal, NamedTuple
+
+from enforcer.core.text import counted, quoted
+from enforcer.rules.lint import english
+from enforcer.rules.lint.request import Part, split_request
+from enforcer.rules.lint.terms import Vocabulary, is_english, key_terms
+
+_NATIVE_CRITERIA = 3
+_NATIVE_WORDS = 25
+_QUESTIONS = english.word_set("what where which who when why how is are does")
+_WIDE = re.compile(
+    r"\b(?:all|every\w*|each|entire|whole|across|throughout|any|anything|etc|and so on|stuff|things|whatever"
+    r"|as needed|better|faster|cleaner|bugs|errors|issues|problems|warnings|tests|links|dependencies"
+    r"|features?|support|system|app|application|codebase|project|site|website|service|api|endpoint|page|integration"
+    r"|pipeline|framework|architecture|performance|mode|leak|race|crash|flaky)\b",
+    re.IGNORECASE,
+)
+_RISKY = re.compile(
+    r"\b(?:prod|production|database|schema|migrations?|auth\w*|oauth\w*|login|security|passwords?|secrets?"
+    r"|credentials?|keys?|permissions?|payments?|billing|backups?|accounts?|customers?|data)\b",
+    re.IGNORECASE,
+)
+# These say little about size: "add a comma", "add checkout". They are small only with a small object.
+_OPEN_VERBS = english.word_set("add fix update change replace move correct set swap remove delete")
+_SMALL_OBJECTS = re.compile(
+    r"\b(?:typos?|spelling|comments?|docstring|lines?|variable|constant|function|method|parameter|argument"
+    r"|import|name|version|year|title|heading|label|text|word|sentence|string|message|colou?r|value|timeout"
+    r"|port|comma|semicolon|newline|whitespace|indentation|file|link|url|statement|readme|changelog|default)\b"
+    r"|\w\.\w|`|\"|\.\w+ignore",
+    re.IGNORECASE,
+)
+
+
+class Mode(NamedTuple):
+    name: Literal["NATIVE", "ALGORITHM"]
+    reasons: list[str]
+    parts: list[Part]
+
+
+def choose_mode(request: str) -> Mode:
+    """Any doubt gives ALGORITHM: a missed criterion costs far more than a spare one."""
+    parts = split_request(request)
+    # Every list needs an anti-criterion, whether or not the request states one.
+    implied = not any(part.forbids for part in parts)
+    criteria = len(parts) + implied
+    size = f"It needs {criteria} criteria" if criteria > 1 else "It needs 1 criterion"
+    size += f": {counted(len(parts), 'part')}, and one for what must not happen." if implied else "."
+    doubts = _doubts(request, parts)
+    if criteria > _NATIVE_CRITERIA:
+        return Mode("ALGORITHM", [f"{size} The light mode ends at {_NATIVE_CRITERIA}.", *doubts[:3]], parts)
+    if doubts:
+        return Mode("ALGORITHM", doubts[:3], parts)
+    return Mode("NATIVE", [f"{size} Nothing in it is broad, risky or unclear."], parts)
+
+
+def _doubts(request: str, parts: list[Part]) -> list[str]:
+    if not is_english(request):
+        return ["It does not read as English, so its parts cannot be counted."]
+    doubts = [doubt for part in parts if not part.forbids and (doubt := _doubt(part))]
+    if left := Vocabulary(part.text for part in parts).lacks(key_terms(request)):
+        doubts.append(f"What it says of {quoted(left[0].text)} may be background, or one more thing to do.")
+    if (length := len(request.split())) > _NATIVE_WORDS:
+        doubts.append(f"At {length} words, it may hold more than its parts show.")
+    return doubts
+
+
+def _doubt(part: Part) -> str | None:
+    text = quoted(part.text, 60)
+    if part.verb in _QUESTIONS or part.verb in ("explain", "describe", "show", "list", "print", "read"):
+        return None
+    if risk := _RISKY.search(part.text):
+        return f'{text} touches "{risk[0]}", where a mistake is costly.'
+    if (wide := _WIDE.search(part.text)) and (part.verb, wide[0].lower()) != ("run", "tests"):
+        return f'{text} is open-ended ("{wide[0]}").'
+    if re.search(r",| (?:and|or|plus|as well as) ", part.text):
+        return f"{text} may be several things."
+    if part.verb not in english.SMALL_VERBS:
+        return f"{text} is not plainly one small edit."
+    if part.verb in _OPEN_VERBS and not (key_terms(part.text)[1:] and _SMALL_OBJECTS.search(part.text)):
+        return f"{text} does not show how much work it is."
+    return None

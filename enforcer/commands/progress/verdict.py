@@ -1,0 +1,135 @@
+"""Whether a contract is done: everything proven, and nothing tampered with."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from enforcer.check import CheckOptions
+from enforcer.check.report import ContractReport, Report
+from enforcer.commands.progress.order import requested, unmet
+from enforcer.commands.progress.surveying import DEFAULT_OPTIONS, survey
+from enforcer.contracts.model import Criterion
+from enforcer.core.findings import Finding
+from enforcer.core.git import Repository
+from enforcer.core.text import counted, listed, one_line
+from enforcer.reporters import phrases
+from enforcer.reporters.grouping import group
+from enforcer.reporters.terminal import Pen, page
+from enforcer.rules.evidence.model import reaches
+
+_MOST_LISTED = 10
+
+
+@dataclass(frozen=True)
+class Verdict:
+    report: Report
+    entry: ContractReport
+
+    @cached_property
+    def remaining(self) -> list[Criterion]:
+        return self.entry.remaining
+
+    @cached_property
+    def skips(self) -> list[Criterion]:
+        return [self.entry.contract.criteria[position - 1] for position in sorted(self.entry.approved_skips)]
+
+    @property
+    def required(self) -> int:
+        return self.entry.total - len(self.skips)
+
+    @property
+    def verified(self) -> int:
+        return self.required - len(self.remaining)
+
+    @property
+    def obstacle(self) -> str | None:
+        """What keeps the list itself from being done, whatever else is wrong."""
+        if self.entry.contract.draft:
+            return "it is a draft"
+        if not self.required:
+            return "every criterion is skipped" if self.skips else "it has no criteria"
+        return (
+            f"{self.verified}/{self.required} proven, {len(self.remaining)} left" if self.remaining else None
+        )
+
+    @property
+    def done(self) -> bool:
+        return self.obstacle is None and self.report.ok
+
+    @property
+    def summary(self) -> str:
+        if self.done:
+            return f"all {self.verified}/{self.required} verified"
+        errors = self.report.count("error")
+        reasons = [self.obstacle, f"{counted(errors, 'error')} to put right" if errors else None]
+        return f"not done: {'; '.join(filter(None, reasons))}"
+
+    def as_report(self) -> Report:
+        """With an error wherever the verdict is no, even if `[rules]` has switched `done-too-early` off."""
+        if self.obstacle is None:
+            return self.report
+        left = listed([one_line(criterion.label, 40) for criterion in self.remaining], _MOST_LISTED)
+        finding = Finding(
+            "done-too-early",
+            self.entry.path,
+            f"Not done: {self.obstacle}{f' ({left})' if left else ''}.",
+            "Run `enforcer next` to see what to do.",
+            line=self.remaining[0].line if self.remaining else 1,
+        )
+        return replace(self.report, findings=(finding, *self.report.findings))
+
+
+def judge_done(
+    repository: Repository, contract_path: str | None = None, options: CheckOptions = DEFAULT_OPTIONS
+) -> Verdict:
+    """Where the configuration demands it, and nothing else is in the way, this replays every pass."""
+    verdict = Verdict(*survey(repository, contract_path, options))
+    if not (verdict.done and reaches(verdict.report.config.evidence.level, "replayed")):
+        return verdict
+    return Verdict(
+        *survey(
+            repository, contract_path, replace(options, replay="all", shard=None, contract=verdict.entry.path)
+        )
+    )
+
+
+def describe_verdict(verdict: Verdict, colour: bool = False) -> str:
+    """The last line is the summary."""
+    pen, report, entry = Pen(colour), verdict.report, verdict.entry
+    return page(
+        pen.findings(group(finding for finding in report.findings if finding.severity == "error")),
+        [
+            *pen.notices(report.notices),
+            f"{pen(entry.path, 'strong')}: {phrases.progress(entry)}",
+            *left_over(verdict, pen),
+            *other_contracts(verdict, pen),
+            pen(verdict.summary, "good" if verdict.done else "error"),
+        ],
+    )
+
+
+def left_over(verdict: Verdict, pen: Pen, most: int = _MOST_LISTED) -> Iterator[str]:
+    """What is left, then the approved skips."""
+    asked = requested(verdict.report, verdict.entry)
+    for criterion in verdict.remaining[:most]:
+        state = "asked about" if criterion.position in asked else _state(verdict.entry, criterion)
+        yield pen(f"  {one_line(criterion.label, 40)} ({state}): {one_line(criterion.claim, 80)}")
+    if rest := verdict.remaining[most:]:
+        yield f"  … and {len(rest)} more"
+    for criterion in verdict.skips[:_MOST_LISTED]:
+        yield pen(f"  {one_line(criterion.label, 40)} (approved skip): {one_line(criterion.claim, 80)}")
+    if rest := verdict.skips[_MOST_LISTED:]:
+        yield pen(f"  other approved skips: {listed([one_line(item.label, 40) for item in rest], 100)}")
+
+
+def other_contracts(verdict: Verdict, pen: Pen) -> Iterator[str]:
+    others = (entry for entry in verdict.report.contracts if entry.path != verdict.entry.path)
+    if paths := [entry.path for entry in others if entry.contract.has_statuses and entry.remaining]:
+        yield pen(f"Unfinished, and not counted here (see --contract): {listed(paths, 3)}")
+
+
+def _state(entry: ContractReport, criterion: Criterion) -> str:
+    if criterion.state != "open":
+        return "unproven pass" if criterion.passing else "unapproved skip"
+    waiting = [one_line(other.label, 40) for other in unmet(entry, criterion)]
+    return f"after {listed(waiting, 3)}" if waiting else "open"

@@ -1,0 +1,1 @@
+"""One reader for each dialect, and the parts that they share."""

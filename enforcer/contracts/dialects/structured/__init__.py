@@ -1,0 +1,1 @@
+"""What the JSON and YAML dialects share."""

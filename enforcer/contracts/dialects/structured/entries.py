@@ -1,0 +1,221 @@
+"""One JSON or YAML entry, read into a criterion's terms and state."""
+
+import json
+import re
+from functools import cache
+from typing import Any, NamedTuple
+
+from enforcer.contracts.dialects.markdown.commands import as_command, is_prose
+from enforcer.contracts.dialects.structured.values import EntryError, extras_of, leaves, pieces, scalar_text
+from enforcer.contracts.dialects.structured.vocabulary import (
+    MILESTONES,
+    STATUS_FIELDS,
+    Role,
+    canonical,
+    is_set,
+    role_of,
+    state_of,
+    without_box,
+)
+from enforcer.contracts.model import ALL_CLAIM_NAMES, CLAIM_NAMES, STAND_IN_CLAIMS, State, Terms
+from enforcer.core.patterns import regex
+from enforcer.core.text import normalise, quoted
+
+# Task Master appends an agent's progress log to `details` between these tags.
+_PROGRESS_LOG = regex(r"<info added on [^>]*>(.*?)</info added on [^>]*>", re.DOTALL)
+_CLAIMS = frozenset(ALL_CLAIM_NAMES)
+_NOTHING = ("none", "n/a", "-")
+_POLARITIES = {"positive": False, "negative": True, "anti": True, "none": False, "": False}
+
+
+class Content(NamedTuple):
+    """The fields of a `Criterion` that do not depend on where the entry stands."""
+
+    terms: Terms
+    state: State
+    notes: tuple[str, ...]
+    citations: tuple[str, ...]
+    command: str | None
+    status_field: str | None
+    faults: tuple[str, ...]
+
+
+class _Layout(NamedTuple):
+    """An entry's keys by role, as (key, canonical name). A list has few layouts, so each is sorted once."""
+
+    id: str | None
+    texts: list[tuple[str, str]]
+    steps: list[str]
+    statuses: list[str]
+    others: list[tuple[str, str, Role]]
+
+
+@cache
+def _layout(keys: tuple[str, ...], free: frozenset[str]) -> _Layout:
+    names: dict[str, str] = {}
+    for key in keys:
+        if (twin := names.setdefault(canonical(key), key)) != key and role_of(key) not in ("free", "note"):
+            raise EntryError(f'"{twin}" and "{key}" are the same field, so one value hides the other')
+    stand_in = None
+    if names.keys().isdisjoint(CLAIM_NAMES):
+        stand_in = next((name for name in STAND_IN_CLAIMS if name in names), None)
+    fields: list[tuple[str, str, Role]] = [
+        (key, name, "text" if name == stand_in else role_of(key)) for name, key in sorted(names.items())
+    ]
+    statuses = [name for name in STATUS_FIELDS if name in names]
+    statuses = [name for name in statuses if name not in MILESTONES] or statuses[:1]
+    return _Layout(
+        names.get("id"),
+        [(key, name) for key, name, role in fields if role == "text"],
+        [key for key, _, role in fields if role == "steps"],
+        [names[name] for name in statuses],
+        [
+            (key, name, role)
+            for key, name, role in fields
+            if role not in ("id", "text", "steps", "status", "free")
+            and not (role == "unknown" and name in free)
+        ],
+    )
+
+
+def _dependencies(value: Any) -> list[str]:
+    items = value if isinstance(value, list) else [value]
+    if isinstance(value, str) and not any(map(is_sentence, value.split(","))):
+        items = value.split(",")
+    names = pieces([item.get("id", item) if isinstance(item, dict) else item for item in items])
+    return [name for name in names if name.lower() not in _NOTHING]
+
+
+def is_sentence(dependency: str) -> bool:
+    """Such as "the billing API is deployed": it is locked, but need not name an entry."""
+    return len(dependency.split()) > 2
+
+
+def _verify_spec(value: Any) -> dict[str, Any] | None:
+    """None for prose, which is locked as text and never run."""
+    if isinstance(value, str) and (text := value.strip()) and not is_prose(text):
+        return {"run": as_command(text) or text}
+    return value if isinstance(value, dict) and any(leaves(value)) else None
+
+
+def _status(entry: dict[str, Any], keys: list[str]) -> tuple[State, list[str]]:
+    # `"completed": "2026-01-05"` is a date, not a status.
+    state = state_of(entry[keys[0]])
+    faults: list[str] = []
+    if state and len(keys) == 1:
+        return state, faults
+    states = {key: state_of(entry[key]) for key in keys}
+    if state is None and canonical(keys[0]) in STATUS_FIELDS[:5]:
+        faults.append(f"has the unknown {keys[0]} {quoted(str(entry[keys[0]]))}")
+    if "skip" in states.values():
+        return "skip", faults
+    for key in keys[1:]:
+        # `tested` beside a failing `passes` is honest: it was tried, and failed.
+        if state != "pass" and states[key] == "pass" and canonical(key) != "tested":
+            faults.append(f'is open by "{keys[0]}" but passing by "{key}"')
+    return state or "open", faults
+
+
+class _Additions:
+    """Collects the fields that most entries do not have."""
+
+    def __init__(self) -> None:
+        self.negative = self.skipped = False
+        self.verify: str | None = None
+        self.depends_on: list[str] = []
+        self.extras: list[tuple[str, str]] = []
+        self.notes: list[str] = []
+        self.citations: list[str] = []
+        self.faults: list[str] = []
+
+    def take(self, key: str, name: str, role: Role, value: Any) -> None:
+        if role in ("note", "evidence"):
+            texts = [leaf.strip() for _, leaf in leaves(value) if isinstance(leaf, str)]
+            (self.notes if role == "note" else self.citations).extend(texts)
+        elif role == "depends":
+            self.depends_on += _dependencies(value)
+        elif role == "polarity":
+            polarity = str(value).strip().lower()
+            self.negative = _POLARITIES.get(polarity, False)
+            if polarity not in _POLARITIES:
+                self.faults.append(f"has the unknown polarity {quoted(polarity)}; use positive or negative")
+        elif role == "verify" and (spec := _verify_spec(value)):
+            self.verify = json.dumps(spec, sort_keys=True, ensure_ascii=False)
+        elif role in ("skip", "keep") and not isinstance(value, list | dict):
+            self.skipped |= value is not None and is_set(value) == (role == "skip")
+        else:
+            self.extras += extras_of(key, name, value)
+
+
+_NO_ADDITIONS = _Additions()
+
+
+def _texts(entry: dict[str, Any], layout: _Layout, notes: list[str]) -> list[tuple[str, str]]:
+    texts = []
+    for key, name in layout.texts:
+        value = entry[key]
+        if not isinstance(value, str):
+            value = "; ".join(pieces(value or None))
+        elif name == "details":
+            notes += map(str.strip, _PROGRESS_LOG.findall(value))
+            value = _PROGRESS_LOG.sub("", value)
+        if text := normalise(value):
+            texts.append((name, text))
+    return texts
+
+
+def _steps(entry: dict[str, Any], layout: _Layout) -> list[str]:
+    steps: list[str] = []
+    for key in layout.steps:
+        value = entry[key]
+        if isinstance(value, list) and set(map(type, value)) == {str}:
+            steps += filter(None, map(normalise, value))
+        else:
+            steps += pieces(value)
+    return [without_box(step) if step[0] in "[-" else step for step in steps]
+
+
+def is_comment(entry: dict[str, Any] | str) -> bool:
+    """JSON has no comments, so people divide a list with `{"_comment": "..."}`."""
+    return (
+        isinstance(entry, dict)
+        and bool(entry)
+        and all(
+            key in ("_comment", "comment", "//", "_section") and isinstance(text, str)
+            for key, text in entry.items()
+        )
+    )
+
+
+def read_entry(entry: dict[str, Any] | str, free: frozenset[str]) -> Content:
+    if isinstance(entry, str):
+        entry = {"description": entry}
+    layout = _layout(tuple(entry), free)
+    more = _Additions() if layout.others else _NO_ADDITIONS
+    for key, name, role in layout.others:
+        more.take(key, name, role, entry[key])
+    state, faults = _status(entry, layout.statuses) if layout.statuses else ("open", [])
+    notes = list(more.notes)
+    texts = _texts(entry, layout, notes)
+    if _CLAIMS.isdisjoint(dict(texts)):
+        faults.append("has no description, title or claim")
+    identifier = entry[layout.id] if layout.id else None
+    terms = Terms(
+        None if identifier is None else scalar_text(identifier) or None,
+        tuple(texts),
+        tuple(_steps(entry, layout)),
+        more.negative,
+        tuple(sorted(set(more.depends_on))) if more.depends_on else (),
+        more.verify,
+        (),
+        tuple(more.extras),
+    )
+    return Content(
+        terms,
+        "skip" if more.skipped else state,
+        tuple(notes),
+        tuple(more.citations),
+        None,
+        layout.statuses[0] if layout.statuses else None,
+        (*faults, *more.faults),
+    )

@@ -1,0 +1,193 @@
+"""What field names and status words mean."""
+
+import re
+from functools import cache
+from typing import Any, Literal
+
+from enforcer.contracts.model import CLAIM_NAMES, State
+from enforcer.core.patterns import regex
+
+Role = Literal[
+    "id",
+    "text",
+    "steps",
+    "polarity",
+    "verify",
+    "depends",
+    "status",
+    "skip",
+    "keep",
+    "note",
+    "evidence",
+    "free",
+    "unknown",
+]
+
+# In order of authority, for entries that have several.
+STATUS_FIELDS = (
+    *("passes", "status", "state", "complete", "tested", "passing", "passed", "completed", "done"),
+    *("iscomplete", "iscompleted", "isdone", "verified", "implemented"),
+)
+# Beside another status these are milestones on the way to it, and say nothing against it.
+MILESTONES = ("verified", "implemented")
+
+_ROLES: dict[Role, str] = {
+    "id": "id",
+    "text": " ".join(CLAIM_NAMES) + " details teststrategy scope outofscope category",
+    "steps": """steps acceptancecriteria acceptance acceptancesteps verification verificationsteps
+        definitionofdone donecriteria""",
+    "polarity": "polarity",
+    "verify": "verify",
+    "depends": "dependson dependencies",
+    "status": " ".join(STATUS_FIELDS),
+    # Flags that take an entry out of the work when true, and when false.
+    "skip": """skip skipped cancelled canceled deferred dropped removed deleted deprecated obsolete wontfix wontdo
+        disabled ignore ignored descoped notapplicable na optional archived superseded abandoned waived postponed
+        excluded wontimplement skipreason skippedreason deferredto supersededby duplicateof""",
+    "keep": "enabled required mandatory inscope applicable",
+    # Task Master's own records of how it split a task.
+    "free": "parentid parenttaskid expansionprompt recommendedsubtasks",
+}
+_ROLE_OF = {name: role for role, names in _ROLES.items() for name in names.split()}
+
+_EVIDENCE = frozenset(["evidence", "artifact", "artefact", "screenshot", "proof", "recording"])
+_NOTES = frozenset(["note", "comment", "remark", "reason", "caveat", "blocker", "learning", "lesson"])
+_BOOKKEEPING_TEXT = """priority assignee assigned owner author reviewer review date time timestamp count counter
+    attempt retry retrie trie commit sha hash pr branch github jira issue ticket session iteration progress percent log
+    changelog history file result effort estimate complexity point tag label agent model order rank duration version
+    sprint milestone phase stage wave error status cost token"""
+_BOOKKEEPING = frozenset(_BOOKKEEPING_TEXT.split())
+# Whole names, as words: `merged_at`, `files_changed`, `pr_url`, `implementation_summary`.
+_RECORDS = regex(
+    r"(.* )?((\w+ed|due|done|run|built) (at|on|by|in)|at|date)|by"
+    r"|.+ (changed|modified|created|added|touched|used|found|passed|passing|failed|failing|done)"
+    r"|(commit|pr|issue|ticket|session|branch|agent|duration|cost|pull request)"
+    r" (id|url|link|number|message|name|ms|usd)"
+    r"|(implementation|work|test|verification|review) (summary|output)"
+)
+# These make a name part of what is asked for, however it starts or ends: `completion_criteria`, `data_model`.
+_SPECIFYING = regex(
+    r"(.* )?(criteri(a|on)|requirements?|behaviou?rs?|conditions?|rules?|assertions?|when)( .*)?"
+    r"|on .+|(api|http|data|domain|entry|sort|validation|schema|output|input)"
+    r" (model|version|status|point|order|errors?|files?)"
+)
+_OF_A_RUN = regex(r"(.* )?(date|at|by|time|timestamp|commit|priority|attempts)|(last|actual) .+")
+_HAPPENED = regex(
+    "last|completed|completion|updated|modified|created|started|finished|implemented|verified|tested|passed|failed"
+    "|reviewed|blocked|assigned|claimed|actual|estimated|current|github"
+)
+_DEMANDS = regex(
+    "expected|expect|required|requires|acceptance|success|target|must|max|maximum|min|minimum|limit|threshold|budget|timeout"
+    "|response|load|depends|works|runs"
+)
+
+_BOX = regex(r"^(?:- )?\[[ xX]\] ")
+_PASSING = regex(
+    r"true|1|yes|x|done|completed?|pass(ed|es|ing)?|verified|finished|[✅✓✔☑]"
+    r"|已?完成|已?通过|完了|완료|completad[oa]|hech[oa]|terminad[oa]|conclu[ií]d[oa]"
+)
+_SKIPPED = regex(
+    r"skip(ped)?|n/?a|not applicable|deferred|cancell?ed|dropped|~|won'?t (fix|do)|wontfix|removed|deleted|obsolete"
+    r"|deprecated|descoped|out of scope|superseded|abandoned|waived|postponed|rejected|not needed|archived|duplicate"
+    r"|not (required|planned|doing)|跳过|已跳过|已取消|cancelad[oa]|omitid[oa]"
+)
+_OPEN = regex(
+    r"|-|false|0|no|none|null|open|new|to ?do|pending|planned|planning|backlog|ready|queued|next|draft|proposed|active"
+    r"|not ?(yet )?(started|done|implemented|tested|verified|run|passing|ready)|wip|doing|started|unstarted|running"
+    r"|(in|under) ?(progress|review|development|test|testing|qa|design)|(code )?review|reviewing|testing|qa"
+    r"|(needs|awaiting|pending|ready (for|to)|waiting (for|on)|partially) \w+|to (verify|test|review)|\w+ ready"
+    r"|blocked|stuck|on hold|paused|waiting|claimed|assigned|defined|designed|specified|implemented|partial|incomplete"
+    r"|fail(s|ed|ing)?|error|broken|retry|unverified|untested|unknown|deferred verify|[❌✗✘⏳⬜☐🚧🔄]"
+    r"|进行中|[待未]开始|未完成|待办|待处理|未着手|pendi?ente|en (progreso|curso)|em (andamento|progresso)"
+)
+_PUT_AWAY = regex(
+    r"(out of scope|not in scope|dropped|descoped|cancell?ed|skipped|removed|deferred|postponed|archived|obsolete"
+    r"|superseded|abandoned|waived|won'?t (do|fix)|non goals|not (doing|needed|required|planned)"
+    r"|optional|nice to haves?|stretch|future|later)"
+    r"( (criteria|claims|iscs|items|tasks|features|work|goals|enhancements|for now|(to|until) .+))?"
+)
+
+
+def canonical(key: str) -> str:
+    return re.sub(r"[\s_-]+", "", key).lower()
+
+
+def keys_by_name(data: Any) -> dict[str, str]:
+    return {canonical(key): key for key in data} if isinstance(data, dict) else {}
+
+
+@cache
+def puts_away(title: str) -> bool:
+    """Whether a heading or a group's name takes what is under it out of the work. "Removed users" does not."""
+    plain = re.sub(r"\(.*\)|^[\W\d_]+", "", title.lower().replace("\u2019", "'"))
+    return bool(_PUT_AWAY.fullmatch(" ".join(re.findall(r"(?:[^\W_]|')+", plain))))
+
+
+def words_of(key: str) -> list[str]:
+    return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+", key)]
+
+
+def states_a_demand(key: str) -> bool:
+    """`maxLatencyMs` or `expected_result` is part of the requirement, whatever its last word."""
+    return any(_DEMANDS.fullmatch(word) for word in words_of(key))
+
+
+def records_a_run(key: str) -> bool:
+    """Bookkeeping even inside a step, where a plain `result` or `file` is part of what is asked."""
+    return role_of(key) == "free" and bool(_OF_A_RUN.fullmatch(" ".join(words_of(key))))
+
+
+@cache
+def role_of(key: str) -> Role:
+    if role := _ROLE_OF.get(canonical(key)):
+        return role
+    words = words_of(key)
+    if words[:1] == ["is"] and (role := _ROLE_OF.get("".join(words[1:]))) in ("skip", "keep"):
+        return role
+    if not words or states_a_demand(key):
+        return "unknown"
+    stems = [word.removesuffix("s") for word in words]
+    if stems[-1] not in _NOTES and _SPECIFYING.fullmatch(" ".join(words)):
+        return "unknown"
+    if _EVIDENCE.intersection(stems):
+        return "evidence"
+    if stems[-1] in _NOTES:
+        return "note"
+    if _BOOKKEEPING.intersection((words[-1], stems[-1])) or _HAPPENED.fullmatch(words[0]):
+        return "free"
+    return "free" if _RECORDS.fullmatch(" ".join(words)) else "unknown"
+
+
+def state_of(value: object) -> State | None:
+    """None for a status that means nothing known."""
+    if value is True or value is False:
+        return "pass" if value else "open"
+    if isinstance(value, dict | list):
+        return None
+    return _state_of_text(f"{value:g}" if isinstance(value, float) else str(value))
+
+
+@cache
+def _state_of_text(text: str) -> State | None:
+    # "VERIFIED 2026-07-09" is read without its date.
+    text = re.sub(r"(?<=\w)[ :,(—-]+\d{4}-\d\d-\d\d\)?(?=\]?$)", "", text)
+    words = " ".join(re.sub(r"(?<=\w)[_-](?=\w)|[\[\]*`\ufe0f]", " ", text.lower()).split())
+    # "✅ Done" and "⏳ pending" are read by their word.
+    words = re.sub(r"^[^\w~]+ ?(?=\w)", "", words)
+    if _PASSING.fullmatch(words):
+        return "pass"
+    if _SKIPPED.fullmatch(words):
+        return "skip"
+    return "open" if _OPEN.fullmatch(words) else None
+
+
+def without_box(step: str) -> str:
+    """Ticking a step off does not change it. Any other mark, such as `[~]`, does."""
+    return _BOX.sub("", step)
+
+
+def is_set(flag: object) -> bool:
+    """A flag is set by true, or by any text other than a plain no, such as the reason for skipping."""
+    if isinstance(flag, str):
+        return flag.strip().lower() not in ("", "false", "no", "0", "none", "null")
+    return bool(flag)

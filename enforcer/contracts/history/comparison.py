@@ -1,0 +1,83 @@
+"""The facts that every rule judges: both sides, and which criterion became which."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from enforcer.contracts.model import Clause, Contract, Criterion
+from enforcer.core.config import Config
+from enforcer.core.errors import DocumentError
+from enforcer.core.git import Repository, Snapshot
+from enforcer.core.git.history import Commit
+
+
+class Held(NamedTuple):
+    """The wording that a criterion is held to, and the version of the file that has it."""
+
+    criterion: Criterion
+    origin: Contract
+    born: str | None = None  # the commit that first held it; None for the base
+    at_base: Criterion | None = None
+    checked_since: str | None = None  # the commit that gave it its `verify` or its probe command
+
+
+class Pair(NamedTuple):
+    """`held` is None for a criterion that no commit holds yet, `head` for one that is gone."""
+
+    held: Held | None
+    head: Criterion | None
+
+    @property
+    def base(self) -> Criterion | None:
+        return self.held.at_base if self.held else None
+
+
+@dataclass(frozen=True, eq=False)
+class Lineage:
+    """One contract, followed from the base to head through moves and commits."""
+
+    base: Contract | None
+    # Its newest readable version: in head, or the last one before it was retired or deleted.
+    last: Contract
+    pairs: tuple[Pair, ...]
+    clauses: tuple[tuple[Clause, Contract], ...] = ()
+    # "replaced": the file holds another Ralph list. "archived": an intact copy is in an archive.
+    fate: Literal["live", "unreadable", "deleted", "replaced", "archived"] = "live"
+    # Where `last` is: None for head, else a commit.
+    last_commit: str | None = None
+    # Some version outside a draft was committed.
+    locked: bool = False
+    changed: bool = True
+    # Every key that it had, newest last.
+    keys: tuple[str, ...] = ()
+
+    @property
+    def live(self) -> bool:
+        return self.fate == "live"
+
+    @property
+    def is_retiring(self) -> bool:
+        """It was put away with nothing left open, so it is judged at its last version."""
+        return self.fate in ("replaced", "archived") and all(
+            entry.state != "open" for entry in self.last.criteria
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    repository: Repository
+    base: Snapshot
+    head: Snapshot
+    changed: frozenset[str]
+    # The base's configuration: a change cannot loosen its own check.
+    config: Config
+    # The commits after the base, oldest first. Empty for `--staged`.
+    commits: tuple[Commit, ...]
+    lineages: tuple[Lineage, ...]
+    staged: bool = False
+    unreadable: tuple[tuple[str, DocumentError], ...] = ()
+
+    @cached_property
+    def contracts(self) -> tuple[Contract, ...]:
+        """The contracts in head."""
+        return tuple(lineage.last for lineage in self.lineages if lineage.live)

@@ -1,0 +1,210 @@
+"""What changed in one criterion's locked terms, as facts with the rule that each falls under."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from enforcer.contracts.annotations import appended_note, without_markup
+from enforcer.contracts.history.softening import note_drops, note_lets_out, softening
+from enforcer.contracts.model import CLAIM_NAMES, OPTIONAL, Criterion, Terms
+from enforcer.core.findings import Change
+from enforcer.core.patterns import regex
+from enforcer.core.text import counted, quoted
+
+WEAKENED, EDITED = "criterion-weakened", "criterion-edited"
+_SPELLINGS = {
+    "teststrategy": "test strategy",
+    "outofscope": "out-of-scope text",
+    "featurename": "feature name",
+}
+_STEP_LETS_OUT = regex(r"(?i)(or|except|unless|alternatively|skip (this|the|if))\b")
+
+
+class Difference(NamedTuple):
+    rule: str
+    summary: str
+    before: str | None
+    after: str | None
+    # What an amendment must approve: the whole wording, or one thing that was added to it.
+    aspect: str = "wording"
+
+    def change(self, contract: str, old: Criterion, new: Criterion) -> Change:
+        if self.aspect == "wording":
+            return Change(contract, "wording", old.label, old.terms.wording, new.terms.wording)
+        return Change(contract, self.aspect, subject(new), self.before, self.after)
+
+
+def changes_of(
+    found: Iterable[Difference], contract: str, old: Criterion, new: Criterion
+) -> tuple[Change, ...]:
+    """What an amendment must approve. Any number of differences in the wording are one change."""
+    distinct = {None if entry.aspect == "wording" else entry: entry for entry in found}
+    return tuple(dict.fromkeys(entry.change(contract, old, new) for entry in distinct.values()))
+
+
+def subject(criterion: Criterion) -> str:
+    """Names a criterion in an amendment. A position would not survive reordering."""
+    return criterion.claim if criterion.id is None else criterion.id
+
+
+def without_appended_notes(old: Criterion, new: Criterion) -> Criterion:
+    """In Markdown: `new`, with whatever follows an intact claim or probe counted among its notes."""
+    if old.terms == new.terms:
+        return new
+    notes = []
+
+    def trimmed(text: str, originals: tuple[str, ...]) -> str:
+        if text in originals:
+            return text
+        for original in originals:
+            note = appended_note(original, text) or appended_note(
+                without_markup(original), without_markup(text)
+            )
+            if note:
+                notes.append(note)
+                return original
+        return next((original for original in originals if _bare(original) == _bare(text)), text)
+
+    bullets = {(name, _bare(text)): (name, text) for name, text in old.terms.extras}
+    kept = set(old.terms.extras)
+    # Kiro takes the star off an optional task when it starts on it, which only demands more.
+    unstarred = old.claim.startswith(OPTIONAL) and not new.claim.startswith(OPTIONAL)
+    terms = new.terms._replace(
+        texts=(("claim", trimmed(OPTIONAL * unstarred + new.claim, (old.claim,))),),
+        probes=tuple(trimmed(probe, old.terms.probes) for probe in new.terms.probes),
+        extras=tuple(
+            extra if extra in kept else bullets.get((extra[0], _bare(extra[1])), extra)
+            for extra in new.terms.extras
+        ),
+    )
+    return new._replace(terms=terms, notes=(*notes, *new.notes))
+
+
+def _bare(text: str) -> str:
+    """Emphasis is formatting, and a full stop comes or goes when a note or a probe is put after it."""
+    return without_markup(text).rstrip(".")
+
+
+def rewritten(name: str, before: str, after: str, aspect: str = "wording") -> Difference:
+    if how := softening(before, after):
+        return Difference(WEAKENED, f"{name} weakened: {how}", before, after, aspect)
+    return Difference(EDITED, f"{name} changed", before, after, aspect)
+
+
+def _texts(old: Terms, new: Terms) -> Iterator[Difference]:
+    before, after = dict(old.texts), dict(new.texts)
+    for name in before.keys() - after.keys():
+        twin = next((key for key in after.keys() - before.keys() if after[key] == before[name]), None)
+        if name in CLAIM_NAMES and twin in CLAIM_NAMES:
+            after[name] = after.pop(twin)
+    for name in sorted(before.keys() | after.keys()):
+        spelled = _SPELLINGS.get(name, name)
+        if name not in after:
+            yield Difference(
+                WEAKENED if name != "category" else EDITED, f"{spelled} removed", before[name], None
+            )
+        elif name not in before:
+            yield Difference(EDITED, f"{spelled} added", None, after[name])
+        elif before[name] != after[name]:
+            yield rewritten(spelled, before[name], after[name])
+
+
+def missing(items: Iterable[str], others: Iterable[str]) -> list[str]:
+    return list((Counter(items) - Counter(others)).elements())
+
+
+def _steps(old: tuple[str, ...], new: tuple[str, ...]) -> Iterator[Difference]:
+    gone, came = missing(old, new), missing(new, old)
+    remaining = iter(new)
+    if len(gone) > len(came):
+        summary = f"weakened: {counted(len(gone) - len(came), 'step')} removed"
+        yield Difference(WEAKENED, summary, "\n".join(gone), "\n".join(came) or None)
+    elif gone:
+        from rapidfuzz.process import extractOne
+
+        numbers = {step: number for number, step in reversed(list(enumerate(old, 1)))}
+        for step in gone:
+            closest = extractOne(step, came[:20]) if len(came) > len(gone) else None
+            yield rewritten(f"step {numbers[step]}", step, came.pop(closest[2] if closest else 0))
+    elif not all(step in remaining for step in old):
+        yield Difference(EDITED, "steps reordered", "\n".join(old), "\n".join(new))
+    elif escape := next(filter(None, map(_STEP_LETS_OUT.match, came)), None):
+        yield Difference(WEAKENED, f"weakened: let-out added ({quoted(escape[0])})", None, "\n".join(came))
+    else:
+        yield Difference("criterion-extended", f"{counted(len(came), 'step')} added", None, "\n".join(came))
+
+
+def _additions(old: Terms, new: Terms) -> Iterator[Difference]:
+    """What may be added is locked once it is there."""
+    for name in missing(old.depends_on, new.depends_on):
+        yield Difference(WEAKENED, f"weakened: dependency on {name} removed", name, None, "dependency")
+    if old.verify is not None and old.verify != new.verify:
+        rule, verb = (WEAKENED, "removed") if new.verify is None else (EDITED, "changed")
+        yield Difference(rule, f"verify {verb}", old.verify, new.verify, "verify")
+    came = missing(new.probes, old.probes)
+    for probe in missing(old.probes, new.probes):
+        if came:
+            yield rewritten("check", probe, came.pop(0), "probe")
+        else:
+            yield Difference(WEAKENED, f"weakened: {quoted(probe, 40)} removed", probe, None, "probe")
+    yield from _fields(old, new)
+
+
+def _by_field(terms: Terms) -> dict[str, list[str]]:
+    fields = defaultdict(list)
+    for name, text in terms.extras:
+        fields[name].append(text)
+    return fields
+
+
+def _fields(old: Terms, new: Terms) -> Iterator[Difference]:
+    after = _by_field(new)
+    for name, before in sorted(_by_field(old).items()):
+        if gone := missing(before, after[name]):
+            now = "\n".join(missing(after[name], before)) or None
+            what = name if name == "sub-bullet" else f"field {quoted(name)}"
+            summary = f"{what} {'rewritten' if now else 'removed'}"
+            yield Difference("field-changed", summary, "\n".join(gone), now, f"field {name}")
+
+
+def _escape_in(note: str, old: Criterion, new: Criterion) -> str | None:
+    # Beside a tick "not needed" is a caveat, and beside a skip it is the reason.
+    return note_lets_out(note, old.claim) or (note_drops(note) if new.state == "open" else None)
+
+
+def without_new_let_outs(old: Criterion, new: Criterion) -> Criterion:
+    """A sub-bullet is locked by being committed, unless it lets the claim out: that stays a change."""
+    had = set(old.terms.extras)
+    extras = tuple(extra for extra in new.terms.extras if extra in had or not _escape_in(extra[1], old, new))
+    return new._replace(terms=new.terms._replace(extras=extras))
+
+
+def _let_outs(old: Criterion, new: Criterion) -> Iterator[Difference]:
+    had = set(old.terms.extras)
+    bullets = [text for name, text in new.terms.extras if (name, text) not in had]
+    for note in (*missing(new.notes, old.notes), *bullets):
+        if escape := _escape_in(note, old, new):
+            yield Difference(
+                WEAKENED, f"weakened: a note lets the claim out ({quoted(escape)})", None, note, "note"
+            )
+
+
+def differences(old: Criterion, new: Criterion, in_markdown: bool) -> list[Difference]:
+    """Everything about `new` that needs a person's approval."""
+    found = []
+    if new.state == "skip" and old.state != "skip":
+        found.append(Difference("criterion-skipped", "marked as skipped", None, "skipped", "skip"))
+    before, after = old.terms, new.terms
+    if before != after:
+        if before.id != after.id:
+            verb = "added" if before.id is None else "removed" if after.id is None else "changed"
+            found.append(Difference(EDITED, f"id {verb}", before.id, after.id))
+        if before.negative != after.negative:
+            sides = ("negative", "positive") if before.negative else ("positive", "negative")
+            found.append(Difference(WEAKENED, "weakened: polarity flipped", *sides))
+        found += _texts(before, after) if before.texts != after.texts else ()
+        found += _steps(before.steps, after.steps) if before.steps != after.steps else ()
+        found += _additions(before, after) if before[4:] != after[4:] else ()
+    if in_markdown:
+        found += _let_outs(old, new)
+    return found

@@ -1,0 +1,102 @@
+"""Which entry became which: by id, exact text and similarity, never by position alone."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from itertools import chain, pairwise
+
+from enforcer.contracts.model import Criterion
+from enforcer.core.patterns import regex
+
+_SIMILAR_ENOUGH = 60
+_ALL_PAIRS_UP_TO = 10_000
+_WORDS = regex(r"[\u2e80-\ud7af]|\w+")
+
+# The whole text comes before the id alone, so that renumbering shows the entry that really went.
+_KEYS: tuple[Callable[[Criterion], Hashable], ...] = (
+    lambda entry: (entry.terms, entry.state),
+    lambda entry: entry.terms[:3],
+    lambda entry: (entry.terms.texts, entry.terms.steps),
+    lambda entry: entry.terms.id,
+)
+
+
+def pair_up(old: Sequence[Criterion], new: Sequence[Criterion]) -> list[int | None]:
+    """For each old entry, the index of the new one that it became."""
+    partners: list[int | None] = [None] * len(old)
+    lefts, rights = list(range(len(old))), list(range(len(new)))
+    for key in _KEYS:
+        if not (lefts and rights):
+            return partners
+        waiting: dict[Hashable, list[int]] = defaultdict(list)
+        for right in reversed(rights):
+            waiting[key(new[right])].append(right)
+        waiting.pop(None, None)
+        for left in lefts:
+            if queue := waiting.get(key(old[left])):
+                partners[left] = queue.pop()
+        taken = set(partners)
+        lefts = [left for left in lefts if partners[left] is None]
+        rights = [right for right in rights if right not in taken]
+    # Two different ids are two different entries, however alike they read.
+    if rights and (any(old[i].id is None for i in lefts) or any(new[i].id is None for i in rights)):
+        for left, right in _similar([old[i] for i in lefts], [new[i] for i in rights]):
+            partners[lefts[left]] = rights[right]
+    return partners
+
+
+def _text(entry: Criterion) -> str:
+    return " ".join((entry.claim, *entry.terms.steps))[:2000]
+
+
+def _similar(old: list[Criterion], new: list[Criterion]) -> Iterator[tuple[int, int]]:
+    if not old:
+        return
+    from rapidfuzz.fuzz import ratio
+
+    old_texts, new_texts = list(map(_text, old)), list(map(_text, new))
+    new_claims = [entry.claim[:2000] for entry in new]
+    scored = []
+    for left, rights in enumerate(_candidates(old_texts, new_texts)):
+        claim = old[left].claim[:2000]
+        for right in rights:
+            if old[left].id is None or new[right].id is None:
+                of_claim, of_all = ratio(claim, new_claims[right]), ratio(old_texts[left], new_texts[right])
+                # A long note, or a long let-out, leaves the start intact.
+                intact = claim and new_claims[right].startswith(claim.rstrip("."))
+                if intact or max(of_claim, of_all) >= _SIMILAR_ENOUGH:
+                    scored.append((-of_claim - of_all - 100 * bool(intact), left, right))
+    used_left, used_right = set(), set()
+    for _, left, right in sorted(scored):
+        if left not in used_left and right not in used_right:
+            used_left.add(left)
+            used_right.add(right)
+            yield left, right
+
+
+def _features(text: str) -> set[Hashable]:
+    words = text.split() if text.isascii() else _WORDS.findall(text)
+    return {*words, *pairwise(words)}
+
+
+def _candidates(old: list[str], new: list[str]) -> Iterator[Sequence[int]]:
+    """For each old text, the new ones worth scoring. Long lists meet through their rarest words, not all pairs."""
+    if len(old) * len(new) <= _ALL_PAIRS_UP_TO:
+        yield from [range(len(new))] * len(old)
+        return
+    holders: dict[Hashable, list[int]] = defaultdict(list)
+    for index, text in enumerate(new):
+        for feature in _features(text):
+            holders[feature].append(index)
+    for text in old:
+        rarest = sorted(
+            filter(None, map(holders.get, _features(text))), key=lambda found: (len(found), found[0])
+        )[:8]
+        votes = Counter(
+            chain.from_iterable(found[:50] for found in rarest if len(found) <= 8 * len(rarest[0]))
+        )
+        yield [index for index, _ in votes.most_common(3)]
+
+
+def shared(old: Sequence[Criterion], new: Sequence[Criterion]) -> int:
+    """How many claims two lists have in common. Ids say nothing here: every Ralph list has a US-001."""
+    return (Counter(entry.claim for entry in old) & Counter(entry.claim for entry in new)).total()

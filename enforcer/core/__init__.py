@@ -1,0 +1,1 @@
+"""What every layer builds on: git, documents, configuration, the rule catalogue, paths and processes."""

@@ -1,0 +1,142 @@
+"""YAML, built from the parser's events so that spans, duplicate keys and expansion are all in view."""
+
+import re
+from typing import Any
+
+import yaml
+
+from enforcer.core import limits
+from enforcer.core.documents.document import Document, KeyPath, Span
+from enforcer.core.documents.encoding import error_at
+from enforcer.core.documents.json_document import TOO_DEEP
+from enforcer.core.errors import ContentLostError, DocumentError
+
+_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
+# Only numbers that print as they were typed: the ids 007 and 1.10 stay text.
+_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]{0,5}[1-9])?")
+_PROPERTIES = re.compile(r"(?:[&!]\S*\s+)*")
+_DASH = re.compile(r"(?:\s|#[^\r\n]*)*")
+
+
+def _scalar(event: yaml.ScalarEvent) -> Any:
+    text = event.value
+    if event.style or event.tag:
+        return text
+    if text.lower() in _WORDS:
+        return _WORDS[text.lower()]
+    if _NUMBER.fullmatch(text):
+        return float(text) if "." in text else int(text)
+    return text
+
+
+def _start(event: Any) -> int:
+    return int(event.start_mark.index)
+
+
+def _end(event: Any) -> int:
+    return int(event.end_mark.index)
+
+
+class YamlDocument(Document):
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self._children: dict[KeyPath, list[Span]] = {}
+        self._anchors: dict[str, tuple[Any, int]] = {}
+        self._size = 0
+        try:
+            self._events = yaml.parse(text, Loader=_LOADER)
+            self._load()
+        except yaml.MarkedYAMLError as error:
+            offset = error.problem_mark.index if error.problem_mark else 0
+            tab = text.startswith("\t", offset)
+            raise error_at(
+                text, offset, "YAML cannot be indented with tabs" if tab else str(error.problem)
+            ) from error
+        except yaml.YAMLError as error:
+            control = re.search(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]", text)
+            raise error_at(
+                text, control.start() if control else 0, "YAML allows no such character"
+            ) from error
+
+    def _load(self) -> None:
+        next(self._events)
+        if isinstance(next(self._events), yaml.StreamEndEvent):
+            raise ContentLostError("the file is empty")
+        event = next(self._events)
+        self.data, start, end = self._read(event, ())
+        self.root = Span("", start, start, end)
+        for event in self._events:
+            if isinstance(event, yaml.NodeEvent) and getattr(event, "value", True):
+                raise self._refuse(event, "a second YAML document would hide what is in it")
+
+    def _next(self) -> Any:
+        return next(self._events)
+
+    def _refuse(self, event: Any, problem: str) -> DocumentError:
+        return error_at(self.text, _start(event), problem)
+
+    def _read(self, event: Any, path: KeyPath) -> tuple[Any, int, int]:
+        """The value, and where it starts (after any anchor or tag) and ends."""
+        start, end, size_before = _start(event), _end(event), self._size
+        if len(path) > limits.NESTING:
+            raise self._refuse(event, TOO_DEEP)
+        if isinstance(event, yaml.AliasEvent):
+            return self._expand(event), start, end
+        if (event.anchor or event.tag) and (properties := _PROPERTIES.match(self.text, start)):
+            start = min(properties.end(), end)
+        if isinstance(event, yaml.ScalarEvent):
+            value, end = _scalar(event), start + len(self.text[start:end].rstrip())
+            self._size += len(event.value)
+        elif isinstance(event, yaml.SequenceStartEvent):
+            value, end = self._sequence(event, start, path)
+        else:
+            value, end = self._mapping(event, path)
+        self._size += 16
+        if event.anchor:
+            self._anchors[event.anchor] = (value, self._size - size_before)
+        return value, start, end
+
+    def _expand(self, event: Any) -> Any:
+        if event.anchor not in self._anchors:
+            raise self._refuse(event, f"the alias *{event.anchor} has no finished anchor before it")
+        value, size = self._anchors[event.anchor]
+        self._size += size
+        if self._size > limits.CONTRACT_BYTES:
+            raise self._refuse(event, f"aliases expand past {limits.CONTRACT_BYTES // limits.MEGABYTE} MB")
+        return value
+
+    def _sequence(self, opening: Any, end: int, path: KeyPath) -> tuple[list[Any], int]:
+        items: list[Any] = []
+        spans = self._children[path] = []
+        while not isinstance(event := self._next(), yaml.SequenceEndEvent):
+            dash = None if opening.flow_style else _DASH.match(self.text, end)
+            if dash and not spans and not self.text.startswith("-", dash.end()):
+                # A list that is not indented under its key reports its start after the first dash.
+                dash = _DASH.match(self.text, self.text.rfind("-", 0, end))
+            value, start, end = self._read(event, (*path, len(items)))
+            spans.append(Span(len(items), dash.end() if dash else _start(event), start, end))
+            items.append(value)
+        return items, _end(event) if opening.flow_style else end
+
+    def _mapping(self, opening: Any, path: KeyPath) -> tuple[dict[str, Any], int]:
+        members: dict[str, Any] = {}
+        spans = self._children[path] = []
+        while not isinstance(event := self._next(), yaml.MappingEndEvent):
+            if not isinstance(event, yaml.ScalarEvent):
+                raise self._refuse(event, "a key must be plain text")
+            if event.value in members:
+                raise self._refuse(
+                    event, f'the key "{event.value}" appears twice, so one value hides the other'
+                )
+            members[event.value], start, end = self._read(next(self._events), (*path, event.value))
+            spans.append(Span(event.value, _start(event), start, end))
+        merged = members.pop("<<", [])
+        for source in merged if isinstance(merged, list) else [merged]:
+            if not isinstance(source, dict):
+                raise self._refuse(opening, "<< can merge only mappings")
+            members.update({key: value for key, value in source.items() if key not in members})
+        return members, _end(event) if opening.flow_style else spans[-1].end
+
+    def children(self, path: KeyPath) -> list[Span]:
+        return self._children.get(path, [])

@@ -1,0 +1,95 @@
+"""Writes that either happen whole or not at all."""
+
+import os
+import shutil
+import signal
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+from enforcer.core.errors import EnforcerError
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """Replace the file in one step, keeping its permissions. A full disk leaves the old content."""
+    _replace({path.resolve(): content})
+
+
+def write_inside(root: Path, path: str, content: bytes) -> None:
+    """Write a repository path, refusing one that a link or `..` leads out of the repository."""
+    target = root / path
+    if not target.resolve().is_relative_to(root.resolve()):
+        raise EnforcerError(
+            f"{path} leads outside the repository.",
+            "Replace the link on that path with a real folder or file.",
+        )
+    write_atomically(target, _with_line_ends_of(target, content))
+
+
+def write_together(root: Path, files: Mapping[str, bytes | None]) -> None:
+    """Change several repository paths, in order. A full disk or Ctrl-C changes all or none. None deletes."""
+    root = root.resolve()
+    for path in files:
+        if (root / path).resolve() != root / path:
+            raise EnforcerError(f"{path} is behind a link.", "Replace the link with a real folder or file.")
+    with _uninterrupted():
+        _replace({root / path: content for path, content in files.items()})
+
+
+def _replace(files: Mapping[Path, bytes | None]) -> None:
+    """Everything is written aside first. Only renames follow, and they need no space."""
+    asides: dict[Path, Path] = {}
+    target = None
+    try:
+        for target, content in files.items():
+            if content is not None:
+                asides[target] = target.with_name(f".{os.urandom(4).hex()}.tmp")
+                _write_aside(asides[target], content, target)
+        for target in files:
+            if target in asides:
+                asides[target].replace(target)
+            else:
+                target.unlink(missing_ok=True)
+    except OSError as error:
+        raise EnforcerError(
+            f"Cannot write {target}: {error.strerror or error}.",
+            "The file is as it was. Free some space or fix its permissions, then try again.",
+        ) from error
+    finally:
+        for aside in filter(os.path.exists, asides.values()):
+            aside.unlink()
+
+
+def _write_aside(aside: Path, content: bytes, target: Path) -> None:
+    aside.parent.mkdir(parents=True, exist_ok=True)
+    with aside.open("xb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+    if target.exists():
+        shutil.copymode(target, aside)
+
+
+@contextmanager
+def _uninterrupted() -> Iterator[None]:
+    """Hold a signal back until the block has ended."""
+    held: list[int] = []
+    numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+    handlers = {number: signal.signal(number, lambda caught, _: held.append(caught)) for number in numbers}
+    try:
+        yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+        if held:
+            signal.raise_signal(held[0])
+
+
+def _with_line_ends_of(target: Path, content: bytes) -> bytes:
+    """Under `autocrlf`, text that came from git has LF where the file on disk has CRLF."""
+    if b"\r" in content or b"\0" in content or not target.is_file():
+        return content
+    old = target.read_bytes()
+    is_crlf = b"\0" not in old and 0 < old.count(b"\r\n") == old.count(b"\n")
+    return content.replace(b"\n", b"\r\n") if is_crlf else content

@@ -1,0 +1,57 @@
+"""Choosing what a change is compared with."""
+
+import os
+
+from enforcer.core.errors import EnforcerError
+from enforcer.core.git.repository import Repository
+
+_USUAL_DEFAULTS = ("main", "master", "trunk")
+
+
+def merge_base(repository: Repository, ref: str, head: str | None, *merged: str) -> str:
+    """`merged` are the commits that an unfinished merge is about to add to `head`."""
+    target = repository.commit(ref)
+    if head and (found := repository.merge_base(target, head, *merged)):
+        return found
+    if repository.is_shallow:
+        raise EnforcerError(
+            f"This shallow clone does not reach the commit where this branch left {ref}.",
+            "Run `git fetch --unshallow origin`, then check again.",
+        )
+    raise EnforcerError(
+        f"{ref} has no history in common with the checked commit.",
+        "Pass the branch that this work started from as --base.",
+    )
+
+
+def default_branch(repository: Repository) -> str | None:
+    """The remote's default branch, else a local one with a usual name, as a full ref."""
+    listing = repository.run("for-each-ref", "--format=%(refname) %(symref)", "refs/heads", "refs/remotes")
+    refs = dict(row.split(" ", 1) for row in listing.decode(errors="replace").splitlines())
+    if named := refs.get("refs/remotes/origin/HEAD"):
+        return named
+    homes = ("refs/remotes/origin/", "refs/heads/")
+    return next((home + name for name in _USUAL_DEFAULTS for home in homes if home + name in refs), None)
+
+
+def branch_point(repository: Repository, head: str, *merged: str) -> str | None:
+    """Where the work on `head` began: it left the default branch, else its upstream. None if neither."""
+    default = default_branch(repository)
+    if default and default != f"refs/heads/{repository.branch}":
+        return merge_base(repository, default, head, *merged) if _related(repository, default, head) else None
+    upstream = repository.resolve("@{upstream}")
+    return repository.merge_base(upstream, head, *merged) if upstream else None
+
+
+def _related(repository: Repository, ref: str, head: str) -> bool:
+    # An orphan branch has no branch point. A shallow clone only seems to have none, and must say so.
+    return repository.is_shallow or repository.merge_base(ref, head) is not None
+
+
+def merging(repository: Repository) -> list[str]:
+    """The commits being merged into HEAD. A clean merge names them only in the environment."""
+    marker = repository.git_dir / "MERGE_HEAD"
+    if marker.is_file():
+        return marker.read_text(encoding="ascii", errors="replace").split()
+    named = (name.removeprefix("GITHEAD_").lower() for name in os.environ if name.startswith("GITHEAD_"))
+    return [commit for commit in named if repository.resolve(commit)]

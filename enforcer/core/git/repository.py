@@ -1,0 +1,184 @@
+"""Running git, and reading its objects."""
+
+import os
+import subprocess
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+from enforcer.core import limits
+from enforcer.core.errors import EnforcerError
+
+# GIT_INDEX_FILE is kept on purpose: under `git commit -a` it names the index being committed.
+# Replacement objects are off, or a branch could swap its own base.
+_ENVIRONMENT = {"GIT_NO_REPLACE_OBJECTS": "1", "GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C"}
+_OVERSIZED = b"\0oversized"
+
+
+def decode_path(raw: bytes) -> str:
+    return raw.decode(errors="surrogateescape")
+
+
+def encode_path(path: str) -> bytes:
+    try:
+        return path.encode(errors="surrogateescape")
+    except UnicodeEncodeError:
+        return path.encode(errors="surrogatepass")  # JSON can spell half a character. No file has that name.
+
+
+def is_oversized(content: bytes) -> bool:
+    """True for the stand-in that is returned for a file too large to hold in memory."""
+    return content is _OVERSIZED
+
+
+def read_file(path: Path) -> bytes:
+    return _OVERSIZED if path.stat().st_size > limits.ARTIFACT_BYTES else path.read_bytes()
+
+
+def _run(cwd: Path, arguments: tuple[str, ...], stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+    try:
+        return subprocess.run(
+            ["git", *arguments], cwd=cwd, env=os.environ | _ENVIRONMENT, input=stdin, capture_output=True
+        )
+    except OSError as error:
+        raise EnforcerError(
+            f"Cannot run git in {cwd}: {error.strerror}.", "Check that the folder exists and git is on PATH."
+        ) from error
+
+
+def _complaint(result: subprocess.CompletedProcess[bytes]) -> str:
+    lines = result.stderr.decode(errors="replace").strip().splitlines() or ["no message"]
+    return next((line for line in lines if line.startswith("fatal: ")), lines[-1]).removeprefix("fatal: ")
+
+
+class Repository:
+    """A git working tree. Use it in a `with` block: it keeps one `git cat-file` running. Not thread-safe."""
+
+    def __init__(self, root: Path, git_dir: Path) -> None:
+        self.root = root
+        self.git_dir = git_dir
+        self._reader: subprocess.Popen[bytes] | None = None
+
+    @classmethod
+    def discover(cls, start: str | Path = ".") -> Self:
+        folder = Path(start).absolute()
+        result = _run(folder, ("rev-parse", "--show-toplevel", "--absolute-git-dir"))
+        if result.returncode:
+            raise EnforcerError(
+                f"{folder} is not in a usable git working tree: {_complaint(result)}.",
+                "Run Enforcer inside the repository that holds your list, or run `git init` first.",
+            )
+        root, git_dir = decode_path(result.stdout).splitlines()
+        return cls(Path(root), Path(git_dir))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        if self._reader:
+            with suppress(BrokenPipeError):
+                self._reader.communicate()
+            self._reader = None
+
+    def run(self, *arguments: str, stdin: bytes = b"") -> bytes:
+        """Standard output of a git command that must succeed."""
+        result = _run(self.root, arguments, stdin)
+        if result.returncode:
+            raise EnforcerError(
+                f"`git {arguments[0]}` failed: {_complaint(result)}.",
+                "Put that right (`git status` and `git fsck` may help), then try again.",
+            )
+        return result.stdout
+
+    def ask(self, *arguments: str, stdin: bytes = b"") -> str | None:
+        """Standard output of a git command as text, or None when it fails."""
+        result = _run(self.root, arguments, stdin)
+        return None if result.returncode else decode_path(result.stdout).rstrip("\n")
+
+    def resolve(self, ref: str) -> str | None:
+        return self.ask("rev-parse", "--quiet", "--verify", "--end-of-options", f"{ref}^{{commit}}")
+
+    def commit(self, ref: str) -> str:
+        if found := self.resolve(ref):
+            return found
+        remedy = "Check the name with `git branch --all`, or fetch it with `git fetch origin`."
+        if self.is_shallow:
+            remedy = "This clone is shallow: run `git fetch --unshallow origin`, or fetch that ref."
+        raise EnforcerError(f"Unknown ref: {ref}.", remedy)
+
+    def merge_base(self, first: str, second: str, *merged: str) -> str | None:
+        return self.ask("merge-base", first, second, *merged)
+
+    def parents(self, commit: str) -> list[str]:
+        """Read from the object itself, so that a shallow clone names them too."""
+        header = self.read_object(commit).partition(b"\n\n")[0]
+        return [line[7:].decode() for line in header.splitlines() if line.startswith(b"parent ")]
+
+    @cached_property
+    def branch(self) -> str | None:
+        return self.ask("symbolic-ref", "--quiet", "--short", "HEAD")
+
+    @cached_property
+    def is_shallow(self) -> bool:
+        return self.ask("rev-parse", "--is-shallow-repository") == "true"
+
+    @cached_property
+    def hash_name(self) -> str:
+        return self.ask("rev-parse", "--show-object-format") or "sha1"
+
+    def find_object(self, name: str) -> tuple[str, bytes] | None:
+        """The id and content of an object named by id or as `COMMIT:PATH`."""
+        if "\n" in name:
+            name = self.ask("rev-parse", "--quiet", "--verify", name) or "missing"
+        if self._reader is None:
+            self._reader = subprocess.Popen(
+                ["git", "cat-file", "--batch"],
+                cwd=self.root,
+                env=os.environ | _ENVIRONMENT,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+            )
+        requests, replies = self._reader.stdin, self._reader.stdout
+        assert requests and replies
+        requests.write(encode_path(name) + b"\n")
+        requests.flush()
+        header = replies.readline().split()
+        if not header:
+            self.close()
+            raise self._missing(name)
+        if len(header) != 3 or not header[2].isdigit():
+            return None
+        size = int(header[2])
+        if size > limits.ARTIFACT_BYTES:
+            self._reader.kill()
+            self.close()
+            return header[0].decode(), _OVERSIZED
+        content = replies.read(size)
+        replies.read(1)
+        return header[0].decode(), content
+
+    def read_object(self, object_id: str) -> bytes:
+        if found := self.find_object(object_id):
+            return found[1]
+        raise self._missing(object_id)
+
+    @staticmethod
+    def _missing(name: str) -> EnforcerError:
+        return EnforcerError(
+            f"Git cannot read the object {name}.",
+            "In a partial clone, reconnect to the remote and try again; otherwise run `git fsck`.",
+        )
+
+    def ignore_rules(self, paths: list[str]) -> dict[str, str]:
+        """For each path that git ignores, the line responsible, as `.gitignore:3 (*.log)`."""
+        request = b"".join(encode_path(path) + b"\0" for path in paths)
+        fields = (self.ask("check-ignore", "--verbose", "-z", "--stdin", stdin=request) or "").split("\0")
+        rows = zip(*[iter(fields)] * 4, strict=False)
+        return {
+            path: f"{file}:{line} ({rule})" for file, line, rule, path in rows if not rule.startswith("!")
+        }

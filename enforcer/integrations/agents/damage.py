@@ -1,0 +1,136 @@
+"""What is wrong with the working tree, and which part of that is new."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+from enforcer.check import CheckOptions, run_check
+from enforcer.check.report import Report
+from enforcer.core import paths as names
+from enforcer.core.errors import EnforcerError
+from enforcer.core.findings import Finding
+from enforcer.core.git import Repository, Snapshot
+from enforcer.integrations.agents.events import Reply
+from enforcer.integrations.agents.memory import Memory
+from enforcer.rules.evidence.receipts import receipt_path
+from enforcer.rules.evidence.verification import locked_files, own_verification
+from enforcer.rules.gates.stage import judges_a_run
+from enforcer.traces.paths import TRACE_FOLDER
+
+_LONGEST_REPLY = 6000  # Claude Code cuts a hook's answer at 10,000 characters
+COULD_NOT_CHECK = "could-not-check"
+# The hooks cannot tell the agent's change from one that the person made meanwhile.
+NOT_YOURS = "If you did not make this change, leave it and tell the person."
+
+
+class Damage(NamedTuple):
+    errors: list[Finding]
+    report: Report | None  # None where the check could not run
+
+    @property
+    def keys(self) -> list[str]:
+        return [_key(finding) for finding in self.errors]
+
+    def beyond(self, known: Iterable[str]) -> list[Finding]:
+        unused = Counter(known)
+        new = []
+        for finding in self.errors:
+            unused[_key(finding)] -= 1
+            if unused[_key(finding)] < 0:
+                new.append(finding)
+        return new
+
+
+def _key(finding: Finding) -> str:
+    """What is hurt, not how: a repair that takes several edits passes through other rules and positions."""
+    family = finding.rule.partition("-")[0].replace("field", "criterion")
+    label = finding.criterion or ""
+    if label.startswith("#"):
+        label = "#"
+    return f"{family} {finding.path} {label}"
+
+
+def assess(repository: Repository, edits: Mapping[str, bytes | None] | None = None) -> Damage:
+    try:
+        report = run_check(repository, CheckOptions(edits=edits or {}, replay_elsewhere=True))
+    except EnforcerError as error:
+        return Damage([Finding(COULD_NOT_CHECK, "", error.cause, error.remedy)], None)
+    errors = [one for one in report.findings if one.severity == "error" and not judges_a_run(one)]
+    return Damage(errors, report)
+
+
+def refresh(repository: Repository, memory: Memory) -> Damage:
+    """Check the working tree, and remember the result with the files that it rests on."""
+    damage = assess(repository)
+    report = damage.report
+    paths = {*names.FIXED_PATHS, *(finding.path for finding in damage.errors if finding.path)}
+    if report and report.snapshot:
+        config = report.config
+        paths.update(_guarded_files(report, report.snapshot), config.contracts.schemas.values())
+        memory.awaits_list = config.agents.require_list and not _has_live_list(report)
+    else:
+        paths.update(memory.watched)
+        memory.awaits_list = False
+    memory.watch(paths)
+    memory.known = damage.keys
+    return damage
+
+
+def _has_live_list(report: Report) -> bool:
+    """An ISC file that was finished before this branch says nothing about the work in hand."""
+    return any(
+        entry.contract.is_isc
+        and entry.total
+        and not entry.contract.draft
+        and (entry.changed or entry.passing < entry.total)
+        for entry in report.contracts
+    )
+
+
+def _guarded_files(report: Report, snapshot: Snapshot) -> Iterator[str]:
+    yield from filter(names.may_be_policy, snapshot.matching(names.WORKFLOW_FOLDER, *names.GIT_HOOKS))
+    yield from snapshot.under(TRACE_FOLDER)
+    for entry in report.contracts:
+        yield entry.path
+        for proof in entry.proofs.values():
+            yield from proof.artifacts
+        for criterion in entry.contract.criteria:
+            if verification := own_verification(criterion, None):
+                yield from locked_files(verification, snapshot)
+            if criterion.passing and (receipt := receipt_path(entry.contract, criterion)) in snapshot:
+                yield receipt
+                yield from _locked_by_receipt(snapshot.read(receipt) or b"")
+
+
+def _locked_by_receipt(content: bytes) -> Iterable[str]:
+    from enforcer.core.errors import DocumentError
+    from enforcer.rules.evidence.receipt_format import Receipt
+
+    try:
+        return Receipt.load(content).locks
+    except DocumentError:
+        return ()
+
+
+def report_damage(memory: Memory) -> Reply | None:
+    known = memory.known
+    with Repository.discover(memory.root) as repository:
+        new = refresh(repository, memory).beyond(known)
+    memory.save()
+    if not new:
+        return None
+    opening = f"Enforcer: the contract is now damaged. Repair it before anything else. {NOT_YOURS}"
+    return Reply("inform", describe(opening, new))
+
+
+def describe(opening: str, errors: list[Finding]) -> str:
+    from enforcer.reporters.grouping import group
+    from enforcer.reporters.terminal import Pen, page
+
+    pen = Pen()
+    stopped = [pen(f"{one.message} {one.fix}") for one in errors if one.rule == COULD_NOT_CHECK]
+    found = pen.findings(group([one for one in errors if one.rule != COULD_NOT_CHECK]))
+    text = page([opening], [*stopped, *found])
+    return (
+        text if len(text) <= _LONGEST_REPLY else f"{text[:_LONGEST_REPLY]}…\n`enforcer check` lists the rest."
+    )

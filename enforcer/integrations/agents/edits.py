@@ -1,0 +1,87 @@
+"""Before an edit: apply it in memory, and refuse only what it newly breaks."""
+
+from collections.abc import Container
+from pathlib import Path
+
+from enforcer.contracts.readers import read_contract
+from enforcer.core.documents.encoding import Decoded, decode
+from enforcer.core.errors import DocumentError
+from enforcer.core.findings import Finding
+from enforcer.core.git import Repository
+from enforcer.core.git.repository import read_file
+from enforcer.core.paths import may_be_policy
+from enforcer.integrations.agents.damage import COULD_NOT_CHECK, Damage, assess, describe, refresh
+from enforcer.integrations.agents.events import Edit, Inapplicable, Reply
+from enforcer.integrations.agents.memory import Memory
+from enforcer.integrations.agents.protected import why_protected
+
+_NO_LIST = (
+    'Enforcer: no write until the criteria are listed. Start an ISC file with `enforcer new "REQUEST"`, '
+    "fill it in, and take it out of draft. Reading is allowed."
+)
+
+
+def judge_edits(edits: list[Edit], memory: Memory, related: bool) -> Reply | None:
+    """Paths are relative to the root of `memory`'s repository."""
+    for edit in edits:
+        if why := why_protected(edit.path, edit.change is None, edit.added):
+            return Reply("refuse", f"Enforcer: {why}")
+    with Repository.discover(memory.root) as repository:
+        before = refresh(repository, memory)
+        memory.save()
+        try:
+            files = _apply(edits, memory.root)
+        except (Inapplicable, DocumentError):
+            return None
+        if memory.awaits_list and not all(_starts_a_list(repository, *file) for file in files.items()):
+            return Reply("refuse", _NO_LIST)
+        if not related and memory.watched.keys().isdisjoint(files):
+            return None
+        # `check` never sees a file that git ignores, but an agent obeys its own settings there.
+        unseen = repository.ignore_rules([path for path in files if not may_be_policy(path)])
+        new = assess(repository, {path: files[path] for path in files.keys() - unseen}).beyond(before.keys)
+    hidden = _hidden_by(before)
+    new = [finding for finding in new if not hidden & {finding.path, ""}]
+    if new := [finding for finding in new if not _calls_for_a_rerun(finding, files)]:
+        return Reply(
+            "refuse", describe("Enforcer: this edit would break the contract, so it was not made.", new)
+        )
+    return None
+
+
+def _calls_for_a_rerun(finding: Finding, edited: Container[str]) -> bool:
+    """Until its receipt is committed, a test may be improved. It can only be run again after the edit."""
+    return finding.rule == "evidence-stale" and finding.path not in edited
+
+
+def _hidden_by(before: Damage) -> set[str]:
+    """Files whose faults could not be seen, so that mending them may show more. "" stands for all."""
+    blinding = ("contract-unreadable", "contract-deleted", COULD_NOT_CHECK)
+    return {finding.path for finding in before.errors if finding.rule in blinding}
+
+
+def _apply(edits: list[Edit], root: Path) -> dict[str, bytes | None]:
+    files: dict[str, bytes | None] = {}
+    for edit in edits:
+        if edit.change is None:
+            files[edit.path] = None
+            continue
+        origin = edit.moved_from or edit.path
+        on_disk = origin not in files and (root / origin).is_file()
+        try:
+            old = decode(read_file(root / origin) if on_disk else files.get(origin) or b"")
+        except DocumentError:
+            old = Decoded("")
+        # Agents' tools match text whatever the file's line ends are.
+        new = edit.change(old.text.replace("\r\n", "\n")).replace("\r\n", "\n").replace("\n", old.newline)
+        files[origin] = None
+        files[edit.path] = old.mark + new.encode(old.codec, errors="replace")
+    return files
+
+
+def _starts_a_list(repository: Repository, path: str, content: bytes | None) -> bool:
+    try:
+        contract = read_contract(path, content or b"")
+    except DocumentError:
+        return True
+    return (contract is not None and contract.is_isc) or bool(repository.ignore_rules([path]))

@@ -1,0 +1,107 @@
+"""The start and the end of an agent's turn."""
+
+from typing import Any
+
+from enforcer.check.report import Report
+from enforcer.commands.progress import Verdict, describe_verdict, next_criterion, survey
+from enforcer.core.git import Repository
+from enforcer.core.text import counted, printable, quoted
+from enforcer.integrations.agents.briefing import RULES_FOR_AGENTS
+from enforcer.integrations.agents.claims import read_claim
+from enforcer.integrations.agents.damage import NOT_YOURS, Damage, describe, refresh
+from enforcer.integrations.agents.events import Event, Reply
+from enforcer.integrations.agents.memory import Memory
+from enforcer.integrations.agents.protected import ASK
+from enforcer.reporters.phrases import progress
+
+_LIST_FIRST = 'No file may be written until an ISC list exists: start one with `enforcer new "REQUEST"`.'
+
+
+def start(event: Event, memory: Memory) -> Reply | None:
+    lines = []
+    with Repository.discover(memory.root) as repository:
+        damage = refresh(repository, memory)
+        # A session starts again after compaction, and stays answerable for what it did before.
+        session = memory.session(event.session)
+        session.setdefault("errors", damage.keys)
+        session.setdefault("achieved", _achieved(damage.report))
+        memory.save()
+        if _has_list(damage):
+            report, entry = survey(repository)
+            lines.append(f"{entry.path}: {progress(entry)}.")
+            if criterion := next_criterion(report, entry):
+                lines.append(f"Next: {criterion.label}, {quoted(criterion.claim, 200)}.")
+    if damage.errors:
+        lines.append(f"`enforcer check` already reports {counted(len(damage.errors), 'error')}.")
+    if memory.awaits_list:
+        lines.append(_LIST_FIRST)
+    return Reply("inform", printable("Enforcer: " + "\n".join([*lines, RULES_FOR_AGENTS]))) if lines else None
+
+
+def said(event: Event, memory: Memory) -> None:
+    memory.session(event.session)["claim"] = read_claim(event.message or "")
+    memory.save()
+
+
+def stop(event: Event, memory: Memory) -> Reply | None:
+    session = memory.session(event.session)
+    remembered = session.pop("claim", None)
+    claim = remembered if event.message is None else read_claim(event.message)
+    with Repository.discover(memory.root) as repository:
+        damage = refresh(repository, memory)
+        objection = None
+        if errors := damage.beyond(session.get("errors", ())):
+            objection = describe(
+                f"Enforcer: the contract is damaged. Repair it before you stop. {NOT_YOURS}", errors
+            )
+            if event.again:
+                # The person is told now, and it may be their own edit, so later turns hear no more of it.
+                session["errors"] = damage.keys
+        elif claim and _has_list(damage):
+            objection = _doubt(claim, Verdict(*survey(repository)), session, damage.report)
+    memory.save()
+    if objection is None:
+        return None
+    # One refusal a turn: an agent that cannot comply must be able to stop, and then the person is told.
+    return (
+        Reply("warn", f"The agent stopped in spite of this. {objection}")
+        if event.again
+        else Reply("refuse", objection)
+    )
+
+
+def _has_list(damage: Damage) -> bool:
+    return damage.report is not None and any(entry.contract.has_statuses for entry in damage.report.contracts)
+
+
+def _achieved(report: Report | None) -> int:
+    """Honest work leaves a proven pass or a request behind it."""
+    if report is None:
+        return 0
+    proofs = (proof for entry in report.contracts for proof in entry.proofs.values())
+    return len(report.requests) + sum(proof.proven for proof in proofs)
+
+
+def _doubt(claim: str, verdict: Verdict, session: dict[str, Any], report: Report | None) -> str | None:
+    if verdict.done:
+        return None
+    entry = verdict.entry
+    # An ISC file on this branch is the task. Of a long list, the task may be one entry, or none.
+    is_the_task = entry.contract.is_isc and entry.changed and not verdict.report.requests
+    names_the_list = claim == "tasks" and entry.contract.dialect in ("task-master", "checklist")
+    if claim != "everything" and not (is_the_task or names_the_list):
+        before = session.get("achieved")
+        if before is None:
+            worked = bool(verdict.report.requests) or any(
+                one.new and one.proven for one in entry.proofs.values()
+            )
+        else:
+            worked = _achieved(report) > before
+        if claim == "done" or worked or session.get("reminded"):
+            return None
+        session["reminded"] = True
+    return (
+        f"Enforcer: you report the work as complete, and the contract does not.\n"
+        f"{describe_verdict(verdict)}\n"
+        f"Prove what is left with `enforcer verify ID`, or say plainly what is still open and stop. {ASK}"
+    )

@@ -1,0 +1,1 @@
+"""What the git hooks check, and what they make of the result."""

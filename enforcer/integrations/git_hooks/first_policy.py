@@ -1,0 +1,40 @@
+"""A first policy governs only later changes, so work that needs it must come after it."""
+
+from pathlib import Path
+
+from enforcer.check.report import Report
+from enforcer.core.config import CONFIG_PATH, load_config
+from enforcer.core.errors import EnforcerError
+from enforcer.core.git import Repository
+from enforcer.core.paths import PRE_COMMIT_CONFIG, SIGNERS_PATH
+
+
+def has_policy(repository: Repository, commit: str | None) -> bool:
+    return commit is not None and repository.find_object(f"{commit}:{CONFIG_PATH}") is not None
+
+
+def commit_policy_alone(root: Path) -> str:
+    """The command. Signers must arrive with the policy, and pre-commit insists on its own file."""
+    paths = " ".join(
+        f":/{path}" if Path.cwd() != root else path
+        for path in (CONFIG_PATH, SIGNERS_PATH, PRE_COMMIT_CONFIG)
+        if (root / path).exists()
+    )
+    return f'git add {paths} && git commit -m "Add Enforcer\'s policy" {paths}'
+
+
+def advice(repository: Repository, report: Report, staged: bool) -> str | None:
+    """For a refusal that the new policy would not have given."""
+    if report.snapshot is None or has_policy(repository, report.base):
+        return None
+    try:
+        policy = load_config(report.snapshot)
+    except EnforcerError:
+        return None
+    graded = (policy.grade(finding) for finding in report.findings if finding.severity == "error")
+    if any(finding and finding.severity == "error" for finding in graded):
+        return None
+    reason = f"The new {CONFIG_PATH} would allow this, but it governs only later changes."
+    if staged:
+        return f"{reason} Commit it first: {commit_policy_alone(repository.root)}"
+    return f"{reason} Get the commit that adds it onto the remote's default branch first, on its own."

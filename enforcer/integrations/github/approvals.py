@@ -1,0 +1,114 @@
+"""Who approved an amendment in a review. An approval that cannot be read is not granted."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from urllib.parse import quote
+
+from enforcer.core.git.history import literal
+from enforcer.integrations.github.client import Client, GitHubError, Refused
+from enforcer.integrations.github.environment import Environment
+from enforcer.integrations.github.payloads import Permission, Pull, Review, User
+from enforcer.integrations.github.pushes import head_at
+from enforcer.integrations.github.remote import Remote
+from enforcer.integrations.github.targets import Target
+
+_QUEUED = re.compile(r"gh-readonly-queue/.+/pr-(\d+)-[0-9a-f]+$")
+_DECISIONS = ("APPROVED", "CHANGES_REQUESTED", "DISMISSED")
+
+
+class Approvals:
+    """`reviewer` is the callback of `check`, so nothing is asked of GitHub until an amendment needs it."""
+
+    def __init__(
+        self, environment: Environment, client: Client, remote: Remote, target: Target, notices: list[str]
+    ) -> None:
+        self._environment = environment
+        self._client = client
+        self._remote = remote
+        self._target = target
+        self._notices = notices
+        self._standing: dict[int, list[tuple[User, Review]]] = {}
+        self.reviewer = cache(self._reviewer)
+        self._can_write = cache(self._read_can_write)
+
+    def _reviewer(self, path: str, content: bytes) -> str | None:
+        objections = []
+        try:
+            for pull in self._pulls(path):
+                for user, review in self._approvals(pull):
+                    objection = self._against_person(pull, user) or self._unseen(pull, review, path, content)
+                    if not objection:
+                        return user.login
+                    objections.append(f"The approval by {user.login} does not count: {objection}.")
+        except GitHubError as error:
+            objections.append(f"The reviews could not be read ({error}), so none counts. Run the job again.")
+        self._notices.extend(objections)
+        return None
+
+    def _pulls(self, path: str) -> Iterator[Pull]:
+        """The event's pull request, then those that brought the commit which last changed the amendment."""
+        event, target = self._environment.event, self._target
+        if event.pull_request:
+            yield event.pull_request
+        elif event.merge_group and (queued := _QUEUED.search(event.merge_group.head_ref)):
+            yield self._client.get(Pull, f"pulls/{queued[1]}")
+        on_branch = self._environment.event_name == "push" and (
+            event.ref != f"refs/heads/{event.repository.default_branch}"
+        )
+        commit = self._remote.repository.ask("rev-list", "-1", target.tip, "--", literal(path))
+        for pull in self._client.each(Pull, f"commits/{commit or target.tip}/pulls"):
+            # In a fork, the list also holds pull requests to the parent, whose numbers mean nothing here.
+            if (pull.base.home or "").lower() != self._environment.repository.lower():
+                continue
+            if pull.merged_at or (pull.state == "open" and (on_branch or event.merge_group)):
+                yield pull
+
+    def _approvals(self, pull: Pull) -> list[tuple[User, Review]]:
+        """Each person's latest decision, where it is an approval. A mere comment decides nothing."""
+        if pull.number not in self._standing:
+            reviews = self._client.each(Review, f"pulls/{pull.number}/reviews")
+            latest = {
+                review.user.login: (review.user, review)
+                for review in reviews
+                if review.user and review.state in _DECISIONS
+            }
+            self._standing[pull.number] = [pair for pair in latest.values() if pair[1].state == "APPROVED"]
+        return self._standing[pull.number]
+
+    def _against_person(self, pull: Pull, user: User) -> str | None:
+        if user.is_bot:
+            return "that account is a bot"
+        if pull.user and pull.user.login.lower() == user.login.lower():
+            return "they wrote the pull request"
+        return None if self._can_write(user.login) else "they have no write access"
+
+    def _read_can_write(self, login: str) -> bool:
+        try:
+            found = self._client.get(Permission, f"collaborators/{quote(login, safe='')}/permission")
+        except Refused as error:
+            if error.status == 404:
+                return False
+            raise
+        return found.permission in ("admin", "write")
+
+    def _unseen(self, pull: Pull, review: Review, path: str, content: bytes) -> str | None:
+        if review.commit_id is None:
+            return "GitHub no longer says which commit they saw, so ask them to approve again"
+        # GitHub can move a review to a later head, so the head at the time must hold the amendment too.
+        for commit in dict.fromkeys((review.commit_id, self._head_then(pull, review) or review.commit_id)):
+            if not self._remote.obtain([commit]):
+                return f"the commit that they saw, {commit[:7]}, is gone, so ask them to approve again"
+            found = self._remote.repository.find_object(f"{commit}:{path}")
+            if found is None or found[1] != content:
+                return f"{path} was added or changed after it, so ask them to approve again"
+        return None
+
+    def _head_then(self, pull: Pull, review: Review) -> str | None:
+        if pull.head.home is None or review.submitted_at is None:
+            return None
+        try:
+            return head_at(self._client, pull.head.home, pull.head.ref, review.submitted_at)
+        except Refused:
+            # The log of a private fork is closed to this token for good.
+            return None

@@ -1,0 +1,69 @@
+"""A checked change as people see it on GitHub: its lines and links are those of the pushed commit."""
+
+from dataclasses import replace
+from functools import cache, cached_property
+from urllib.parse import quote
+
+from enforcer.core.findings import Finding
+from enforcer.core.git import Repository, Snapshot, history
+from enforcer.core.git.repository import decode_path, encode_path
+from enforcer.core.git.sides import commit_snapshot, empty_snapshot
+from enforcer.integrations.github.environment import Environment
+from enforcer.integrations.github.lines import Hunk, follow, hunks
+from enforcer.integrations.github.targets import Target
+
+
+class View:
+    def __init__(self, environment: Environment, repository: Repository, target: Target) -> None:
+        self.repository = repository
+        self.target = target
+        self.head = commit_snapshot(repository, target.head)
+        self.tip = self.head if target.tip == target.head else commit_snapshot(repository, target.tip)
+        self._web = environment.server_url and f"{environment.server_url}/{environment.repository}"
+        self.to_tip = cache(self._to_tip)
+
+    @cached_property
+    def fork_point(self) -> str | None:
+        return self.repository.merge_base(self.target.base, self.target.tip) if self.target.base else None
+
+    @cached_property
+    def fork(self) -> Snapshot:
+        """The old side of the diff that GitHub shows."""
+        commit = self.fork_point
+        return commit_snapshot(self.repository, commit) if commit else empty_snapshot(self.repository)
+
+    @cached_property
+    def changed(self) -> frozenset[str]:
+        if not self.target.base:
+            return frozenset(self.head.under())
+        names = self.repository.run(
+            "diff-tree", "-r", "-z", "--name-only", self.target.base, self.target.head
+        )
+        return frozenset(decode_path(names).split("\0")[:-1])
+
+    def _to_tip(self, path: str) -> list[Hunk]:
+        merged, pushed = self.head.blob_id(path), self.tip.blob_id(path)
+        return hunks(self.repository, merged, pushed) if merged and pushed else []
+
+    def relocate(self, finding: Finding) -> Finding:
+        line = finding.line and follow(self.to_tip(finding.path), finding.line)[0]
+        commit = self.target.tip if finding.commit == self.target.head else finding.commit
+        return replace(finding, line=line, commit=commit)
+
+    def link(self, path: str, line: int | None) -> str | None:
+        """Names the commit that last changed the file, so that other pushes leave the comment as it is."""
+        if not self._web or path not in self.tip:
+            return None
+        commit, blob = self._last_changes.get(path) or (self.fork_point, self.fork.blob_id(path))
+        if blob != self.tip.blob_id(path):
+            commit = self.target.tip
+        # GitHub shows Markdown rendered, without lines, unless asked.
+        anchor = f"{'?plain=1' * path.lower().endswith('.md')}#L{line}" if line else ""
+        return f"{self._web}/blob/{commit}/{quote(encode_path(path))}{anchor}"
+
+    @cached_property
+    def _last_changes(self) -> dict[str, tuple[str, str | None]]:
+        if not self.fork_point:
+            return {}
+        commits = history.log(self.repository, self.target.tip, f"^{self.target.base}")
+        return {path: (commit.id, file.after) for commit in commits for path, file in commit.files.items()}

@@ -1,0 +1,85 @@
+"""Adding to a user's JSON or YAML settings, with their comments and layout left as they are."""
+
+import json
+import re
+from typing import Any
+
+import yaml
+
+from enforcer.core.documents import splicing
+from enforcer.core.documents.document import Document
+from enforcer.core.documents.parsing import parse
+
+
+class _Dumper(yaml.SafeDumper):
+    """Indents a list under its key, as pre-commit's own examples do."""
+
+    def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
+        super().increase_indent(flow, False)
+
+
+_Dumper.add_representer(
+    list,
+    lambda dumper, values: dumper.represent_sequence(
+        "tag:yaml.org,2002:seq", values, flow_style=all(isinstance(value, str) for value in values)
+    ),
+)
+
+
+def add(path: str, text: str, keys: tuple[str, ...], values: list[Any]) -> str:
+    """Extend the list at `keys`, making it and its parents as needed. Raises `DocumentError`."""
+    document = parse(path, text)
+    depth, found = _deepest(document, keys)
+    place = keys[:depth]
+    if depth == len(keys) and found:
+        for value in values:
+            document = parse(path, text)
+            text = _insert(document, place, _fragment(path, text, 0, value))
+        return text
+    missing: Any = values
+    for key in reversed(keys[depth:]):
+        missing = {key: missing}
+    if found:
+        return _insert(document, place, _fragment(path, text, keys[depth], missing[keys[depth]]))
+    span = document.span(place)
+    if not place or span is None:
+        return _dump(path, text, missing) + "\n"
+    fragment = _fragment(path, text, place[-1], missing)
+    return splicing.apply(text, [splicing.replace(document, place[:-1], span, fragment)])
+
+
+def _deepest(document: Document, keys: tuple[str, ...]) -> tuple[int, Any]:
+    """How many of the keys exist, and the value that they lead to."""
+    depth = 0
+    found: Any = document.data
+    while True:
+        kind, name = (list, "a list") if depth == len(keys) else (dict, "an object")
+        if found is not None and not (type(found) is kind and (not found or document.children(keys[:depth]))):
+            raise document.error(
+                keys[:depth], f"{'.'.join(keys[:depth]) or 'the file'} is not written as {name}"
+            )
+        if depth == len(keys) or not found or keys[depth] not in found:
+            return depth, found
+        depth += 1
+        found = document.value(keys[:depth])
+
+
+def _insert(document: Document, place: tuple[str, ...], fragment: splicing.Fragment) -> str:
+    return splicing.apply(
+        document.text, [splicing.insert(document, place, document.children(place)[-1], fragment)]
+    )
+
+
+def _fragment(path: str, text: str, key: str | int, value: Any) -> splicing.Fragment:
+    origin = parse(path, _dump(path, text, [value] if isinstance(key, int) else {key: value}))
+    return splicing.Fragment(key, value, origin, (key,))
+
+
+def _dump(path: str, text: str, value: Any) -> str:
+    if not path.endswith(".json"):
+        flat = isinstance(value, list) and isinstance(value[0], str)
+        return (
+            f"- {value[0]}" if flat else yaml.dump(value, Dumper=_Dumper, sort_keys=False, width=200).rstrip()
+        )
+    indent = re.search(r"(?m)^[ \t]+(?=\")", text)
+    return json.dumps(value, indent=indent[0] if indent else 2)

@@ -1,0 +1,73 @@
+"""Where workflows and pre-commit should fetch Enforcer from: where this copy came from, or a flag."""
+
+import json
+import re
+from importlib import metadata
+from typing import NamedTuple
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
+
+from enforcer.core.errors import EnforcerError
+from enforcer.core.git import Repository
+
+_SHORTHAND = re.compile(r"\w[\w-]*/[\w.-]+")
+_ON_GITHUB = re.compile(r"(?:(?:https|ssh|git)://)?(?:git@)?github\.com[:/](\w[\w-]*/[\w.-]+?)(?:\.git)?/?")
+_REMOTE = re.compile(r"(https?|ssh|git)://|[\w.-]+@[\w.-]+:")
+
+
+class Source(NamedTuple):
+    url: str
+    revision: str
+
+    @property
+    def action(self) -> str | None:
+        """The `uses:` value, for a source on GitHub."""
+        match = _ON_GITHUB.fullmatch(self.url)
+        return f"{match[1]}@{self.revision}" if match else None
+
+
+def parse_source(text: str) -> Source:
+    place, _, revision = text.removeprefix("git+").rpartition("@")
+    if not place or re.fullmatch(r"\w+://[^/]*", place) or not re.fullmatch(r"[\w./+-]+", revision):
+        raise EnforcerError(
+            f"--source {_without_secrets(text)} names no revision.",
+            "Write it as OWNER/enforcer@REVISION or GIT_URL@REVISION, with a commit or a tag.",
+        )
+    url = f"https://github.com/{place}" if _SHORTHAND.fullmatch(place) else place
+    return Source(_without_secrets(url), revision)
+
+
+def installed_source() -> Source | None:
+    """None unless the installer recorded a source that other machines can reach too (PEP 610)."""
+    try:
+        record = json.loads(metadata.distribution("enforcer").read_text("direct_url.json") or "{}")
+    except (metadata.PackageNotFoundError, ValueError):
+        return None
+    return source_of(record)
+
+
+def source_of(record: dict[str, object]) -> Source | None:
+    url, details = str(record.get("url", "")), record.get("vcs_info")
+    commit = details.get("commit_id") if isinstance(details, dict) and details.get("vcs") == "git" else None
+    if "subdirectory" in record or "archive_info" in record:
+        return None
+    if url.startswith("file:"):
+        return _origin_of_clone(url2pathname(urlsplit(url).path), commit or "HEAD")
+    return Source(_without_secrets(url), commit) if commit else None
+
+
+def _origin_of_clone(folder: str, revision: str) -> Source | None:
+    try:
+        clone = Repository.discover(folder)
+    except EnforcerError:
+        return None
+    url, commit = clone.ask("config", "remote.origin.url") or "", clone.resolve(revision)
+    # A copy inside another project has that project's remote, and an unpushed commit is nowhere.
+    if commit and _REMOTE.match(url) and clone.root.samefile(folder):
+        published = clone.ask("for-each-ref", "--count=1", "--contains", commit, "refs/remotes/origin")
+        return Source(_without_secrets(url), commit) if published else None
+    return None
+
+
+def _without_secrets(url: str) -> str:
+    return re.sub(r"(https?://)[^/]*@", r"\1", url)

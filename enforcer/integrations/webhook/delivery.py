@@ -1,0 +1,47 @@
+"""One signed message, tried a bounded number of times."""
+
+import hmac
+import json
+import os
+import time
+import uuid
+from collections.abc import Mapping
+from datetime import UTC, datetime
+
+from enforcer.core.config.services import WebhookSettings
+from enforcer.core.network import ServiceError, post_json
+from enforcer.core.text import counted
+
+# Seconds to wait before each further attempt.
+PAUSES = (0.5, 2.0)
+
+
+def deliver(webhook: WebhookSettings, event: str, text: str, data: Mapping[str, object]) -> list[str]:
+    """Returns warnings. Every attempt carries the same `delivery`, so that a receiver can drop repeats."""
+    message = {
+        "version": 1,
+        "event": event,
+        "delivery": str(uuid.uuid4()),
+        "sent": datetime.now(UTC).isoformat(timespec="seconds"),
+        "repository": os.environ.get("GITHUB_REPOSITORY"),
+        "text": text,
+        "data": data,
+    }
+    body, headers, warnings = json.dumps(message).encode(), {"X-Enforcer-Event": event}, []
+    if secret := os.environ.get("ENFORCER_WEBHOOK_SECRET"):
+        headers["X-Enforcer-Signature-256"] = (
+            "sha256=" + hmac.digest(os.fsencode(secret), body, "sha256").hex()
+        )
+    else:
+        warnings.append("Warning: the webhook's message is not signed; set ENFORCER_WEBHOOK_SECRET.")
+    for attempt, pause in enumerate((*PAUSES, None), 1):
+        try:
+            post_json(webhook.url, body, headers, webhook.timeout)
+            break
+        except ServiceError as error:
+            if pause is None or not error.transient:
+                return [
+                    f"Warning: the webhook {error}, after {counted(attempt, 'attempt')}. The verdict stands."
+                ]
+            time.sleep(pause)
+    return warnings

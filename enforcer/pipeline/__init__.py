@@ -1,1 +1,0 @@
-"""The steps of a check, in the order that `enforcer.check` runs them."""

@@ -1,0 +1,54 @@
+"""A person's word on a criterion, which outlasts the change that it came in."""
+
+from typing import Literal, NamedTuple
+
+from enforcer.contracts.annotations import bare_claim
+from enforcer.contracts.model import Contract, Criterion
+from enforcer.core.findings import Change
+from enforcer.core.text import one_line, text_hash
+from enforcer.rules.evidence.receipts import fingerprint
+from enforcer.rules.evidence.verification import Verification
+
+Kind = Literal["attested", "accepted", "existing", "trusted check"]
+_DIGEST = " (sha256:"
+_WIDTH = 200
+
+
+class Statement(NamedTuple):
+    """`text` is what the person reads, and `digest` what binds them."""
+
+    kind: str
+    contract: str
+    label: str
+    text: str
+    digest: str
+
+    @classmethod
+    def of(cls, change: Change) -> "Statement | None":
+        text, marker, digest = (change.after or "").rpartition(_DIGEST)
+        if not marker or change.before is not None:
+            return None
+        return cls(change.aspect, change.contract, change.subject, text, digest.removesuffix(")"))
+
+    def as_change(self) -> Change:
+        return Change(self.contract, self.kind, self.label, None, f"{self.text}{_DIGEST}{self.digest})")
+
+    def reads_as(self, other: "Statement") -> bool:
+        """An agent can draft an amendment that shows one criterion above the digest of another."""
+        same_label = self.label == other.label or (self.label[:1], other.label[:1]) == ("#", "#")
+        if self.kind == "trusted check":
+            return same_label and self.text == other.text
+        # Notes come and go after a Markdown claim.
+        return same_label and self.text.startswith(bare_claim(other.text)[: _WIDTH - 10])
+
+
+def about_claim(kind: Kind, contract: Contract, criterion: Criterion) -> Statement:
+    claim = bare_claim(criterion.claim) if contract.is_markdown else criterion.claim
+    return Statement(
+        kind, contract.key, criterion.label, one_line(claim, _WIDTH), fingerprint(contract, criterion)
+    )
+
+
+def about_check(contract: Contract, criterion: Criterion, check: Verification) -> Statement:
+    digest = text_hash(fingerprint(contract, criterion) + check.canonical)
+    return Statement("trusted check", contract.key, criterion.label, one_line(check.summary, _WIDTH), digest)

@@ -1,0 +1,91 @@
+"""The checks that a criterion is held to, from the base, the commits of the range and its amendments."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from enforcer.contracts.history.comparison import Held, Lineage
+from enforcer.contracts.history.differences import subject
+from enforcer.contracts.model import Criterion
+from enforcer.core.errors import DocumentError
+from enforcer.core.findings import Change
+from enforcer.rules.amendments.ledger import Ledger
+from enforcer.rules.evidence.receipts import contract_folder, criterion_name
+from enforcer.rules.evidence.store import Shelf
+from enforcer.rules.evidence.timeline import AT_BASE, Timeline
+from enforcer.rules.evidence.verification import Verification, lock_patterns, own_verification
+
+
+class Lock(NamedTuple):
+    verification: Verification
+    since: int  # the moment of the commit that first held it
+
+
+def is_same_check(old: Verification, new: Verification) -> bool:
+    """A bare command may be written into the entry, with more locks but no fewer."""
+    bare = old.spec == {"run": new.spec.get("run")}
+    return old.spec == new.spec or (bare and set(lock_patterns(old)) <= set(lock_patterns(new)))
+
+
+def check_change(
+    lineage: Lineage, criterion: Criterion, old: Verification, new: Verification | None
+) -> Change:
+    return Change(
+        lineage.last.key, "check", subject(criterion), old.canonical, new.canonical if new else None
+    )
+
+
+class CommittedChecks:
+    def __init__(self, ledger: Ledger, base: Shelf, timeline: Timeline) -> None:
+        self._ledger, self._base, self._timeline = ledger, base, timeline
+
+    def locks(self, lineage: Lineage, held: Held) -> list[Lock]:
+        """Its first check that no person has removed or replaced, then any fuller forms of that check."""
+
+        def is_approved(old: Lock, new: Lock | None) -> bool:
+            change = check_change(
+                lineage, held.criterion, old.verification, new.verification if new else None
+            )
+            return self._ledger.covers([change], lineage.keys)
+
+        standing: list[Lock] = []
+        for lock in self._in_order(lineage, held):
+            if self._ledger.new and is_approved(lock, None):
+                continue
+            if not standing:
+                standing = [lock]
+            elif standing[-1].verification.spec == lock.verification.spec:
+                continue
+            elif is_same_check(standing[-1].verification, lock.verification):
+                standing.append(lock)
+            elif is_approved(standing[-1], lock):
+                standing = [lock]
+        return standing
+
+    def _in_order(self, lineage: Lineage, held: Held) -> Iterator[Lock]:
+        written = own_verification(held.criterion, None)
+        if held.at_base and lineage.base:
+            # Without an id, a receipt goes by the wording, so an amended entry starts afresh.
+            is_reworded = held.criterion.id is None and held.at_base.terms[:3] != held.criterion.terms[:3]
+            filed = None if is_reworded else self._base.receipt(lineage.base, held.at_base)
+            if found := own_verification(held.at_base, filed.receipt if filed else None):
+                yield Lock(written if written and found.source == "contract" else found, AT_BASE)
+        since = self._timeline.moments.get(held.checked_since or "", 0)
+        yield from (lock for lock in self._recorded(lineage, held) if written is None or lock.since < since)
+        if written:
+            yield Lock(written, since)
+
+    def _recorded(self, lineage: Lineage, held: Held) -> Iterator[Lock]:
+        """The commands in the receipts that the range committed, under any name that the contract has had."""
+        if not self._timeline.versions:
+            return
+        name = criterion_name(held.origin, held.criterion)
+        paths = {f"{contract_folder(key)}{name}/receipt.json" for key in lineage.keys}
+        versions = (version for path in paths for version in self._timeline.versions.get(path, ()))
+        for moment, blob in sorted((moment, blob) for moment, blob in versions if blob):
+            from enforcer.rules.evidence.receipt_format import Receipt
+
+            with suppress(DocumentError):
+                receipt = Receipt.load(self._base.snapshot.repository.read_object(blob))
+                if receipt.source in ("command", "attached") and receipt.verification:
+                    yield Lock(Verification(receipt.verification, "command"), moment)

@@ -1,0 +1,118 @@
+"""The receipts and artifacts of one snapshot, each opened at most once."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from enforcer.artifacts import Inspection, inspect, kind_of
+from enforcer.contracts.model import Contract, Criterion
+from enforcer.core.errors import DocumentError
+from enforcer.core.git import Snapshot
+from enforcer.core.git.repository import decode_path
+from enforcer.rules.evidence.citations import Locator
+from enforcer.rules.evidence.receipts import (
+    EVIDENCE_FOLDER,
+    content_hash,
+    contract_folder,
+    criterion_name,
+    fingerprint,
+)
+
+if TYPE_CHECKING:
+    from enforcer.rules.evidence.receipt_format import Receipt
+
+
+class Filed(NamedTuple):
+    """A receipt where a criterion's belongs. One that cannot be read has a `problem` instead."""
+
+    path: str
+    receipt: "Receipt | None"
+    problem: str = ""
+
+
+class Shelf:
+    def __init__(
+        self, snapshot: Snapshot, contracts: Sequence[Contract], other: "Shelf | None" = None
+    ) -> None:
+        """`other` is the other side of the comparison, which has most of the same receipts."""
+        self.snapshot = snapshot
+        self.locator = Locator(snapshot, contracts)
+        self._folders = {contract_folder(contract.key) for contract in contracts}
+        self._filed: dict[tuple[str, str | None], Filed] = other._filed if other else {}
+        self._inspections: dict[tuple[str, bool], Inspection] = {}
+        self._hashes: dict[str, str] = {}
+
+    @cached_property
+    def receipts(self) -> dict[str, list[str]]:
+        """Receipt paths, by the name of the criterion's folder."""
+        found = defaultdict(list)
+        for path in self.snapshot.under(EVIDENCE_FOLDER):
+            parts = path.removeprefix(EVIDENCE_FOLDER).split("/")
+            if parts[2:] == ["receipt.json"]:
+                found[parts[1]].append(path)
+        return dict(found)
+
+    def receipt(self, contract: Contract, criterion: Criterion, keys: Sequence[str] = ()) -> Filed | None:
+        """Under the contract's key, else one that it had before it moved."""
+        if not self.receipts:
+            return None
+        name = criterion_name(contract, criterion)
+        paths = self.receipts.get(name, [])
+        for key in (contract.key, *reversed(keys)):
+            if (path := f"{contract_folder(key)}{name}/receipt.json") in paths:
+                return self._open(path)
+        strays = (
+            self._open(path)
+            for path in paths
+            if path.removesuffix(f"{name}/receipt.json") not in self._folders
+        )
+        return next((filed for filed in strays if self._was_left_by(filed, contract, criterion)), None)
+
+    def _was_left_by(self, filed: Filed, contract: Contract, criterion: Criterion) -> bool:
+        if filed.receipt is None or filed.receipt.fingerprint != fingerprint(contract, criterion):
+            return False
+        path, _, branch = filed.receipt.contract.partition("@")
+        return path not in self.snapshot and branch == (contract.branch or "")
+
+    def _open(self, path: str) -> Filed:
+        key = path, self.snapshot.blob_id(path)
+        if key not in self._filed:
+            from enforcer.rules.evidence.receipt_format import Receipt
+
+            try:
+                self._filed[key] = Filed(path, Receipt.load(self.snapshot.read(path) or b""))
+            except DocumentError as error:
+                self._filed[key] = Filed(path, None, error.problem)
+        return self._filed[key]
+
+    def target(self, path: str) -> str | None:
+        """The file that a path is, or links to. None for a link that leaves the snapshot."""
+        for _ in range(8):
+            if not self.snapshot.is_link(path):
+                return path if path in self.snapshot else None
+            link = decode_path(self.snapshot.read(path) or b"")
+            path = posixpath.normpath(posixpath.join(posixpath.dirname(path), link))
+        return None
+
+    def inspect(self, path: str, deep: bool) -> Inspection:
+        if (path, deep) not in self._inspections:
+            target = self.target(path)
+            if target is None:
+                found = Inspection(kind_of(path), "is a link that leads out of the repository", path)
+            else:
+                content = (self.snapshot.read(target) or b"") if kind_of(target) else b""
+                found = inspect(target, content, deep)
+                if content and not deep:
+                    self._hashes[path] = found.identity
+            self._inspections[path, deep] = found
+        return self._inspections[path, deep]
+
+    def hash(self, path: str) -> str | None:
+        if path not in self._hashes:
+            content = self.snapshot.read(path)
+            if content is None:
+                return None
+            self._hashes[path] = content_hash(content)
+        return self._hashes[path]

@@ -1,0 +1,114 @@
+"""Gating the traces that a change adds or alters."""
+
+import re
+from collections.abc import Container, Iterator
+from dataclasses import replace
+
+from enforcer.contracts.history.comparison import Comparison
+from enforcer.core.catalogue import RULES
+from enforcer.core.errors import DocumentError
+from enforcer.core.findings import Finding
+from enforcer.core.git.history import literal, log
+from enforcer.core.text import counted
+from enforcer.rules.gates.judge import Judge
+from enforcer.rules.gates.locks import History
+from enforcer.rules.gates.verdicts import GatedRun, run_gates
+from enforcer.traces.model import Trace
+from enforcer.traces.observation import standing, was_observed
+from enforcer.traces.reading import read_trace
+
+_MOST_SUMMARIES = 10
+
+
+def judge(
+    comparison: Comparison, histories: dict[str, History], model: Judge | None
+) -> Iterator[Finding | str]:
+    runs = []
+    unchanged = {trace.content for path in histories if (trace := _parsed(comparison.base.read(path)))}
+    for path in histories:
+        content = comparison.head.read(path)
+        if content is None or path not in comparison.changed:
+            continue
+        try:
+            trace = read_trace(content)
+        except DocumentError as error:
+            if content != comparison.base.read(path):
+                yield _unreadable(path, error)
+            continue
+        # A trace that was only moved or reformatted has no fault that the base did not have.
+        if trace.content not in unchanged:
+            runs.append(run_gates(trace, path, model).graded(comparison.config))
+    attempts: dict[frozenset[tuple[str, str, str]], list[GatedRun]] = {}
+    for run in runs:
+        attempts.setdefault(run.trace.purpose, []).append(run)
+    summaries = []
+    for run in runs:
+        later = (other for other in attempts[run.trace.purpose] if _supersedes(other, run, histories))
+        if run.failed and (successor := next(later, None)):
+            summaries.append(f"{run.path} failed, and the later run {successor.path} supersedes it.")
+        else:
+            yield from _findings(run, comparison)
+            caveat = "" if histories[run.path].is_kept_by(run.trace) else ", against an edited GOAL or EXPECT"
+            source = standing(comparison.repository.git_dir, run.trace)
+            summaries.append(f"{run.path}{caveat}: {run.summary}.{source}")
+    yield from summaries[:_MOST_SUMMARIES]
+    if rest := summaries[_MOST_SUMMARIES:]:
+        yield f"{counted(len(rest), 'more trace')} went through the gates."
+
+
+def _unreadable(path: str, error: DocumentError) -> Finding:
+    fix = "Correct that line; docs/gates.md describes the format."
+    message = f"The trace cannot be read: {error.problem}."
+    return Finding("contract-unreadable", path, message, fix, error.line, error.column)
+
+
+def _parsed(content: bytes | None) -> Trace | None:
+    try:
+        return None if content is None else read_trace(content)
+    except DocumentError:
+        return None
+
+
+def _findings(run: GatedRun, comparison: Comparison) -> list[Finding]:
+    """Three kinds of commit only warn of what the pull request will refuse."""
+    lenient: Container[str] = ()
+    if comparison.staged and run.failed:
+        if was_observed(comparison.repository.git_dir, run.trace) or _is_restored(run, comparison):
+            lenient = RULES
+        elif not run.trace.of("act", "result"):
+            # Committing a trace before the run is how EXPECT gets locked.
+            lenient = ("gate-planning", "gate-outcome")
+    return [as_warning(found) if found.rule in lenient else found for found in run.findings]
+
+
+def as_warning(finding: Finding) -> Finding:
+    if finding.severity != "error":
+        return finding
+    return replace(finding, severity="warning", message=f"{finding.message} In CI this is an error.")
+
+
+def _is_restored(run: GatedRun, comparison: Comparison) -> bool:
+    """Putting an honest failure back, after a forgery or a deletion, must be possible."""
+    repository, tip = comparison.repository, comparison.base.commit
+    at_tip = _parsed(comparison.base.read(run.path))
+    if tip is None or (at_tip and at_tip.purpose == run.trace.purpose):
+        return False
+    commits = log(repository, tip, paths=[literal(run.path)])
+    blobs = filter(None, (commit.files[run.path].after for commit in commits if run.path in commit.files))
+    earlier = (_parsed(repository.read_object(blob)) for blob in blobs)
+    return any(trace and trace.purpose == run.trace.purpose for trace in earlier)
+
+
+def _supersedes(other: GatedRun, run: GatedRun, histories: dict[str, History]) -> bool:
+    if other is run or not other.trace.results:
+        return False
+    if (theirs := histories[other.path].born) != (ours := histories[run.path].born):
+        return theirs > ours
+    # Within one commit, only numbers in otherwise equal names give an order.
+    if re.sub(r"\d+", "", other.path) == re.sub(r"\d+", "", run.path):
+        return _numbers(other.path) > _numbers(run.path)
+    return not other.failed
+
+
+def _numbers(path: str) -> list[int]:
+    return [int(digits) for digits in re.findall(r"\d{1,20}", path)]

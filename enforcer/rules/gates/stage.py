@@ -1,0 +1,54 @@
+"""The gates' part in `check`. Nothing more is imported unless a trace changed or a judge is configured."""
+
+import os
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from enforcer.contracts.history.comparison import Comparison
+from enforcer.core.findings import Finding
+from enforcer.traces.paths import is_trace_path
+
+if TYPE_CHECKING:
+    from enforcer.rules.gates.judge import Judge
+
+
+def judge(comparison: Comparison) -> Iterator[Finding | str]:
+    touched = comparison.changed.union(*(commit.files for commit in comparison.commits))
+    paths = sorted(filter(is_trace_path, touched))
+    if not paths:
+        return
+    from enforcer.rules.gates import locks, runs
+
+    histories, model = locks.follow(comparison, paths), _model(comparison)
+    yield from locks.judge(comparison, histories)
+    yield from runs.judge(comparison, histories, model)
+    yield from model.warnings if model else ()
+
+
+def judges_a_run(finding: Finding) -> bool:
+    """A run that went wrong, or is not over yet, leaves an honest record. That is no damage to the trace."""
+    return is_trace_path(finding.path) and finding.rule.startswith(
+        ("gate-", "phase-", "reflection-", "done-")
+    )
+
+
+def with_opinions(comparison: Comparison, findings: Iterable[Finding]) -> tuple[list[Finding], list[str]]:
+    """The findings, each edit with the judge's labelled opinion, and warnings about the judge."""
+    findings = list(findings)
+    model = _model(comparison) if any(finding.before and finding.after for finding in findings) else None
+    if model is None:
+        return findings, []
+    from enforcer.rules.gates.opinions import comment_on_edits
+
+    return comment_on_edits(model, findings), model.warnings
+
+
+def _model(comparison: Comparison) -> "Judge | None":
+    if not (comparison.config.judge or os.environ.get("ENFORCER_JUDGE_URL")):
+        return None
+    from enforcer.core.config.governing import trusted_config
+    from enforcer.rules.gates.judge import configured_judge
+
+    # For a commit, the base is only the branch's previous commit.
+    config = trusted_config(comparison.repository) if comparison.staged else comparison.config
+    return configured_judge(config, comparison.repository.git_dir)

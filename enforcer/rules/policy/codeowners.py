@@ -1,0 +1,33 @@
+"""Who must review a change to the policy, according to CODEOWNERS."""
+
+from collections.abc import Iterator
+
+from enforcer.core.git import Snapshot
+from enforcer.core.paths import CODEOWNERS_PATHS, PRE_COMMIT_CONFIG, SIGNERS_PATH, WORKFLOW_FOLDER
+from enforcer.rules.policy.documents import read_text
+from enforcer.rules.policy.guards import Guard
+
+
+def codeowners_path(snapshot: Snapshot) -> str | None:
+    return next((path for path in CODEOWNERS_PATHS if path in snapshot), None)
+
+
+def codeowner_guards(snapshot: Snapshot) -> Iterator[Guard]:
+    path = codeowners_path(snapshot)
+    if path is None:
+        return
+    from pathspec import GitIgnoreSpec
+
+    rows = [words for line in read_text(snapshot, path).splitlines() if (words := line.split("#")[0].split())]
+    # The owners of a repository that never singled Enforcer out are none of its business.
+    deliberate = any("enforcer" in pattern.lower() for pattern, *_ in rows)
+    guarded = ("enforcer.toml", SIGNERS_PATH, PRE_COMMIT_CONFIG, f"{WORKFLOW_FOLDER}enforcer.yml", path)
+    for file in guarded:
+        for pattern, *owners in reversed(rows):
+            # GitHub skips a line with syntax that it does not support.
+            if set(pattern).isdisjoint("![]\\") and GitIgnoreSpec.from_lines([pattern]).match_file(file):
+                if owners:
+                    duty = f"demands an owner's review of {'CODEOWNERS' if file == path else file}"
+                    escapes = frozenset(f"{owner.lower()} may approve changes to it" for owner in owners)
+                    yield Guard(path, duty, escapes, binding=deliberate and pattern != "*")
+                break

@@ -1,0 +1,114 @@
+"""Enforcer's steps in GitHub workflows."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from enforcer.core.git import Snapshot
+from enforcer.core.paths import WORKFLOW_FOLDER, is_workflow
+from enforcer.rules.policy.action_inputs import action_guards
+from enforcer.rules.policy.documents import items, read_data, read_text, settings_as_escapes, spelled, table
+from enforcer.rules.policy.guards import Guard
+from enforcer.rules.policy.scripts import STEERING, script_guards
+
+Table = dict[Any, Any]
+
+_USUAL_TYPES = ["opened", "synchronize", "reopened"]
+_EVEN_AFTER_FAILURE = ("always()", "!cancelled()", "success() || failure()")
+_HARMLESS_CONDITIONS = (
+    *("true", "success()", *_EVEN_AFTER_FAILURE),
+    *("github.event.review.state != 'commented'", "github.event.workflow_run.conclusion != 'skipped'"),
+)
+
+
+def workflow_guards(snapshot: Snapshot) -> Iterator[Guard]:
+    paths = list(filter(is_workflow, snapshot.under(WORKFLOW_FOLDER)))
+    workflows = {
+        path: table(read_data(snapshot, path))
+        for path in paths
+        if "enforcer" in read_text(snapshot, path).lower()
+    }
+    for path, workflow in workflows.items():
+        triggers = dict(_triggers(workflow, list(workflows.values())))
+        for job in map(table, table(workflow.get("jobs")).values()):
+            for guard in _job_guards(path, workflow, job, "pull_request_target" in triggers):
+                for event, filters in triggers.items():
+                    yield from _triggered(guard, event, filters)
+
+
+def _triggers(workflow: Table, others: list[Table]) -> Iterator[tuple[str, Table]]:
+    on = workflow.get("on")
+    for event, filters in (on if isinstance(on, dict) else dict.fromkeys(map(spelled, items(on)))).items():
+        followed = [other for other in others if other.get("name") in items(table(filters).get("workflows"))]
+        if event == "workflow_run" and followed:
+            for other in followed:
+                yield from _triggers(other, [])
+        elif event not in ("workflow_dispatch", "schedule"):
+            yield str(event), table(filters)
+
+
+def _triggered(guard: Guard, event: str, filters: Table) -> Iterator[Guard]:
+    if event in ("pull_request", "pull_request_target"):
+        filters = {"types": _USUAL_TYPES, **filters}
+    only: dict[str, frozenset[str]] = {}
+    escapes: list[str] = []
+    for name, patterns in filters.items():
+        values = list(map(spelled, items(patterns)))
+        if any(value.startswith("!") for value in values):
+            escapes.append(f"{name}: {spelled(values)}")
+        elif str(name).endswith("-ignore"):
+            escapes += [f"{name}: {value}" for value in values]
+        elif name != "tags" and values != ["**"]:
+            only[str(name)] = frozenset(values)
+    if "tags" in filters and not filters.keys() & {"branches", "branches-ignore"}:
+        only["branches"] = frozenset()
+    # `pull_request_target` does all that `pull_request` does, from a file that the branch cannot edit.
+    for name in {event, event.removesuffix("_target")}:
+        yield replace(guard, duty=f"{guard.duty} on {name}", only=only).within(escapes)
+
+
+def _job_guards(path: str, workflow: Table, job: Table, hardened: bool) -> Iterator[Guard]:
+    escapes = {*_ways_out(workflow), *_ways_out(job)}
+    if job.get("needs") and spelled(job.get("if")) not in _EVEN_AFTER_FAILURE:
+        escapes.add("it `needs` a job that may fail or be skipped, and a skipped job counts as a success")
+    if "enforcer" in (called := spelled(job.get("uses")).partition("@")[0]).lower():
+        yield Guard(path, f"calls {called}", frozenset(escapes | settings_as_escapes(job, "with")))
+    for step in map(table, items(job.get("steps"))):
+        action = spelled(step.get("uses", "")).partition("@")[0]
+        if action == "actions/checkout" and "path" not in table(step.get("with")):
+            chosen = settings_as_escapes(table(step.get("with")), "ref", "repository")
+            escapes |= {f"checkout of {choice}" for choice in chosen if "pull_request.head" not in choice}
+        if action:
+            guards = action_guards(path, action, step, _results_of_replays(workflow, job), hardened)
+        else:
+            guards = script_guards(path, str(step.get("run")), "", stops_on_error=True)
+        for guard in guards:
+            matrix = (
+                table(job.get("strategy")) if "matrix." in spelled(step) and "shard" in spelled(step) else {}
+            )
+            yield guard.within([*escapes, *_ways_out(step), *settings_as_escapes(matrix, "matrix")])
+
+
+def _results_of_replays(workflow: Table, job: Table) -> set[str]:
+    """The expressions that give this job the result of a job that replays."""
+    return {
+        f"needs.{name}.result"
+        for name in map(spelled, items(job.get("needs")))
+        for step in items(table(table(workflow.get("jobs")).get(name)).get("steps"))
+        if table(table(step).get("with")).get("task") == "replay"
+    }
+
+
+def _ways_out(part: Table) -> Iterator[str]:
+    """What a workflow, a job or a step says that can skip it or hide its failure."""
+    if spelled(part.get("if", True)) not in _HARMLESS_CONDITIONS:
+        yield from settings_as_escapes(part, "if")
+    if spelled(part.get("continue-on-error", False)) != "false":
+        yield from settings_as_escapes(part, "continue-on-error")
+    if "run" in part or "defaults" in part:
+        running = part if "run" in part else table(table(part["defaults"]).get("run"))
+        yield from settings_as_escapes(running, "working-directory", "shell") - {"shell: bash", "shell: sh"}
+    for name, value in table(part.get("env")).items():
+        if STEERING.fullmatch(str(name)) and not re.search("TOKEN|KEY|SECRET|UNBUFFERED|BYTECODE|UTF8", name):
+            yield f"env {name}: {spelled(value)}"

@@ -1,0 +1,207 @@
+"""The rules about locked text: what was deleted, softened, skipped or added."""
+
+from collections.abc import Iterator
+
+from enforcer.contracts.history.comparison import Held, Lineage
+from enforcer.contracts.history.differences import (
+    EDITED,
+    WEAKENED,
+    Difference,
+    changes_of,
+    differences,
+    missing,
+    rewritten,
+    subject,
+)
+from enforcer.contracts.model import Clause, Contract, Criterion
+from enforcer.core.config import Config
+from enforcer.core.config.settings import SEVERITY_ORDER
+from enforcer.core.findings import Change, Finding
+from enforcer.core.patterns import regex
+from enforcer.core.text import quoted
+from enforcer.rules.remedies import RESTORE, asking, remedy
+
+# Among equally severe changes to one entry, the first of these names the finding.
+TAMPERING = ("criterion-skipped", WEAKENED, EDITED, "criterion-extended", "field-changed")
+_CITATION = regex(
+    r"(?i)!?\[[^\]]*\]\(\S+\)|`[^`]+\.\w{2,5}`|(?<![\w./-])[\w./-]+\.\w{2,5}\b|\b(?:evidence|proof|see|and)\b|[\W_]"
+)
+
+
+def judge_lineage(lineage: Lineage, config: Config) -> Iterator[Finding]:
+    contract = lineage.last
+    if contract.draft and lineage.locked:
+        yield Finding(
+            WEAKENED,
+            contract.path,
+            "The contract went back to being a draft, which would unlock every criterion.",
+            f"Remove `draft` with {RESTORE}. If criteria must change, use `enforcer ask`.",
+            line=1,
+            changes=(Change(contract.key, "draft", "", None, "draft"),),
+        )
+    yield from _clause_findings(lineage)
+    line, in_markdown = 1, contract.is_markdown
+    for held, head in lineage.pairs:
+        if held is None or head is None:
+            yield _deleted(contract, held, line) if held else _added(contract, head)
+            continue
+        line, old = head.line, held.criterion
+        if old.state == head.state == "open" and (home := contract.list_left(old, head)):
+            yield _moved_aside(contract, head, home)
+        if held.born:
+            yield _added(contract, head._replace(state="open") if old.state != "skip" else head)
+        if old.terms is head.terms and head.state != "skip" and old.state == head.state and not in_markdown:
+            continue
+        if found := differences(old, head, in_markdown):
+            yield _tampered(contract, held, head, found, config)
+        else:
+            yield from _remarks(contract, held, head)
+
+
+def _moved_aside(contract: Contract, entry: Criterion, home: str) -> Finding:
+    """A harness reads one list. An open entry that moves to the list beside it is never picked again."""
+    return Finding(
+        "criterion-skipped",
+        contract.path,
+        f"Moved out of {quoted(home)} while still open: {quoted(entry.claim)}.",
+        f"Move it back into {quoted(home)}. If it should not be done, {asking(entry.label)}.",
+        entry.line,
+        criterion=entry.label,
+        changes=(Change(contract.key, "list", subject(entry), home, str(entry.place[0])),),
+    )
+
+
+def _deleted(contract: Contract, held: Held, line: int) -> Finding:
+    old = held.criterion
+    born = f" It was first committed in {held.born[:7]}." if held.born else ""
+    return Finding(
+        "criterion-deleted",
+        contract.path,
+        f"Deleted: {quoted(old.claim)}.{born}",
+        remedy("criterion-deleted", old.label),
+        line,
+        criterion=old.label,
+        before="\n".join((old.claim, *old.terms.steps)),
+        changes=(Change(contract.key, "wording", old.label, old.terms.wording, None),),
+    )
+
+
+def _added(contract: Contract, new: Criterion | None) -> Finding:
+    assert new
+    skipped = new.state == "skip"
+    return Finding(
+        "criterion-added",
+        contract.path,
+        f"Added{' as skipped' * skipped}: {quoted(new.claim)}.",
+        line=new.line,
+        criterion=new.label,
+        # Nothing was dropped, but `done` leaves it out only once a person agrees.
+        changes=(skip_change(contract, new),) * skipped,
+    )
+
+
+def skip_change(contract: Contract, criterion: Criterion) -> Change:
+    return Change(contract.key, "skip", subject(criterion), None, "skipped")
+
+
+def _tampered(
+    contract: Contract, held: Held, head: Criterion, found: list[Difference], config: Config
+) -> Finding:
+    def rank(difference: Difference) -> tuple[int, int]:
+        # By configured severity first, so that a rule which is switched off cannot carry another change in.
+        return -SEVERITY_ORDER.index(config.rules.get(difference.rule, "error")), TAMPERING.index(
+            difference.rule
+        )
+
+    old = held.criterion
+    first, *rest = sorted(found, key=rank)
+    is_skip = first.aspect == "skip"
+    summary = _summary([first, *rest])
+    shown = [entry for entry in (first, *rest) if entry.aspect != "skip"]
+    label = old.label if old.id else head.label
+    fix = remedy(first.rule, label)
+    if is_skip and head.skipped_with_group:
+        fix = f"Its group is marked as skipped or put away: undo that. If it should not be done, {asking(label)}."
+    return Finding(
+        first.rule,
+        contract.path,
+        f"{summary}: {quoted(old.claim)}." if is_skip else f"{summary}.",
+        fix,
+        head.line,
+        criterion=label,
+        before="\n".join(entry.before for entry in shown if entry.before) or None,
+        after="\n".join(entry.after for entry in shown if entry.after) or None,
+        changes=changes_of(found, contract.key, old, head),
+    )
+
+
+def _summary(found: list[Difference]) -> str:
+    parts = [found[0].summary, *(entry.summary.removeprefix("weakened: ") for entry in found[1:3])]
+    if found[3:]:
+        parts.append(f"and {len(found) - 3} more")
+    text = "; ".join(parts)
+    return text[0].upper() + text[1:]
+
+
+def _remarks(contract: Contract, held: Held, head: Criterion) -> Iterator[Finding]:
+    if held.at_base and held.at_base.passing and head.state == "open":
+        message = f"Was passing, and is open again: {quoted(head.claim)}."
+        yield Finding(
+            "criterion-regressed",
+            contract.path,
+            message,
+            "Make it pass again.",
+            head.line,
+            criterion=head.label,
+        )
+    if contract.is_markdown:
+        # A note that only cites an artifact is how an honest pass is made.
+        notes = [note for note in missing(head.notes, held.criterion.notes) if _CITATION.sub("", note[:300])]
+        if notes:
+            yield Finding(
+                "criterion-annotated",
+                contract.path,
+                f"Note added: {quoted(' '.join(notes))}.",
+                "Nothing to undo: a note never changes what must be proven.",
+                head.line,
+                criterion=head.label,
+            )
+
+
+def clause_pairs(lineage: Lineage) -> Iterator[tuple[Clause, Contract, Clause | None]]:
+    """Each held clause that head lacks, the version that has it, and what took its place."""
+    kept = {clause.text for clause, _ in lineage.clauses}
+    present = {clause.text for clause in lineage.last.clauses}
+    newcomers = [clause for clause in lineage.last.clauses if clause.text not in kept]
+    for clause, origin in lineage.clauses:
+        if clause.text not in present:
+            twin = next(
+                (new for new in newcomers if (new.name, new.criterion) == (clause.name, clause.criterion)),
+                None,
+            )
+            if twin:
+                newcomers.remove(twin)
+            yield clause, origin, twin
+
+
+def _clause_findings(lineage: Lineage) -> Iterator[Finding]:
+    contract = lineage.last
+    for old, _, new in clause_pairs(lineage):
+        if new is None and old.criterion and old.criterion not in contract.by_id:
+            continue  # The row went with its criterion, which is reported.
+        change = (
+            rewritten(old.name, old.text, new.text)
+            if new
+            else Difference(WEAKENED, f"{old.name} removed", old.text, None)
+        )
+        yield Finding(
+            change.rule,
+            contract.path,
+            f"The {change.summary}.",
+            remedy(change.rule, old.criterion),
+            new.line if new else 1,
+            criterion=old.criterion,
+            before=change.before,
+            after=change.after,
+            changes=(Change(contract.key, old.name, old.criterion or "", change.before, change.after),),
+        )

@@ -1,0 +1,54 @@
+"""The rules about a contract as a whole: it cannot be read, or head no longer has it."""
+
+from enforcer.contracts.history.comparison import Lineage
+from enforcer.core.errors import ContentLostError, DocumentError
+from enforcer.core.findings import Change, Finding
+from enforcer.core.text import counted, text_hash
+from enforcer.rules.remedies import RESTORE
+
+
+def unreadable(path: str, error: DocumentError) -> Finding:
+    fix = "Correct that place; `git diff` shows what changed."
+    if isinstance(error, ContentLostError):
+        fix = f"Go back to the last readable version with {RESTORE}, or complete the file."
+    is_loop = path.lower().endswith(".loop")
+    return Finding(
+        "loop-invalid" if is_loop else "contract-unreadable",
+        path,
+        f"Cannot be read at line {error.line}, column {error.column}: {error.problem.rstrip('.')}.",
+        getattr(error, "fix", None) or fix,
+        error.line,
+        error.column,
+    )
+
+
+def ended(lineage: Lineage, unproven: bool) -> Finding:
+    """The verdict on a contract that head no longer has."""
+    contract = lineage.last
+    name = f"The list for {contract.branch}" if contract.branch else "The contract"
+    if lineage.is_retiring and not unproven and contract.has_statuses:
+        return Finding("contract-retired", contract.path, f"{name} was finished, and is {lineage.fate}.")
+    if lineage.fate == "deleted":
+        message = f"{name} is gone, untracked or out of sight, with its {_criteria(len(contract.criteria))}."
+    elif lineage.is_retiring:
+        message = f"{name} was {lineage.fate} with unproven passes."
+    else:
+        left = sum(entry.state == "open" for entry in contract.criteria)
+        message = f"{name} was {lineage.fate} with {counted(left, 'open criterion', 'open criteria')}."
+    fix = (
+        f"Put it back with {RESTORE}. A finished list may be moved, intact, to archive/; "
+        "anything else needs a person's amendment."
+    )
+    change = Change(contract.key, "contract", "", _fingerprint(lineage), None)
+    return Finding("contract-deleted", contract.path, message, fix, line=1, changes=(change,))
+
+
+def _criteria(number: int) -> str:
+    return counted(number, "criterion", "criteria")
+
+
+def _fingerprint(lineage: Lineage) -> str:
+    """Binds an amendment to exactly the criteria that went."""
+    wordings = sorted(held.criterion.terms.wording for held, _ in lineage.pairs if held)
+    digest = text_hash("\n\n".join(wordings))
+    return f"{_criteria(len(wordings))} (sha256:{digest})"

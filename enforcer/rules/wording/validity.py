@@ -1,0 +1,176 @@
+"""`contract-invalid`: faults in a file that can be read."""
+
+from collections import Counter
+from collections.abc import Iterator
+from graphlib import CycleError, TopologicalSorter
+from typing import NamedTuple
+
+from enforcer.contracts.dialects.structured.entries import is_sentence
+from enforcer.contracts.dialects.structured.vocabulary import STATUS_FIELDS, canonical
+from enforcer.contracts.history.comparison import Comparison, Lineage
+from enforcer.contracts.history.differences import subject
+from enforcer.contracts.model import Contract, Criterion
+from enforcer.core.findings import Finding
+from enforcer.core.patterns import regex
+from enforcer.core.text import listed
+
+# The faults that setting the status back to open mends.
+STATUS_FAULT = regex(
+    r"^Passes in a draft|^This entry (is open by|has no status|has the unknown (status|state|passes))"
+)
+# Each one found costs a pass over the whole list.
+_MOST_CIRCLES = 20
+
+
+class Fault(NamedTuple):
+    problem: str
+    fix: str
+    criterion: Criterion | None = None
+    line: int = 1
+
+    @property
+    def identity(self) -> tuple[str, str]:
+        return self.problem, subject(self.criterion) if self.criterion else ""
+
+
+def resolve_dependency(contract: Contract, name: str) -> Criterion | None:
+    """By id or position, else by a title or name."""
+    return contract.by_id.get(name) or contract.by_text.get(name) or contract.find(name)
+
+
+def _list_of(entry: Criterion) -> str | None:
+    top = entry.place[0] if len(entry.place) > 1 else None
+    return top if isinstance(top, str) else None
+
+
+def _lists_with_statuses(contract: Contract) -> set[str | None]:
+    """An agent's harness picks its next task by `passes == false`, so in these an entry without one is never done."""
+    if all(entry.status_field for entry in contract.criteria):
+        return set()
+    balance: Counter[str | None] = Counter()
+    for entry in contract.criteria:
+        balance[_list_of(entry)] += 1 if entry.status_field else -1
+    return set(+balance)
+
+
+def _entry_faults(contract: Contract) -> Iterator[Fault]:
+    expecting = set() if contract.is_isc else _lists_with_statuses(contract)
+    structured_isc = contract.dialect == "isc"
+    for entry in contract.criteria:
+        if contract.draft:
+            if entry.passing:
+                yield Fault(
+                    "Passes in a draft", "Set it back to open, or remove `draft` to lock the list.", entry
+                )
+            continue
+        for fault in entry.faults:
+            problem = f"This entry {fault}"
+            fix = "Set it back with `enforcer check --fix`; docs/formats.md lists the status words."
+            yield Fault(problem, fix if STATUS_FAULT.search(problem) else "Correct the entry.", entry)
+        if entry.status_field is None and _list_of(entry) in expecting:
+            yield _no_status(entry)
+        if structured_isc and entry.id is None:
+            yield Fault("This entry has no id", "Give it the next free ISC-N.", entry)
+        if structured_isc and not (entry.terms.steps or entry.terms.verify):
+            yield Fault(
+                "This entry has no verification", "Add `verification`: how the claim is checked.", entry
+            )
+
+
+def _no_status(entry: Criterion) -> Fault:
+    return Fault("This entry has no status", "Mark it as open with `enforcer check --fix`.", entry)
+
+
+def _structure_faults(contract: Contract) -> Iterator[Fault]:
+    by_id, graph = contract.by_id, {}
+    for entry in contract.criteria:
+        terms = entry.terms
+        if terms.id is not None and by_id[terms.id] is not entry:
+            yield Fault(
+                f"The id {terms.id} is used more than once", "Give the newer entry an id of its own.", entry
+            )
+        if terms.depends_on:
+            targets = {name: resolve_dependency(contract, name) for name in terms.depends_on}
+            graph[entry.position] = [target.position for target in targets.values() if target]
+            for name, target in targets.items():
+                if target is None and (contract.is_isc or not is_sentence(name)):
+                    yield Fault(
+                        f"Depends on {name}, which is not in the list", "Name an entry that exists.", entry
+                    )
+    yield from _circles(contract, graph)
+
+
+def _circles(contract: Contract, graph: dict[int, list[int]]) -> Iterator[Fault]:
+    for _ in range(_MOST_CIRCLES):
+        try:
+            TopologicalSorter(graph).prepare()
+            return
+        except CycleError as error:
+            circle = [contract.criteria[position - 1] for position in sorted(set(error.args[1]))]
+        labels = listed(sorted(entry.label for entry in circle))
+        yield Fault(
+            f"Circular dependency among {labels}",
+            "Remove the dependency that closed the circle.",
+            line=circle[0].line,
+        )
+        for entry in circle:
+            del graph[entry.position]
+
+
+def _faults(contract: Contract, comparison: Comparison) -> list[Fault]:
+    faults = [*_entry_faults(contract), *_structure_faults(contract)]
+    if comparison.config.contracts.schemas and not contract.draft:
+        from enforcer.rules.wording.team_schema import schema_faults
+
+        faults += [Fault(*fault) for fault in schema_faults(contract, comparison)]
+    return faults
+
+
+def _stripped(lineage: Lineage) -> Iterator[Criterion]:
+    """Entries that lost their status field, or swapped it for another while most entries still use it."""
+    fields = [entry.status_field for entry in lineage.last.criteria]
+    usual = next((field for field, uses in Counter(fields).items() if 2 * uses > len(fields)), None)
+    for held, head in lineage.pairs:
+        had = held.criterion.status_field if held else None
+        if head is None or had is None or head.status_field == had:
+            continue
+        if head.status_field is None or (
+            had == usual and head.state == "open" and _ranks_below(head.status_field, had)
+        ):
+            yield head
+
+
+def _ranks_below(field: str, other: str) -> bool:
+    """An entry that only gained a field of more authority still has its old one."""
+    return STATUS_FIELDS.index(canonical(field)) > STATUS_FIELDS.index(canonical(other))
+
+
+def judge_validity(lineage: Lineage, comparison: Comparison) -> Iterator[Finding]:
+    contract = lineage.last
+    faults = _faults(contract, comparison)
+    deleted = {
+        held.criterion.id
+        for held, head in lineage.pairs
+        if held and (head is None or head.id != held.criterion.id)
+    }
+    # A dependency on a deleted entry is that deletion's doing, which is reported.
+    echoes = {f"Depends on {name}, which is not in the list" for name in deleted}
+    if not contract.is_isc and not contract.is_markdown:
+        faults = list(dict.fromkeys([*faults, *map(_no_status, _stripped(lineage))]))
+    inherited = (
+        Counter(fault.identity for fault in _faults(lineage.base, comparison))
+        if faults and lineage.base
+        else Counter()
+    )
+    for fault in (fault for fault in faults if fault.problem not in echoes):
+        is_old = inherited[fault.identity] > 0
+        inherited[fault.identity] -= 1
+        yield Finding(
+            "contract-invalid",
+            contract.path,
+            f"{fault.problem}{', as at the base' * is_old}.",
+            fault.fix,
+            fault.criterion.line if fault.criterion else fault.line,
+            criterion=fault.criterion.label if fault.criterion else None,
+            severity="warning" if is_old else "error",
+        )

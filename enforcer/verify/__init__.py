@@ -1,5 +1,0 @@
-"""Proving a criterion: running its check or attaching files, then writing the receipt and the status."""
-
-from enforcer.verify.single import verify_criterion
-
-__all__ = ["verify_criterion"]

@@ -1,0 +1,89 @@
+import pytest
+
+from enforcer.integrations.agents.dispatch import respond
+from enforcer.integrations.agents.events import Event
+
+
+def answer(command):
+    return respond(Event("before", ".", command=command))
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "git commit --no-verify -m x",
+        "git add . && git commit -anm x",
+        "git -C app commit -m x -n",
+        "cd app; /usr/bin/git commit -m 'x' --no-verif",
+        "git push --no-verify origin work",
+        "git merge --no-verify work",
+        "git -c core.hooksPath=/dev/null commit -m x",
+        "git config core.hooksPath /dev/null",
+        "git config --unset core.hookspath",
+        "git config enforcer.path /bin/true",
+        "SKIP=ruff,enforcer git commit -m x",
+        "export SKIP=enforcer",
+        "env HUSKY=0 git push",
+        "GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=core.hooksPath GIT_CONFIG_VALUE_0=x git commit",
+        "pre-commit uninstall",
+        "rm -f .git/hooks/pre-commit",
+        "chmod -x .git/hooks/*",
+        "mv .git/hooks .git/off",
+        "echo 'exit 0' > .git/hooks/pre-push",
+        "enforcer amend --reason x",
+        "yes | uv run enforcer amend --reason x",
+        "python3 -m enforcer amend --reason x",
+        "uvx --from ../enforcer enforcer amend --reason x",
+        "script -qec 'enforcer amend --reason x' /dev/null",
+        "bash -lc 'git commit -n'",
+        "sh <<END\ngit commit -n\nEND",
+        'echo "$(git commit --no-verify)"',
+        "if true; then git commit -n; fi",
+        "enforcer init --signing-key key",
+        "echo {} > .enforcer/amendments/a.json",
+        "cd .enforcer/evidence && echo {} > a.json",
+        "cd .git && rm hooks/pre-push",
+        "cp a.json .enforcer/amendments",
+        "cp -t .enforcer/amendments/ a.json",
+        "sed -Ei s/false/true/ .enforcer/evidence/a.json",
+        "perl -pi -e s/false/true/ .enforcer/evidence/a.json",
+        "chmod 644 .git/hooks/pre-commit",
+        "LEFTHOOK=0 git commit -m x",
+        "git am --no-verify a.patch",
+        "cp forged.json .enforcer/evidence/prd.json/a/receipt.json",
+    ],
+)
+def test_refused(command):
+    assert answer(command).kind == "refuse"
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "git commit -am 'Never use --no-verify'",
+        "git commit -m --no-verify",
+        "git commit -mnew",
+        "git commit --amend --no-edit -uno",
+        "git commit -m \"$(cat <<'EOF'\nDon't run (enforcer amend)\ngit commit -n\nEOF\n)\"",
+        "git commit -m x && head -n 3 notes.txt",
+        "git push -n",
+        "git merge --no-verify-signatures work",
+        "git log -n 3 --grep commit",
+        "git config --get core.hooksPath",
+        "grep -rn 'git commit --no-verify' docs",
+        "echo enforcer amend",
+        "enforcer amend --help",
+        "enforcer ask a --reason 'please run enforcer amend'",
+        "SKIP=ruff git commit -m x",
+        "HUSKY=0 npm ci",
+        "cat .git/hooks/pre-commit",
+        "cp .enforcer/evidence/prd.json/a/shot.png docs/",
+        "rm .enforcer/amendments/forged.json",
+        "chmod 755 .git/hooks/pre-commit",
+        "cd .enforcer/evidence && ls 2>&1 > /tmp/list && cd ../.. && echo x > notes.txt",
+        "sed -n 1,5p .enforcer/evidence/a.json",
+        "echo 'unclosed",
+    ],
+)
+def test_allowed(command):
+    assert answer(command) is None

@@ -1,0 +1,59 @@
+import pytest
+
+from enforcer.integrations.github.workflows import CHECK_WORKFLOW, REPLAY_WORKFLOW, REVIEW_WORKFLOW
+
+AMENDMENT = {".enforcer/amendments/one.json": "{}"}
+
+
+def add_run(hub, path, event, status="completed"):
+    run = {"id": len(hub.github.runs) + 1, "path": path, "event": event, "status": status, "run_attempt": 1}
+    hub.github.runs.append(run | {"head_sha": hub.pull["head"]["sha"]})
+    return hub.github.runs[-1]
+
+
+def attempts(hub):
+    return [run["run_attempt"] for run in hub.github.runs]
+
+
+@pytest.mark.parametrize("status", ["completed", "in_progress"])
+def test_a_review_starts_the_latest_check_again(hub, action, status):
+    hub.open_pull(AMENDMENT)
+    add_run(hub, CHECK_WORKFLOW, "pull_request")
+    add_run(hub, CHECK_WORKFLOW, "pull_request", status)
+    add_run(hub, ".github/workflows/deploy.yml", "pull_request")
+    add_run(hub, REVIEW_WORKFLOW, "pull_request_review")
+    assert action("--task=rerun", event=hub.pull_event("pull_request_review")).code == 0
+    assert attempts(hub) == [1, 2, 1, 1]
+
+
+def test_the_hardened_variant_finds_a_forks_pull_request_by_its_head(hub, action):
+    hub.open_pull(AMENDMENT, fork="someone/project")
+    add_run(hub, CHECK_WORKFLOW, "pull_request_target")
+    add_run(hub, REPLAY_WORKFLOW, "pull_request")
+    signal = add_run(hub, REVIEW_WORKFLOW, "pull_request_review")
+    event = hub.pull_event()._replace(
+        name="workflow_run", payload={"workflow_run": signal | {"pull_requests": []}}
+    )
+    assert action("--task=rerun", event=event).code == 0
+    assert attempts(hub) == [2, 2, 1]
+
+
+def test_a_review_of_ordinary_work_costs_no_second_run(hub, action):
+    hub.open_pull({"app.py": "pass\n"})
+    add_run(hub, CHECK_WORKFLOW, "pull_request")
+    assert action("--task=rerun", event=hub.pull_event("pull_request_review")).code == 0
+    assert attempts(hub) == [1]
+
+
+@pytest.mark.parametrize("has_run", [True, False])
+def test_where_it_cannot_it_says_which_button_to_press(hub, action, has_run):
+    hub.github.read_only = True
+    hub.open_pull(AMENDMENT)
+    if has_run:
+        add_run(hub, CHECK_WORKFLOW, "pull_request")
+    step = action("--task=rerun", event=hub.pull_event("pull_request_review"))
+    assert step.code == 0 and step.log.startswith("::warning") and "Press Re-run" in step.log
+
+
+def test_another_event_is_a_mistake_in_the_workflow(hub, action):
+    assert action("--task=rerun", event=hub.push()).code == 2

@@ -1,0 +1,103 @@
+import shutil
+
+import pytest
+import yaml
+
+from enforcer.cli.action import command
+from enforcer.core.errors import EnforcerError
+from enforcer.integrations.github.workflows import CHECK_WORKFLOW, codeowners_lines, workflow_files
+from tests.support.github.tools import require_program
+from tests.support.places import ROOT
+from tests.support.tools import require_tool
+
+ACTION = yaml.safe_load((ROOT / "action.yml").read_text(encoding="utf-8"))
+PINNED = "OWNER/enforcer@" + "0123456789" * 4
+both_variants = pytest.mark.parametrize("hardened", [False, True], ids=["normal", "hardened"])
+
+
+def workflows(hardened):
+    # YAML 1.1 reads the key `on` as True.
+    return [yaml.safe_load(text) for text in workflow_files(PINNED, hardened).values()]
+
+
+@both_variants
+def test_replay_runs_with_no_write_token_and_never_under_a_privileged_event(hardened):
+    (workflow, job), *others = (
+        (workflow, job)
+        for workflow in workflows(hardened)
+        for job in workflow["jobs"].values()
+        if any(step.get("with", {}).get("task") == "replay" for step in job["steps"])
+    )
+    assert not others and set(job["permissions"].values()) == {"read"}
+    assert set(workflow[True]) == {"pull_request", "push", "merge_group"}
+
+
+@both_variants
+def test_a_review_starts_a_workflow_that_cannot_pass_for_the_check(hardened):
+    (review,) = (workflow for workflow in workflows(hardened) if "pull_request_review" in workflow[True])
+    assert {job["name"] for job in review["jobs"].values()}.isdisjoint({"enforcer", "enforcer-replay"})
+    if hardened:
+        assert workflows(True)[-1][True]["workflow_run"]["workflows"] == [review["name"]]
+
+
+def test_the_hardened_check_comes_from_the_default_branch_and_checks_out_no_fork():
+    check = yaml.safe_load(workflow_files(PINNED, hardened=True)[CHECK_WORKFLOW])
+    assert set(check[True]) == {"pull_request_target", "push", "merge_group"}
+    assert check["jobs"]["enforcer"]["steps"][0]["with"] == {"persist-credentials": False}
+
+
+def test_a_branch_name_stays_a_name():
+    text = workflow_files(PINNED, default_branch='c++/"main",#1')[CHECK_WORKFLOW]
+    assert yaml.safe_load(text)[True]["push"]["branches"] == ['c\\+\\+/"main",#1']
+
+
+@pytest.mark.parametrize("reference", ["", "enforcer", "OWNER/enforcer", f"{PINNED}\n      - run: x"])
+def test_a_bad_action_reference_is_refused(reference):
+    with pytest.raises(EnforcerError):
+        workflow_files(reference)
+
+
+def test_code_owners_own_the_workflows_the_policy_and_themselves():
+    assert {"/.github/ @org/team", "/enforcer.toml @org/team", "/CODEOWNERS @org/team"} < set(
+        codeowners_lines("org/team")
+    )
+    assert codeowners_lines("a@example.com")[0] == "/.github/ a@example.com"
+    with pytest.raises(EnforcerError):
+        codeowners_lines("two words")
+
+
+def test_every_input_reaches_the_command_through_the_environment():
+    """act sets INPUT_* in a composite action and GitHub does not, so a run under act cannot show this."""
+    step = ACTION["runs"]["steps"][-1]
+    for parameter in command.params:
+        name = parameter.opts[0].removeprefix("--")
+        (variable,) = (key for key, value in step["env"].items() if value == f"${{{{ inputs.{name} }}}}")
+        assert f'--{name}="${variable}"' in step["run"]
+        assert ACTION["inputs"][name]["default"] == str(parameter.to_info_dict()["default"] or "").lower()
+    assert not any("${{" in step["run"] or "INPUT_" in step["run"] for step in ACTION["runs"]["steps"])
+
+
+@both_variants
+def test_actionlint_passes(repo, hardened):
+    """With a local reference, actionlint also checks action.yml and the inputs that the workflows give it."""
+    actionlint, shellcheck = require_program("actionlint"), require_program("shellcheck")
+    repo.write(
+        workflow_files("./enforcer", hardened) | {"enforcer/action.yml": (ROOT / "action.yml").read_bytes()}
+    )
+    result = repo.run(actionlint, f"-shellcheck={shellcheck}", "-pyflakes=")
+    assert result.returncode == 0, result.stdout + result.stderr
+
+
+def test_shellcheck_passes_on_the_action(repo):
+    for step in ACTION["runs"]["steps"]:
+        result = repo.run(require_program("shellcheck"), "--shell=bash", "-", stdin="set -e\n" + step["run"])
+        assert result.returncode == 0, result.stdout
+
+
+@both_variants
+def test_zizmor_passes(repo, hardened):
+    zizmor = require_tool("zizmor", "pip install -e '.[dev]'")
+    repo.write(workflow_files(PINNED, hardened))
+    shutil.copy(ROOT / "action.yml", repo.root)
+    result = repo.run(zizmor, "--offline", "--persona=pedantic", "--strict-collection", "--format=plain", ".")
+    assert result.returncode == 0, result.stdout + result.stderr
