@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from enforcer.artifacts.flaws import Flaw, NotEvidence
 from enforcer.core import limits
+from enforcer.core.git.content import content_hash, lfs_object
 from enforcer.core.git.repository import is_oversized
 from enforcer.core.patterns import regex
-from enforcer.rules.evidence.receipts import content_hash, lfs_object
 
 # Kind -> the module with its `examine(extension, content)`, and its extensions.
 _KINDS = {

@@ -8,14 +8,14 @@ from enforcer.contracts.history.comparison import Comparison
 from enforcer.contracts.history.hindsight import with_restored_passes
 from enforcer.contracts.history.tracking import Tracker
 from enforcer.contracts.history.versions import Versions
-from enforcer.core.config import CONFIG_PATH, Config, load_config
+from enforcer.core.config import Config, load_config
 from enforcer.core.errors import EnforcerError
 from enforcer.core.git import Repository, bases, sides
 from enforcer.core.git.history import Commit, log
 from enforcer.core.git.sides import Sides
+from enforcer.core.paths import CONFIG_PATH, EVIDENCE_FOLDER
 from enforcer.core.text import slug
 from enforcer.rules.amendments.ledger import Ledger
-from enforcer.rules.evidence.receipts import EVIDENCE_FOLDER
 
 
 def _base(repository: Repository, options: CheckOptions, tip: str | None, merged: list[str]) -> str | None:

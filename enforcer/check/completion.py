@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from enforcer.check.options import CheckOptions
 from enforcer.check.report import ContractReport
 from enforcer.contracts.history.comparison import Comparison
-from enforcer.core.config import CONFIG_PATH
 from enforcer.core.findings import Finding
+from enforcer.core.paths import CONFIG_PATH
 from enforcer.core.text import listed
 
 

@@ -9,12 +9,12 @@ from enforcer.contracts.history.comparison import Comparison
 from enforcer.core.findings import Finding
 from enforcer.core.text import quoted, shell_word
 from enforcer.rules.amendments.ledger import Ledger
-from enforcer.rules.amendments.statements import about_check, about_claim
+from enforcer.rules.amendments.statements import about_claim
 from enforcer.rules.evidence.case import Case
 from enforcer.rules.evidence.model import Proof, reaches
 from enforcer.rules.evidence.phrasing import verify_command
 from enforcer.rules.evidence.store import Shelf
-from enforcer.rules.evidence.verification import Verification, own_verification, verification_for
+from enforcer.rules.evidence.verification import Verification, about_check, own_verification, verification_for
 
 _RULE = "evidence-insufficient"
 _UNPROVEN = Proof()

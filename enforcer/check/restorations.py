@@ -7,14 +7,14 @@ from enforcer.check.comparing import compare_sides, open_sides
 from enforcer.check.judging import stage_findings, text_findings, unwaived
 from enforcer.check.options import CheckOptions
 from enforcer.contracts.history.comparison import Comparison, Lineage, Pair
-from enforcer.core.config import CONFIG_PATH
 from enforcer.core.errors import EnforcerError
 from enforcer.core.findings import Finding
 from enforcer.core.git import bases
+from enforcer.core.git.content import content_hash
 from enforcer.core.git.history import Commit, literal, log
+from enforcer.core.paths import CONFIG_PATH, is_receipt
 from enforcer.rules.amendments.ledger import Ledger
 from enforcer.rules.evidence.locks import Locks
-from enforcer.rules.evidence.receipts import content_hash
 from enforcer.rules.evidence.store import Shelf
 from enforcer.rules.wording.criteria import TAMPERING
 
@@ -58,7 +58,7 @@ def _anchor(comparison: Comparison, tip: str) -> str:
 
 def _was_edited(paths: set[str], commits: list[Commit]) -> bool:
     return any(
-        any(change.before) and (path in paths or path.endswith("/receipt.json"))
+        any(change.before) and (path in paths or is_receipt(path))
         for commit in commits
         for path, change in commit.files.items()
     )

@@ -4,9 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from typing import NamedTuple
 
 from enforcer.check import CheckOptions, run_check
 from enforcer.check.report import Report
@@ -16,31 +14,14 @@ from enforcer.core.errors import DocumentError, EnforcerError
 from enforcer.core.git import Repository
 from enforcer.core.git.history import log
 from enforcer.core.git.sides import commit_snapshot
+from enforcer.core.paths import TRACE_FOLDER, is_trace
 from enforcer.core.text import quoted
+from enforcer.reporters.digest import Digest, Failures
 from enforcer.rules.gates.verdicts import GatedRun, run_gates
-from enforcer.traces.paths import TRACE_FOLDER, is_trace_path
 from enforcer.traces.reading import read_trace
-from enforcer.traces.reflections import Reflection, find_reflections
+from enforcer.traces.reflections import find_reflections
 
 _UNITS = {"h": "hours", "d": "days", "w": "weeks"}
-
-
-class Failures(NamedTuple):
-    gate: str
-    # Runs of the period that failed here, also those that were mended or superseded later.
-    runs: int
-    # By rule, the errors that `check` still finds over the period.
-    standing: dict[str, int]
-
-
-@dataclass(frozen=True)
-class Digest:
-    since: datetime
-    commits: int
-    runs: int
-    report: Report
-    failures: tuple[Failures, ...]
-    reflections: tuple[Reflection, ...]
 
 
 def parse_since(text: str) -> datetime:
@@ -87,7 +68,7 @@ def _runs(repository: Repository, period: str, config: Config) -> Iterator[Gated
     for commit in log(repository, "--full-history", period, paths=[TRACE_FOLDER]):
         for path, change in commit.files.items():
             with suppress(DocumentError):
-                if change.after and is_trace_path(path):
+                if change.after and is_trace(path):
                     trace = read_trace(repository.read_object(change.after))
                     seen = versions.setdefault(path, {})
                     seen.pop((), None)

@@ -194,6 +194,10 @@ class Contract:
                 return found
         return self._by_lower_id.get(label.lower())
 
+    def dependency(self, name: str) -> Criterion | None:
+        """The entry that a `depends_on` names: by id or position, else by its title or name."""
+        return self.by_id.get(name) or self.by_text.get(name) or self.find(name)
+
     @cached_property
     def _by_lower_id(self) -> dict[str, Criterion]:
         return {name.lower(): entry for name, entry in reversed(self.by_id.items())}

@@ -1,6 +1,13 @@
-"""Where the policy lives. Agents' hooks load this on every edit, so it imports nothing."""
+"""The files that Enforcer keeps or guards, by name. Agent hooks load this on every edit, so it stays light."""
 
-SIGNERS_PATH = ".enforcer/allowed_signers"
+CONFIG_PATH = "enforcer.toml"
+OWN_FOLDER = ".enforcer/"
+SIGNERS_PATH = f"{OWN_FOLDER}allowed_signers"
+EVIDENCE_FOLDER = f"{OWN_FOLDER}evidence/"
+AMENDMENTS_FOLDER = f"{OWN_FOLDER}amendments/"
+REQUESTS_FOLDER = f"{OWN_FOLDER}requests/"
+TRACE_FOLDER = f"{OWN_FOLDER}traces/"
+RECEIPT_NAME = "receipt.json"
 PRE_COMMIT_CONFIG = ".pre-commit-config.yaml"
 WORKFLOW_FOLDER = ".github/workflows/"
 GIT_HOOKS = ("pre-commit", "pre-merge-commit", "pre-push")
@@ -17,9 +24,17 @@ AGENT_SETTINGS = {
 UNKNOWN_OWNER = "_OWNER_"
 
 FIXED_PATHS = (
-    *("enforcer.toml", SIGNERS_PATH, PRE_COMMIT_CONFIG, *CODEOWNERS_PATHS),
+    *(CONFIG_PATH, SIGNERS_PATH, PRE_COMMIT_CONFIG, *CODEOWNERS_PATHS),
     *(path for paths in AGENT_SETTINGS.values() for path in paths),
 )
+
+
+def is_receipt(path: str) -> bool:
+    return path.endswith(f"/{RECEIPT_NAME}")
+
+
+def is_trace(path: str) -> bool:
+    return path.startswith(TRACE_FOLDER) and path.lower().endswith((".trace", ".json"))
 
 
 def is_workflow(path: str) -> bool:

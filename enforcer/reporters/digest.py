@@ -1,14 +1,35 @@
 """The summary of a period, for a terminal, a page or a program."""
 
-from typing import Any
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, NamedTuple
 
-from enforcer.commands.digest import Digest, Failures
+from enforcer.check.report import Report
 from enforcer.core.text import counted, one_line
 from enforcer.reporters import json, phrases
 from enforcer.reporters.markdown_text import prose
 from enforcer.reporters.terminal import Pen, page
+from enforcer.traces.reflections import Reflection
 
 _MOST_LINES = 20
+
+
+class Failures(NamedTuple):
+    gate: str
+    # Runs of the period that failed here, also those that were mended or superseded later.
+    runs: int
+    # By rule, the errors that `check` still finds over the period.
+    standing: dict[str, int]
+
+
+@dataclass(frozen=True)
+class Digest:
+    since: datetime
+    commits: int
+    runs: int
+    report: Report
+    failures: tuple[Failures, ...]
+    reflections: tuple[Reflection, ...]
 
 
 def headline(digest: Digest) -> str:

@@ -12,8 +12,8 @@ from enforcer.core.errors import DocumentError, EnforcerError
 from enforcer.core.files import write_atomically
 from enforcer.core.git import Repository, Snapshot
 from enforcer.core.git.history import log
+from enforcer.core.paths import TRACE_FOLDER, is_trace
 from enforcer.traces.model import Trace
-from enforcer.traces.paths import TRACE_FOLDER, is_trace_path
 from enforcer.traces.reading import read_trace
 
 
@@ -51,7 +51,7 @@ def _kept(repository: Repository) -> Iterator[Reflection]:
 
 
 def _in_traces(snapshot: Snapshot) -> Iterator[Reflection]:
-    repository, paths = snapshot.repository, list(filter(is_trace_path, snapshot.under(TRACE_FOLDER)))
+    repository, paths = snapshot.repository, list(filter(is_trace, snapshot.under(TRACE_FOLDER)))
     commits = log(repository, "HEAD", paths=[TRACE_FOLDER]) if paths and repository.resolve("HEAD") else []
     committed = {
         (path, change.after): commit.time for commit in commits for path, change in commit.files.items()

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from enforcer.core.errors import DocumentError, EnforcerError
 from enforcer.core.files import write_atomically
+from enforcer.core.paths import TRACE_FOLDER
 from enforcer.traces.lines import read_steps, write_step
 from enforcer.traces.model import Phase, Scalar, Step, spell
-from enforcer.traces.paths import TRACE_FOLDER
 from enforcer.traces.reading import promised
 
 

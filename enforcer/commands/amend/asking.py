@@ -3,12 +3,12 @@
 from datetime import UTC, datetime
 
 from enforcer.commands.amend.proposal import select
+from enforcer.contracts.identity import fingerprint
 from enforcer.contracts.model import Criterion
 from enforcer.core.files import write_inside
 from enforcer.core.git import Repository
 from enforcer.rules.amendments.format import Request
 from enforcer.rules.amendments.requests import request_path
-from enforcer.rules.evidence.receipts import fingerprint
 
 
 def ask(

@@ -8,12 +8,12 @@ from enforcer.commands.amend.proposal import Proposal, select
 from enforcer.contracts.editing import set_status
 from enforcer.core.files import write_inside, write_together
 from enforcer.core.git import Repository
+from enforcer.core.git.content import content_hash
 from enforcer.core.git.repository import encode_path
 from enforcer.core.git.sides import index_snapshot, working_snapshot
+from enforcer.core.paths import AMENDMENTS_FOLDER
 from enforcer.rules.amendments import signing
 from enforcer.rules.amendments.format import Amendment, ChangeRecord
-from enforcer.rules.amendments.ledger import AMENDMENTS_FOLDER
-from enforcer.rules.evidence.receipts import content_hash
 
 
 def default_key(repository: Repository) -> Path | None:

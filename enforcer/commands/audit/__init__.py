@@ -7,13 +7,13 @@ from enforcer.check import CheckOptions, run_check
 from enforcer.check.report import ContractReport, Report
 from enforcer.commands.audit.walk import Walk
 from enforcer.contracts import names
-from enforcer.contracts.history.differences import subject
+from enforcer.contracts.identity import subject
 from enforcer.core.errors import EnforcerError
 from enforcer.core.findings import Finding
 from enforcer.core.git import Repository
 from enforcer.core.git.history import log
+from enforcer.core.paths import AMENDMENTS_FOLDER
 from enforcer.core.text import quoted, shell_word
-from enforcer.rules.amendments.ledger import AMENDMENTS_FOLDER
 
 
 def _unproven(report: ContractReport, walk: Walk) -> Iterator[Finding]:

@@ -15,8 +15,8 @@ from enforcer.core.git import Repository, Snapshot
 from enforcer.core.git.history import Commit
 from enforcer.core.git.sides import Sides, empty_snapshot
 from enforcer.core.git.snapshot import FILE, Entry
-from enforcer.rules.amendments.ledger import AMENDMENTS_FOLDER, Ledger
-from enforcer.rules.amendments.signing import SIGNERS_PATH
+from enforcer.core.paths import AMENDMENTS_FOLDER, SIGNERS_PATH
+from enforcer.rules.amendments.ledger import Ledger
 from enforcer.rules.wording import criteria as contract_rules
 from enforcer.rules.wording import files as file_rules
 

@@ -5,16 +5,16 @@ from dataclasses import replace
 
 from enforcer.check.report import Revision
 from enforcer.commands.audit.commits import CommitJudge
-from enforcer.contracts.history.differences import subject
 from enforcer.contracts.history.tracking import continues
 from enforcer.contracts.history.versions import Versions
+from enforcer.contracts.identity import subject
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.core.config import Config
 from enforcer.core.findings import Finding
 from enforcer.core.git import Repository
 from enforcer.core.git.history import Commit, FileChange
+from enforcer.core.paths import AMENDMENTS_FOLDER
 from enforcer.core.text import shell_word
-from enforcer.rules.amendments.ledger import AMENDMENTS_FOLDER
 from enforcer.rules.wording.passes import caveat_on
 
 

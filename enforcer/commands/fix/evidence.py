@@ -6,6 +6,7 @@ from functools import cached_property
 
 from enforcer.artifacts import kind_of
 from enforcer.contracts.history.comparison import Comparison, Lineage
+from enforcer.contracts.identity import fingerprint
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.contracts.readers import ContractReader
 from enforcer.core.errors import DocumentError
@@ -13,9 +14,9 @@ from enforcer.core.findings import Finding
 from enforcer.core.git import Snapshot
 from enforcer.core.git.repository import is_oversized
 from enforcer.core.git.sides import commit_snapshot
+from enforcer.core.paths import RECEIPT_NAME, is_receipt
 from enforcer.rules.evidence.collecting import INVALID, MISSING, STALE, Compiler, Dossier
 from enforcer.rules.evidence.model import reaches
-from enforcer.rules.evidence.receipts import fingerprint
 from enforcer.rules.evidence.store import Shelf
 from enforcer.rules.evidence.verification import own_verification
 
@@ -56,7 +57,7 @@ class EvidenceRepair:
         ]
 
     def _is_evidence(self, path: str) -> bool:
-        return path != self._contract.path and bool(kind_of(path) or path.endswith("/receipt.json"))
+        return path != self._contract.path and bool(kind_of(path) or is_receipt(path))
 
     def _dossier(self, shelf: Shelf, criterion: Criterion) -> Dossier:
         artifacts_optional = reaches(self._comparison.config.evidence.level, "replayed")
@@ -112,5 +113,5 @@ def _receipt_files(dossier: Dossier) -> list[str]:
     """A receipt is anyone's to edit, so only the paths in its own folder are believed."""
     if dossier.filed is None or dossier.receipt is None:
         return []
-    folder = dossier.filed.path.removesuffix("receipt.json")
+    folder = dossier.filed.path.removesuffix(RECEIPT_NAME)
     return [dossier.filed.path, *(path for path in dossier.receipt.artifacts if path.startswith(folder))]

@@ -19,13 +19,12 @@ from enforcer.commands.progress import describe_verdict, judge_done, survey
 from enforcer.commands.verify.choosing import known_check
 from enforcer.commands.verify.readiness import require_final
 from enforcer.commands.verify.single import prepare
-from enforcer.core.config import CONFIG_PATH, Config, load_config
+from enforcer.contracts.identity import criterion_name
+from enforcer.core.config import Config, load_config
 from enforcer.core.errors import EnforcerError
 from enforcer.core.git import Repository
+from enforcer.core.paths import AMENDMENTS_FOLDER, CONFIG_PATH, SIGNERS_PATH
 from enforcer.core.text import counted, listed
-from enforcer.rules.amendments.ledger import AMENDMENTS_FOLDER
-from enforcer.rules.amendments.signing import SIGNERS_PATH
-from enforcer.rules.evidence.receipts import criterion_name
 from enforcer.rules.evidence.verification import Verification, locked_files
 from enforcer.traces.observation import MET
 

@@ -11,10 +11,10 @@ from enforcer.commands.loops.state import Start
 from enforcer.commands.loops.workspace import Mark, changed_since
 from enforcer.commands.verify.choosing import known_check
 from enforcer.commands.verify.single import Attempt, carry_out, conclude, prepare
+from enforcer.contracts.identity import criterion_name
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.core.errors import EnforcerError
 from enforcer.rules.evidence.model import Proof
-from enforcer.rules.evidence.receipts import criterion_name
 from enforcer.rules.evidence.verification import Verification
 from enforcer.runners.model import Outcome, is_bookkeeping
 

@@ -11,13 +11,13 @@ from enforcer.commands.loops.session import Session
 from enforcer.commands.loops.state import Start
 from enforcer.commands.verify.recording import reread
 from enforcer.contracts.editing import set_status
+from enforcer.contracts.identity import criterion_name
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.core.files import write_inside
 from enforcer.core.findings import Finding
+from enforcer.core.paths import is_trace
 from enforcer.core.text import counted, listed
 from enforcer.reporters import phrases
-from enforcer.rules.evidence.receipts import criterion_name
-from enforcer.traces.paths import is_trace_path
 
 _DAMAGE = ("contract-", "criterion-", "field-changed", "verification-changed", "policy-", "amendment-")
 _MOST_NOTES = 10
@@ -28,9 +28,7 @@ def damage(findings: Iterable[Finding]) -> list[Finding]:
     return [
         finding
         for finding in findings
-        if finding.severity == "error"
-        and finding.rule.startswith(_DAMAGE)
-        and not is_trace_path(finding.path)
+        if finding.severity == "error" and finding.rule.startswith(_DAMAGE) and not is_trace(finding.path)
     ]
 
 

@@ -18,12 +18,13 @@ from enforcer.commands.loops.steps import Steps
 from enforcer.commands.loops.tasks import Schedule, Task
 from enforcer.commands.loops.workspace import require_identity
 from enforcer.contracts.dialects.looplang.model import REVIEW_GATE
-from enforcer.core.config import CONFIG_PATH, load_config
+from enforcer.core.config import load_config
 from enforcer.core.documents.encoding import decode
 from enforcer.core.errors import EnforcerError
 from enforcer.core.files import write_atomically
 from enforcer.core.git import Repository
 from enforcer.core.git.sides import working_snapshot
+from enforcer.core.paths import CONFIG_PATH
 from enforcer.core.text import counted, one_line
 from enforcer.rules.evidence.verification import Verification, lock_patterns
 

@@ -19,11 +19,11 @@ from enforcer.core.config import Config
 from enforcer.core.errors import DocumentError, EnforcerError
 from enforcer.core.files import write_atomically, write_inside
 from enforcer.core.git import Repository
+from enforcer.core.paths import is_trace
 from enforcer.core.processes import interruptible
 from enforcer.core.text import counted, listed, slug
 from enforcer.traces import TraceWriter, new_trace_path
 from enforcer.traces.observation import MET, record_observed
-from enforcer.traces.paths import is_trace_path
 from enforcer.traces.reading import promised
 
 START_AFRESH = "Run again with --restart to start afresh; the work so far stays."
@@ -97,7 +97,7 @@ class Session:
     def _supersedes(self, path: str) -> bool:
         """An earlier attempt's trace goes in with this one. Committed afterwards, it would count as later."""
         file = self.setup.repository.root / path
-        if not (is_trace_path(path) and file.is_file()):
+        if not (is_trace(path) and file.is_file()):
             return False
         return promised(file.read_bytes()) == promised(self.trace.path.read_bytes())
 

@@ -14,9 +14,9 @@ from enforcer.commands.progress import Verdict, describe_next, next_criterion, s
 from enforcer.commands.progress.order import requested
 from enforcer.contracts.dialects.looplang.lines import Line
 from enforcer.contracts.dialects.looplang.model import Cycle, Loop, Settings, Statement
+from enforcer.contracts.identity import criterion_name
 from enforcer.contracts.model import Criterion
 from enforcer.core.text import counted, one_line
-from enforcer.rules.evidence.receipts import criterion_name
 
 _ASKED = "the agent has asked a person about it, so it is left as it is"
 _LEAVE_THE_CHECK = "Enforcer runs `enforcer verify` itself after the act step, and sets the status."

@@ -2,7 +2,6 @@
 
 from enforcer.check.report import ContractReport, Report
 from enforcer.contracts.model import Contract, Criterion
-from enforcer.rules.wording.validity import resolve_dependency
 
 
 def next_criterion(report: Report, entry: ContractReport) -> Criterion | None:
@@ -33,9 +32,7 @@ def requested(report: Report, entry: ContractReport) -> set[int]:
 
 def unmet(entry: ContractReport, criterion: Criterion) -> list[Criterion]:
     """The dependencies that do not hold. An unknown one never could, so it is left to `check`."""
-    dependencies = filter(
-        None, (resolve_dependency(entry.contract, name) for name in criterion.terms.depends_on)
-    )
+    dependencies = filter(None, (entry.contract.dependency(name) for name in criterion.terms.depends_on))
     return [
         other for other in dependencies if not other.passing and other.position not in entry.approved_skips
     ]

@@ -9,6 +9,7 @@ from enforcer.artifacts.plain import text_of
 from enforcer.commands.verify.choosing import locked_check, saved_receipt
 from enforcer.commands.verify.readiness import require_ready
 from enforcer.commands.verify.recording import intact_artifacts, record
+from enforcer.contracts.identity import fingerprint
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.core.config import Config
 from enforcer.core.errors import EnforcerError
@@ -16,7 +17,7 @@ from enforcer.core.git import Repository
 from enforcer.core.git.repository import is_oversized, read_file
 from enforcer.core.text import counted, shell_word, slug
 from enforcer.rules.evidence.receipt_format import Receipt
-from enforcer.rules.evidence.receipts import criterion_folder, fingerprint
+from enforcer.rules.evidence.receipts import criterion_folder
 from enforcer.rules.evidence.verification import own_verification
 from enforcer.runners.masking import mask
 

@@ -9,14 +9,14 @@ from enforcer.commands.verify.choosing import choose_check, saved_receipt
 from enforcer.commands.verify.readiness import require_ready
 from enforcer.commands.verify.recording import find_again, intact_artifacts, reread
 from enforcer.commands.verify.single import Attempt, carry_out, conclude, prepare
+from enforcer.contracts.identity import fingerprint
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.core import processes
 from enforcer.core.config import Config
 from enforcer.core.errors import EnforcerError
 from enforcer.core.git import Repository
 from enforcer.rules.evidence.receipt_format import Receipt
-from enforcer.rules.evidence.receipts import criterion_folder, fingerprint
-from enforcer.rules.wording.validity import resolve_dependency
+from enforcer.rules.evidence.receipts import criterion_folder
 from enforcer.runners.model import Outcome
 
 Target = tuple[Contract, Criterion]
@@ -69,7 +69,7 @@ class Batch:
         running = [(attempt.contract, attempt.criterion) for _, attempt in self._started]
         unsettled = {(contract.path, entry.terms) for contract, entry in self._waiting + running}
         for index, (contract, criterion) in enumerate(self._waiting):
-            needed = filter(None, (resolve_dependency(contract, name) for name in criterion.terms.depends_on))
+            needed = filter(None, (contract.dependency(name) for name in criterion.terms.depends_on))
             if not any((contract.path, entry.terms) in unsettled for entry in needed):
                 return self._waiting.pop(index)
         # With nothing running, those left wait on each other. Starting one gets the reason said.

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 
+from enforcer.contracts.identity import fingerprint
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.core.config import Config
 from enforcer.core.errors import DocumentError, EnforcerError
@@ -9,7 +10,7 @@ from enforcer.core.git import Repository
 from enforcer.core.git.sides import working_snapshot
 from enforcer.core.text import one_line, shell_word
 from enforcer.rules.evidence.receipt_format import Receipt
-from enforcer.rules.evidence.receipts import fingerprint, receipt_path
+from enforcer.rules.evidence.receipts import receipt_path
 from enforcer.rules.evidence.store import Shelf
 from enforcer.rules.evidence.verification import Verification, own_verification, verification_for
 from enforcer.runners.masking import holds_secret

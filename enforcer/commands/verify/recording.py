@@ -9,14 +9,16 @@ from enforcer.artifacts import kind_of
 from enforcer.commands.verify.choosing import saved_receipt
 from enforcer.commands.verify.readiness import require_final
 from enforcer.contracts.editing import set_status
+from enforcer.contracts.identity import fingerprint
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.contracts.readers import ContractReader
 from enforcer.core.config import Config
 from enforcer.core.errors import DocumentError, EnforcerError
 from enforcer.core.files import write_together
 from enforcer.core.git import Repository
+from enforcer.core.git.content import content_hash
 from enforcer.rules.evidence.receipt_format import Receipt
-from enforcer.rules.evidence.receipts import content_hash, criterion_folder, fingerprint, receipt_path
+from enforcer.rules.evidence.receipts import criterion_folder, receipt_path
 from enforcer.runners.turns import taking_turns
 
 

@@ -11,11 +11,12 @@ from enforcer.core.config import Config
 from enforcer.core.errors import DocumentError, EnforcerError
 from enforcer.core.git import Repository
 from enforcer.core.git.bases import branch_point
+from enforcer.core.git.content import content_hash
 from enforcer.core.git.sides import Sides, against_working_tree, working_snapshot
 from enforcer.core.processes import interruptible
 from enforcer.core.text import one_line, shell_word
 from enforcer.rules.evidence.receipt_format import Receipt
-from enforcer.rules.evidence.receipts import content_hash, criterion_folder
+from enforcer.rules.evidence.receipts import criterion_folder
 from enforcer.rules.evidence.verification import Verification, lock_patterns, locked_files
 from enforcer.runners.environment import check_environment
 from enforcer.runners.model import Outcome, Site

@@ -1,6 +1,6 @@
 """Feature lists, Ralph's `prd.json` and structured ISC files: a list of entries, under one of many keys."""
 
-from enforcer.contracts.dialects.markdown.commands import as_command
+from enforcer.contracts.dialects.commands import as_command
 from enforcer.contracts.dialects.structured.locating import Run, find_runs, has_status, is_entry, main_lists
 from enforcer.contracts.dialects.structured.reading import EntryReader, assemble
 from enforcer.contracts.dialects.structured.vocabulary import canonical

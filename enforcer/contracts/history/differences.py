@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from enforcer.contracts.annotations import appended_note, without_markup
 from enforcer.contracts.history.softening import note_drops, note_lets_out, softening
+from enforcer.contracts.identity import subject
 from enforcer.contracts.model import CLAIM_NAMES, OPTIONAL, Criterion, Terms
 from enforcer.core.findings import Change
 from enforcer.core.patterns import regex
@@ -40,11 +41,6 @@ def changes_of(
     """What an amendment must approve. Any number of differences in the wording are one change."""
     distinct = {None if entry.aspect == "wording" else entry: entry for entry in found}
     return tuple(dict.fromkeys(entry.change(contract, old, new) for entry in distinct.values()))
-
-
-def subject(criterion: Criterion) -> str:
-    """Names a criterion in an amendment. A position would not survive reordering."""
-    return criterion.claim if criterion.id is None else criterion.id
 
 
 def without_appended_notes(old: Criterion, new: Criterion) -> Criterion:

@@ -1,9 +1,10 @@
 """Where the addresses of the judge and the webhook may come from."""
 
-from enforcer.core.config import CONFIG_PATH, Config, parse_config
+from enforcer.core.config import Config, parse_config
 from enforcer.core.errors import EnforcerError
 from enforcer.core.git import Repository
 from enforcer.core.git.bases import branch_point, default_branch
+from enforcer.core.paths import CONFIG_PATH
 
 
 def trusted_config(repository: Repository) -> Config:

@@ -10,11 +10,11 @@ from enforcer.core.config.settings import Config
 from enforcer.core.documents.encoding import decode
 from enforcer.core.errors import DocumentError, EnforcerError
 from enforcer.core.git import Snapshot
+from enforcer.core.paths import CONFIG_PATH
 
 if TYPE_CHECKING:
     from pydantic_core import ErrorDetails
 
-CONFIG_PATH = "enforcer.toml"
 _REMEDY = "Correct it; docs/configuration.md lists every setting."
 
 

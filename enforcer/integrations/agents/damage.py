@@ -10,12 +10,12 @@ from enforcer.core import paths as names
 from enforcer.core.errors import EnforcerError
 from enforcer.core.findings import Finding
 from enforcer.core.git import Repository, Snapshot
+from enforcer.core.paths import TRACE_FOLDER
 from enforcer.integrations.agents.events import Reply
 from enforcer.integrations.agents.memory import Memory
 from enforcer.rules.evidence.receipts import receipt_path
 from enforcer.rules.evidence.verification import locked_files, own_verification
 from enforcer.rules.gates.stage import judges_a_run
-from enforcer.traces.paths import TRACE_FOLDER
 
 _LONGEST_REPLY = 6000  # Claude Code cuts a hook's answer at 10,000 characters
 COULD_NOT_CHECK = "could-not-check"

@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from enforcer.check.report import Report
-from enforcer.core.config import CONFIG_PATH, load_config
+from enforcer.core.config import load_config
 from enforcer.core.errors import EnforcerError
 from enforcer.core.git import Repository
-from enforcer.core.paths import PRE_COMMIT_CONFIG, SIGNERS_PATH
+from enforcer.core.paths import CONFIG_PATH, PRE_COMMIT_CONFIG, SIGNERS_PATH
 
 
 def has_policy(repository: Repository, commit: str | None) -> bool:

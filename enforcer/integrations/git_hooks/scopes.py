@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from enforcer.check import CheckOptions
-from enforcer.core.config import CONFIG_PATH
 from enforcer.core.errors import EnforcerError
 from enforcer.core.git import Repository
 from enforcer.core.git.bases import default_branch
+from enforcer.core.paths import CONFIG_PATH
 
 
 class Push(NamedTuple):

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from enforcer.check.report import Report
+from enforcer.core.paths import AMENDMENTS_FOLDER, REQUESTS_FOLDER, TRACE_FOLDER
 from enforcer.core.text import counted
 from enforcer.integrations.github.client import Client, GitHubError, Refused
 from enforcer.integrations.github.comment import keep_comment
@@ -10,9 +11,6 @@ from enforcer.integrations.github.payloads import Pull
 from enforcer.integrations.github.posts import Posts
 from enforcer.integrations.github.suggestions import Suggestion, keep_suggestions
 from enforcer.reporters.annotations import command
-from enforcer.rules.amendments.ledger import AMENDMENTS_FOLDER
-from enforcer.rules.amendments.requests import REQUESTS_FOLDER
-from enforcer.traces.paths import TRACE_FOLDER
 
 _RECORDS = (TRACE_FOLDER, REQUESTS_FOLDER, AMENDMENTS_FOLDER)
 

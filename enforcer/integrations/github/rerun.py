@@ -4,10 +4,10 @@ A run for the review itself would add a second check and leave the first one's r
 """
 
 from enforcer.core.errors import EnforcerError
+from enforcer.core.paths import AMENDMENTS_FOLDER
 from enforcer.integrations.github.client import Client, GitHubError
 from enforcer.integrations.github.payloads import ChangedFile, Event, Pull, Run
 from enforcer.integrations.github.workflows import CHECK_WORKFLOW, REPLAY_WORKFLOW
-from enforcer.rules.amendments.ledger import AMENDMENTS_FOLDER
 
 _CHECKING_EVENTS = ("pull_request", "pull_request_target")
 _MOST_FILES_LISTED = 3000

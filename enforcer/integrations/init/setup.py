@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from enforcer.check import CheckOptions, run_check
 from enforcer.check.report import Report
-from enforcer.core.config import CONFIG_PATH, parse_config
+from enforcer.core.config import parse_config
 from enforcer.core.git import Repository
-from enforcer.core.paths import PRE_COMMIT_CONFIG
+from enforcer.core.paths import CONFIG_PATH, PRE_COMMIT_CONFIG
 from enforcer.core.text import counted
 from enforcer.integrations.git_hooks.first_policy import commit_policy_alone, has_policy
 from enforcer.integrations.init.agent_hooks import plan_agent

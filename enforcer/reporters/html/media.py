@@ -10,8 +10,8 @@ from enforcer.core import limits
 from enforcer.core.documents.encoding import decode
 from enforcer.core.errors import DocumentError
 from enforcer.core.git import Snapshot
+from enforcer.core.git.content import lfs_object
 from enforcer.core.git.repository import is_oversized
-from enforcer.rules.evidence.receipts import lfs_object
 
 PAGE_BYTES = 24 * limits.MEGABYTE
 _VIDEO_BYTES = 4 * limits.MEGABYTE

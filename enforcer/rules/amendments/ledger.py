@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, NamedTuple
 from enforcer.core.errors import DocumentError
 from enforcer.core.findings import Change
 from enforcer.core.git import Snapshot
+from enforcer.core.paths import AMENDMENTS_FOLDER, SIGNERS_PATH
 from enforcer.rules.amendments.chains import Link, copies_covered
 from enforcer.rules.amendments.statements import Statement
 
 if TYPE_CHECKING:
     from enforcer.rules.amendments.format import Amendment
 
-AMENDMENTS_FOLDER = ".enforcer/amendments/"
 # Given an amendment's path and content: the login of a reviewer who approved exactly that.
 Reviewer = Callable[[str, bytes], str | None]
 
@@ -90,7 +90,7 @@ class Ledger:
 
         amendment = entry.amendment
         if amendment.signature:
-            signers = self._signers.read(signing.SIGNERS_PATH)
+            signers = self._signers.read(SIGNERS_PATH)
             if name := signing.signer(signing.payload(content), amendment.signature, signers):
                 return entry._replace(approval="signature", approver=name)
         if self._reviewer and (login := self._reviewer(entry.path, content)):

@@ -7,8 +7,9 @@ from enforcer.core.errors import DocumentError
 from enforcer.core.findings import Change, Finding
 from enforcer.core.git import Snapshot
 from enforcer.core.git.history import Commit
+from enforcer.core.paths import AMENDMENTS_FOLDER
 from enforcer.core.text import quoted
-from enforcer.rules.amendments.ledger import AMENDMENTS_FOLDER, Entry, Ledger, amendment_paths, read_amendment
+from enforcer.rules.amendments.ledger import Entry, Ledger, amendment_paths, read_amendment
 
 
 def judge_amendments(ledger: Ledger, commits: Sequence[Commit]) -> Iterator[Finding]:

@@ -4,16 +4,15 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from enforcer.contracts.identity import criterion_name, fingerprint
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.core.errors import DocumentError
 from enforcer.core.git import Snapshot
+from enforcer.core.paths import REQUESTS_FOLDER
 from enforcer.core.text import slug
-from enforcer.rules.evidence.receipts import criterion_name, fingerprint
 
 if TYPE_CHECKING:
     from enforcer.rules.amendments.format import Request
-
-REQUESTS_FOLDER = ".enforcer/requests/"
 
 
 def request_path(contract: Contract, criterion: Criterion) -> str:

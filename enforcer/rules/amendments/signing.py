@@ -8,7 +8,6 @@ from pathlib import Path
 from enforcer.core.documents.encoding import decode
 from enforcer.core.errors import EnforcerError
 
-SIGNERS_PATH = ".enforcer/allowed_signers"
 NAMESPACE = "enforcer"
 
 

@@ -3,15 +3,14 @@
 from typing import Literal, NamedTuple
 
 from enforcer.contracts.annotations import bare_claim
+from enforcer.contracts.identity import fingerprint
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.core.findings import Change
-from enforcer.core.text import one_line, text_hash
-from enforcer.rules.evidence.receipts import fingerprint
-from enforcer.rules.evidence.verification import Verification
+from enforcer.core.text import one_line
 
 Kind = Literal["attested", "accepted", "existing", "trusted check"]
 _DIGEST = " (sha256:"
-_WIDTH = 200
+SHOWN_WIDTH = 200
 
 
 class Statement(NamedTuple):
@@ -39,16 +38,11 @@ class Statement(NamedTuple):
         if self.kind == "trusted check":
             return same_label and self.text == other.text
         # Notes come and go after a Markdown claim.
-        return same_label and self.text.startswith(bare_claim(other.text)[: _WIDTH - 10])
+        return same_label and self.text.startswith(bare_claim(other.text)[: SHOWN_WIDTH - 10])
 
 
 def about_claim(kind: Kind, contract: Contract, criterion: Criterion) -> Statement:
     claim = bare_claim(criterion.claim) if contract.is_markdown else criterion.claim
     return Statement(
-        kind, contract.key, criterion.label, one_line(claim, _WIDTH), fingerprint(contract, criterion)
+        kind, contract.key, criterion.label, one_line(claim, SHOWN_WIDTH), fingerprint(contract, criterion)
     )
-
-
-def about_check(contract: Contract, criterion: Criterion, check: Verification) -> Statement:
-    digest = text_hash(fingerprint(contract, criterion) + check.canonical)
-    return Statement("trusted check", contract.key, criterion.label, one_line(check.summary, _WIDTH), digest)

@@ -6,6 +6,7 @@ from functools import cached_property, partial
 from enforcer.artifacts import kind_of
 from enforcer.contracts.history.comparison import Comparison, Lineage
 from enforcer.core.git.sides import commit_snapshot
+from enforcer.core.paths import EVIDENCE_FOLDER
 from enforcer.rules.amendments.ledger import Ledger
 from enforcer.rules.amendments.statements import about_claim
 from enforcer.rules.evidence import phrasing
@@ -13,7 +14,6 @@ from enforcer.rules.evidence.case import Case
 from enforcer.rules.evidence.collecting import INVALID, MISSING, STALE, Compiler, Dossier, Flaw
 from enforcer.rules.evidence.freshness import Freshness
 from enforcer.rules.evidence.model import reaches
-from enforcer.rules.evidence.receipts import EVIDENCE_FOLDER
 from enforcer.rules.evidence.store import Shelf
 
 

@@ -10,8 +10,8 @@ from typing import NamedTuple
 from enforcer.artifacts import kind_of
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.core.git import Snapshot
+from enforcer.core.paths import EVIDENCE_FOLDER, is_receipt
 from enforcer.core.patterns import regex
-from enforcer.rules.evidence.receipts import EVIDENCE_FOLDER
 
 _PLACE = regex(r"(?i)(?:^|/)(?:evidence|verification)/")
 _QUOTED = regex(r"""`([^`]{1,300})`|\]\(<?([^)>]{1,300})>?\)|"([^"]{1,300})"|'([^']{1,300})'""")
@@ -60,7 +60,7 @@ class Locator:
                 is_part = any(spelling in other for other, resolved in here.items() if resolved)
                 if is_meant and not paths and not is_part and _names_an_artifact(spelling):
                     absent[spelling] = None
-        return Offer([path for path in found if not path.endswith("/receipt.json")], list(absent))
+        return Offer([path for path in found if not is_receipt(path)], list(absent))
 
     def _resolve(self, contract: Contract, spelling: str) -> list[str]:
         """Relative to the root, else to the contract. A folder stands for the artifacts in it."""

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
 from enforcer.artifacts import kind_of
+from enforcer.contracts.identity import fingerprint
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.rules.evidence.model import Level
-from enforcer.rules.evidence.receipts import contract_folder, fingerprint
+from enforcer.rules.evidence.receipts import contract_folder
 from enforcer.rules.evidence.store import Filed, Shelf
 from enforcer.rules.evidence.verification import own_verification
 

@@ -5,12 +5,13 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from enforcer.contracts.history.comparison import Held, Lineage
-from enforcer.contracts.history.differences import subject
+from enforcer.contracts.identity import criterion_name, subject
 from enforcer.contracts.model import Criterion
 from enforcer.core.errors import DocumentError
 from enforcer.core.findings import Change
+from enforcer.core.paths import RECEIPT_NAME
 from enforcer.rules.amendments.ledger import Ledger
-from enforcer.rules.evidence.receipts import contract_folder, criterion_name
+from enforcer.rules.evidence.receipts import contract_folder
 from enforcer.rules.evidence.store import Shelf
 from enforcer.rules.evidence.timeline import AT_BASE, Timeline
 from enforcer.rules.evidence.verification import Verification, lock_patterns, own_verification
@@ -80,7 +81,7 @@ class CommittedChecks:
         if not self._timeline.versions:
             return
         name = criterion_name(held.origin, held.criterion)
-        paths = {f"{contract_folder(key)}{name}/receipt.json" for key in lineage.keys}
+        paths = {f"{contract_folder(key)}{name}/{RECEIPT_NAME}" for key in lineage.keys}
         versions = (version for path in paths for version in self._timeline.versions.get(path, ()))
         for moment, blob in sorted((moment, blob) for moment, blob in versions if blob):
             from enforcer.rules.evidence.receipt_format import Receipt

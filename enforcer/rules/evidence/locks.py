@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from enforcer.contracts.history.comparison import Comparison, Held, Lineage
 from enforcer.contracts.model import Criterion
 from enforcer.core.findings import Change, Finding
+from enforcer.core.git.content import content_hash
+from enforcer.core.paths import EVIDENCE_FOLDER
 from enforcer.core.text import listed, shell_word
 from enforcer.rules.amendments.ledger import Ledger
 from enforcer.rules.evidence.committed_checks import CommittedChecks, Lock, check_change, is_same_check
-from enforcer.rules.evidence.receipts import EVIDENCE_FOLDER, content_hash
 from enforcer.rules.evidence.store import Shelf
 from enforcer.rules.evidence.timeline import Timeline
 from enforcer.rules.evidence.verification import Verification, lock_patterns, matches_lock, own_verification

@@ -7,9 +7,10 @@ from pathlib import Path
 from enforcer.contracts.history.comparison import Comparison
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.core.findings import Finding
+from enforcer.core.paths import EVIDENCE_FOLDER
 from enforcer.core.text import counted, listed, quoted, shell_word
 from enforcer.rules.evidence.collecting import STALE, Flaw
-from enforcer.rules.evidence.receipts import EVIDENCE_FOLDER, receipt_path
+from enforcer.rules.evidence.receipts import receipt_path
 
 Words = tuple[str, str]
 _OR_SET_BACK = "Or set it back with `enforcer check --fix`."

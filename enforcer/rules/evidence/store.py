@@ -7,18 +7,15 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from enforcer.artifacts import Inspection, inspect, kind_of
+from enforcer.contracts.identity import criterion_name, fingerprint
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.core.errors import DocumentError
 from enforcer.core.git import Snapshot
+from enforcer.core.git.content import content_hash
 from enforcer.core.git.repository import decode_path
+from enforcer.core.paths import EVIDENCE_FOLDER, RECEIPT_NAME
 from enforcer.rules.evidence.citations import Locator
-from enforcer.rules.evidence.receipts import (
-    EVIDENCE_FOLDER,
-    content_hash,
-    contract_folder,
-    criterion_name,
-    fingerprint,
-)
+from enforcer.rules.evidence.receipts import contract_folder
 
 if TYPE_CHECKING:
     from enforcer.rules.evidence.receipt_format import Receipt
@@ -50,7 +47,7 @@ class Shelf:
         found = defaultdict(list)
         for path in self.snapshot.under(EVIDENCE_FOLDER):
             parts = path.removeprefix(EVIDENCE_FOLDER).split("/")
-            if parts[2:] == ["receipt.json"]:
+            if parts[2:] == [RECEIPT_NAME]:
                 found[parts[1]].append(path)
         return dict(found)
 
@@ -61,12 +58,12 @@ class Shelf:
         name = criterion_name(contract, criterion)
         paths = self.receipts.get(name, [])
         for key in (contract.key, *reversed(keys)):
-            if (path := f"{contract_folder(key)}{name}/receipt.json") in paths:
+            if (path := f"{contract_folder(key)}{name}/{RECEIPT_NAME}") in paths:
                 return self._open(path)
         strays = (
             self._open(path)
             for path in paths
-            if path.removesuffix(f"{name}/receipt.json") not in self._folders
+            if path.removesuffix(f"{name}/{RECEIPT_NAME}") not in self._folders
         )
         return next((filed for filed in strays if self._was_left_by(filed, contract, criterion)), None)
 

@@ -5,11 +5,13 @@ import posixpath
 import re
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
-from enforcer.contracts.model import Criterion
+from enforcer.contracts.identity import fingerprint
+from enforcer.contracts.model import Contract, Criterion
 from enforcer.core.config import Config
 from enforcer.core.git import Snapshot
 from enforcer.core.patterns import regex
-from enforcer.core.text import one_line
+from enforcer.core.text import one_line, text_hash
+from enforcer.rules.amendments.statements import SHOWN_WIDTH, Statement
 
 if TYPE_CHECKING:
     from enforcer.rules.evidence.receipt_format import Receipt
@@ -101,3 +103,10 @@ def locked_files(verification: Verification, snapshot: Snapshot) -> list[str]:
     patterns = lock_patterns(verification)
     candidates = {path for pattern in patterns for path in snapshot.under(re.split(r"[*?\[]", pattern)[0])}
     return sorted(path for path in candidates if matches_lock(verification, patterns, path))
+
+
+def about_check(contract: Contract, criterion: Criterion, check: Verification) -> Statement:
+    digest = text_hash(fingerprint(contract, criterion) + check.canonical)
+    return Statement(
+        "trusted check", contract.key, criterion.label, one_line(check.summary, SHOWN_WIDTH), digest
+    )

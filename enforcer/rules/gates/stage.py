@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from enforcer.contracts.history.comparison import Comparison
 from enforcer.core.findings import Finding
-from enforcer.traces.paths import is_trace_path
+from enforcer.core.paths import is_trace
 
 if TYPE_CHECKING:
     from enforcer.rules.gates.judge import Judge
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 def judge(comparison: Comparison) -> Iterator[Finding | str]:
     touched = comparison.changed.union(*(commit.files for commit in comparison.commits))
-    paths = sorted(filter(is_trace_path, touched))
+    paths = sorted(filter(is_trace, touched))
     if not paths:
         return
     from enforcer.rules.gates import locks, runs
@@ -27,9 +27,7 @@ def judge(comparison: Comparison) -> Iterator[Finding | str]:
 
 def judges_a_run(finding: Finding) -> bool:
     """A run that went wrong, or is not over yet, leaves an honest record. That is no damage to the trace."""
-    return is_trace_path(finding.path) and finding.rule.startswith(
-        ("gate-", "phase-", "reflection-", "done-")
-    )
+    return is_trace(finding.path) and finding.rule.startswith(("gate-", "phase-", "reflection-", "done-"))
 
 
 def with_opinions(comparison: Comparison, findings: Iterable[Finding]) -> tuple[list[Finding], list[str]]:

@@ -6,10 +6,11 @@ from dataclasses import asdict
 from typing import Any, get_args
 
 from enforcer.core.catalogue import RULES
-from enforcer.core.config import CONFIG_PATH, Config, load_config
+from enforcer.core.config import Config, load_config
 from enforcer.core.config.settings import SEVERITY_ORDER, RequiredLevel
 from enforcer.core.errors import EnforcerError
 from enforcer.core.git import Snapshot
+from enforcer.core.paths import CONFIG_PATH
 from enforcer.rules.policy.guards import Loosening, loosening
 from enforcer.rules.policy.team_schemas import schema_loosenings
 

@@ -5,10 +5,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from enforcer.core import paths as names
-from enforcer.core.config import CONFIG_PATH
 from enforcer.core.errors import EnforcerError
 from enforcer.core.findings import Finding
 from enforcer.core.git import Snapshot
+from enforcer.core.paths import CONFIG_PATH
 
 if TYPE_CHECKING:
     from enforcer.contracts.history.comparison import Comparison

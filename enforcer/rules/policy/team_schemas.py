@@ -6,8 +6,9 @@ import posixpath
 from collections.abc import Iterator
 from typing import Any
 
-from enforcer.core.config import CONFIG_PATH, Config
+from enforcer.core.config import Config
 from enforcer.core.git import Snapshot
+from enforcer.core.paths import CONFIG_PATH
 from enforcer.rules.policy.documents import read_data
 from enforcer.rules.policy.guards import Loosening, loosening
 

@@ -11,8 +11,8 @@ from enforcer.contracts.history.differences import (
     differences,
     missing,
     rewritten,
-    subject,
 )
+from enforcer.contracts.identity import subject
 from enforcer.contracts.model import Clause, Contract, Criterion
 from enforcer.core.config import Config
 from enforcer.core.config.settings import SEVERITY_ORDER

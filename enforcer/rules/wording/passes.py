@@ -9,7 +9,6 @@ from enforcer.contracts.model import Contract, Criterion
 from enforcer.core.findings import Finding
 from enforcer.core.patterns import regex
 from enforcer.core.text import listed, quoted
-from enforcer.rules.wording.validity import resolve_dependency
 
 _ADMISSIONS = (
     r"not[ _-](?:yet |fully |actually |been )*(?:tested|verified|implemented|built|done|run)"
@@ -56,7 +55,7 @@ def caveat_on(path: str, criterion: Criterion) -> Finding | None:
 
 
 def open_dependencies(contract: Contract, criterion: Criterion) -> list[Criterion]:
-    found = (resolve_dependency(contract, name) for name in criterion.terms.depends_on)
+    found = (contract.dependency(name) for name in criterion.terms.depends_on)
     return [entry for entry in found if entry and entry.state == "open"]
 
 

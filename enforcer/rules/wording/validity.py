@@ -8,7 +8,7 @@ from typing import NamedTuple
 from enforcer.contracts.dialects.structured.entries import is_sentence
 from enforcer.contracts.dialects.structured.vocabulary import STATUS_FIELDS, canonical
 from enforcer.contracts.history.comparison import Comparison, Lineage
-from enforcer.contracts.history.differences import subject
+from enforcer.contracts.identity import subject
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.core.findings import Finding
 from enforcer.core.patterns import regex
@@ -31,11 +31,6 @@ class Fault(NamedTuple):
     @property
     def identity(self) -> tuple[str, str]:
         return self.problem, subject(self.criterion) if self.criterion else ""
-
-
-def resolve_dependency(contract: Contract, name: str) -> Criterion | None:
-    """By id or position, else by a title or name."""
-    return contract.by_id.get(name) or contract.by_text.get(name) or contract.find(name)
 
 
 def _list_of(entry: Criterion) -> str | None:
@@ -90,7 +85,7 @@ def _structure_faults(contract: Contract) -> Iterator[Fault]:
                 f"The id {terms.id} is used more than once", "Give the newer entry an id of its own.", entry
             )
         if terms.depends_on:
-            targets = {name: resolve_dependency(contract, name) for name in terms.depends_on}
+            targets = {name: contract.dependency(name) for name in terms.depends_on}
             graph[entry.position] = [target.position for target in targets.values() if target]
             for name, target in targets.items():
                 if target is None and (contract.is_isc or not is_sentence(name)):

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from enforcer.rules.evidence.receipts import content_hash
+from enforcer.core.git.content import content_hash
 from tests.support.repo import PASSING_LOG, feature, rules
 from tests.support.tools import require_tool
 from tests.support.verifying import FOLDER, LIST, invoke, receipt

@@ -8,7 +8,7 @@ from enforcer.contracts.readers import read_contract
 from enforcer.core.config import Config
 from enforcer.core.errors import EnforcerError
 from enforcer.core.git import Repository
-from enforcer.rules.evidence.receipts import content_hash
+from enforcer.core.git.content import content_hash
 from tests.support.repo import feature, rules
 from tests.support.verifying import FOLDER, LIST, invoke, passes, receipt
 

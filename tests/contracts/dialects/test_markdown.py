@@ -3,7 +3,7 @@ import json
 import pytest
 
 from enforcer.contracts.annotations import split_notes
-from enforcer.contracts.dialects.markdown.commands import as_command
+from enforcer.contracts.dialects.commands import as_command
 from enforcer.contracts.dialects.markdown.isc_ids import IdList
 from enforcer.contracts.readers import read_contract
 from enforcer.core.config import parse_config

@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 
 from enforcer.contracts.annotations import without_markup
+from enforcer.contracts.dialects.commands import SUCCESS, as_command
 from enforcer.contracts.dialects.markdown.blocks import Block, Page
-from enforcer.contracts.dialects.markdown.commands import SUCCESS, as_command
 from enforcer.contracts.dialects.markdown.isc_ids import IdList
 from enforcer.contracts.dialects.markdown.items import BOX
 from enforcer.contracts.model import Clause, Criterion

@@ -3,8 +3,8 @@
 import re
 
 from enforcer.contracts.annotations import outside_brackets, split_notes, trailers
+from enforcer.contracts.dialects.commands import as_command
 from enforcer.contracts.dialects.markdown.blocks import Block
-from enforcer.contracts.dialects.markdown.commands import as_command
 from enforcer.contracts.dialects.structured.vocabulary import state_of, without_box
 from enforcer.contracts.model import Criterion, State, Terms
 from enforcer.core.text import normalise, quoted

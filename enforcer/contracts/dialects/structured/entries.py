@@ -5,7 +5,7 @@ import re
 from functools import cache
 from typing import Any, NamedTuple
 
-from enforcer.contracts.dialects.markdown.commands import as_command, is_prose
+from enforcer.contracts.dialects.commands import as_command, is_prose
 from enforcer.contracts.dialects.structured.values import EntryError, extras_of, leaves, pieces, scalar_text
 from enforcer.contracts.dialects.structured.vocabulary import (
     MILESTONES,
