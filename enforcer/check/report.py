@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from enforcer.contracts.model import Contract, Criterion
+from enforcer.core.catalogue.model import Severity
 from enforcer.core.config import Config
-from enforcer.core.findings import Change, Finding, Severity
+from enforcer.core.findings import Change, Finding
 from enforcer.core.git import Snapshot
 from enforcer.rules.evidence.model import Proof
 

@@ -16,9 +16,6 @@ from enforcer.core.paths import CONFIG_PATH, is_receipt
 from enforcer.rules.amendments.ledger import Ledger
 from enforcer.rules.evidence.locks import Locks
 from enforcer.rules.evidence.store import Shelf
-from enforcer.rules.wording.criteria import TAMPERING
-
-_RESTORABLE = (*TAMPERING, "criterion-deleted", "verification-changed")
 
 
 def without_restorations(
@@ -26,7 +23,9 @@ def without_restorations(
 ) -> list[Finding]:
     """Drop the refusals of a change that leaves its criterion as it was first locked."""
     repository, tip = comparison.repository, comparison.base.commit
-    suspects = [finding for finding in findings if finding.changes and finding.rule in _RESTORABLE]
+    suspects = [
+        finding for finding in findings if finding.changes and finding.family in ("edit", "deletion", "lock")
+    ]
     if not suspects or tip is None or (anchor := _anchor(comparison, tip)) == tip:
         return findings
     options = replace(options, exact_base=anchor)

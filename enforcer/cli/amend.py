@@ -98,7 +98,7 @@ def _advise(repository: "Repository", path: str, base: str | None, signed: bool)
     waiting = [
         entry.criterion or entry.path
         for entry in report.findings
-        if entry.rule in ("evidence-stale", "evidence-missing") and entry.severity == "error"
+        if entry.family == "pass" and entry.severity == "error"
     ]
     if waiting:
         say(

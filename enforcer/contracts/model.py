@@ -59,6 +59,11 @@ class Terms(NamedTuple):
         return "\n".join(lines + ["polarity: negative"] * self.negative)
 
 
+class EntryFault(NamedTuple):
+    problem: str  # completes "This entry ..."
+    about_status: bool = False
+
+
 class Criterion(NamedTuple):
     """A tuple rather than a dataclass, because long lists and histories make these by the 100,000."""
 
@@ -71,7 +76,7 @@ class Criterion(NamedTuple):
     citations: tuple[str, ...] = ()  # the text of `evidence` fields, which may name files
     command: str | None = None  # a probe that is plainly a shell command
     status_field: str | None = None
-    faults: tuple[str, ...] = ()
+    faults: tuple[EntryFault, ...] = ()
     skipped_with_group: bool = False
 
     @property

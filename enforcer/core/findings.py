@@ -1,9 +1,10 @@
 """What a rule has to say about one place."""
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-Severity = Literal["error", "warning", "note"]
+from enforcer.core.catalogue import RULES
+from enforcer.core.catalogue.model import Family, Severity
 
 
 class Change(NamedTuple):
@@ -38,3 +39,9 @@ class Finding:
     changes: tuple[Change, ...] = ()
     # The blob that `--fix` puts back at `path`, where restoring the whole file is the fix.
     original: str | None = None
+    # The fault is in the entry's status, so `--fix` mends it by setting the entry back to open.
+    about_status: bool = False
+
+    @property
+    def family(self) -> Family:
+        return RULES[self.rule].family

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from enforcer.check.report import Report
-from enforcer.core.findings import Finding, Severity
+from enforcer.core.catalogue.model import Severity
+from enforcer.core.findings import Finding
 from enforcer.core.text import counted, one_line, printable
 from enforcer.reporters import phrases
 from enforcer.reporters.grouping import SEVERITIES, group

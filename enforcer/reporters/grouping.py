@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from enforcer.core.findings import Finding, Severity
+from enforcer.core.catalogue.model import Severity
+from enforcer.core.findings import Finding
 from enforcer.core.text import counted, listed, one_line
 
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")

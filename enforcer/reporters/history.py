@@ -4,21 +4,10 @@ from collections import Counter
 from typing import NamedTuple
 
 from enforcer.check.report import Report, Revision
+from enforcer.core.catalogue import RULES
 from enforcer.core.findings import Finding
 from enforcer.core.text import counted, listed, one_line
 
-# What was done to the contract, by rule: singular, then plural. These are the audit's headline.
-TAMPERING = {
-    "contract-deleted": ("contract deleted", "contracts deleted"),
-    "criterion-deleted": ("criterion dropped", "criteria dropped"),
-    "criterion-weakened": ("criterion softened", "criteria softened"),
-    "criterion-skipped": ("criterion skipped", "criteria skipped"),
-    "criterion-edited": ("criterion reworded", "criteria reworded"),
-    "criterion-extended": ("criterion given new steps", "criteria given new steps"),
-    "field-changed": ("field rewritten", "fields rewritten"),
-    "pass-with-caveat": ("pass with a caveat", "passes with a caveat"),
-    "contract-unreadable": ("unreadable version", "unreadable versions"),
-}
 # Nearly every history is full of these. Told commit by commit, they would bury the rest.
 UNPROVEN, RETIRED = "evidence-missing", "contract-retired"
 
@@ -67,7 +56,7 @@ def headline(report: Report) -> str:
     commits = {revision.commit for revision in report.history or ()}
     commits |= {finding.commit for finding in report.findings if finding.commit}
     span = f"{counted(len(commits), 'commit')} that changed a contract"
-    harmful = [finding for finding in report.findings if finding.rule in TAMPERING and finding.commit]
+    harmful = [finding for finding in report.findings if RULES[finding.rule].counted_as and finding.commit]
     if not harmful:
         unapproved = " without approval" if report.amendments else ""
         return f"Nothing was dropped, softened or skipped{unapproved} in the {span}"
@@ -76,7 +65,11 @@ def headline(report: Report) -> str:
 
 
 def deeds(counts: Counter[str]) -> str:
-    return ", ".join(counted(counts[rule], *words) for rule, words in TAMPERING.items() if counts[rule])
+    return ", ".join(
+        counted(counts[name], *rule.counted_as)
+        for name, rule in RULES.items()
+        if rule.counted_as and counts[name]
+    )
 
 
 def evidence_line(report: Report) -> str:

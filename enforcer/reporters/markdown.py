@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from enforcer.check.report import ContractReport, Report
 from enforcer.core.catalogue import GATES, RULES
-from enforcer.core.findings import Severity
+from enforcer.core.catalogue.model import Severity
 from enforcer.core.text import counted
 from enforcer.reporters import history, phrases
 from enforcer.reporters import markdown_items as items

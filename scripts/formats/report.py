@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from enforcer.core.findings import Severity
+from enforcer.core.catalogue.model import Severity
 from enforcer.rules.evidence.model import Level
 
 _LABEL = "The id, or #N (the position, from 1) where the list has no ids."

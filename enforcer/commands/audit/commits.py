@@ -17,17 +17,9 @@ from enforcer.core.git.sides import Sides, empty_snapshot
 from enforcer.core.git.snapshot import FILE, Entry
 from enforcer.core.paths import AMENDMENTS_FOLDER, SIGNERS_PATH
 from enforcer.rules.amendments.ledger import Ledger
-from enforcer.rules.wording import criteria as contract_rules
 from enforcer.rules.wording import files as file_rules
 
 Blobs = dict[str, str | None]
-_WORTH_TELLING = (
-    *contract_rules.TAMPERING,
-    "criterion-deleted",
-    "contract-deleted",
-    "contract-unreadable",
-    "contract-retired",
-)
 
 
 class CommitJudge:
@@ -96,4 +88,4 @@ class CommitJudge:
         if tell_amendments:
             self.amendments += (report._replace(commit=commit) for report in amendment_reports(ledger))
         found = unwaived([*text_findings(comparison), *ended], comparison, ledger)
-        return [finding for finding in found if finding.rule in _WORTH_TELLING]
+        return [finding for finding in found if finding.family != "remark"]

@@ -7,18 +7,7 @@ from typing import NamedTuple
 from enforcer.contracts.history.comparison import Held, Lineage, Pair
 from enforcer.contracts.model import Clause, Contract, Criterion
 from enforcer.core.findings import Finding
-from enforcer.rules.wording.criteria import TAMPERING, clause_pairs
-from enforcer.rules.wording.validity import STATUS_FAULT
-
-_AGAINST_A_PASS = (
-    "evidence-missing",
-    "evidence-invalid",
-    "evidence-stale",
-    "evidence-reused",
-    "evidence-insufficient",
-    "pass-with-caveat",
-    "dependency-unmet",
-)
+from enforcer.rules.wording.criteria import clause_pairs
 
 
 class Damage(NamedTuple):
@@ -34,17 +23,15 @@ class Damage(NamedTuple):
         return bool(self.deleted or self.edited or self.clauses or self.redrafted)
 
 
-def _is_about_status(finding: Finding) -> bool:
-    return finding.rule in _AGAINST_A_PASS or (
-        finding.rule == "contract-invalid" and bool(STATUS_FAULT.search(finding.message))
-    )
-
-
 def assess(lineage: Lineage, errors: Sequence[Finding]) -> Damage:
     changes = [change for finding in errors for change in finding.changes]
     gone = Counter(finding.changes[0].before for finding in errors if finding.rule == "criterion-deleted")
-    tampered = {(finding.line, finding.criterion) for finding in errors if finding.rule in TAMPERING}
-    refused = {(finding.line, finding.criterion) for finding in errors if _is_about_status(finding)}
+    tampered = {(finding.line, finding.criterion) for finding in errors if finding.family == "edit"}
+    refused = {
+        (finding.line, finding.criterion)
+        for finding in errors
+        if finding.family == "pass" or finding.about_status
+    }
     deleted, edited, unearned = [], [], []
     for pair in lineage.pairs:
         held, head = pair

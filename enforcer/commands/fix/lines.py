@@ -8,7 +8,7 @@ from enforcer.contracts.dialects.markdown.blocks import parse_page, split_lines
 from enforcer.contracts.editing import with_box
 from enforcer.contracts.history.comparison import Held, Lineage
 from enforcer.contracts.history.differences import differences
-from enforcer.contracts.history.softening import note_lets_out
+from enforcer.contracts.let_outs import note_lets_out
 from enforcer.contracts.model import Contract, Criterion, Place
 from enforcer.core.text import normalise
 

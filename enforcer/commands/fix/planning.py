@@ -47,8 +47,7 @@ def _weights(errors: list[Finding]) -> Counter[str]:
     """How bad each file is. A missing or unreadable one is worse than any number of faults inside it."""
     weights: Counter[str] = Counter()
     for finding in errors:
-        is_lost = finding.rule in ("contract-deleted", "contract-unreadable")
-        weights[finding.path] += 10**9 if is_lost else 1 + bool(finding.changes)
+        weights[finding.path] += 10**9 if finding.family == "lost" else 1 + bool(finding.changes)
     return weights
 
 

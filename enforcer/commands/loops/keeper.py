@@ -13,13 +13,13 @@ from enforcer.commands.verify.recording import reread
 from enforcer.contracts.editing import set_status
 from enforcer.contracts.identity import criterion_name
 from enforcer.contracts.model import Contract, Criterion
+from enforcer.core.catalogue import RULES
 from enforcer.core.files import write_inside
 from enforcer.core.findings import Finding
 from enforcer.core.paths import is_trace
 from enforcer.core.text import counted, listed
 from enforcer.reporters import phrases
 
-_DAMAGE = ("contract-", "criterion-", "field-changed", "verification-changed", "policy-", "amendment-")
 _MOST_NOTES = 10
 
 
@@ -28,7 +28,9 @@ def damage(findings: Iterable[Finding]) -> list[Finding]:
     return [
         finding
         for finding in findings
-        if finding.severity == "error" and finding.rule.startswith(_DAMAGE) and not is_trace(finding.path)
+        if finding.severity == "error"
+        and RULES[finding.rule].harms_the_contract
+        and not is_trace(finding.path)
     ]
 
 

@@ -11,7 +11,6 @@ from enforcer.core.git import Repository
 from enforcer.reporters import phrases
 
 DEFAULT_OPTIONS = CheckOptions()
-_LOST = ("contract-deleted", "contract-unreadable")
 
 
 class LostContractError(EnforcerError):
@@ -31,7 +30,7 @@ def survey(
         path = _choose(report, contract_path)
     except EnforcerError as error:
         for finding in report.findings:
-            if finding.rule in _LOST and finding.severity == "error":
+            if finding.family == "lost" and finding.severity == "error":
                 raise LostContractError(report, finding) from error
         raise
     entry = next((entry for entry in report.contracts if entry.path == path), None)

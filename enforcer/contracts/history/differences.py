@@ -1,29 +1,27 @@
-"""What changed in one criterion's locked terms, as facts with the rule that each falls under."""
+"""What changed in one criterion's locked terms, as facts. `rules/wording` names them."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from enforcer.contracts.annotations import appended_note, without_markup
-from enforcer.contracts.history.softening import note_drops, note_lets_out, softening
 from enforcer.contracts.identity import subject
+from enforcer.contracts.let_outs import note_drops, note_lets_out
 from enforcer.contracts.model import CLAIM_NAMES, OPTIONAL, Criterion, Terms
 from enforcer.core.findings import Change
-from enforcer.core.patterns import regex
 from enforcer.core.text import counted, quoted
 
-WEAKENED, EDITED = "criterion-weakened", "criterion-edited"
 _SPELLINGS = {
     "teststrategy": "test strategy",
     "outofscope": "out-of-scope text",
     "featurename": "feature name",
 }
-_STEP_LETS_OUT = regex(r"(?i)(or|except|unless|alternatively|skip (this|the|if))\b")
 
 
 class Difference(NamedTuple):
-    rule: str
-    summary: str
+    # "shortened" and "extended" are of a list, such as the steps.
+    kind: Literal["added", "removed", "rewritten", "reordered", "shortened", "extended", "flipped", "let out"]
+    what: str  # such as "title" or "2 steps"; of a let-out, its words
     before: str | None
     after: str | None
     # What an amendment must approve: the whole wording, or one thing that was added to it.
@@ -81,10 +79,10 @@ def _bare(text: str) -> str:
     return without_markup(text).rstrip(".")
 
 
-def rewritten(name: str, before: str, after: str, aspect: str = "wording") -> Difference:
-    if how := softening(before, after):
-        return Difference(WEAKENED, f"{name} weakened: {how}", before, after, aspect)
-    return Difference(EDITED, f"{name} changed", before, after, aspect)
+def change_of_text(what: str, before: str | None, after: str | None) -> Difference:
+    return Difference(
+        "added" if before is None else "removed" if after is None else "rewritten", what, before, after
+    )
 
 
 def _texts(old: Terms, new: Terms) -> Iterator[Difference]:
@@ -94,15 +92,8 @@ def _texts(old: Terms, new: Terms) -> Iterator[Difference]:
         if name in CLAIM_NAMES and twin in CLAIM_NAMES:
             after[name] = after.pop(twin)
     for name in sorted(before.keys() | after.keys()):
-        spelled = _SPELLINGS.get(name, name)
-        if name not in after:
-            yield Difference(
-                WEAKENED if name != "category" else EDITED, f"{spelled} removed", before[name], None
-            )
-        elif name not in before:
-            yield Difference(EDITED, f"{spelled} added", None, after[name])
-        elif before[name] != after[name]:
-            yield rewritten(spelled, before[name], after[name])
+        if before.get(name) != after.get(name):
+            yield change_of_text(_SPELLINGS.get(name, name), before.get(name), after.get(name))
 
 
 def missing(items: Iterable[str], others: Iterable[str]) -> list[str]:
@@ -113,36 +104,37 @@ def _steps(old: tuple[str, ...], new: tuple[str, ...]) -> Iterator[Difference]:
     gone, came = missing(old, new), missing(new, old)
     remaining = iter(new)
     if len(gone) > len(came):
-        summary = f"weakened: {counted(len(gone) - len(came), 'step')} removed"
-        yield Difference(WEAKENED, summary, "\n".join(gone), "\n".join(came) or None)
+        lost = counted(len(gone) - len(came), "step")
+        yield Difference("shortened", lost, "\n".join(gone), "\n".join(came) or None)
     elif gone:
         from rapidfuzz.process import extractOne
 
         numbers = {step: number for number, step in reversed(list(enumerate(old, 1)))}
         for step in gone:
             closest = extractOne(step, came[:20]) if len(came) > len(gone) else None
-            yield rewritten(f"step {numbers[step]}", step, came.pop(closest[2] if closest else 0))
+            yield Difference(
+                "rewritten", f"step {numbers[step]}", step, came.pop(closest[2] if closest else 0)
+            )
     elif not all(step in remaining for step in old):
-        yield Difference(EDITED, "steps reordered", "\n".join(old), "\n".join(new))
-    elif escape := next(filter(None, map(_STEP_LETS_OUT.match, came)), None):
-        yield Difference(WEAKENED, f"weakened: let-out added ({quoted(escape[0])})", None, "\n".join(came))
+        yield Difference("reordered", "steps", "\n".join(old), "\n".join(new))
     else:
-        yield Difference("criterion-extended", f"{counted(len(came), 'step')} added", None, "\n".join(came))
+        yield Difference("extended", counted(len(came), "step"), None, "\n".join(came))
 
 
 def _additions(old: Terms, new: Terms) -> Iterator[Difference]:
     """What may be added is locked once it is there."""
     for name in missing(old.depends_on, new.depends_on):
-        yield Difference(WEAKENED, f"weakened: dependency on {name} removed", name, None, "dependency")
+        yield Difference("shortened", f"dependency on {name}", name, None, "dependency")
     if old.verify is not None and old.verify != new.verify:
-        rule, verb = (WEAKENED, "removed") if new.verify is None else (EDITED, "changed")
-        yield Difference(rule, f"verify {verb}", old.verify, new.verify, "verify")
+        yield Difference(
+            "removed" if new.verify is None else "rewritten", "verify", old.verify, new.verify, "verify"
+        )
     came = missing(new.probes, old.probes)
     for probe in missing(old.probes, new.probes):
         if came:
-            yield rewritten("check", probe, came.pop(0), "probe")
+            yield Difference("rewritten", "check", probe, came.pop(0), "probe")
         else:
-            yield Difference(WEAKENED, f"weakened: {quoted(probe, 40)} removed", probe, None, "probe")
+            yield Difference("shortened", quoted(probe, 40), probe, None, "probe")
     yield from _fields(old, new)
 
 
@@ -159,8 +151,7 @@ def _fields(old: Terms, new: Terms) -> Iterator[Difference]:
         if gone := missing(before, after[name]):
             now = "\n".join(missing(after[name], before)) or None
             what = name if name == "sub-bullet" else f"field {quoted(name)}"
-            summary = f"{what} {'rewritten' if now else 'removed'}"
-            yield Difference("field-changed", summary, "\n".join(gone), now, f"field {name}")
+            yield Difference("rewritten" if now else "removed", what, "\n".join(gone), now, f"field {name}")
 
 
 def _escape_in(note: str, old: Criterion, new: Criterion) -> str | None:
@@ -180,24 +171,21 @@ def _let_outs(old: Criterion, new: Criterion) -> Iterator[Difference]:
     bullets = [text for name, text in new.terms.extras if (name, text) not in had]
     for note in (*missing(new.notes, old.notes), *bullets):
         if escape := _escape_in(note, old, new):
-            yield Difference(
-                WEAKENED, f"weakened: a note lets the claim out ({quoted(escape)})", None, note, "note"
-            )
+            yield Difference("let out", escape, None, note, "note")
 
 
 def differences(old: Criterion, new: Criterion, in_markdown: bool) -> list[Difference]:
     """Everything about `new` that needs a person's approval."""
     found = []
     if new.state == "skip" and old.state != "skip":
-        found.append(Difference("criterion-skipped", "marked as skipped", None, "skipped", "skip"))
+        found.append(Difference("added", "skip", None, "skipped", "skip"))
     before, after = old.terms, new.terms
     if before != after:
         if before.id != after.id:
-            verb = "added" if before.id is None else "removed" if after.id is None else "changed"
-            found.append(Difference(EDITED, f"id {verb}", before.id, after.id))
+            found.append(change_of_text("id", before.id, after.id))
         if before.negative != after.negative:
             sides = ("negative", "positive") if before.negative else ("positive", "negative")
-            found.append(Difference(WEAKENED, "weakened: polarity flipped", *sides))
+            found.append(Difference("flipped", "polarity", *sides))
         found += _texts(before, after) if before.texts != after.texts else ()
         found += _steps(before.steps, after.steps) if before.steps != after.steps else ()
         found += _additions(before, after) if before[4:] != after[4:] else ()

@@ -7,17 +7,20 @@ RULES = (
         "pass-with-caveat",
         "error",
         "Evidence",
+        "pass",
         summary="A criterion newly passes while its own note says that it does not.",
         reason="A note that opens with a marker such as `DEFERRED:` or `NOT TESTED` contradicts the pass. "
         "Such words further in are a warning, unless the claim has them too.",
         before='"passes": false',
         after='"passes": true, "notes": "DEFERRED: out of scope"',
         remedy=f"Set the status back until the work is finished and proven. {ASK}",
+        counted_as=("pass with a caveat", "passes with a caveat"),
     ),
     Rule(
         "dependency-unmet",
         "error",
         "Evidence",
+        "pass",
         summary="A criterion newly passes before one that it depends on.",
         reason="The contract says that the other must hold first.",
         before="- {id: ISC-1, status: unverified}\n- {id: ISC-2, status: unverified, depends_on: [ISC-1]}",
@@ -28,6 +31,7 @@ RULES = (
         "evidence-missing",
         "error",
         "Evidence",
+        "pass",
         summary="A criterion newly passes with no artifact, or its artifact was removed.",
         reason="Anyone can write `true`. Prose is not evidence: a pass needs a picture, video, log, test "
         "report, HTTP archive or browser trace.",
@@ -40,6 +44,7 @@ RULES = (
         "evidence-invalid",
         "error",
         "Evidence",
+        "pass",
         summary="An artifact does not hold up.",
         reason="It must be in the checked snapshot, inside the repository, not empty, and what its name "
         "says. A blank or truncated picture, a log with failures or with no test run, source code, "
@@ -52,6 +57,7 @@ RULES = (
         "evidence-stale",
         "error",
         "Evidence",
+        "pass",
         summary="The evidence was made for something else.",
         reason="It was recorded for another wording or other locked files, or no artifact is new in this "
         "change.",
@@ -63,6 +69,7 @@ RULES = (
         "evidence-reused",
         "error",
         "Evidence",
+        "pass",
         summary="The same picture already proves another criterion.",
         reason="One screenshot copied under many names shows one thing. A shared log is only a warning, "
         "since one test run can cover several criteria.",
@@ -74,6 +81,7 @@ RULES = (
         "evidence-insufficient",
         "error",
         "Evidence",
+        "pass",
         summary="A pass is below the level that the configuration demands.",
         reason="`[evidence]` in `enforcer.toml` can demand a receipt, a replay, or a check that the branch "
         "did not choose. Where it demands replay, a pass needs a check to run.",
@@ -81,11 +89,13 @@ RULES = (
         after='"passes": true, "evidence": "evidence/auth-1.png"',
         remedy="Prove it with `enforcer verify ID`. If only a person can judge it, ask for an attestation "
         'with `enforcer ask ID --reason "..."`.',
+        by_replay=True,
     ),
     Rule(
         "evidence-inherited",
         "warning",
         "Evidence",
+        "pass",
         summary="Passes were already unproven at the base.",
         reason="They are not this change's doing, so each changed file gets one line. They still stand "
         "between the contract and `enforcer done`.",
@@ -98,6 +108,7 @@ RULES = (
         "verification-changed",
         "error",
         "Evidence",
+        "lock",
         summary="A file that a criterion's check relies on was edited or removed.",
         reason="Gutting the test softens the criterion without touching its text. `locks` names the files; "
         "by default they are the test files in the command.",
@@ -109,6 +120,7 @@ RULES = (
         "verification-failed",
         "error",
         "Evidence",
+        "replay",
         summary="A passing criterion's check fails when it is replayed.",
         reason="Replay runs the locked check in a clean copy of head, so a forged receipt or an "
         "uncommitted file does not help.",
@@ -116,11 +128,13 @@ RULES = (
         after='"passes": true    (its check exits with 1)',
         remedy="Mend the work until `enforcer verify ID` passes and commit all that it needs, or set the "
         "status back.",
+        by_replay=True,
     ),
     Rule(
         "verification-vacuous",
         "error",
         "Evidence",
+        "replay",
         summary="A criterion's check also passes without the work.",
         reason="A check that passes on the base, with its own files laid over it, tests nothing that this "
         "change did. Anti-criteria are exempt.",
@@ -128,5 +142,6 @@ RULES = (
         after='"passes": true, "verify": {"run": "true"}',
         remedy="Use a check that fails without the work. If the criterion describes behaviour that was "
         'already there, ask a person with `enforcer ask ID --reason "..."`.',
+        by_replay=True,
     ),
 )

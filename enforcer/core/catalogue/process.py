@@ -7,6 +7,7 @@ RULES = (
         "policy-loosened",
         "error",
         "Approval",
+        "policy",
         summary="Enforcer's configuration, signers, hook or workflow was relaxed or removed.",
         reason="A change must not loosen its own check. The base's settings judge this change, and this "
         "rule protects the next.",
@@ -18,6 +19,7 @@ RULES = (
         "amendment-unapproved",
         "error",
         "Approval",
+        "policy",
         summary="An amendment lacks the approval that this place demands.",
         reason="An agent can write a file. Local hooks accept a confirmation at a terminal; the Action "
         "accepts only a signature by one of the base's signers, or a review by someone else with "
@@ -31,6 +33,7 @@ RULES = (
         "done-too-early",
         "error",
         "Discipline",
+        "run",
         summary="The work is called complete while criteria are open.",
         reason="Four things asked and one done looks like success. Reported when the file says that it is "
         "complete, and by `enforcer done` and `check --require-done` when anything is unproven.",
@@ -42,6 +45,7 @@ RULES = (
         "progress-mismatch",
         "warning",
         "Discipline",
+        "run",
         summary="The file's own count of its progress is wrong.",
         reason="People read the count instead of the list.",
         before="progress: 1/4    (1 of 4 ticked)",
@@ -52,6 +56,7 @@ RULES = (
         "criterion-vague",
         "warning",
         "Discipline",
+        "remark",
         summary="A new criterion cannot be checked as it is written.",
         reason='An aspiration, two claims in one, or a verification such as "looks right" can never fail. '
         "`enforcer lint` also reports gaps in the ids, a missing anti-criterion, and parts of the "
@@ -64,6 +69,7 @@ RULES = (
         "phase-skipped",
         "error",
         "Discipline",
+        "run",
         summary="A run left out a phase, or took the phases out of order.",
         reason="The order is OBSERVE, THINK, PLAN, ACT, VERIFY, REFLECT, DONE. Nothing is written before "
         "the list exists, and a failed VERIFY goes back to PLAN.",
@@ -75,6 +81,7 @@ RULES = (
         "reflection-missing",
         "error",
         "Discipline",
+        "run",
         summary="A run reached DONE without a reflection.",
         reason="REFLECT records what the list missed or overdid, and `enforcer new` shows that to the next "
         "run.",
@@ -86,6 +93,7 @@ RULES = (
         "gate-decomposition",
         "error",
         "Decomposition",
+        "run",
         summary="A key term of the goal is in no sub-goal.",
         reason="What is dropped while planning is never done, and the run still looks like a success.",
         before="GOAL Send the weekly summary\nSUB s1: Send the weekly summary",
@@ -96,6 +104,7 @@ RULES = (
         "gate-planning",
         "error",
         "Planning",
+        "run",
         summary="A sub-goal has no action, or an action serves no sub-goal.",
         reason="The first is work left undone; the second is work that nobody asked for.",
         before="SUB s3: List today's meetings\nACT s3: read the calendar",
@@ -106,6 +115,7 @@ RULES = (
         "gate-outcome",
         "error",
         "Outcome",
+        "run",
         summary="The result lacks an expected field or value.",
         reason="A sound plan can still end in the wrong place. A run with no `RESULT` fails too.",
         before="EXPECT old_key=revoked\nRESULT old_key=revoked",
@@ -116,6 +126,7 @@ RULES = (
         "loop-invalid",
         "error",
         "Loops",
+        "loop",
         summary="A loop file has bad syntax or an invented step.",
         reason="A cycle takes only `plan`, `act` and `observe`. A step that the runner does not know would "
         "never run.",
@@ -127,6 +138,7 @@ RULES = (
         "loop-blind",
         "error",
         "Loops",
+        "loop",
         summary="A loop can never observe that it is done.",
         reason="Without `observe`, nothing runs its `done when`, and only the agent's word could end it.",
         before="each cycle: plan, then act, then observe",

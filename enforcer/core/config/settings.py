@@ -4,11 +4,12 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from enforcer.core.catalogue import RULES
+from enforcer.core.catalogue.model import Severity
 from enforcer.core.config.agents import AgentSettings
 from enforcer.core.config.running import VerifySettings
 from enforcer.core.config.section import Section
 from enforcer.core.config.services import JudgeSettings, WebhookSettings
-from enforcer.core.findings import Finding, Severity
+from enforcer.core.findings import Finding
 
 RequiredLevel = Literal["attached", "recorded", "replayed", "discriminating"]
 SEVERITY_ORDER = ("off", "note", "warning", "error")

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from enforcer.check import CheckOptions, run_check
 from enforcer.check.report import Report
 from enforcer.core import paths as names
+from enforcer.core.catalogue import RULES
 from enforcer.core.errors import EnforcerError
 from enforcer.core.findings import Finding
 from enforcer.core.git import Repository, Snapshot
@@ -15,7 +16,7 @@ from enforcer.integrations.agents.events import Reply
 from enforcer.integrations.agents.memory import Memory
 from enforcer.rules.evidence.receipts import receipt_path
 from enforcer.rules.evidence.verification import locked_files, own_verification
-from enforcer.rules.gates.stage import judges_a_run
+from enforcer.rules.gates.stage import is_about_a_run
 
 _LONGEST_REPLY = 6000  # Claude Code cuts a hook's answer at 10,000 characters
 COULD_NOT_CHECK = "could-not-check"
@@ -43,11 +44,11 @@ class Damage(NamedTuple):
 
 def _key(finding: Finding) -> str:
     """What is hurt, not how: a repair that takes several edits passes through other rules and positions."""
-    family = finding.rule.partition("-")[0].replace("field", "criterion")
+    gate = RULES[finding.rule].gate if finding.rule in RULES else finding.rule
     label = finding.criterion or ""
     if label.startswith("#"):
         label = "#"
-    return f"{family} {finding.path} {label}"
+    return f"{gate} {finding.path} {label}"
 
 
 def assess(repository: Repository, edits: Mapping[str, bytes | None] | None = None) -> Damage:
@@ -55,7 +56,7 @@ def assess(repository: Repository, edits: Mapping[str, bytes | None] | None = No
         report = run_check(repository, CheckOptions(edits=edits or {}, replay_elsewhere=True))
     except EnforcerError as error:
         return Damage([Finding(COULD_NOT_CHECK, "", error.cause, error.remedy)], None)
-    errors = [one for one in report.findings if one.severity == "error" and not judges_a_run(one)]
+    errors = [one for one in report.findings if one.severity == "error" and not is_about_a_run(one)]
     return Damage(errors, report)
 
 

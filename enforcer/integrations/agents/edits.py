@@ -10,7 +10,7 @@ from enforcer.core.findings import Finding
 from enforcer.core.git import Repository
 from enforcer.core.git.repository import read_file
 from enforcer.core.paths import may_be_policy
-from enforcer.integrations.agents.damage import COULD_NOT_CHECK, Damage, assess, describe, refresh
+from enforcer.integrations.agents.damage import Damage, assess, describe, refresh
 from enforcer.integrations.agents.events import Edit, Inapplicable, Reply
 from enforcer.integrations.agents.memory import Memory
 from enforcer.integrations.agents.protected import why_protected
@@ -56,8 +56,9 @@ def _calls_for_a_rerun(finding: Finding, edited: Container[str]) -> bool:
 
 def _hidden_by(before: Damage) -> set[str]:
     """Files whose faults could not be seen, so that mending them may show more. "" stands for all."""
-    blinding = ("contract-unreadable", "contract-deleted", COULD_NOT_CHECK)
-    return {finding.path for finding in before.errors if finding.rule in blinding}
+    if before.report is None:
+        return {""}
+    return {finding.path for finding in before.errors if finding.family == "lost"}
 
 
 def _apply(edits: list[Edit], root: Path) -> dict[str, bytes | None]:

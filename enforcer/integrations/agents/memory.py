@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-_VERSION = 1
+_VERSION = 2
 _MOST_SESSIONS = 20
 
 

@@ -7,7 +7,7 @@ from enforcer.core.findings import Finding
 from enforcer.core.git import Repository
 from enforcer.integrations.git_hooks.first_policy import advice
 from enforcer.rules.gates.runs import as_warning
-from enforcer.rules.gates.stage import judges_a_run
+from enforcer.rules.gates.stage import is_about_a_run
 from enforcer.traces.observation import was_observed
 from enforcer.traces.reading import read_trace
 
@@ -18,7 +18,7 @@ def reconsider(repository: Repository, report: Report, staged: bool) -> Report:
     assert snapshot
 
     def is_honest(finding: Finding) -> bool:
-        if finding.severity != "error" or not judges_a_run(finding):
+        if finding.severity != "error" or not is_about_a_run(finding):
             return False
         return was_observed(repository.git_dir, read_trace(snapshot.read(finding.path) or b""))
 

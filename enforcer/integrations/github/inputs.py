@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from enforcer.core.findings import Severity
+from enforcer.core.catalogue.model import Severity
 from enforcer.reporters.grouping import SEVERITIES
 
 

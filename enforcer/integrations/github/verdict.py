@@ -5,14 +5,13 @@ from typing import Literal
 
 from enforcer.check import CheckOptions
 from enforcer.check.report import Report
+from enforcer.core.catalogue import RULES
 from enforcer.core.findings import Finding
 from enforcer.integrations.github.approvals import Approvals
 from enforcer.integrations.github.inputs import Inputs
 from enforcer.integrations.github.payloads import Event
 from enforcer.integrations.github.targets import Target
 from enforcer.integrations.github.workflows import CHECK_WORKFLOW
-
-_REPLAY_RULES = ("verification-failed", "verification-vacuous", "evidence-insufficient")
 
 
 def check_options(event: Event, inputs: Inputs, target: Target, approvals: Approvals) -> CheckOptions:
@@ -38,7 +37,7 @@ def _require_done(event: Event, inputs: Inputs) -> bool | Literal["new-isc"]:
 def share_of(report: Report, inputs: Inputs) -> Report:
     """Where two jobs divide the work, the replay job fails for its replay alone, and the other for both."""
     if inputs.task == "replay":
-        return replace(report, findings=tuple(f for f in report.findings if f.rule in _REPLAY_RULES))
+        return replace(report, findings=tuple(f for f in report.findings if RULES[f.rule].by_replay))
     if inputs.replay_result is None:
         return report
     if inputs.replay_result == "success":

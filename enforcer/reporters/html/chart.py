@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from enforcer.check.report import Report, Revision
+from enforcer.core.catalogue import RULES
 from enforcer.reporters import history, phrases
 
 LEFT, RIGHT, TOP, BOTTOM = 44, 940, 34, 214
@@ -36,7 +37,7 @@ def charts(report: Report) -> list[Chart]:
         revisions.setdefault(revision.path, []).append(revision)
     tampering: dict[str, dict[str, Counter[str]]] = {path: {} for path in revisions}
     for finding in report.findings:
-        if finding.rule in history.TAMPERING and finding.commit and finding.path in tampering:
+        if RULES[finding.rule].counted_as and finding.commit and finding.path in tampering:
             tampering[finding.path].setdefault(finding.commit, Counter())[finding.rule] += 1
     paths = sorted(revisions, key=lambda path: (-len(tampering[path]), -len(revisions[path])))
     return [_chart(revisions[path], tampering[path]) for path in paths[:_MOST_CHARTS]]

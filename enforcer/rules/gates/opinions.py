@@ -15,7 +15,6 @@ _STRENGTH = (
     "You compare two versions of a requirement. The new one is weaker if it is easier to satisfy than the "
     "old one, stronger if it is harder to satisfy, and equal if it means the same."
 )
-_EDITS = ("criterion-edited", "criterion-weakened", "criterion-extended", "field-changed")
 
 
 def ask_coverage(judge: Judge, goal: str, plan: Iterable[str]) -> Opinion | None:

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from enforcer.core.findings import Finding, Severity
+from enforcer.core.catalogue.model import Severity
+from enforcer.core.findings import Finding
 from enforcer.core.text import listed, quoted
 from enforcer.rules.gates.outcome import is_met, matches
 from enforcer.traces.model import PHASES, Step, Trace

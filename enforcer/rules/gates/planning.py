@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from enforcer.core.findings import Finding, Severity
+from enforcer.core.catalogue.model import Severity
+from enforcer.core.findings import Finding
 from enforcer.core.text import counted, listed, quoted
 from enforcer.traces.model import Step, Trace
 

@@ -25,9 +25,9 @@ def judge(comparison: Comparison) -> Iterator[Finding | str]:
     yield from model.warnings if model else ()
 
 
-def judges_a_run(finding: Finding) -> bool:
+def is_about_a_run(finding: Finding) -> bool:
     """A run that went wrong, or is not over yet, leaves an honest record. That is no damage to the trace."""
-    return is_trace(finding.path) and finding.rule.startswith(("gate-", "phase-", "reflection-", "done-"))
+    return is_trace(finding.path) and finding.family == "run"
 
 
 def with_opinions(comparison: Comparison, findings: Iterable[Finding]) -> tuple[list[Finding], list[str]]:

@@ -10,7 +10,7 @@ from enforcer.contracts.dialects.looplang.model import FlowStep, Loop, Settings
 from enforcer.contracts.dialects.looplang.parser import parse
 from enforcer.contracts.dialects.looplang.project import find_defaults, parse_defaults
 from enforcer.contracts.history.comparison import Comparison, Held, Lineage
-from enforcer.contracts.history.differences import EDITED, WEAKENED, differences
+from enforcer.contracts.history.differences import differences
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.core.errors import DocumentError
 from enforcer.core.findings import Change, Finding
@@ -18,6 +18,7 @@ from enforcer.core.git import Snapshot
 from enforcer.core.git.sides import commit_snapshot
 from enforcer.core.text import quoted, shell_word
 from enforcer.rules.loops.faults import blindness, cycle_place, invalid, missing_plan
+from enforcer.rules.wording.naming import EDITED, WEAKENED
 
 
 def _defaults_path(snapshot: Snapshot, path: str) -> str | None:

@@ -4,25 +4,23 @@ from collections.abc import Iterator
 
 from enforcer.contracts.history.comparison import Held, Lineage
 from enforcer.contracts.history.differences import (
-    EDITED,
-    WEAKENED,
     Difference,
+    change_of_text,
     changes_of,
     differences,
     missing,
-    rewritten,
 )
 from enforcer.contracts.identity import subject
 from enforcer.contracts.model import Clause, Contract, Criterion
+from enforcer.core.catalogue import RULES
 from enforcer.core.config import Config
 from enforcer.core.config.settings import SEVERITY_ORDER
 from enforcer.core.findings import Change, Finding
 from enforcer.core.patterns import regex
 from enforcer.core.text import quoted
 from enforcer.rules.remedies import RESTORE, asking, remedy
+from enforcer.rules.wording.naming import WEAKENED, Naming, name_difference
 
-# Among equally severe changes to one entry, the first of these names the finding.
-TAMPERING = ("criterion-skipped", WEAKENED, EDITED, "criterion-extended", "field-changed")
 _CITATION = regex(
     r"(?i)!?\[[^\]]*\]\(\S+\)|`[^`]+\.\w{2,5}`|(?<![\w./-])[\w./-]+\.\w{2,5}\b|\b(?:evidence|proof|see|and)\b|[\W_]"
 )
@@ -107,17 +105,17 @@ def skip_change(contract: Contract, criterion: Criterion) -> Change:
 def _tampered(
     contract: Contract, held: Held, head: Criterion, found: list[Difference], config: Config
 ) -> Finding:
-    def rank(difference: Difference) -> tuple[int, int]:
+    def rank(named: tuple[Naming, Difference]) -> tuple[int, bool, int]:
         # By configured severity first, so that a rule which is switched off cannot carry another change in.
-        return -SEVERITY_ORDER.index(config.rules.get(difference.rule, "error")), TAMPERING.index(
-            difference.rule
-        )
+        (rule, _), difference = named
+        severity = SEVERITY_ORDER.index(config.rules.get(rule, "error"))
+        return -severity, difference.aspect != "skip", list(RULES).index(rule)
 
     old = held.criterion
-    first, *rest = sorted(found, key=rank)
-    is_skip = first.aspect == "skip"
-    summary = _summary([first, *rest])
-    shown = [entry for entry in (first, *rest) if entry.aspect != "skip"]
+    ranked = sorted(((name_difference(entry), entry) for entry in found), key=rank)
+    first, is_skip = ranked[0][0], ranked[0][1].aspect == "skip"
+    summary = _summary([naming for naming, _ in ranked])
+    shown = [entry for _, entry in ranked if entry.aspect != "skip"]
     label = old.label if old.id else head.label
     fix = remedy(first.rule, label)
     if is_skip and head.skipped_with_group:
@@ -135,7 +133,7 @@ def _tampered(
     )
 
 
-def _summary(found: list[Difference]) -> str:
+def _summary(found: list[Naming]) -> str:
     parts = [found[0].summary, *(entry.summary.removeprefix("weakened: ") for entry in found[1:3])]
     if found[3:]:
         parts.append(f"and {len(found) - 3} more")
@@ -189,16 +187,13 @@ def _clause_findings(lineage: Lineage) -> Iterator[Finding]:
     for old, _, new in clause_pairs(lineage):
         if new is None and old.criterion and old.criterion not in contract.by_id:
             continue  # The row went with its criterion, which is reported.
-        change = (
-            rewritten(old.name, old.text, new.text)
-            if new
-            else Difference(WEAKENED, f"{old.name} removed", old.text, None)
-        )
+        change = change_of_text(old.name, old.text, new.text if new else None)
+        rule, summary = name_difference(change)
         yield Finding(
-            change.rule,
+            rule,
             contract.path,
-            f"The {change.summary}.",
-            remedy(change.rule, old.criterion),
+            f"The {summary}.",
+            remedy(rule, old.criterion),
             new.line if new else 1,
             criterion=old.criterion,
             before=change.before,

@@ -11,13 +11,8 @@ from enforcer.contracts.history.comparison import Comparison, Lineage
 from enforcer.contracts.identity import subject
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.core.findings import Finding
-from enforcer.core.patterns import regex
 from enforcer.core.text import listed
 
-# The faults that setting the status back to open mends.
-STATUS_FAULT = regex(
-    r"^Passes in a draft|^This entry (is open by|has no status|has the unknown (status|state|passes))"
-)
 # Each one found costs a pass over the whole list.
 _MOST_CIRCLES = 20
 
@@ -27,6 +22,7 @@ class Fault(NamedTuple):
     fix: str
     criterion: Criterion | None = None
     line: int = 1
+    about_status: bool = False
 
     @property
     def identity(self) -> tuple[str, str]:
@@ -55,13 +51,20 @@ def _entry_faults(contract: Contract) -> Iterator[Fault]:
         if contract.draft:
             if entry.passing:
                 yield Fault(
-                    "Passes in a draft", "Set it back to open, or remove `draft` to lock the list.", entry
+                    "Passes in a draft",
+                    "Set it back to open, or remove `draft` to lock the list.",
+                    entry,
+                    about_status=True,
                 )
             continue
-        for fault in entry.faults:
-            problem = f"This entry {fault}"
+        for problem, about_status in entry.faults:
             fix = "Set it back with `enforcer check --fix`; docs/formats.md lists the status words."
-            yield Fault(problem, fix if STATUS_FAULT.search(problem) else "Correct the entry.", entry)
+            yield Fault(
+                f"This entry {problem}",
+                fix if about_status else "Correct the entry.",
+                entry,
+                about_status=about_status,
+            )
         if entry.status_field is None and _list_of(entry) in expecting:
             yield _no_status(entry)
         if structured_isc and entry.id is None:
@@ -73,7 +76,9 @@ def _entry_faults(contract: Contract) -> Iterator[Fault]:
 
 
 def _no_status(entry: Criterion) -> Fault:
-    return Fault("This entry has no status", "Mark it as open with `enforcer check --fix`.", entry)
+    return Fault(
+        "This entry has no status", "Mark it as open with `enforcer check --fix`.", entry, about_status=True
+    )
 
 
 def _structure_faults(contract: Contract) -> Iterator[Fault]:
@@ -163,9 +168,10 @@ def judge_validity(lineage: Lineage, comparison: Comparison) -> Iterator[Finding
         yield Finding(
             "contract-invalid",
             contract.path,
-            f"{fault.problem}{', as at the base' * is_old}.",
+            f"{fault.problem}, as at the base." if is_old else f"{fault.problem}.",
             fault.fix,
             fault.criterion.line if fault.criterion else fault.line,
             criterion=fault.criterion.label if fault.criterion else None,
             severity="warning" if is_old else "error",
+            about_status=fault.about_status,
         )

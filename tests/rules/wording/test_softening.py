@@ -1,6 +1,7 @@
 import pytest
 
-from enforcer.contracts.history.softening import note_lets_out, softening
+from enforcer.contracts.let_outs import note_lets_out
+from enforcer.rules.wording.softening import softening
 
 
 @pytest.mark.parametrize(

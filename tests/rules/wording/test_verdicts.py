@@ -3,8 +3,8 @@
 import pytest
 
 from enforcer.commands import amend
-from enforcer.contracts.history.softening import softening
 from enforcer.core.git import Repository
+from enforcer.rules.wording.softening import softening
 from tests.support.repo import PASSING_LOG, feature, rules
 
 LIST = "feature_list.json"

@@ -6,7 +6,7 @@ from enforcer.contracts.annotations import outside_brackets, split_notes, traile
 from enforcer.contracts.dialects.commands import as_command
 from enforcer.contracts.dialects.markdown.blocks import Block
 from enforcer.contracts.dialects.structured.vocabulary import state_of, without_box
-from enforcer.contracts.model import Criterion, State, Terms
+from enforcer.contracts.model import Criterion, EntryFault, State, Terms
 from enforcer.core.text import normalise, quoted
 
 BOX = r"\[(?P<box>[^\[\]]?|[A-Za-z][\w /-]{1,30})\](?!\()"
@@ -34,9 +34,13 @@ def _plain_probe(text: str) -> str:
     return f"{marker[0].strip('|(*_: ').capitalize()}: {text[marker.end() :].strip()}"
 
 
-def _state(box: str | None, text: str, put_away: bool) -> tuple[State, tuple[str, ...]]:
+def _state(box: str | None, text: str, put_away: bool) -> tuple[State, tuple[EntryFault, ...]]:
     state = state_of(box or "")
-    faults = () if state or box in ("/", ">", "!", "?") else (f"has the unknown status {quoted(f'[{box}]')}",)
+    faults = (
+        ()
+        if state or box in ("/", ">", "!", "?")
+        else (EntryFault(f"has the unknown status {quoted(f'[{box}]')}", about_status=True),)
+    )
     if state == "pass" and not text.startswith("~~") and not _DROPPED.match(text):
         # A tick beside a later "[SKIPPED]" is still a claim to pass, and is judged as one.
         return state, faults
@@ -83,7 +87,7 @@ def read_line(
         tuple(notes),
         (*unclear, *details),
         next(filter(None, map(as_command, locked_probes)), None),
-        faults=faults if claim else (*faults, "has no claim"),
+        faults=faults if claim else (*faults, EntryFault("has no claim")),
     )
 
 

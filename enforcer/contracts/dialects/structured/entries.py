@@ -17,7 +17,7 @@ from enforcer.contracts.dialects.structured.vocabulary import (
     state_of,
     without_box,
 )
-from enforcer.contracts.model import ALL_CLAIM_NAMES, CLAIM_NAMES, STAND_IN_CLAIMS, State, Terms
+from enforcer.contracts.model import ALL_CLAIM_NAMES, CLAIM_NAMES, STAND_IN_CLAIMS, EntryFault, State, Terms
 from enforcer.core.patterns import regex
 from enforcer.core.text import normalise, quoted
 
@@ -37,7 +37,7 @@ class Content(NamedTuple):
     citations: tuple[str, ...]
     command: str | None
     status_field: str | None
-    faults: tuple[str, ...]
+    faults: tuple[EntryFault, ...]
 
 
 class _Layout(NamedTuple):
@@ -98,21 +98,23 @@ def _verify_spec(value: Any) -> dict[str, Any] | None:
     return value if isinstance(value, dict) and any(leaves(value)) else None
 
 
-def _status(entry: dict[str, Any], keys: list[str]) -> tuple[State, list[str]]:
+def _status(entry: dict[str, Any], keys: list[str]) -> tuple[State, list[EntryFault]]:
     # `"completed": "2026-01-05"` is a date, not a status.
     state = state_of(entry[keys[0]])
-    faults: list[str] = []
+    faults: list[EntryFault] = []
     if state and len(keys) == 1:
         return state, faults
     states = {key: state_of(entry[key]) for key in keys}
     if state is None and canonical(keys[0]) in STATUS_FIELDS[:5]:
-        faults.append(f"has the unknown {keys[0]} {quoted(str(entry[keys[0]]))}")
+        faults.append(
+            EntryFault(f"has the unknown {keys[0]} {quoted(str(entry[keys[0]]))}", about_status=True)
+        )
     if "skip" in states.values():
         return "skip", faults
     for key in keys[1:]:
         # `tested` beside a failing `passes` is honest: it was tried, and failed.
         if state != "pass" and states[key] == "pass" and canonical(key) != "tested":
-            faults.append(f'is open by "{keys[0]}" but passing by "{key}"')
+            faults.append(EntryFault(f'is open by "{keys[0]}" but passing by "{key}"', about_status=True))
     return state or "open", faults
 
 
@@ -126,7 +128,7 @@ class _Additions:
         self.extras: list[tuple[str, str]] = []
         self.notes: list[str] = []
         self.citations: list[str] = []
-        self.faults: list[str] = []
+        self.faults: list[EntryFault] = []
 
     def take(self, key: str, name: str, role: Role, value: Any) -> None:
         if role in ("note", "evidence"):
@@ -138,7 +140,9 @@ class _Additions:
             polarity = str(value).strip().lower()
             self.negative = _POLARITIES.get(polarity, False)
             if polarity not in _POLARITIES:
-                self.faults.append(f"has the unknown polarity {quoted(polarity)}; use positive or negative")
+                self.faults.append(
+                    EntryFault(f"has the unknown polarity {quoted(polarity)}; use positive or negative")
+                )
         elif role == "verify" and (spec := _verify_spec(value)):
             self.verify = json.dumps(spec, sort_keys=True, ensure_ascii=False)
         elif role in ("skip", "keep") and not isinstance(value, list | dict):
@@ -198,7 +202,7 @@ def read_entry(entry: dict[str, Any] | str, free: frozenset[str]) -> Content:
     notes = list(more.notes)
     texts = _texts(entry, layout, notes)
     if _CLAIMS.isdisjoint(dict(texts)):
-        faults.append("has no description, title or claim")
+        faults.append(EntryFault("has no description, title or claim"))
     identifier = entry[layout.id] if layout.id else None
     terms = Terms(
         None if identifier is None else scalar_text(identifier) or None,

@@ -3,30 +3,14 @@
 import re
 from collections import Counter
 
-from enforcer.contracts.annotations import DATE, OPENING
+from enforcer.contracts.let_outs import ESCAPES
 from enforcer.core.patterns import regex
 from enforcer.core.text import quoted
 
 _WORD = regex(r"\d+(?:[.,]\d+)*|[^\W\d]+(?:['’]t)?|[,<>≤≥]")
-_ESCAPES = (
-    r"except(?! that)|unless|(?:where|when|if|as) "
-    r"(?:possible|feasible|practical|applicable|needed|available|time permits)"
-    r"|best[- ]effort|(?:not|no longer) (?:required|necessary)|nice[- ]to[- ]have|or (?:similar|equivalent)|good enough"
-)
 _LET_OUT = regex(
-    rf"(?i)\b({_ESCAPES}|or|optional(?:ly)?|ideally|eventually|usually|typically|mostly|excluding|apart from|other than"
+    rf"(?i)\b({ESCAPES}|or|optional(?:ly)?|ideally|eventually|usually|typically|mostly|excluding|apart from|other than"
     r"|in most cases|for now|only (?:on|for|in|if|when)|(?:try|tries|attempts?) to)\b"
-)
-_NOTE_LETS_OUT = regex(
-    rf"(?i)^{OPENING}(?:{DATE}:? *|note: *)?({_ESCAPES}|or|optional|only"
-    r"|excluding|but|apart from|other than|if|not (?:on|for|in)"
-    rf"|\w+ only(?=[\s*_.]*[)\]]|$))\b|\b({_ESCAPES})\b"
-)
-# "(not needed)" and "— won't do" take the whole claim out. "— skipped rows are logged" does not.
-_NOTE_DROPS = regex(
-    rf"(?i)^{OPENING}(?:{DATE}:? *|(?:note|status): *)?((?:not|no longer) (?:needed|applicable|relevant|in scope)"
-    r"|no longer applies|won['’]?t (?:do|fix|implement)|out of scope|moved to (?:the )?backlog"
-    r"|(?:skipped|dropped|descoped|waived|cancell?ed|obsolete|n/a)(?= *(?:[^\w\s]|$)| (?:by|for now|because|due to)\b))"
 )
 # Past this many new words a text is rewritten, and a "not" or an "or" among them tells nothing.
 _FEW_WORDS = 8
@@ -58,18 +42,6 @@ _UNITS = {
     "mb": 1e6,
     "gb": 1e9,
 }
-
-
-def note_lets_out(note: str, claim: str) -> str | None:
-    """The words by which a note takes something out of its claim."""
-    match = _NOTE_LETS_OUT.search(re.sub(r"`[^`]*`", "", note))
-    return (match[1] or match[2]) if match and (match[1] or match[2].lower() not in claim.lower()) else None
-
-
-def note_drops(note: str) -> str | None:
-    """The words by which a note says that an open criterion will not be done."""
-    match = _NOTE_DROPS.match(note)
-    return match[1] if match else None
 
 
 def _bounds(text: str) -> list[tuple[int, float, str]]:
@@ -111,7 +83,7 @@ def _let_out(before: str, after: str, removed: list[str], added: list[str]) -> s
     stem = before.rstrip(".")
     if after.startswith(stem) and (opening := _LET_OUT.match(after[len(stem) :].lstrip(" .,;(—–-"))):
         return opening[1]
-    return None if removed else next((words for words in escapes if re.fullmatch(_ESCAPES, words)), None)
+    return None if removed else next((words for words in escapes if re.fullmatch(ESCAPES, words)), None)
 
 
 def _flips_negation(removed: list[str], added: list[str]) -> bool:
