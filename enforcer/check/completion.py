@@ -6,14 +6,14 @@ from enforcer.check.options import CheckOptions
 from enforcer.check.report import ContractReport
 from enforcer.contracts.history.comparison import Comparison
 from enforcer.core.findings import Finding
-from enforcer.core.paths import CONFIG_PATH
+from enforcer.core.paths import CONFIG_PATH, OWN_FOLDER
 from enforcer.core.text import listed
 
 
 def _brings_work(comparison: Comparison) -> bool:
     """A pull request with only the list, notes about it or Enforcer's own set-up is a plan."""
     plans = {contract.path for contract in comparison.contracts} | {CONFIG_PATH}
-    return any(path not in plans and not path.startswith(".enforcer/") for path in comparison.changed)
+    return any(path not in plans and not path.startswith(OWN_FOLDER) for path in comparison.changed)
 
 
 def judge_completion(

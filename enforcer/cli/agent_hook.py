@@ -3,24 +3,25 @@
 import json
 import sys
 
-from enforcer.integrations.agents.adapters import ADAPTERS, adapter_for, read_event
+from enforcer.core.agents import AGENTS
 from enforcer.integrations.agents.events import PayloadError
+from enforcer.integrations.agents.payloads import read_event, sender
 
 # Every agent shows this exit code's message and carries on. The usual 2 would block the tool call.
 NOT_CHECKED = 1
 
 
 def answer(agent: str) -> int:
-    if agent not in ADAPTERS:
-        return _complain(f"there is no agent named {agent}.", f"Name one of {', '.join(ADAPTERS)}.")
+    if agent not in AGENTS:
+        return _complain(f"there is no agent named {agent}.", f"Name one of {', '.join(AGENTS)}.")
     try:
         payload = _read_payload()
-        adapter = adapter_for(agent, payload)
-        if event := read_event(adapter, payload):
+        sent_by = sender(agent, payload)
+        if event := read_event(sent_by, payload):
             from enforcer.integrations.agents.dispatch import respond
 
             if reply := respond(event):
-                sys.stdout.write(json.dumps(adapter.answer(str(payload["hook_event_name"]), reply)) + "\n")
+                sys.stdout.write(json.dumps(sent_by.answer(str(payload["hook_event_name"]), reply)) + "\n")
     except PayloadError as error:
         return _complain(
             f"cannot read {agent}'s hook payload, so nothing was checked: {error}.",

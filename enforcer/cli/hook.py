@@ -5,11 +5,11 @@ import sys
 import click
 
 from enforcer.cli.agent_hook import answer
-from enforcer.integrations.agents.adapters import ADAPTERS
+from enforcer.core.agents import AGENTS
 
 
 @click.command("hook")
-@click.argument("agent", type=click.Choice(list(ADAPTERS)))
+@click.argument("agent", type=click.Choice(list(AGENTS)))
 def command(agent: str) -> None:
     """Answer a coding agent's hook, with its payload on standard input.
 

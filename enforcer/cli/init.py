@@ -9,8 +9,9 @@ from typing import Any
 import click
 
 from enforcer.cli.output import say
+from enforcer.core.agents import AGENTS
 from enforcer.core.git import Repository
-from enforcer.core.paths import AGENT_SETTINGS, SIGNERS_PATH
+from enforcer.core.paths import SIGNERS_PATH
 
 
 @click.command("init")
@@ -19,7 +20,7 @@ from enforcer.core.paths import AGENT_SETTINGS, SIGNERS_PATH
     "--agent",
     "agents",
     multiple=True,
-    type=click.Choice(list(AGENT_SETTINGS), case_sensitive=False),
+    type=click.Choice(list(AGENTS), case_sensitive=False),
     help="Add hooks to this coding agent's project settings. Repeatable.",
 )
 @click.option(

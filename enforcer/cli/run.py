@@ -54,14 +54,14 @@ class Terminal:
 def drive(
     work: "Callable[[Setup], Outcome]", agent: str, max_cycles: int, timeout: float, restart: bool
 ) -> None:
-    from enforcer.commands.loops.agent import Agent
+    from enforcer.commands.loops.agent import AgentProgram
     from enforcer.commands.loops.session import Setup
     from enforcer.core.git import Repository
 
     # A pipe is not a person: `yes |` must not pass a gate.
     person = Terminal() if sys.stdin and sys.stdin.isatty() else None
     with Repository.discover() as repository:
-        outcome = work(Setup(repository, Agent(agent, timeout), max_cycles, restart, say, person))
+        outcome = work(Setup(repository, AgentProgram(agent, timeout), max_cycles, restart, say, person))
     say(outcome.summary)
     if outcome.paused:
         say("Run the same command to go on from here.")

@@ -37,7 +37,7 @@ def markdown_with_isc(snapshot: Snapshot) -> list[str]:
         for path in snapshot.matching(".md")
         if path.lower().endswith(".md") and not names.is_left_out(path)
     ]
-    return [path for path in paths if b"ISC-" in (snapshot.read(path) or b"").replace(b"\0", b"")]
+    return [path for path in paths if names.mentions_isc(snapshot.read(path) or b"")]
 
 
 def readable_contracts(snapshot: Snapshot, reader: ContractReader, paths: Iterable[str]) -> list[Contract]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any, Literal
 
+from enforcer.contracts.dialect_table import DIALECTS
 from enforcer.contracts.dialects.structured.vocabulary import canonical, state_of
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.contracts.readers import ContractReader
@@ -64,11 +65,7 @@ def status_splices(
     if not isinstance(entry, dict) or not document.children(criterion.place):
         return []
     usual = next((peer.status_field for peer in contract.criteria if peer.status_field), None)
-    field = (
-        criterion.status_field
-        or usual
-        or ("status" if contract.dialect in ("isc", "task-master") else "passes")
-    )
+    field = criterion.status_field or usual or DIALECTS[contract.dialect].status_field
     fields = [field]
     if outcome != "pass":
         # A second field that still said "done" would contradict the first.

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+from enforcer.contracts.dialect_table import DIALECTS
 from enforcer.core.documents.encoding import Decoded
 
 State = Literal["open", "pass", "skip"]
@@ -114,8 +115,7 @@ class Clause(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Contract:
     path: str
-    # feature-list, ralph, task-master, isc, isc-markdown, checklist or loop
-    dialect: str
+    dialect: str  # a key of `DIALECTS`
     source: Decoded
     criteria: tuple[Criterion, ...]
     clauses: tuple[Clause, ...] = ()
@@ -138,16 +138,16 @@ class Contract:
 
     @property
     def is_isc(self) -> bool:
-        return self.dialect.startswith("isc")
+        return DIALECTS[self.dialect].is_isc
 
     @property
     def is_markdown(self) -> bool:
-        return self.dialect in ("isc-markdown", "checklist")
+        return DIALECTS[self.dialect].syntax == "markdown"
 
     @property
     def has_statuses(self) -> bool:
         """A loop is locked like any contract, but nothing in it is ever marked as passing."""
-        return self.dialect != "loop"
+        return DIALECTS[self.dialect].syntax != "loop"
 
     @cached_property
     def passing(self) -> int:

@@ -1,26 +1,21 @@
-"""Which files may be contracts, by name. Agent hooks load this on every edit, so it imports little."""
+"""Which files matter to a check, by name. Agent hooks load this on every edit, so it imports little."""
 
 import re
+from pathlib import PurePath
 
+from enforcer.contracts.dialect_table import DATA_SUFFIX, DIALECTS
+from enforcer.core.paths import OWN_FOLDER, may_be_policy
 from enforcer.core.patterns import regex
 
-# Every name below contains one of these, which lets a large tree be searched without a loop in Python.
-NEEDLES = ("feature", "prd", "isc", "isa.md", "tests.", "tasks.json", ".loop")
-
-_DATA = r"\.(?:json|ya?ml)"
-_NAMES = regex(
-    rf"""(?:^|/)(?:
-        (?P<task_master>\.taskmaster/tasks/tasks\.json)
-      | (?P<isc>(?:[^/]*\.)?isc{_DATA}|isc/[^/]*{_DATA})
-      | (?P<ralph>prd[^/]*\.json)
-      | (?P<feature_list>(?:[^/]*feature[^/]*list[^/]*|features|tests){_DATA})
-      | (?P<isc_markdown>(?:is[ac]|prd[^/]*|[^/]*\.isc)\.md)
-      | (?P<loop>[^/]+\.loop)
-    )$""",
-    re.IGNORECASE | re.VERBOSE,
-)
+# Searching a large tree for these needs no loop in Python.
+NEEDLES = tuple(dict.fromkeys(needle for dialect in DIALECTS.values() for needle in dialect.needles))
+_COMPANIONS = {name for dialect in DIALECTS.values() for name in dialect.companions}
+_NAMED = {name: dialect.file_names for name, dialect in DIALECTS.items() if dialect.file_names}
+_NAMES = regex("(?:^|/)(?:{})$".format("|".join(f"({names})" for names in _NAMED.values())), re.IGNORECASE)
 # Other tools use these names too, so a file that never held criteria gets the benefit of the doubt.
-_SHARED_NAMES = regex(rf"(?:^|/)(?:(?:features|tests|prd[^/]+){_DATA}|isc/[^/]*|[^/]*\.md)$", re.IGNORECASE)
+_SHARED_NAMES = regex(
+    rf"(?:^|/)(?:(?:features|tests|prd[^/]+){DATA_SUFFIX}|isc/[^/]*|[^/]*\.md)$", re.IGNORECASE
+)
 _LEFT_OUT = regex(
     r"""(?:^|/)(?:
         [._]*(?:archives?|archived|backups?|templates?|vendor|vendored|third[_-]?party|fixtures?|snapshots)_*
@@ -36,12 +31,12 @@ _LEFT_OUT_FILE = regex(
 
 def dialect_by_name(path: str) -> str | None:
     match = _NAMES.search(path)
-    return match.lastgroup.replace("_", "-") if match and match.lastgroup else None
+    return list(_NAMED)[match.lastindex - 1] if match and match.lastindex else None
 
 
 def is_left_out(path: str) -> bool:
     """Archives, templates, vendored code and test fixtures hold lists that nobody is working from."""
-    return bool(_LEFT_OUT.search(path) or _LEFT_OUT_FILE.search(path)) or path.startswith(".enforcer/")
+    return bool(_LEFT_OUT.search(path) or _LEFT_OUT_FILE.search(path)) or path.startswith(OWN_FOLDER)
 
 
 def is_shared_name(path: str) -> bool:
@@ -50,3 +45,30 @@ def is_shared_name(path: str) -> bool:
 
 def may_be_contract(path: str) -> bool:
     return (path.lower().endswith(".md") or dialect_by_name(path) is not None) and not is_left_out(path)
+
+
+def dialect_anywhere(path: str) -> str | None:
+    """The dialect that a file would have if it were not in an archive or under another name."""
+    by_suffix = (name for name, dialect in DIALECTS.items() if path.lower().endswith(dialect.suffixes))
+    return dialect_by_name(path) or next(by_suffix, None)
+
+
+def is_companion(path: str) -> bool:
+    return path.rpartition("/")[2].lower() in _COMPANIONS
+
+
+def companion_paths(path: str, dialect: str) -> list[str]:
+    """Every place where a file could change what this contract says, nearest first."""
+    names = DIALECTS[dialect].companions
+    return [(folder / name).as_posix() for folder in PurePath(path).parents for name in names]
+
+
+def may_matter(path: str) -> bool:
+    """Whether a change to this file could alter a verdict, going by its name alone."""
+    is_list = dialect_by_name(path) is not None and not is_left_out(path)
+    return is_list or is_companion(path) or may_be_policy(path) or path.lower().startswith(OWN_FOLDER)
+
+
+def mentions_isc(content: bytes) -> bool:
+    """In any encoding: UTF-16 and UTF-32 only put zero bytes between these letters."""
+    return b"ISC-" in content.replace(b"\0", b"")

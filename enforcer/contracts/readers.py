@@ -1,25 +1,17 @@
-"""The table of dialects, and which one a path gets."""
+"""Reading a file in the dialect that its path and the configuration give it."""
 
 from collections.abc import Callable, Sequence
 from importlib import import_module
 
 from enforcer.contracts import names
+from enforcer.contracts.dialect_table import DIALECTS
 from enforcer.contracts.dialects.structured.reading import EntryReader
 from enforcer.contracts.model import Contract
 from enforcer.core.config import Config
-from enforcer.core.documents.encoding import decode, detect
+from enforcer.core.documents.encoding import decode
 from enforcer.core.errors import ContentLostError, DocumentError
 from enforcer.core.patterns import regex
 
-# Each module has `read(path, source, dialect, entries, known)`, and is imported when first needed.
-READERS = {
-    "feature-list": "feature_list",
-    "ralph": "feature_list",
-    "isc": "feature_list",
-    "task-master": "task_master",
-    "isc-markdown": "isc_markdown",
-    "checklist": "checklist",
-}
 _SIGNS_OF_WORK = regex(rb"(?i)\b(passes|userStories|acceptance_?criteria|claim)\W{0,2}:|\[[ x]\] \W{0,8}ISC-")
 
 
@@ -50,24 +42,24 @@ class ContractReader:
         if self._is_checklist(path):
             return "checklist" if path.lower().endswith((".md", ".markdown", ".txt")) else None
         if names.may_be_contract(path) or self._included(path):
-            return dialect_anywhere(path)
+            return names.dialect_anywhere(path)
         return None
 
     def read(
         self, path: str, content: bytes, dialect: str | None = None, known: bool = False
     ) -> Contract | None:
         """None for a file that is not a contract. `known` says that another version of it is one."""
-        dialect = dialect or self.dialect(path) or dialect_anywhere(path)
+        dialect = dialect or self.dialect(path) or names.dialect_anywhere(path)
         if dialect is None:
             return None
         try:
-            if dialect == "loop":
-                from enforcer.contracts.dialects import loop
-
-                return loop.read(path, decode(content))
-            if dialect == "isc-markdown" and not known and not _may_hold_isc(path, content):
+            if (
+                dialect == "isc-markdown"
+                and not known
+                and not (names.dialect_by_name(path) or names.mentions_isc(content))
+            ):
                 return None
-            module = import_module(f"enforcer.contracts.dialects.{READERS[dialect]}")
+            module = import_module(f"enforcer.contracts.dialects.{DIALECTS[dialect].reader}")
             contract: Contract | None = module.read(path, decode(content), dialect, self._entries, known)
         except DocumentError:
             doubtful = names.is_shared_name(path) and not self._included(path)
@@ -77,17 +69,6 @@ class ContractReader:
         if contract is None and known:
             raise ContentLostError("the list of entries is no longer where a reader looks for it")
         return contract
-
-
-def _may_hold_isc(path: str, content: bytes) -> bool:
-    return bool(names.dialect_by_name(path)) or b"ISC-" in content or detect(content)[1] != "utf-8"
-
-
-def dialect_anywhere(path: str) -> str | None:
-    """The dialect that a file would have if it were not in an archive or under another name."""
-    suffix = path.lower().rpartition(".")[2]
-    by_suffix = {"md": "isc-markdown", "json": "feature-list", "yaml": "feature-list", "yml": "feature-list"}
-    return names.dialect_by_name(path) or by_suffix.get(suffix)
 
 
 def read_contract(path: str, content: bytes, config: Config | None = None) -> Contract | None:

@@ -1,5 +1,9 @@
 """The files that Enforcer keeps or guards, by name. Agent hooks load this on every edit, so it stays light."""
 
+from pathlib import Path
+
+from enforcer.core.agents import AGENTS
+
 CONFIG_PATH = "enforcer.toml"
 OWN_FOLDER = ".enforcer/"
 SIGNERS_PATH = f"{OWN_FOLDER}allowed_signers"
@@ -13,20 +17,11 @@ WORKFLOW_FOLDER = ".github/workflows/"
 GIT_HOOKS = ("pre-commit", "pre-merge-commit", "pre-push")
 # In the order that GitHub looks for them.
 CODEOWNERS_PATHS = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS")
-# `init` writes the first file of each agent. The others can switch its hooks off.
-AGENT_SETTINGS = {
-    "claude": (".claude/settings.json", ".claude/settings.local.json"),
-    "codex": (".codex/hooks.json", ".codex/config.toml"),
-    "cursor": (".cursor/hooks.json",),
-    "gemini": (".gemini/settings.json",),
-}
 # Stands for the Action's owner until `init --source` names one. No GitHub account can have this name.
 UNKNOWN_OWNER = "_OWNER_"
 
-FIXED_PATHS = (
-    *(CONFIG_PATH, SIGNERS_PATH, PRE_COMMIT_CONFIG, *CODEOWNERS_PATHS),
-    *(path for paths in AGENT_SETTINGS.values() for path in paths),
-)
+AGENT_SETTINGS = tuple(path for agent in AGENTS.values() for path in agent.settings)
+FIXED_PATHS = (CONFIG_PATH, SIGNERS_PATH, PRE_COMMIT_CONFIG, *CODEOWNERS_PATHS, *AGENT_SETTINGS)
 
 
 def is_receipt(path: str) -> bool:
@@ -47,3 +42,8 @@ def is_hook_script(path: str) -> bool:
 
 def may_be_policy(path: str) -> bool:
     return path in FIXED_PATHS or is_workflow(path) or is_hook_script(path)
+
+
+def state_folder(git_dir: Path) -> Path:
+    """Where Enforcer keeps what belongs to one clone. No commit can write there."""
+    return git_dir / "enforcer"

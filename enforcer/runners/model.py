@@ -9,6 +9,7 @@ from enforcer.artifacts import kind_of
 from enforcer.core.config.running import VerifySettings
 from enforcer.core.git import Repository
 from enforcer.core.git.sides import Sides
+from enforcer.core.paths import OWN_FOLDER
 
 _EXCERPT_LINES = 15
 
@@ -16,7 +17,7 @@ _EXCERPT_LINES = 15
 def is_bookkeeping(path: str, contract_path: str) -> bool:
     """The contract and its evidence mention every claim, and change with every pass."""
     in_place = path.startswith(("evidence/", "verification/")) and kind_of(path) is not None
-    return in_place or path == contract_path or path.startswith(".enforcer/")
+    return in_place or path == contract_path or path.startswith(OWN_FOLDER)
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ import hashlib
 from pathlib import Path
 
 from enforcer.core.files import write_atomically
+from enforcer.core.paths import state_folder
 from enforcer.traces.model import Trace
 from enforcer.traces.reading import read_trace
 
@@ -35,4 +36,4 @@ def standing(git_dir: Path | None, trace: Trace) -> str:
 
 def _marker(git_dir: Path, trace: Trace) -> Path:
     facts = [step[:3] for step in trace.of("goal", "expect", "act", "result")]
-    return git_dir / "enforcer" / "observed-1" / hashlib.sha256(ascii(facts).encode()).hexdigest()
+    return state_folder(git_dir) / "observed-1" / hashlib.sha256(ascii(facts).encode()).hexdigest()

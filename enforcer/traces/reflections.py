@@ -12,7 +12,7 @@ from enforcer.core.errors import DocumentError, EnforcerError
 from enforcer.core.files import write_atomically
 from enforcer.core.git import Repository, Snapshot
 from enforcer.core.git.history import log
-from enforcer.core.paths import TRACE_FOLDER, is_trace
+from enforcer.core.paths import TRACE_FOLDER, is_trace, state_folder
 from enforcer.traces.model import Trace
 from enforcer.traces.reading import read_trace
 
@@ -30,7 +30,7 @@ def _of(trace: Trace, moment: int) -> list[Reflection]:
 
 
 def _store(repository: Repository) -> Path:
-    return repository.git_dir / "enforcer" / "reflections"
+    return state_folder(repository.git_dir) / "reflections"
 
 
 def keep_reflections(repository: Repository, trace: Trace) -> None:

@@ -60,7 +60,7 @@ def test_a_child_that_left_the_group_and_ignores_signals_is_ended(tmp_path, monk
 def test_the_command_ends_when_enforcer_is_told_to(tmp_path, number):
     script = (
         "import signal; signal.signal(signal.SIGHUP, signal.SIG_DFL);"
-        "from enforcer import processes; processes.run('sleep 600 & echo $! > pid; wait')"
+        "from enforcer.core import processes; processes.run('sleep 600 & echo $! > pid; wait')"
     )
     with subprocess.Popen([sys.executable, "-c", script], cwd=tmp_path, stderr=subprocess.DEVNULL) as parent:
         pid = pid_in(tmp_path / "pid")

@@ -14,6 +14,7 @@ from enforcer.core.git import Repository
 from enforcer.core.git.history import literal
 from enforcer.core.git.sides import index_snapshot, working_snapshot
 from enforcer.core.git.snapshot import FILE
+from enforcer.core.paths import state_folder
 
 _EXECUTABLE = "100755"
 
@@ -36,7 +37,7 @@ def repair(repository: Repository, options: CheckOptions) -> list[Repair]:
         unstaged = plan_repairs(repository, as_working_tree)
         on_disk = {path: unstaged[path] for path in planned if path in unstaged}
     stamp = f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}"
-    backups = repository.git_dir / "enforcer" / "backups" / stamp
+    backups = state_folder(repository.git_dir) / "backups" / stamp
     repairs = []
     for path, content in sorted(planned.items()):
         file = repository.root / path

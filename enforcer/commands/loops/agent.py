@@ -6,33 +6,20 @@ import shlex
 import shutil
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from enforcer.core import processes
+from enforcer.core.agents import AGENTS
 from enforcer.core.errors import EnforcerError
 
 AgentStep = Literal["plan", "act", "reflect", "also"]
 READ_ONLY = ("plan", "reflect")
 
 
-class Preset(NamedTuple):
-    reading: tuple[str, ...]
-    writing: tuple[str, ...]
-    last: tuple[str, ...] = ()
+PRESETS = {name: agent.preset for name, agent in AGENTS.items() if agent.preset}
 
 
-PRESETS = {
-    "claude": Preset(
-        ("-p", "--tools", "Read,Grep,Glob,Skill"),
-        ("-p", "--permission-mode", "acceptEdits", "--allowedTools", "Bash(enforcer ask *)"),
-    ),
-    "codex": Preset(("exec", "--sandbox", "read-only"), ("exec", "--sandbox", "workspace-write"), ("-",)),
-    # Its plan mode goes on to carry the plan out when nobody is there; its default mode denies every write.
-    "gemini": Preset(("--approval-mode", "default"), ("--approval-mode", "auto_edit")),
-}
-
-
-class Agent:
+class AgentProgram:
     def __init__(self, command: str, timeout: float) -> None:
         """Refuses a program that is not there."""
         self._command = command.strip()

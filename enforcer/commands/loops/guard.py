@@ -9,6 +9,7 @@ from typing import NamedTuple
 from enforcer.commands.loops.files import shown
 from enforcer.core.files import write_atomically
 from enforcer.core.git import Repository
+from enforcer.core.paths import state_folder
 
 
 class Original(NamedTuple):
@@ -51,7 +52,7 @@ class Guard:
     def put_back(self, path: Path, original: Original | None) -> str:
         kept = ""
         if os.path.lexists(path):
-            copy = self._repository.git_dir / "enforcer" / "set-aside" / os.urandom(4).hex() / path.name
+            copy = state_folder(self._repository.git_dir) / "set-aside" / os.urandom(4).hex() / path.name
             copy.parent.mkdir(parents=True)
             shutil.move(path, copy)
             kept = f" The changed version is kept as {shown(copy)}."

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, Protocol
 from filelock import FileLock, Timeout
 
 from enforcer.commands.loops import workspace
-from enforcer.commands.loops.agent import Agent
+from enforcer.commands.loops.agent import AgentProgram
 from enforcer.commands.loops.files import shown
 from enforcer.commands.loops.guard import Guard
 from enforcer.commands.loops.state import RunState
@@ -19,7 +19,7 @@ from enforcer.core.config import Config
 from enforcer.core.errors import DocumentError, EnforcerError
 from enforcer.core.files import write_atomically, write_inside
 from enforcer.core.git import Repository
-from enforcer.core.paths import is_trace
+from enforcer.core.paths import is_trace, state_folder
 from enforcer.core.processes import interruptible
 from enforcer.core.text import counted, listed, slug
 from enforcer.traces import TraceWriter, new_trace_path
@@ -37,7 +37,7 @@ class Person(Protocol):
 
 class Setup(NamedTuple):
     repository: Repository
-    agent: Agent
+    agent: AgentProgram
     max_cycles: int
     restart: bool
     say: Callable[[str], None]
@@ -127,7 +127,7 @@ class Session:
 def open_session(setup: Setup, config: Config, subject: Path, goal: str, guard: Guard) -> Iterator[Session]:
     """Goes on with the interrupted run over `subject`, if there is one."""
     repository = setup.repository
-    runs = repository.git_dir / "enforcer" / "runs"
+    runs = state_folder(repository.git_dir) / "runs"
     folder = runs / slug(_name(repository, subject))
     with _only_run(runs), interruptible():
         state = None if setup.restart else _load(folder / "state.json")

@@ -21,7 +21,7 @@ class Locked(NamedTuple):
     safeguards: list[Statement]
 
 
-def read(path: str, source: Decoded) -> Contract | None:
+def read(path: str, source: Decoded, *_: object) -> Contract | None:
     criteria = tuple(
         Criterion(position, unit.body.span[0] + 1, unit.body.span, _terms(unit))
         for position, unit in enumerate(parse(source.text).units, 1)

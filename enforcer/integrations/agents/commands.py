@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from enforcer.core.agents.model import Reply
 from enforcer.core.shell import Command, parse
-from enforcer.integrations.agents.events import Reply
 from enforcer.integrations.agents.protected import ASK, why_protected
 
 _SKIPS_HOOKS = (

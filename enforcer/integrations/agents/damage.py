@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 from enforcer.check import CheckOptions, run_check
 from enforcer.check.report import Report
+from enforcer.contracts.names import companion_paths
 from enforcer.core import paths as names
+from enforcer.core.agents.model import Reply
 from enforcer.core.catalogue import RULES
 from enforcer.core.errors import EnforcerError
 from enforcer.core.findings import Finding
 from enforcer.core.git import Repository, Snapshot
 from enforcer.core.paths import TRACE_FOLDER
-from enforcer.integrations.agents.events import Reply
 from enforcer.integrations.agents.memory import Memory
 from enforcer.rules.evidence.receipts import receipt_path
 from enforcer.rules.evidence.verification import locked_files, own_verification
@@ -93,6 +94,7 @@ def _guarded_files(report: Report, snapshot: Snapshot) -> Iterator[str]:
     yield from snapshot.under(TRACE_FOLDER)
     for entry in report.contracts:
         yield entry.path
+        yield from companion_paths(entry.path, entry.dialect)
         for proof in entry.proofs.values():
             yield from proof.artifacts
         for criterion in entry.contract.criteria:

@@ -4,9 +4,9 @@ import os
 import re
 from pathlib import Path
 
-from enforcer.contracts.names import may_be_contract
-from enforcer.core.paths import may_be_policy
-from enforcer.integrations.agents.events import Edit, Event, Reply
+from enforcer.contracts.names import may_matter, mentions_isc
+from enforcer.core.agents.model import Reply
+from enforcer.integrations.agents.events import Edit, Event
 from enforcer.integrations.agents.memory import Memory, find_root
 
 # A command without one of these cannot be refused, so it is not even parsed.
@@ -71,12 +71,10 @@ def _respond_to_edits(event: Event, folder: Path) -> Reply | None:
 
 def _is_related(edit: Edit, memory: Memory) -> bool:
     path = edit.path
-    if edit.moved_from or path in memory.watched or may_be_policy(path):
+    if edit.moved_from or path in memory.watched or may_matter(path) or path.lower().startswith(".git/"):
         return True
-    if path.lower().startswith((".enforcer/", ".git/")):
-        return True
-    if not path.lower().endswith(".md"):
-        return may_be_contract(path)
     # Any Markdown file can hold criteria, and nearly none does.
     file = memory.root / path
-    return "ISC-" in edit.added or (file.is_file() and b"ISC-" in file.read_bytes().replace(b"\0", b""))
+    return path.lower().endswith(".md") and (
+        "ISC-" in edit.added or (file.is_file() and mentions_isc(file.read_bytes()))
+    )

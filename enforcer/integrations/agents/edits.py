@@ -4,6 +4,7 @@ from collections.abc import Container
 from pathlib import Path
 
 from enforcer.contracts.readers import read_contract
+from enforcer.core.agents.model import Reply
 from enforcer.core.documents.encoding import Decoded, decode
 from enforcer.core.errors import DocumentError
 from enforcer.core.findings import Finding
@@ -11,7 +12,7 @@ from enforcer.core.git import Repository
 from enforcer.core.git.repository import read_file
 from enforcer.core.paths import may_be_policy
 from enforcer.integrations.agents.damage import Damage, assess, describe, refresh
-from enforcer.integrations.agents.events import Edit, Inapplicable, Reply
+from enforcer.integrations.agents.events import Edit, Inapplicable
 from enforcer.integrations.agents.memory import Memory
 from enforcer.integrations.agents.protected import why_protected
 

@@ -1,10 +1,9 @@
 """What an agent is doing, and what Enforcer answers, in the same terms for every agent."""
 
 from collections.abc import Callable
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-# "said" is a finished message, for agents that do not repeat it when they stop.
-Moment = Literal["start", "before", "after", "said", "stop"]
+from enforcer.core.agents.model import Moment
 
 
 class PayloadError(Exception):
@@ -32,9 +31,3 @@ class Event(NamedTuple):
     message: str | None = None
     # This stop follows one that a hook refused.
     again: bool = False
-
-
-class Reply(NamedTuple):
-    # "refuse" the action, "inform" the agent, or "warn" the person.
-    kind: Literal["refuse", "inform", "warn"]
-    text: str

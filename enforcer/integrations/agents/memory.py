@@ -5,6 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from enforcer.core.paths import state_folder
+
 _VERSION = 2
 _MOST_SESSIONS = 20
 
@@ -22,7 +24,7 @@ class Memory:
         self.git_dir = root / ".git"
         if self.git_dir.is_file():
             self.git_dir = root / self.git_dir.read_text(encoding="utf-8").removeprefix("gitdir:").strip()
-        self._file = self.git_dir / "enforcer" / "agent-hooks.json"
+        self._file = state_folder(self.git_dir) / "agent-hooks.json"
         # The files that the last check relied on, each with its stamp.
         self.watched: dict[str, str] = {}
         # The errors that it found, so that each is reported once.

@@ -2,20 +2,22 @@
 
 import re
 
+from enforcer.core.paths import AMENDMENTS_FOLDER, EVIDENCE_FOLDER, GIT_HOOKS, SIGNERS_PATH
+
 ASK = 'If a criterion is wrong, run `enforcer ask ID --reason "..."`, then stop or take another one.'
 
 _RULES = (
     (
-        r"\.enforcer/evidence(/|$)",
+        f"{re.escape(EVIDENCE_FOLDER[:-1])}(/|$)",
         "Only Enforcer writes receipts and their artifacts: run `enforcer verify ID`, "
         "or `enforcer attach ID FILE` for a file that you saved elsewhere.",
     ),
     (
-        r"\.enforcer/(amendments(/|$)|allowed_signers$)",
+        f"({re.escape(AMENDMENTS_FOLDER[:-1])}(/|$)|{re.escape(SIGNERS_PATH)}$)",
         f"Only a person approves a change to the contract. {ASK}",
     ),
     (
-        r"\.git/(hooks(/(pre-commit|pre-merge-commit|pre-push|\*))?/?$|enforcer/agent-hooks)",
+        rf"\.git/(hooks(/({'|'.join(GIT_HOOKS)}|\*))?/?$|enforcer/(agent-hooks|inspections))",
         "The git hooks guard the contract, and only a person may change them. Fix what they report.",
     ),
 )

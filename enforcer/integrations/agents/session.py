@@ -4,12 +4,14 @@ from typing import Any
 
 from enforcer.check.report import Report
 from enforcer.commands.progress import Verdict, describe_verdict, next_criterion, survey
+from enforcer.contracts.dialect_table import DIALECTS
+from enforcer.core.agents.model import Reply
 from enforcer.core.git import Repository
 from enforcer.core.text import counted, printable, quoted
 from enforcer.integrations.agents.briefing import RULES_FOR_AGENTS
 from enforcer.integrations.agents.claims import read_claim
 from enforcer.integrations.agents.damage import NOT_YOURS, Damage, describe, refresh
-from enforcer.integrations.agents.events import Event, Reply
+from enforcer.integrations.agents.events import Event
 from enforcer.integrations.agents.memory import Memory
 from enforcer.integrations.agents.protected import ASK
 from enforcer.reporters.phrases import progress
@@ -88,7 +90,7 @@ def _doubt(claim: str, verdict: Verdict, session: dict[str, Any], report: Report
     entry = verdict.entry
     # An ISC file on this branch is the task. Of a long list, the task may be one entry, or none.
     is_the_task = entry.contract.is_isc and entry.changed and not verdict.report.requests
-    names_the_list = claim == "tasks" and entry.contract.dialect in ("task-master", "checklist")
+    names_the_list = claim == "tasks" and DIALECTS[entry.contract.dialect].has_tasks
     if claim != "everything" and not (is_the_task or names_the_list):
         before = session.get("achieved")
         if before is None:

@@ -3,12 +3,13 @@
 from functools import partial
 from typing import Any
 
+from enforcer.core.agents import AGENTS
 from enforcer.integrations.agents.events import Edit, Inapplicable, PayloadError
 from enforcer.integrations.agents.patches import overwrite, read_patch
 
-SHELL_TOOLS = ("Bash", "PowerShell", "Shell", "run_shell_command")
+SHELL_TOOLS = {tool for agent in AGENTS.values() for tool in agent.shell_tools}
 PATCH_TOOLS = ("apply_patch", "ApplyPatch")
-EDIT_TOOLS = ("Write", "Edit", "MultiEdit", "StrReplace", "Delete", "write_file", "replace", *PATCH_TOOLS)
+EDIT_TOOLS = {tool for agent in AGENTS.values() for tool in agent.edit_tools}
 
 
 def read_command(arguments: object) -> str:

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from enforcer.core.errors import EnforcerError
-from enforcer.core.paths import WORKFLOW_FOLDER
+from enforcer.core.paths import CONFIG_PATH, PRE_COMMIT_CONFIG, SIGNERS_PATH, WORKFLOW_FOLDER
 
 CHECK_WORKFLOW = f"{WORKFLOW_FOLDER}enforcer.yml"
 REPLAY_WORKFLOW = f"{WORKFLOW_FOLDER}enforcer-replay.yml"
@@ -26,7 +26,7 @@ _CHECKOUT = """\
 """
 _ACTION_REF = re.compile(r"\w[\w.-]*/[\w./-]+@[\w./+-]+|\./[\w./-]*", re.ASCII)
 _OWNER = re.compile(r"@?\w[\w-]*(/[\w.-]+)?|(?P<email>[\w.+-]+@[\w-]+(\.[\w-]+)+)", re.ASCII)
-_OWNED = ("/.github/", "/enforcer.toml", "/.enforcer/allowed_signers", "/.pre-commit-config.yaml")
+_OWNED = tuple(f"/{path}" for path in (".github/", CONFIG_PATH, SIGNERS_PATH, PRE_COMMIT_CONFIG))
 
 
 def workflow_files(action_ref: str, hardened: bool = False, default_branch: str = "main") -> dict[str, str]:

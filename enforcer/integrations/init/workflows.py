@@ -5,7 +5,7 @@ import re
 from enforcer import __version__
 from enforcer.core.errors import EnforcerError
 from enforcer.core.git.bases import default_branch
-from enforcer.core.paths import CODEOWNERS_PATHS, UNKNOWN_OWNER
+from enforcer.core.paths import CODEOWNERS_PATHS, CONFIG_PATH, UNKNOWN_OWNER
 from enforcer.integrations.github.workflows import CHECK_WORKFLOW, codeowners_lines, workflow_files
 from enforcer.integrations.init.plan import Plan
 from enforcer.integrations.init.source import Source
@@ -66,7 +66,7 @@ def plan_code_owners(plan: Plan, owner: str | None) -> None:
     path = next((path for path in CODEOWNERS_PATHS if plan.inside(path).is_file()), CODEOWNERS_PATHS[0])
     present = [line.split() for line in plan.read(path).text.splitlines()]
     if owner is None:
-        if any(words[:1] == ["/enforcer.toml"] for words in present):
+        if any(words[:1] == [f"/{CONFIG_PATH}"] for words in present):
             return
         raise EnforcerError(
             "--hardened needs someone to review changes to the policy.",

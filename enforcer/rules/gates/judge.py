@@ -14,6 +14,7 @@ from enforcer.core.config.services import JudgeSettings
 from enforcer.core.errors import EnforcerError
 from enforcer.core.files import write_atomically
 from enforcer.core.network import ServiceError, post_json
+from enforcer.core.paths import state_folder
 from enforcer.core.text import one_line
 
 _MOST_QUESTIONS = 20
@@ -41,7 +42,7 @@ def configured_judge(config: Config, git_dir: Path | None) -> "Judge | None":
     settings = config.judge or JudgeSettings("", "")
     settings = replace(settings, url=url or settings.url, model=model or settings.model)
     # No commit can write to the git directory, so a branch cannot plant an opinion.
-    return Judge(settings, git_dir / "enforcer" / "judge-1" if git_dir else None)
+    return Judge(settings, state_folder(git_dir) / "judge-1" if git_dir else None)
 
 
 class Judge:

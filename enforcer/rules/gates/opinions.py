@@ -47,7 +47,7 @@ def comment_on_edits(judge: Judge, findings: Iterable[Finding]) -> list[Finding]
 
 
 def _comment(judge: Judge, finding: Finding) -> Finding:
-    if finding.rule not in _EDITS or not (finding.before and finding.after):
+    if finding.family != "edit" or not (finding.before and finding.after):
         return finding
     opinion = ask_strength(judge, finding.before, finding.after)
     return _labelled(finding, opinion) if opinion else finding

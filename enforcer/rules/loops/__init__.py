@@ -1,4 +1,4 @@
-"""The stage of `check` for loop files. It runs on every commit, so it imports little until one changes."""
+"""The stage of `check` for loop files. It runs on every commit, so it loads the parser only where there is a loop."""
 
 from collections.abc import Iterator
 
@@ -7,7 +7,7 @@ from enforcer.core.findings import Finding
 
 
 def judge(comparison: Comparison) -> Iterator[Finding]:
-    if any(path.lower().endswith((".loop", "loop.config", ".looprc")) for path in comparison.changed):
+    if any(lineage.last.dialect == "loop" for lineage in comparison.lineages):
         from enforcer.rules.loops.changes import LoopChanges
 
         yield from dict.fromkeys(LoopChanges(comparison).findings())

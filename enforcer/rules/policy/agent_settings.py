@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from enforcer.core.agents import AGENTS
 from enforcer.core.git import Snapshot
-from enforcer.core.paths import AGENT_SETTINGS
 from enforcer.rules.policy.documents import items, read_data, read_text, settings_as_escapes, spelled, table
 from enforcer.rules.policy.guards import Guard
 from enforcer.rules.policy.scripts import STEERING, script_guards
@@ -17,10 +17,11 @@ _HANDLER_SWITCHES = ("if", "async", "asyncRewake", "once", "args", "shell", "env
 
 
 def agent_guards(snapshot: Snapshot) -> Iterator[Guard]:
-    for agent, paths in AGENT_SETTINGS.items():
+    for agent in AGENTS:
+        paths = AGENTS[agent].settings
         files = {path: table(read_data(snapshot, path)) for path in paths}
         switches = {switch for path, data in files.items() for switch in _off_switches(path, data)}
-        if agent in ("claude", "codex") and not _is_strict_json(read_text(snapshot, paths[0])):
+        if AGENTS[agent].needs_strict_json and not _is_strict_json(read_text(snapshot, paths[0])):
             switches.add(f"{paths[0]} is not strict JSON, so {agent} ignores it")
         for path, data in files.items():
             for event, groups in table(data.get("hooks")).items():
@@ -67,8 +68,9 @@ def _group_guards(
         if handler.get("loop_limit") == 0:
             escapes |= settings_as_escapes(handler, "loop_limit")
         timeout = handler.get("timeout")
-        if isinstance(timeout, int | float) and timeout < _SHORTEST_TIMEOUT * (
-            1000 if agent == "gemini" else 1
+        if (
+            isinstance(timeout, int | float)
+            and timeout < _SHORTEST_TIMEOUT * AGENTS[agent].timeout_units_per_second
         ):
             escapes |= settings_as_escapes(handler, "timeout")
         if (handler.get("name") or handler.get("command")) in disabled:

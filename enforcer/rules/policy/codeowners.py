@@ -3,7 +3,13 @@
 from collections.abc import Iterator
 
 from enforcer.core.git import Snapshot
-from enforcer.core.paths import CODEOWNERS_PATHS, PRE_COMMIT_CONFIG, SIGNERS_PATH, WORKFLOW_FOLDER
+from enforcer.core.paths import (
+    CODEOWNERS_PATHS,
+    CONFIG_PATH,
+    PRE_COMMIT_CONFIG,
+    SIGNERS_PATH,
+    WORKFLOW_FOLDER,
+)
 from enforcer.rules.policy.documents import read_text
 from enforcer.rules.policy.guards import Guard
 
@@ -21,7 +27,7 @@ def codeowner_guards(snapshot: Snapshot) -> Iterator[Guard]:
     rows = [words for line in read_text(snapshot, path).splitlines() if (words := line.split("#")[0].split())]
     # The owners of a repository that never singled Enforcer out are none of its business.
     deliberate = any("enforcer" in pattern.lower() for pattern, *_ in rows)
-    guarded = ("enforcer.toml", SIGNERS_PATH, PRE_COMMIT_CONFIG, f"{WORKFLOW_FOLDER}enforcer.yml", path)
+    guarded = (CONFIG_PATH, SIGNERS_PATH, PRE_COMMIT_CONFIG, f"{WORKFLOW_FOLDER}enforcer.yml", path)
     for file in guarded:
         for pattern, *owners in reversed(rows):
             # GitHub skips a line with syntax that it does not support.

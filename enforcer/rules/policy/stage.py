@@ -22,7 +22,7 @@ _WIRING: tuple[tuple[Callable[[str], bool], str, str], ...] = (
     (names.is_workflow, "workflows", "workflow_guards"),
     (lambda path: path in names.CODEOWNERS_PATHS, "codeowners", "codeowner_guards"),
     (
-        lambda path: any(path in own for own in names.AGENT_SETTINGS.values()),
+        lambda path: path in names.AGENT_SETTINGS,
         "agent_settings",
         "agent_guards",
     ),

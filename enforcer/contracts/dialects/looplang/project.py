@@ -5,14 +5,12 @@ from pathlib import PurePath
 
 from enforcer.contracts.dialects.looplang.model import Settings
 from enforcer.contracts.dialects.looplang.parser import parse
+from enforcer.contracts.names import companion_paths
 from enforcer.core.documents.encoding import decode
-
-DEFAULTS_NAMES = ("loop.config", ".looprc")
 
 
 def find_defaults(loop_path: PurePath, exists: Callable[[str], bool]) -> str | None:
-    candidates = ((folder / name).as_posix() for folder in loop_path.parents for name in DEFAULTS_NAMES)
-    return next(filter(exists, candidates), None)
+    return next(filter(exists, companion_paths(str(loop_path), "loop")), None)
 
 
 def parse_defaults(path: str, content: bytes) -> Settings:
