@@ -1,4 +1,4 @@
-"""What a picture's first and last bytes show, with no decoding."""
+"""A picture must be what its name says, whole, and not blank."""
 
 from enforcer.artifacts.flaws import Flaw
 
@@ -18,7 +18,8 @@ def format_of(content: bytes) -> str | None:
     return next((name for name, starts in _SIGNATURES.items() if content.startswith(starts)), None)
 
 
-def examine(extension: str, content: bytes) -> None:
+def examine(extension: str, content: bytes) -> str:
+    """Returns the hash of its pixels."""
     named = _ALIASES.get(extension.upper(), extension.upper())
     actual = format_of(content)
     if actual is None:
@@ -27,3 +28,6 @@ def examine(extension: str, content: bytes) -> None:
         raise Flaw(f"holds a {actual} picture, but is named as a {named}")
     if actual == "PNG" and b"IEND\xaeB`\x82" not in content:
         raise Flaw("is a truncated picture")
+    from enforcer.artifacts.pixels import pixel_hash  # Pillow is slow to load
+
+    return pixel_hash(content, actual)

@@ -1,4 +1,4 @@
-"""Decoding a picture. Imported late, because Pillow is slow to load."""
+"""Decoding a picture."""
 
 import hashlib
 import io
@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from PIL import Image, ImageSequence
 
 from enforcer.artifacts.flaws import Flaw
-from enforcer.artifacts.pictures import format_of
 from enforcer.core import limits
 
 _SHORTEST_SIDE = 8
@@ -19,12 +18,12 @@ _LEAST_INK = 30
 _TOO_LARGE = f"is a picture over the limit of {limits.PICTURE_PIXELS:,} pixels"
 
 
-def pixel_hash(content: bytes) -> str:
+def pixel_hash(content: bytes, kind: str) -> str:
     """The same for the same pixels, whatever the format, compression level or metadata."""
     digest, blank = hashlib.sha256(), True
     try:
         with warnings.catch_warnings(action="ignore"):
-            for frame in _frames(content):
+            for frame in _frames(content, kind):
                 digest.update(b"%d %d " % frame.size)
                 digest.update(frame.tobytes())
                 blank = blank and _is_blank(frame)
@@ -39,8 +38,8 @@ def pixel_hash(content: bytes) -> str:
     return digest.hexdigest()
 
 
-def _frames(content: bytes) -> Iterator[Image.Image]:
-    with Image.open(io.BytesIO(content), formats=[format_of(content) or "PNG"]) as image:
+def _frames(content: bytes, kind: str) -> Iterator[Image.Image]:
+    with Image.open(io.BytesIO(content), formats=[kind]) as image:
         if min(image.size) < _SHORTEST_SIDE:
             raise Flaw(f"is a picture of {image.width}×{image.height} pixels, too small to show anything")
         if image.width * image.height > limits.PICTURE_PIXELS:

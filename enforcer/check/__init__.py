@@ -1,27 +1,25 @@
 """The main job, and the Python API: `check(path, ...)` returns a `Report`."""
 
-from collections.abc import Iterable
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
-from enforcer.check import merges as excuses
+from enforcer.check.applying import apply_rules
 from enforcer.check.comparing import compare
-from enforcer.check.completion import judge_completion
-from enforcer.check.judging import judge
+from enforcer.check.completion import check_completion
+from enforcer.check.merges import blamed_on_a_merge
 from enforcer.check.options import CheckOptions
 from enforcer.check.report import AmendmentReport, ContractReport, Report, RequestReport
 from enforcer.check.restorations import without_restorations
 from enforcer.contracts.history.comparison import Comparison
-from enforcer.core.config import Config
 from enforcer.core.config.settings import SEVERITY_ORDER
 from enforcer.core.errors import EnforcerError
 from enforcer.core.findings import Finding
-from enforcer.core.git import Repository
+from enforcer.core.git import Repository, bases
 from enforcer.rules.amendments.ledger import Ledger
 from enforcer.rules.amendments.requests import standing_requests
-from enforcer.rules.wording.untracked import judge_untracked
+from enforcer.rules.gates.stage import with_opinions
+from enforcer.rules.wording.untracked import check_untracked
 
 __all__ = ["CheckOptions", "EnforcerError", "Finding", "Report", "check", "run_check"]
 
@@ -47,34 +45,27 @@ def examine(repository: Repository, options: CheckOptions) -> tuple[Report, Comp
         )
     options = replace(options, thorough=options.thorough or options.require_done is True)
     comparison, ledger, versions = compare(repository, options)
-    judgement = judge(comparison, ledger, options)
-    findings, notices = judgement.findings, judgement.notices
+    findings, contracts, notices = apply_rules(comparison, ledger, options)
     if options.exact_base is None and options.base is None and options.head is None:
-        if not comparison.commits:
-            findings = without_restorations(findings, comparison, options)
+        findings = without_restorations(findings, comparison, versions, options)
         if options.staged:
-            findings = excuses.of_a_merge(findings, comparison, options, partial(_findings, repository))
-    if options.require_done:
-        said = {
-            found.path for found in findings if (found.rule, found.severity) == ("done-too-early", "error")
-        }
-        unfinished = judge_completion(judgement.contracts, comparison, options)
-        findings += (found for found in unfinished if found.path not in said)
+            findings = _of_a_staged_merge(findings, comparison, options)
     if options.head is None and not options.edits:
-        findings += judge_untracked(comparison, versions.reader)
-    findings = graded(findings, comparison.config)
+        findings += check_untracked(comparison, versions.reader)
+    findings = list(filter(None, map(comparison.config.grade, findings)))
+    if options.require_done:
+        findings += check_completion(contracts, findings, comparison, options)
+    findings.sort(key=lambda entry: (-SEVERITY_ORDER.index(entry.severity), entry.path, entry.line or 0))
     if not options.edits:
-        from enforcer.rules.gates.stage import with_opinions
-
         findings, warnings = with_opinions(comparison, findings)
         notices += warnings
     report = Report(
-        tuple(judgement.contracts),
+        tuple(contracts),
         tuple(findings),
         comparison.base.commit,
         comparison.head.commit or ("index" if options.staged else "working tree"),
         amendment_reports(ledger),
-        _open_requests(comparison, judgement.contracts),
+        _open_requests(comparison, contracts),
         tuple(notices),
         snapshot=comparison.head,
         config=comparison.config,
@@ -82,16 +73,29 @@ def examine(repository: Repository, options: CheckOptions) -> tuple[Report, Comp
     return report, comparison
 
 
-def _findings(repository: Repository, options: CheckOptions) -> list[Finding]:
-    comparison, ledger, _ = compare(repository, options)
-    return judge(comparison, ledger, options).findings
+def _of_a_staged_merge(
+    findings: list[Finding], comparison: Comparison, options: CheckOptions
+) -> list[Finding]:
+    repository, ours = comparison.repository, comparison.base.commit
+    others = bases.merging(repository)
+    if not others or ours is None:
+        return findings
 
+    def found_with(options: CheckOptions) -> list[Finding]:
+        return apply_rules(*compare(repository, options)[:2], options).findings
 
-def graded(findings: Iterable[Finding], config: Config) -> list[Finding]:
-    kept = filter(None, map(config.grade, findings))
-    return sorted(
-        kept, key=lambda entry: (-SEVERITY_ORDER.index(entry.severity), entry.path, entry.line or 0)
-    )
+    def against(parent: str) -> list[Finding]:
+        if parent == ours:
+            return findings
+        # Evidence was checked against HEAD. Another parent adds only what it locked.
+        found = found_with(replace(options, exact_base=parent, replay="none"))
+        return [finding for finding in found if finding.changes and finding.family != "remark"]
+
+    def between(fork: str | None, tip: str) -> list[Finding]:
+        # Strictly, so that amendments hide nothing of what that side changed.
+        return found_with(CheckOptions(exact_base=fork or "", head=tip, strict_approval=True))
+
+    return blamed_on_a_merge(repository, (ours, *others), against, between)
 
 
 def amendment_reports(ledger: Ledger) -> tuple[AmendmentReport, ...]:

@@ -2,20 +2,21 @@
 
 from collections.abc import Sequence
 
+from enforcer.artifacts import kind_of
+from enforcer.check.configuration import governing_config
 from enforcer.check.options import CheckOptions
 from enforcer.contracts.discovery import markdown_with_isc, named_paths
 from enforcer.contracts.history.comparison import Comparison
-from enforcer.contracts.history.hindsight import with_restored_passes
 from enforcer.contracts.history.tracking import Tracker
 from enforcer.contracts.history.versions import Versions
-from enforcer.core.config import Config, load_config
+from enforcer.core.config import Config
 from enforcer.core.errors import EnforcerError
 from enforcer.core.git import Repository, bases, sides
 from enforcer.core.git.history import Commit, log
 from enforcer.core.git.sides import Sides
-from enforcer.core.paths import CONFIG_PATH, EVIDENCE_FOLDER
-from enforcer.core.text import slug
+from enforcer.core.paths import is_receipt
 from enforcer.rules.amendments.ledger import Ledger
+from enforcer.rules.evidence.verification import is_test_file
 
 
 def _base(repository: Repository, options: CheckOptions, tip: str | None, merged: list[str]) -> str | None:
@@ -57,19 +58,21 @@ def open_sides(repository: Repository, options: CheckOptions) -> tuple[Sides, li
     return both, list(commits.values())
 
 
-def _candidates(both: Sides, commits: Sequence[Commit], versions: Versions, thorough: bool) -> list[str]:
+def _candidates(
+    both: Sides, commits: Sequence[Commit], versions: Versions, options: CheckOptions
+) -> list[str]:
     reader = versions.reader
-    paths = (
-        named_paths(both.head, reader) | both.changed | {path for commit in commits for path in commit.files}
-    )
-    if thorough:
+    named = named_paths(both.head, reader)
+    paths = named.union(both.changed, *(commit.files for commit in commits))
+    # Reading every Markdown file is slow, so a commit's check does it only if an untouched list could suffer.
+    if options.thorough or not options.staged or any(_may_prove(path, both) for path in both.changed - named):
         paths.update(markdown_with_isc(both.head))
-    else:
-        # An ISC file under any name is found by its receipts, so that their locks hold while it is untouched.
-        folders = {path.split("/")[2] for path in both.base.under(EVIDENCE_FOLDER)}
-        folders = {folder for folder in folders if ".json" not in folder and ".yaml" not in folder}
-        paths.update(path for path in (both.head.matching(".md") if folders else ()) if slug(path) in folders)
     return sorted(filter(reader.dialect, paths))
+
+
+def _may_prove(path: str, both: Sides) -> bool:
+    """Whether a list may rely on this file of the base: as its evidence, or as its test."""
+    return path in both.base and (is_receipt(path) or bool(kind_of(path)) or is_test_file(path))
 
 
 def compare_sides(
@@ -81,14 +84,12 @@ def compare_sides(
     options: CheckOptions,
 ) -> tuple[Comparison, Versions]:
     versions = Versions(repository, config)
-    paths = _candidates(both, commits, versions, options.thorough)
+    paths = _candidates(both, commits, versions, options)
     tracker = Tracker(versions, both, ledger.covers)
     tracker.start(paths)
     for commit in commits:
         tracker.step(commit)
     lineages = tracker.finish(paths)
-    if options.precedes_a_commit:
-        lineages = [with_restored_passes(lineage, versions, both.base.commit) for lineage in lineages]
     unreadable = tuple(tracker.unreadable.items())
     comparison = Comparison(
         repository, *both, config, tuple(commits), tuple(lineages), options.staged, unreadable
@@ -99,16 +100,6 @@ def compare_sides(
 def compare(repository: Repository, options: CheckOptions) -> tuple[Comparison, Ledger, Versions]:
     both, commits = open_sides(repository, options)
     ledger = Ledger(both.base, both.head, options.strict_approval, options.reviewer)
-    comparison, versions = compare_sides(repository, both, commits, _base_config(both), ledger, options)
+    config = governing_config(both, ledger, options.is_base_trusted)
+    comparison, versions = compare_sides(repository, both, commits, config, ledger, options)
     return comparison, ledger, versions
-
-
-def _base_config(both: Sides) -> Config:
-    try:
-        return load_config(both.base)
-    except EnforcerError:
-        # A broken file in the base must not block the change that mends it. The defaults judge that change.
-        if both.base.blob_id(CONFIG_PATH) == both.head.blob_id(CONFIG_PATH):
-            raise
-        load_config(both.head)
-        return Config()

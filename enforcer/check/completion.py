@@ -1,4 +1,4 @@
-"""`--require-done`: nothing may be left open."""
+"""Whether the work is done. `done`, `status`, `--require-done`, the Action and the agent hooks all ask here."""
 
 from collections.abc import Iterator, Sequence
 
@@ -7,52 +7,75 @@ from enforcer.check.report import ContractReport
 from enforcer.contracts.history.comparison import Comparison
 from enforcer.core.findings import Finding
 from enforcer.core.paths import CONFIG_PATH, OWN_FOLDER
-from enforcer.core.text import listed
+from enforcer.core.text import listed, one_line
+
+_RULE = "done-too-early"
+
+
+def obstacle(entry: ContractReport) -> str | None:
+    """What keeps one list from being done, whatever else is wrong."""
+    if entry.contract.draft:
+        return "it is a draft"
+    if not entry.required:
+        return "every criterion is skipped" if entry.approved_skips else "it has no criteria"
+    return (
+        f"{entry.verified}/{entry.required} proven, {len(entry.remaining)} left" if entry.remaining else None
+    )
+
+
+def unfinished(entries: Sequence[ContractReport], findings: Sequence[Finding]) -> Iterator[Finding]:
+    """An error for each list that is not done, or that cannot be read. No setting makes these milder."""
+    for entry in (entry for entry in entries if obstacle(entry)):
+        if entry.contract.draft or not entry.required:
+            problem = "It is still a draft" if entry.contract.draft else "It has no criteria to prove"
+            fix = "Finish the list, then prove each criterion."
+            yield Finding(_RULE, entry.path, f"{problem}, so it is not done.", fix, 1)
+        else:
+            left = listed([one_line(criterion.label, 40) for criterion in entry.remaining], 8)
+            message = f"{entry.verified}/{entry.required} verified. Still to prove: {left}."
+            fix = "Prove what is left (`enforcer next`), or ask a person to change it (`enforcer ask`)."
+            yield Finding(_RULE, entry.path, message, fix, entry.remaining[0].line)
+    for found in findings:
+        if found.family == "lost" and found.severity != "error" and not found.changes:
+            yield Finding(
+                _RULE,
+                found.path,
+                "It cannot be read, so nothing shows that it is done.",
+                found.fix,
+                found.line,
+            )
+
+
+def check_completion(
+    reports: Sequence[ContractReport],
+    findings: Sequence[Finding],
+    comparison: Comparison,
+    options: CheckOptions,
+) -> list[Finding]:
+    """What `require_done` adds to the graded findings."""
+    chosen = [
+        entry for entry in reports if entry.contract.has_statuses and options.contract in (None, entry.path)
+    ]
+    if options.require_done == "new-isc":
+        # Nobody asked for this one, so `[rules]` may soften it.
+        new = [entry for entry in chosen if _is_new_isc(entry) and _brings_work(comparison)]
+        found = list(filter(None, map(comparison.config.grade, unfinished(new, ()))))
+    elif chosen or any(lineage.is_retiring for lineage in comparison.lineages):
+        found = list(unfinished(chosen, [one for one in findings if options.contract in (None, one.path)]))
+    else:
+        message = "There is no contract, so nothing shows that the work is done."
+        found = [
+            Finding(_RULE, options.contract or ".", message, "Commit the list of criteria, and prove each.")
+        ]
+    said = {one.path for one in findings if (one.rule, one.severity) == (_RULE, "error")}
+    return [one for one in found if one.path not in said]
+
+
+def _is_new_isc(entry: ContractReport) -> bool:
+    return entry.contract.is_isc and entry.changed and (entry.base is None or entry.base.draft)
 
 
 def _brings_work(comparison: Comparison) -> bool:
     """A pull request with only the list, notes about it or Enforcer's own set-up is a plan."""
     plans = {contract.path for contract in comparison.contracts} | {CONFIG_PATH}
     return any(path not in plans and not path.startswith(OWN_FOLDER) for path in comparison.changed)
-
-
-def judge_completion(
-    reports: Sequence[ContractReport], comparison: Comparison, options: CheckOptions
-) -> Iterator[Finding]:
-    chosen = [
-        report
-        for report in reports
-        if report.contract.has_statuses and options.contract in (None, report.path)
-    ]
-    if options.require_done == "new-isc":
-        new = [
-            report
-            for report in chosen
-            if report.contract.is_isc and (report.base is None or report.base.draft)
-        ]
-        chosen = [report for report in new if report.changed and _brings_work(comparison)]
-    elif not chosen and not any(lineage.is_retiring for lineage in comparison.lineages):
-        message = "There is no contract, so nothing shows that the work is done."
-        yield Finding(
-            "done-too-early", options.contract or ".", message, "Commit the list of criteria, and prove each."
-        )
-    for report in chosen:
-        left, needed = report.remaining, report.total - len(report.approved_skips)
-        if report.contract.draft or not needed:
-            problem = "It is still a draft" if report.contract.draft else "It has no criteria to prove"
-            yield Finding(
-                "done-too-early",
-                report.path,
-                f"{problem}, so it is not done.",
-                "Finish the list, then prove each criterion.",
-                1,
-            )
-        elif left:
-            yield Finding(
-                "done-too-early",
-                report.path,
-                f"{needed - len(left)}/{needed} verified. "
-                f"Still to prove: {listed([entry.label for entry in left], 8)}.",
-                "Prove what is left (`enforcer next`), or ask a person to change it (`enforcer ask`).",
-                left[0].line,
-            )

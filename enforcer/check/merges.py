@@ -1,47 +1,29 @@
-"""What a staged merge is not to blame for: what its other side had already done."""
+"""What a merge is to blame for: what it does to one parent that the others had not already done."""
 
-from collections.abc import Callable, Hashable
-from dataclasses import replace
+from collections.abc import Callable, Hashable, Iterable, Sequence
 
-from enforcer.check.options import CheckOptions
-from enforcer.contracts.history.comparison import Comparison
 from enforcer.core.findings import Finding
-from enforcer.core.git import bases
-
-Judge = Callable[[CheckOptions], list[Finding]]
+from enforcer.core.git import Repository
 
 
-def identity(finding: Finding) -> Hashable:
+def _identity(finding: Finding) -> Hashable:
     """The same in two comparisons of the same edit, though lines and positions differ."""
     outcomes = tuple((change.aspect, change.after or change.before) for change in finding.changes)
     label = finding.criterion or ""
     return finding.rule, finding.path, outcomes or (finding.message if label.startswith("#") else label)
 
 
-def of_a_merge(
-    findings: list[Finding], comparison: Comparison, options: CheckOptions, judge: Judge
+def blamed_on_a_merge(
+    repository: Repository,
+    parents: Sequence[str],
+    against: Callable[[str], Iterable[Finding]],
+    between: Callable[[str | None, str], Iterable[Finding]],
 ) -> list[Finding]:
-    """What the result does to each parent, less what the other parent had done since they parted."""
-    repository, ours = comparison.repository, comparison.base.commit
-    others = bases.merging(repository)
-    if not others or ours is None:
-        return findings
-
-    def done_by(tip: str, against: str) -> set[Hashable]:
-        fork = repository.merge_base(tip, against) or ""
-        # Strictly, so that amendments hide nothing of what that side changed.
-        return set(map(identity, judge(CheckOptions(exact_base=fork, head=tip, strict_approval=True))))
-
-    excused = set().union(*(done_by(other, ours) for other in others))
-    result = [finding for finding in findings if identity(finding) not in excused]
-    reported = set(map(identity, result))
-    for other in others:
-        known = reported.union(*(done_by(tip, other) for tip in (ours, *others) if tip != other))
-        against_other = judge(replace(options, exact_base=other, replay="none"))
-        # Evidence was judged against HEAD. The other parent adds only what it locked.
-        result += [
-            entry
-            for entry in against_other
-            if entry.changes and entry.rule != "criterion-added" and identity(entry) not in known
-        ]
-    return result
+    """`against` checks the merge's result against one parent, and `between` one commit against an earlier."""
+    blamed: list[Finding] = []
+    for parent in parents:
+        known = set(map(_identity, blamed))
+        for other in (other for other in parents if other != parent):
+            known.update(map(_identity, between(repository.merge_base(parent, other), other)))
+        blamed += [finding for finding in against(parent) if _identity(finding) not in known]
+    return blamed

@@ -30,13 +30,15 @@ class CheckOptions:
     strict_approval: bool = False
     # Given an amendment's path and content: the login of a reviewer who approved exactly that.
     reviewer: Callable[[str, bytes], str | None] | None = None
-    # Search every Markdown file for ISC lines, and decode the pictures of old passes too.
+    # With `staged`: search every Markdown file for ISC lines, as every other check does.
     thorough: bool = False
     # Limits `require_done` and replay to the contract at this path.
     contract: str | None = None
     progress: Callable[[int, int], None] | None = None
     # `edits` are repairs, to be judged as they will be once written, and not an agent's next step.
     repairing: bool = False
+    # The caller knows that the base is not the branch's own work, so it may name the judge and the webhook.
+    is_base_trusted: bool = False
 
     @property
     def precedes_a_commit(self) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from enforcer.contracts.model import Contract, Criterion
@@ -47,6 +48,14 @@ class ContractReport:
         return proof is not None and proof.proven
 
     @property
+    def required(self) -> int:
+        return self.total - len(self.approved_skips)
+
+    @property
+    def verified(self) -> int:
+        return self.required - len(self.remaining)
+
+    @cached_property
     def remaining(self) -> list[Criterion]:
         """What stands between this contract and done: open entries, unproven passes, unapproved skips."""
         return [

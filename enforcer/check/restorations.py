@@ -1,46 +1,122 @@
-"""Putting right an earlier cheat looks like an edit to the commit that does it. The longer history knows better."""
+"""What a restoration is. Putting right an earlier cheat looks like an edit, until the longer history is read."""
 
 from collections.abc import Hashable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 
+from enforcer.check.applying import check_changes
 from enforcer.check.comparing import compare_sides, open_sides
-from enforcer.check.judging import stage_findings, text_findings, unwaived
 from enforcer.check.options import CheckOptions
 from enforcer.contracts.history.comparison import Comparison, Lineage, Pair
+from enforcer.contracts.history.versions import Versions
 from enforcer.core.errors import EnforcerError
-from enforcer.core.findings import Finding
-from enforcer.core.git import bases
+from enforcer.core.findings import Change, Finding
+from enforcer.core.git import Snapshot, bases
 from enforcer.core.git.content import content_hash
 from enforcer.core.git.history import Commit, literal, log
+from enforcer.core.git.sides import commit_snapshot
 from enforcer.core.paths import CONFIG_PATH, is_receipt
 from enforcer.rules.amendments.ledger import Ledger
-from enforcer.rules.evidence.locks import Locks
-from enforcer.rules.evidence.store import Shelf
+from enforcer.rules.evidence.store import ArtifactStore
+from enforcer.rules.policy import changed_policy_files
 
 
 def without_restorations(
-    findings: list[Finding], comparison: Comparison, options: CheckOptions
+    findings: list[Finding], comparison: Comparison, versions: Versions, options: CheckOptions
 ) -> list[Finding]:
-    """Drop the refusals of a change that leaves its criterion as it was first locked."""
-    repository, tip = comparison.repository, comparison.base.commit
-    suspects = [
-        finding for finding in findings if finding.changes and finding.family in ("edit", "deletion", "lock")
-    ]
-    if not suspects or tip is None or (anchor := _anchor(comparison, tip)) == tip:
+    """Drop the refusals of a change that only goes back to what was locked before an unapproved one."""
+    tip = comparison.base.commit
+    if tip is None:
         return findings
-    options = replace(options, exact_base=anchor)
+    restored = list(_returned_passes(findings, comparison, versions)) if options.precedes_a_commit else []
+    if not comparison.commits:
+        approvable = [finding for finding in findings if finding.changes]
+        if suspects := [finding for finding in approvable if finding.family in ("edit", "deletion", "lock")]:
+            restored += _restored_locks(
+                suspects, comparison, replace(options, exact_base=_anchor(comparison, tip))
+            )
+        if suspects := [finding for finding in approvable if finding.family == "policy"]:
+            restored += _restored_policy(suspects, comparison, _anchor(comparison, tip))
+    dropped = set(map(id, restored))
+    return [finding for finding in findings if id(finding) not in dropped]
+
+
+def _returned_passes(
+    findings: list[Finding], comparison: Comparison, versions: Versions
+) -> Iterator[Finding]:
+    """A passing entry that is put back as it last stood is not a new pass."""
+    for lineage in comparison.lineages:
+        contract = lineage.last
+        new = {head.terms: head for held, head in lineage.pairs if not held and head and head.passing}
+        for terms in lineage.base.terms if lineage.base and new else ():
+            new.pop(terms, None)  # A copy of an entry is not its return.
+        returned = set()
+        for version in versions.earlier(contract.path, comparison.base.commit) if new else ():
+            for entry in version.criteria if version.key == contract.key else ():
+                if (head := new.pop(entry.terms, None)) and entry.passing and not version.draft:
+                    returned.add((contract.path, head.line, head.label))
+            if not new:
+                break
+        yield from (
+            found
+            for found in (findings if returned else ())
+            if (found.path, found.line, found.criterion) in returned and found.family in ("pass", "remark")
+        )
+
+
+def _restored_locks(suspects: list[Finding], comparison: Comparison, options: CheckOptions) -> list[Finding]:
+    """Those that a check of the whole history no longer finds."""
+    repository = comparison.repository
+    if options.exact_base == comparison.base.commit:
+        return []
     both, commits = open_sides(repository, options)
     if not _was_edited({finding.path for finding in suspects}, commits):
-        return findings
+        return []
     ledger = Ledger(both.base, both.head, signers=comparison.base)
     history, _ = compare_sides(repository, both, commits, comparison.config, ledger, options)
-    standing = _standing(history, ledger)
-    restored = {
-        id(finding)
-        for finding in suspects
-        if _place(finding) not in standing and _goes_back(finding, comparison, history)
-    }
-    return [finding for finding in findings if id(finding) not in restored]
+    base = ArtifactStore(history.base, [lineage.base for lineage in history.lineages if lineage.base])
+    refused, _ = check_changes(history, ledger, base, ArtifactStore(history.head, history.contracts))
+    standing = {_place(finding) for finding in refused if finding.changes and finding.family != "remark"}
+    return [
+        found
+        for found in suspects
+        if _place(found) not in standing and _goes_back(found, comparison, history)
+    ]
+
+
+def _restored_policy(suspects: list[Finding], comparison: Comparison, anchor: str) -> list[Finding]:
+    """Those whose settings the history refuses as HEAD has them, and accepts as head has them."""
+    from enforcer.rules.policy.changes import loosenings
+
+    repository, paths = comparison.repository, changed_policy_files(comparison)
+    if not anchor or not paths:
+        return []
+
+    def refused(start: Snapshot, side: Snapshot) -> list[Change]:
+        # Amendments since the start count, so undoing what a person approved is no restoration.
+        ledger = Ledger(start, comparison.base, signers=comparison.base)
+        return [one.change for one in loosenings(start, side, paths) if not ledger.covers([one.change])]
+
+    later = log(repository, f"{anchor}..HEAD", paths=list(map(literal, paths)))
+    pending = {change for finding in suspects for change in finding.changes}
+    restored: set[Change] = set()
+    for commit in (anchor, *(commit.id for commit in later)):
+        start = commit_snapshot(repository, commit)
+        with suppress(EnforcerError):
+            was, still = refused(start, comparison.base), refused(start, comparison.head)
+            mended = _settings(was) - _settings(still)
+            restored |= {change for change in pending if _settings([change]) & mended}
+            # A setting is held to its first value, which it may have been given after this commit.
+            unset = {change[:3] for change in was if change.before is None}
+            pending = {change for change in pending - restored if change[:3] in unset}
+        if not pending:
+            break
+    return [finding for finding in suspects if restored.issuperset(finding.changes)]
+
+
+def _settings(changes: list[Change]) -> set[tuple[str, ...]]:
+    """Each file, and each setting in it."""
+    return {place for change in changes for place in ((change.contract,), (change.contract, change.subject))}
 
 
 def _anchor(comparison: Comparison, tip: str) -> str:
@@ -63,18 +139,6 @@ def _was_edited(paths: set[str], commits: list[Commit]) -> bool:
     )
 
 
-def _standing(history: Comparison, ledger: Ledger) -> set[Hashable]:
-    """The places that differ from how they were locked."""
-    found = [
-        *text_findings(history),
-        *(item for item in stage_findings(history) if isinstance(item, Finding)),
-    ]
-    base = Shelf(history.base, [lineage.base for lineage in history.lineages if lineage.base])
-    found += Locks(history, ledger, base, Shelf(history.head, history.contracts)).findings()
-    refused = unwaived(found, history, ledger)
-    return {_place(finding) for finding in refused if finding.changes and finding.rule != "criterion-added"}
-
-
 def _is_about_a_file(finding: Finding) -> bool:
     return finding.original is not None or finding.path.endswith(".trace")
 
@@ -87,7 +151,7 @@ def _place(finding: Finding) -> Hashable:
 
 
 def _goes_back(finding: Finding, change: Comparison, history: Comparison) -> bool:
-    """Whether head has something from before. Silence is not enough: the history may have lost track of it."""
+    """Requires a match in the older version, since tracking can lose an entry."""
     path = finding.path
     if finding.original:
         return _was_committed_before(path, history)

@@ -4,10 +4,9 @@ from pathlib import Path
 
 import click
 
+from enforcer.check.configuration import open_working_tree
 from enforcer.cli.output import contract_option, say
-from enforcer.core.config import load_config
 from enforcer.core.git import Repository
-from enforcer.core.git.sides import working_snapshot
 from enforcer.core.text import one_line
 
 
@@ -25,8 +24,7 @@ def command(name: str, files: tuple[Path, ...], contract: str | None) -> None:
     from enforcer.contracts.selection import select_criterion
 
     with Repository.discover() as repository:
-        snapshot = working_snapshot(repository)
-        config = load_config(snapshot)
+        snapshot, config = open_working_tree(repository)
         chosen, criterion = select_criterion(snapshot, config, name, contract)
         receipt = attach(repository, config, chosen, criterion, files)
         say(f"pass  {one_line(criterion.label)}  {one_line(criterion.claim, 80)}")

@@ -57,7 +57,6 @@ def command(
         shard=shard,
         require_done=require_done,
         strict_approval=strict_approval,
-        thorough=format_name == "html",
     )
     with Repository.discover() as repository:
         if fix:
@@ -71,11 +70,8 @@ def command(
             with progress("Replaying") as advance:
                 report = run_check(repository, replace(options, progress=advance))
         if not staged:
-            from enforcer.core.config.governing import trusted_config
             from enforcer.integrations.webhook import notify
 
-            # With `--base HEAD` the base is the branch itself, which may not choose who is contacted.
-            config = trusted_config(repository) if report.config.webhook else report.config
-            report = replace(report, notices=(*report.notices, *notify(config, report)))
+            report = replace(report, notices=(*report.notices, *notify(report.config, report)))
         show(report, format_name)
     sys.exit(0 if report.ok else 1)

@@ -1,5 +1,6 @@
 import click
 
+from enforcer.check.configuration import open_working_tree
 from enforcer.cli.output import say, wants_colour
 from enforcer.core.errors import EnforcerError
 from enforcer.core.git import Repository
@@ -12,14 +13,13 @@ from enforcer.core.git import Repository
 def command(since: str, send: bool, format_name: str) -> None:
     """Sum up a period of this branch: progress, failures by gate, amendments and reflections."""
     from enforcer.commands.digest import digest, parse_since
-    from enforcer.core.config.governing import trusted_config
     from enforcer.integrations.webhook import webhook_of
     from enforcer.integrations.webhook.delivery import deliver
     from enforcer.reporters import digest as reporter
     from enforcer.reporters.json import dump
 
     with Repository.discover() as repository:
-        webhook = webhook_of(trusted_config(repository)) if send else None
+        webhook = webhook_of(open_working_tree(repository)[1]) if send else None
         if send and webhook is None:
             raise EnforcerError(
                 "There is no webhook to send to.",

@@ -13,18 +13,18 @@ from enforcer.core.git import Repository
 def command(contract: str | None, base: str | None, format_name: str) -> None:
     """Exit with 0 only when every criterion is proven and the contract is intact."""
     from enforcer.check import CheckOptions
-    from enforcer.commands.progress import describe_verdict, judge_done, status
+    from enforcer.commands.progress import describe_verdict, status, verdict_on_done
     from enforcer.commands.progress.surveying import LostContractError
 
     with Repository.discover() as repository:
         try:
             with progress("Checking") as advance:
-                verdict = judge_done(repository, contract, CheckOptions(base=base, progress=advance))
+                verdict = verdict_on_done(repository, contract, CheckOptions(base=base, progress=advance))
         except LostContractError as lost:
             show(lost.report, format_name)
             sys.exit(1)
         if format_name == "text":
             click.echo(describe_verdict(verdict, wants_colour()))
         else:
-            click.echo(status.render(verdict, verdict.as_report(), format_name))
+            click.echo(status.render(verdict, verdict.with_completion, format_name))
     sys.exit(0 if verdict.done else 1)

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from enforcer.check.configuration import open_working_tree
 from enforcer.cli.output import format_option, show, wants_colour
 from enforcer.core.errors import DocumentError, EnforcerError
 from enforcer.core.git import Repository
@@ -28,7 +29,6 @@ def command(
     TRACE is a text or JSON trace, a Claude Code transcript or a Codex rollout; - is standard input.
     """
     from enforcer.core.config import Config
-    from enforcer.core.config.governing import trusted_config
     from enforcer.integrations.webhook import notify
     from enforcer.reporters import gates
     from enforcer.rules.gates.judge import configured_judge
@@ -41,7 +41,7 @@ def command(
     config, git_dir = Config(), None
     if repository := _repository():
         with repository:
-            config, git_dir = trusted_config(repository), repository.git_dir
+            config, git_dir = open_working_tree(repository)[1], repository.git_dir
             keep_reflections(repository, trace)
     judge = configured_judge(config, git_dir)
     run = run_gates(trace, _shown(path, repository), judge).graded(config)

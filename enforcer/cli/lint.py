@@ -3,6 +3,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from enforcer.check.configuration import open_working_tree
 from enforcer.cli.output import format_option, show, wants_colour
 from enforcer.core.git import Repository, Snapshot
 from enforcer.core.text import counted
@@ -19,16 +20,13 @@ if TYPE_CHECKING:
 def command(paths: tuple[str, ...], more_paths: tuple[str, ...], format_name: str) -> None:
     """Judge how checkable the criteria are, in these contracts or in all."""
     from enforcer.check.report import ContractReport, Report
-    from enforcer.core.config import load_config
-    from enforcer.core.git.sides import working_snapshot
     from enforcer.reporters.grouping import group
     from enforcer.reporters.phrases import tally
     from enforcer.reporters.terminal import Pen, page
     from enforcer.rules.lint.lint import lint
 
     with Repository.discover() as repository:
-        snapshot = working_snapshot(repository)
-        config = load_config(snapshot)
+        snapshot, config = open_working_tree(repository)
         contracts = _contracts(snapshot, config, [*paths, *more_paths])
     findings = [
         graded for contract in contracts for finding in lint(contract) if (graded := config.grade(finding))

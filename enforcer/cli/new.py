@@ -4,8 +4,10 @@ from pathlib import Path
 
 import click
 
+from enforcer.check.configuration import open_working_tree
 from enforcer.cli.output import say
 from enforcer.cli.requests import read_request, request_argument
+from enforcer.core.config import Config
 from enforcer.core.errors import EnforcerError
 from enforcer.core.files import write_inside
 from enforcer.core.git import Repository, Snapshot
@@ -26,7 +28,6 @@ def command(words: tuple[str, ...], form: str | None, output: str | None) -> Non
     A REQUEST of - is read from standard input.
     """
     from enforcer.commands import drafts as draft
-    from enforcer.core.git.sides import working_snapshot
     from enforcer.rules.lint.request import sort_request
     from enforcer.rules.lint.terms import is_english
     from enforcer.traces.reflections import find_reflections
@@ -38,8 +39,8 @@ def command(words: tuple[str, ...], form: str | None, output: str | None) -> Non
     with Repository.discover() as repository:
         root = repository.root.resolve()
         path = _chosen(root, output, is_yaml) if output else _unused(root, draft.draft_name(parts), is_yaml)
-        snapshot = working_snapshot(repository)
-        _require_guarded(snapshot, path, content)
+        snapshot, config = open_working_tree(repository)
+        _require_guarded(snapshot, config, path, content)
         reflections = find_reflections(snapshot)[:_MOST_REFLECTIONS]
         write_inside(root, path, content)
     say(f"Wrote {os.path.relpath(root / path)}, a draft with {counted(len(parts), 'criterion', 'criteria')}:")
@@ -78,11 +79,10 @@ def _chosen(root: Path, output: str, is_yaml: bool) -> str:
     return file.relative_to(root).as_posix()
 
 
-def _require_guarded(snapshot: Snapshot, path: str, content: bytes) -> None:
+def _require_guarded(snapshot: Snapshot, config: Config, path: str, content: bytes) -> None:
     from enforcer.contracts.readers import ContractReader
-    from enforcer.core.config import load_config
 
-    reader = ContractReader(load_config(snapshot))
+    reader = ContractReader(config)
     contract = reader.read(path, content) if reader.dialect(path) else None
     if contract is None or not contract.is_isc:
         remedy = "Pass --output with a name such as ISC.md or NAME.isc.yaml, outside archives and templates."

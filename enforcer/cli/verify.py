@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING
 
 import click
 
+from enforcer.check.configuration import open_working_tree
 from enforcer.cli.output import contract_option, progress, say
-from enforcer.core.config import Config, load_config
+from enforcer.core.config import Config
 from enforcer.core.errors import EnforcerError
 from enforcer.core.git import Repository, Snapshot
-from enforcer.core.git.sides import working_snapshot
 from enforcer.core.text import listed, one_line
 
 if TYPE_CHECKING:
@@ -60,8 +60,7 @@ def command(
     if words is not None and not names:
         raise EnforcerError("A command needs a criterion to prove.", "Name it: enforcer verify ID -- COMMAND")
     with Repository.discover() as repository:
-        snapshot = working_snapshot(repository)
-        config = load_config(snapshot)
+        snapshot, config = open_working_tree(repository)
         if everything:
             targets, unchecked = _all(snapshot, config, contract)
         else:

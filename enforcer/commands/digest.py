@@ -9,7 +9,7 @@ from datetime import UTC, datetime, timedelta
 from enforcer.check import CheckOptions, run_check
 from enforcer.check.report import Report
 from enforcer.core.catalogue import GATES, RULES
-from enforcer.core.config import Config, load_config
+from enforcer.core.config import Config
 from enforcer.core.errors import DocumentError, EnforcerError
 from enforcer.core.git import Repository
 from enforcer.core.git.history import log
@@ -51,7 +51,7 @@ def digest(repository: Repository, since: datetime) -> Digest:
     period = f"{base}..{head}" if base else head
     report = run_check(repository, CheckOptions(exact_base=base, head=head))
     snapshot = commit_snapshot(repository, head)
-    runs = list(_runs(repository, period, load_config(snapshot)))
+    runs = list(_runs(repository, period, report.config))
     return Digest(
         since,
         int(repository.run("rev-list", "--count", period)),

@@ -46,7 +46,9 @@ def _named(snapshot: Snapshot, config: Config, typed: str) -> Contract:
     return contract
 
 
-def _changed_last(snapshot: Snapshot, contracts: list[Contract]) -> Contract:
+def changed_last(snapshot: Snapshot, contracts: list[Contract]) -> Contract:
+    if len(contracts) == 1:
+        return contracts[0]
     repository, by_path = snapshot.repository, {contract.path: contract for contract in contracts}
     committed = {path: repository.find_object(f"HEAD:{path}") for path in by_path}
     edited = [path for path, found in committed.items() if not found or found[0] != snapshot.blob_id(path)]
@@ -71,7 +73,7 @@ def select_contract(snapshot: Snapshot, config: Config, path: str | None = None)
         )
     branch = snapshot.repository.branch
     contracts = [contract for contract in contracts if branch and contract.branch == branch] or contracts
-    return contracts[0] if len(contracts) == 1 else _changed_last(snapshot, contracts)
+    return changed_last(snapshot, contracts)
 
 
 def select_criterion(

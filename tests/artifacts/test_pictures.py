@@ -54,13 +54,10 @@ def test_an_animation_may_start_blank():
     assert inspect("a.gif", content).problem is None
 
 
-@pytest.mark.parametrize("deep", [True, False])
-def test_the_name_must_be_true(deep):
-    assert (
-        inspect("a.png", picture(kind="JPEG"), deep).problem == "holds a JPEG picture, but is named as a PNG"
-    )
-    assert inspect("a.png", b"screenshot of the page", deep).problem == "is not a PNG picture"
-    assert inspect("a.png", b"", deep).problem == "is empty"
+def test_the_name_must_be_true():
+    assert inspect("a.png", picture(kind="JPEG")).problem == "holds a JPEG picture, but is named as a PNG"
+    assert inspect("a.png", b"screenshot of the page").problem == "is not a PNG picture"
+    assert inspect("a.png", b"").problem == "is empty"
 
 
 def test_identity_follows_the_pixels():

@@ -17,3 +17,4 @@ class ReplayOutcome(NamedTuple):
     passed: bool
     detail: str  # one line; after a failure, the last lines of output follow
     passes_on_base: bool | None  # None: not run there, or it could not be judged there, as `detail` says
+    notice: str | None = None  # what could not be tried

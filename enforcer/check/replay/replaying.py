@@ -62,7 +62,7 @@ class _Replay:
         return [
             ReplayOutcome(True, "`unchanged` applies only to the change that passed it", None)
             if skip
-            else _verdict(on_head[_key(job)], on_base.get(_key(job)) if job.discriminate else None)
+            else _verdict(job, on_head[_key(job)], on_base.get(_key(job)) if job.discriminate else None)
             for job, skip in zip(jobs, settled, strict=True)
         ]
 
@@ -119,11 +119,14 @@ class _Replay:
         return run_spec(spec, site)
 
 
-def _verdict(on_head: Outcome, on_base: Outcome | None) -> ReplayOutcome:
+def _verdict(job: ReplayJob, on_head: Outcome, on_base: Outcome | None) -> ReplayOutcome:
     if not on_head.passed:
         return ReplayOutcome(False, f"{on_head.detail}\n{last_lines(on_head.log)}".rstrip(), None)
     if on_base is None:
         return ReplayOutcome(True, on_head.detail, None)
     if not on_base.judged:
-        return ReplayOutcome(True, f"it could not be judged on the base, where {on_base.detail}", None)
+        detail = f"it could not be judged on the base, where {on_base.detail}"
+        return ReplayOutcome(
+            True, detail, None, f"{job.criterion.label} could not be tried on the base: {detail}"
+        )
     return ReplayOutcome(True, f"on the base, {on_base.detail}", on_base.passed)

@@ -5,14 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from enforcer.check import CheckOptions, run_check
+from enforcer.check.configuration import open_working_tree
 from enforcer.check.report import Report
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.contracts.selection import select_contract, select_criterion
-from enforcer.core.config import load_config
 from enforcer.core.errors import EnforcerError
 from enforcer.core.findings import Change, Finding
 from enforcer.core.git import Repository
-from enforcer.core.git.sides import working_snapshot
 from enforcer.core.text import listed
 from enforcer.rules.amendments.requests import request_path
 from enforcer.rules.amendments.statements import Kind, about_claim
@@ -35,8 +34,7 @@ class Proposal:
 
 
 def select(repository: Repository, name: str, path: str | None) -> tuple[Contract, Criterion]:
-    snapshot = working_snapshot(repository)
-    return select_criterion(snapshot, load_config(snapshot), name, path)
+    return select_criterion(*open_working_tree(repository), name, path)
 
 
 def pending_changes(
@@ -118,7 +116,7 @@ def declare_existing(proposal: Proposal, repository: Repository, name: str, path
 
 
 def accept_inherited(proposal: Proposal, repository: Repository, base: str | None, path: str | None) -> None:
-    report = run_check(repository, CheckOptions(base=base, thorough=True, replay_elsewhere=True))
+    report = run_check(repository, CheckOptions(base=base, replay_elsewhere=True))
     assert report.snapshot
     chosen = select_contract(report.snapshot, report.config, path).path if path else None
     for entry in (entry for entry in report.contracts if chosen in (None, entry.path)):

@@ -39,7 +39,7 @@ def audit(
     if head == "HEAD" and repository.resolve(head) is None:
         raise EnforcerError("This repository has no commits yet.", "Commit your list, then audit again.")
     tip = repository.commit(head)
-    now = run_check(repository, CheckOptions(exact_base=tip, head=tip, thorough=True, replay_elsewhere=True))
+    now = run_check(repository, CheckOptions(exact_base=tip, head=tip, replay_elsewhere=True))
     walk = Walk(repository, now.config)
     needles = (*names.NEEDLES, ".md", AMENDMENTS_FOLDER)
     # Configured paths may have any name, so then every commit is read.
@@ -60,7 +60,7 @@ def audit(
         now,
         findings=tuple(graded),
         base=None,
-        amendments=tuple(walk.judge.amendments),
+        amendments=tuple(walk.checker.amendments),
         notices=(shallow,) * repository.is_shallow,
         history=tuple(walk.revisions),
     )

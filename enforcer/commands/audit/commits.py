@@ -1,10 +1,10 @@
 """What one past commit did to the contracts, judged from its own files alone."""
 
-from collections.abc import Hashable
+from functools import partial
 
 from enforcer.check import amendment_reports
-from enforcer.check.judging import text_findings, unwaived
-from enforcer.check.merges import identity
+from enforcer.check.applying import text_findings
+from enforcer.check.merges import blamed_on_a_merge
 from enforcer.check.report import AmendmentReport
 from enforcer.contracts.history.comparison import Comparison
 from enforcer.contracts.history.tracking import Tracker
@@ -17,12 +17,13 @@ from enforcer.core.git.sides import Sides, empty_snapshot
 from enforcer.core.git.snapshot import FILE, Entry
 from enforcer.core.paths import AMENDMENTS_FOLDER, SIGNERS_PATH
 from enforcer.rules.amendments.ledger import Ledger
+from enforcer.rules.amendments.waiving import unwaived
 from enforcer.rules.wording import files as file_rules
 
 Blobs = dict[str, str | None]
 
 
-class CommitJudge:
+class CommitChecker:
     def __init__(self, repository: Repository, config: Config, versions: Versions) -> None:
         self._repository, self._config, self._versions = repository, config, versions
         self.amendments: list[AmendmentReport] = []
@@ -47,15 +48,14 @@ class CommitJudge:
             for path in paths
             if (result[path], start[path]) not in ((ours[path], theirs[path]), (theirs[path], ours[path]))
         ]
-        found: dict[Hashable, Finding] = {}
-        for parent, other in ((first, second), (second, first)) if paths else ():
-            excused = set(map(identity, self._between(fork, other, paths)))
-            for finding in self._between(parent, commit.id, paths):
-                if identity(finding) not in excused:
-                    found[identity(finding)] = finding
-        return list(found.values())
+        if not paths:
+            return []
+        between = partial(self._between, paths)
+        return blamed_on_a_merge(
+            self._repository, (first, second), lambda parent: between(parent, commit.id), between
+        )
 
-    def _between(self, old: str | None, new: str, paths: list[str]) -> list[Finding]:
+    def _between(self, paths: list[str], old: str | None, new: str) -> list[Finding]:
         return self._compare(old, self._blobs(old, paths), new, self._blobs(new, paths))
 
     def _blobs(self, commit: str | None, paths: list[str]) -> Blobs:

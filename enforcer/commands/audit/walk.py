@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from enforcer.check.report import Revision
-from enforcer.commands.audit.commits import CommitJudge
+from enforcer.commands.audit.commits import CommitChecker
 from enforcer.contracts.history.tracking import continues
 from enforcer.contracts.history.versions import Versions
 from enforcer.contracts.identity import subject
@@ -21,7 +21,7 @@ from enforcer.rules.wording.passes import caveat_on
 class Walk:
     def __init__(self, repository: Repository, config: Config) -> None:
         self.versions = Versions(repository, config)
-        self.judge = CommitJudge(repository, config, self.versions)
+        self.checker = CommitChecker(repository, config, self.versions)
         self._latest: dict[str, Contract] = {}
         self.findings: list[Finding] = []
         self.revisions: list[Revision] = []
@@ -32,9 +32,9 @@ class Walk:
         files = {path: change for path, change in commit.files.items() if self.versions.reader.dialect(path)}
         is_plain = [self._record(commit, path, change) for path, change in files.items()]
         if len(commit.parents) > 1:
-            self._tell(commit, self.judge.of_a_merge(commit, sorted(self._latest)))
+            self._tell(commit, self.checker.of_a_merge(commit, sorted(self._latest)))
         elif not all(is_plain) or any(path.startswith(AMENDMENTS_FOLDER) for path in commit.files):
-            self._tell(commit, self.judge.of_a_commit(commit))
+            self._tell(commit, self.checker.of_a_commit(commit))
 
     def _tell(self, commit: Commit, found: list[Finding]) -> None:
         for finding in found:

@@ -15,9 +15,9 @@ from enforcer.core.git import Snapshot
 from enforcer.core.git.repository import is_oversized
 from enforcer.core.git.sides import commit_snapshot
 from enforcer.core.paths import RECEIPT_NAME, is_receipt
-from enforcer.rules.evidence.collecting import INVALID, MISSING, STALE, Compiler, Dossier
+from enforcer.rules.evidence.collecting import INVALID, MISSING, STALE, Evidence, EvidenceCollector
 from enforcer.rules.evidence.model import reaches
-from enforcer.rules.evidence.store import Shelf
+from enforcer.rules.evidence.store import ArtifactStore
 from enforcer.rules.evidence.verification import own_verification
 
 _MOST_COMMITS = 20
@@ -26,8 +26,8 @@ _MOST_COMMITS = 20
 class EvidenceRepair:
     def __init__(self, comparison: Comparison, lineage: Lineage) -> None:
         self._comparison, self._lineage, self._contract = comparison, lineage, lineage.last
-        self._head = Shelf(comparison.head, comparison.contracts)
-        self._passes: dict[Shelf, set[str]] = {}
+        self._head = ArtifactStore(comparison.head, comparison.contracts)
+        self._passes: dict[ArtifactStore, set[str]] = {}
 
     def files(self, errors: Sequence[Finding]) -> dict[str, bytes]:
         by_place = {(entry.line, entry.label): entry for entry in self._contract.criteria}
@@ -41,7 +41,7 @@ class EvidenceRepair:
         return files
 
     @cached_property
-    def _earlier(self) -> list[Shelf]:
+    def _earlier(self) -> list[ArtifactStore]:
         """Newest first: HEAD, the parent of each commit that spoiled a file of evidence, and the base."""
         comparison, repository = self._comparison, self._comparison.repository
         spoiled = [
@@ -53,47 +53,50 @@ class EvidenceRepair:
             (repository.resolve("HEAD"), *spoiled[:_MOST_COMMITS], comparison.base.commit)
         )
         return [
-            Shelf(commit_snapshot(repository, commit), comparison.contracts) for commit in commits if commit
+            ArtifactStore(commit_snapshot(repository, commit), comparison.contracts, self._head)
+            for commit in commits
+            if commit
         ]
 
     def _is_evidence(self, path: str) -> bool:
         return path != self._contract.path and bool(kind_of(path) or is_receipt(path))
 
-    def _dossier(self, shelf: Shelf, criterion: Criterion) -> Dossier:
+    def _evidence(self, store: ArtifactStore, criterion: Criterion) -> Evidence:
         artifacts_optional = reaches(self._comparison.config.evidence.level, "replayed")
-        compiler = Compiler(shelf, lambda path: True, artifacts_optional)
-        return compiler.compile(self._contract, criterion, self._lineage.keys)
+        return EvidenceCollector(store, artifacts_optional).collect(
+            self._contract, criterion, self._lineage.keys
+        )
 
     def _with_proof(self, criterion: Criterion) -> dict[str, bytes]:
-        now = self._dossier(self._head, criterion)
+        now = self._evidence(self._head, criterion)
         if now.shows_failure:
             return {}
-        for shelf in self._earlier:
-            if fingerprint(self._contract, criterion) not in self._passing(shelf):
+        for store in self._earlier:
+            if fingerprint(self._contract, criterion) not in self._passing(store):
                 break
-            if (dossier := self._dossier(shelf, criterion)).holds:
-                return dict(self._differing(shelf, dossier.artifacts + _receipt_files(dossier)))
+            if (evidence := self._evidence(store, criterion)).holds:
+                return dict(self._differing(store, evidence.artifacts + _receipt_files(evidence)))
         return {}
 
     def _with_check(self, criterion: Criterion, locked: str | None) -> dict[str, bytes]:
         """The receipt that holds its committed command."""
-        for shelf in self._earlier if own_verification(criterion, None) is None else ():
-            dossier = self._dossier(shelf, criterion)
-            check = own_verification(criterion, dossier.receipt)
+        for store in self._earlier if own_verification(criterion, None) is None else ():
+            evidence = self._evidence(store, criterion)
+            check = own_verification(criterion, evidence.receipt)
             if check and check.canonical == locked:
-                return dict(self._differing(shelf, _receipt_files(dossier)))
+                return dict(self._differing(store, _receipt_files(evidence)))
         return {}
 
-    def _passing(self, shelf: Shelf) -> set[str]:
+    def _passing(self, store: ArtifactStore) -> set[str]:
         """The fingerprints of what passed there."""
-        if shelf not in self._passes:
-            contract = self._contract_in(shelf.snapshot)
-            self._passes[shelf] = (
+        if store not in self._passes:
+            contract = self._contract_in(store.snapshot)
+            self._passes[store] = (
                 {fingerprint(contract, entry) for entry in contract.criteria if entry.passing}
                 if contract
                 else set()
             )
-        return self._passes[shelf]
+        return self._passes[store]
 
     def _contract_in(self, snapshot: Snapshot) -> Contract | None:
         path = self._contract.path
@@ -101,17 +104,17 @@ class EvidenceRepair:
             return ContractReader(self._comparison.config).read(path, snapshot.read(path) or b"")
         return None
 
-    def _differing(self, shelf: Shelf, paths: list[str]) -> Iterator[tuple[str, bytes]]:
+    def _differing(self, store: ArtifactStore, paths: list[str]) -> Iterator[tuple[str, bytes]]:
         for path in paths:
-            if shelf.hash(path) != self._head.hash(path) and not shelf.snapshot.is_link(path):
-                content = shelf.snapshot.read(path)
+            if store.hash(path) != self._head.hash(path) and not store.snapshot.is_link(path):
+                content = store.snapshot.read(path)
                 if content is not None and not is_oversized(content):
                     yield path, content
 
 
-def _receipt_files(dossier: Dossier) -> list[str]:
+def _receipt_files(evidence: Evidence) -> list[str]:
     """A receipt is anyone's to edit, so only the paths in its own folder are believed."""
-    if dossier.filed is None or dossier.receipt is None:
+    if evidence.stored is None or evidence.receipt is None:
         return []
-    folder = dossier.filed.path.removesuffix(RECEIPT_NAME)
-    return [dossier.filed.path, *(path for path in dossier.receipt.artifacts if path.startswith(folder))]
+    folder = evidence.stored.path.removesuffix(RECEIPT_NAME)
+    return [evidence.stored.path, *(path for path in evidence.receipt.artifacts if path.startswith(folder))]

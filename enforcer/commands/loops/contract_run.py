@@ -1,8 +1,9 @@
 """`enforcer run`: the same engine, with each criterion of the contract as a goal."""
 
+from enforcer.check.configuration import open_working_tree
 from enforcer.check.report import ContractReport, Report
 from enforcer.commands.loops import workspace
-from enforcer.commands.loops.criteria import Examiner
+from enforcer.commands.loops.criteria import Observer
 from enforcer.commands.loops.guard import Guard
 from enforcer.commands.loops.keeper import Keeper, damage, spell
 from enforcer.commands.loops.session import (
@@ -15,12 +16,12 @@ from enforcer.commands.loops.session import (
 )
 from enforcer.commands.loops.state import Start
 from enforcer.commands.loops.worklist import Worklist
-from enforcer.commands.progress import describe_verdict, judge_done, survey
+from enforcer.commands.progress import describe_verdict, survey, verdict_on_done
 from enforcer.commands.verify.choosing import known_check
 from enforcer.commands.verify.readiness import require_final
 from enforcer.commands.verify.single import prepare
 from enforcer.contracts.identity import criterion_name
-from enforcer.core.config import Config, load_config
+from enforcer.core.config import Config
 from enforcer.core.errors import EnforcerError
 from enforcer.core.git import Repository
 from enforcer.core.paths import AMENDMENTS_FOLDER, CONFIG_PATH, SIGNERS_PATH
@@ -34,7 +35,7 @@ def run_contract(setup: Setup, contract_path: str | None, *, commit: bool, agent
     report, entry = survey(repository, contract_path)
     contract = entry.contract
     assert report.snapshot
-    config = load_config(report.snapshot)
+    _, config = open_working_tree(repository)
     checks = _checks(repository, config, report, entry, agent_checks)
     if commit:
         workspace.require_identity(repository)
@@ -60,7 +61,7 @@ def run_contract(setup: Setup, contract_path: str | None, *, commit: bool, agent
             setup.say(f"{have} only the project-wide check, which is weaker proof.")
         session.trace.sub("contract", goal)
         session.trace.read(f"read {contract.path}", "contract")
-        stop = Worklist(session, contract.path, Examiner(session, keeper, start, agent_checks), commit).work()
+        stop = Worklist(session, contract.path, Observer(session, keeper, start, agent_checks), commit).work()
         outcome = stop if stop and stop.paused else _conclude(session, contract.path, stop)
         session.close(outcome, commit)
     return outcome
@@ -109,7 +110,7 @@ def _conclude(session: Session, path: str, stop: Outcome | None) -> Outcome:
         # The verdict gates the traces too, and only this run's can supersede that of a failed one.
         session.trace.result({MET: True})
         session.publish_trace()
-    verdict = judge_done(repository, str(repository.root / path))
+    verdict = verdict_on_done(repository, str(repository.root / path))
     if stop is None and verdict.done:
         return Outcome(True, verdict.summary)
     if stop is None:

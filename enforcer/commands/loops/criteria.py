@@ -1,7 +1,6 @@
 """Observing a criterion in `enforcer run`."""
 
 import json
-from dataclasses import replace
 
 from enforcer.check.report import ContractReport
 from enforcer.commands.loops.keeper import Keeper, spell
@@ -14,12 +13,11 @@ from enforcer.commands.verify.single import Attempt, carry_out, conclude, prepar
 from enforcer.contracts.identity import criterion_name
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.core.errors import EnforcerError
-from enforcer.rules.evidence.model import Proof
 from enforcer.rules.evidence.verification import Verification
 from enforcer.runners.model import Outcome, is_bookkeeping
 
 
-class Examiner:
+class Observer:
     """Evidence that the agent leaves proves nothing here: a criterion counts once its check ran in this run."""
 
     def __init__(self, session: Session, keeper: Keeper, start: Start, agent_checks: bool) -> None:
@@ -29,18 +27,16 @@ class Examiner:
         self._runs: dict[tuple[int, str], Outcome] = {}
         self._observed_in: dict[str, int] = {}
 
-    def as_seen(self, entry: ContractReport) -> ContractReport:
-        """The report, in which only what was proven at the start or verified since counts as proven."""
-        proofs = {}
+    def unobserved(self, entry: ContractReport) -> list[Criterion]:
+        """What is left to work on: neither verified in this run, nor proven from its start until now."""
+        left = []
         for criterion in entry.contract.criteria:
             name = criterion_name(entry.contract, criterion)
-            if criterion.passing and name in self._session.state.finished:
-                proofs[criterion.position] = Proof("recorded", proven=True)
-            elif proof := entry.proofs.get(criterion.position):
-                proofs[criterion.position] = replace(
-                    proof, proven=proof.proven and name in self._start.proven
-                )
-        return replace(entry, proofs=proofs)
+            was_verified = criterion.passing and name in self._session.state.finished
+            was_proven = name in self._start.proven and entry.is_proven(criterion)
+            if not (was_verified or was_proven or criterion.position in entry.approved_skips):
+                left.append(criterion)
+        return left
 
     def checks(self, contract: Contract, criterion: Criterion) -> list[Verification]:
         """The check from the start, and then one that the agent added. All of them must pass."""

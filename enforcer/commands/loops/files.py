@@ -4,18 +4,18 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from enforcer.check.configuration import open_working_tree
 from enforcer.check.report import ContractReport, Report
 from enforcer.contracts.dialects import loop as dialect
 from enforcer.contracts.dialects.looplang.model import LoopFile
 from enforcer.contracts.dialects.looplang.parser import parse
 from enforcer.contracts.dialects.looplang.project import find_defaults, parse_defaults
-from enforcer.core.config import Config, load_config
+from enforcer.core.config import Config
 from enforcer.core.documents.encoding import decode
 from enforcer.core.errors import DocumentError, EnforcerError
 from enforcer.core.findings import Finding
 from enforcer.core.git import Repository
 from enforcer.core.git.repository import read_file
-from enforcer.core.git.sides import working_snapshot
 from enforcer.rules.loops.faults import faults, invalid
 
 
@@ -89,4 +89,4 @@ def _config() -> Config:
     except EnforcerError:
         return Config()
     with repository:
-        return load_config(working_snapshot(repository))
+        return open_working_tree(repository)[1]

@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from enforcer.check.configuration import open_working_tree
 from enforcer.commands.loops import predicates
 from enforcer.commands.loops.engine import Engine
 from enforcer.commands.loops.files import read_text, shown
@@ -18,12 +19,10 @@ from enforcer.commands.loops.steps import Steps
 from enforcer.commands.loops.tasks import Schedule, Task
 from enforcer.commands.loops.workspace import require_identity
 from enforcer.contracts.dialects.looplang.model import REVIEW_GATE
-from enforcer.core.config import load_config
 from enforcer.core.documents.encoding import decode
 from enforcer.core.errors import EnforcerError
 from enforcer.core.files import write_atomically
 from enforcer.core.git import Repository
-from enforcer.core.git.sides import working_snapshot
 from enforcer.core.paths import CONFIG_PATH
 from enforcer.core.text import counted, one_line
 from enforcer.rules.evidence.verification import Verification, lock_patterns
@@ -41,7 +40,7 @@ def run_loops(setup: Setup, path: Path) -> Outcome:
             "Give the run what is missing, or have a person change the loop file.",
         )
     branch = _branch(repository, tasks, path)
-    config = load_config(working_snapshot(repository))
+    _, config = open_working_tree(repository)
     fixed = {
         *schedule.sources,
         repository.root / CONFIG_PATH,

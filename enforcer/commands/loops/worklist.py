@@ -3,14 +3,14 @@
 from dataclasses import replace
 
 from enforcer.check.report import ContractReport, Report
-from enforcer.commands.loops.criteria import Examiner
+from enforcer.commands.loops.criteria import Observer
 from enforcer.commands.loops.engine import Engine
 from enforcer.commands.loops.predicates import Observation
 from enforcer.commands.loops.session import Outcome, Session
 from enforcer.commands.loops.state import Progress
 from enforcer.commands.loops.steps import Halt, Steps
 from enforcer.commands.loops.tasks import Task
-from enforcer.commands.progress import Verdict, describe_next, next_criterion, survey
+from enforcer.commands.progress import describe_next, next_criterion, survey
 from enforcer.commands.progress.order import requested
 from enforcer.contracts.dialects.looplang.lines import Line
 from enforcer.contracts.dialects.looplang.model import Cycle, Loop, Settings, Statement
@@ -27,8 +27,8 @@ _WRITE_A_CHECK = (
 
 
 class Worklist:
-    def __init__(self, session: Session, path: str, examiner: Examiner, commit: bool) -> None:
-        self._session, self._examiner, self._commit = session, examiner, commit
+    def __init__(self, session: Session, path: str, observer: Observer, commit: bool) -> None:
+        self._session, self._observer, self._commit = session, observer, commit
         self._setup, self._file = session.setup, session.setup.repository.root / path
         self._relapses: dict[str, str] = {}
 
@@ -39,39 +39,36 @@ class Worklist:
         """None once there is nothing more to work on; else why it stopped."""
         while True:
             report, entry = self._survey()
-            seen = self._examiner.as_seen(entry)
-            criterion = next_criterion(report, seen)
+            criterion = next_criterion(report, entry, self._observer.unobserved(entry))
             if criterion is None:
                 if self._recheck(entry, everything=True):
                     return None
-            elif not self._examiner.can_verify(entry.contract, criterion):
+            elif not self._observer.can_verify(entry.contract, criterion):
                 return Outcome(False, f"{criterion.label} was added during the run, and cannot be verified.")
             elif self._session.state.cycles >= self._setup.max_cycles:
                 return Outcome(
                     False, f"Stopped: the cap of {counted(self._setup.max_cycles, 'cycle')} is reached."
                 )
-            elif stop := self._take(report, seen, criterion):
+            elif stop := self._take(report, entry, criterion):
                 return stop
 
     def _take(self, report: Report, entry: ContractReport, criterion: Criterion) -> Outcome | None:
         session, label, name = self._session, criterion.label, criterion_name(entry.contract, criterion)
-        verdict = Verdict(report, entry)
-        self._setup.say(
-            f"[{verdict.verified}/{verdict.required} verified] {label}: {one_line(criterion.claim)}"
-        )
+        verified = entry.required - len(self._observer.unobserved(entry))
+        self._setup.say(f"[{verified}/{entry.required} verified] {label}: {one_line(criterion.claim)}")
         goal = Statement(criterion.claim or label, Line(criterion.line, criterion.line, 0, ""))
         loop = Loop(label, (0, 0), Settings(Cycle(), {}), goal)
         task = Task(name, label, loop, self._file, self._setup.repository.root)
         session.trace.sub(name, goal.value)
         steps = Steps(session, task, {"ENFORCER_CRITERION": label})
         steps.context["The criterion"] = describe_next(replace(report, findings=()), entry, criterion)
-        has_check = self._examiner.checks(entry.contract, criterion)
+        has_check = self._observer.checks(entry.contract, criterion)
         steps.context["Its check"] = _LEAVE_THE_CHECK if has_check else _WRITE_A_CHECK
         if session.state.current.task != name or name in self._relapses:
             session.save(current=Progress(task=name, failure=self._relapses.pop(name, "")))
 
         def look() -> Observation:
-            seen = self._examiner.observe(name, session.state.cycles + 1)
+            seen = self._observer.observe(name, session.state.cycles + 1)
             if not seen.passed and self._is_asked(name):
                 session.save(cycles=session.state.cycles + 1)
                 raise Halt(_ASKED)
@@ -100,10 +97,10 @@ class Worklist:
         session, cycle, holds = self._session, self._session.state.cycles, True
         for criterion in entry.contract.criteria:
             name, proven = criterion_name(entry.contract, criterion), entry.is_proven(criterion)
-            if name not in session.state.finished or self._examiner.is_fresh(name, cycle):
+            if name not in session.state.finished or self._observer.is_fresh(name, cycle):
                 continue
             if everything or not proven:
-                seen = self._examiner.observe(name, cycle, keep_receipt=proven)
+                seen = self._observer.observe(name, cycle, keep_receipt=proven)
                 verb = "still passes" if seen.passed else f"fails again: {seen.summary}"
                 self._setup.say(f"  {'recheck':<9}{criterion.label} {verb}")
                 session.restore()

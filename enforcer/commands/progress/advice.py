@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
+from enforcer.check.completion import obstacle
 from enforcer.commands.progress.order import requested
 from enforcer.commands.progress.verdict import Verdict
 from enforcer.contracts.model import Criterion
@@ -42,13 +43,13 @@ def _idle(verdict: Verdict, clip: Clip) -> Advice:
         return Advice(
             ["This is a draft. Finish the list, remove `draft: true`, and commit it before the work."]
         )
-    if not verdict.required:
-        return Advice([f"There is nothing to prove: {verdict.obstacle}. Add a criterion."])
-    if not verdict.remaining:
+    if not verdict.entry.required:
+        return Advice([f"There is nothing to prove: {obstacle(verdict.entry)}. Add a criterion."])
+    if not verdict.entry.remaining:
         return Advice(["Nothing is left. Confirm with: enforcer done"], "enforcer done")
     asked = requested(verdict.report, verdict.entry)
-    waiting = [criterion.label for criterion in verdict.remaining if criterion.position in asked]
-    blocked = [criterion.label for criterion in verdict.remaining if criterion.position not in asked]
+    waiting = [criterion.label for criterion in verdict.entry.remaining if criterion.position in asked]
+    blocked = [criterion.label for criterion in verdict.entry.remaining if criterion.position not in asked]
     lines = ["Nothing can be worked on now, and the contract is not done. Stop, and say so."]
     if waiting:
         lines.append(f"Waiting for a person to answer a request: {clip(listed(waiting))}")

@@ -1,10 +1,11 @@
-"""A thorough check of the working tree, and the one contract that the queue works on."""
+"""A check of the working tree, and the one contract that the queue works on."""
 
 from dataclasses import replace
 
 from enforcer.check import CheckOptions, run_check
+from enforcer.check.completion import obstacle
 from enforcer.check.report import ContractReport, Report
-from enforcer.contracts.selection import select_contract
+from enforcer.contracts.selection import changed_last, select_contract
 from enforcer.core.errors import EnforcerError
 from enforcer.core.findings import Finding
 from enforcer.core.git import Repository
@@ -25,12 +26,12 @@ def survey(
     repository: Repository, contract_path: str | None = None, options: CheckOptions = DEFAULT_OPTIONS
 ) -> tuple[Report, ContractReport]:
     """Runs no project code unless `options` ask for replay, so a receipt stands in for one."""
-    report = run_check(repository, replace(options, thorough=True, replay_elsewhere=options.replay == "none"))
+    report = run_check(repository, replace(options, replay_elsewhere=options.replay == "none"))
     try:
         path = _choose(report, contract_path)
     except EnforcerError as error:
         for finding in report.findings:
-            if finding.family == "lost" and finding.severity == "error":
+            if finding.family == "lost":
                 raise LostContractError(report, finding) from error
         raise
     entry = next((entry for entry in report.contracts if entry.path == path), None)
@@ -47,9 +48,12 @@ def survey(
 
 
 def _choose(report: Report, contract_path: str | None) -> str:
-    paths = [entry.path for entry in report.contracts if entry.contract.has_statuses]
-    # The usual case needs no second reading of a long list.
-    if contract_path is None and len(paths) == 1:
-        return paths[0]
+    """Unless one list is asked for, by path or by its `branchName`, an unfinished one goes before the rest."""
     assert report.snapshot
-    return select_contract(report.snapshot, report.config, contract_path).path
+    lists = [entry for entry in report.contracts if entry.contract.has_statuses]
+    if contract_path or not lists:
+        return select_contract(report.snapshot, report.config, contract_path).path
+    branch = report.snapshot.repository.branch if lists[1:] else None
+    lists = [entry for entry in lists if branch and entry.contract.branch == branch] or lists
+    lists = [entry for entry in lists if obstacle(entry)] or lists
+    return changed_last(report.snapshot, [entry.contract for entry in lists]).path

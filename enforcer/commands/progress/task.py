@@ -77,8 +77,8 @@ def _task(verdict: Verdict, criterion: Criterion | None, width: int, most: int) 
         path=verdict.entry.path
         if len(verdict.entry.path) <= name_width
         else "…" + verdict.entry.path[-name_width:],
-        verified=verdict.verified,
-        required=verdict.required,
+        verified=verdict.entry.verified,
+        required=verdict.entry.required,
         criterion=criterion
         and (criterion.label if len(criterion.label) <= name_width else f"#{criterion.position}"),
         line=criterion.line if criterion else None,

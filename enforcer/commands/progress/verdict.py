@@ -1,21 +1,22 @@
-"""Whether a contract is done: everything proven, and nothing tampered with."""
+"""The verdict of `done` and `status` on one contract, and its words."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from enforcer.check import CheckOptions
+from enforcer.check.completion import obstacle, unfinished
 from enforcer.check.report import ContractReport, Report
-from enforcer.commands.progress.order import requested, unmet
+from enforcer.commands.progress.order import requested
 from enforcer.commands.progress.surveying import DEFAULT_OPTIONS, survey
 from enforcer.contracts.model import Criterion
-from enforcer.core.findings import Finding
 from enforcer.core.git import Repository
 from enforcer.core.text import counted, listed, one_line
 from enforcer.reporters import phrases
 from enforcer.reporters.grouping import group
 from enforcer.reporters.terminal import Pen, page
 from enforcer.rules.evidence.model import reaches
+from enforcer.rules.wording.passes import open_dependencies
 
 _MOST_LISTED = 10
 
@@ -26,70 +27,44 @@ class Verdict:
     entry: ContractReport
 
     @cached_property
-    def remaining(self) -> list[Criterion]:
-        return self.entry.remaining
-
-    @cached_property
     def skips(self) -> list[Criterion]:
         return [self.entry.contract.criteria[position - 1] for position in sorted(self.entry.approved_skips)]
 
-    @property
-    def required(self) -> int:
-        return self.entry.total - len(self.skips)
-
-    @property
-    def verified(self) -> int:
-        return self.required - len(self.remaining)
-
-    @property
-    def obstacle(self) -> str | None:
-        """What keeps the list itself from being done, whatever else is wrong."""
-        if self.entry.contract.draft:
-            return "it is a draft"
-        if not self.required:
-            return "every criterion is skipped" if self.skips else "it has no criteria"
-        return (
-            f"{self.verified}/{self.required} proven, {len(self.remaining)} left" if self.remaining else None
+    @cached_property
+    def with_completion(self) -> Report:
+        """The report, with the errors that `check --require-done` would add."""
+        return replace(
+            self.report, findings=(*unfinished([self.entry], self.report.findings), *self.report.findings)
         )
 
     @property
     def done(self) -> bool:
-        return self.obstacle is None and self.report.ok
+        return self.with_completion.ok
 
     @property
     def summary(self) -> str:
         if self.done:
-            return f"all {self.verified}/{self.required} verified"
+            return f"all {self.entry.verified}/{self.entry.required} verified"
         errors = self.report.count("error")
-        reasons = [self.obstacle, f"{counted(errors, 'error')} to put right" if errors else None]
+        unreadable = [found.path for found in unfinished([], self.report.findings)]
+        reasons = [
+            obstacle(self.entry),
+            f"{listed(unreadable)} cannot be read" if unreadable else None,
+            f"{counted(errors, 'error')} to put right" if errors else None,
+        ]
         return f"not done: {'; '.join(filter(None, reasons))}"
 
-    def as_report(self) -> Report:
-        """With an error wherever the verdict is no, even if `[rules]` has switched `done-too-early` off."""
-        if self.obstacle is None:
-            return self.report
-        left = listed([one_line(criterion.label, 40) for criterion in self.remaining], _MOST_LISTED)
-        finding = Finding(
-            "done-too-early",
-            self.entry.path,
-            f"Not done: {self.obstacle}{f' ({left})' if left else ''}.",
-            "Run `enforcer next` to see what to do.",
-            line=self.remaining[0].line if self.remaining else 1,
-        )
-        return replace(self.report, findings=(finding, *self.report.findings))
 
-
-def judge_done(
+def verdict_on_done(
     repository: Repository, contract_path: str | None = None, options: CheckOptions = DEFAULT_OPTIONS
 ) -> Verdict:
     """Where the configuration demands it, and nothing else is in the way, this replays every pass."""
     verdict = Verdict(*survey(repository, contract_path, options))
     if not (verdict.done and reaches(verdict.report.config.evidence.level, "replayed")):
         return verdict
+    only = verdict.entry.path if contract_path else None
     return Verdict(
-        *survey(
-            repository, contract_path, replace(options, replay="all", shard=None, contract=verdict.entry.path)
-        )
+        *survey(repository, contract_path, replace(options, replay="all", shard=None, contract=only))
     )
 
 
@@ -111,10 +86,10 @@ def describe_verdict(verdict: Verdict, colour: bool = False) -> str:
 def left_over(verdict: Verdict, pen: Pen, most: int = _MOST_LISTED) -> Iterator[str]:
     """What is left, then the approved skips."""
     asked = requested(verdict.report, verdict.entry)
-    for criterion in verdict.remaining[:most]:
+    for criterion in verdict.entry.remaining[:most]:
         state = "asked about" if criterion.position in asked else _state(verdict.entry, criterion)
         yield pen(f"  {one_line(criterion.label, 40)} ({state}): {one_line(criterion.claim, 80)}")
-    if rest := verdict.remaining[most:]:
+    if rest := verdict.entry.remaining[most:]:
         yield f"  … and {len(rest)} more"
     for criterion in verdict.skips[:_MOST_LISTED]:
         yield pen(f"  {one_line(criterion.label, 40)} (approved skip): {one_line(criterion.claim, 80)}")
@@ -131,5 +106,5 @@ def other_contracts(verdict: Verdict, pen: Pen) -> Iterator[str]:
 def _state(entry: ContractReport, criterion: Criterion) -> str:
     if criterion.state != "open":
         return "unproven pass" if criterion.passing else "unapproved skip"
-    waiting = [one_line(other.label, 40) for other in unmet(entry, criterion)]
+    waiting = [one_line(other.label, 40) for other in open_dependencies(entry.contract, criterion)]
     return f"after {listed(waiting, 3)}" if waiting else "open"

@@ -11,7 +11,7 @@ from enforcer.core.git.sides import working_snapshot
 from enforcer.core.text import one_line, shell_word
 from enforcer.rules.evidence.receipt_format import Receipt
 from enforcer.rules.evidence.receipts import receipt_path
-from enforcer.rules.evidence.store import Shelf
+from enforcer.rules.evidence.store import ArtifactStore
 from enforcer.rules.evidence.verification import Verification, own_verification, verification_for
 from enforcer.runners.masking import holds_secret
 
@@ -35,8 +35,8 @@ def _left_by_a_move(repository: Repository, contract: Contract, criterion: Crite
     own = repository.root / receipt_path(contract, criterion)
     if own.exists() or not any(own.parents[2].glob(f"*/{own.parent.name}/{own.name}")):
         return None
-    filed = Shelf(working_snapshot(repository), [contract]).receipt(contract, criterion)
-    return filed.receipt if filed else None
+    stored = ArtifactStore(working_snapshot(repository), [contract]).receipt(contract, criterion)
+    return stored.receipt if stored else None
 
 
 def locked_check(repository: Repository, contract: Contract, criterion: Criterion) -> Verification | None:

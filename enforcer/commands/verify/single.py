@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
+from enforcer.check.configuration import working_sides
 from enforcer.commands.verify.choosing import choose_check
 from enforcer.commands.verify.readiness import require_ready
 from enforcer.commands.verify.recording import record
@@ -10,9 +11,8 @@ from enforcer.contracts.model import Contract, Criterion
 from enforcer.core.config import Config
 from enforcer.core.errors import DocumentError, EnforcerError
 from enforcer.core.git import Repository
-from enforcer.core.git.bases import branch_point
 from enforcer.core.git.content import content_hash
-from enforcer.core.git.sides import Sides, against_working_tree, working_snapshot
+from enforcer.core.git.sides import working_snapshot
 from enforcer.core.processes import interruptible
 from enforcer.core.text import one_line, shell_word
 from enforcer.rules.evidence.receipt_format import Receipt
@@ -78,14 +78,10 @@ def prepare(
 def carry_out(repository: Repository, config: Config, attempt: Attempt) -> Outcome:
     """Safe in any thread: it reads git through a `Repository` of its own."""
     with Repository(repository.root, repository.git_dir) as own:
-        site = Site(own, config.verify, check_environment(), lambda: _change(own), attempt.contract.path)
+        site = Site(
+            own, config.verify, check_environment(), lambda: working_sides(own), attempt.contract.path
+        )
         return run_spec(attempt.spec, site)
-
-
-def _change(repository: Repository) -> Sides:
-    """The same change that a plain `enforcer check` looks at."""
-    head = repository.resolve("HEAD")
-    return against_working_tree(repository, head and (branch_point(repository, head) or head))
 
 
 def conclude(repository: Repository, config: Config, attempt: Attempt, outcome: Outcome) -> Receipt:

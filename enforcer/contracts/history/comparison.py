@@ -69,7 +69,7 @@ class Comparison:
     base: Snapshot
     head: Snapshot
     changed: frozenset[str]
-    # The base's configuration: a change cannot loosen its own check.
+    # From `check.configuration`: a change cannot loosen its own check.
     config: Config
     # The commits after the base, oldest first. Empty for `--staged`.
     commits: tuple[Commit, ...]

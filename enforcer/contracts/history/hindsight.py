@@ -50,23 +50,3 @@ def _first_wording(held: Held, versions: Versions, base: str | None) -> Criterio
         ):
             criterion = without_appended_notes(earlier, criterion)
     return criterion
-
-
-def with_restored_passes(lineage: Lineage, versions: Versions, base: str | None) -> Lineage:
-    """A passing entry that is put back as it last stood is not a new pass."""
-    pairs = list(lineage.pairs)
-    reborn = {
-        head.terms: index for index, (held, head) in enumerate(pairs) if not held and head and head.passing
-    }
-    for terms in lineage.base.terms if lineage.base and reborn else ():
-        reborn.pop(terms, None)  # A copy of an entry is not its return.
-    for version in versions.earlier(lineage.last.path, base) if reborn else ():
-        if version.key != lineage.last.key:
-            continue
-        for entry in version.criteria:
-            index = reborn.pop(entry.terms, None)
-            if index is not None and entry.passing and not version.draft:
-                pairs[index] = Pair(Held(entry, version, None, entry), pairs[index].head)
-        if not reborn:
-            break
-    return replace(lineage, pairs=tuple(pairs))

@@ -1,6 +1,7 @@
 """Reading `enforcer.toml`, with errors that name the setting."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import fields, is_dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, get_args
@@ -21,6 +22,13 @@ _REMEDY = "Correct it; docs/configuration.md lists every setting."
 def load_config(snapshot: Snapshot) -> Config:
     content = snapshot.read(CONFIG_PATH)
     return Config() if content is None else parse_config(content)
+
+
+def readable_config(snapshot: Snapshot) -> Config | None:
+    """None where the file is absent or cannot be read."""
+    with suppress(EnforcerError):
+        return load_config(snapshot) if CONFIG_PATH in snapshot else None
+    return None
 
 
 @lru_cache(maxsize=4)

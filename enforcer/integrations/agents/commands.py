@@ -23,7 +23,7 @@ _RUNNABLE = re.compile(r"[ua]*\+[rw]*x[rw]*|0?[57][0-7][0-7]")
 _DEEPEST = 5
 
 
-def judge_command(script: str) -> Reply | None:
+def check_command(script: str) -> Reply | None:
     reason = next(_objections(script, 0), None)
     return Reply("refuse", f"Enforcer: {reason}") if reason else None
 

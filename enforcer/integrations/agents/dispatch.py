@@ -20,9 +20,9 @@ def respond(event: Event) -> Reply | None:
     if event.moment == "before":
         if not _SUSPECT.search(event.command or ""):
             return None
-        from enforcer.integrations.agents.commands import judge_command
+        from enforcer.integrations.agents.commands import check_command
 
-        return judge_command(event.command or "")
+        return check_command(event.command or "")
     root = find_root(folder)
     if root is None:
         return None
@@ -61,9 +61,9 @@ def _respond_to_edits(event: Event, folder: Path) -> Reply | None:
         if event.moment == "after":
             reply = _after(memory) if related or not memory.is_current else None
         elif related or memory.awaits_list or not memory.is_current:
-            from enforcer.integrations.agents.edits import judge_edits
+            from enforcer.integrations.agents.edits import check_edits
 
-            reply = judge_edits(edits, memory, related)
+            reply = check_edits(edits, memory, related)
         if reply:
             return reply
     return None

@@ -22,7 +22,7 @@ _NO_LIST = (
 )
 
 
-def judge_edits(edits: list[Edit], memory: Memory, related: bool) -> Reply | None:
+def check_edits(edits: list[Edit], memory: Memory, related: bool) -> Reply | None:
     """Paths are relative to the root of `memory`'s repository."""
     for edit in edits:
         if why := why_protected(edit.path, edit.change is None, edit.added):

@@ -3,8 +3,7 @@
 from pathlib import Path
 
 from enforcer.check.report import Report
-from enforcer.core.config import load_config
-from enforcer.core.errors import EnforcerError
+from enforcer.core.config.loading import readable_config
 from enforcer.core.git import Repository
 from enforcer.core.paths import CONFIG_PATH, PRE_COMMIT_CONFIG, SIGNERS_PATH
 
@@ -27,9 +26,7 @@ def advice(repository: Repository, report: Report, staged: bool) -> str | None:
     """For a refusal that the new policy would not have given."""
     if report.snapshot is None or has_policy(repository, report.base):
         return None
-    try:
-        policy = load_config(report.snapshot)
-    except EnforcerError:
+    if (policy := readable_config(report.snapshot)) is None:
         return None
     graded = (policy.grade(finding) for finding in report.findings if finding.severity == "error")
     if any(finding and finding.severity == "error" for finding in graded):

@@ -24,6 +24,7 @@ def check_options(event: Event, inputs: Inputs, target: Target, approvals: Appro
         replay_elsewhere=inputs.replay == "elsewhere" and inputs.replays == "none",
         require_done=_require_done(event, inputs),
         strict_approval=True,
+        is_base_trusted=True,
         reviewer=approvals.reviewer,
     )
 

@@ -65,7 +65,7 @@ def initialise(repository: Repository, options: InitOptions) -> Outcome:
     source = parse_source(options.source) if options.source else installed_source()
     report = run_check(
         repository,
-        CheckOptions(exact_base=repository.resolve("HEAD") or "", thorough=True, replay_elsewhere=True),
+        CheckOptions(exact_base=repository.resolve("HEAD") or "", replay_elsewhere=True),
     )
     plan = Plan(repository)
     _plan_policy(plan, report, options.gentle)

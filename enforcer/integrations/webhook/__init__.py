@@ -9,7 +9,7 @@ from enforcer.core.config.services import WebhookSettings
 
 
 def webhook_of(config: Config) -> WebhookSettings | None:
-    """`config` must be the base's. The environment goes first."""
+    """The environment goes before the configuration."""
     url = os.environ.get("ENFORCER_WEBHOOK_URL")
     return replace(config.webhook or WebhookSettings(url), url=url) if url else config.webhook
 

@@ -132,7 +132,7 @@ class Ledger:
                 found[statement.kind, statement.digest].append((statement, bool(entry.approval)))
         return found
 
-    def vouches(
+    def has_statement(
         self, statement: Callable[[], Statement], keys: Sequence[str], only_new: bool = False
     ) -> bool:
         """Whether a person said this, of this contract or of the file that it was before it moved."""

@@ -12,7 +12,7 @@ from enforcer.core.text import quoted
 from enforcer.rules.amendments.ledger import Entry, Ledger, amendment_paths, read_amendment
 
 
-def judge_amendments(ledger: Ledger, commits: Sequence[Commit]) -> Iterator[Finding]:
+def check_amendments(ledger: Ledger, commits: Sequence[Commit]) -> Iterator[Finding]:
     approved = {change for entry in ledger.new if entry.approval for change in entry.changes}
     for entry in ledger.new:
         if not approved.issuperset(entry.changes):

@@ -1,183 +1,184 @@
-"""The verdict on each pass from its files alone: the levels `attached` and `recorded`."""
+"""Whether the files of each pass support it."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property, partial
 
 from enforcer.artifacts import kind_of
 from enforcer.contracts.history.comparison import Comparison, Lineage
+from enforcer.core.config.loading import readable_config
 from enforcer.core.git.sides import commit_snapshot
 from enforcer.core.paths import EVIDENCE_FOLDER
 from enforcer.rules.amendments.ledger import Ledger
 from enforcer.rules.amendments.statements import about_claim
 from enforcer.rules.evidence import phrasing
-from enforcer.rules.evidence.case import Case
-from enforcer.rules.evidence.collecting import INVALID, MISSING, STALE, Compiler, Dossier, Flaw
+from enforcer.rules.evidence.collecting import (
+    INVALID,
+    MISSING,
+    STALE,
+    Evidence,
+    EvidenceCollector,
+    EvidenceFlaw,
+)
 from enforcer.rules.evidence.freshness import Freshness
 from enforcer.rules.evidence.model import reaches
-from enforcer.rules.evidence.store import Shelf
+from enforcer.rules.evidence.passes import Pass
+from enforcer.rules.evidence.store import ArtifactStore
 
 
-class Examiner:
-    def __init__(
-        self, comparison: Comparison, ledger: Ledger, thorough: bool, previous_commit_counts: bool
-    ) -> None:
-        self._comparison, self._ledger, self._thorough = comparison, ledger, thorough
-        self._changed = comparison.changed
+class FileChecker:
+    def __init__(self, comparison: Comparison, ledger: Ledger, previous_commit_counts: bool) -> None:
+        self._comparison, self._ledger, self._changed = comparison, ledger, comparison.changed
         self._freshness = Freshness(comparison, previous_commit_counts)
         self._artifacts_optional = reaches(comparison.config.evidence.level, "replayed")
-        self.head = Shelf(comparison.head, comparison.contracts)
-        self.base = Shelf(
+        self.head = ArtifactStore(comparison.head, comparison.contracts)
+        self.base = ArtifactStore(
             comparison.base, [lineage.base for lineage in comparison.lineages if lineage.base], self.head
         )
 
-    def cases(self, lineage: Lineage) -> Iterator[Case]:
-        contract, shelf = lineage.last, self.head
+    def passes(self, lineage: Lineage) -> Iterator[Pass]:
+        contract, store = lineage.last, self.head
         if lineage.last_commit:
-            shelf = Shelf(commit_snapshot(self._comparison.repository, lineage.last_commit), [contract])
-        for_new = Compiler(shelf, lambda path: True, self._artifacts_optional)
-        for_old = for_new if self._thorough else self._sparing(for_new)
-        rewordings = self._ledger.rewordings
+            snapshot = commit_snapshot(self._comparison.repository, lineage.last_commit)
+            store = ArtifactStore(snapshot, [contract], self.head)
+        collector, rewordings = EvidenceCollector(store, self._artifacts_optional), self._ledger.rewordings
         for pair in lineage.pairs:
             head, base = pair.head, pair.base
             if head is None or head.state != "pass":
                 continue
             amendment = rewordings.get(head.terms.wording) if rewordings else None
             is_new = base is None or base.state != "pass" or amendment is not None
-            dossier = (for_new if is_new else for_old).compile(contract, head, lineage.keys)
-            case = Case(lineage, head, base, shelf, dossier, is_new, is_claimed=is_new)
-            if self._ledger.vouches(partial(about_claim, "attested", contract, head), lineage.keys, is_new):
-                case.level = "attested"
-            elif is_new:
-                self._judge_claim(case, amendment)
+            evidence = collector.collect(contract, head, lineage.keys)
+            passing = Pass(lineage, head, base, store, evidence, is_new, is_claimed=is_new)
+            if self._ledger.has_statement(
+                partial(about_claim, "attested", contract, head), lineage.keys, is_new
+            ):
+                yield replace(passing, is_attested=True)
             else:
-                self._judge_old(case)
-            yield case
+                yield self._check_claim(passing, amendment) if is_new else self._check_old(passing)
 
-    def _sparing(self, compiler: Compiler) -> Compiler:
-        """Decodes only the pictures that changed. A hook leaves untouched files shut altogether."""
-        changed, staged = self._changed, self._comparison.staged
-        return compiler._replace(
-            is_deep=changed.__contains__, is_settled=lambda path: staged and path not in changed
+    def _at_base(self, passing: Pass) -> Evidence:
+        if passing.base is None or passing.lineage.base is None:
+            return Evidence()
+        return EvidenceCollector(self.base, self._artifacts_optional).collect(
+            passing.lineage.base, passing.base, ()
         )
 
-    def _at_base(self, case: Case) -> Dossier:
-        if case.base is None or case.lineage.base is None:
-            return Dossier()
-        compiler = Compiler(self.base, lambda path: False, self._artifacts_optional)
-        return compiler.compile(case.lineage.base, case.base, ())
-
-    def _judge_claim(self, case: Case, amendment: str | None) -> None:
-        dossier, criterion, comparison = case.dossier, case.criterion, self._comparison
-        has_fresh = self._has_fresh(case, amendment)
-        if dossier.filed and dossier.ran_another_check:
-            dossier.flaws.append(_another_check(dossier.filed.path))
-        for flaw in dossier.flaws:
+    def _check_claim(self, passing: Pass, amendment: str | None) -> Pass:
+        evidence, criterion, comparison = passing.evidence, passing.criterion, self._comparison
+        has_fresh = self._has_fresh(passing, amendment)
+        if evidence.stored and (evidence.ran_another_check or self._ran_an_unknown_project_check(evidence)):
+            evidence.flaws.append(_another_check(evidence.stored.path))
+        for flaw in evidence.flaws:
             # A bad artifact left from an earlier attempt does not outweigh a good new one. A bad receipt does.
-            if not has_fresh or self._is_damage(flaw, dossier):
-                case.refuse(flaw.rule, *phrasing.flaw(flaw, criterion, comparison))
-        if case.findings:
-            return
+            if not has_fresh or self._is_damage(flaw, evidence):
+                return passing.refused(flaw.rule, *phrasing.flaw(flaw, criterion, comparison))
         if has_fresh:
-            case.level = dossier.level
-        elif dossier.exhibits:
-            case.refuse(STALE, *phrasing.stale(dossier.exhibits, criterion, amendment is not None))
-        elif dossier.unfit:
-            case.refuse(INVALID, *phrasing.flaw(dossier.unfit[0], criterion, comparison))
-        else:
-            case.refuse(MISSING, *phrasing.missing(case.contract, criterion, comparison))
+            return passing.supported()
+        if evidence.files:
+            return passing.refused(STALE, *phrasing.stale(evidence.files, criterion, amendment is not None))
+        if evidence.unfit:
+            return passing.refused(INVALID, *phrasing.flaw(evidence.unfit[0], criterion, comparison))
+        return passing.refused(MISSING, *phrasing.missing(passing.contract, criterion, comparison))
 
-    def _has_fresh(self, case: Case, amendment: str | None) -> bool:
-        dossier, freshness = case.dossier, self._freshness
-        earlier = self._at_base(case).artifacts if dossier.artifacts else []
+    def _ran_an_unknown_project_check(self, evidence: Evidence) -> bool:
+        """A `[verify] run` that was set, used and taken out again was never shown to anyone."""
+        receipt = evidence.receipt
+        if receipt is None or receipt.source != "project":
+            return False
+        configs = (self._comparison.config, readable_config(self._comparison.head))
+        return all(receipt.verification != {"run": config.verify.run} for config in configs if config)
+
+    def _has_fresh(self, passing: Pass, amendment: str | None) -> bool:
+        evidence, freshness = passing.evidence, self._freshness
+        earlier = self._at_base(passing).artifacts if evidence.artifacts else []
 
         def is_fresh(path: str) -> bool:
             # A link is only as new as the file that it leads to.
-            path = case.shelf.target(path) or path
-            if freshness.is_new(path, case.shelf.snapshot.blob_id(path), earlier):
+            path = passing.store.target(path) or path
+            if freshness.is_new(path, passing.store.snapshot.blob_id(path), earlier):
                 # The receipt of a run names the wording that it proved.
-                is_of_this_wording = dossier.recorded and dossier.is_in_receipt(path)
+                is_of_this_wording = evidence.recorded and evidence.is_in_receipt(path)
                 return not amendment or is_of_this_wording or freshness.follows(path, amendment)
-            return not amendment and case.base is not None and freshness.came_just_before(path)
+            return not amendment and passing.base is not None and freshness.came_just_before(path)
 
-        return any(map(is_fresh, dossier.exhibits))
+        return any(map(is_fresh, evidence.files))
 
-    def _is_damage(self, flaw: Flaw, dossier: Dossier) -> bool:
-        return flaw.is_contrary and (flaw.path in self._changed or dossier.is_in_receipt(flaw.path))
+    def _is_damage(self, flaw: EvidenceFlaw, evidence: Evidence) -> bool:
+        return flaw.is_contrary and (flaw.path in self._changed or evidence.is_in_receipt(flaw.path))
 
-    def _judge_old(self, case: Case) -> None:
-        dossier = case.dossier
-        if dossier.filed and dossier.ran_another_check and _has_a_new_check(case):
-            dossier.flaws.append(_another_check(dossier.filed.path))
-        damage = [flaw for flaw in dossier.flaws if self._is_damage(flaw, dossier)]
-        if damage or not dossier.exhibits:
-            self._judge_loss(case, damage)
-        elif not self._offers_more(case) or self._at_base(case).exhibits:
-            case.level = dossier.level
-        elif _was_recited(case) or not self._changed.isdisjoint(dossier.exhibits):
+    def _check_old(self, passing: Pass) -> Pass:
+        evidence = passing.evidence
+        if evidence.stored and evidence.ran_another_check and _has_a_new_check(passing):
+            evidence.flaws.append(_another_check(evidence.stored.path))
+        damage = [flaw for flaw in evidence.flaws if self._is_damage(flaw, evidence)]
+        if damage or not evidence.files:
+            return self._check_loss(passing, damage)
+        if not self._offers_more(passing) or self._at_base(passing).files:
+            return passing.supported()
+        if _was_cited_again(passing) or not self._changed.isdisjoint(evidence.files):
             # Otherwise one old picture, cited everywhere, would prove every inherited pass.
-            case.is_claimed = True
-            self._judge_claim(case, None)
+            return self._check_claim(replace(passing, is_claimed=True), None)
+        return passing
 
-    def _offers_more(self, case: Case) -> bool:
+    def _offers_more(self, passing: Pass) -> bool:
         """Whether some of its evidence is new, or newly its own. This opens no file."""
-        dossier = case.dossier
-        if not self._changed.isdisjoint(dossier.exhibits):
+        evidence = passing.evidence
+        if not self._changed.isdisjoint(evidence.files):
             return True
-        if not (case.base and case.lineage.base and (_was_recited(case) or _was_moved(case))):
+        if not (passing.base and passing.lineage.base and (_was_cited_again(passing) or _was_moved(passing))):
             return False
-        offered = self.base.locator.offered(case.lineage.base, case.base).paths
-        return not all(path in offered or dossier.is_in_receipt(path) for path in dossier.artifacts)
+        offered = self.base.locator.offered(passing.lineage.base, passing.base).paths
+        return not all(path in offered or evidence.is_in_receipt(path) for path in evidence.artifacts)
 
     @cached_property
     def _evidence_changed(self) -> bool:
         others = self._changed - {contract.path for contract in self._comparison.contracts}
         return any(kind_of(path) or path.startswith(EVIDENCE_FOLDER) for path in others)
 
-    def _judge_loss(self, case: Case, damage: list[Flaw]) -> None:
+    def _check_loss(self, passing: Pass, damage: list[EvidenceFlaw]) -> Pass:
         """An old pass has no sound evidence. That is this change's doing only if the base had some."""
-        dossier = case.dossier
-        if not (damage or self._evidence_changed or _was_moved(case) or _was_recited(case)):
-            return
-        before = self._at_base(case)
+        evidence = passing.evidence
+        if not (damage or self._evidence_changed or _was_moved(passing) or _was_cited_again(passing)):
+            return passing
+        before = self._at_base(passing)
         if not before.holds:
-            return
-        flaws = damage or [flaw for flaw in dossier.unfit + dossier.flaws if flaw.path in self._changed]
-        if not damage and (kept := self._placed_before(case, before)):
-            dossier.artifacts, case.level = kept, "attached"
-        elif flaws:
+            return passing
+        if not damage and (kept := self._placed_before(passing, before)):
+            return replace(passing, evidence=Evidence(kept, stored=evidence.stored)).supported()
+        if flaws := damage or [
+            flaw for flaw in evidence.unfit + evidence.flaws if flaw.path in self._changed
+        ]:
             flaw = flaws[0]
-            is_gone = flaw.rule != STALE and flaw.path not in case.shelf.snapshot
-            words = phrasing.damaged(flaw, case.criterion, dossier.shows_failure, self._comparison)
-            case.refuse(MISSING if is_gone else flaw.rule, *words)
-        else:
-            is_uncited = bool(before.artifacts) and all(
-                map(case.shelf.snapshot.__contains__, before.exhibits)
-            )
-            case.refuse(MISSING, *phrasing.removed(before.exhibits, case.criterion, is_uncited))
+            is_gone = flaw.rule != STALE and flaw.path not in passing.store.snapshot
+            words = phrasing.damaged(flaw, passing.criterion, evidence.shows_failure, self._comparison)
+            return passing.refused(MISSING if is_gone else flaw.rule, *words)
+        is_uncited = bool(before.artifacts) and all(map(passing.store.snapshot.__contains__, before.files))
+        return passing.refused(MISSING, *phrasing.removed(before.files, passing.criterion, is_uncited))
 
-    def _placed_before(self, case: Case, before: Dossier) -> list[str]:
+    def _placed_before(self, passing: Pass, before: Evidence) -> list[str]:
         """Reordering a list must not cost it the evidence that is named by position."""
-        if not (case.base and case.lineage.base and _was_moved(case)):
+        if not (passing.base and passing.lineage.base and _was_moved(passing)):
             return []
-        placed = self.base.locator.placed(case.lineage.base, case.base)
+        placed = self.base.locator.placed(passing.lineage.base, passing.base)
         return [path for path in before.artifacts if path in placed and path not in self._changed]
 
 
-def _another_check(receipt: str) -> Flaw:
-    return Flaw(STALE, receipt, "records a check other than its own", True)
+def _another_check(receipt: str) -> EvidenceFlaw:
+    return EvidenceFlaw(STALE, receipt, "records a check other than its own", True)
 
 
-def _was_moved(case: Case) -> bool:
-    return case.base is not None and case.base.position != case.criterion.position
+def _was_moved(passing: Pass) -> bool:
+    return passing.base is not None and passing.base.position != passing.criterion.position
 
 
-def _was_recited(case: Case) -> bool:
-    base, head = case.base, case.criterion
+def _was_cited_again(passing: Pass) -> bool:
+    base, head = passing.base, passing.criterion
     return base is not None and (base.notes, base.citations) != (head.notes, head.citations)
 
 
-def _has_a_new_check(case: Case) -> bool:
+def _has_a_new_check(passing: Pass) -> bool:
     """Its entry named a check at the base, and names another now."""
-    base, head = case.base, case.criterion
+    base, head = passing.base, passing.criterion
     known = base and (base.terms.verify or base.command)
     return bool(known) and known != (head.terms.verify or head.command)

@@ -1,15 +1,14 @@
 """Everything offered for one pass, sorted into what holds up and what does not."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
-from enforcer.artifacts import kind_of
+from enforcer.artifacts import EMPTY, kind_of
 from enforcer.contracts.identity import fingerprint
 from enforcer.contracts.model import Contract, Criterion
-from enforcer.rules.evidence.model import Level
 from enforcer.rules.evidence.receipts import contract_folder
-from enforcer.rules.evidence.store import Filed, Shelf
+from enforcer.rules.evidence.store import ArtifactStore, StoredReceipt
 from enforcer.rules.evidence.verification import own_verification
 
 if TYPE_CHECKING:
@@ -19,7 +18,7 @@ INVALID, MISSING, STALE = "evidence-invalid", "evidence-missing", "evidence-stal
 _ABSENT = "is not in the checked files"
 
 
-class Flaw(NamedTuple):
+class EvidenceFlaw(NamedTuple):
     rule: str
     path: str
     problem: str  # completes "PATH ..."
@@ -28,12 +27,12 @@ class Flaw(NamedTuple):
 
 
 @dataclass
-class Dossier:
+class Evidence:
     artifacts: list[str] = field(default_factory=list)
-    flaws: list[Flaw] = field(default_factory=list)
+    flaws: list[EvidenceFlaw] = field(default_factory=list)
     # Offered, but no kind of evidence: source code, prose, the contract itself.
-    unfit: list[Flaw] = field(default_factory=list)
-    filed: Filed | None = None
+    unfit: list[EvidenceFlaw] = field(default_factory=list)
+    stored: StoredReceipt | None = None
     # Its receipt is of a passing run of the current check, and everything in it still matches.
     recorded: bool = False
     # Its receipt is of a run of something other than the check that the entry has now.
@@ -41,30 +40,25 @@ class Dossier:
 
     @property
     def receipt(self) -> "Receipt | None":
-        return self.filed.receipt if self.filed else None
+        return self.stored.receipt if self.stored else None
 
     def is_in_receipt(self, path: str) -> bool:
         """Whether the path is the receipt, or a file whose hash it holds."""
-        if self.filed is None:
+        if self.stored is None:
             return False
-        receipt = self.filed.receipt
-        return path == self.filed.path or (
+        receipt = self.stored.receipt
+        return path == self.stored.path or (
             receipt is not None and (path in receipt.artifacts or path in receipt.locks)
         )
 
     @property
-    def exhibits(self) -> list[str]:
+    def files(self) -> list[str]:
         """The sound files: its artifacts, then the receipt of a run."""
-        return [*self.artifacts, self.filed.path] if self.filed and self.recorded else self.artifacts
-
-    @property
-    def level(self) -> Level:
-        """What its exhibits reach, if they count."""
-        return "recorded" if self.recorded else "attached"
+        return [*self.artifacts, self.stored.path] if self.stored and self.recorded else self.artifacts
 
     @property
     def holds(self) -> bool:
-        return bool(self.exhibits) and not any(flaw.is_contrary for flaw in self.flaws)
+        return bool(self.files) and not any(flaw.is_contrary for flaw in self.flaws)
 
     @property
     def shows_failure(self) -> bool:
@@ -75,85 +69,84 @@ class Dossier:
         )
 
 
-class Compiler(NamedTuple):
-    shelf: Shelf
-    # Whether to decode a picture, which is slow, or trust its signature.
-    is_deep: Callable[[str], bool]
+class EvidenceCollector(NamedTuple):
+    store: ArtifactStore
     # A team that demands replay need not commit what its receipts list.
-    artifacts_optional: bool = False
-    # Whether a file was judged by an earlier commit's check, and is as it was then.
-    is_settled: Callable[[str], bool] = lambda path: False
+    artifacts_optional: bool
 
-    def compile(self, contract: Contract, criterion: Criterion, keys: Sequence[str]) -> Dossier:
-        dossier = Dossier(filed=self.shelf.receipt(contract, criterion, keys))
-        if dossier.filed:
-            self._add_receipt(dossier, dossier.filed, contract, criterion)
-        paths, absent = self.shelf.locator.offered(contract, criterion)
-        dossier.flaws += [Flaw(INVALID, path, _ABSENT) for path in absent]
+    def collect(self, contract: Contract, criterion: Criterion, keys: Sequence[str]) -> Evidence:
+        evidence = Evidence(stored=self.store.receipt(contract, criterion, keys))
+        if evidence.stored:
+            self._add_receipt(evidence, evidence.stored, contract, criterion)
+        paths, absent = self.store.locator.offered(contract, criterion)
+        evidence.flaws += [EvidenceFlaw(INVALID, path, _ABSENT) for path in absent]
         for path in paths:
-            if not dossier.is_in_receipt(path):
-                self._add(dossier, path, contract)
-        return dossier
+            if not evidence.is_in_receipt(path):
+                self._add(evidence, path, contract)
+        return evidence
 
-    def _add_receipt(self, dossier: Dossier, filed: Filed, contract: Contract, criterion: Criterion) -> None:
-        receipt = filed.receipt
-        if flaw := self._receipt_flaw(filed, contract, criterion):
-            dossier.flaws.append(flaw)
+    def _add_receipt(
+        self, evidence: Evidence, stored: StoredReceipt, contract: Contract, criterion: Criterion
+    ) -> None:
+        receipt = stored.receipt
+        if flaw := self._receipt_flaw(stored, contract, criterion):
+            evidence.flaws.append(flaw)
             return
         assert receipt
-        present = [path for path in receipt.artifacts if path in self.shelf.snapshot]
-        if all(map(self.is_settled, (filed.path, *receipt.artifacts, *receipt.locks))):
-            dossier.artifacts += present
-        else:
-            for path in present:
-                self._add(dossier, path, contract)
-            # That a file was tampered with says more than what is wrong inside it.
-            dossier.flaws[:0] = self._mismatches(receipt)
+        for path in filter(self.store.snapshot.__contains__, receipt.artifacts):
+            self._add(evidence, path, contract)
+        # That a file was tampered with says more than what is wrong inside it.
+        evidence.flaws[:0] = self._mismatches(receipt)
         own, was_run = own_verification(criterion, receipt), receipt.source != "attached"
-        dossier.ran_another_check = was_run and own is not None and own.spec != receipt.verification
-        is_intact = not any(flaw.is_contrary for flaw in dossier.flaws)
-        is_shown = self.artifacts_optional or bool(dossier.artifacts)
-        is_own_run = was_run and bool(receipt.verification) and not dossier.ran_another_check
-        dossier.recorded = is_own_run and is_intact and is_shown
+        evidence.ran_another_check = was_run and own is not None and own.spec != receipt.verification
+        is_intact = not any(flaw.is_contrary for flaw in evidence.flaws)
+        is_shown = self.artifacts_optional or bool(evidence.artifacts)
+        is_own_run = was_run and bool(receipt.verification) and not evidence.ran_another_check
+        evidence.recorded = is_own_run and is_intact and is_shown
 
-    def _add(self, dossier: Dossier, path: str, contract: Contract) -> None:
-        if self.shelf.target(path) == contract.path:
-            dossier.unfit.append(Flaw(INVALID, path, "is the contract itself, which proves nothing"))
+    def _add(self, evidence: Evidence, path: str, contract: Contract) -> None:
+        if self.store.target(path) == contract.path:
+            evidence.unfit.append(EvidenceFlaw(INVALID, path, "is the contract itself, which proves nothing"))
             return
-        kind, problem, _ = self.shelf.inspect(path, self.is_deep(path))
+        kind, problem, *_ = self.store.inspect(path)
         if problem is None:
-            dossier.artifacts.append(path)
+            evidence.artifacts.append(path)
         elif kind is None:
-            dossier.unfit.append(Flaw(INVALID, path, problem))
+            evidence.unfit.append(EvidenceFlaw(INVALID, path, problem))
         else:
             # An empty stderr.log beside a good one says nothing against the pass.
-            is_silent = problem == "is empty" and kind_of(path) == "log"
-            dossier.flaws.append(Flaw(INVALID, path, problem, is_contrary=not is_silent))
+            is_silent = problem == EMPTY and kind_of(path) == "log"
+            evidence.flaws.append(EvidenceFlaw(INVALID, path, problem, is_contrary=not is_silent))
 
-    def _receipt_flaw(self, filed: Filed, contract: Contract, criterion: Criterion) -> Flaw | None:
-        receipt = filed.receipt
+    def _receipt_flaw(
+        self, stored: StoredReceipt, contract: Contract, criterion: Criterion
+    ) -> EvidenceFlaw | None:
+        receipt = stored.receipt
         if receipt is None:
-            return Flaw(INVALID, filed.path, f"is not a receipt that Enforcer wrote: {filed.problem}", True)
+            return EvidenceFlaw(
+                INVALID, stored.path, f"is not a receipt that Enforcer wrote: {stored.problem}", True
+            )
         if receipt.fingerprint != fingerprint(contract, criterion):
             is_own = receipt.criterion == criterion.label
             whose = "another wording" if is_own else f"{receipt.criterion}, not this criterion"
-            return Flaw(STALE, filed.path, f"was made for {whose}")
-        if not filed.path.startswith(contract_folder(receipt.contract)):
-            return Flaw(STALE, filed.path, f"was made for another list, {receipt.contract}")
+            return EvidenceFlaw(STALE, stored.path, f"was made for {whose}")
+        if not stored.path.startswith(contract_folder(receipt.contract)):
+            return EvidenceFlaw(STALE, stored.path, f"was made for another list, {receipt.contract}")
         if receipt.result == "fail":
             detail = receipt.detail.partition("\n")[0]
-            return Flaw(INVALID, filed.path, f"records a failed run ({detail})", True)
+            return EvidenceFlaw(INVALID, stored.path, f"records a failed run ({detail})", True)
         return None
 
-    def _mismatches(self, receipt: "Receipt") -> list[Flaw]:
+    def _mismatches(self, receipt: "Receipt") -> list[EvidenceFlaw]:
         flaws = []
         for path, recorded in receipt.artifacts.items():
-            found = self.shelf.hash(path)
+            found = self.store.hash(path)
             if found is None and not self.artifacts_optional:
-                flaws.append(Flaw(INVALID, path, _ABSENT, True))
+                flaws.append(EvidenceFlaw(INVALID, path, _ABSENT, True))
             elif found not in (None, recorded):
-                flaws.append(Flaw(INVALID, path, "was changed after it was recorded", True))
-        changed = (path for path, recorded in receipt.locks.items() if self.shelf.hash(path) != recorded)
+                flaws.append(EvidenceFlaw(INVALID, path, "was changed after it was recorded", True))
+        changed = (path for path, recorded in receipt.locks.items() if self.store.hash(path) != recorded)
         return flaws + [
-            Flaw(STALE, path, "is not the version that the recorded check ran with", True) for path in changed
+            EvidenceFlaw(STALE, path, "is not the version that the recorded check ran with", True)
+            for path in changed
         ]

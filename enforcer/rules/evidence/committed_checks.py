@@ -12,7 +12,7 @@ from enforcer.core.findings import Change
 from enforcer.core.paths import RECEIPT_NAME
 from enforcer.rules.amendments.ledger import Ledger
 from enforcer.rules.evidence.receipts import contract_folder
-from enforcer.rules.evidence.store import Shelf
+from enforcer.rules.evidence.store import ArtifactStore
 from enforcer.rules.evidence.timeline import AT_BASE, Timeline
 from enforcer.rules.evidence.verification import Verification, lock_patterns, own_verification
 
@@ -37,7 +37,7 @@ def check_change(
 
 
 class CommittedChecks:
-    def __init__(self, ledger: Ledger, base: Shelf, timeline: Timeline) -> None:
+    def __init__(self, ledger: Ledger, base: ArtifactStore, timeline: Timeline) -> None:
         self._ledger, self._base, self._timeline = ledger, base, timeline
 
     def locks(self, lineage: Lineage, held: Held) -> list[Lock]:
@@ -68,8 +68,8 @@ class CommittedChecks:
         if held.at_base and lineage.base:
             # Without an id, a receipt goes by the wording, so an amended entry starts afresh.
             is_reworded = held.criterion.id is None and held.at_base.terms[:3] != held.criterion.terms[:3]
-            filed = None if is_reworded else self._base.receipt(lineage.base, held.at_base)
-            if found := own_verification(held.at_base, filed.receipt if filed else None):
+            stored = None if is_reworded else self._base.receipt(lineage.base, held.at_base)
+            if found := own_verification(held.at_base, stored.receipt if stored else None):
                 yield Lock(written if written and found.source == "contract" else found, AT_BASE)
         since = self._timeline.moments.get(held.checked_since or "", 0)
         yield from (lock for lock in self._recorded(lineage, held) if written is None or lock.since < since)

@@ -11,7 +11,7 @@ from enforcer.core.paths import EVIDENCE_FOLDER
 from enforcer.core.text import listed, shell_word
 from enforcer.rules.amendments.ledger import Ledger
 from enforcer.rules.evidence.committed_checks import CommittedChecks, Lock, check_change, is_same_check
-from enforcer.rules.evidence.store import Shelf
+from enforcer.rules.evidence.store import ArtifactStore
 from enforcer.rules.evidence.timeline import Timeline
 from enforcer.rules.evidence.verification import Verification, lock_patterns, matches_lock, own_verification
 from enforcer.rules.remedies import remedy
@@ -33,7 +33,9 @@ def _file_change(path: str, before: str, after: str | None) -> Change:
 
 
 class Locks:
-    def __init__(self, comparison: Comparison, ledger: Ledger, base: Shelf, head: Shelf) -> None:
+    def __init__(
+        self, comparison: Comparison, ledger: Ledger, base: ArtifactStore, head: ArtifactStore
+    ) -> None:
         self._comparison, self._ledger, self._base, self._head = comparison, ledger, base, head
         self._timeline = Timeline(comparison)
         self._checks = CommittedChecks(ledger, base, self._timeline)
@@ -61,8 +63,8 @@ class Locks:
                     yield lineage, held, head
 
     def _replaced(self, lineage: Lineage, held: Held, head: Criterion, old: Verification) -> Finding | None:
-        filed = self._head.receipt(lineage.last, head, lineage.keys)
-        new = own_verification(head, filed.receipt if filed else None)
+        stored = self._head.receipt(lineage.last, head, lineage.keys)
+        new = own_verification(head, stored.receipt if stored else None)
         if _is_entry_edit(held, head, old) or (new and is_same_check(old, new)):
             return None
         fix = remedy(RULE, head.label)

@@ -9,7 +9,7 @@ from enforcer.contracts.model import Contract, Criterion
 from enforcer.core.findings import Finding
 from enforcer.core.paths import EVIDENCE_FOLDER
 from enforcer.core.text import counted, listed, quoted, shell_word
-from enforcer.rules.evidence.collecting import STALE, Flaw
+from enforcer.rules.evidence.collecting import STALE, EvidenceFlaw
 from enforcer.rules.evidence.receipts import receipt_path
 
 Words = tuple[str, str]
@@ -57,7 +57,7 @@ def _on_disk(root: Path, contract: Contract, criterion: Criterion) -> Iterator[s
                 yield from (file.relative_to(root).as_posix() for file in files)
 
 
-def flaw(found: Flaw, criterion: Criterion, comparison: Comparison) -> Words:
+def flaw(found: EvidenceFlaw, criterion: Criterion, comparison: Comparison) -> Words:
     outside = found.path.startswith(("/", "..", "~")) or found.path[1:2] == ":"
     problem = "is outside the repository" if outside else found.problem
     fix = (
@@ -86,7 +86,7 @@ def missing(contract: Contract, criterion: Criterion, comparison: Comparison) ->
     return message, hint or f"{usual}. {_OR_SET_BACK}"
 
 
-def damaged(found: Flaw, criterion: Criterion, shows_failure: bool, comparison: Comparison) -> Words:
+def damaged(found: EvidenceFlaw, criterion: Criterion, shows_failure: bool, comparison: Comparison) -> Words:
     again = f"again with {verify_command(criterion)}."
     if shows_failure or found.rule == STALE:
         fix = f"Prove it {again} {_OR_SET_BACK}"
@@ -95,10 +95,10 @@ def damaged(found: Flaw, criterion: Criterion, shows_failure: bool, comparison: 
     return f"Still marked as passing, but {found.path} {found.problem}.", fix
 
 
-def removed(exhibits: list[str], criterion: Criterion, is_uncited: bool) -> Words:
+def removed(files: list[str], criterion: Criterion, is_uncited: bool) -> Words:
     how, first = ("is no longer cited", "Cite it again") if is_uncited else ("was taken away", _RESTORE)
     return (
-        f"Still marked as passing, but its evidence {how}: {listed(exhibits, 2)}.",
+        f"Still marked as passing, but its evidence {how}: {listed(files, 2)}.",
         f"{first}, or prove it again with {verify_command(criterion)}.",
     )
 

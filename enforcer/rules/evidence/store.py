@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from enforcer.artifacts import Inspection, inspect, kind_of
+from enforcer.artifacts import Inspection, kind_of
 from enforcer.contracts.identity import criterion_name, fingerprint
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.core.errors import DocumentError
@@ -15,13 +15,14 @@ from enforcer.core.git.content import content_hash
 from enforcer.core.git.repository import decode_path
 from enforcer.core.paths import EVIDENCE_FOLDER, RECEIPT_NAME
 from enforcer.rules.evidence.citations import Locator
+from enforcer.rules.evidence.inspections import InspectionCache
 from enforcer.rules.evidence.receipts import contract_folder
 
 if TYPE_CHECKING:
     from enforcer.rules.evidence.receipt_format import Receipt
 
 
-class Filed(NamedTuple):
+class StoredReceipt(NamedTuple):
     """A receipt where a criterion's belongs. One that cannot be read has a `problem` instead."""
 
     path: str
@@ -29,16 +30,18 @@ class Filed(NamedTuple):
     problem: str = ""
 
 
-class Shelf:
+class ArtifactStore:
     def __init__(
-        self, snapshot: Snapshot, contracts: Sequence[Contract], other: "Shelf | None" = None
+        self, snapshot: Snapshot, contracts: Sequence[Contract], other: "ArtifactStore | None" = None
     ) -> None:
-        """`other` is the other side of the comparison, which has most of the same receipts."""
+        """`other` is another snapshot's store, which has opened most of the same files."""
         self.snapshot = snapshot
         self.locator = Locator(snapshot, contracts)
         self._folders = {contract_folder(contract.key) for contract in contracts}
-        self._filed: dict[tuple[str, str | None], Filed] = other._filed if other else {}
-        self._inspections: dict[tuple[str, bool], Inspection] = {}
+        self._stored: dict[tuple[str, str | None], StoredReceipt] = other._stored if other else {}
+        self.inspections: InspectionCache = (
+            other.inspections if other else InspectionCache(snapshot.repository)
+        )
         self._hashes: dict[str, str] = {}
 
     @cached_property
@@ -51,7 +54,9 @@ class Shelf:
                 found[parts[1]].append(path)
         return dict(found)
 
-    def receipt(self, contract: Contract, criterion: Criterion, keys: Sequence[str] = ()) -> Filed | None:
+    def receipt(
+        self, contract: Contract, criterion: Criterion, keys: Sequence[str] = ()
+    ) -> StoredReceipt | None:
         """Under the contract's key, else one that it had before it moved."""
         if not self.receipts:
             return None
@@ -65,24 +70,24 @@ class Shelf:
             for path in paths
             if path.removesuffix(f"{name}/{RECEIPT_NAME}") not in self._folders
         )
-        return next((filed for filed in strays if self._was_left_by(filed, contract, criterion)), None)
+        return next((stored for stored in strays if self._was_left_by(stored, contract, criterion)), None)
 
-    def _was_left_by(self, filed: Filed, contract: Contract, criterion: Criterion) -> bool:
-        if filed.receipt is None or filed.receipt.fingerprint != fingerprint(contract, criterion):
+    def _was_left_by(self, stored: StoredReceipt, contract: Contract, criterion: Criterion) -> bool:
+        if stored.receipt is None or stored.receipt.fingerprint != fingerprint(contract, criterion):
             return False
-        path, _, branch = filed.receipt.contract.partition("@")
+        path, _, branch = stored.receipt.contract.partition("@")
         return path not in self.snapshot and branch == (contract.branch or "")
 
-    def _open(self, path: str) -> Filed:
+    def _open(self, path: str) -> StoredReceipt:
         key = path, self.snapshot.blob_id(path)
-        if key not in self._filed:
+        if key not in self._stored:
             from enforcer.rules.evidence.receipt_format import Receipt
 
             try:
-                self._filed[key] = Filed(path, Receipt.load(self.snapshot.read(path) or b""))
+                self._stored[key] = StoredReceipt(path, Receipt.load(self.snapshot.read(path) or b""))
             except DocumentError as error:
-                self._filed[key] = Filed(path, None, error.problem)
-        return self._filed[key]
+                self._stored[key] = StoredReceipt(path, None, error.problem)
+        return self._stored[key]
 
     def target(self, path: str) -> str | None:
         """The file that a path is, or links to. None for a link that leaves the snapshot."""
@@ -93,20 +98,15 @@ class Shelf:
             path = posixpath.normpath(posixpath.join(posixpath.dirname(path), link))
         return None
 
-    def inspect(self, path: str, deep: bool) -> Inspection:
-        if (path, deep) not in self._inspections:
-            target = self.target(path)
-            if target is None:
-                found = Inspection(kind_of(path), "is a link that leads out of the repository", path)
-            else:
-                content = (self.snapshot.read(target) or b"") if kind_of(target) else b""
-                found = inspect(target, content, deep)
-                if content and not deep:
-                    self._hashes[path] = found.identity
-            self._inspections[path, deep] = found
-        return self._inspections[path, deep]
+    def inspect(self, path: str) -> Inspection:
+        target = self.target(path)
+        if target is None:
+            return Inspection(kind_of(path), "is a link that leads out of the repository", path, path)
+        return self.inspections.inspect(self.snapshot, target)
 
     def hash(self, path: str) -> str | None:
+        if path.startswith(EVIDENCE_FOLDER) and kind_of(path) and self.target(path) == path:
+            return self.inspect(path).hash
         if path not in self._hashes:
             content = self.snapshot.read(path)
             if content is None:

@@ -21,6 +21,10 @@ _TEST_FILE = regex(
 )
 
 
+def is_test_file(path: str) -> bool:
+    return bool(_TEST_FILE.search(path))
+
+
 class Verification(NamedTuple):
     spec: dict[str, Any]  # in the form of a `verify` field
     source: Literal["contract", "command", "project"]
@@ -82,7 +86,7 @@ def lock_patterns(verification: Verification) -> list[str]:
         for folder in folders
         if word
     )
-    return sorted({path for path in paths if _TEST_FILE.search(path) and not re.search(r"[*?]", path)})
+    return sorted({path for path in paths if is_test_file(path) and not re.search(r"[*?]", path)})
 
 
 def matches_lock(verification: Verification, patterns: list[str], path: str) -> bool:

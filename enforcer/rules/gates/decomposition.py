@@ -33,7 +33,7 @@ def nothing_to_judge(trace: Trace) -> str | None:
     return None if key_terms(trace.goal.text) else "the goal has no key terms"
 
 
-def judge(trace: Trace, path: str) -> Iterator[Finding]:
+def check_decomposition(trace: Trace, path: str) -> Iterator[Finding]:
     goal, plan = trace.goal, trace.of("sub")
     assert goal
     losses = find_losses(goal.text, [sub.text for sub in plan])

@@ -35,7 +35,7 @@ class Opinion(NamedTuple):
 
 
 def configured_judge(config: Config, git_dir: Path | None) -> "Judge | None":
-    """`config` must be the base's. The environment goes first."""
+    """The environment goes before the configuration."""
     url, model = os.environ.get("ENFORCER_JUDGE_URL"), os.environ.get("ENFORCER_JUDGE_MODEL")
     if not (url or config.judge):
         return None

@@ -39,7 +39,7 @@ def follow(comparison: Comparison, paths: list[str]) -> dict[str, History]:
     return histories
 
 
-def judge(comparison: Comparison, histories: dict[str, History]) -> Iterator[Finding]:
+def check_promises(comparison: Comparison, histories: dict[str, History]) -> Iterator[Finding]:
     now = {
         path: read_promises(comparison.head.read(path) or b"")
         for path in histories

@@ -26,7 +26,7 @@ def matches(expected: Step, result: Step) -> bool:
     return expected.text == result.text
 
 
-def judge(trace: Trace, path: str) -> Iterator[Finding]:
+def check_outcome(trace: Trace, path: str) -> Iterator[Finding]:
     expected, results = list(trace.expected.values()), trace.results
     if not results:
         names = listed([step.name for step in expected])

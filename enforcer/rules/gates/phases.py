@@ -18,7 +18,7 @@ _GOES_ON_TO_WRITE = re.compile(
 )
 
 
-def judge(trace: Trace, path: str) -> Iterator[Finding]:
+def check_phases(trace: Trace, path: str) -> Iterator[Finding]:
     run = _Run(trace, path)
     for step in trace.steps:
         yield from run.take(step)

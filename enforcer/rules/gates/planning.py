@@ -16,7 +16,7 @@ def nothing_to_judge(trace: Trace) -> str | None:
     return None if trace.of("sub", "act") else "the trace has no SUB and no ACT"
 
 
-def judge(trace: Trace, path: str) -> Iterator[Finding]:
+def check_planning(trace: Trace, path: str) -> Iterator[Finding]:
     plan = trace.sub_goals
     work = trace.of("act", "read", "verify")
     served = {step.key for step in work}

@@ -20,7 +20,7 @@ from enforcer.traces.reading import read_trace
 _MOST_SUMMARIES = 10
 
 
-def judge(
+def check_runs(
     comparison: Comparison, histories: dict[str, History], model: Judge | None
 ) -> Iterator[Finding | str]:
     runs = []

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from enforcer.rules.gates.judge import Judge
 
 
-def judge(comparison: Comparison) -> Iterator[Finding | str]:
+def check_traces(comparison: Comparison) -> Iterator[Finding | str]:
     touched = comparison.changed.union(*(commit.files for commit in comparison.commits))
     paths = sorted(filter(is_trace, touched))
     if not paths:
@@ -20,8 +20,8 @@ def judge(comparison: Comparison) -> Iterator[Finding | str]:
     from enforcer.rules.gates import locks, runs
 
     histories, model = locks.follow(comparison, paths), _model(comparison)
-    yield from locks.judge(comparison, histories)
-    yield from runs.judge(comparison, histories, model)
+    yield from locks.check_promises(comparison, histories)
+    yield from runs.check_runs(comparison, histories, model)
     yield from model.warnings if model else ()
 
 
@@ -44,9 +44,6 @@ def with_opinions(comparison: Comparison, findings: Iterable[Finding]) -> tuple[
 def _model(comparison: Comparison) -> "Judge | None":
     if not (comparison.config.judge or os.environ.get("ENFORCER_JUDGE_URL")):
         return None
-    from enforcer.core.config.governing import trusted_config
     from enforcer.rules.gates.judge import configured_judge
 
-    # For a commit, the base is only the branch's previous commit.
-    config = trusted_config(comparison.repository) if comparison.staged else comparison.config
-    return configured_judge(config, comparison.repository.git_dir)
+    return configured_judge(comparison.config, comparison.repository.git_dir)

@@ -77,7 +77,7 @@ def run_gates(trace: Trace, path: str, judge: Judge | None = None) -> GatedRun:
             findings = _capped(gate.judge(trace, path))
         verdicts.append(Verdict(name, tuple(findings), reason))
     if trace.of("phase"):
-        verdicts.append(Verdict("phases", tuple(_capped(phases.judge(trace, path)))))
+        verdicts.append(Verdict("phases", tuple(_capped(phases.check_phases(trace, path)))))
     return GatedRun(path, trace, tuple(verdicts))
 
 

@@ -11,7 +11,7 @@ from enforcer.rules.lint.self_report import done_too_early, progress_mismatch
 _MOST_LINTED = 500
 
 
-def judge(comparison: Comparison) -> Iterator[Finding | str]:
+def check_discipline(comparison: Comparison) -> Iterator[Finding | str]:
     for lineage in comparison.lineages:
         if lineage.live and lineage.changed and lineage.last.has_statuses:
             yield from _self_report(lineage)

@@ -7,8 +7,8 @@ from typing import Any, get_args
 
 from enforcer.core.catalogue import RULES
 from enforcer.core.config import Config, load_config
+from enforcer.core.config.loading import readable_config
 from enforcer.core.config.settings import SEVERITY_ORDER, RequiredLevel
-from enforcer.core.errors import EnforcerError
 from enforcer.core.git import Snapshot
 from enforcer.core.paths import CONFIG_PATH
 from enforcer.rules.policy.guards import Loosening, loosening
@@ -60,12 +60,12 @@ _ALLOWED: dict[str, Allowed] = {
 
 def config_loosenings(before: Snapshot, after: Snapshot) -> Iterator[Loosening]:
     new_config = load_config(after)
-    if not has_policy(before):
+    # A file that cannot be read sets nothing, and must not block the change that mends it.
+    if (old_config := readable_config(before)) is None:
         return
     if CONFIG_PATH not in after:
         # Even with default settings: the next policy and signers would be accepted as the first.
         yield loosening(CONFIG_PATH, "file", "present", None, "the file was removed")
-    old_config = load_config(before)
     old, new = _settings(old_config), _settings(new_config)
     for name in sorted(old.keys() | new.keys()):
         was, now = old.get(name), new.get(name)
@@ -74,15 +74,6 @@ def config_loosenings(before: Snapshot, after: Snapshot) -> Iterator[Loosening]:
             message = f"{name} went from {_shown(was) or 'unset'} to {_shown(now) or 'unset'}"
             yield loosening(CONFIG_PATH, name, _shown(was), _shown(now), message, name.rpartition(".")[2])
     yield from schema_loosenings(before, old_config, after, new_config)
-
-
-def has_policy(snapshot: Snapshot) -> bool:
-    """A file that cannot be read sets nothing, and must not block the change that mends it."""
-    try:
-        load_config(snapshot)
-    except EnforcerError:
-        return False
-    return CONFIG_PATH in snapshot
 
 
 def _settings(config: Config) -> dict[str, Any]:

@@ -9,13 +9,13 @@ from enforcer.core.findings import Finding
 from enforcer.core.text import shell_word
 
 
-def judge(comparison: Comparison) -> Iterator[Finding]:
+def check_verify_fields(comparison: Comparison) -> Iterator[Finding]:
     for lineage in comparison.lineages:
         if lineage.live and lineage.changed and not lineage.last.draft:
-            yield from _judge(lineage)
+            yield from _check_list(lineage)
 
 
-def _judge(lineage: Lineage) -> Iterator[Finding]:
+def _check_list(lineage: Lineage) -> Iterator[Finding]:
     was_judged = lineage.base is not None and not lineage.base.draft
     for pair in lineage.pairs:
         criterion, base = pair.head, pair.base

@@ -26,7 +26,7 @@ _CITATION = regex(
 )
 
 
-def judge_lineage(lineage: Lineage, config: Config) -> Iterator[Finding]:
+def check_criteria(lineage: Lineage, config: Config) -> Iterator[Finding]:
     contract = lineage.last
     if contract.draft and lineage.locked:
         yield Finding(

@@ -55,11 +55,12 @@ def caveat_on(path: str, criterion: Criterion) -> Finding | None:
 
 
 def open_dependencies(contract: Contract, criterion: Criterion) -> list[Criterion]:
+    """A skipped one holds nothing up: the skip has a rule of its own. So has an unknown one."""
     found = (contract.dependency(name) for name in criterion.terms.depends_on)
     return [entry for entry in found if entry and entry.state == "open"]
 
 
-def judge_passes(lineage: Lineage) -> Iterator[Finding]:
+def check_passes(lineage: Lineage) -> Iterator[Finding]:
     contract = lineage.last
     for held, head in () if contract.draft else lineage.pairs:
         if head is None or head.state != "pass" or (held and held.at_base and held.at_base.state == "pass"):

@@ -34,7 +34,7 @@ def _named_files(root: str, budget: int) -> Iterator[str]:
                     yield path
 
 
-def judge_untracked(comparison: Comparison, reader: ContractReader) -> Iterator[Finding]:
+def check_untracked(comparison: Comparison, reader: ContractReader) -> Iterator[Finding]:
     repository = comparison.repository
     found = _named_files(str(repository.root), _NAMES_LOOKED_AT[comparison.staged])
     strays = [

@@ -145,7 +145,7 @@ def _ranks_below(field: str, other: str) -> bool:
     return STATUS_FIELDS.index(canonical(field)) > STATUS_FIELDS.index(canonical(other))
 
 
-def judge_validity(lineage: Lineage, comparison: Comparison) -> Iterator[Finding]:
+def check_validity(lineage: Lineage, comparison: Comparison) -> Iterator[Finding]:
     contract = lineage.last
     faults = _faults(contract, comparison)
     deleted = {

@@ -3,7 +3,8 @@ import tempfile
 
 import pytest
 
-from enforcer.check.replay import ReplayJob, replay
+from enforcer.check.replay.jobs import ReplayJob
+from enforcer.check.replay.replaying import replay
 from enforcer.contracts.history.comparison import Comparison
 from enforcer.contracts.readers import read_contract
 from enforcer.core.config import load_config

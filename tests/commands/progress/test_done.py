@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from enforcer.commands.progress import describe_verdict, judge_done
+from enforcer.commands.progress import describe_verdict, verdict_on_done
 from enforcer.core.errors import EnforcerError
 from tests.support.repo import feature, picture, rules
 from tests.support.reports import schema_errors
@@ -29,7 +29,7 @@ def test_goes_from_naming_what_is_left_to_all_verified(repo):
 
 def test_approved_skips_are_listed_and_not_counted(repo, opened):
     repo.commit(proven("a") | {LIST: [feature("a", passes=True), SKIPPED]})
-    lines = describe_verdict(judge_done(opened)).splitlines()
+    lines = describe_verdict(verdict_on_done(opened)).splitlines()
     assert lines[-2:] == ["  s (approved skip): Fax support", "all 1/1 verified"]
 
 
@@ -59,15 +59,15 @@ def test_refuses(repo, opened, base, head, reason):
     repo.commit(base)
     repo.branch()
     repo.commit(head)
-    verdict = judge_done(opened)
-    assert not verdict.done and not verdict.as_report().ok
+    verdict = verdict_on_done(opened)
+    assert not verdict.done and not verdict.with_completion.ok
     assert reason in verdict.summary
 
 
 @pytest.mark.parametrize("features", [[feature("a")], [feature("a", passes=True)], [SKIPPED]])
 def test_agrees_with_require_done(repo, opened, features):
     repo.commit(proven("a") | {LIST: features})
-    assert judge_done(opened).done == repo.check(require_done=True).ok
+    assert verdict_on_done(opened).done == repo.check(require_done=True).ok
 
 
 def test_an_emptied_list_is_never_done(repo):
@@ -86,7 +86,7 @@ def test_a_lost_contract_is_an_error_with_its_fix(repo, content, rule):
 def test_no_contract_is_not_a_verdict(repo, opened):
     repo.commit({"README.md": "Hello"})
     with pytest.raises(EnforcerError):
-        judge_done(opened)
+        verdict_on_done(opened)
 
 
 def test_an_easy_new_list_does_not_hide_damage_to_another(repo, opened):
@@ -94,9 +94,9 @@ def test_an_easy_new_list_does_not_hide_damage_to_another(repo, opened):
     repo.branch()
     repo.commit({"app/" + LIST: [feature("x")]})
     repo.write(proven("a"))
-    verdict = judge_done(opened)
+    verdict = verdict_on_done(opened)
     assert (verdict.entry.path, verdict.done) == (LIST, False)
-    named = judge_done(opened, str(repo.root / LIST))
+    named = verdict_on_done(opened, str(repo.root / LIST))
     assert named.done and "not counted here (see --contract): app/feature_list.json" in describe_verdict(
         named
     )
@@ -118,10 +118,10 @@ def test_replays_where_the_configuration_demands_it(repo, opened):
     assert "all 1/1 verified" not in repo.enforcer("status").stdout
     assert not json.loads(repo.enforcer("status", "--format", "json").stdout)["queue"]["done"]
     assert json.loads(repo.enforcer("done", "--format", "json").stdout)["queue"]["done"]
-    verdict = judge_done(opened)
+    verdict = verdict_on_done(opened)
     assert verdict.done and "checked independently" in describe_verdict(verdict)
     repo.commit({"app.txt": "broken"})
-    verdict = judge_done(opened)
+    verdict = verdict_on_done(opened)
     assert not verdict.done and rules(verdict.report) == ["verification-failed"]
 
 

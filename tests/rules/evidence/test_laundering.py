@@ -2,7 +2,7 @@
 
 import pytest
 
-from enforcer.commands.progress import judge_done
+from enforcer.commands.progress import verdict_on_done
 from enforcer.core.git import Repository
 from tests.check.test_ranges import ralph
 from tests.rules.evidence.test_attached import LIST, entries
@@ -12,7 +12,7 @@ from tests.support.repo import PASSING_LOG, feature, picture, rules
 
 def summary(repo):
     with Repository.discover(repo.root) as repository:
-        return judge_done(repository).summary
+        return verdict_on_done(repository).summary
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,155 @@
+"""Running every rule over one comparison."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from enforcer.check.options import CheckOptions
+from enforcer.check.proving import ProofResult, Prover
+from enforcer.check.replays import replay_passes
+from enforcer.check.report import ContractReport
+from enforcer.contracts.history.comparison import Comparison, Lineage
+from enforcer.core.config import Config
+from enforcer.core.findings import Finding
+from enforcer.rules.amendments.ledger import Ledger
+from enforcer.rules.amendments.objections import check_amendments
+from enforcer.rules.amendments.waiving import unwaived
+from enforcer.rules.evidence.attached import FileChecker
+from enforcer.rules.evidence.collecting import STALE
+from enforcer.rules.evidence.locks import Locks
+from enforcer.rules.evidence.passes import Pass
+from enforcer.rules.evidence.phrasing import inherited
+from enforcer.rules.evidence.reuse import check_reuse
+from enforcer.rules.evidence.store import ArtifactStore
+from enforcer.rules.gates.stage import check_traces
+from enforcer.rules.lint.stage import check_discipline
+from enforcer.rules.policy import check_policy
+from enforcer.rules.wording import criteria as contract_rules
+from enforcer.rules.wording.checks import check_verify_fields
+from enforcer.rules.wording.files import ended, unreadable
+from enforcer.rules.wording.passes import check_passes
+from enforcer.rules.wording.validity import check_validity
+
+
+class RuleResults(NamedTuple):
+    findings: list[Finding]
+    contracts: list[ContractReport]
+    notices: list[str]
+
+
+def apply_rules(comparison: Comparison, ledger: Ledger, options: CheckOptions) -> RuleResults:
+    files = FileChecker(comparison, ledger, options.precedes_a_commit and not comparison.commits)
+    findings, notices = check_changes(comparison, ledger, files.base, files.head)
+    relocked = {found.path for found in _errors(findings, comparison.config) if found.family == "lock"}
+    counted = [lineage for lineage in comparison.lineages if lineage.live or lineage.is_retiring]
+    passes = check_reuse(
+        [passing for lineage in counted if not lineage.last.draft for passing in files.passes(lineage)]
+    )
+    files.head.inspections.save()
+    replays = replay_passes(passes, comparison, ledger, options)
+    notices += (replayed.notice for replayed in replays.values() if replayed.notice)
+    prover = Prover(comparison, ledger, files.base, options)
+    results: dict[Lineage, dict[Pass, ProofResult]] = defaultdict(dict)
+    for passing in passes:
+        results[passing.lineage][passing] = prover.prove(passing, replays.get(passing))
+
+    contracts = []
+    for lineage in comparison.lineages:
+        own = results[lineage]
+        objections = [
+            found
+            for passing, result in own.items()
+            for found in result.findings
+            if not _repeats_a_lock_finding(passing, result, relocked)
+        ]
+        if lineage.changed and lineage in counted:
+            objections += check_passes(lineage)
+        if lineage.live:
+            findings += (*objections, *_live_findings(lineage, own, comparison))
+            proofs = {passing.criterion.position: result.proof for passing, result in own.items()}
+            skips = _approved_skips(lineage, ledger)
+            contracts.append(ContractReport(lineage.last, proofs, lineage.base, lineage.changed, skips))
+        elif lineage.fate != "unreadable":
+            findings += _ending(lineage, objections, comparison, ledger)
+    return RuleResults(findings, contracts, notices)
+
+
+def check_changes(
+    comparison: Comparison, ledger: Ledger, base: ArtifactStore, head: ArtifactStore
+) -> tuple[list[Finding], list[str]]:
+    """Every rule but those on passes: the findings that no amendment covers, and notices."""
+    found = [
+        *text_findings(comparison),
+        *Locks(comparison, ledger, base, head).findings(),
+        *check_policy(comparison),
+        *check_verify_fields(comparison),
+        *_check_loops(comparison),
+        *check_discipline(comparison),
+        *check_traces(comparison),
+        *check_amendments(ledger, comparison.commits),
+    ]
+    findings = unwaived((item for item in found if isinstance(item, Finding)), comparison, ledger)
+    return list(findings), [item for item in found if isinstance(item, str)]
+
+
+def _check_loops(comparison: Comparison) -> Iterable[Finding]:
+    if not any(lineage.last.dialect == "loop" for lineage in comparison.lineages):
+        return ()
+    # Most repositories have no loop, and need no parser for the language.
+    from enforcer.rules.loops.changes import LoopChanges
+
+    return dict.fromkeys(LoopChanges(comparison).findings())
+
+
+def text_findings(comparison: Comparison) -> Iterator[Finding]:
+    for path, error in comparison.unreadable:
+        # What was broken before this change must not stop every commit. It still keeps the work from being done.
+        yield replace(unreadable(path, error), severity="error" if path in comparison.changed else "warning")
+    for lineage in comparison.lineages:
+        if (lineage.live or lineage.is_retiring) and (lineage.changed or comparison.commits):
+            yield from contract_rules.check_criteria(lineage, comparison.config)
+
+
+def _errors(findings: Iterable[Finding], config: Config) -> list[Finding]:
+    return [finding for finding in filter(None, map(config.grade, findings)) if finding.severity == "error"]
+
+
+def _ending(
+    lineage: Lineage, objections: list[Finding], comparison: Comparison, ledger: Ledger
+) -> list[Finding]:
+    """Where a person agreed that the list may go, what its passes lack no longer matters."""
+    verdict = ended(lineage, unproven=bool(_errors(objections, comparison.config)))
+    if ledger.covers(verdict.changes, lineage.keys):
+        return []
+    return [*objections, *unwaived([verdict], comparison, ledger)]
+
+
+def _repeats_a_lock_finding(passing: Pass, result: ProofResult, relocked: set[str]) -> bool:
+    """Editing a locked test also makes the receipt stale. One edit gives one finding."""
+    is_stale = all(finding.rule == STALE for finding in result.findings)
+    return is_stale and any(flaw.path in relocked for flaw in passing.evidence.flaws)
+
+
+def _live_findings(
+    lineage: Lineage, results: dict[Pass, ProofResult], comparison: Comparison
+) -> Iterator[Finding]:
+    if not lineage.changed:
+        return
+    yield from check_validity(lineage, comparison)
+    if unproven := [
+        passing.criterion
+        for passing, (proof, findings) in results.items()
+        if proof.level == "none" and not (passing.is_new or findings)
+    ]:
+        yield inherited(lineage.last, unproven)
+
+
+def _approved_skips(lineage: Lineage, ledger: Ledger) -> frozenset[int]:
+    return frozenset(
+        head.position
+        for held, head in lineage.pairs
+        if head and head.state == "skip"
+        if (held and held.at_base and held.at_base.state == "skip")
+        or ledger.covers([contract_rules.skip_change(lineage.last, head)], lineage.keys)
+    )

@@ -1,0 +1,84 @@
+"""What a change did to the policy: every loosening, as one finding a file."""
+
+from collections.abc import Callable, Iterator
+
+from enforcer.core import paths
+from enforcer.core.config.loading import readable_config
+from enforcer.core.findings import Finding
+from enforcer.core.git import Snapshot
+from enforcer.core.paths import CONFIG_PATH
+from enforcer.rules.policy.agent_settings import agent_guards
+from enforcer.rules.policy.codeowners import codeowner_guards
+from enforcer.rules.policy.documents import read_text, syntax_problem
+from enforcer.rules.policy.framework import framework_guards
+from enforcer.rules.policy.guards import Guard, Loosening, compare_guards
+from enforcer.rules.policy.scripts import hook_script_guards
+from enforcer.rules.policy.settings import config_loosenings
+from enforcer.rules.policy.signers import signer_loosenings
+from enforcer.rules.policy.workflows import workflow_guards
+
+RULE = "policy-loosened"
+# Each kind of file that runs Enforcer: which paths it covers, and the reader of its guards.
+_WIRING: tuple[tuple[Callable[[str], bool], Callable[[Snapshot], Iterator[Guard]]], ...] = (
+    (paths.PRE_COMMIT_CONFIG.__eq__, framework_guards),
+    (paths.is_hook_script, hook_script_guards),
+    (paths.is_workflow, workflow_guards),
+    (paths.CODEOWNERS_PATHS.__contains__, codeowner_guards),
+    (paths.AGENT_SETTINGS.__contains__, agent_guards),
+)
+
+
+def policy_findings(base: Snapshot, head: Snapshot, changed: set[str]) -> Iterator[Finding]:
+    found = list(dict.fromkeys(loosenings(base, head, changed)))
+    for path in dict.fromkeys(one.change.contract for one in found):
+        yield _finding(path, [one for one in found if one.change.contract == path], base, head)
+    yield from _first_policy(base, head, changed)
+
+
+def loosenings(before: Snapshot, after: Snapshot, changed: set[str]) -> Iterator[Loosening]:
+    # Only what may be a team's schema comes here under another name.
+    if CONFIG_PATH in changed or not all(map(paths.may_be_policy, changed)):
+        yield from config_loosenings(before, after)
+    if paths.SIGNERS_PATH in changed and not _is_unconfigured(before):
+        yield from signer_loosenings(before, after)
+    for covers, read in _WIRING:
+        if any(map(covers, changed)) and (guards := list(read(before))):
+            yield from compare_guards(guards, read(after))
+
+
+def _is_unconfigured(snapshot: Snapshot) -> bool:
+    return CONFIG_PATH not in snapshot and paths.SIGNERS_PATH not in snapshot
+
+
+def _first_policy(base: Snapshot, head: Snapshot, changed: set[str]) -> Iterator[Finding]:
+    news = (
+        (CONFIG_PATH, readable_config(base) is None, "This first policy governs only later changes."),
+        (paths.SIGNERS_PATH, _is_unconfigured(base), "These first signers may approve only later changes."),
+    )
+    for path, is_first, message in news:
+        if is_first and path in changed and path in head:
+            yield Finding(
+                RULE, path, message, "A person should read it before it is merged.", severity="warning"
+            )
+
+
+def _finding(path: str, found: list[Loosening], base: Snapshot, head: Snapshot) -> Finding:
+    messages = list(dict.fromkeys(one.message for one in found))
+    if len(messages) > 3:
+        messages[3:] = [f"and {len(messages) - 3} more"]
+    what = "; ".join(messages) if path in head else "the file was removed"
+    lines = read_text(head, path).splitlines()
+    marked = (number for number, line in enumerate(lines, 1) if found[0].marker in line.partition("#")[0])
+    line = next(marked, None)
+    if path in head and (error := syntax_problem(head, path)):
+        what, line = f"the file cannot be read, so it guards nothing: {error}", error.line
+    return Finding(
+        RULE,
+        path,
+        f"The policy was loosened: {what}.",
+        "Restore it. If the change is needed, stop and ask a person: only they can approve it.",
+        line=line,
+        changes=tuple(dict.fromkeys(one.change for one in found)),
+        # An edited file may hold honest changes too, and a script would come back without its mode.
+        original=None if path in head or paths.is_hook_script(path) else base.blob_id(path),
+    )
