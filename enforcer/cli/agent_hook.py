@@ -1,6 +1,7 @@
 """`enforcer hook AGENT`, without click: this runs on every tool call."""
 
 import json
+import os
 import sys
 
 from enforcer.core.agents import AGENTS
@@ -28,8 +29,6 @@ def answer(agent: str) -> int:
             f"The agent sends it on standard input; `enforcer init --agent {agent}` sets that up.",
         )
     except Exception as error:
-        import os
-
         if os.environ.get("ENFORCER_DEBUG"):
             raise
         remedy = getattr(error, "remedy", "Run `enforcer check`, and report this if it goes on.")

@@ -1,15 +1,14 @@
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
+from enforcer.check import CheckOptions, run_check
 from enforcer.cli.output import contract_option, not_blank, say
+from enforcer.commands import amend
 from enforcer.core.errors import EnforcerError
+from enforcer.core.git import Repository
 from enforcer.core.text import listed
-
-if TYPE_CHECKING:
-    from enforcer.core.git import Repository
 
 
 @click.command("amend")
@@ -45,8 +44,6 @@ def command(
     contract: str | None,
 ) -> None:
     """For a person: approve the pending changes to the contract, or give your word on a criterion."""
-    from enforcer.commands import amend
-    from enforcer.core.git import Repository
 
     at_terminal = sys.stdin.isatty()
     if not at_terminal and key is None:
@@ -79,8 +76,7 @@ def command(
         _advise(repository, path, base, signed=key is not None)
 
 
-def _advise(repository: "Repository", path: str, base: str | None, signed: bool) -> None:
-    from enforcer.check import CheckOptions, run_check
+def _advise(repository: Repository, path: str, base: str | None, signed: bool) -> None:
 
     report = run_check(repository, CheckOptions(base=base, strict_approval=signed, replay_elsewhere=True))
     if not signed:

@@ -1,6 +1,8 @@
 import click
 
 from enforcer.cli.output import contract_option, not_blank, say
+from enforcer.commands.amend import ask
+from enforcer.core.git import Repository
 
 
 @click.command("ask")
@@ -10,8 +12,6 @@ from enforcer.cli.output import contract_option, not_blank, say
 @contract_option
 def command(criterion: str, reason: str, proposed: str | None, contract: str | None) -> None:
     """Ask a person to change a criterion. The contract stays as it is."""
-    from enforcer.commands.amend import ask
-    from enforcer.core.git import Repository
 
     with Repository.discover() as repository:
         path, entry = ask(repository, criterion, reason, proposed, contract)

@@ -6,6 +6,9 @@ import click
 
 from enforcer.check.configuration import open_working_tree
 from enforcer.cli.output import contract_option, say
+from enforcer.commands.verify.attaching import attach
+from enforcer.commands.verify.warnings import warnings_for
+from enforcer.contracts.selection import select_criterion
 from enforcer.core.git import Repository
 from enforcer.core.text import one_line
 
@@ -19,9 +22,6 @@ def command(name: str, files: tuple[Path, ...], contract: str | None) -> None:
 
     Each file is opened and judged first, then copied to .enforcer/evidence/.
     """
-    from enforcer.commands.verify.attaching import attach
-    from enforcer.commands.verify.warnings import warnings_for
-    from enforcer.contracts.selection import select_criterion
 
     with Repository.discover() as repository:
         snapshot, config = open_working_tree(repository)

@@ -3,6 +3,8 @@ import sys
 import click
 
 from enforcer.cli.output import format_option, progress, show
+from enforcer.commands.audit import audit
+from enforcer.core.git import Repository
 
 
 @click.command("audit")
@@ -10,8 +12,6 @@ from enforcer.cli.output import format_option, progress, show
 @format_option
 def command(head: str, format_name: str) -> None:
     """Show which commits dropped, softened or skipped a criterion, and how many passes have evidence."""
-    from enforcer.commands.audit import audit
-    from enforcer.core.git import Repository
 
     with Repository.discover() as repository:
         with progress("Reading commits") as advance:

@@ -1,9 +1,14 @@
 import re
 import sys
+from dataclasses import replace
 
 import click
 
+from enforcer.check import CheckOptions, run_check
 from enforcer.cli.output import format_option, progress, say, show
+from enforcer.core.errors import EnforcerError
+from enforcer.core.git import Repository
+from enforcer.integrations.webhook import notify
 
 
 def parse_shard(ctx: click.Context, parameter: click.Parameter, value: str | None) -> tuple[int, int] | None:
@@ -39,11 +44,6 @@ def command(
     format_name: str,
 ) -> None:
     """Compare every contract with its base, and refuse what was dropped, softened or passed unproven."""
-    from dataclasses import replace
-
-    from enforcer.check import CheckOptions, run_check
-    from enforcer.core.errors import EnforcerError
-    from enforcer.core.git import Repository
 
     if shard and not (replay or replay_all):
         raise EnforcerError(
@@ -70,8 +70,6 @@ def command(
             with progress("Replaying") as advance:
                 report = run_check(repository, replace(options, progress=advance))
         if not staged:
-            from enforcer.integrations.webhook import notify
-
             report = replace(report, notices=(*report.notices, *notify(report.config, report)))
         show(report, format_name)
     sys.exit(0 if report.ok else 1)

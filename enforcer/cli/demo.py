@@ -9,6 +9,7 @@ import click
 from enforcer.cli.output import wants_colour
 from enforcer.core.errors import EnforcerError
 from enforcer.core.text import printable
+from enforcer.integrations.demo.story import play
 
 
 @click.command("demo")
@@ -34,7 +35,6 @@ def command(keep: Path | None) -> None:
 
 
 def _show(folder: Path) -> None:
-    from enforcer.integrations.demo.story import play
 
     for kind, text in play(folder):
         if kind == "heading":

@@ -2,8 +2,13 @@ import click
 
 from enforcer.check.configuration import open_working_tree
 from enforcer.cli.output import say, wants_colour
+from enforcer.commands.digest import digest, parse_since
 from enforcer.core.errors import EnforcerError
 from enforcer.core.git import Repository
+from enforcer.integrations.webhook import webhook_of
+from enforcer.integrations.webhook.delivery import deliver
+from enforcer.reporters import digest as reporter
+from enforcer.reporters.json import dump
 
 
 @click.command()
@@ -12,11 +17,6 @@ from enforcer.core.git import Repository
 @click.option("--format", "format_name", type=click.Choice(["text", "json", "markdown"]), default="text")
 def command(since: str, send: bool, format_name: str) -> None:
     """Sum up a period of this branch: progress, failures by gate, amendments and reflections."""
-    from enforcer.commands.digest import digest, parse_since
-    from enforcer.integrations.webhook import webhook_of
-    from enforcer.integrations.webhook.delivery import deliver
-    from enforcer.reporters import digest as reporter
-    from enforcer.reporters.json import dump
 
     with Repository.discover() as repository:
         webhook = webhook_of(open_working_tree(repository)[1]) if send else None

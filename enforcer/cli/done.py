@@ -2,7 +2,10 @@ import sys
 
 import click
 
+from enforcer.check import CheckOptions
 from enforcer.cli.output import contract_option, format_option, progress, show, wants_colour
+from enforcer.commands.progress import describe_verdict, status, verdict_on_done
+from enforcer.commands.progress.surveying import LostContractError
 from enforcer.core.git import Repository
 
 
@@ -12,9 +15,6 @@ from enforcer.core.git import Repository
 @format_option
 def command(contract: str | None, base: str | None, format_name: str) -> None:
     """Exit with 0 only when every criterion is proven and the contract is intact."""
-    from enforcer.check import CheckOptions
-    from enforcer.commands.progress import describe_verdict, status, verdict_on_done
-    from enforcer.commands.progress.surveying import LostContractError
 
     with Repository.discover() as repository:
         try:

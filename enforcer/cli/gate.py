@@ -1,16 +1,21 @@
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from enforcer.check.configuration import open_working_tree
 from enforcer.cli.output import format_option, show, wants_colour
+from enforcer.core.config import Config
 from enforcer.core.errors import DocumentError, EnforcerError
 from enforcer.core.git import Repository
-
-if TYPE_CHECKING:
-    from enforcer.traces.model import Trace
+from enforcer.integrations.webhook import notify
+from enforcer.reporters import gates
+from enforcer.rules.gates.judge import configured_judge
+from enforcer.rules.gates.verdicts import run_gates
+from enforcer.traces.files import read_run, supplement
+from enforcer.traces.model import Trace
+from enforcer.traces.observation import standing
+from enforcer.traces.reflections import keep_reflections
 
 
 @click.command()
@@ -28,14 +33,6 @@ def command(
 
     TRACE is a text or JSON trace, a Claude Code transcript or a Codex rollout; - is standard input.
     """
-    from enforcer.core.config import Config
-    from enforcer.integrations.webhook import notify
-    from enforcer.reporters import gates
-    from enforcer.rules.gates.judge import configured_judge
-    from enforcer.rules.gates.verdicts import run_gates
-    from enforcer.traces.files import supplement
-    from enforcer.traces.observation import standing
-    from enforcer.traces.reflections import keep_reflections
 
     trace = supplement(_read(path), goal, expect, result)
     config, git_dir = Config(), None
@@ -60,8 +57,7 @@ def command(
     sys.exit(1 if run.failed else 0)
 
 
-def _read(path: str) -> "Trace":
-    from enforcer.traces.files import read_run
+def _read(path: str) -> Trace:
 
     try:
         with click.open_file(path, "rb") as file:

@@ -12,6 +12,10 @@ from enforcer.cli.output import say
 from enforcer.core.agents import AGENTS
 from enforcer.core.git import Repository
 from enforcer.core.paths import SIGNERS_PATH
+from enforcer.integrations.agents.briefing import RULES_FOR_AGENTS
+from enforcer.integrations.init.setup import InitOptions, initialise
+from enforcer.integrations.init.signing import usual_key
+from enforcer.reporters.phrases import NO_CONTRACT, progress
 
 
 @click.command("init")
@@ -44,9 +48,6 @@ from enforcer.core.paths import SIGNERS_PATH
 )
 def command(**flags: Any) -> None:
     """Set up the policy, git hooks, workflows and agent hooks. Keeps what is there; safe to repeat."""
-    from enforcer.integrations.agents.briefing import RULES_FOR_AGENTS
-    from enforcer.integrations.init.setup import InitOptions, initialise
-    from enforcer.reporters.phrases import NO_CONTRACT, progress
 
     options = InitOptions(**flags)
     if options.hardened and not options.workflow:
@@ -72,7 +73,6 @@ def command(**flags: Any) -> None:
 
 
 def _offer_key() -> Path | None:
-    from enforcer.integrations.init.signing import usual_key
 
     key = usual_key() if sys.stdin.isatty() and sys.stdout.isatty() else None
     question = f"Enrol {key} to sign amendments? Only if your agent cannot use that key unattended"

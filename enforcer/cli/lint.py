@@ -1,16 +1,20 @@
 import sys
-from typing import TYPE_CHECKING
 
 import click
 
 from enforcer.check.configuration import open_working_tree
+from enforcer.check.report import ContractReport, Report
 from enforcer.cli.output import format_option, show, wants_colour
+from enforcer.contracts.discovery import find_contracts
+from enforcer.contracts.model import Contract
+from enforcer.contracts.selection import select_contract
+from enforcer.core.config import Config
 from enforcer.core.git import Repository, Snapshot
 from enforcer.core.text import counted
-
-if TYPE_CHECKING:
-    from enforcer.contracts.model import Contract
-    from enforcer.core.config import Config
+from enforcer.reporters.grouping import group
+from enforcer.reporters.phrases import tally
+from enforcer.reporters.terminal import Pen, page
+from enforcer.rules.lint.lint import lint
 
 
 @click.command()
@@ -19,11 +23,6 @@ if TYPE_CHECKING:
 @format_option
 def command(paths: tuple[str, ...], more_paths: tuple[str, ...], format_name: str) -> None:
     """Judge how checkable the criteria are, in these contracts or in all."""
-    from enforcer.check.report import ContractReport, Report
-    from enforcer.reporters.grouping import group
-    from enforcer.reporters.phrases import tally
-    from enforcer.reporters.terminal import Pen, page
-    from enforcer.rules.lint.lint import lint
 
     with Repository.discover() as repository:
         snapshot, config = open_working_tree(repository)
@@ -42,9 +41,7 @@ def command(paths: tuple[str, ...], more_paths: tuple[str, ...], format_name: st
     sys.exit(0 if report.ok else 1)
 
 
-def _contracts(snapshot: Snapshot, config: "Config", paths: list[str]) -> list["Contract"]:
-    from enforcer.contracts.discovery import find_contracts
-    from enforcer.contracts.selection import select_contract
+def _contracts(snapshot: Snapshot, config: Config, paths: list[str]) -> list[Contract]:
 
     if paths:
         return [select_contract(snapshot, config, path) for path in dict.fromkeys(paths)]

@@ -10,6 +10,7 @@ import click
 from enforcer.cli.output import format_option, say, show
 from enforcer.cli.run import drive, running_options
 from enforcer.commands.loops import description, files
+from enforcer.commands.loops.loop_run import run_loops
 
 _FILE = click.Path(path_type=Path)
 
@@ -46,6 +47,5 @@ def describe(path: Path, format_name: str) -> None:
 @running_options("The most cycles for each loop or stage.")
 def run(path: Path, **options: Any) -> None:
     """Have an agent work until Enforcer sees each goal met. Exits 0 only then."""
-    from enforcer.commands.loops.loop_run import run_loops
 
     drive(lambda setup: run_loops(setup, path), **options)

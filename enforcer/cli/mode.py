@@ -2,6 +2,7 @@ import click
 
 from enforcer.cli.output import say
 from enforcer.cli.requests import read_request, request_argument
+from enforcer.commands.mode import choose_mode
 from enforcer.core.text import one_line
 
 
@@ -12,7 +13,6 @@ def command(words: tuple[str, ...]) -> None:
 
     A REQUEST of - is read from standard input.
     """
-    from enforcer.commands.mode import choose_mode
 
     mode = choose_mode(read_request(words))
     say("\n".join([mode.name, *mode.reasons]))

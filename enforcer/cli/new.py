@@ -7,11 +7,16 @@ import click
 from enforcer.check.configuration import open_working_tree
 from enforcer.cli.output import say
 from enforcer.cli.requests import read_request, request_argument
+from enforcer.commands import drafts as draft
+from enforcer.contracts.readers import ContractReader
 from enforcer.core.config import Config
 from enforcer.core.errors import EnforcerError
 from enforcer.core.files import write_inside
 from enforcer.core.git import Repository, Snapshot
 from enforcer.core.text import counted, listed, one_line, quoted
+from enforcer.rules.lint.request import sort_request
+from enforcer.rules.lint.terms import is_english
+from enforcer.traces.reflections import find_reflections
 
 _MOST_REFLECTIONS = 5
 
@@ -27,10 +32,6 @@ def command(words: tuple[str, ...], form: str | None, output: str | None) -> Non
 
     A REQUEST of - is read from standard input.
     """
-    from enforcer.commands import drafts as draft
-    from enforcer.rules.lint.request import sort_request
-    from enforcer.rules.lint.terms import is_english
-    from enforcer.traces.reflections import find_reflections
 
     request = read_request(words)
     parts, background = sort_request(request)
@@ -80,7 +81,6 @@ def _chosen(root: Path, output: str, is_yaml: bool) -> str:
 
 
 def _require_guarded(snapshot: Snapshot, config: Config, path: str, content: bytes) -> None:
-    from enforcer.contracts.readers import ContractReader
 
     reader = ContractReader(config)
     contract = reader.read(path, content) if reader.dialect(path) else None

@@ -3,6 +3,7 @@ import sys
 import click
 
 from enforcer.cli.output import contract_option
+from enforcer.commands.progress import next_criterion, survey, task
 from enforcer.core.git import Repository
 
 
@@ -13,7 +14,6 @@ from enforcer.core.git import Repository
 )
 def command(contract: str | None, format_name: str) -> None:
     """Show one criterion to work on, with its steps and how to prove it."""
-    from enforcer.commands.progress import next_criterion, survey, task
 
     with Repository.discover() as repository:
         report, entry = survey(repository, contract)

@@ -2,15 +2,16 @@
 
 import sys
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from enforcer.cli.output import contract_option, say
+from enforcer.commands.loops.agent import AgentProgram
+from enforcer.commands.loops.contract_run import run_contract
+from enforcer.commands.loops.session import Setup
+from enforcer.core.git import Repository
 from enforcer.core.text import printable
-
-if TYPE_CHECKING:
-    from enforcer.commands.loops.session import Outcome, Setup
 
 Command = Callable[..., None]
 
@@ -54,9 +55,6 @@ class Terminal:
 def drive(
     work: "Callable[[Setup], Outcome]", agent: str, max_cycles: int, timeout: float, restart: bool
 ) -> None:
-    from enforcer.commands.loops.agent import AgentProgram
-    from enforcer.commands.loops.session import Setup
-    from enforcer.core.git import Repository
 
     # A pipe is not a person: `yes |` must not pass a gate.
     person = Terminal() if sys.stdin and sys.stdin.isatty() else None
@@ -77,6 +75,5 @@ def drive(
 )
 def command(contract: str | None, commit: bool, agent_checks: bool, **options: Any) -> None:
     """Have an agent work through the contract. Exits 0 only at `all N/N verified`."""
-    from enforcer.commands.loops.contract_run import run_contract
 
     drive(lambda setup: run_contract(setup, contract, commit=commit, agent_checks=agent_checks), **options)

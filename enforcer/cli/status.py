@@ -3,6 +3,8 @@ import sys
 import click
 
 from enforcer.cli.output import contract_option, format_option, show, wants_colour
+from enforcer.commands.progress import Verdict, status, survey
+from enforcer.commands.progress.surveying import LostContractError
 from enforcer.core.git import Repository
 
 
@@ -11,8 +13,6 @@ from enforcer.core.git import Repository
 @format_option
 def command(contract: str | None, format_name: str) -> None:
     """Show how much of a contract passes and is proven, and what is left."""
-    from enforcer.commands.progress import Verdict, status, survey
-    from enforcer.commands.progress.surveying import LostContractError
 
     with Repository.discover() as repository:
         try:

@@ -6,19 +6,23 @@ import subprocess
 from collections import Counter
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from enforcer.check.configuration import open_working_tree
 from enforcer.cli.output import contract_option, progress, say
+from enforcer.commands.progress import next_criterion, survey
+from enforcer.commands.verify.batch import Batch, Result, Target
+from enforcer.commands.verify.choosing import known_check
+from enforcer.commands.verify.readiness import require_final
+from enforcer.commands.verify.warnings import warnings_for
+from enforcer.contracts.selection import select_contract, select_criterion
 from enforcer.core.config import Config
 from enforcer.core.errors import EnforcerError
 from enforcer.core.git import Repository, Snapshot
 from enforcer.core.text import listed, one_line
-
-if TYPE_CHECKING:
-    from enforcer.commands.verify.batch import Result, Target
+from enforcer.rules.evidence.receipts import criterion_folder
+from enforcer.runners.model import last_lines
 
 
 class _WithCommand(click.Command):
@@ -53,7 +57,6 @@ def command(
     With no ID, the criterion is the one that `enforcer next` shows. A COMMAND serves a criterion that has
     no check of its own, and is locked once it is committed.
     """
-    from enforcer.commands.verify.batch import Batch
 
     if names and everything:
         raise EnforcerError("--all takes no ID.", "Give either --all or the ids.")
@@ -96,16 +99,13 @@ def _shell_command(words: list[str] | None, repository: Repository) -> str | Non
     return f"cd {join([folder.as_posix()])} && {line}" if folder.parts and line.strip() else line
 
 
-def _named(snapshot: Snapshot, config: Config, names: tuple[str, ...], path: str | None) -> list["Target"]:
-    from enforcer.contracts.selection import select_criterion
+def _named(snapshot: Snapshot, config: Config, names: tuple[str, ...], path: str | None) -> list[Target]:
 
     found = (select_criterion(snapshot, config, name, path) for name in names)
     return list({(contract.path, entry.position): (contract, entry) for contract, entry in found}.values())
 
 
-def _next(repository: Repository, path: str | None) -> list["Target"]:
-    from enforcer.commands.progress import next_criterion, survey
-    from enforcer.commands.verify.readiness import require_final
+def _next(repository: Repository, path: str | None) -> list[Target]:
 
     report, entry = survey(repository, path)
     require_final(entry.contract)
@@ -117,11 +117,8 @@ def _next(repository: Repository, path: str | None) -> list["Target"]:
     )
 
 
-def _all(snapshot: Snapshot, config: Config, path: str | None) -> tuple[list["Target"], list[str]]:
+def _all(snapshot: Snapshot, config: Config, path: str | None) -> tuple[list[Target], list[str]]:
     """Those with a check, and the labels of open ones with none."""
-    from enforcer.commands.verify.choosing import known_check
-    from enforcer.commands.verify.readiness import require_final
-    from enforcer.contracts.selection import select_contract
 
     contract = select_contract(snapshot, config, path)
     require_final(contract)
@@ -139,11 +136,8 @@ def _all(snapshot: Snapshot, config: Config, path: str | None) -> tuple[list["Ta
     return targets, unchecked
 
 
-def _show(repository: Repository, config: Config, result: "Result") -> str:
+def _show(repository: Repository, config: Config, result: Result) -> str:
     """Prints it, and returns the word that it is counted under."""
-    from enforcer.commands.verify.warnings import warnings_for
-    from enforcer.rules.evidence.receipts import criterion_folder
-    from enforcer.runners.model import last_lines
 
     contract, criterion, receipt, outcome, refusal = result
     title = f"{one_line(criterion.label)}  {one_line(criterion.claim, 80)}"

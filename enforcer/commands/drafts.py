@@ -3,6 +3,7 @@
 import json
 import re
 
+from enforcer.core.patterns import regex
 from enforcer.rules.lint.request import Part
 from enforcer.rules.lint.wording import PLACEHOLDER
 
@@ -12,9 +13,9 @@ _GUIDE = (
     "Then delete `draft: true` and commit. From that commit on, the wording is locked.",
 )
 # YAML cannot hold these raw, and JSON does not escape them.
-_UNWRITABLE = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+_UNWRITABLE = regex("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 # What the Markdown reader would take for a note, a skip, a probe or a comment.
-_MARKUP = re.compile(r"\[(?=[A-Z]{2})|<(?=[!/a-z])|~(?=~)|(?:(?<=Verify)|(?<=[Pp]robe)):")
+_MARKUP = regex(r"\[(?=[A-Z]{2})|<(?=[!/a-z])|~(?=~)|(?:(?<=Verify)|(?<=[Pp]robe)):")
 
 
 def draft_name(parts: list[Part]) -> str:

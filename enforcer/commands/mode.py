@@ -3,6 +3,7 @@
 import re
 from typing import Literal, NamedTuple
 
+from enforcer.core.patterns import regex
 from enforcer.core.text import counted, quoted
 from enforcer.rules.lint import english
 from enforcer.rules.lint.request import Part, split_request
@@ -11,21 +12,21 @@ from enforcer.rules.lint.terms import Vocabulary, is_english, key_terms
 _NATIVE_CRITERIA = 3
 _NATIVE_WORDS = 25
 _QUESTIONS = english.word_set("what where which who when why how is are does")
-_WIDE = re.compile(
+_WIDE = regex(
     r"\b(?:all|every\w*|each|entire|whole|across|throughout|any|anything|etc|and so on|stuff|things|whatever"
     r"|as needed|better|faster|cleaner|bugs|errors|issues|problems|warnings|tests|links|dependencies"
     r"|features?|support|system|app|application|codebase|project|site|website|service|api|endpoint|page|integration"
     r"|pipeline|framework|architecture|performance|mode|leak|race|crash|flaky)\b",
     re.IGNORECASE,
 )
-_RISKY = re.compile(
+_RISKY = regex(
     r"\b(?:prod|production|database|schema|migrations?|auth\w*|oauth\w*|login|security|passwords?|secrets?"
     r"|credentials?|keys?|permissions?|payments?|billing|backups?|accounts?|customers?|data)\b",
     re.IGNORECASE,
 )
 # These say little about size: "add a comma", "add checkout". They are small only with a small object.
 _OPEN_VERBS = english.word_set("add fix update change replace move correct set swap remove delete")
-_SMALL_OBJECTS = re.compile(
+_SMALL_OBJECTS = regex(
     r"\b(?:typos?|spelling|comments?|docstring|lines?|variable|constant|function|method|parameter|argument"
     r"|import|name|version|year|title|heading|label|text|word|sentence|string|message|colou?r|value|timeout"
     r"|port|comma|semicolon|newline|whitespace|indentation|file|link|url|statement|readme|changelog|default)\b"

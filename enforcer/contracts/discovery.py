@@ -6,10 +6,11 @@ from contextlib import suppress
 
 from enforcer.contracts import names
 from enforcer.contracts.model import Contract
-from enforcer.contracts.readers import ContractReader, matcher
+from enforcer.contracts.readers import ContractReader
 from enforcer.core.config import Config
 from enforcer.core.errors import DocumentError
 from enforcer.core.git import Snapshot
+from enforcer.core.globs import matcher
 
 
 def _needle(pattern: str) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any, Literal
 
 from enforcer.contracts.dialect_table import DIALECTS
+from enforcer.contracts.dialects.markdown.blocks import split_lines
 from enforcer.contracts.dialects.structured.vocabulary import canonical, state_of
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.contracts.readers import ContractReader
@@ -13,8 +14,9 @@ from enforcer.core.documents import splicing
 from enforcer.core.documents.document import Document
 from enforcer.core.documents.parsing import parse
 from enforcer.core.errors import DocumentError, EnforcerError
+from enforcer.core.patterns import regex
 
-Outcome = Literal["pass", "fail", "open"]
+Status = Literal["pass", "fail", "open"]
 
 _OPPOSITES = [
     ("passing", "failing"),
@@ -26,7 +28,7 @@ _OPPOSITES = [
     ("1", "0"),
 ]
 _ISC_WORDS = {"pass": "pass", "fail": "fail", "open": "unverified"}
-_BULLET = re.compile(r"([\s>]*(?:(?:[-*+]|\d+[.)])\s+)+)(\[[^\[\]]*\](?!\())?")
+_BULLET = regex(r"([\s>]*(?:(?:[-*+]|\d+[.)])\s+)+)(\[[^\[\]]*\](?!\())?")
 
 
 def _word(old: str, passing: bool, in_use: Sequence[Any]) -> str:
@@ -45,7 +47,7 @@ def _word(old: str, passing: bool, in_use: Sequence[Any]) -> str:
 
 
 def _new_value(
-    contract: Contract, document: Document, field: str, old: Any, outcome: Outcome
+    contract: Contract, document: Document, field: str, old: Any, outcome: Status
 ) -> str | int | bool:
     passing = outcome == "pass"
     if contract.dialect == "isc" and canonical(field) == "status":
@@ -59,7 +61,7 @@ def _new_value(
 
 
 def status_splices(
-    contract: Contract, document: Document, criterion: Criterion, outcome: Outcome
+    contract: Contract, document: Document, criterion: Criterion, outcome: Status
 ) -> list[splicing.Splice]:
     entry = document.value(criterion.place)
     if not isinstance(entry, dict) or not document.children(criterion.place):
@@ -101,18 +103,17 @@ def with_box(line: str, passing: bool) -> str:
     return "".join(cells)
 
 
-def _edited(contract: Contract, criterion: Criterion, outcome: Outcome) -> str:
+def _edited(contract: Contract, criterion: Criterion, outcome: Status) -> str:
     text = contract.source.text
     if not contract.is_markdown:
         return splicing.apply(text, status_splices(contract, parse(contract.path, text), criterion, outcome))
-    from enforcer.contracts.dialects.markdown.blocks import split_lines
 
     lines = split_lines(text)
     lines[criterion.line - 1] = with_box(lines[criterion.line - 1], outcome == "pass")
     return "".join(lines)
 
 
-def set_status(contract: Contract, criterion: Criterion, outcome: Outcome) -> bytes:
+def set_status(contract: Contract, criterion: Criterion, outcome: Status) -> bytes:
     """The file's new content. Only that status differs, which is checked by reading the result."""
     source = contract.source
     if criterion.passing == (outcome == "pass") and (criterion.passing or contract.dialect != "isc"):

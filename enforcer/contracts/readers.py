@@ -1,6 +1,5 @@
 """Reading a file in the dialect that its path and the configuration give it."""
 
-from collections.abc import Callable, Sequence
 from importlib import import_module
 
 from enforcer.contracts import names
@@ -10,18 +9,10 @@ from enforcer.contracts.model import Contract
 from enforcer.core.config import Config
 from enforcer.core.documents.encoding import decode
 from enforcer.core.errors import ContentLostError, DocumentError
+from enforcer.core.globs import matcher
 from enforcer.core.patterns import regex
 
 _SIGNS_OF_WORK = regex(rb"(?i)\b(passes|userStories|acceptance_?criteria|claim)\W{0,2}:|\[[ x]\] \W{0,8}ISC-")
-
-
-def matcher(patterns: Sequence[str]) -> Callable[[str], bool]:
-    """Patterns are written as in .gitignore."""
-    if not patterns:
-        return lambda path: False
-    from pathspec import GitIgnoreSpec
-
-    return GitIgnoreSpec.from_lines(patterns).match_file
 
 
 class ContractReader:

@@ -1,5 +1,6 @@
 """Which contract, and which criterion, a command is about."""
 
+from difflib import get_close_matches
 from pathlib import Path
 
 from enforcer.contracts.discovery import find_contracts, named_paths
@@ -87,7 +88,6 @@ def select_criterion(
     contract = select_contract(snapshot, config, path)
     if criterion := contract.find(name):
         return contract, criterion
-    from difflib import get_close_matches
 
     labels = [criterion.label for criterion in contract.criteria]
     raise EnforcerError(

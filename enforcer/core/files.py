@@ -2,13 +2,11 @@
 
 import os
 import shutil
-import signal
-import threading
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from pathlib import Path
 
 from enforcer.core.errors import EnforcerError
+from enforcer.core.signals import uninterrupted
 
 
 def write_atomically(path: Path, content: bytes) -> None:
@@ -33,7 +31,7 @@ def write_together(root: Path, files: Mapping[str, bytes | None]) -> None:
     for path in files:
         if (root / path).resolve() != root / path:
             raise EnforcerError(f"{path} is behind a link.", "Replace the link with a real folder or file.")
-    with _uninterrupted():
+    with uninterrupted():
         _replace({root / path: content for path, content in files.items()})
 
 
@@ -69,21 +67,6 @@ def _write_aside(aside: Path, content: bytes, target: Path) -> None:
         os.fsync(file.fileno())
     if target.exists():
         shutil.copymode(target, aside)
-
-
-@contextmanager
-def _uninterrupted() -> Iterator[None]:
-    """Hold a signal back until the block has ended."""
-    held: list[int] = []
-    numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
-    handlers = {number: signal.signal(number, lambda caught, _: held.append(caught)) for number in numbers}
-    try:
-        yield
-    finally:
-        for number, handler in handlers.items():
-            signal.signal(number, handler)
-        if held:
-            signal.raise_signal(held[0])
 
 
 def _with_line_ends_of(target: Path, content: bytes) -> bytes:

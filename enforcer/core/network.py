@@ -1,73 +1,138 @@
-"""One bounded POST, for the judge and the webhook."""
+"""The one HTTP client: for the judge, the webhook and `http` checks. It loads requests, so import it late."""
 
+import ssl
 import threading
+import time
 from collections.abc import Mapping
+from contextlib import suppress
+from email.message import Message
+from queue import Empty, SimpleQueue
+from typing import NamedTuple
 from urllib.parse import urlsplit
+
+import requests
+from requests.utils import get_environ_proxies
 
 from enforcer import __version__
 from enforcer.core import limits
+from enforcer.core.processes import raise_if_cancelled
 
-_REPLY_BYTES = limits.MEGABYTE
+_BODY_BYTES = 16 * limits.MEGABYTE
+_LOOPBACK = ("localhost", "127.0.0.1", "::1", "0.0.0.0")
+_LONGEST_WAIT = 86_400
 
 
-class ServiceError(Exception):
-    """The message completes "The service ...". It never holds the address, which may be a secret."""
+class NetworkError(Exception):
+    """The message completes "The server ...". It never holds the address, which may be a secret."""
 
     def __init__(self, problem: str, transient: bool = False) -> None:
         super().__init__(problem)
         self.transient = transient
 
 
-def post_json(url: str, body: bytes, headers: Mapping[str, str], timeout: float) -> bytes:
-    """The reply's body. `timeout` bounds the whole exchange, however slowly the server drips."""
-    timeout = min(timeout, 3600) if timeout > 0 else 0.001
-    outcome: list[bytes | ServiceError] = []
-
-    def exchange() -> None:
-        try:
-            outcome.append(_post(url, body, headers, timeout))
-        except ServiceError as error:
-            outcome.append(error)
-
-    worker = threading.Thread(target=exchange, daemon=True)
-    worker.start()
-    worker.join(timeout)
-    if not outcome:
-        raise _late(timeout)
-    if isinstance(outcome[0], ServiceError):
-        raise outcome[0]
-    return outcome[0]
+class Response(NamedTuple):
+    status: int
+    content_type: str
+    text: str
 
 
-def _late(timeout: float) -> ServiceError:
-    return ServiceError(f"did not answer within {timeout:g} s", transient=True)
+class HttpClient:
+    """One deadline for all that it sends, however slowly a server drips, and one cookie jar."""
 
+    def __init__(self, seconds: float) -> None:
+        self._seconds = min(seconds, _LONGEST_WAIT) if seconds > 0 else 0.001
+        self._deadline = time.monotonic() + self._seconds
+        self._session = requests.Session()
+        # Otherwise requests would send the passwords in ~/.netrc.
+        self._session.trust_env = False
+        self._session.headers["User-Agent"] = f"enforcer/{__version__}"
+        system = ssl.get_default_verify_paths()
+        self._session.verify = system.cafile or system.capath or True
 
-def _post(url: str, body: bytes, headers: Mapping[str, str], timeout: float) -> bytes:
-    from http.client import HTTPException, InvalidURL
-    from urllib import request
+    def send(
+        self,
+        url: str,
+        method: str = "GET",
+        headers: Mapping[str, str] | None = None,
+        body: bytes | None = None,
+        follow: bool = True,
+    ) -> Response:
+        # A socket's timeout bounds each read, not all of them, and a blocked read cannot be interrupted.
+        answers: SimpleQueue[Response | Exception] = SimpleQueue()
 
-    # With no redirect handler, a key or a report goes to the configured address and nowhere else.
-    opener = request.OpenerDirector()
-    for handler in (request.ProxyHandler, request.HTTPHandler, request.HTTPSHandler):
-        opener.add_handler(handler())
-    usual = {"Content-Type": "application/json", "User-Agent": f"enforcer/{__version__}"}
-    try:
+        def exchange() -> None:
+            try:
+                answers.put(self._exchange(url, method, headers, body, follow))
+            except Exception as error:
+                answers.put(error)
+
+        threading.Thread(target=exchange, daemon=True).start()
+        while (left := self._deadline - time.monotonic()) > 0:
+            raise_if_cancelled()
+            with suppress(Empty):
+                answer = answers.get(timeout=min(left, 0.1))
+                if isinstance(answer, Exception):
+                    raise self._explained(answer) from answer
+                return answer
+        raise self._explained(TimeoutError())
+
+    def _exchange(
+        self, url: str, method: str, headers: Mapping[str, str] | None, body: bytes | None, follow: bool
+    ) -> Response:
         address = urlsplit(url)
         if address.scheme not in ("http", "https") or not address.hostname or address.username:
-            raise ServiceError("has an address that is not of the form http(s)://host/path")
-        with opener.open(request.Request(url, body, usual | dict(headers)), timeout=timeout) as response:
-            status, reply = response.status, bytes(response.read(_REPLY_BYTES))
-    except (ValueError, InvalidURL) as error:
-        raise ServiceError("has an address or a key that cannot be sent") from error
-    except HTTPException as error:
-        raise ServiceError("broke off or did not speak HTTP", transient=True) from error
-    except OSError as error:
-        cause = getattr(error, "reason", error)
-        if isinstance(cause, TimeoutError):
-            raise _late(timeout) from error
-        detail = getattr(cause, "strerror", None) or type(cause).__name__
-        raise ServiceError(f"could not be reached ({detail})", transient=True) from error
+            raise NetworkError("has an address that is not of the form http(s)://host/path")
+        proxies = {} if address.hostname in _LOOPBACK else get_environ_proxies(url)
+        with self._session.request(
+            method,
+            url,
+            data=body,
+            headers=dict(headers or {}),
+            timeout=self._seconds,
+            allow_redirects=follow,
+            proxies=proxies,
+            stream=True,
+        ) as response:
+            content = bytearray()
+            for chunk in response.iter_content(65536):
+                content += chunk
+                if len(content) > _BODY_BYTES:
+                    raise NetworkError(f"sent a response of over {_BODY_BYTES // limits.MEGABYTE} MB")
+                if time.monotonic() > self._deadline:
+                    raise TimeoutError
+            content_type = response.headers.get("Content-Type", "")
+            return Response(response.status_code, content_type, _decoded(content, content_type))
+
+    def _explained(self, error: BaseException) -> NetworkError:
+        """In our own words, since those of requests quote the address and the headers."""
+        causes = [error]
+        while cause := causes[-1].__cause__ or causes[-1].__context__:
+            causes.append(cause)
+        if isinstance(error, NetworkError):
+            return error
+        if any(isinstance(cause, TimeoutError) for cause in causes):
+            return NetworkError(f"did not answer within {self._seconds:g} s, so it timed out", transient=True)
+        if isinstance(error, requests.TooManyRedirects):
+            return NetworkError("redirects without end")
+        if isinstance(error, ValueError):
+            return NetworkError("has an address or a key that cannot be sent")
+        if reason := getattr(causes[-1], "strerror", None):
+            return NetworkError(f"could not be reached ({reason})", transient=True)
+        return NetworkError("broke off, was cut short or did not speak HTTP", transient=True)
+
+
+def _decoded(content: bytearray, content_type: str) -> str:
+    header = Message()
+    header["Content-Type"] = content_type
+    with suppress(LookupError):
+        return content.decode(header.get_content_charset() or "utf-8-sig", errors="replace")
+    return content.decode(errors="replace")
+
+
+def post_json(url: str, body: bytes, headers: Mapping[str, str], timeout: float) -> str:
+    """The reply's body. No redirect is followed, so a key or a report goes to that address and nowhere else."""
+    sent = {"Content-Type": "application/json", **headers}
+    status, _, text = HttpClient(timeout).send(url, "POST", sent, body, follow=False)
     if not 200 <= status < 300:
-        raise ServiceError(f"answered with HTTP {status}", transient=status in (408, 429) or status >= 500)
-    return reply
+        raise NetworkError(f"answered with HTTP {status}", transient=status in (408, 429) or status >= 500)
+    return text

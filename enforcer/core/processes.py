@@ -14,6 +14,7 @@ from typing import IO, TYPE_CHECKING, NamedTuple, Self
 
 from enforcer.core import limits
 from enforcer.core.errors import EnforcerError
+from enforcer.core.signals import interruptible, uninterrupted
 
 if TYPE_CHECKING:
     import psutil
@@ -112,9 +113,11 @@ class Process:
     def __enter__(self) -> Self:
         with ExitStack() as stack:
             stack.enter_context(interruptible())
-            self._child = child = self._start()
-            _running.add(self)
-            stack.callback(self.end)
+            # A signal between the start and the callback would leave the program running.
+            with uninterrupted():
+                self._child = child = self._start()
+                _running.add(self)
+                stack.callback(self.end)
             assert child.stdout
             self._captures.append(_Capture(child.stdout, self._limit, self._listener))
             if child.stderr:
@@ -171,8 +174,9 @@ class Process:
 
     def end(self) -> None:
         """Ask it and all that it started to stop, then make them."""
-        strays = self._descendants() if self._child.poll() is None else []
+        strays = []
         try:
+            strays = self._descendants() if self._child.poll() is None else []
             self._signal(strays, force=False)
             deadline = time.monotonic() + _GRACE_SECONDS
             with suppress(subprocess.TimeoutExpired):
@@ -230,26 +234,6 @@ def run(
         exit_code = process.wait(timeout)
         seconds = time.monotonic() - started
     return Finished(exit_code, process.output, process.errors, seconds)
-
-
-def _interrupt(*_: object) -> None:
-    raise KeyboardInterrupt
-
-
-@contextmanager
-def interruptible() -> Iterator[None]:
-    """Treat `kill` and a closed terminal like Ctrl-C, so that `with` blocks clean up."""
-    numbers = []
-    if threading.current_thread() is threading.main_thread():
-        known = (getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name))
-        numbers = [number for number in known if signal.getsignal(number) == signal.SIG_DFL]
-    for number in numbers:
-        signal.signal(number, _interrupt)
-    try:
-        yield
-    finally:
-        for number in numbers:
-            signal.signal(number, signal.SIG_DFL)
 
 
 @contextmanager

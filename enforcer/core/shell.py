@@ -6,17 +6,19 @@
 import re
 from itertools import pairwise
 
-_GAP = re.compile(r"(?:[ \t\r]|\\\r?\n)+|#.*")
-_OPERATOR = re.compile(r"&&|\|\||;;|[;|()\n]|&(?!>)")
-_REDIRECT = re.compile(r"\d*(<<<|<<-?|&?>>|[<>]&|>\||&?>|<)[ \t]*")
-_BARE = re.compile(r"\$\{[^}]*\}|'([^']*)'?|\\\r?\n|\\(.?)|[^\s;&|()<>'\"\\$`]+|\$")
-_QUOTED = re.compile(r'\\\r?\n|\\([$`"\\])|[^"\\$`]+|[\\$]')
-_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
+from enforcer.core.patterns import regex
+
+_GAP = regex(r"(?:[ \t\r]|\\\r?\n)+|#.*")
+_OPERATOR = regex(r"&&|\|\||;;|[;|()\n]|&(?!>)")
+_REDIRECT = regex(r"\d*(<<<|<<-?|&?>>|[<>]&|>\||&?>|<)[ \t]*")
+_BARE = regex(r"\$\{[^}]*\}|'([^']*)'?|\\\r?\n|\\(.?)|[^\s;&|()<>'\"\\$`]+|\$")
+_QUOTED = regex(r'\\\r?\n|\\([$`"\\])|[^"\\$`]+|[\\$]')
+_ASSIGNMENT = regex(r"[A-Za-z_]\w*=")
 _DEEPEST = 20
 
 KEYWORDS = ("if", "then", "elif", "else", "while", "until", "do", "!", "{")
 # Programs that run the rest of their line.
-_LAUNCHER = re.compile(
+_LAUNCHER = regex(
     r"env|exec|command|sudo|time|timeout|nice|nohup|setsid|stdbuf|xargs|uvx?|pipx|poetry|pdm|pipenv|hatch|npx"
     r"|python[\d.]*|py|unbuffer"
 )
@@ -145,7 +147,7 @@ class _Parser:
 
     def read_documents(self) -> None:
         for delimiter, command in self.open_documents:
-            end = re.compile(rf"^\t*{re.escape(delimiter)}\r?$|\Z", re.MULTILINE).search(self.script, self.at)
+            end = regex(rf"^\t*{re.escape(delimiter)}\r?$|\Z", re.MULTILINE).search(self.script, self.at)
             assert end
             command.stdin, self.at = self.script[self.at : end.start()], end.end()
         self.open_documents.clear()

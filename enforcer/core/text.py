@@ -1,6 +1,7 @@
 """Small rules for users' text: what counts as the same, and what is safe to print."""
 
 import re
+import shlex
 import unicodedata
 
 from enforcer.core.patterns import regex
@@ -58,6 +59,5 @@ def slug(text: str) -> str:
 
 def shell_word(text: str) -> str:
     """Quoted so that it can be pasted into a suggested command."""
-    import shlex
 
     return shlex.quote(text)

@@ -1,6 +1,7 @@
 """The rule catalogue as text for `enforcer explain`, and as the Markdown of docs/rules.md."""
 
 import textwrap
+from difflib import get_close_matches
 from itertools import groupby
 
 from enforcer.core.catalogue import GATES, RULES, Rule
@@ -25,7 +26,6 @@ evidence-missing = "warning"
 def find_rule(name: str) -> Rule:
     if rule := RULES.get(name.strip().lower().replace("_", "-")):
         return rule
-    from difflib import get_close_matches
 
     close = [known for known in RULES if name and name.lower() in known] or get_close_matches(name, RULES)
     hint = f"Did you mean {' or '.join(close[:3])}? " if close else ""

@@ -1,16 +1,16 @@
 """The report for programs. `enforcer.formats.report` describes it, and the tests hold the two together."""
 
 import json
-import re
 from collections.abc import Mapping
 from typing import Any
 
 from enforcer.check.report import AmendmentReport, ContractReport, Report
 from enforcer.core.findings import Finding
+from enforcer.core.patterns import regex
 
 SCHEMA_VERSION = 1
 # Valid in JSON, but a terminal would obey them or UTF-8 cannot hold them.
-_UNSAFE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_UNSAFE = regex("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 

@@ -4,15 +4,16 @@ import re
 from collections.abc import Sequence
 from itertools import groupby
 
+from enforcer.core.patterns import regex
 from enforcer.core.text import one_line, printable
 
 # GitHub turns these into mentions, references, links, emoji and formulas after it has read the escapes.
 # Only code is exempt.
-_LIVE = re.compile(r"[@$]|#\d|://|www\.|\bGH-\d|:[\w+-]+:", re.IGNORECASE)
-_MARKUP = re.compile(r"[\\`*\[\]<>&~|#!]|(?<![^\W_])_|_(?![^\W_])")
-_BLOCK_START = re.compile(r"^(\d*)([-+=:.)])")
+_LIVE = regex(r"[@$]|#\d|://|www\.|\bGH-\d|:[\w+-]+:", re.IGNORECASE)
+_MARKUP = regex(r"[\\`*\[\]<>&~|#!]|(?<![^\W_])_|_(?![^\W_])")
+_BLOCK_START = regex(r"^(\d*)([-+=:.)])")
 # A word, or a code span that the message's author meant.
-_PIECE = re.compile(r"`[^`]+`|\s+|[^\s`]+|`")
+_PIECE = regex(r"`[^`]+`|\s+|[^\s`]+|`")
 
 
 def prose(text: str, width: int = 1000) -> str:

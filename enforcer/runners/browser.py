@@ -11,14 +11,14 @@ from enforcer.core import processes
 from enforcer.core.errors import EnforcerError
 from enforcer.core.text import one_line
 from enforcer.runners.environment import untrusted_environment
-from enforcer.runners.model import Outcome, Site
+from enforcer.runners.model import RunResult, Site
 from enforcer.runners.server import absolute_url
 from enforcer.runners.steps import Step
 
 _STEP_SECONDS = 10
 
 
-def run(steps: list[Step], site: Site) -> Outcome:
+def run(steps: list[Step], site: Site) -> RunResult:
     if find_spec("playwright") is None:
         raise EnforcerError(
             "Browser checks need Playwright, which is not installed.",
@@ -42,7 +42,7 @@ def run(steps: list[Step], site: Site) -> Outcome:
             timeout=site.timeout,
         )
         if finished.timed_out:
-            return Outcome(False, f"the browser {finished.ending}", finished.output, judged=False)
+            return RunResult(False, f"the browser {finished.ending}", finished.output, judged=False)
         if not finished.ok:
             raise EnforcerError(
                 f"The browser did not run: {one_line(finished.output.strip().rpartition(chr(10))[2], 300)}",
@@ -53,4 +53,4 @@ def run(steps: list[Step], site: Site) -> Outcome:
         files = {file.name: file.read_bytes() for file in sorted((folder / "kept").iterdir())}
     # A check may rightly end on an empty page, and that picture must not spoil its evidence.
     files = {name: content for name, content in files.items() if not inspect(name, content).problem}
-    return Outcome(verdict["passed"], verdict["detail"], finished.output, files, verdict["judged"])
+    return RunResult(verdict["passed"], verdict["detail"], finished.output, files, verdict["judged"])

@@ -69,7 +69,8 @@ def observe(page: Page, step: Step) -> None:
         expect(locate(page, step.text)).to_contain_text([wanted], use_inner_text=True)
     elif step.url:
         url = step.url if step.url.startswith("*") else urljoin(page.url, step.url)
-        expect(page).to_have_url(re.compile("^" + ".*".join(map(re.escape, url.split("*"))) + "$"))
+        pattern = ".*".join(map(re.escape, url.split("*")))
+        expect(page).to_have_url(re.compile(f"^{pattern}$"))  # noqa: TID251 (Playwright checks the type)
     elif step.visible:
         expect(locate(page, step.visible).first).to_be_visible()
     elif step.focused:

@@ -4,13 +4,14 @@ import json
 import re
 import tomllib
 from collections.abc import Callable, Iterable, Iterator
-from fnmatch import fnmatchcase
 from typing import Any
 
 from enforcer.core.documents.encoding import decode
 from enforcer.core.errors import DocumentError
+from enforcer.core.globs import matcher
+from enforcer.core.patterns import regex
 
-_SECTION = re.compile(r"(?i).*dependencies|dependency-groups|requires?(-dev)?|(dev-)?packages")
+_SECTION = regex(r"(?i).*dependencies|dependency-groups|requires?(-dev)?|(dev-)?packages")
 
 
 def _requirement(line: str) -> str:
@@ -69,7 +70,7 @@ def _reader(path: str) -> Callable[[str], Iterable[str]] | None:
     folder, _, name = path.rpartition("/")
     if folder.endswith("requirements"):
         name = f"requirements-{name}"
-    return next((read for names, read in _READERS if any(fnmatchcase(name, each) for each in names)), None)
+    return next((read for names, read in _READERS if matcher(names)(name)), None)
 
 
 def is_manifest(path: str) -> bool:

@@ -3,16 +3,17 @@
 import os
 import re
 
+from enforcer.core.patterns import regex
 from enforcer.runners.masking import GITHUB_TOKEN
 
 # Git tells its hooks which repository and index to use. A test that runs git would then write to them.
-_HARMLESS_GIT = re.compile(
+_HARMLESS_GIT = regex(
     r"GIT_(CONFIG_(GLOBAL|SYSTEM|NOSYSTEM)|(AUTHOR|COMMITTER)_(NAME|EMAIL)|SS[HL].*|LFS_.*"
     r"|CEILING_DIRECTORIES|TERMINAL_PROMPT)"
 )
-_GITHUB_CREDENTIAL = re.compile(r"(?i).*(GH|GITHUB)[_-](\w+_)?(TOKEN|PAT)|ACTIONS_\w*TOKEN|INPUT_.*TOKEN")
+_GITHUB_CREDENTIAL = regex(r"(?i).*(GH|GITHUB)[_-](\w+_)?(TOKEN|PAT)|ACTIONS_\w*TOKEN|INPUT_.*TOKEN")
 # The Action's inputs, Enforcer's own secrets, and the files through which a step steers later steps.
-_JOB_CONTROL = re.compile(r"INPUT_.*|ACTIONS_.*|ENFORCER_.*|GITHUB_(ENV|OUTPUT|PATH|STATE|STEP_SUMMARY)")
+_JOB_CONTROL = regex(r"INPUT_.*|ACTIONS_.*|ENFORCER_.*|GITHUB_(ENV|OUTPUT|PATH|STATE|STEP_SUMMARY)")
 
 
 def check_environment() -> dict[str, str]:

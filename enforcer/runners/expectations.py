@@ -1,7 +1,4 @@
-"""Expectations on text and on paths, which several runners share."""
-
-import re
-from collections.abc import Callable, Iterable
+"""Expectations on text, which several runners share."""
 
 from enforcer.core.text import normalise, quoted
 from enforcer.runners.fields import TextExpectations
@@ -22,21 +19,3 @@ def observe_text(subject: str, text: str, expected: TextExpectations) -> list[Ob
             verb = "contains" if found else "does not contain"
             observations.append(Observation(found == wanted, f"{subject} {verb} {quoted(needle)}"))
     return observations
-
-
-def is_glob(pattern: str) -> bool:
-    # Brackets are left out: they are common in the file names of web frameworks, as in `[id].tsx`.
-    return "*" in pattern or "?" in pattern
-
-
-def tidy(pattern: str) -> str:
-    return pattern.replace("\\", "/").removeprefix("./").strip("/") or "."
-
-
-def path_matcher(patterns: Iterable[str]) -> Callable[[str], bool]:
-    """A plain name is one file or folder, from the root. A glob reads as it would in .gitignore."""
-    from pathspec import GitIgnoreSpec
-
-    names = ["**" if name == "." else name for name in map(tidy, patterns)]
-    lines = [("" if is_glob(name) else "/") + re.sub(r"[\[\]#!]", r"\\\g<0>", name) for name in names]
-    return GitIgnoreSpec.from_lines(lines).match_file

@@ -6,14 +6,15 @@ from enforcer.artifacts.plain import text_of
 from enforcer.core import processes
 from enforcer.core.errors import EnforcerError
 from enforcer.core.git.repository import is_oversized, read_file
+from enforcer.core.globs import is_glob, path_matcher, tidy
 from enforcer.core.text import counted, listed, quoted
-from enforcer.runners.expectations import has_text, is_glob, path_matcher, tidy
-from enforcer.runners.model import Observation, Outcome, Site, outcome_of
+from enforcer.runners.expectations import has_text
+from enforcer.runners.model import Observation, RunResult, Site, result_of
 from enforcer.runners.spec import Files
 
 
-def run(checks: list[Files], site: Site) -> Outcome:
-    return outcome_of([observation for check in checks for observation in _observe(check, site)])
+def run(checks: list[Files], site: Site) -> RunResult:
+    return result_of([observation for check in checks for observation in _observe(check, site)])
 
 
 def _observe(check: Files, site: Site) -> Iterator[Observation]:

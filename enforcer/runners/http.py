@@ -2,37 +2,42 @@
 
 import json
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from enforcer.core.network import NetworkError
 from enforcer.core.text import one_line
-from enforcer.runners.client import Client, NoAnswer, Response
 from enforcer.runners.expectations import observe_text
 from enforcer.runners.masking import mask
-from enforcer.runners.model import Observation, Outcome, Site, outcome_of, set_apart
+from enforcer.runners.model import Observation, RunResult, Site, result_of, set_apart
 from enforcer.runners.server import absolute_url
 from enforcer.runners.spec import Request
+
+if TYPE_CHECKING:
+    from enforcer.core.network import HttpClient, Response
 
 _SHOWN_CHARACTERS = 20_000
 
 
-def run(requests: list[Request], site: Site) -> Outcome:
-    client = Client(site.timeout)
+def run(requests: list[Request], site: Site) -> RunResult:
+    from enforcer.core.network import HttpClient
+
+    client = HttpClient(site.timeout)
     log, observations = "", []
     for request in requests:
         name = f"{request.method.upper()} {request.url}"
         try:
             response = _send(client, request, absolute_url(request.url, site))
-        except NoAnswer as error:
-            return Outcome(False, f"{name} got no answer: {error}", log, judged=False)
+        except NetworkError as error:
+            return RunResult(False, f"{name} got no answer: the server {error}", log, judged=False)
         log += f"{name} -> {response.status} {response.content_type}\n"
         log += set_apart(mask(response.text)[:_SHOWN_CHARACTERS])
         observations += _observe(name, request, response)
         if not all(observation.held for observation in observations):
             break
-    return outcome_of(observations, log)
+    return result_of(observations, log)
 
 
-def _send(client: Client, request: Request, url: str) -> Response:
+def _send(client: "HttpClient", request: Request, url: str) -> "Response":
     headers, body = {name.title(): value for name, value in request.headers.items()}, request.body
     if body is not None and not isinstance(body, str):
         body = json.dumps(body)
@@ -42,7 +47,7 @@ def _send(client: Client, request: Request, url: str) -> Response:
     return client.send(url, request.method.upper(), headers, content, follow=not wants_redirect)
 
 
-def _observe(name: str, request: Request, response: Response) -> list[Observation]:
+def _observe(name: str, request: Request, response: "Response") -> list[Observation]:
     held = response.status == request.status if request.status else 200 <= response.status < 300
     instead = "" if held else f", not {request.status or '2xx'}"
     observations = [Observation(held, f"{name} answered {response.status}{instead}")]

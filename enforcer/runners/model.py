@@ -42,7 +42,7 @@ class Site:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class RunResult:
     passed: bool
     detail: str  # one line
     log: str = ""
@@ -62,11 +62,11 @@ class Observation(NamedTuple):
         return f"{'held' if self.held else 'NOT HELD'}: {self.text}"
 
 
-def outcome_of(observations: list[Observation], log: str = "") -> Outcome:
+def result_of(observations: list[Observation], log: str = "") -> RunResult:
     broken = [observation.text for observation in observations if not observation.held]
     more = f" (and {len(broken) - 1} more)" if len(broken) > 1 else ""
     detail = broken[0] + more if broken else "; ".join(observation.text for observation in observations)
-    return Outcome(not broken, detail, log + "".join(f"{observation}\n" for observation in observations))
+    return RunResult(not broken, detail, log + "".join(f"{observation}\n" for observation in observations))
 
 
 def set_apart(text: str) -> str:

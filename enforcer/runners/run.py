@@ -5,13 +5,13 @@ from enforcer.artifacts.plain import on_screen
 from enforcer.artifacts.summaries import read_summaries
 from enforcer.core import processes
 from enforcer.runners.expectations import observe_text
-from enforcer.runners.model import Observation, Outcome, Site, outcome_of, set_apart
+from enforcer.runners.model import Observation, RunResult, Site, result_of, set_apart
 from enforcer.runners.spec import Run
 
 _COULD_NOT_START = (126, 127, 9009)
 
 
-def run(spec: Run, site: Site) -> Outcome:
+def run(spec: Run, site: Site) -> RunResult:
     finished = processes.run(spec.command, cwd=site.root, env=site.env, timeout=site.timeout)
     output = on_screen(finished.output)
     output += "\n" if output and not output.endswith("\n") else ""
@@ -19,17 +19,17 @@ def run(spec: Run, site: Site) -> Outcome:
     if finished.exit_code != spec.exit:
         instead = f", not {spec.exit}" if spec.exit and not finished.timed_out else ""
         judged = not (finished.timed_out or finished.exit_code in _COULD_NOT_START or ran_no_test)
-        return Outcome(False, f"the command {finished.ending}{instead}", output, judged=judged)
+        return RunResult(False, f"the command {finished.ending}{instead}", output, judged=judged)
     # A pipe, `|| true` or a filter that selects nothing all exit with 0. But a check may say what it
     # expects instead: a failure, or some text from a build that runs no tests.
     if flaw and spec.exit == 0 and not (ran_no_test and spec.contains):
         detail = f"the command exited with 0, but its output {flaw}"
-        return Outcome(False, detail, output, judged=not ran_no_test)
+        return RunResult(False, detail, output, judged=not ran_no_test)
     observations = [Observation(True, f"the command {finished.ending}")]
     observations += observe_text("the output", output, spec)
     if len(observations) == 1 and spec.exit == 0:
-        return Outcome(True, observations[0].text, output)
-    return outcome_of(observations, set_apart(output) if flaw else output)
+        return RunResult(True, observations[0].text, output)
+    return result_of(observations, set_apart(output) if flaw else output)
 
 
 def _read_tests(output: str) -> tuple[Flaw | None, bool]:

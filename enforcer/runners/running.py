@@ -1,20 +1,31 @@
 """One way in to every runner: the timeout, the app server, and the masking of what comes out."""
 
 import time
+from collections.abc import Callable
 from dataclasses import replace
-from importlib import import_module
+from typing import Any
 from urllib.parse import urlsplit
 
 from enforcer.artifacts.plain import on_screen
 from enforcer.core.text import one_line, printable
+from enforcer.runners import browser, file, http, run, unchanged
 from enforcer.runners.masking import mask
-from enforcer.runners.model import Outcome, Site, last_lines, set_apart
+from enforcer.runners.model import RunResult, Site, last_lines, set_apart
 from enforcer.runners.server import URL_VARIABLE, ServerFailed, serving
 from enforcer.runners.spec import VerifySpec
 
+# By the key of `verify` that each one carries out.
+RUNNERS: dict[str, Callable[[Any, Site], RunResult]] = {
+    "run": run.run,
+    "http": http.run,
+    "file": file.run,
+    "unchanged": unchanged.run,
+    "browser": browser.run,
+}
 
-def run_spec(spec: VerifySpec, site: Site) -> Outcome:
-    """A check that fails is an Outcome. One that this machine cannot run raises EnforcerError."""
+
+def run_spec(spec: VerifySpec, site: Site) -> RunResult:
+    """A check that fails is a RunResult. One that this machine cannot run raises EnforcerError."""
     started = time.monotonic()
     outcome = _with_server(spec, replace(site, timeout=spec.timeout or site.settings.timeout))
     return replace(
@@ -30,10 +41,8 @@ def cleaned(text: str) -> str:
     return printable(mask(on_screen(text)))
 
 
-def _run(spec: VerifySpec, site: Site) -> Outcome:
-    """Each runner is the module of its name, with `run(its part of the spec, site)`."""
-    outcome: Outcome = import_module(f"enforcer.runners.{spec.runner}").run(getattr(spec, spec.runner), site)
-    return outcome
+def _run(spec: VerifySpec, site: Site) -> RunResult:
+    return RUNNERS[spec.runner](getattr(spec, spec.runner), site)
 
 
 def _wants_server(spec: VerifySpec, url: str) -> bool:
@@ -48,7 +57,7 @@ def _wants_server(spec: VerifySpec, url: str) -> bool:
     return spec.runner in ("http", "browser")
 
 
-def _with_server(spec: VerifySpec, site: Site) -> Outcome:
+def _with_server(spec: VerifySpec, site: Site) -> RunResult:
     server = site.settings.server
     if server is None or not _wants_server(spec, server.url):
         return _run(spec, site)
@@ -56,7 +65,7 @@ def _with_server(spec: VerifySpec, site: Site) -> Outcome:
         with serving(site, server) as (served, process):
             outcome = _run(spec, served)
     except ServerFailed as failure:
-        return Outcome(False, failure.detail, failure.log, judged=False)
+        return RunResult(False, failure.detail, failure.log, judged=False)
     if outcome.passed or not process.output.strip():
         return outcome
     server_log = set_apart(last_lines(cleaned(process.output)))

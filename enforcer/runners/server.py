@@ -62,11 +62,11 @@ def _is_taken(url: str) -> bool:
 
 
 def _answers(url: str, seconds: float) -> bool:
-    from enforcer.runners.client import Client, NoAnswer
+    from enforcer.core.network import HttpClient, NetworkError
 
     try:
-        return Client(seconds).send(url, follow=False).status not in (502, 503, 504)
-    except NoAnswer:
+        return HttpClient(seconds).send(url, follow=False).status not in (502, 503, 504)
+    except NetworkError:
         return False
 
 

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 from enforcer.core.errors import DocumentError
 from enforcer.core.git.sides import Sides
+from enforcer.core.globs import is_glob, path_matcher
 from enforcer.core.text import counted, listed
 from enforcer.runners.dependencies import dependencies_in, is_manifest
-from enforcer.runners.expectations import is_glob, path_matcher
-from enforcer.runners.model import Observation, Outcome, Site, outcome_of, set_apart
+from enforcer.runners.model import Observation, RunResult, Site, result_of, set_apart
 from enforcer.runners.spec import Unchanged
 
 
-def run(spec: Unchanged, site: Site) -> Outcome:
+def run(spec: Unchanged, site: Site) -> RunResult:
     sides = site.change()
     changed = sorted(path for path in sides.changed if not site.is_bookkeeping(path))
     observations = []
@@ -31,7 +31,7 @@ def run(spec: Unchanged, site: Site) -> Outcome:
         observations += list(_new_dependencies(sides, changed)) or [Observation(True, "no dependency is new")]
     since = sides.base.commit[:12] if sides.base.commit else "the empty tree"
     log = f"{counted(len(changed), 'file')} changed since {since}\n" + set_apart("\n".join(changed[:1000]))
-    return outcome_of(observations, log)
+    return result_of(observations, log)
 
 
 def _new_dependencies(sides: Sides, changed: list[str]) -> Iterator[Observation]:

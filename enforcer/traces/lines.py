@@ -3,9 +3,11 @@
 import json
 import re
 from collections.abc import Iterator
+from difflib import get_close_matches
 
 from enforcer.core import limits
 from enforcer.core.errors import DocumentError
+from enforcer.core.patterns import regex
 from enforcer.core.text import normalise, quoted
 from enforcer.traces.model import PHASES, Kind, Step
 
@@ -22,11 +24,11 @@ FORMS = {
     "VERSION": "VERSION 1",
 }
 
-_KEYWORD = re.compile(r"([A-Za-z]+)(?::|\s|$)\s*(.*)", re.DOTALL)
+_KEYWORD = regex(r"([A-Za-z]+)(?::|\s|$)\s*(.*)", re.DOTALL)
 # An id may hold colons, as Task Master's do: the one that a space follows ends it.
-_NAMED = re.compile(r"(\S+?) ?: (.+)|([^\s:]+) ?:(.+)")
-_VERDICT = re.compile(r"(pass|fail)(?:ed|s)?\b[\s:,—–-]*+(.*)", re.IGNORECASE)
-_FIELD = re.compile(r'([\w.#:/@-]+)=("(?:[^"\\]|\\.)*"|\S*?)[,;]?(?:\s+|$)')
+_NAMED = regex(r"(\S+?) ?: (.+)|([^\s:]+) ?:(.+)")
+_VERDICT = regex(r"(pass|fail)(?:ed|s)?\b[\s:,—–-]*+(.*)", re.IGNORECASE)
+_FIELD = regex(r'([\w.#:/@-]+)=("(?:[^"\\]|\\.)*"|\S*?)[,;]?(?:\s+|$)')
 
 
 def read_steps(text: str) -> Iterator[Step | DocumentError]:
@@ -60,7 +62,6 @@ def _read_line(line: str, number: int) -> list[Step]:
 
 
 def _likely_form(keyword: str) -> str:
-    from difflib import get_close_matches
 
     close = get_close_matches(keyword, list(FORMS), n=1)
     return f"`{FORMS[close[0]]}`" if close else f"one of {', '.join(FORMS)}, or a # comment"

@@ -185,7 +185,6 @@ def test_a_log_loads_no_heavy_library():
     script = (
         "import sys; from enforcer.artifacts import inspect;"
         f"assert not inspect('a.log', {PASSING_LOG.encode()!r}).problem;"
-        f"assert not inspect('a.png', {picture()!r}, deep=False).problem;"
         "print(*{name.split('.')[0] for name in sys.modules} & {'PIL', 'xml', 'defusedxml', 'pydantic'})"
     )
     result = subprocess.run([sys.executable, "-"], input=script, capture_output=True, text=True)

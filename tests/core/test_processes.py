@@ -66,3 +66,21 @@ def test_the_command_ends_when_enforcer_is_told_to(tmp_path, number):
         pid = pid_in(tmp_path / "pid")
         parent.send_signal(number)
     wait_until(lambda: has_ended(pid))
+
+
+def test_a_signal_at_the_very_start_of_a_command_ends_it(tmp_path):
+    script = """
+import os, signal, subprocess
+from enforcer.core import processes
+
+class Signalling(subprocess.Popen):
+    def __init__(self, *arguments, **options):
+        super().__init__(*arguments, **options)
+        open("pid", "w").write(f"{self.pid}\\n")
+        os.kill(os.getpid(), signal.SIGTERM)
+
+subprocess.Popen = Signalling
+processes.run(["sleep", "60"])
+"""
+    assert subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True).returncode
+    wait_until(lambda: has_ended(pid_in(tmp_path / "pid")))

@@ -9,7 +9,7 @@ from enforcer.core import processes
 from enforcer.core.config.running import VerifySettings
 from enforcer.core.git import Repository, Snapshot
 from enforcer.runners.environment import untrusted_environment
-from enforcer.runners.model import Outcome
+from enforcer.runners.model import RunResult
 from enforcer.runners.running import cleaned
 
 # Left as they are, these would make the copy import the user's working tree.
@@ -26,7 +26,7 @@ class CleanCopy:
         self._settings, self._runs = settings, runs
         self._area = scratch / "run"
         self._kept: KeptFolder | None = None
-        self._failure: Outcome | None = None
+        self._failure: RunResult | None = None
         self.repository = Repository(self._area / "replay", self._area / "replay" / ".git")
         self.env = self._environment()
 
@@ -39,7 +39,7 @@ class CleanCopy:
         env |= dict.fromkeys(env.keys() & {"GITHUB_WORKSPACE"} | {"PWD"}, str(copy))
         return env | dict.fromkeys(("TMPDIR", "TMP", "TEMP"), str(self._area / "tmp"))
 
-    def refresh(self) -> Outcome | None:
+    def refresh(self) -> RunResult | None:
         """Make it ready for a check. Returns the set-up command's failure, if it has one."""
         if not (self._kept and self._kept.restore()):
             self._build()
@@ -56,5 +56,5 @@ class CleanCopy:
             )
             if not finished.ok:
                 detail = f"the set-up command {finished.ending}"
-                self._failure = Outcome(False, detail, cleaned(finished.output), judged=False)
+                self._failure = RunResult(False, detail, cleaned(finished.output), judged=False)
         self._kept = KeptFolder(self._area, spare) if self._runs > 1 else None

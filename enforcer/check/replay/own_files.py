@@ -6,15 +6,16 @@ from collections.abc import Collection
 
 from enforcer.check.replay.jobs import ReplayJob
 from enforcer.contracts.history.comparison import Comparison
+from enforcer.core.patterns import regex
 from enforcer.rules.evidence.verification import locked_files
 from enforcer.runners.model import is_bookkeeping
 
-_TEST_CODE = re.compile(
+_TEST_CODE = regex(
     r"(^|/)([Tt]ests?|[\w.]+\.Tests?|spec|e2e|cypress|testdata|__(tests|mocks|snapshots)__)/"
     r"|(^|/)(tests?([_-][^/]*)?\.\w+|conftest\.py|pytest\.ini|(jest|vitest|playwright)\.(config|setup)\.\w+)$"
     r"|[._-](test|spec|cy)\.\w+$|[a-z]Tests?\.\w+$"
 )
-_PROGRAM = re.compile(
+_PROGRAM = regex(
     r"""(?:^|[;&|(]|\b(?:python[\d.]*|node|tsx|bun|run|sh|bash|ruby|perl|php|pwsh)(?:\s+-\w+)*\s)"""
     r"""\s*["']?(?=([\w./-]+))"""
 )

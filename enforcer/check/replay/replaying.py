@@ -12,8 +12,8 @@ from enforcer.check.replay.own_files import own_files, program_missing_from_base
 from enforcer.contracts.history.comparison import Comparison
 from enforcer.core.errors import DocumentError
 from enforcer.core.git.sides import Sides
-from enforcer.core.processes import interruptible
-from enforcer.runners.model import Outcome, Site, last_lines
+from enforcer.core.signals import interruptible
+from enforcer.runners.model import RunResult, Site, last_lines
 from enforcer.runners.running import run_spec
 from enforcer.runners.spec import VerifySpec, parse_spec
 
@@ -80,19 +80,19 @@ class _Replay:
         if self._progress:
             self._progress(self._done, self._total)
 
-    def _on_head(self, copy: CleanCopy, job: ReplayJob) -> Outcome:
+    def _on_head(self, copy: CleanCopy, job: ReplayJob) -> RunResult:
         comparison = self._comparison
         try:
             spec = parse_spec(job.verification.spec)
         except DocumentError as error:
-            outcome = Outcome(False, f"the check cannot run: {error.problem}")
+            outcome = RunResult(False, f"the check cannot run: {error.problem}")
         else:
             change = Sides(comparison.base, comparison.head, comparison.changed)
             outcome = self._prepare(copy, spec, frozenset()) or self._run(copy, job, spec, change)
         self._advance(1)
         return outcome
 
-    def _on_base(self, copy: CleanCopy, job: ReplayJob) -> Outcome:
+    def _on_base(self, copy: CleanCopy, job: ReplayJob) -> RunResult:
         comparison, spec = self._comparison, parse_spec(job.verification.spec)
         laid = own_files(job, comparison, is_command=spec.run is not None)
         set_up_failure = self._prepare(copy, spec, laid)
@@ -103,10 +103,10 @@ class _Replay:
             return outcome
         if spec.run and (missing := program_missing_from_base(spec.run.command, comparison, laid)):
             advice = "if it is the check and not the work, it belongs under `locks`"
-            outcome = Outcome(False, f"{missing} is not there ({advice})", judged=False)
+            outcome = RunResult(False, f"{missing} is not there ({advice})", judged=False)
         return set_up_failure or outcome
 
-    def _prepare(self, copy: CleanCopy, spec: VerifySpec, laid: frozenset[str]) -> Outcome | None:
+    def _prepare(self, copy: CleanCopy, spec: VerifySpec, laid: frozenset[str]) -> RunResult | None:
         """Returns the set-up command's failure, if it has one."""
         if spec.unchanged:
             return None  # it reads only git's objects
@@ -114,12 +114,12 @@ class _Replay:
         write_files(self._comparison.head, sorted(laid), copy.repository.root)
         return failure
 
-    def _run(self, copy: CleanCopy, job: ReplayJob, spec: VerifySpec, change: Sides) -> Outcome:
+    def _run(self, copy: CleanCopy, job: ReplayJob, spec: VerifySpec, change: Sides) -> RunResult:
         site = Site(copy.repository, self._settings, copy.env, lambda: change, job.contract.path)
         return run_spec(spec, site)
 
 
-def _verdict(job: ReplayJob, on_head: Outcome, on_base: Outcome | None) -> ReplayOutcome:
+def _verdict(job: ReplayJob, on_head: RunResult, on_base: RunResult | None) -> ReplayOutcome:
     if not on_head.passed:
         return ReplayOutcome(False, f"{on_head.detail}\n{last_lines(on_head.log)}".rstrip(), None)
     if on_base is None:

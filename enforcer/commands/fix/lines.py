@@ -1,19 +1,20 @@
 """Repairs to Markdown contracts and loop files, line by line."""
 
-import re
 from collections.abc import Iterator
 
 from enforcer.commands.fix.damage import Damage
+from enforcer.contracts.dialects import loop
 from enforcer.contracts.dialects.markdown.blocks import parse_page, split_lines
 from enforcer.contracts.editing import with_box
 from enforcer.contracts.history.comparison import Held, Lineage
 from enforcer.contracts.history.differences import differences
 from enforcer.contracts.let_outs import note_lets_out
 from enforcer.contracts.model import Contract, Criterion, Place
+from enforcer.core.patterns import regex
 from enforcer.core.text import normalise
 
-_BULLET = re.compile(r"^\s*(?:[-*+]|\d+[.)])\s+")
-_HEADING = re.compile(r"#{1,6} ")
+_BULLET = regex(r"^\s*(?:[-*+]|\d+[.)])\s+")
+_HEADING = regex(r"#{1,6} ")
 
 
 def _numbers(place: Place) -> range:
@@ -88,8 +89,6 @@ class LineRepair:
 
     def restore(self, damage: Damage) -> str:
         if damage.edited and not self._contract.is_markdown:
-            from enforcer.contracts.dialects import loop
-
             held, head = damage.edited[0]
             return loop.restore(self._contract, head, held.origin, held.criterion)
         for held, head in damage.edited:

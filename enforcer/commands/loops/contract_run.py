@@ -4,11 +4,11 @@ from enforcer.check.configuration import open_working_tree
 from enforcer.check.report import ContractReport, Report
 from enforcer.commands.loops import workspace
 from enforcer.commands.loops.criteria import Observer
-from enforcer.commands.loops.guard import Guard
+from enforcer.commands.loops.guard import FileKeeper
 from enforcer.commands.loops.keeper import Keeper, damage, spell
 from enforcer.commands.loops.session import (
     START_AFRESH,
-    Outcome,
+    LoopResult,
     Session,
     Setup,
     changed_meanwhile,
@@ -30,7 +30,7 @@ from enforcer.rules.evidence.verification import Verification, locked_files
 from enforcer.traces.observation import MET
 
 
-def run_contract(setup: Setup, contract_path: str | None, *, commit: bool, agent_checks: bool) -> Outcome:
+def run_contract(setup: Setup, contract_path: str | None, *, commit: bool, agent_checks: bool) -> LoopResult:
     repository = setup.repository
     report, entry = survey(repository, contract_path)
     contract = entry.contract
@@ -41,7 +41,7 @@ def run_contract(setup: Setup, contract_path: str | None, *, commit: bool, agent
         workspace.require_identity(repository)
     locked = {path for check in checks.values() for path in locked_files(check, report.snapshot)}
     files = (repository.root / path for path in {CONFIG_PATH, SIGNERS_PATH, *locked} - {contract.path})
-    guard = Guard(repository, files, closed=[repository.root / AMENDMENTS_FOLDER])
+    guard = FileKeeper(repository, files, closed=[repository.root / AMENDMENTS_FOLDER])
     goal = f"Verify the criteria in {contract.key}"
     with open_session(setup, config, repository.root / contract.path, goal, guard) as session:
         start = session.state.start or _start(repository, entry, checks)
@@ -104,7 +104,7 @@ def _start(repository: Repository, entry: ContractReport, checks: dict[str, Veri
     )
 
 
-def _conclude(session: Session, path: str, stop: Outcome | None) -> Outcome:
+def _conclude(session: Session, path: str, stop: LoopResult | None) -> LoopResult:
     repository = session.setup.repository
     if stop is None:
         # The verdict gates the traces too, and only this run's can supersede that of a failed one.
@@ -112,7 +112,7 @@ def _conclude(session: Session, path: str, stop: Outcome | None) -> Outcome:
         session.publish_trace()
     verdict = verdict_on_done(repository, str(repository.root / path))
     if stop is None and verdict.done:
-        return Outcome(True, verdict.summary)
+        return LoopResult(True, verdict.summary)
     if stop is None:
-        return Outcome(False, describe_verdict(verdict))
-    return Outcome(False, f"{stop.summary}\n{verdict.summary if not verdict.done else 'not done'}")
+        return LoopResult(False, describe_verdict(verdict))
+    return LoopResult(False, f"{stop.summary}\n{verdict.summary if not verdict.done else 'not done'}")

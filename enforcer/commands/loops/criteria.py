@@ -4,7 +4,7 @@ import json
 
 from enforcer.check.report import ContractReport
 from enforcer.commands.loops.keeper import Keeper, spell
-from enforcer.commands.loops.predicates import Observation
+from enforcer.commands.loops.predicates import CheckResult
 from enforcer.commands.loops.session import Session
 from enforcer.commands.loops.state import Start
 from enforcer.commands.loops.workspace import Mark, changed_since
@@ -14,7 +14,7 @@ from enforcer.contracts.identity import criterion_name
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.core.errors import EnforcerError
 from enforcer.rules.evidence.verification import Verification
-from enforcer.runners.model import Outcome, is_bookkeeping
+from enforcer.runners.model import RunResult, is_bookkeeping
 
 
 class Observer:
@@ -24,7 +24,7 @@ class Observer:
         self._session, self._keeper, self._start, self._agent_checks = session, keeper, start, agent_checks
         self._repository = session.setup.repository
         # Within one cycle the work does not change, so criteria with the same check share one run of it.
-        self._runs: dict[tuple[int, str], Outcome] = {}
+        self._runs: dict[tuple[int, str], RunResult] = {}
         self._observed_in: dict[str, int] = {}
 
     def unobserved(self, entry: ContractReport) -> list[Criterion]:
@@ -51,7 +51,7 @@ class Observer:
         """Whether it was observed after that cycle's work."""
         return self._observed_in.get(name) == cycle
 
-    def observe(self, name: str, cycle: int, keep_receipt: bool = False) -> Observation:
+    def observe(self, name: str, cycle: int, keep_receipt: bool = False) -> CheckResult:
         """`keep_receipt` leaves the record of an earlier pass alone, if it holds again."""
         seen = self._verify(name, cycle, keep_receipt)
         self._observed_in[name] = cycle
@@ -59,15 +59,15 @@ class Observer:
         self._session.save(finished=others | ({name: seen.summary} if seen.passed else {}))
         return seen
 
-    def _verify(self, name: str, cycle: int, keep_receipt: bool) -> Observation:
+    def _verify(self, name: str, cycle: int, keep_receipt: bool) -> CheckResult:
         if unmended := self._keeper.unmended:
             details = "\n".join(f"{spell(finding)} {finding.fix}" for finding in unmended)
-            return Observation(False, "the contract is damaged, so nothing was verified", details)
+            return CheckResult(False, "the contract is damaged, so nothing was verified", details)
         contract, criterion = self._keeper.find(name)
         if criterion is None or not (checks := self.checks(contract, criterion)):
-            return Observation(False, "the criterion has no check yet")
+            return CheckResult(False, "the criterion has no check yet")
         if checks[0].source == "project" and not self._has_work(contract):
-            return Observation(False, "nothing has changed, so the project-wide check says nothing about it")
+            return CheckResult(False, "nothing has changed, so the project-wide check says nothing about it")
         for check in checks:
             agent_chosen = check != self._start.checks.get(name)
             try:
@@ -76,19 +76,19 @@ class Observer:
             except EnforcerError as error:
                 if not agent_chosen:
                     raise
-                return Observation(False, error.cause)
+                return CheckResult(False, error.cause)
             if not outcome.passed:
                 break
         if not (outcome.passed and keep_receipt):
             conclude(self._repository, self._session.config, attempt, outcome)
         label = f"`{check.summary}`{' (agent-chosen)' * agent_chosen}"
-        return Observation(outcome.passed, f"{label}: {outcome.detail}", outcome.log)
+        return CheckResult(outcome.passed, f"{label}: {outcome.detail}", outcome.log)
 
     def _has_work(self, contract: Contract) -> bool:
         changed = changed_since(self._repository, Mark(self._start.commit, {}))
         return not all(is_bookkeeping(path, contract.path) for path in changed)
 
-    def _run(self, attempt: Attempt, cycle: int) -> Outcome:
+    def _run(self, attempt: Attempt, cycle: int) -> RunResult:
         key = cycle, json.dumps(attempt.verification.spec, sort_keys=True)
         self._runs = {other: outcome for other, outcome in self._runs.items() if other[0] == cycle}
         if key not in self._runs:

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from enforcer.commands.loops import predicates
-from enforcer.commands.loops.predicates import Observation
-from enforcer.commands.loops.session import Outcome
+from enforcer.commands.loops.predicates import CheckResult
+from enforcer.commands.loops.session import LoopResult
 from enforcer.commands.loops.state import Progress
 from enforcer.commands.loops.steps import Halt, Setback, Steps
 from enforcer.contracts.dialects.looplang.model import ENTRY_GATE, REVIEW_GATE, STEPS, Action, Transition
@@ -15,12 +15,12 @@ from enforcer.core.text import counted, one_line
 class Engine:
     """Works on one task. `look` is the only source of success."""
 
-    def __init__(self, steps: Steps, look: Callable[[], Observation], cap: int) -> None:
+    def __init__(self, steps: Steps, look: Callable[[], CheckResult], cap: int) -> None:
         self._steps, self._look, self._cap = steps, look, cap
         self._session, self._task, self._loop = steps.session, steps.task, steps.task.loop
         self._passes_left = self._loop.listed("also")
 
-    def pursue(self) -> Outcome:
+    def pursue(self) -> LoopResult:
         if self._session.state.current.task != self._task.id:
             self._session.save(current=Progress(task=self._task.id))
         try:
@@ -32,7 +32,7 @@ class Engine:
                 if self._session.state.current.tries:
                     self._hooks("on stop")
             return halt.outcome
-        return Outcome(True, seen.report)
+        return LoopResult(True, seen.report)
 
     def _enter(self) -> None:
         own = (gate.value for gate in self._loop.gates if gate.value.startswith(ENTRY_GATE))
@@ -42,7 +42,7 @@ class Engine:
             ):
                 raise Halt(f"Stopped at the gate `{gate}`.", paused=True)
 
-    def _repeat(self) -> Observation:
+    def _repeat(self) -> CheckResult:
         first = 0
         while True:
             self._stop_at_limit()
@@ -52,7 +52,7 @@ class Engine:
             try:
                 seen = self._cycle(first)
             except Setback as setback:
-                seen, blocked, observed = Observation(False, setback.reason), setback.blocked, False
+                seen, blocked, observed = CheckResult(False, setback.reason), setback.blocked, False
             else:
                 observed = True
             if self._loop.settings.get("git commit") == "cycle" and not seen.passed:
@@ -66,10 +66,10 @@ class Engine:
             self._session.save(current=Progress(task=self._task.id, tries=tries, failure=failure))
             first = self._react(blocked, observed)
 
-    def _cycle(self, first: int) -> Observation:
+    def _cycle(self, first: int) -> CheckResult:
         """It ends at an observation that passes, so that no act comes after the evidence."""
         self._hooks("before each cycle")
-        seen = Observation(False, "nothing was observed after the last step")
+        seen = CheckResult(False, "nothing was observed after the last step")
         for step in self._loop.cycle.steps[first:]:
             if step == "observe":
                 seen = self._observe()
@@ -80,7 +80,7 @@ class Engine:
                 self._hooks(f"after {step}")
         return seen
 
-    def _observe(self) -> Observation:
+    def _observe(self) -> CheckResult:
         seen = self._look()
         # A check runs the agent's code, which could do what the agent may not.
         self._session.restore()
@@ -90,7 +90,7 @@ class Engine:
         self._hooks("after observe")
         return seen
 
-    def _finish(self, seen: Observation) -> Observation:
+    def _finish(self, seen: CheckResult) -> CheckResult:
         if self._passes_left:
             while self._passes_left:
                 self._steps.also(self._passes_left[0])
@@ -98,7 +98,7 @@ class Engine:
             seen = self._observe()
         if seen.passed and self._loop.has_gate(REVIEW_GATE):
             if not self._steps.confirm(f'You are to review the work. Is "{self._loop.goal.value}" met?'):
-                return Observation(False, "a person did not accept the work", self._steps.answer("Why not?"))
+                return CheckResult(False, "a person did not accept the work", self._steps.answer("Why not?"))
             return seen._replace(summary=f"{seen.summary}; a person accepted the work")
         return seen
 

@@ -29,7 +29,7 @@ def _same(first: Original | None, second: Original | None) -> bool:
     return (first and (first.content, first.location)) == (second and (second.content, second.location))
 
 
-class Guard:
+class FileKeeper:
     """The originals are in memory, out of the agent's reach. Nothing may be added to a `closed` folder."""
 
     def __init__(self, repository: Repository, files: Iterable[Path], closed: Iterable[Path] = ()) -> None:

@@ -10,11 +10,11 @@ from enforcer.check.configuration import open_working_tree
 from enforcer.commands.loops import predicates
 from enforcer.commands.loops.engine import Engine
 from enforcer.commands.loops.files import read_text, shown
-from enforcer.commands.loops.guard import Guard
-from enforcer.commands.loops.predicates import Observation
+from enforcer.commands.loops.guard import FileKeeper
+from enforcer.commands.loops.predicates import CheckResult
 from enforcer.commands.loops.prompts import clipped_reply
 from enforcer.commands.loops.refusals import Means, idle_lines, refusals
-from enforcer.commands.loops.session import Outcome, Session, Setup, open_session
+from enforcer.commands.loops.session import LoopResult, Session, Setup, open_session
 from enforcer.commands.loops.steps import Steps
 from enforcer.commands.loops.tasks import Schedule, Task
 from enforcer.commands.loops.workspace import require_identity
@@ -28,7 +28,7 @@ from enforcer.core.text import counted, one_line
 from enforcer.rules.evidence.verification import Verification, lock_patterns
 
 
-def run_loops(setup: Setup, path: Path) -> Outcome:
+def run_loops(setup: Setup, path: Path) -> LoopResult:
     repository, schedule = setup.repository, Schedule(path)
     tasks = schedule.tasks
     means = Means(repository.root, setup.person is not None)
@@ -49,7 +49,7 @@ def run_loops(setup: Setup, path: Path) -> Outcome:
     goal = "; ".join(dict.fromkeys(task.loop.goal.value for task in tasks))
     if commits := any(map(_commits, tasks)):
         require_identity(repository)
-    with open_session(setup, config, path.resolve(), goal, Guard(repository, fixed)) as session:
+    with open_session(setup, config, path.resolve(), goal, FileKeeper(repository, fixed)) as session:
         if branch:
             repository.run("switch", "--quiet", "--create", branch)
             setup.say(f"Working on the new branch {branch}.")
@@ -64,7 +64,7 @@ def run_loops(setup: Setup, path: Path) -> Outcome:
     return outcome
 
 
-def _run_all(session: Session, tasks: Sequence[Task]) -> Outcome:
+def _run_all(session: Session, tasks: Sequence[Task]) -> LoopResult:
     for task in tasks:
         session.trace.sub(task.id, task.loop.goal.value)
     for number, task in enumerate(tasks, 1):
@@ -81,13 +81,13 @@ def _run_all(session: Session, tasks: Sequence[Task]) -> Outcome:
             session.commit(one_line(task.title, 72))
         session.save(finished=session.state.finished | {task.id: f"{task.title}: {outcome.summary}"})
     met = "Goal met" if len(tasks) == 1 else f"All {len(tasks)} goals met"
-    return Outcome(True, f"{met} in {counted(session.state.cycles, 'cycle')}.")
+    return LoopResult(True, f"{met} in {counted(session.state.cycles, 'cycle')}.")
 
 
-def _run_one(session: Session, task: Task) -> Outcome:
+def _run_one(session: Session, task: Task) -> LoopResult:
     loop, steps = task.loop, Steps(session, task, {})
     if not task.folder.is_dir():
-        return Outcome(False, f"Its folder, {shown(task.folder)}, does not exist.", paused=True)
+        return LoopResult(False, f"Its folder, {shown(task.folder)}, does not exist.", paused=True)
     memory = task.folder / name if (name := loop.settings.get("remember in")) else None
     steps.context = {
         "Item": task.brief,
@@ -95,12 +95,12 @@ def _run_one(session: Session, task: Task) -> Outcome:
         "Lessons of earlier runs": clipped_reply(read_text(memory)) if memory and memory.is_file() else "",
     }
 
-    def look() -> Observation:
+    def look() -> CheckResult:
         if loop.predicates:
             return predicates.observe(session, loop.predicates, task.folder)
         if loop.has_gate(REVIEW_GATE):
-            return Observation(True, "there is no `done when`")
-        return Observation(steps.plan_approved, "the plan is the result, once a person approves it")
+            return CheckResult(True, "there is no `done when`")
+        return CheckResult(steps.plan_approved, "the plan is the result, once a person approves it")
 
     outcome = Engine(steps, look, session.setup.max_cycles).pursue()
     if memory and not outcome.paused:
@@ -112,7 +112,7 @@ def _run_one(session: Session, task: Task) -> Outcome:
     return outcome
 
 
-def _remember(memory: Path, task: Task, outcome: Outcome, lesson: str) -> None:
+def _remember(memory: Path, task: Task, outcome: LoopResult, lesson: str) -> None:
     source = decode(memory.read_bytes() if memory.is_file() else b"")
     lines = ["", f"## {time.strftime('%Y-%m-%d')}: goal {'met' if outcome.met else 'not met'}"]
     lines += [f"- goal: {task.loop.goal.value}", f"- outcome: {one_line(outcome.summary, 300)}"]

@@ -14,7 +14,7 @@ from enforcer.core import processes
 from enforcer.runners.masking import mask
 
 
-class Observation(NamedTuple):
+class CheckResult(NamedTuple):
     passed: bool
     summary: str
     output: str = ""
@@ -31,7 +31,7 @@ def command_of(predicate: Predicate) -> str:
     return join(["npm", "test", "--", predicate.subject])
 
 
-def observe(session: Session, predicates: Iterable[Predicate], folder: Path) -> Observation:
+def observe(session: Session, predicates: Iterable[Predicate], folder: Path) -> CheckResult:
     """Stops at the first that fails. A person is asked only once the commands pass."""
     seen = []
     for predicate in sorted(predicates, key=lambda predicate: predicate.kind == "human"):
@@ -40,25 +40,25 @@ def observe(session: Session, predicates: Iterable[Predicate], folder: Path) -> 
         )
         if not seen[-1].passed:
             return seen[-1]
-    return Observation(True, "; ".join(one.summary for one in seen), "".join(one.output for one in seen))
+    return CheckResult(True, "; ".join(one.summary for one in seen), "".join(one.output for one in seen))
 
 
-def _ask(session: Session, predicate: Predicate) -> Observation:
+def _ask(session: Session, predicate: Predicate) -> CheckResult:
     person = session.setup.person
     if person and person.confirm(f"Do you confirm that {predicate.subject}?"):
-        return Observation(True, predicate.text)
+        return CheckResult(True, predicate.text)
     reason = person.answer("What is missing?") if person else ""
-    return Observation(False, f'a person did not confirm "{predicate.subject}"', reason)
+    return CheckResult(False, f'a person did not confirm "{predicate.subject}"', reason)
 
 
-def _run(session: Session, predicate: Predicate, folder: Path) -> Observation:
+def _run(session: Session, predicate: Predicate, folder: Path) -> CheckResult:
     command, output = command_of(predicate), ""
     for number in range(1, predicate.times + 1):
         ran = processes.run(command, cwd=folder, timeout=session.config.verify.timeout)
         output = mask(ran.output)
         if not ran.ok or (predicate.kind == "finds nothing" and output.strip()):
             which = f" on run {number} of {predicate.times}" if predicate.times > 1 else ""
-            return Observation(
+            return CheckResult(
                 False, f"`{command}` {'found something' if ran.ok else ran.ending}{which}", output
             )
-    return Observation(True, predicate.text, output)
+    return CheckResult(True, predicate.text, output)

@@ -13,14 +13,14 @@ from filelock import FileLock, Timeout
 from enforcer.commands.loops import workspace
 from enforcer.commands.loops.agent import AgentProgram
 from enforcer.commands.loops.files import shown
-from enforcer.commands.loops.guard import Guard
+from enforcer.commands.loops.guard import FileKeeper
 from enforcer.commands.loops.state import RunState
 from enforcer.core.config import Config
 from enforcer.core.errors import DocumentError, EnforcerError
 from enforcer.core.files import write_atomically, write_inside
 from enforcer.core.git import Repository
 from enforcer.core.paths import is_trace, state_folder
-from enforcer.core.processes import interruptible
+from enforcer.core.signals import interruptible
 from enforcer.core.text import counted, listed, slug
 from enforcer.traces import TraceWriter, new_trace_path
 from enforcer.traces.observation import MET, record_observed
@@ -44,7 +44,7 @@ class Setup(NamedTuple):
     person: Person | None
 
 
-class Outcome(NamedTuple):
+class LoopResult(NamedTuple):
     met: bool
     summary: str
     # The run stopped for a reason outside the work, so the same command goes on from here.
@@ -57,7 +57,7 @@ class Session:
     config: Config
     folder: Path
     state: RunState
-    guard: Guard
+    guard: FileKeeper
     trace: TraceWriter
     # What Enforcer undid. The agent is told in its prompts, up to the next one that lets it act.
     notes: list[str] = field(default_factory=list)
@@ -112,7 +112,7 @@ class Session:
         write_inside(repository.root, self.state.trace, self.trace.path.read_bytes())
         record_observed(repository.git_dir, self.trace.path)
 
-    def close(self, outcome: Outcome, commit: bool) -> None:
+    def close(self, outcome: LoopResult, commit: bool) -> None:
         self.trace.result({MET: outcome.met})
         self.publish_trace()
         if commit and outcome.met:
@@ -124,7 +124,9 @@ class Session:
 
 
 @contextmanager
-def open_session(setup: Setup, config: Config, subject: Path, goal: str, guard: Guard) -> Iterator[Session]:
+def open_session(
+    setup: Setup, config: Config, subject: Path, goal: str, guard: FileKeeper
+) -> Iterator[Session]:
     """Goes on with the interrupted run over `subject`, if there is one."""
     repository = setup.repository
     runs = state_folder(repository.git_dir) / "runs"
@@ -133,7 +135,7 @@ def open_session(setup: Setup, config: Config, subject: Path, goal: str, guard: 
         state = None if setup.restart else _load(folder / "state.json")
         resumed = state is not None
         if state:
-            guard = Guard(repository, (repository.root / name for name in state.guarded), guard.closed)
+            guard = FileKeeper(repository, (repository.root / name for name in state.guarded), guard.closed)
             now = _hashes(repository, guard)
             if changed := [name for name, digest in now.items() if state.guarded.get(name) != digest]:
                 raise changed_meanwhile(changed)
@@ -172,7 +174,7 @@ def _name(repository: Repository, path: Path) -> str:
     return (path.relative_to(repository.root) if path.is_relative_to(repository.root) else path).as_posix()
 
 
-def _hashes(repository: Repository, guard: Guard) -> dict[str, str]:
+def _hashes(repository: Repository, guard: FileKeeper) -> dict[str, str]:
     return {
         _name(repository, path): hashlib.sha256(original.content).hexdigest() if original else ""
         for path, original in guard.originals.items()

@@ -6,7 +6,7 @@ from enforcer.commands.loops import workspace
 from enforcer.commands.loops.agent import READ_ONLY, AgentStep
 from enforcer.commands.loops.files import read_text, shown
 from enforcer.commands.loops.prompts import BLOCKED, clipped_reply, prompt
-from enforcer.commands.loops.session import Outcome, Session
+from enforcer.commands.loops.session import LoopResult, Session
 from enforcer.commands.loops.tasks import Task
 from enforcer.contracts.dialects.looplang.model import PLAN_GATE
 from enforcer.core.errors import EnforcerError
@@ -19,7 +19,7 @@ class Halt(Exception):
     """The loop ends here, with its goal not met."""
 
     def __init__(self, reason: str, paused: bool = False) -> None:
-        self.outcome = Outcome(False, reason, paused)
+        self.outcome = LoopResult(False, reason, paused)
 
 
 class Setback(Exception):

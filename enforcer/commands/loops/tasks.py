@@ -6,6 +6,8 @@ from pathlib import Path
 from textwrap import dedent
 from typing import NamedTuple
 
+import yaml
+
 from enforcer.commands.loops.files import load, read_text, shown
 from enforcer.contracts.dialects.looplang.model import Definition, FlowStep, Loop
 from enforcer.core.errors import EnforcerError
@@ -105,7 +107,6 @@ def _split(source: Path) -> list[str]:
     text = re.sub(r"\r\n?", "\n", read_text(source))
     if source.suffix.lower() == ".md":
         return [section.strip() for section in re.split(r"(?m)^(?=##\s)", text)[1:]]
-    import yaml
 
     try:
         root = yaml.compose(text, yaml.SafeLoader)

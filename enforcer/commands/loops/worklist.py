@@ -5,15 +5,15 @@ from dataclasses import replace
 from enforcer.check.report import ContractReport, Report
 from enforcer.commands.loops.criteria import Observer
 from enforcer.commands.loops.engine import Engine
-from enforcer.commands.loops.predicates import Observation
-from enforcer.commands.loops.session import Outcome, Session
+from enforcer.commands.loops.predicates import CheckResult
+from enforcer.commands.loops.session import LoopResult, Session
 from enforcer.commands.loops.state import Progress
 from enforcer.commands.loops.steps import Halt, Steps
 from enforcer.commands.loops.tasks import Task
 from enforcer.commands.progress import describe_next, next_criterion, survey
 from enforcer.commands.progress.order import requested
 from enforcer.contracts.dialects.looplang.lines import Line
-from enforcer.contracts.dialects.looplang.model import Cycle, Loop, Settings, Statement
+from enforcer.contracts.dialects.looplang.model import Cycle, Loop, LoopStatement, Settings
 from enforcer.contracts.identity import criterion_name
 from enforcer.contracts.model import Criterion
 from enforcer.core.text import counted, one_line
@@ -35,7 +35,7 @@ class Worklist:
     def _survey(self) -> tuple[Report, ContractReport]:
         return survey(self._setup.repository, str(self._file))
 
-    def work(self) -> Outcome | None:
+    def work(self) -> LoopResult | None:
         """None once there is nothing more to work on; else why it stopped."""
         while True:
             report, entry = self._survey()
@@ -44,19 +44,21 @@ class Worklist:
                 if self._recheck(entry, everything=True):
                     return None
             elif not self._observer.can_verify(entry.contract, criterion):
-                return Outcome(False, f"{criterion.label} was added during the run, and cannot be verified.")
+                return LoopResult(
+                    False, f"{criterion.label} was added during the run, and cannot be verified."
+                )
             elif self._session.state.cycles >= self._setup.max_cycles:
-                return Outcome(
+                return LoopResult(
                     False, f"Stopped: the cap of {counted(self._setup.max_cycles, 'cycle')} is reached."
                 )
             elif stop := self._take(report, entry, criterion):
                 return stop
 
-    def _take(self, report: Report, entry: ContractReport, criterion: Criterion) -> Outcome | None:
+    def _take(self, report: Report, entry: ContractReport, criterion: Criterion) -> LoopResult | None:
         session, label, name = self._session, criterion.label, criterion_name(entry.contract, criterion)
         verified = entry.required - len(self._observer.unobserved(entry))
         self._setup.say(f"[{verified}/{entry.required} verified] {label}: {one_line(criterion.claim)}")
-        goal = Statement(criterion.claim or label, Line(criterion.line, criterion.line, 0, ""))
+        goal = LoopStatement(criterion.claim or label, Line(criterion.line, criterion.line, 0, ""))
         loop = Loop(label, (0, 0), Settings(Cycle(), {}), goal)
         task = Task(name, label, loop, self._file, self._setup.repository.root)
         session.trace.sub(name, goal.value)
@@ -67,7 +69,7 @@ class Worklist:
         if session.state.current.task != name or name in self._relapses:
             session.save(current=Progress(task=name, failure=self._relapses.pop(name, "")))
 
-        def look() -> Observation:
+        def look() -> CheckResult:
             seen = self._observer.observe(name, session.state.cycles + 1)
             if not seen.passed and self._is_asked(name):
                 session.save(cycles=session.state.cycles + 1)

@@ -29,7 +29,7 @@ _LIMITS = (
 
 
 @dataclass(frozen=True)
-class Task:
+class NextTask:
     ok: bool
     path: str
     verified: int
@@ -50,13 +50,13 @@ def describe_next(report: Report, entry: ContractReport, criterion: Criterion | 
 
 
 def next_as_json(report: Report, entry: ContractReport, criterion: Criterion | None) -> str:
-    def as_json(task: Task) -> str:
+    def as_json(task: NextTask) -> str:
         return json.dump({"schema_version": json.SCHEMA_VERSION, **asdict(task)})
 
     return _fitted(Verdict(report, entry), criterion, as_json)
 
 
-def _fitted(verdict: Verdict, criterion: Criterion | None, write: Callable[[Task], str]) -> str:
+def _fitted(verdict: Verdict, criterion: Criterion | None, write: Callable[[NextTask], str]) -> str:
     for width, most in _LIMITS:
         text = write(_task(verdict, criterion, width, most))
         if len(text.encode()) <= MOST_BYTES:
@@ -64,7 +64,7 @@ def _fitted(verdict: Verdict, criterion: Criterion | None, write: Callable[[Task
     return text
 
 
-def _task(verdict: Verdict, criterion: Criterion | None, width: int, most: int) -> Task:
+def _task(verdict: Verdict, criterion: Criterion | None, width: int, most: int) -> NextTask:
     details, steps = (
         (_details(verdict.entry.contract, criterion), criterion.terms.steps) if criterion else ([], ())
     )
@@ -72,7 +72,7 @@ def _task(verdict: Verdict, criterion: Criterion | None, width: int, most: int) 
     advice = advise(verdict, criterion, lambda text: one_line(text, min(width, 200)))
     # Names are cut only as a last resort.
     name_width = width if width <= 20 else 300
-    return Task(
+    return NextTask(
         ok=verdict.report.ok,
         path=verdict.entry.path
         if len(verdict.entry.path) <= name_width
@@ -103,7 +103,7 @@ def _details(contract: Contract, criterion: Criterion) -> list[str]:
     ]
 
 
-def _as_text(task: Task) -> str:
+def _as_text(task: NextTask) -> str:
     lines = [f"{task.path}: {task.verified} of {task.required} proven"]
     if task.criterion is not None:
         lines.append(f"Next: {task.criterion} (line {task.line}): {task.claim}")

@@ -15,9 +15,10 @@ from enforcer.core import processes
 from enforcer.core.config import Config
 from enforcer.core.errors import EnforcerError
 from enforcer.core.git import Repository
+from enforcer.core.signals import interruptible, uninterrupted
 from enforcer.rules.evidence.receipt_format import Receipt
 from enforcer.rules.evidence.receipts import criterion_folder
-from enforcer.runners.model import Outcome
+from enforcer.runners.model import RunResult
 
 Target = tuple[Contract, Criterion]
 
@@ -28,7 +29,7 @@ class Result(NamedTuple):
     contract: Contract
     criterion: Criterion
     receipt: Receipt | None = None
-    outcome: Outcome | None = None
+    outcome: RunResult | None = None
     refusal: EnforcerError | None = None
 
 
@@ -44,15 +45,15 @@ class Batch:
         self._repository, self._config = repository, config
         self._command, self._jobs, self._keep_current = command, jobs, keep_current
         # Criteria with the very same check, such as the project-wide one, share one run.
-        self._runs: dict[str, Future[Outcome]] = {}
+        self._runs: dict[str, Future[RunResult]] = {}
         self._waiting: list[Target] = []
-        self._started: list[tuple[Future[Outcome], Attempt]] = []
+        self._started: list[tuple[Future[RunResult], Attempt]] = []
 
     def run(self, targets: Sequence[Target]) -> Generator[Result, None, None]:
         """Yields each result once it is on disk. Close the iterator to end what is still running."""
         self._waiting = list(targets)
         pool = ThreadPoolExecutor(self._jobs)
-        with processes.interruptible():
+        with interruptible():
             try:
                 while self._waiting or self._started:
                     if target := self._take_next():
@@ -88,7 +89,9 @@ class Batch:
             return
         key = json.dumps([contract.path, check.spec, attempt.locks], sort_keys=True)
         if key not in self._runs:
-            self._runs[key] = pool.submit(carry_out, repository, config, attempt)
+            # Interrupted as it starts a thread, the pool would lose track of it.
+            with uninterrupted():
+                self._runs[key] = pool.submit(carry_out, repository, config, attempt)
         self._started.append((self._runs[key], attempt))
 
     def _collect(self) -> Iterator[Result]:

@@ -13,13 +13,13 @@ from enforcer.core.errors import DocumentError, EnforcerError
 from enforcer.core.git import Repository
 from enforcer.core.git.content import content_hash
 from enforcer.core.git.sides import working_snapshot
-from enforcer.core.processes import interruptible
+from enforcer.core.signals import interruptible
 from enforcer.core.text import one_line, shell_word
 from enforcer.rules.evidence.receipt_format import Receipt
 from enforcer.rules.evidence.receipts import criterion_folder
 from enforcer.rules.evidence.verification import Verification, lock_patterns, locked_files
 from enforcer.runners.environment import check_environment
-from enforcer.runners.model import Outcome, Site
+from enforcer.runners.model import RunResult, Site
 from enforcer.runners.running import cleaned, run_spec
 from enforcer.runners.spec import VerifySpec, parse_spec
 
@@ -75,7 +75,7 @@ def prepare(
     return Attempt(contract, criterion, verification, spec, locks)
 
 
-def carry_out(repository: Repository, config: Config, attempt: Attempt) -> Outcome:
+def carry_out(repository: Repository, config: Config, attempt: Attempt) -> RunResult:
     """Safe in any thread: it reads git through a `Repository` of its own."""
     with Repository(repository.root, repository.git_dir) as own:
         site = Site(
@@ -84,7 +84,7 @@ def carry_out(repository: Repository, config: Config, attempt: Attempt) -> Outco
         return run_spec(attempt.spec, site)
 
 
-def conclude(repository: Repository, config: Config, attempt: Attempt, outcome: Outcome) -> Receipt:
+def conclude(repository: Repository, config: Config, attempt: Attempt, outcome: RunResult) -> Receipt:
     contract, criterion, result = attempt.contract, attempt.criterion, "pass" if outcome.passed else "fail"
     now = datetime.now(UTC)
     title = attempt.spec.run.command if attempt.spec.run else f"enforcer verify {shell_word(criterion.label)}"

@@ -10,8 +10,9 @@ from enforcer.contracts.dialects.structured.vocabulary import state_of
 from enforcer.contracts.model import OPTIONAL, Contract
 from enforcer.core.documents.encoding import Decoded
 from enforcer.core.errors import ContentLostError
+from enforcer.core.patterns import regex
 
-_TASK = re.compile(
+_TASK = regex(
     rf"{BOX}(?P<optional>\\?\*)?\s+(?P<struck>~~)?"
     r"(?:\**(?P<id>T\d+[a-z]?|\d+(?:\.\d+)+|\d+(?=\.))[.:]?\**\s+)?(?P<text>.*)",
     re.DOTALL,

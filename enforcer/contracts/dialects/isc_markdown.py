@@ -16,21 +16,22 @@ from enforcer.contracts.dialects.structured.reading import REQUEST_FIELDS, Entry
 from enforcer.contracts.model import Clause, Contract, Criterion
 from enforcer.core.documents.encoding import Decoded
 from enforcer.core.errors import ContentLostError
+from enforcer.core.patterns import regex
 from enforcer.core.text import normalise
 
-_LINE = re.compile(
+_LINE = regex(
     rf"""(?:{BOX}\s*)?(?P<struck>~~)?(?P<lead>[*_]*+Anti:[*_]*+\s*)?(?P<bold>[*_`]*+)
     (?:(?P<isc>{ISC_ID})|(?P<short>{SHORT_ID})(?=[*_`]*\s*[:—–]))[*_`]*
     (?P<tags>(?:\s*\[\w{{1,10}}\])+(?=\s*:))?(?P<kind>\s*\((?i:anti)[\w -]*\))?
     (?P<separator>[*_]*(?:\s*[:—–.]|\s+-(?=\s)))?(?:\*\*(?=\s))?\s*(?P<text>.*)""",
     re.VERBOSE | re.DOTALL,
 )
-_BOXED = re.compile(rf"{BOX}\s+(?P<text>.*)", re.DOTALL)
-_ANTI = re.compile(r"[*_]*(?i:anti(?:-criterion)?)[*_]*:[*_]*\s*")
-_CRITERIA_SECTION = re.compile(r"criteria|claims|^features$|^iscs?$")
-_ANTI_SECTION = re.compile(r"\banti-(criteri|claim|goal|isc|requirement|pattern)")
+_BOXED = regex(rf"{BOX}\s+(?P<text>.*)", re.DOTALL)
+_ANTI = regex(r"[*_]*(?i:anti(?:-criterion)?)[*_]*:[*_]*\s*")
+_CRITERIA_SECTION = regex(r"criteria|claims|^features$|^iscs?$")
+_ANTI_SECTION = regex(r"\banti-(criteri|claim|goal|isc|requirement|pattern)")
 # Lines here talk about criteria. They look like them, but define none.
-_COMMENTARY = re.compile(
+_COMMENTARY = regex(
     rf"{EVIDENCE_SECTION.pattern}|^(decisions|change ?log|learnings?|test strategy|notes|status)\b"
 )
 CLAIM_COLUMNS = ("criterion", "criteria", "claim", "description", "ideal state")

@@ -1,14 +1,14 @@
 """Edits to JSON and YAML text that leave every other byte alone."""
 
 import json
-import re
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from enforcer.core.documents.document import Document, KeyPath, Span
 from enforcer.core.documents.json_document import JsonDocument
+from enforcer.core.patterns import regex
 
-_LINE_END = re.compile(r"\r\n|\r|\n")
+_LINE_END = regex(r"\r\n|\r|\n")
 
 
 class Splice(NamedTuple):

@@ -10,13 +10,14 @@ from enforcer.core.documents.document import Document, KeyPath, Span
 from enforcer.core.documents.encoding import error_at
 from enforcer.core.documents.json_document import TOO_DEEP
 from enforcer.core.errors import ContentLostError, DocumentError
+from enforcer.core.patterns import regex
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
 # Only numbers that print as they were typed: the ids 007 and 1.10 stay text.
-_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]{0,5}[1-9])?")
-_PROPERTIES = re.compile(r"(?:[&!]\S*\s+)*")
-_DASH = re.compile(r"(?:\s|#[^\r\n]*)*")
+_NUMBER = regex(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]{0,5}[1-9])?")
+_PROPERTIES = regex(r"(?:[&!]\S*\s+)*")
+_DASH = regex(r"(?:\s|#[^\r\n]*)*")
 
 
 def _scalar(event: yaml.ScalarEvent) -> Any:

@@ -1,5 +1,6 @@
 """The files of a commit, the index or the working tree, behind one interface."""
 
+import hashlib
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
@@ -131,7 +132,6 @@ class Snapshot:
             return None
         if isinstance(entry.source, str):
             return entry.source
-        import hashlib
 
         content = self.read(path) or b""
         return hashlib.new(self.repository.hash_name, b"blob %d\0%b" % (len(content), content)).hexdigest()

@@ -3,6 +3,8 @@
 import re
 from typing import Literal
 
+from enforcer.core.patterns import regex
+
 # "everything": the whole list. "tasks": all tasks, which may be the agent's own to-do list.
 # "task": what it was asked, which may be one piece. "done": the bare word.
 Claim = Literal["everything", "tasks", "task", "done"]
@@ -43,10 +45,8 @@ _CLAIMS: tuple[tuple[Claim, str], ...] = (
     ("task", r"\bnothing (?:is )?(?:left|remains|more) to (?:do|implement)\W*$"),
     ("done", rf"^\W*(?:i'm |i am )?{_OVER}\W*$"),
 )
-_HEDGE = re.compile(
-    r"\b(?:not|no|nor|never|once|when|until|if|unless|before|after|whether|almost|nearly)\b|n't"
-)
-_ADMISSION = re.compile(r"\b(?:except|apart from|but for|other than)\b")
+_HEDGE = regex(r"\b(?:not|no|nor|never|once|when|until|if|unless|before|after|whether|almost|nearly)\b|n't")
+_ADMISSION = regex(r"\b(?:except|apart from|but for|other than)\b")
 
 
 def read_claim(message: str) -> Claim | None:

@@ -1,11 +1,11 @@
 """Before a shell command: no skipping the git hooks, and no approving one's own changes."""
 
 import posixpath
-import re
 from collections.abc import Iterator
 from itertools import pairwise
 
 from enforcer.core.agents.model import Reply
+from enforcer.core.patterns import regex
 from enforcer.core.shell import Command, parse
 from enforcer.integrations.agents.protected import ASK, why_protected
 
@@ -14,12 +14,12 @@ _SKIPS_HOOKS = (
 )
 _GIT_OPTIONS_WITH_VALUE = ("-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env")
 _HOOKED = ("commit", "push", "merge", "pull", "am")
-_TAKES_VALUE = re.compile(r"-[a-z]*[mFcCt]|--(message|file|author|date|trailer|fixup|squash|template)")
+_TAKES_VALUE = regex(r"-[a-z]*[mFcCt]|--(message|file|author|date|trailer|fixup|squash|template)")
 # In a cluster such as `-anm`, whatever follows an option that takes a value is that value.
-_SHORT_NO_VERIFY = re.compile(r"-[aeiopqsvz]*n")
-_IN_PLACE = re.compile(r"-[Eanprsuz0]*i|--in-place")
+_SHORT_NO_VERIFY = regex(r"-[aeiopqsvz]*n")
+_IN_PLACE = regex(r"-[Eanprsuz0]*i|--in-place")
 # A mode that leaves the owner able to run the file.
-_RUNNABLE = re.compile(r"[ua]*\+[rw]*x[rw]*|0?[57][0-7][0-7]")
+_RUNNABLE = regex(r"[ua]*\+[rw]*x[rw]*|0?[57][0-7][0-7]")
 _DEEPEST = 5
 
 

@@ -10,11 +10,13 @@ from enforcer.contracts.names import companion_paths
 from enforcer.core import paths as names
 from enforcer.core.agents.model import Reply
 from enforcer.core.catalogue import RULES
-from enforcer.core.errors import EnforcerError
+from enforcer.core.errors import DocumentError, EnforcerError
 from enforcer.core.findings import Finding
 from enforcer.core.git import Repository, Snapshot
 from enforcer.core.paths import TRACE_FOLDER
 from enforcer.integrations.agents.memory import Memory
+from enforcer.reporters.grouping import group
+from enforcer.reporters.terminal import Pen, page
 from enforcer.rules.evidence.receipts import receipt_path
 from enforcer.rules.evidence.verification import locked_files, own_verification
 from enforcer.rules.gates.stage import is_about_a_run
@@ -25,7 +27,7 @@ COULD_NOT_CHECK = "could-not-check"
 NOT_YOURS = "If you did not make this change, leave it and tell the person."
 
 
-class Damage(NamedTuple):
+class TreeCheck(NamedTuple):
     errors: list[Finding]
     report: Report | None  # None where the check could not run
 
@@ -52,16 +54,16 @@ def _key(finding: Finding) -> str:
     return f"{gate} {finding.path} {label}"
 
 
-def assess(repository: Repository, edits: Mapping[str, bytes | None] | None = None) -> Damage:
+def assess(repository: Repository, edits: Mapping[str, bytes | None] | None = None) -> TreeCheck:
     try:
         report = run_check(repository, CheckOptions(edits=edits or {}, replay_elsewhere=True))
     except EnforcerError as error:
-        return Damage([Finding(COULD_NOT_CHECK, "", error.cause, error.remedy)], None)
+        return TreeCheck([Finding(COULD_NOT_CHECK, "", error.cause, error.remedy)], None)
     errors = [one for one in report.findings if one.severity == "error" and not is_about_a_run(one)]
-    return Damage(errors, report)
+    return TreeCheck(errors, report)
 
 
-def refresh(repository: Repository, memory: Memory) -> Damage:
+def refresh(repository: Repository, memory: Memory) -> TreeCheck:
     """Check the working tree, and remember the result with the files that it rests on."""
     damage = assess(repository)
     report = damage.report
@@ -106,7 +108,6 @@ def _guarded_files(report: Report, snapshot: Snapshot) -> Iterator[str]:
 
 
 def _locked_by_receipt(content: bytes) -> Iterable[str]:
-    from enforcer.core.errors import DocumentError
     from enforcer.rules.evidence.receipt_format import Receipt
 
     try:
@@ -127,8 +128,6 @@ def report_damage(memory: Memory) -> Reply | None:
 
 
 def describe(opening: str, errors: list[Finding]) -> str:
-    from enforcer.reporters.grouping import group
-    from enforcer.reporters.terminal import Pen, page
 
     pen = Pen()
     stopped = [pen(f"{one.message} {one.fix}") for one in errors if one.rule == COULD_NOT_CHECK]

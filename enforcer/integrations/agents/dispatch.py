@@ -6,14 +6,15 @@ from pathlib import Path
 
 from enforcer.contracts.names import may_matter, mentions_isc
 from enforcer.core.agents.model import Reply
-from enforcer.integrations.agents.events import Edit, Event
+from enforcer.core.patterns import regex
+from enforcer.integrations.agents.events import Edit, HookEvent
 from enforcer.integrations.agents.memory import Memory, find_root
 
 # A command without one of these cannot be refused, so it is not even parsed.
-_SUSPECT = re.compile(r"commit|--no-v|hook|enforcer|husky|skip", re.IGNORECASE)
+_SUSPECT = regex(r"commit|--no-v|hook|enforcer|husky|skip", re.IGNORECASE)
 
 
-def respond(event: Event) -> Reply | None:
+def respond(event: HookEvent) -> Reply | None:
     folder = Path(event.folder).resolve()
     if event.edits:
         return _respond_to_edits(event, folder)
@@ -43,7 +44,7 @@ def _after(memory: Memory) -> Reply | None:
     return report_damage(memory)
 
 
-def _respond_to_edits(event: Event, folder: Path) -> Reply | None:
+def _respond_to_edits(event: HookEvent, folder: Path) -> Reply | None:
     # A file belongs to the repository that holds it, which may be a worktree beside the agent's own.
     by_root: dict[Path, list[Edit]] = {}
     for edit in event.edits:

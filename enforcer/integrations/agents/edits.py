@@ -11,7 +11,7 @@ from enforcer.core.findings import Finding
 from enforcer.core.git import Repository
 from enforcer.core.git.repository import read_file
 from enforcer.core.paths import may_be_policy
-from enforcer.integrations.agents.damage import Damage, assess, describe, refresh
+from enforcer.integrations.agents.damage import TreeCheck, assess, describe, refresh
 from enforcer.integrations.agents.events import Edit, Inapplicable
 from enforcer.integrations.agents.memory import Memory
 from enforcer.integrations.agents.protected import why_protected
@@ -55,7 +55,7 @@ def _calls_for_a_rerun(finding: Finding, edited: Container[str]) -> bool:
     return finding.rule == "evidence-stale" and finding.path not in edited
 
 
-def _hidden_by(before: Damage) -> set[str]:
+def _hidden_by(before: TreeCheck) -> set[str]:
     """Files whose faults could not be seen, so that mending them may show more. "" stands for all."""
     if before.report is None:
         return {""}

@@ -22,7 +22,7 @@ class Edit(NamedTuple):
     moved_from: str | None = None
 
 
-class Event(NamedTuple):
+class HookEvent(NamedTuple):
     moment: Moment
     folder: str
     session: str = ""

@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from enforcer.core.errors import EnforcerError
 from enforcer.core.paths import state_folder
 
 _VERSION = 2
@@ -51,7 +52,6 @@ class Memory:
         return self.sessions[name]
 
     def save(self) -> None:
-        from enforcer.core.errors import EnforcerError
         from enforcer.core.files import write_atomically
 
         saved = {

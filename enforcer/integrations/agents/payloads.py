@@ -1,8 +1,8 @@
-"""An agent's hook payload as an `Event`."""
+"""An agent's hook payload as an `HookEvent`."""
 
 from enforcer.core.agents import AGENTS
 from enforcer.core.agents.model import Agent, Json
-from enforcer.integrations.agents.events import Event, PayloadError
+from enforcer.integrations.agents.events import HookEvent, PayloadError
 from enforcer.integrations.agents.tools import EDIT_TOOLS, SHELL_TOOLS, read_command, read_edits
 
 
@@ -11,19 +11,19 @@ def sender(name: str, payload: Json) -> Agent:
     return next((agent for agent in AGENTS.values() if agent.payload_marker in payload), AGENTS[name])
 
 
-def read_event(agent: Agent, payload: Json) -> Event | None:
+def read_event(agent: Agent, payload: Json) -> HookEvent | None:
     """None for an event or a tool that cannot concern a contract."""
     name = payload.get("hook_event_name")
     if not isinstance(name, str):
         raise PayloadError("it has no hook_event_name")
     session = str(payload.get("session_id") or payload.get("conversation_id") or "")
     if name == "beforeShellExecution":
-        return Event("before", _folder(payload), session, read_command(payload))
+        return HookEvent("before", _folder(payload), session, read_command(payload))
     moment = agent.events.get(name)
     # Cursor sends `stop` for a turn that the user cancelled, too.
     if moment is None or (moment == "stop" and payload.get("status", "completed") != "completed"):
         return None
-    event = Event(moment, _folder(payload), session)
+    event = HookEvent(moment, _folder(payload), session)
     if moment not in ("before", "after"):
         message = payload.get(agent.message_field)
         again = bool(payload.get("stop_hook_active") or payload.get("loop_count"))

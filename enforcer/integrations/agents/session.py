@@ -10,8 +10,8 @@ from enforcer.core.git import Repository
 from enforcer.core.text import counted, printable, quoted
 from enforcer.integrations.agents.briefing import RULES_FOR_AGENTS
 from enforcer.integrations.agents.claims import read_claim
-from enforcer.integrations.agents.damage import NOT_YOURS, Damage, describe, refresh
-from enforcer.integrations.agents.events import Event
+from enforcer.integrations.agents.damage import NOT_YOURS, TreeCheck, describe, refresh
+from enforcer.integrations.agents.events import HookEvent
 from enforcer.integrations.agents.memory import Memory
 from enforcer.integrations.agents.protected import ASK
 from enforcer.reporters.phrases import progress
@@ -19,7 +19,7 @@ from enforcer.reporters.phrases import progress
 _LIST_FIRST = 'No file may be written until an ISC list exists: start one with `enforcer new "REQUEST"`.'
 
 
-def start(event: Event, memory: Memory) -> Reply | None:
+def start(event: HookEvent, memory: Memory) -> Reply | None:
     lines = []
     with Repository.discover(memory.root) as repository:
         damage = refresh(repository, memory)
@@ -40,12 +40,12 @@ def start(event: Event, memory: Memory) -> Reply | None:
     return Reply("inform", printable("Enforcer: " + "\n".join([*lines, RULES_FOR_AGENTS]))) if lines else None
 
 
-def said(event: Event, memory: Memory) -> None:
+def said(event: HookEvent, memory: Memory) -> None:
     memory.session(event.session)["claim"] = read_claim(event.message or "")
     memory.save()
 
 
-def stop(event: Event, memory: Memory) -> Reply | None:
+def stop(event: HookEvent, memory: Memory) -> Reply | None:
     session = memory.session(event.session)
     remembered = session.pop("claim", None)
     claim = remembered if event.message is None else read_claim(event.message)
@@ -72,7 +72,7 @@ def stop(event: Event, memory: Memory) -> Reply | None:
     )
 
 
-def _has_list(damage: Damage) -> bool:
+def _has_list(damage: TreeCheck) -> bool:
     return damage.report is not None and any(entry.contract.has_statuses for entry in damage.report.contracts)
 
 

@@ -1,5 +1,6 @@
 """Tool calls as shell commands and edits. Agents name their tools differently, but not the arguments."""
 
+import shlex
 from functools import partial
 from typing import Any
 
@@ -15,8 +16,6 @@ EDIT_TOOLS = {tool for agent in AGENTS.values() for tool in agent.edit_tools}
 def read_command(arguments: object) -> str:
     command = arguments.get("command") if isinstance(arguments, dict) else None
     if isinstance(command, list):
-        import shlex
-
         return shlex.join(map(str, command))
     return _text(arguments, "command")
 

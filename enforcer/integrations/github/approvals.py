@@ -1,19 +1,19 @@
 """Who approved an amendment in a review. An approval that cannot be read is not granted."""
 
-import re
 from collections.abc import Iterator
 from functools import cache
 from urllib.parse import quote
 
 from enforcer.core.git.history import literal
+from enforcer.core.patterns import regex
 from enforcer.integrations.github.client import Client, GitHubError, Refused
 from enforcer.integrations.github.environment import Environment
 from enforcer.integrations.github.payloads import Permission, Pull, Review, User
 from enforcer.integrations.github.pushes import head_at
 from enforcer.integrations.github.remote import Remote
-from enforcer.integrations.github.targets import Target
+from enforcer.integrations.github.targets import CheckTarget
 
-_QUEUED = re.compile(r"gh-readonly-queue/.+/pr-(\d+)-[0-9a-f]+$")
+_QUEUED = regex(r"gh-readonly-queue/.+/pr-(\d+)-[0-9a-f]+$")
 _DECISIONS = ("APPROVED", "CHANGES_REQUESTED", "DISMISSED")
 
 
@@ -21,7 +21,12 @@ class Approvals:
     """`reviewer` is the callback of `check`, so nothing is asked of GitHub until an amendment needs it."""
 
     def __init__(
-        self, environment: Environment, client: Client, remote: Remote, target: Target, notices: list[str]
+        self,
+        environment: Environment,
+        client: Client,
+        remote: Remote,
+        target: CheckTarget,
+        notices: list[str],
     ) -> None:
         self._environment = environment
         self._client = client

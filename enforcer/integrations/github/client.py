@@ -1,7 +1,6 @@
 """Requests to GitHub, with paging, rate limits and retries that are safe to make."""
 
 import json
-import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from time import monotonic, sleep, time
@@ -12,6 +11,7 @@ from github import Auth, Github, GithubException
 from pydantic import BaseModel, ValidationError
 
 from enforcer import __version__
+from enforcer.core.patterns import regex
 from enforcer.core.text import one_line
 from enforcer.integrations.github.environment import Environment
 
@@ -23,7 +23,7 @@ MOST_WAITING = 120
 _ATTEMPTS = 3
 _MOST_PAGES = 200
 _SECONDS_BETWEEN_WRITES = 1
-_NEXT_PAGE = re.compile(r'<([^>]*)>;\s*rel="next"')
+_NEXT_PAGE = regex(r'<([^>]*)>;\s*rel="next"')
 
 
 class GitHubError(Exception):

@@ -17,7 +17,7 @@ _UNSEEN = "so wording that a force push replaced was not compared"
 
 
 @dataclass(frozen=True)
-class Target:
+class CheckTarget:
     base: str  # "" is the empty tree
     head: str
     # The commit that people see on GitHub. For a pull request, `head` is this one merged into the base.
@@ -36,7 +36,7 @@ class Targets:
         self._repository = remote.repository
         self._notices = notices
 
-    def find(self, base: str | None) -> Target | None:
+    def find(self, base: str | None) -> CheckTarget | None:
         """None for a deleted branch, where nothing is left to check. `base` is the Action's input."""
         event, default = self._event, self._event.repository.default_branch
         if event.pull_request:
@@ -57,7 +57,7 @@ class Targets:
         earlier = [] if branch == event.ref else self._earlier(self._environment.repository, branch, None)
         return self._branch(self._trunk(base), head, earlier)
 
-    def _pull(self, pull: Pull, chosen: str | None) -> Target:
+    def _pull(self, pull: Pull, chosen: str | None) -> CheckTarget:
         """The base branch against the merge, so that its rules of today apply and its changes are its own."""
         tip = self._need(pull.head.sha)
         earlier = self._earlier(pull.head.home, pull.head.ref, pull)
@@ -81,17 +81,17 @@ class Targets:
             return self._ends_only(base, tree, tip)
         # A shallow checkout hides the parents of GitHub's merge, so the same merge is committed again.
         head = commit_tree(self._repository, tree, [base, tip])
-        return Target(base, head, tip, self._displaced(earlier, tip))
+        return CheckTarget(base, head, tip, self._displaced(earlier, tip))
 
-    def _branch(self, trunk: str, head: str, earlier: list[str]) -> Target:
+    def _branch(self, trunk: str, head: str, earlier: list[str]) -> CheckTarget:
         if not self._remote.connect(trunk, [head, *earlier]):
             raise EnforcerError("Cannot fetch enough history to find where this work began.", _FETCH_REMEDY)
         base = self._repository.merge_base(trunk, head) or ""
         if base == head:
             self._notices.append("The base already holds this commit, so there was no change to compare.")
-        return Target(base, head, head, self._displaced(earlier, head))
+        return CheckTarget(base, head, head, self._displaced(earlier, head))
 
-    def _trunk_push(self, head: str) -> Target:
+    def _trunk_push(self, head: str) -> CheckTarget:
         """Against the old tip itself: after a force push, what it held is still the contract."""
         before = self._event.before or ""
         if is_null(before):
@@ -105,18 +105,18 @@ class Targets:
         )
         return self._between(next(iter(self._repository.parents(first)), ""), head)
 
-    def _between(self, base: str, head: str) -> Target:
+    def _between(self, base: str, head: str) -> CheckTarget:
         base = base and self._need(base)
         if self._remote.connect(base, [head]):
-            return Target(base, head, head)
+            return CheckTarget(base, head, head)
         return self._ends_only(base, f"{head}^{{tree}}", head)
 
-    def _ends_only(self, base: str, tree: str, tip: str) -> Target:
+    def _ends_only(self, base: str, tree: str, tip: str) -> CheckTarget:
         self._notices.append(
             "The commits between base and head could not be fetched, so only those two were compared: "
             f"a criterion that was added and then changed on the way was not seen. {_FETCH_REMEDY}"
         )
-        return Target(base, commit_tree(self._repository, tree, [base] if base else []), tip)
+        return CheckTarget(base, commit_tree(self._repository, tree, [base] if base else []), tip)
 
     def _earlier(self, home: str | None, branch: str, pull: Pull | None) -> list[str]:
         """Earlier heads that are here now. The event names the last one even when the log lags or is closed."""

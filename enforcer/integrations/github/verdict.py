@@ -10,11 +10,11 @@ from enforcer.core.findings import Finding
 from enforcer.integrations.github.approvals import Approvals
 from enforcer.integrations.github.inputs import Inputs
 from enforcer.integrations.github.payloads import Event
-from enforcer.integrations.github.targets import Target
+from enforcer.integrations.github.targets import CheckTarget
 from enforcer.integrations.github.workflows import CHECK_WORKFLOW
 
 
-def check_options(event: Event, inputs: Inputs, target: Target, approvals: Approvals) -> CheckOptions:
+def check_options(event: Event, inputs: Inputs, target: CheckTarget, approvals: Approvals) -> CheckOptions:
     return CheckOptions(
         exact_base=target.base,
         head=target.head,

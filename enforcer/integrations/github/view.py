@@ -10,11 +10,11 @@ from enforcer.core.git.repository import decode_path, encode_path
 from enforcer.core.git.sides import commit_snapshot, empty_snapshot
 from enforcer.integrations.github.environment import Environment
 from enforcer.integrations.github.lines import Hunk, follow, hunks
-from enforcer.integrations.github.targets import Target
+from enforcer.integrations.github.targets import CheckTarget
 
 
 class View:
-    def __init__(self, environment: Environment, repository: Repository, target: Target) -> None:
+    def __init__(self, environment: Environment, repository: Repository, target: CheckTarget) -> None:
         self.repository = repository
         self.target = target
         self.head = commit_snapshot(repository, target.head)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from enforcer.core.errors import EnforcerError
 from enforcer.core.paths import CONFIG_PATH, PRE_COMMIT_CONFIG, SIGNERS_PATH, WORKFLOW_FOLDER
+from enforcer.core.patterns import regex
 
 CHECK_WORKFLOW = f"{WORKFLOW_FOLDER}enforcer.yml"
 REPLAY_WORKFLOW = f"{WORKFLOW_FOLDER}enforcer-replay.yml"
@@ -24,8 +25,8 @@ _CHECKOUT = """\
         with:
           persist-credentials: false
 """
-_ACTION_REF = re.compile(r"\w[\w.-]*/[\w./-]+@[\w./+-]+|\./[\w./-]*", re.ASCII)
-_OWNER = re.compile(r"@?\w[\w-]*(/[\w.-]+)?|(?P<email>[\w.+-]+@[\w-]+(\.[\w-]+)+)", re.ASCII)
+_ACTION_REF = regex(r"\w[\w.-]*/[\w./-]+@[\w./+-]+|\./[\w./-]*", re.ASCII)
+_OWNER = regex(r"@?\w[\w-]*(/[\w.-]+)?|(?P<email>[\w.+-]+@[\w-]+(\.[\w-]+)+)", re.ASCII)
 _OWNED = tuple(f"/{path}" for path in (".github/", CONFIG_PATH, SIGNERS_PATH, PRE_COMMIT_CONFIG))
 
 

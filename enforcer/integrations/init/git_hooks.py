@@ -7,11 +7,12 @@ from pathlib import Path
 
 from enforcer.core.errors import EnforcerError
 from enforcer.core.paths import GIT_HOOKS
+from enforcer.core.patterns import regex
 from enforcer.integrations.init.plan import Plan
 
 _START, _END = "# >>> enforcer >>>", "# <<< enforcer <<<"
-_BLOCK = re.compile(f"{_START}.*?{_END}\r?\n?".encode(), re.DOTALL)
-_SHELL = re.compile(rb"#!.*[/ ](ba|da|z|k)?sh\b")
+_BLOCK = regex(f"{_START}.*?{_END}\r?\n?".encode(), re.DOTALL)
+_SHELL = regex(rb"#!.*[/ ](ba|da|z|k)?sh\b")
 _KEPT = ".before-enforcer"
 
 # Editors start git with a bare PATH. The path stays out of the script, which may be committed.

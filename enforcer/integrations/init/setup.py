@@ -55,13 +55,13 @@ class InitOptions:
     signing_key: Path | None = None
 
 
-class Outcome(NamedTuple):
+class InitResult(NamedTuple):
     report: Report  # of the uncommitted work, from before anything was written
     done: list[str]
     notes: list[str]
 
 
-def initialise(repository: Repository, options: InitOptions) -> Outcome:
+def initialise(repository: Repository, options: InitOptions) -> InitResult:
     source = parse_source(options.source) if options.source else installed_source()
     report = run_check(
         repository,
@@ -93,7 +93,7 @@ def initialise(repository: Repository, options: InitOptions) -> Outcome:
     if framework:
         install_framework_hooks(plan, framework)
         done.append("ran      pre-commit install")
-    return Outcome(report, done, [*plan.notes, *_before_committing(repository, report, options.gentle)])
+    return InitResult(report, done, [*plan.notes, *_before_committing(repository, report, options.gentle)])
 
 
 def _plan_policy(plan: Plan, report: Report, gentle: bool) -> None:

@@ -9,10 +9,11 @@ from urllib.request import url2pathname
 
 from enforcer.core.errors import EnforcerError
 from enforcer.core.git import Repository
+from enforcer.core.patterns import regex
 
-_SHORTHAND = re.compile(r"\w[\w-]*/[\w.-]+")
-_ON_GITHUB = re.compile(r"(?:(?:https|ssh|git)://)?(?:git@)?github\.com[:/](\w[\w-]*/[\w.-]+?)(?:\.git)?/?")
-_REMOTE = re.compile(r"(https?|ssh|git)://|[\w.-]+@[\w.-]+:")
+_SHORTHAND = regex(r"\w[\w-]*/[\w.-]+")
+_ON_GITHUB = regex(r"(?:(?:https|ssh|git)://)?(?:git@)?github\.com[:/](\w[\w-]*/[\w.-]+?)(?:\.git)?/?")
+_REMOTE = regex(r"(https?|ssh|git)://|[\w.-]+@[\w.-]+:")
 
 
 class Source(NamedTuple):

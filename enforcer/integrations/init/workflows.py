@@ -6,12 +6,13 @@ from enforcer import __version__
 from enforcer.core.errors import EnforcerError
 from enforcer.core.git.bases import default_branch
 from enforcer.core.paths import CODEOWNERS_PATHS, CONFIG_PATH, UNKNOWN_OWNER
+from enforcer.core.patterns import regex
 from enforcer.integrations.github.workflows import CHECK_WORKFLOW, codeowners_lines, workflow_files
 from enforcer.integrations.init.plan import Plan
 from enforcer.integrations.init.source import Source
 
 _PLACEHOLDER = f"{UNKNOWN_OWNER}/enforcer@v{__version__}"
-_ANY_PLACEHOLDER = re.compile(rf"{UNKNOWN_OWNER}/enforcer@\S+")
+_ANY_PLACEHOLDER = regex(rf"{UNKNOWN_OWNER}/enforcer@\S+")
 
 
 def plan_workflows(plan: Plan, source: Source | None, hardened: bool) -> None:
@@ -58,7 +59,7 @@ def _is_named_enforcer(action: str) -> bool:
 
 def _marked(text: str, action: str) -> str:
     """`policy-loosened` knows the Action by its repository's name, and a renamed fork by the step's id."""
-    step = re.compile(rf"^( *)- uses: {re.escape(action)}(\r?\n)(?! *id:)", re.MULTILINE)
+    step = regex(rf"^( *)- uses: {re.escape(action)}(\r?\n)(?! *id:)", re.MULTILINE)
     return text if _is_named_enforcer(action) else step.sub(r"\g<0>\1  id: enforcer\2", text)
 
 

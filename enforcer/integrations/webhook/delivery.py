@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 
 from enforcer.core.config.services import WebhookSettings
-from enforcer.core.network import ServiceError, post_json
+from enforcer.core.network import NetworkError, post_json
 from enforcer.core.text import counted
 
 # Seconds to wait before each further attempt.
@@ -38,7 +38,7 @@ def deliver(webhook: WebhookSettings, event: str, text: str, data: Mapping[str, 
         try:
             post_json(webhook.url, body, headers, webhook.timeout)
             break
-        except ServiceError as error:
+        except NetworkError as error:
             if pause is None or not error.transient:
                 return [
                     f"Warning: the webhook {error}, after {counted(attempt, 'attempt')}. The verdict stands."

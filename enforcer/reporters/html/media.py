@@ -12,6 +12,7 @@ from enforcer.core.errors import DocumentError
 from enforcer.core.git import Snapshot
 from enforcer.core.git.content import lfs_object
 from enforcer.core.git.repository import is_oversized
+from enforcer.core.patterns import regex
 
 PAGE_BYTES = 24 * limits.MEGABYTE
 _VIDEO_BYTES = 4 * limits.MEGABYTE
@@ -20,7 +21,7 @@ _PICTURE_SIZE = (1600, 4000)
 _LOG_START, _LOG_END = 2000, 8000
 _PICTURE_TYPES = {"PNG": "png", "JPEG": "jpeg", "GIF": "gif", "WEBP": "webp"}
 _VIDEO_TYPES = {"webm": "webm", "mp4": "mp4", "m4v": "mp4"}
-_COLOUR_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+_COLOUR_CODE = regex(r"\x1b\[[0-9;?]*[A-Za-z]")
 
 
 class Exhibit(NamedTuple):

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 Reviewer = Callable[[str, bytes], str | None]
 
 
-class Entry(NamedTuple):
+class LedgerEntry(NamedTuple):
     path: str
     amendment: "Amendment"
     changes: tuple[Change, ...]
@@ -28,18 +28,18 @@ class Entry(NamedTuple):
     approver: str = ""
 
 
-def read_amendment(path: str, content: bytes) -> Entry:
+def read_amendment(path: str, content: bytes) -> LedgerEntry:
     from enforcer.rules.amendments.format import Amendment
 
     amendment = Amendment.load(content)
-    return Entry(path, amendment, tuple(record.as_change() for record in amendment.changes))
+    return LedgerEntry(path, amendment, tuple(record.as_change() for record in amendment.changes))
 
 
 def amendment_paths(snapshot: Snapshot) -> list[str]:
     return [path for path in snapshot.under(AMENDMENTS_FOLDER) if path.endswith(".json")]
 
 
-def _is_copy(entry: Entry, other: Entry) -> bool:
+def _is_copy(entry: LedgerEntry, other: LedgerEntry) -> bool:
     return (entry.amendment.created_at, entry.changes) == (other.amendment.created_at, other.changes)
 
 
@@ -60,7 +60,7 @@ class Ledger:
         self.unreadable: dict[str, DocumentError] = {}
 
     @cached_property
-    def _old(self) -> list[Entry]:
+    def _old(self) -> list[LedgerEntry]:
         entries = []
         for path in amendment_paths(self.base):
             with suppress(DocumentError):
@@ -68,9 +68,9 @@ class Ledger:
         return entries
 
     @cached_property
-    def new(self) -> list[Entry]:
+    def new(self) -> list[LedgerEntry]:
         """Oldest first. A copy of another amendment, under any name, is not new."""
-        entries: list[Entry] = []
+        entries: list[LedgerEntry] = []
         for path in amendment_paths(self.head):
             if self.head.blob_id(path) == self.base.blob_id(path):
                 continue
@@ -85,7 +85,7 @@ class Ledger:
                 entries.append(self._approved(entry, content))
         return sorted(entries, key=lambda entry: entry.amendment.created_at)
 
-    def _approved(self, entry: Entry, content: bytes) -> Entry:
+    def _approved(self, entry: LedgerEntry, content: bytes) -> LedgerEntry:
         from enforcer.rules.amendments import signing
 
         amendment = entry.amendment
@@ -100,7 +100,7 @@ class Ledger:
         return entry._replace(approver=amendment.author)
 
     @cached_property
-    def _links(self) -> list[tuple[Entry, Link]]:
+    def _links(self) -> list[tuple[LedgerEntry, Link]]:
         return [(entry, Link(entry.changes)) for entry in self.new]
 
     def covers(self, changes: Sequence[Change], keys: Sequence[str] = (), pending: bool = False) -> bool:

@@ -9,7 +9,7 @@ from enforcer.core.git import Snapshot
 from enforcer.core.git.history import Commit
 from enforcer.core.paths import AMENDMENTS_FOLDER
 from enforcer.core.text import quoted
-from enforcer.rules.amendments.ledger import Entry, Ledger, amendment_paths, read_amendment
+from enforcer.rules.amendments.ledger import Ledger, LedgerEntry, amendment_paths, read_amendment
 
 
 def check_amendments(ledger: Ledger, commits: Sequence[Commit]) -> Iterator[Finding]:
@@ -24,7 +24,7 @@ def check_amendments(ledger: Ledger, commits: Sequence[Commit]) -> Iterator[Find
     yield from _lost_successors(ledger, commits)
 
 
-def _unapproved(entry: Entry, strict: bool) -> Finding:
+def _unapproved(entry: LedgerEntry, strict: bool) -> Finding:
     if entry.amendment.signature:
         lack = "has no valid signature from a key in the base's .enforcer/allowed_signers"
     elif entry.amendment.confirmed:

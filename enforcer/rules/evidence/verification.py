@@ -9,6 +9,7 @@ from enforcer.contracts.identity import fingerprint
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.core.config import Config
 from enforcer.core.git import Snapshot
+from enforcer.core.globs import matcher
 from enforcer.core.patterns import regex
 from enforcer.core.text import one_line, text_hash
 from enforcer.rules.amendments.statements import SHOWN_WIDTH, Statement
@@ -91,16 +92,11 @@ def lock_patterns(verification: Verification) -> list[str]:
 
 def matches_lock(verification: Verification, patterns: list[str], path: str) -> bool:
     """A command's own words lock single files. An explicit `locks` also takes folders and globs."""
-    if path in patterns:
-        return True
-    from fnmatch import fnmatchcase
-
-    return "locks" in verification.spec and any(
-        path.startswith(pattern + "/")
-        or fnmatchcase(path, pattern)
-        or fnmatchcase(path, pattern.replace("**/", ""))
-        for pattern in patterns
-    )
+    if path in patterns or "locks" not in verification.spec:
+        return path in patterns
+    # In `locks`, a star reaches into subfolders, and a pattern starts at the root.
+    globs = (re.sub(r"/\*(?!\*)", "/**/*", f"/{name}") for name in patterns if re.search(r"[*?\[]", name))
+    return path.startswith(tuple(f"{name}/" for name in patterns)) or matcher(globs)(path)
 
 
 def locked_files(verification: Verification, snapshot: Snapshot) -> list[str]:

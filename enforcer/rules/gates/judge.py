@@ -13,7 +13,7 @@ from enforcer.core.config import Config
 from enforcer.core.config.services import JudgeSettings
 from enforcer.core.errors import EnforcerError
 from enforcer.core.files import write_atomically
-from enforcer.core.network import ServiceError, post_json
+from enforcer.core.network import NetworkError, post_json
 from enforcer.core.paths import state_folder
 from enforcer.core.text import one_line
 
@@ -62,10 +62,10 @@ class Judge:
             return None
         try:
             if len(question) > _LONGEST_QUESTION:
-                raise ServiceError("was not asked about a text that is too long")
+                raise NetworkError("was not asked about a text that is too long")
             answer = self._consult(request)
             opinion = self._read(answer, verdicts)
-        except ServiceError as error:
+        except NetworkError as error:
             self.warnings.append(f"Warning: the judge {error}. {_UNCHANGED}")
             return None
         if self._cache:
@@ -74,16 +74,16 @@ class Judge:
         return opinion
 
     def _remembered(self, name: str, verdicts: tuple[str, ...]) -> Opinion | None:
-        with suppress(OSError, ValueError, ServiceError):
+        with suppress(OSError, ValueError, NetworkError):
             if self._cache:
                 return self._read((self._cache / name).read_text(encoding="utf-8"), verdicts)
         return None
 
     def _consult(self, request: bytes) -> str:
         if not self._settings.model:
-            raise ServiceError("has no model; set ENFORCER_JUDGE_MODEL")
+            raise NetworkError("has no model; set ENFORCER_JUDGE_MODEL")
         if self._asked == _MOST_QUESTIONS:
-            raise ServiceError(f"was asked only the first {_MOST_QUESTIONS} questions")
+            raise NetworkError(f"was asked only the first {_MOST_QUESTIONS} questions")
         self._asked += 1
         address, mark, query = self._settings.url.partition("?")
         url = address.rstrip("/").removesuffix("/chat/completions") + "/chat/completions" + mark + query
@@ -94,7 +94,7 @@ class Judge:
         with suppress(ValueError, LookupError, TypeError, RecursionError):
             if isinstance(answer := json.loads(reply)["choices"][0]["message"]["content"], str):
                 return answer
-        raise ServiceError("sent something that is not a chat completion")
+        raise NetworkError("sent something that is not a chat completion")
 
     def _read(self, answer: str, verdicts: tuple[str, ...]) -> Opinion:
         """A JSON object, bare or in a fence, or just the verdict. Anything else is not guessed at."""
@@ -107,7 +107,7 @@ class Judge:
             verdict, reason = str(data["verdict"]), str(data.get("reason") or "")
         verdict = re.sub(r"[\s\"'`*.]", "", verdict).lower()
         if verdict not in verdicts:
-            raise ServiceError(f"answered neither {' nor '.join(verdicts)}")
+            raise NetworkError(f"answered neither {' nor '.join(verdicts)}")
         return Opinion(self._settings.model, verdict, one_line(reason, 200))
 
 

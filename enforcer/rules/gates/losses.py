@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Literal, NamedTuple
 
+from enforcer.core.patterns import regex
 from enforcer.rules.lint import english
 from enforcer.rules.lint.request import Part, split_request, uncovered
 from enforcer.rules.lint.terms import Vocabulary, Word, read_words
 
-_REFUSAL = re.compile(r"(?:do not|don['’]?t|never|skip|avoid|no need to) ", re.IGNORECASE)
-_NOT_A_NEGATION = re.compile(r"not (?:only|forget)\b|no (?:more|less|fewer|later|matter)\b")
+_REFUSAL = regex(r"(?:do not|don['’]?t|never|skip|avoid|no need to) ", re.IGNORECASE)
+_NOT_A_NEGATION = regex(r"not (?:only|forget)\b|no (?:more|less|fewer|later|matter)\b")
 
 
 class Loss(NamedTuple):

@@ -1,16 +1,17 @@
 """The third gate: the result has every expected field and value."""
 
-import re
 from collections.abc import Iterator
 
 from enforcer.core.findings import Finding
+from enforcer.core.patterns import regex
 from enforcer.core.text import listed, quoted
+from enforcer.rules.lint.terms import Vocabulary, key_terms
 from enforcer.traces.model import Step, Trace
 from enforcer.traces.observation import MET
 
 RULE = "gate-outcome"
 _RUN_AGAIN = "Run it again: a later run that meets the same goal supersedes this one."
-_WORDS_OF_ANY_CASE = re.compile(r"[^\W\d_]+(?:[ ,-]+[^\W\d_]+)*")
+_WORDS_OF_ANY_CASE = regex(r"[^\W\d_]+(?:[ ,-]+[^\W\d_]+)*")
 
 
 def nothing_to_judge(trace: Trace) -> str | None:
@@ -75,7 +76,6 @@ def _fix(wanted: Step, trace: Trace) -> str:
 
 def _responsible(wanted: Step, plan: list[Step]) -> Step | None:
     """The sub-goal that says most about this field, if one stands out."""
-    from enforcer.rules.lint.terms import Vocabulary, key_terms
 
     terms = key_terms(f"{wanted.name} {wanted.text[:200]}")
     vocabularies = [Vocabulary([sub.text]) for sub in plan]

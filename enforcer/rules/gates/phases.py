@@ -5,13 +5,14 @@ from collections.abc import Iterator
 
 from enforcer.core.catalogue.model import Severity
 from enforcer.core.findings import Finding
+from enforcer.core.patterns import regex
 from enforcer.core.text import listed, quoted
 from enforcer.rules.gates.outcome import is_met, matches
 from enforcer.traces.model import PHASES, Step, Trace
 
-_READS = re.compile(r"(?:read|look|list|inspect|search|grep|view|ls|cat)(?:s|ing)?\b", re.IGNORECASE)
+_READS = regex(r"(?:read|look|list|inspect|search|grep|view|ls|cat)(?:s|ing)?\b", re.IGNORECASE)
 # "Search and replace", "cat new > key": it only begins as a read.
-_GOES_ON_TO_WRITE = re.compile(
+_GOES_ON_TO_WRITE = regex(
     r"(?<![-=\d])>|(?:\b(?:and|then)|[,;&|]) *(?:(?:re)?writ|replac|edit|chang|updat|fix|delet|remov|add|creat"
     r"|renam|mov|patch|sav|commit|push|send|deploy|install)(?:e|es|s|ed|ing)?\b",
     re.IGNORECASE,

@@ -16,7 +16,7 @@ GATES = {"decomposition": decomposition, "planning": planning, "outcome": outcom
 _MOST_FINDINGS = 100
 
 
-class Verdict(NamedTuple):
+class GateVerdict(NamedTuple):
     gate: str
     findings: tuple[Finding, ...] = ()
     # Why there was nothing to judge.
@@ -41,7 +41,7 @@ class Verdict(NamedTuple):
 class GatedRun:
     path: str
     trace: Trace
-    verdicts: tuple[Verdict, ...]
+    verdicts: tuple[GateVerdict, ...]
 
     @property
     def findings(self) -> list[Finding]:
@@ -61,7 +61,7 @@ class GatedRun:
         for verdict in self.verdicts:
             kept = tuple(filter(None, map(config.grade, verdict.findings)))
             silenced = "its rule is off" if verdict.findings and not kept else None
-            verdicts.append(Verdict(verdict.gate, kept, verdict.unjudged or silenced))
+            verdicts.append(GateVerdict(verdict.gate, kept, verdict.unjudged or silenced))
         return replace(self, verdicts=tuple(verdicts))
 
 
@@ -75,9 +75,9 @@ def run_gates(trace: Trace, path: str, judge: Judge | None = None) -> GatedRun:
             findings = review_decomposition(judge, trace, path, list(gate.judge(trace, path)))
         else:
             findings = _capped(gate.judge(trace, path))
-        verdicts.append(Verdict(name, tuple(findings), reason))
+        verdicts.append(GateVerdict(name, tuple(findings), reason))
     if trace.of("phase"):
-        verdicts.append(Verdict("phases", tuple(_capped(phases.check_phases(trace, path)))))
+        verdicts.append(GateVerdict("phases", tuple(_capped(phases.check_phases(trace, path)))))
     return GatedRun(path, trace, tuple(verdicts))
 
 

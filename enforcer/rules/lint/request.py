@@ -5,37 +5,36 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from enforcer.core.patterns import regex
 from enforcer.core.text import normalise
 from enforcer.rules.lint import english
 from enforcer.rules.lint.terms import Vocabulary, Word, is_english, key_terms, read_words
 
-_QUOTED = re.compile(
-    r"```.*?```|`[^`\n]*`|\"[^\"\n]*\"|“[^”\n]*”|(?<!\w)'[^'\n]*'(?!\w)|\([^()\n]*\)", re.DOTALL
-)
-_SENTENCE_BREAK = re.compile(
+_QUOTED = regex(r"```.*?```|`[^`\n]*`|\"[^\"\n]*\"|“[^”\n]*”|(?<!\w)'[^'\n]*'(?!\w)|\([^()\n]*\)", re.DOTALL)
+_SENTENCE_BREAK = regex(
     r"(?:^|\n)[ \t]*(?:[-*•+](?: \[.\])?|\d{1,3}[.)])\s+|\n[ \t\r]*\n|\n(?=[ \t]*[A-Z])|\s\(?[1-9]\)\s"
     r"|(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\bDr)(?<!\bMr)(?<!\bMs)[.!?;]{1,9}(?=\s|$)|[。！？；]"
 )
-_ADDITION = re.compile(
+_ADDITION = regex(
     r"[.!?;\n]\s{0,9}(?:and )?also,? ([^\n]{1,300}?)(?=[.!?;]{0,9}(?:\n|$)|[.!?;]{1,9}\s)", re.IGNORECASE
 )
 _JOINER = r"(?:and|then|but|also|plus|while|&)"
-_CLAUSE_BREAK = re.compile(
+_CLAUSE_BREAK = regex(
     rf"(?:[,:—]| -+) (?:{_JOINER},? )*| (?:{_JOINER},? )+| (?=without \w+ing\b)", re.IGNORECASE
 )
-_COURTESY = re.compile(
+_COURTESY = regex(
     r"(?:(?:please|kindly|also|then|and|but|first|next|finally|lastly|after that|hi|hey|hello|ok|okay|now"
     r"|let'?s|(?:can|could|would|will) you|(?:i|we)(?:['’]d| would)? (?:like|need|want)(?: you)? to"
     r"|(?:be|make) sure to|(?:don['’]?t|do not) forget to|remember to)[,:]? )*",
     re.IGNORECASE,
 )
-_FORBIDS = re.compile(
+_FORBIDS = regex(
     r"(?:do not|don['’]?t|never|not|no|nothing|avoid|without|under no|leave .* (?:alone|as (?:it )?is"
     r"|as they are|untouched|unchanged)|keep(?:ing)? .* (?:unchanged|intact|the same|as (?:it )?is))\b",
     re.IGNORECASE,
 )
-_MUST_NOT = re.compile(r"\b(?:must|should|shall|may)(?: not| never|n['’]t)\b", re.IGNORECASE)
-_DEMANDS = re.compile(
+_MUST_NOT = regex(r"\b(?:must|should|shall|may)(?: not| never|n['’]t)\b", re.IGNORECASE)
+_DEMANDS = regex(
     r"\b(?:must|should|shall|needs?|wants?|has to|have to|(?:would|d) like|would be \w+ (?:if|to))\b",
     re.IGNORECASE,
 )
@@ -44,9 +43,9 @@ _STATEMENT_OPENERS = english.word_set(
 )
 _CONDITIONS = english.word_set("if when once after before in")
 _ITEM = r"[\w./+#-]+(?: [\w./+#-]+){0,2}"
-_LIST = re.compile(rf"([^,]+), ((?:{_ITEM}, )*{_ITEM}),?(?:,| and| (?P<either>or)) (?P<last>{_ITEM})")
+_LIST = regex(rf"([^,]+), ((?:{_ITEM}, )*{_ITEM}),?(?:,| and| (?P<either>or)) (?P<last>{_ITEM})")
 
-_PAIR = re.compile(rf"(?!.* between )([^,]* the {_ITEM})()(?P<either>) and (?P<last>the {_ITEM})")
+_PAIR = regex(rf"(?!.* between )([^,]* the {_ITEM})()(?P<either>) and (?P<last>the {_ITEM})")
 
 
 class Part(NamedTuple):
@@ -161,7 +160,7 @@ def _prohibitions(part: Part) -> list[Part]:
     if opening is None:
         return [part]
     texts: list[str] = []
-    for text in (part.text[span] for span in _cut(part.text, re.compile(",? n?or "))):
+    for text in (part.text[span] for span in _cut(part.text, regex(",? n?or "))):
         verb = _first_word(text)
         if texts and verb not in (english.VERBS - english.ALSO_NOUNS) | english.DISTURBERS:
             texts[-1] += f" or {text}"

@@ -1,15 +1,15 @@
 """Whether an ISC list as a whole answers its request."""
 
-import re
 from collections.abc import Iterator
 from itertools import pairwise
 
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.core.findings import Finding
+from enforcer.core.patterns import regex
 from enforcer.core.text import listed, quoted
 
 RULE = "criterion-vague"
-_NUMBERED = re.compile(r"(.*?)(\d{1,9})(?:\.\d+)*(?:-?[a-zA-Z])?")
+_NUMBERED = regex(r"(.*?)(\d{1,9})(?:\.\d+)*(?:-?[a-zA-Z])?")
 _LONGEST_ID = 100
 _MOST_PARTS = 10
 _LONGEST_REQUEST = 20_000

@@ -6,15 +6,16 @@ from functools import cache, lru_cache
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+from enforcer.core.patterns import regex
 from enforcer.rules.lint import english
 
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\u0e00-\u0e7f"
-_TOKEN = re.compile(
+_TOKEN = regex(
     rf"\d+(?:[.,:/-]\d+)*|[{_UNSPACED}]{{1,2}}|(?<![^\W\d_])[A-Z]?[a-z]+(?=[A-Z])"
     rf"|[^\W\d_{_UNSPACED}]+(?:['’][a-zA-Z]{{1,2}}\b)?"
 )
-_UNSPACED_RUN = re.compile(f"[{_UNSPACED}]+")
-_CLAUSE_BREAK = re.compile(r"[,;:()\n—]|[.!?](?:\s|$)")
+_UNSPACED_RUN = regex(f"[{_UNSPACED}]+")
+_CLAUSE_BREAK = regex(r"[,;:()\n—]|[.!?](?:\s|$)")
 _JOINERS = english.word_set("but then so while because")
 # Shorter stems share their beginnings by chance: "prod" and "product".
 _SHORTEST_ROOT = 5

@@ -1,14 +1,14 @@
 """Whether one criterion could ever be shown to be false. Every rule here prefers a miss to a nag."""
 
-import re
 from typing import NamedTuple
 
 from enforcer.contracts.model import Criterion
+from enforcer.core.patterns import regex
 from enforcer.core.text import quoted
 
 PLACEHOLDER = "TODO"
 
-_ASPIRATION = re.compile(
+_ASPIRATION = regex(
     r"\b(?:(?:is|are|be|feels?|looks?|seems?|stays?|remains?) (?:(?:very|more|really|reasonably|overall) )?"
     r"(?:good|great|nice|better|fine|right|ok|okay|modern|polished|professional|beautiful|elegant|intuitive"
     r"|fast|quick|snappy|smooth|efficient|performant|scalable|robust|reliable|secure|maintainable|readable"
@@ -22,7 +22,7 @@ _ASPIRATION = re.compile(
     r"|^(?:it|everything|all|the (?:app|code|feature|system)) "
     r"(?:should |must )?works?(?: \w+ly| as expected| fine)?\W*$)"
 )
-_HOLLOW_CHECK = re.compile(
+_HOLLOW_CHECK = regex(
     r"(?:(?:verify|check|confirm|ensure|make sure|see)(?: that| if)? )?"
     r"(?:(?:it|this|everything|all|(?:the )?\w+) )?(?:should |must )?"
     r"(?:(?:looks?|seems?|feels?) (?:right|good|fine|ok|okay|correct|nice|reasonable)(?: to me)?"
@@ -32,19 +32,19 @@ _HOLLOW_CHECK = re.compile(
     r"|obvious|self-evident|trust me|common sense|lgtm|n/a|none|tbd|todo|\.\.\.|\?+"
 )
 # A bare "works" is a verdict, but "Verify login works" is how feature lists name a whole test.
-_NAMES_ITS_SUBJECT = re.compile(r"\b(?!it|this|everything|all|should|must|that)\w+ (?:should |must )?works?")
+_NAMES_ITS_SUBJECT = regex(r"\b(?!it|this|everything|all|should|must|that)\w+ (?:should |must )?works?")
 _VERB = (
     r"(?:is|are|has|have|can|must|should|(?:return|show|exit|exist|contain|work|render|load|send|display"
     r"|appear|succeed|fail|include|redirect|compile|resolve|persist|receive|accept|reject)s?|pass(?:es)?)"
 )
 _SUBJECT = r"(?:(?!(?:and|or|that|which|it|they|then|when|if|to|so|does|do|never|not|only)\b)[\w./-]+ ){1,4}"
 _ORDER = r"(?:add|fix|update|remove|delete|write|create|rename|send|deploy|document)"
-_TWO_CLAIMS = re.compile(
+_TWO_CLAIMS = regex(
     rf"\w \b{_VERB}\b[^.;:(),—]*?,? and (?P<second>{_SUBJECT}{_VERB}\b[^.;:(—]*)"
     rf"|(?: and also |^{_ORDER} [^.;:(]+ and (?={_ORDER} ))(?P<also>.+)"
 )
-_LITERAL = re.compile(r"`[^`]*`|\"[^\"]*\"|(?<!\w)'[^']*'")
-_MEASURE = re.compile(r"\d|`|\"")
+_LITERAL = regex(r"`[^`]*`|\"[^\"]*\"|(?<!\w)'[^']*'")
+_MEASURE = regex(r"\d|`|\"")
 _LONGEST = 600
 
 

@@ -7,11 +7,12 @@ from enforcer.contracts.dialects.looplang.model import PLAN_GATE, REVIEW_GATE, L
 from enforcer.contracts.model import Criterion, Terms
 from enforcer.core.errors import DocumentError
 from enforcer.core.findings import Finding
+from enforcer.core.patterns import regex
 from enforcer.core.text import quoted
 from enforcer.rules.lint.wording import find_flaw
 
 # A goal is often an order, which is vague when it gives a direction and no place to stop.
-_OPEN_ENDED = re.compile(
+_OPEN_ENDED = regex(
     r"(?:improve|optimi[sz]e|refactor|clean ?up|polish|tidy|enhance|moderni[sz]e|simplify|speed up|tune)\b"
     r"(?!.*\b(?:so|until|to|into|under|below|without|by)\b).*"
     r"|make .*\b(?:better|faster|nicer|cleaner|prettier|simpler|good|nice|great|fast|more \w+)"

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from enforcer.core.git import Snapshot
+from enforcer.core.globs import matcher
 from enforcer.core.paths import (
     CODEOWNERS_PATHS,
     CONFIG_PATH,
@@ -22,8 +23,6 @@ def codeowner_guards(snapshot: Snapshot) -> Iterator[Guard]:
     path = codeowners_path(snapshot)
     if path is None:
         return
-    from pathspec import GitIgnoreSpec
-
     rows = [words for line in read_text(snapshot, path).splitlines() if (words := line.split("#")[0].split())]
     # The owners of a repository that never singled Enforcer out are none of its business.
     deliberate = any("enforcer" in pattern.lower() for pattern, *_ in rows)
@@ -31,7 +30,7 @@ def codeowner_guards(snapshot: Snapshot) -> Iterator[Guard]:
     for file in guarded:
         for pattern, *owners in reversed(rows):
             # GitHub skips a line with syntax that it does not support.
-            if set(pattern).isdisjoint("![]\\") and GitIgnoreSpec.from_lines([pattern]).match_file(file):
+            if set(pattern).isdisjoint("![]\\") and matcher([pattern])(file):
                 if owners:
                     duty = f"demands an owner's review of {'CODEOWNERS' if file == path else file}"
                     escapes = frozenset(f"{owner.lower()} may approve changes to it" for owner in owners)

@@ -1,5 +1,6 @@
 """Other tools' settings files, read leniently: whatever is missing or malformed guards nothing."""
 
+import tomllib
 from collections.abc import Mapping
 from typing import Any
 
@@ -22,8 +23,6 @@ def read_data(snapshot: Snapshot, path: str) -> Any:
     text = read_text(snapshot, path)
     try:
         if text and path.endswith(".toml"):
-            import tomllib
-
             return tomllib.loads(text)
         return parse(path, text).data if text else None
     except (DocumentError, ValueError, RecursionError):

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from enforcer.core.git import Snapshot
 from enforcer.core.paths import GIT_HOOKS, is_hook_script
+from enforcer.core.patterns import regex
 from enforcer.core.shell import Command, parse
 from enforcer.rules.policy.documents import read_text
 from enforcer.rules.policy.guards import Guard
@@ -15,9 +16,9 @@ _GUARDING = ("check", "git-hook", "hook", "action", "done", "gate")
 _STRICTER_FLAGS = ("--replay", "--require-done")
 _OPENERS = ("if", "while", "until", "for", "case", "{", "function")
 _CLOSERS = ("fi", "done", "esac", "}")
-_FAILS = re.compile(r"exit( [1-9]\d*| \$\?)?|false")
+_FAILS = regex(r"exit( [1-9]\d*| \$\?)?|false")
 # Variables that choose the program, or what it looks at.
-STEERING = re.compile(r"enforcer|(ENFORCER|GITHUB|GIT|PRE_COMMIT|PYTHON|INPUT)\w*|BASH_ENV|PATH|SKIP")
+STEERING = regex(r"enforcer|(ENFORCER|GITHUB|GIT|PRE_COMMIT|PYTHON|INPUT)\w*|BASH_ENV|PATH|SKIP")
 
 
 def hook_script_guards(snapshot: Snapshot) -> Iterator[Guard]:

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 
 from enforcer.core.git import Snapshot
 from enforcer.core.paths import SIGNERS_PATH
+from enforcer.core.patterns import regex
 from enforcer.rules.policy.documents import read_text
 from enforcer.rules.policy.guards import Loosening, loosening
 
 # Principals, options, key type and key. What follows is a comment.
-_SIGNER = re.compile(r"""((?:"[^"]*"|[^\s"])+\s+){1,2}?(ssh|ecdsa|sk|rsa|webauthn)-\S+\s+AAAA\S+""")
+_SIGNER = regex(r"""((?:"[^"]*"|[^\s"])+\s+){1,2}?(ssh|ecdsa|sk|rsa|webauthn)-\S+\s+AAAA\S+""")
 
 
 def signers(snapshot: Snapshot) -> list[str]:

@@ -40,19 +40,10 @@ def _check_list(lineage: Lineage) -> Iterator[Finding]:
 
 
 def _problem(verify: str) -> str | None:
-    data = json.loads(verify)
-    # The usual form needs no pydantic, which takes longer to load than the rest of a check takes to run.
-    if (
-        isinstance(data, dict)
-        and data.keys() == {"run"}
-        and isinstance(data["run"], str)
-        and data["run"].strip()
-    ):
-        return None
-    from enforcer.runners.spec import parse_spec
+    from enforcer.runners.spec import parse_spec  # loads pydantic
 
     try:
-        parse_spec(data)
+        parse_spec(json.loads(verify))
     except DocumentError as error:
         return error.problem
     return None

@@ -2,12 +2,13 @@
 
 import re
 
+from enforcer.core.patterns import regex
 from enforcer.traces.transcripts.session import Record, Session, mapping, mappings, string
 
 _WRITERS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
 _SUBJECTS = ("file_path", "notebook_path", "command", "pattern", "url", "query", "description")
-_INJECTED = re.compile(r"\s*(?:<[a-z]+[-_][a-z_-]+>|\[Request interrupted|Caveat: The messages below)")
-_REMINDER = re.compile(r"<system-reminder>.*?(?:</system-reminder>|\Z)", re.DOTALL)
+_INJECTED = regex(r"\s*(?:<[a-z]+[-_][a-z_-]+>|\[Request interrupted|Caveat: The messages below)")
+_REMINDER = regex(r"<system-reminder>.*?(?:</system-reminder>|\Z)", re.DOTALL)
 
 
 class Reader:

@@ -4,13 +4,14 @@ import json
 import re
 from contextlib import suppress
 
+from enforcer.core.patterns import regex
 from enforcer.traces.transcripts.session import Record, Session, mapping, mappings, string
 
 _CALLS = ("function_call", "custom_tool_call", "local_shell_call", "web_search_call")
 _KNOWN = ("message", "function_call_output", "custom_tool_call_output")
-_INJECTED = re.compile(r"\s*(?:<\w[\w -]*>|# AGENTS\.md)")
+_INJECTED = regex(r"\s*(?:<\w[\w -]*>|# AGENTS\.md)")
 # Newer rollouts hold the plan in JavaScript: `await tools.update_plan({plan: [{step: "..", status: ".."}]})`.
-_PROPERTY = re.compile(r"""\b(step|status)["']?\s*:\s*(["'`])((?:(?!\2)[^\\]|\\.)*)\2""", re.DOTALL)
+_PROPERTY = regex(r"""\b(step|status)["']?\s*:\s*(["'`])((?:(?!\2)[^\\]|\\.)*)\2""", re.DOTALL)
 
 
 class Reader:

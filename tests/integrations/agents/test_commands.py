@@ -1,11 +1,11 @@
 import pytest
 
 from enforcer.integrations.agents.dispatch import respond
-from enforcer.integrations.agents.events import Event
+from enforcer.integrations.agents.events import HookEvent
 
 
 def answer(command):
-    return respond(Event("before", ".", command=command))
+    return respond(HookEvent("before", ".", command=command))
 
 
 @pytest.mark.parametrize(

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from enforcer.core.errors import DocumentError
+from enforcer.core.patterns import regex
 
-_LINE_END = re.compile(r"\r\n|\r|\n")
-_BEFORE_COMMENT = re.compile(r'(?:[^"#]+|"[^"]*"?)*+')
-_SEPARATOR = re.compile(r'"[^"]*"|(,|\bthen\b)', re.IGNORECASE)
+_LINE_END = regex(r"\r\n|\r|\n")
+_BEFORE_COMMENT = regex(r'(?:[^"#]+|"[^"]*"?)*+')
+_SEPARATOR = regex(r'"[^"]*"|(,|\bthen\b)', re.IGNORECASE)
 
 
 class Line(NamedTuple):

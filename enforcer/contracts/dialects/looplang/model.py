@@ -47,7 +47,7 @@ class Transition(NamedTuple):
         return any(action.verb == "stop" for action in self.actions)
 
 
-class Statement(NamedTuple):
+class LoopStatement(NamedTuple):
     """What a line says, in a canonical spelling."""
 
     value: str
@@ -58,7 +58,7 @@ class Settings(NamedTuple):
     """What a loop inherits. `values` has names such as "target", "git commit" and "model fast"."""
 
     cycle: Cycle
-    values: dict[str, Statement]
+    values: dict[str, LoopStatement]
     # Lines that came from here are in another file.
     project_path: str | None = None
     project_names: frozenset[str] = frozenset()
@@ -66,7 +66,7 @@ class Settings(NamedTuple):
     def get(self, name: str, default: str = "") -> str:
         return self.values[name].value if name in self.values else default
 
-    def overridden(self, values: dict[str, Statement]) -> "Settings":
+    def overridden(self, values: dict[str, LoopStatement]) -> "Settings":
         return self._replace(values=self.values | values, project_names=self.project_names - values.keys())
 
 
@@ -77,13 +77,13 @@ class Loop:
     name: str | None
     span: tuple[int, int]
     settings: Settings
-    goal: Statement
+    goal: LoopStatement
     predicates: list[Predicate] = field(default_factory=list)
-    gates: list[Statement] = field(default_factory=list)
+    gates: list[LoopStatement] = field(default_factory=list)
     hooks: list[Hook] = field(default_factory=list)
     transitions: list[Transition] = field(default_factory=list)
     # By "look at", "examples", "knowledge", "also", "skills", "tools", "allow" and "ask".
-    lists: dict[str, list[Statement]] = field(default_factory=dict)
+    lists: dict[str, list[LoopStatement]] = field(default_factory=dict)
     parallel: bool = False
 
     @property
@@ -105,15 +105,15 @@ class Loop:
 class FlowStep(NamedTuple):
     name: str
     span: tuple[int, int]
-    file: Statement
-    gates: list[Statement]
+    file: LoopStatement
+    gates: list[LoopStatement]
     result_of: str | None = None
     each_in: str | None = None
 
     @property
-    def goal(self) -> Statement:
+    def goal(self) -> LoopStatement:
         each = f' for each item in "{self.each_in}"' if self.each_in else ""
-        return Statement(f'run "{self.file.value}"{each}', self.file.line)
+        return LoopStatement(f'run "{self.file.value}"{each}', self.file.line)
 
 
 class Unit(NamedTuple):

@@ -10,19 +10,20 @@ from typing import TYPE_CHECKING
 
 from enforcer.contracts.dialects.structured.vocabulary import canonical, puts_away
 from enforcer.core.errors import DocumentError
+from enforcer.core.patterns import regex
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.token import Token
 
-_FRONT_MATTER = re.compile(
+_FRONT_MATTER = regex(
     r"(?:\s*<!--.*?-->)?\s*^---[ \t]*\n(?=[\w#\"'])(.*?)^(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE
 )
-_FIELD = re.compile(r"^[\"']?(\w[\w -]*+)[\"']?[ \t]*:(.*(?:\n(?:[ \t].*)?$)*)", re.MULTILINE)
+_FIELD = regex(r"^[\"']?(\w[\w -]*+)[\"']?[ \t]*:(.*(?:\n(?:[ \t].*)?$)*)", re.MULTILINE)
 _LIST_DEPTH = 40
-_HTML_TITLE = re.compile(r"<(?:h[1-6]|summary)\b[^<>]*>(?:<\w+>)*([^<]*)", re.IGNORECASE)
-_HTML_TAG = re.compile(r"<(/?)([a-z]+)\b([^<>]*)>", re.IGNORECASE)
-_HIDING = re.compile(r"(?<![\w-])hidden\b|display *: *none|line-through", re.IGNORECASE)
+_HTML_TITLE = regex(r"<(?:h[1-6]|summary)\b[^<>]*>(?:<\w+>)*([^<]*)", re.IGNORECASE)
+_HTML_TAG = regex(r"<(/?)([a-z]+)\b([^<>]*)>", re.IGNORECASE)
+_HIDING = regex(r"(?<![\w-])hidden\b|display *: *none|line-through", re.IGNORECASE)
 # Twice in front matter, one of these could show a reader the old value and an agent the new.
 _LOCKED_FIELDS = ("request", "principalstatedgoal", "draft")
 

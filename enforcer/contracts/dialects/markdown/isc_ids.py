@@ -1,7 +1,8 @@
 """ISC ids as people write them, alone and in ranges."""
 
-import re
 from collections.abc import Iterable
+
+from enforcer.core.patterns import regex
 
 ISC_ID = r"(?![\w.-]{200})(?i:ISC)-(?:[^\W_]+[.-])*[^\W_]*\d[^\W_]*(?:[.-][^\W_]+)*"
 # Newer files also number their claims C1, EQ-12 or H-AVAIL.
@@ -9,8 +10,8 @@ SHORT_ID = r"[A-Z]{1,4}(?:-?\d+(?:\.\d+)*[a-z]?|-[A-Z][A-Z\d]+)"
 
 _ONE = r"(?:(?i:ISC)-)?(?:[A-Za-z]{1,20}+-?){0,2}\d+(?:\.\d+)*(?:-?[a-zA-Z](?![a-zA-Z]))?"
 _THROUGH = r"\s*(?:\.\.\.?|…|–|\bthrough\b|\bto\b)\s*|-(?=\d|ISC)"
-_REFERENCE = re.compile(rf"[\s*_`]*({_ONE}(?:(?:{_THROUGH}|\s*(?:[/,&]|\band\b)\s*){_ONE})*)")
-_PART = re.compile(rf"({_ONE})(?:(?:{_THROUGH})({_ONE}))?")
+_REFERENCE = regex(rf"[\s*_`]*({_ONE}(?:(?:{_THROUGH}|\s*(?:[/,&]|\band\b)\s*){_ONE})*)")
+_PART = regex(rf"({_ONE})(?:(?:{_THROUGH})({_ONE}))?")
 
 
 class IdList:

@@ -1,6 +1,5 @@
 """What the rest of an ISC page says of its criteria: Test Strategy rows and Verification lines."""
 
-import re
 from collections import defaultdict
 
 from enforcer.contracts.annotations import without_markup
@@ -9,14 +8,15 @@ from enforcer.contracts.dialects.markdown.blocks import Block, Page
 from enforcer.contracts.dialects.markdown.isc_ids import IdList
 from enforcer.contracts.dialects.markdown.items import BOX
 from enforcer.contracts.model import Clause, Criterion
+from enforcer.core.patterns import regex
 from enforcer.core.text import normalise
 
-EVIDENCE_SECTION = re.compile(r"^(\d+\.? )?(verification|evidence|log|results?)\b(?! criteria)")
-_STRATEGY_SECTION = re.compile("test strategy")
+EVIDENCE_SECTION = regex(r"^(\d+\.? )?(verification|evidence|log|results?)\b(?! criteria)")
+_STRATEGY_SECTION = regex("test strategy")
 STATUS_COLUMNS = ("status", "state", "done", "pass", "passes")
 RESULT_COLUMNS = ("result", "evidence", "notes", "note", "actual")
 _FREE_COLUMNS = (*STATUS_COLUMNS, *RESULT_COLUMNS)
-_LEADING_BOX = re.compile(rf"^{BOX}\s*")
+_LEADING_BOX = regex(rf"^{BOX}\s*")
 
 
 def linked(page: Page, criteria: list[Criterion]) -> tuple[list[Criterion], list[Clause]]:

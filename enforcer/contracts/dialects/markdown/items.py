@@ -7,13 +7,14 @@ from enforcer.contracts.dialects.commands import as_command
 from enforcer.contracts.dialects.markdown.blocks import Block
 from enforcer.contracts.dialects.structured.vocabulary import state_of, without_box
 from enforcer.contracts.model import Criterion, EntryFault, State, Terms
+from enforcer.core.patterns import regex
 from enforcer.core.text import normalise, quoted
 
 BOX = r"\[(?P<box>[^\[\]]?|[A-Za-z][\w /-]{1,30})\](?!\()"
-_PROBE = re.compile(r"(?:\| *|\()?[*_]{0,4}\b(?:Verify|Probe|probe|Falsifier)[*_]{0,4}:[*_]{0,4}")
+_PROBE = regex(r"(?:\| *|\()?[*_]{0,4}\b(?:Verify|Probe|probe|Falsifier)[*_]{0,4}:[*_]{0,4}")
 _ID = r"(?=[\w.-]{0,80}\d)[\w.-]{1,80}+(?<=\w)"
-_AFTER = re.compile(rf" ?\((?:after|depends on):? ({_ID}(?:, ?{_ID})*+)\)")
-_DROPPED = re.compile(
+_AFTER = regex(rf" ?\((?:after|depends on):? ({_ID}(?:, ?{_ID})*+)\)")
+_DROPPED = regex(
     r"\[(?:[\d-]{10}:? )?(?:DROPPED|SKIPPED|CANCELL?ED|DESCOPED|REMOVED|NOT BUILT"
     r"|WON'?T ?(?:FIX|DO)|N/A|DEFERRED(?!-))\b"
     r"| [—–-] \**(?:DROPPED|SKIPPED|CANCELL?ED|DESCOPED)\**(?= *(?:[^\w\s]|$))"
