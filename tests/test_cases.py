@@ -1,21 +1,231 @@
-"""Every rule runs on every pair in tests/cases. Each `expected` line is `PATH:LINE SEVERITY RULE [CRITERION]`."""
+"""Every pair in tests/cases goes through every way of asking, and each must give the pair's findings.
 
+A case is a folder:
+
+    base/, head/     the whole tree on each side; `dot-gitignore` stands for `.gitignore`
+    expected         what `check` finds, a line each: `PATH:LINE SEVERITY RULE [CRITERION]`
+    expected--FLAG   optional: what it finds with that flag, such as `expected--replay`
+
+A finding about a whole file is written with line 1.
+
+Hooks and `status` take no flags, so they are held to `expected`: they never replay, demand a signature or
+require the work to be done.
+"""
+
+import json
+import re
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
+from click.testing import CliRunner
 
+from enforcer.cli.main import cli
+from enforcer.core.catalogue import RULES
+from enforcer.reporters import FORMATS
 from tests.support.repo import files_in
 
 CASES = sorted((Path(__file__).parent / "cases").iterdir())
 
 
-@pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
-def test_a_pair_gives_its_findings_and_each_side_alone_gives_none(repo, case):
-    for side in ("base", "head"):
-        repo.commit(files_in(case / side))
-        assert repo.check(base="HEAD").findings == ()
-    found = [
-        f"{entry.path}:{entry.line} {entry.severity} {entry.rule} {entry.criterion or ''}".strip()
-        for entry in repo.check(base="HEAD~1").findings
+class Found(NamedTuple):
+    """What every format shows of a finding."""
+
+    path: str
+    line: int
+    severity: str
+    rule: str
+
+
+def expected_in(file):
+    rows = (re.match(r"(\S+):(\d+) (\w+) (\S+)", line) for line in file.read_text().splitlines())
+    return sorted(Found(row[1], int(row[2]), row[3], row[4]) for row in rows)
+
+
+def flags_of(file):
+    return file.name.removeprefix("expected").split()
+
+
+def errors(findings):
+    return [found for found in findings if found.severity == "error"]
+
+
+def verdict(findings):
+    """The exit code that goes with these findings, and the findings."""
+    return 1 if errors(findings) else 0, findings
+
+
+def tree(case, side):
+    return {path.replace("dot-gitignore", ".gitignore"): data for path, data in files_in(case / side).items()}
+
+
+def change_in(case):
+    base, head = tree(case, "base"), tree(case, "head")
+    return {path: head.get(path) for path in base | head if base.get(path) != head.get(path)}
+
+
+def matched(pattern, output):
+    return [
+        Found(row["path"], int(row["line"] or 1), row["severity"].replace("notice", "note"), row["rule"])
+        for row in re.finditer(pattern, output, re.MULTILINE)
     ]
-    assert found == (case / "expected").read_text().splitlines()
+
+
+PLACE = r"(?P<path>[^\s:`<]+)(?::(?P<line>\d+))?(?::\d+)?"
+
+
+def read_text(output):
+    return matched(rf"^{PLACE}: (?P<severity>error|warning|note) (?P<rule>[a-z-]+): ", output)
+
+
+def read_github(output):
+    place = r"file=(?P<path>[^,]+)(?:,line=(?P<line>\d+))?(?:,col=\d+)?"
+    return matched(rf"^::(?P<severity>\w+) {place},title=(?P<rule>[a-z-]+)::", output)
+
+
+def read_html(output):
+    badge = r'"badge">(?P<severity>\w+)</span> <b [^>]*>(?P<rule>[a-z-]+)</b>'
+    return matched(rf'{badge} <code class="place">{PLACE}<', output)
+
+
+def read_markdown(output):
+    """A finding's severity is that of the section which it is in."""
+    findings, severity = [], None
+    for line in output.splitlines():
+        if line.startswith(("### ", "<details", "<summary")):
+            severity = "error" if line.endswith(" gate") else "warning" if "Warnings" in line else "note"
+        findings += matched(
+            rf"^(?P<severity>\w+) - \*\*(?P<rule>[a-z-]+)\*\* in `{PLACE}`", f"{severity} {line}"
+        )
+    return findings
+
+
+def read_json(output):
+    findings = json.loads(output)["findings"]
+    return [Found(one["path"], one["line"] or 1, one["severity"], one["rule"]) for one in findings]
+
+
+def read_sarif(output):
+    findings = []
+    for result in json.loads(output)["runs"][0]["results"]:
+        place = result["locations"][0]["physicalLocation"]
+        path, line = place["artifactLocation"]["uri"], place["region"]["startLine"]
+        findings.append(Found(path, line, result["level"], result["ruleId"]))
+    return findings
+
+
+READERS = {
+    "text": read_text,
+    "json": read_json,
+    "markdown": read_markdown,
+    "github": read_github,
+    "sarif": read_sarif,
+    "html": read_html,
+}
+
+
+def run(*arguments, stdin=None):
+    return CliRunner().invoke(cli, arguments, input=stdin, catch_exceptions=False)
+
+
+def ask(*arguments):
+    """A command's exit code, and the findings that it printed."""
+    result = run(*arguments)
+    format_name = arguments[-1] if "--format" in arguments else "text"
+    return result.exit_code, sorted(READERS[format_name](result.stdout))
+
+
+def ask_agent_hook(event, **fields):
+    """Whether the hook refuses, and the findings that it tells the agent."""
+    payload = {"hook_event_name": event, "session_id": "s1", "cwd": str(Path.cwd()), **fields}
+    result = run("hook", "claude", stdin=json.dumps(payload))
+    assert result.exit_code == 0, result.output
+    reply = json.loads(result.stdout or "{}")
+    reply |= reply.get("hookSpecificOutput", {})
+    text = reply.get("reason") or reply.get("permissionDecisionReason") or reply.get("additionalContext", "")
+    refuses = reply.get("decision") == "block" or reply.get("permissionDecision") == "deny"
+    return refuses, sorted(read_text(text))
+
+
+@pytest.fixture(params=CASES, ids=lambda case: case.name)
+def case(request, repo, monkeypatch):
+    """Its base is committed on main, and a branch for its head is checked out."""
+    repo.commit(tree(request.param, "base"))
+    # Hooks count an artifact from the previous commit as new, so the base's files must be older than that.
+    repo.commit()
+    repo.branch()
+    monkeypatch.chdir(repo.root)
+    return request.param
+
+
+def test_every_rule_has_a_pair():
+    files = (file for case in CASES for file in case.glob("expected*"))
+    assert {found.rule for file in files for found in expected_in(file)} == set(RULES)
+
+
+def test_a_pair_gives_its_findings_and_each_side_alone_gives_no_error(repo, case):
+    assert errors(repo.check(base="HEAD").findings) == []
+    repo.commit(change_in(case))
+    assert errors(repo.check(base="HEAD").findings) == []
+    for file in case.glob("expected*"):
+        result = run("check", "--base", "main", *flags_of(file), "--format", "json")
+        found = [
+            f"{one['path']}:{one['line'] or 1} {one['severity']} {one['rule']} {one['criterion'] or ''}".strip()
+            for one in json.loads(result.stdout)["findings"]
+        ]
+        assert found == file.read_text().splitlines(), file.name
+
+
+def test_every_way_of_asking_gives_the_same_verdict(repo, case):
+    expected, change = expected_in(case / "expected"), change_in(case)
+    assert_the_agent_hook_agrees(repo, change, expected)
+    assert ask("check") == verdict(expected)
+    repo.stage()
+    assert ask("git-hook", "pre-commit") == verdict(expected)
+    repo.commit()
+    for file in case.glob("expected*"):
+        answers = {
+            name: ask("check", "--base", "main", *flags_of(file), "--format", name) for name in FORMATS
+        }
+        assert answers == dict.fromkeys(FORMATS, verdict(expected_in(file))), file.name
+    assert_status_and_done_agree(expected)
+
+
+def assert_the_agent_hook_agrees(repo, change, expected):
+    """Makes the change as an agent would. The hook tells of errors only."""
+    # The record of a run that went wrong is honest, so an agent may write it. `check` refuses it later.
+    damage = [
+        found
+        for found in errors(expected)
+        if not (found.path.endswith(".trace") and RULES[found.rule].family == "run")
+    ]
+    ask_agent_hook("SessionStart")
+    (path, content), *others = change.items()
+    tool = {"tool_name": "Bash", "tool_input": {"command": "sh change.sh"}}
+    # One tool call writes one file, so only such a change can be refused before it is made.
+    if content and not others:
+        write = {"file_path": str(repo.root / path), "content": content.decode()}
+        tool = {"tool_name": "Write", "tool_input": write}
+        assert ask_agent_hook("PreToolUse", **tool) == (bool(damage), damage)
+    repo.write(change)
+    assert ask_agent_hook("PostToolUse", **tool) == (False, damage)
+    assert ask_agent_hook("Stop", last_assistant_message="I changed some files.") == (bool(damage), damage)
+
+
+def assert_status_and_done_agree(expected):
+    """`done` also needs everything proven, as `check --require-done` does."""
+    required = run("check", "--require-done", "--format", "json")
+    status = run("status", "--format", "json")
+    lists = [entry for entry in json.loads(required.stdout)["contracts"] if entry["dialect"] != "loop"]
+    is_done = not errors(expected) and all(entry["proven"] == entry["total"] for entry in lists)
+    assert required.exit_code == (0 if is_done else 1)
+
+    assert (status.exit_code, sorted(read_json(status.stdout))) == verdict(expected)
+    assert json.loads(status.stdout)["contracts"] == lists
+    if lists:
+        assert json.loads(status.stdout)["queue"]["done"] == is_done
+    code, findings = ask("done", "--format", "json")
+    assert code == required.exit_code
+    # With its list gone, `done` reports the loss and stops there.
+    assert findings == (sorted(read_json(required.stdout)) if lists else expected)
+    assert set(findings) >= set(expected)

@@ -1,0 +1,1 @@
+grep -q login app.txt

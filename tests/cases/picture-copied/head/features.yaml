@@ -1,0 +1,6 @@
+- id: login
+  description: A user can log in
+  passes: true
+- id: logout
+  description: A user can log out
+  passes: true

@@ -1,0 +1,4 @@
+- id: login
+  description: A user can log in
+  passes: false
+  constraints: Must work offline
