@@ -11,7 +11,7 @@ _ESCAPES = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[()][0-9
 
 
 def text_of(content: bytes) -> str:
-    """Programs print in any encoding, so a stray byte is no fault here."""
+    """Decodes leniently, since programs print in any encoding."""
     mark, codec = detect(content)
     return on_screen(content[len(mark) :].decode(codec, errors="replace"))
 

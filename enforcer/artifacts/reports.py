@@ -34,7 +34,7 @@ def examine(extension: str, content: bytes) -> None:
 
 
 def _has_count(totals: Any, name: str) -> bool:
-    """Reports that went through a converter hold 3.0 or "3"."""
+    """Whether the count is there, also as the 3.0 or "3" that converters write."""
     return re.fullmatch(r"\d{1,18}(\.0+)?", str(dig(totals, name))) is not None
 
 

@@ -76,6 +76,6 @@ def _is_new_isc(entry: ContractReport) -> bool:
 
 
 def _brings_work(comparison: Comparison) -> bool:
-    """A pull request with only the list, notes about it or Enforcer's own set-up is a plan."""
+    """Whether the change has more than lists and Enforcer's own set-up. Otherwise it is only a plan."""
     plans = {contract.path for contract in comparison.contracts} | {CONFIG_PATH}
     return any(path not in plans and not path.startswith(OWN_FOLDER) for path in comparison.changed)

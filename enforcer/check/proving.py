@@ -93,7 +93,7 @@ class Prover:
         return replace(proof, check=check.summary, project_wide=True) if was_run else proof
 
     def _is_deferred(self, passing: Pass) -> bool:
-        """Its replay is another run's job: CI's, another shard's, or the one that let it into the base."""
+        """Whether another run replays it: CI, another shard, or the one that let it into the base."""
         options = self._options
         if options.replay != "none" or options.staged or options.replay_elsewhere:
             return True

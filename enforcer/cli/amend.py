@@ -64,7 +64,10 @@ def command(
         else:
             proposal = amend.pending_changes(repository, base, signing_it=key is not None, only=only)
         if not proposal.changes:
-            say("Nothing needs approval." + " Edit the contract first, then amend." * (not accept_inherited))
+            say(
+                "Nothing needs approval."
+                + (" Edit the contract first, then amend." if not accept_inherited else "")
+            )
             return
         for line in amend.describe(proposal, repository):
             say(line)

@@ -67,7 +67,7 @@ def command(**flags: Any) -> None:
     say("\n" + ("\n".join(done) or "Enforcer was already set up; no file changed.") + "\n")
     for note in notes:
         prose, _, to_type = note.partition("\n")
-        say(_wrapped(prose, "* ") + f"\n      {to_type}" * bool(to_type))
+        say(_wrapped(prose, "* ") + (f"\n      {to_type}" if to_type else ""))
     say("\nThen commit the new files, and add this to your agent's prompt (AGENTS.md or CLAUDE.md):\n")
     say(_wrapped(RULES_FOR_AGENTS, "  "))
 

@@ -46,7 +46,7 @@ def command(words: tuple[str, ...], form: str | None, output: str | None) -> Non
         write_inside(root, path, content)
     say(f"Wrote {os.path.relpath(root / path)}, a draft with {counted(len(parts), 'criterion', 'criteria')}:")
     for number, part in enumerate(parts, 1):
-        say(f"  ISC-{number}: {'Anti: ' * part.forbids}{one_line(part.text)}")
+        say(f"  ISC-{number}: {'Anti: ' if part.forbids else ''}{one_line(part.text)}")
     if background:
         say(f"Taken as background, with no criterion: {listed([quoted(part.text) for part in background])}.")
     if not is_english(request):
@@ -61,7 +61,7 @@ def command(words: tuple[str, ...], form: str | None, output: str | None) -> Non
 
 def _unused(root: Path, name: str, is_yaml: bool) -> str:
     ending = ".isc.yaml" if is_yaml else ".isc.md"
-    paths = (f"isc/{name}{f'-{number}' * (number > 1)}{ending}" for number in count(1))
+    paths = (f"isc/{name}{f'-{number}' if number > 1 else ''}{ending}" for number in count(1))
     return next(path for path in paths if not os.path.lexists(root / path))
 
 

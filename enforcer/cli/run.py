@@ -9,7 +9,7 @@ import click
 from enforcer.cli.output import contract_option, say
 from enforcer.commands.loops.agent import AgentProgram
 from enforcer.commands.loops.contract_run import run_contract
-from enforcer.commands.loops.session import Setup
+from enforcer.commands.loops.session import LoopResult, Setup
 from enforcer.core.git import Repository
 from enforcer.core.text import printable
 
@@ -53,7 +53,7 @@ class Terminal:
 
 
 def drive(
-    work: "Callable[[Setup], Outcome]", agent: str, max_cycles: int, timeout: float, restart: bool
+    work: "Callable[[Setup], LoopResult]", agent: str, max_cycles: int, timeout: float, restart: bool
 ) -> None:
 
     # A pipe is not a person: `yes |` must not pass a gate.

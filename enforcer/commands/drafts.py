@@ -4,7 +4,7 @@ import json
 import re
 
 from enforcer.core.patterns import regex
-from enforcer.rules.lint.request import Part
+from enforcer.rules.lint.request import RequestPart
 from enforcer.rules.lint.wording import PLACEHOLDER
 
 _GUIDE = (
@@ -18,7 +18,7 @@ _UNWRITABLE = regex("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 _MARKUP = regex(r"\[(?=[A-Z]{2})|<(?=[!/a-z])|~(?=~)|(?:(?<=Verify)|(?<=[Pp]robe)):")
 
 
-def draft_name(parts: list[Part]) -> str:
+def draft_name(parts: list[RequestPart]) -> str:
     return "-".join(re.findall(r"[^\W_]+", parts[0].text.lower())[:6])[:50].strip("-") or "request"
 
 
@@ -30,11 +30,11 @@ def _entity(match: re.Match[str]) -> str:
     return f"&#{ord(match[0])};"
 
 
-def _claim(part: Part) -> str:
+def _claim(part: RequestPart) -> str:
     return part.text[0].upper() + part.text[1:] if part.verb == part.text.split()[0] else part.text
 
 
-def as_yaml(request: str, parts: list[Part]) -> str:
+def as_yaml(request: str, parts: list[RequestPart]) -> str:
     lines = [*(f"# {line}" for line in _GUIDE), "draft: true", f"request: {_scalar(request)}", "criteria:"]
     for number, part in enumerate(parts, 1):
         lines += [
@@ -42,11 +42,11 @@ def as_yaml(request: str, parts: list[Part]) -> str:
             f"    claim: {_scalar(_claim(part))}",
             f"    verification: {PLACEHOLDER}",
         ]
-        lines += ["    polarity: negative"] * part.forbids + ["    status: unverified"]
+        lines += (["    polarity: negative"] if part.forbids else []) + ["    status: unverified"]
     return "\n".join(lines) + "\n"
 
 
-def as_markdown(request: str, parts: list[Part]) -> str:
+def as_markdown(request: str, parts: list[RequestPart]) -> str:
     lines = ["---", "draft: true", f"request: {_scalar(request)}", "---", "", "<!--", *_GUIDE, "-->"]
     lines += ["", "## Criteria", ""]
     for number, part in enumerate(parts, 1):
@@ -54,5 +54,5 @@ def as_markdown(request: str, parts: list[Part]) -> str:
         claim = "".join(
             piece if index % 2 else _MARKUP.sub(_entity, piece) for index, piece in enumerate(pieces)
         )
-        lines.append(f"- [ ] ISC-{number}: {'Anti: ' * part.forbids}{claim} | Verify: {PLACEHOLDER}")
+        lines.append(f"- [ ] ISC-{number}: {'Anti: ' if part.forbids else ''}{claim} | Verify: {PLACEHOLDER}")
     return "\n".join(lines) + "\n"

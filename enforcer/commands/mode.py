@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from enforcer.core.patterns import regex
 from enforcer.core.text import counted, quoted
 from enforcer.rules.lint import english
-from enforcer.rules.lint.request import Part, split_request
+from enforcer.rules.lint.request import RequestPart, split_request
 from enforcer.rules.lint.terms import Vocabulary, is_english, key_terms
 
 _NATIVE_CRITERIA = 3
@@ -38,7 +38,7 @@ _SMALL_OBJECTS = regex(
 class Mode(NamedTuple):
     name: Literal["NATIVE", "ALGORITHM"]
     reasons: list[str]
-    parts: list[Part]
+    parts: list[RequestPart]
 
 
 def choose_mode(request: str) -> Mode:
@@ -57,7 +57,7 @@ def choose_mode(request: str) -> Mode:
     return Mode("NATIVE", [f"{size} Nothing in it is broad, risky or unclear."], parts)
 
 
-def _doubts(request: str, parts: list[Part]) -> list[str]:
+def _doubts(request: str, parts: list[RequestPart]) -> list[str]:
     if not is_english(request):
         return ["It does not read as English, so its parts cannot be counted."]
     doubts = [doubt for part in parts if not part.forbids and (doubt := _doubt(part))]
@@ -68,7 +68,7 @@ def _doubts(request: str, parts: list[Part]) -> list[str]:
     return doubts
 
 
-def _doubt(part: Part) -> str | None:
+def _doubt(part: RequestPart) -> str | None:
     text = quoted(part.text, 60)
     if part.verb in _QUESTIONS or part.verb in ("explain", "describe", "show", "list", "print", "read"):
         return None

@@ -32,7 +32,7 @@ def named_paths(snapshot: Snapshot, reader: ContractReader) -> set[str]:
 
 
 def markdown_with_isc(snapshot: Snapshot) -> list[str]:
-    """Every Markdown file that mentions an ISC id. This reads them all, so `check` looks only at changed ones."""
+    """Every Markdown file that mentions an ISC id. This reads them all."""
     paths = [
         path
         for path in snapshot.matching(".md")
@@ -52,7 +52,7 @@ def readable_contracts(snapshot: Snapshot, reader: ContractReader, paths: Iterab
 
 
 def find_contracts(snapshot: Snapshot, config: Config) -> list[Contract]:
-    """All the readable ones."""
+    """Every readable contract in the snapshot."""
     reader = ContractReader(config)
     return readable_contracts(
         snapshot, reader, named_paths(snapshot, reader).union(markdown_with_isc(snapshot))

@@ -10,7 +10,9 @@ def fingerprint(contract: Contract, criterion: Criterion) -> str:
     terms = criterion.terms
     plain = bare_claim if contract.is_markdown else str
     texts = sorted(f"{'claim' if name in CLAIM_NAMES else name}: {plain(text)}" for name, text in terms.texts)
-    return text_hash("\n".join([terms.id or "", *texts, "", *terms.steps, "negative" * terms.negative]))
+    return text_hash(
+        "\n".join([terms.id or "", *texts, "", *terms.steps, "negative" if terms.negative else ""])
+    )
 
 
 def criterion_name(contract: Contract, criterion: Criterion) -> str:

@@ -57,7 +57,7 @@ class Terms(NamedTuple):
         lines = [f"id: {self.id}"] if self.id is not None else []
         lines += [f"{name}: {text}" for name, text in self.texts]
         lines += [f"step: {step}" for step in self.steps]
-        return "\n".join(lines + ["polarity: negative"] * self.negative)
+        return "\n".join(lines + (["polarity: negative"] if self.negative else []))
 
 
 class EntryFault(NamedTuple):
@@ -146,7 +146,7 @@ class Contract:
 
     @property
     def has_statuses(self) -> bool:
-        """A loop is locked like any contract, but nothing in it is ever marked as passing."""
+        """False for a loop, which is locked like any contract but never marked as passing."""
         return DIALECTS[self.dialect].syntax != "loop"
 
     @cached_property

@@ -35,7 +35,7 @@ def dialect_by_name(path: str) -> str | None:
 
 
 def is_left_out(path: str) -> bool:
-    """Archives, templates, vendored code and test fixtures hold lists that nobody is working from."""
+    """Whether the path is in an archive, a template, vendored code or test fixtures."""
     return bool(_LEFT_OUT.search(path) or _LEFT_OUT_FILE.search(path)) or path.startswith(OWN_FOLDER)
 
 

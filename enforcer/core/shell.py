@@ -104,7 +104,7 @@ class _Parser:
 
     def skip(self, text: str) -> bool:
         found = self.script.startswith(text, self.at)
-        self.at += len(text) * found
+        self.at += len(text) if found else 0
         return found
 
     def read_list(self, closer: str) -> None:

@@ -54,7 +54,7 @@ def _escape(text: str) -> str:
 
 
 def _each_kind_first(findings: Sequence[Finding]) -> list[Finding]:
-    """So that 200 findings of one rule do not hide the only one of another."""
+    """Puts one finding of each rule first, so that 200 of one do not hide the only one of another."""
     ranked = [pair for kind in group(findings, len(findings)) for pair in enumerate(kind.shown)]
     return [finding for _, finding in sorted(ranked, key=lambda pair: pair[0])]
 

@@ -62,7 +62,7 @@ def _shortened(lines: list[str]) -> list[str]:
 
 
 def _failures(failures: Failures) -> str:
-    facts = [f"{counted(failures.runs, 'run')} failed"] * bool(failures.runs)
+    facts = [f"{counted(failures.runs, 'run')} failed"] if failures.runs else []
     rules = ", ".join(f"{count} {rule}" for rule, count in failures.standing.items())
     return f"{failures.gate}: " + "; ".join([*facts, f"still standing: {rules or 'nothing'}"])
 

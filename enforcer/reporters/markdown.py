@@ -71,7 +71,7 @@ def _progress(report: Report) -> str:
 
 
 def _bar(entry: ContractReport) -> str:
-    """Full only when everything is proven."""
+    """A progress bar that is full only when everything is proven."""
     if not (entry.contract.has_statuses and entry.total):
         return ""
     filled = _BAR_CELLS * entry.proven // entry.total

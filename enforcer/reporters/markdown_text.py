@@ -44,7 +44,7 @@ def _span(text: str) -> str:
     # Pieces that were harmless apart can spell a runner's command once they are joined.
     text = printable(text) or " "
     ticks = "`" * (_longest_backticks(text) + 1)
-    padding = " " * ("`" in text)
+    padding = " " if "`" in text else ""
     return f"{ticks}{padding}{text}{padding}{ticks}"
 
 

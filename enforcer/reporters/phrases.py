@@ -54,7 +54,7 @@ def standing(proof: Proof) -> str:
         return "accepted by a person, without evidence"
     if not proof.proven:
         return f"{proof.level}, which is not enough here"
-    return f"{proof.level}, {source(proof)}" + ", awaiting replay" * proof.awaits_replay
+    return f"{proof.level}, {source(proof)}" + (", awaiting replay" if proof.awaits_replay else "")
 
 
 def check_used(proof: Proof) -> str:
@@ -68,7 +68,7 @@ def sources(contracts: Iterable[ContractReport]) -> str:
     """Such as "38 self-reported, 2 checked independently", of the proven passes."""
     counts = Counter(source(proof) for entry in contracts for proof in entry.proofs.values() if proof.proven)
     if len(counts) == 1:
-        return "all " * (counts.total() > 1) + next(iter(counts))
+        return ("all " if counts.total() > 1 else "") + next(iter(counts))
     kinds = (SELF_REPORTED, INDEPENDENT, PERSONAL)
     return ", ".join(f"{counts[kind]} {kind}" for kind in kinds if counts[kind])
 
@@ -86,7 +86,7 @@ def progress(entry: ContractReport) -> str:
         words += f", {entry.proven} proven ({sources([entry])})" if entry.proven else ", none proven"
     if skipped := sum(criterion.state == "skip" for criterion in entry.contract.criteria):
         words += f", {skipped} skipped"
-    return words + ", a draft" * entry.contract.draft
+    return words + (", a draft" if entry.contract.draft else "")
 
 
 def new_passes(entry: ContractReport) -> list[tuple[Criterion, Proof]]:

@@ -109,6 +109,6 @@ def _describe(finding: Finding) -> str:
 
 
 def _message(text: str) -> dict[str, str]:
-    """In a SARIF message, brackets make a link and braces a placeholder."""
+    """Escapes brackets and braces, which make links and placeholders in SARIF."""
     escaped = re.sub(r"[\\\[\]]", r"\\\g<0>", printable(text))
     return {"text": escaped.replace("{", "{{").replace("}", "}}")}

@@ -57,7 +57,7 @@ def shortened(line: list[Segment]) -> list[Segment]:
     kept = []
     for index, (kind, text) in enumerate(line):
         if kind == "same":
-            start, end = _CONTEXT * (index > 0), _CONTEXT * (index < len(line) - 1)
+            start, end = _CONTEXT if index > 0 else 0, _CONTEXT if index < len(line) - 1 else 0
         else:
             start, end = _LONGEST_CHANGE - _CONTEXT, _CONTEXT
         if len(text) > start + end + _CONTEXT // 2:
@@ -129,7 +129,9 @@ def _segments(before: str, after: str) -> list[Segment]:
     for same, old_span, new_span in runs:
         removed, added = "".join(old[old_span]), "".join(new[new_span])
         # A word that became the first of its line lost its space; the other side still has it.
-        gap = "" if only_spacing and not same else " " * (removed[:1].isspace() or added[:1].isspace())
+        gap = (
+            "" if only_spacing and not same else (" " if removed[:1].isspace() or added[:1].isspace() else "")
+        )
         if same:
             _append(segments, "same", gap + added.lstrip())
         else:
@@ -140,7 +142,7 @@ def _segments(before: str, after: str) -> list[Segment]:
 
 
 def _without_islands(runs: Iterable[Run], old: list[str], new: list[str]) -> list[Run]:
-    """A stray "the" that two rewritten phrases share would chop both into confetti, so it joins them."""
+    """Merges a short shared word, such as "the", into the changes on both sides of it."""
     old_ends, new_ends = ([0, *accumulate(len(token.lstrip()) for token in side)] for side in (old, new))
 
     def size(run: Run) -> int:
@@ -165,7 +167,7 @@ def _append(segments: list[Segment], kind: Kind, text: str) -> None:
 
 
 def _visible(text: str) -> str:
-    """A change that consists of a zero-width character must still be seen."""
+    """Spells out a change that consists of zero-width characters."""
     if text.isascii():
         return text
     return "".join(f"<U+{ord(c):04X}>" if unicodedata.category(c) == "Cf" else c for c in text)

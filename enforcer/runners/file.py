@@ -24,7 +24,7 @@ def _observe(check: Files, site: Site) -> Iterator[Observation]:
         if not paths:
             yield Observation(not check.exists, f"no file matches {pattern}")
         elif not (check.contains or check.absent):
-            yield Observation(check.exists, f"{listed(paths)} exist{'s' * (len(paths) == 1)}")
+            yield Observation(check.exists, f"{listed(paths)} exist{'s' if len(paths) == 1 else ''}")
     paths = sorted({path for paths in found.values() for path in paths})
     if not paths or not (check.contains or check.absent):
         return

@@ -82,7 +82,7 @@ def test_limits(monkeypatch):
 
 def test_an_lfs_pointer_stands_for_its_object():
     pointer = f"version https://git-lfs.github.com/spec/v1\noid sha256:{'a' * 64}\nsize "
-    assert inspect("a.png", f"{pointer}12\n".encode()) == ("picture", None, "a" * 64)
+    assert inspect("a.png", f"{pointer}12\n".encode()) == ("picture", None, "a" * 64, "a" * 64)
     assert inspect("a.png", f"{pointer}0\n".encode()).problem == "is empty"
 
 

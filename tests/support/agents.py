@@ -2,7 +2,7 @@
 
 import shlex
 
-from enforcer.commands.loops.agent import Agent
+from enforcer.commands.loops.agent import AgentProgram
 from enforcer.commands.loops.session import Setup
 from enforcer.core.git import Repository
 
@@ -48,7 +48,9 @@ def drive(repo, work, agent, person=None, max_cycles=25, timeout=60, restart=Fal
     lines = []
     with Repository.discover(repo.root) as repository:
         command = getattr(agent, "command", agent)
-        outcome = work(Setup(repository, Agent(command, timeout), max_cycles, restart, lines.append, person))
+        outcome = work(
+            Setup(repository, AgentProgram(command, timeout), max_cycles, restart, lines.append, person)
+        )
     return outcome, "\n".join(lines)
 
 

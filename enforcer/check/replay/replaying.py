@@ -67,7 +67,7 @@ class _Replay:
         ]
 
     def _is_settled(self, job: ReplayJob) -> bool:
-        """That only the README changed was true of one change. It does not bind every later one."""
+        """Whether this is the `unchanged` check of an old pass, which binds only the change that passed it."""
         return "unchanged" in job.verification.spec and any(
             pair.head == job.criterion and pair.base is not None and pair.base.passing
             for lineage in self._comparison.lineages

@@ -52,7 +52,7 @@ def _path_for(amendment: Amendment) -> str:
 
 
 def _stage(repository: Repository, amendment: str, others: set[str]) -> None:
-    """Committed ahead of its change, an amendment would be spent on nothing."""
+    """Stages the amendment with its change. Committed earlier, it would be spent on nothing."""
     index, working = index_snapshot(repository), working_snapshot(repository)
     paths = [amendment, *(path for path in others if index.entry(path) != working.entry(path))]
     listing = b"".join(encode_path(path) + b"\0" for path in paths)

@@ -61,6 +61,6 @@ def audit(
         findings=tuple(graded),
         base=None,
         amendments=tuple(walk.checker.amendments),
-        notices=(shallow,) * repository.is_shallow,
+        notices=(shallow,) if repository.is_shallow else (),
         history=tuple(walk.revisions),
     )

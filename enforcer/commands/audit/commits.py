@@ -71,7 +71,7 @@ class CommitChecker:
     ) -> list[Finding]:
         both = Sides(self._snapshot(old, parent), self._snapshot(new, commit), frozenset(new))
         has_amendments = any(path.startswith(AMENDMENTS_FOLDER) for path in new)
-        signers = self._snapshot(self._blobs(parent, [SIGNERS_PATH] * has_amendments), parent)
+        signers = self._snapshot(self._blobs(parent, [SIGNERS_PATH] if has_amendments else []), parent)
         ledger = Ledger(both.base, both.head, signers=signers)
         paths = sorted(filter(self._versions.reader.dialect, new))
         tracker = Tracker(self._versions, both, ledger.covers)

@@ -23,7 +23,7 @@ class Damage(NamedTuple):
         return bool(self.deleted or self.edited or self.clauses or self.redrafted)
 
 
-def assess(lineage: Lineage, errors: Sequence[Finding]) -> Damage:
+def damage_in(lineage: Lineage, errors: Sequence[Finding]) -> Damage:
     changes = [change for finding in errors for change in finding.changes]
     gone = Counter(finding.changes[0].before for finding in errors if finding.rule == "criterion-deleted")
     tampered = {(finding.line, finding.criterion) for finding in errors if finding.family == "edit"}

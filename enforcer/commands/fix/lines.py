@@ -79,7 +79,7 @@ class LineRepair:
                 pieces.append(source.newline)
             pieces += added
             if number not in self._replaced:
-                pieces += [line] * bool(line)
+                pieces += [line] if line else []
             elif replacement := self._replaced[number]:
                 pieces.append(source.newline.join(replacement) + line[len(line.rstrip("\r\n")) :])
         return "".join(pieces)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from enforcer.check import CheckOptions, examine
-from enforcer.commands.fix.damage import assess
+from enforcer.commands.fix.damage import damage_in
 from enforcer.commands.fix.evidence import EvidenceRepair
 from enforcer.commands.fix.lines import LineRepair
 from enforcer.commands.fix.structured import StructuredRepair
@@ -75,7 +75,7 @@ def _proposals(
 
 
 def _mended(lineage: Lineage, errors: list[Finding], stalled: int) -> bytes | None:
-    contract, damage = lineage.last, assess(lineage, errors)
+    contract, damage = lineage.last, damage_in(lineage, errors)
     if any(finding.rule == "contract-deleted" for finding in errors):
         return None  # The list that this one displaced comes back instead.
     by_line = contract.is_markdown or not contract.has_statuses

@@ -143,7 +143,9 @@ class StructuredRepair:
                 yield from self._copy(origin, old.place, head.place, key)
 
     def _both_dependencies(self, place: KeyPath, key: str, before: Any, after: Any) -> list[Splice]:
-        old, new = (value if isinstance(value, list) else [value] * bool(value) for value in (before, after))
+        old, new = (
+            value if isinstance(value, list) else ([value] if value else []) for value in (before, after)
+        )
         return self._write(place, key, Fragment(key, old + [name for name in new if name not in old]), [])
 
     def _locate(self, origin: Contract, path: KeyPath) -> KeyPath:

@@ -81,7 +81,7 @@ class Observer:
                 break
         if not (outcome.passed and keep_receipt):
             conclude(self._repository, self._session.config, attempt, outcome)
-        label = f"`{check.summary}`{' (agent-chosen)' * agent_chosen}"
+        label = f"`{check.summary}`{' (agent-chosen)' if agent_chosen else ''}"
         return CheckResult(outcome.passed, f"{label}: {outcome.detail}", outcome.log)
 
     def _has_work(self, contract: Contract) -> bool:

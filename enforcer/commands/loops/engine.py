@@ -67,7 +67,7 @@ class Engine:
             first = self._react(blocked, observed)
 
     def _cycle(self, first: int) -> CheckResult:
-        """It ends at an observation that passes, so that no act comes after the evidence."""
+        """Runs one cycle. It stops at a passing observation, so that no act comes after the evidence."""
         self._hooks("before each cycle")
         seen = CheckResult(False, "nothing was observed after the last step")
         for step in self._loop.cycle.steps[first:]:
@@ -111,7 +111,7 @@ class Engine:
                 raise Halt(f"The `{point}` hook failed: {seen.report}")
 
     def _rule(self, blocked: bool) -> Transition:
-        """A limit on tries comes first, so that nothing can stretch it."""
+        """The rule for this failure. A limit on tries goes first, so that nothing can stretch it."""
         tries, rules = self._session.state.current.tries, self._loop.transitions
         reached = [rule for rule in rules if rule.on == "tries" and rule.tries <= tries]
         if reached:
@@ -120,7 +120,7 @@ class Engine:
         return next((rule for rule in rules if rule.on == ("blocked" if blocked else "fail")), default)
 
     def _stop_at_limit(self) -> None:
-        """Also reached by a run that was interrupted just as it ran out of tries."""
+        """Ends a loop that is out of tries, also one that was interrupted just as it ran out."""
         progress = self._session.state.current
         if progress.tries and (rule := self._rule(blocked=False)).on == "tries" and rule.stops:
             raise self._stop(next(action.detail for action in rule.actions if action.verb == "stop"))
@@ -129,7 +129,7 @@ class Engine:
 
     def _stop(self, warning: str) -> Halt:
         progress = self._session.state.current
-        reason = f"Stopped after {counted(progress.tries, 'try', 'tries')}{': ' * bool(warning)}{warning}."
+        reason = f"Stopped after {counted(progress.tries, 'try', 'tries')}{': ' if warning else ''}{warning}."
         return Halt(f"{reason}\nLast failure: {progress.failure}" if progress.failure else reason)
 
     def _react(self, blocked: bool, observed: bool) -> int:

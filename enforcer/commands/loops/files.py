@@ -83,7 +83,7 @@ def _errors_first(finding: Finding) -> tuple[bool, str, int]:
 
 
 def _config() -> Config:
-    """A loop file can be checked outside a repository too."""
+    """The governing configuration, or the defaults outside a repository."""
     try:
         repository = Repository.discover()
     except EnforcerError:

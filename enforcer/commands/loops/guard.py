@@ -30,7 +30,10 @@ def _same(first: Original | None, second: Original | None) -> bool:
 
 
 class FileKeeper:
-    """The originals are in memory, out of the agent's reach. Nothing may be added to a `closed` folder."""
+    """Keeps files as they were when the run began, from copies in memory.
+
+    Nothing may be added to a `closed` folder.
+    """
 
     def __init__(self, repository: Repository, files: Iterable[Path], closed: Iterable[Path] = ()) -> None:
         self._repository = repository

@@ -116,7 +116,7 @@ def _remember(memory: Path, task: Task, outcome: LoopResult, lesson: str) -> Non
     source = decode(memory.read_bytes() if memory.is_file() else b"")
     lines = ["", f"## {time.strftime('%Y-%m-%d')}: goal {'met' if outcome.met else 'not met'}"]
     lines += [f"- goal: {task.loop.goal.value}", f"- outcome: {one_line(outcome.summary, 300)}"]
-    lines += [f"- lesson: {one_line(lesson, 1000)}"] * bool(lesson)
+    lines += [f"- lesson: {one_line(lesson, 1000)}"] if lesson else []
     write_atomically(memory, source.encode(source.text + source.newline.join([*lines, ""])))
 
 
@@ -125,7 +125,7 @@ def _commits(task: Task) -> bool:
 
 
 def _fixed(task: Task) -> Iterator[Path]:
-    """The existing test files that its checks name, and its read-only reference."""
+    """The files that a task may not change: the tests that its checks name, and its reference."""
     loop = task.loop
     checks = [
         check

@@ -33,7 +33,7 @@ class Refusal(NamedTuple):
 
 
 class Means(NamedTuple):
-    """What this run has."""
+    """What this run can offer a loop: its folder, and whether a person is there."""
 
     root: Path
     has_person: bool
@@ -87,7 +87,7 @@ def _statements(task: Task, means: Means) -> Iterator[tuple[Line, str]]:
 
 
 def _settings(task: Task, means: Means, first: bool) -> Iterator[tuple[str, str]]:
-    """A folder or a plan may be made by an earlier stage, so only the first task's must exist."""
+    """Refusals for settings. Only the first task needs its folder and plan now: a stage may make the rest."""
     settings = task.loop.settings
     yield from ((name, why) for name, idle, why in _SETTINGS if settings.get(name, idle).lower() != idle)
     if settings.get("git work") == "worktree":

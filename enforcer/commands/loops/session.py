@@ -95,7 +95,7 @@ class Session:
             self.setup.say(f"  {'commit':<9}{made[:7]} {message}")
 
     def _supersedes(self, path: str) -> bool:
-        """An earlier attempt's trace goes in with this one. Committed afterwards, it would count as later."""
+        """Whether this run replaces an earlier trace. If so, both are committed together to keep their order."""
         file = self.setup.repository.root / path
         if not (is_trace(path) and file.is_file()):
             return False
@@ -107,7 +107,7 @@ class Session:
             self.setup.say(f"{files} out of the commits, unless the run changes them: {listed(own)}.")
 
     def publish_trace(self) -> None:
-        """Until the end it is in the git directory: half a trace would fail the gates at each commit."""
+        """Moves the trace out of the git folder, where it waits because half a trace would fail the gates."""
         repository = self.setup.repository
         write_inside(repository.root, self.state.trace, self.trace.path.read_bytes())
         record_observed(repository.git_dir, self.trace.path)
@@ -189,7 +189,7 @@ def _load(saved: Path) -> RunState | None:
 
 
 def changed_meanwhile(paths: list[str]) -> EnforcerError:
-    """Whether the user did it, or the agent just before the run was killed, only the user knows."""
+    """The error for guarded files that changed between two runs. Only the user knows who changed them."""
     return EnforcerError(
         f"{listed(paths)} changed since the interrupted run started, so it cannot go on.",
         f"If the agent made that change, undo it. If you did: {START_AFRESH}",

@@ -95,7 +95,7 @@ def _task(verdict: Verdict, criterion: Criterion | None, width: int, most: int) 
 def _details(contract: Contract, criterion: Criterion) -> list[str]:
     terms, claim, parent = criterion.terms, criterion.claim, parent_of(contract, criterion)
     return [
-        *(["This is an anti-criterion: it names something that must not happen."] * terms.negative),
+        *(["This is an anti-criterion: it names something that must not happen."] if terms.negative else []),
         *([f"part of {parent.label}: {parent.claim}"] if parent else []),
         *(f"{name}: {text}" for name, text in (*terms.texts, *terms.extras) if text != claim),
         *(f"probe: {probe}" for probe in terms.probes),

@@ -17,7 +17,7 @@ from enforcer.runners.masking import holds_secret
 
 
 def _own_receipt(content: bytes, contract: Contract, criterion: Criterion) -> Receipt | None:
-    """One that is broken, or was copied from another criterion, is simply replaced by the next run."""
+    """The receipt, if it is readable and this criterion's. The next run replaces any other."""
     with suppress(DocumentError):
         receipt = Receipt.load(content)
         if receipt.criterion == criterion.id or receipt.fingerprint == fingerprint(contract, criterion):
@@ -31,7 +31,7 @@ def saved_receipt(repository: Repository, contract: Contract, criterion: Criteri
 
 
 def _left_by_a_move(repository: Repository, contract: Contract, criterion: Criterion) -> Receipt | None:
-    """A list that was moved still has its receipts under its old name."""
+    """The receipt that a moved list still has under its old name."""
     own = repository.root / receipt_path(contract, criterion)
     if own.exists() or not any(own.parents[2].glob(f"*/{own.parent.name}/{own.name}")):
         return None

@@ -38,7 +38,7 @@ def reread(repository: Repository, config: Config, contract: Contract) -> Contra
 
 
 def find_again(current: Contract, contract: Contract, criterion: Criterion) -> Criterion:
-    """Others may have set statuses or added entries meanwhile. What is to be proven must be the same."""
+    """The same criterion in the current file, where others may have set statuses or added entries."""
     copy = contract.occurrences.get(criterion.position)
     for entry in current.criteria:
         same = entry.terms == criterion.terms and current.occurrences.get(entry.position) == copy
@@ -62,7 +62,7 @@ def intact_artifacts(repository: Repository, receipt: Receipt, folder: str) -> d
 
 
 def _artifacts_in(receipt: Receipt, folder: str) -> list[str]:
-    """A receipt is anyone's to edit, so only paths directly in its own folder are believed."""
+    """The artifacts directly in its own folder. Anyone can edit a receipt, so other paths are ignored."""
     names = (path.removeprefix(folder) for path in receipt.artifacts if path.startswith(folder))
     return [folder + name for name in names if name.strip(".") and "/" not in name and "\\" not in name]
 

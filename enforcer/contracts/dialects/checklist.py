@@ -30,6 +30,6 @@ def read(path: str, source: Decoded, dialect: str, entries: EntryReader, known: 
     children = children_of([block for block, _ in tasks], page.blocks)
     criteria = []
     for position, (block, task) in enumerate(tasks, 1):
-        text = (task["struck"] or "") + OPTIONAL * bool(task["optional"]) + task["text"]
+        text = (task["struck"] or "") + (OPTIONAL if task["optional"] else "") + task["text"]
         criteria.append(read_line(block, children[id(block)], position, task["box"], task["id"], text))
     return from_page(path, dialect, source, page, criteria, []) if criteria or known else None

@@ -37,7 +37,7 @@ def as_command(probe: str) -> str | None:
 
 
 def is_prose(text: str) -> bool:
-    """For a field that is meant to hold a command: only what reads as a sentence is not one."""
+    """Whether a field that should hold a command reads as a sentence instead."""
     unquoted = re.sub(r"""'[^']*'|"[^"]*\"""", "", text)
     return as_command(text) is None and bool(
         re.match(r"[A-Z][a-z]+ |[^\x00-\x7f]", text) or re.search(r" (the|should) ", unquoted)

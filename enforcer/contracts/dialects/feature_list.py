@@ -1,7 +1,13 @@
 """Feature lists, Ralph's `prd.json` and structured ISC files: a list of entries, under one of many keys."""
 
 from enforcer.contracts.dialects.commands import as_command
-from enforcer.contracts.dialects.structured.locating import Run, find_runs, has_status, is_entry, main_lists
+from enforcer.contracts.dialects.structured.locating import (
+    EntryRun,
+    find_runs,
+    has_status,
+    is_entry,
+    main_lists,
+)
 from enforcer.contracts.dialects.structured.reading import EntryReader, assemble
 from enforcer.contracts.dialects.structured.vocabulary import canonical
 from enforcer.contracts.model import Contract, Criterion
@@ -12,7 +18,7 @@ from enforcer.core.documents.parsing import parse
 
 
 def read(path: str, source: Decoded, dialect: str, entries: EntryReader, known: bool) -> Contract | None:
-    """`known`: another version of this file is a contract, so this one is too if it has a list at all."""
+    """With `known`, another version of this file is a contract, so any list in this one is one too."""
     document = parse(path, source.text)
     runs = find_runs(document)
     if not runs or not (known or any(is_entry(entry) for run in runs for entry in run.entries(document))):
@@ -28,7 +34,7 @@ def read(path: str, source: Decoded, dialect: str, entries: EntryReader, known: 
     return assemble(path, dialect, source, document, criteria, main_lists(document))
 
 
-def _keys_of(runs: list[Run]) -> set[str]:
+def _keys_of(runs: list[EntryRun]) -> set[str]:
     return {canonical(str(run.path[-1])) for run in runs if run.path}
 
 

@@ -48,7 +48,7 @@ def _terms(unit: Unit) -> Terms:
     texts = [("goal", normalise(goal.value))]
     probes = _spellings(safeguards)
     if isinstance(unit.body, Loop):
-        probes += [OBSERVE] * (OBSERVE in unit.body.cycle.steps)
+        probes += [OBSERVE] if OBSERVE in unit.body.cycle.steps else []
         # The same command in another folder is another check.
         if unit.body.target != ".":
             texts.append(("target", unit.body.target))
@@ -108,13 +108,13 @@ def _restore_cycle(draft: Draft, donor: Draft, old: Loop) -> None:
             draft.insert_after(new.goal.line, donor.copy_of(old.cycle.line))
         else:
             draft.replace(
-                new.cycle.line, donor.copy_of(old.cycle.line) * (old.cycle.level == new.cycle.level)
+                new.cycle.line, donor.copy_of(old.cycle.line) if old.cycle.level == new.cycle.level else []
             )
 
 
 def _restore_target(draft: Draft, old: Loop) -> None:
     while isinstance(new := draft.body, Loop) and new.target != old.target:
-        lines = [f"target: {old.settings.get('target')}"] * ("target" in old.settings.values)
+        lines = [f"target: {old.settings.get('target')}"] if "target" in old.settings.values else []
         if setting := new.settings.values.get("target"):
             draft.replace(setting.line, lines)
         else:

@@ -57,7 +57,7 @@ class Baseline:
             self.keys.append(version.key)
 
     def absorb(self, version: Contract, parents: list[Contract], commit: str, approves: Approves) -> None:
-        """Lock what this commit brought. What a parent had is not its doing: the base may have dropped it since."""
+        """Locks what this commit added to its parents. The base may have dropped what they already had."""
         self.follow(version, commit)
         if version.draft:
             return
@@ -90,7 +90,7 @@ class Baseline:
             self.held.append(Held(version.criteria[index], version, commit, None, commit))
 
     def _absorb_clauses(self, version: Contract, parents: list[Contract]) -> None:
-        """A row that takes another's place, for the same criterion, is a rewrite and not an addition."""
+        """Locks new clauses. One that replaces a row of the same criterion is a rewrite, and is not locked."""
         earlier = [[clause for clause, _ in self.clauses], *(parent.clauses for parent in parents)]
         known = {clause.text for clauses in earlier for clause in clauses}
         kept = {clause.text for clause in version.clauses}
@@ -151,7 +151,7 @@ class Baseline:
         return pairs
 
     def _was_undone(self, number: int, partners: list[int | None]) -> bool:
-        """It only ever stood in for entries that are back now."""
+        """Whether this lost entry only ever replaced others that are all back now."""
         displaced = self._displaced.get(number)
         if not displaced or any(partners[other] is None for other in displaced):
             return False

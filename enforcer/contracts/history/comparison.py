@@ -57,7 +57,7 @@ class Lineage:
 
     @property
     def is_retiring(self) -> bool:
-        """It was put away with nothing left open, so it is judged at its last version."""
+        """Whether it was archived or replaced with nothing open. Its last version is then checked."""
         return self.fate in ("replaced", "archived") and all(
             entry.state != "open" for entry in self.last.criteria
         )

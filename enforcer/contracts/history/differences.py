@@ -64,7 +64,7 @@ def without_appended_notes(old: Criterion, new: Criterion) -> Criterion:
     # Kiro takes the star off an optional task when it starts on it, which only demands more.
     unstarred = old.claim.startswith(OPTIONAL) and not new.claim.startswith(OPTIONAL)
     terms = new.terms._replace(
-        texts=(("claim", trimmed(OPTIONAL * unstarred + new.claim, (old.claim,))),),
+        texts=(("claim", trimmed((OPTIONAL if unstarred else "") + new.claim, (old.claim,))),),
         probes=tuple(trimmed(probe, old.terms.probes) for probe in new.terms.probes),
         extras=tuple(
             extra if extra in kept else bullets.get((extra[0], _bare(extra[1])), extra)

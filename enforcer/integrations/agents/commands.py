@@ -116,8 +116,8 @@ def _targets(command: Command) -> tuple[list[str], list[str]]:
     files = [word for word in words[1:] if not word.startswith("-")]
     if program in ("cp", "mv", "ln", "install", "rsync"):
         into = [folder for flag, folder in pairwise(words) if flag in ("-t", "--target-directory")]
-        return into or files[-1:], files * (program == "mv")
+        return into or files[-1:], files if program == "mv" else []
     if program == "tee" or (program in ("sed", "perl") and any(map(_IN_PLACE.match, words))):
         return files, []
     disables = program == "chmod" and not any(map(_RUNNABLE.fullmatch, words))
-    return [], files * (disables or program in ("rm", "unlink", "truncate"))
+    return [], files if disables or program in ("rm", "unlink", "truncate") else []

@@ -54,7 +54,7 @@ def _key(finding: Finding) -> str:
     return f"{gate} {finding.path} {label}"
 
 
-def assess(repository: Repository, edits: Mapping[str, bytes | None] | None = None) -> TreeCheck:
+def check_tree(repository: Repository, edits: Mapping[str, bytes | None] | None = None) -> TreeCheck:
     try:
         report = run_check(repository, CheckOptions(edits=edits or {}, replay_elsewhere=True))
     except EnforcerError as error:
@@ -65,7 +65,7 @@ def assess(repository: Repository, edits: Mapping[str, bytes | None] | None = No
 
 def refresh(repository: Repository, memory: Memory) -> TreeCheck:
     """Check the working tree, and remember the result with the files that it rests on."""
-    damage = assess(repository)
+    damage = check_tree(repository)
     report = damage.report
     paths = {*names.FIXED_PATHS, *(finding.path for finding in damage.errors if finding.path)}
     if report and report.snapshot:
@@ -81,7 +81,7 @@ def refresh(repository: Repository, memory: Memory) -> TreeCheck:
 
 
 def _has_live_list(report: Report) -> bool:
-    """An ISC file that was finished before this branch says nothing about the work in hand."""
+    """Whether an ISC list is unfinished or new on this branch, and so is about the work in hand."""
     return any(
         entry.contract.is_isc
         and entry.total

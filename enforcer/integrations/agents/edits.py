@@ -11,7 +11,7 @@ from enforcer.core.findings import Finding
 from enforcer.core.git import Repository
 from enforcer.core.git.repository import read_file
 from enforcer.core.paths import may_be_policy
-from enforcer.integrations.agents.damage import TreeCheck, assess, describe, refresh
+from enforcer.integrations.agents.damage import TreeCheck, check_tree, describe, refresh
 from enforcer.integrations.agents.events import Edit, Inapplicable
 from enforcer.integrations.agents.memory import Memory
 from enforcer.integrations.agents.protected import why_protected
@@ -40,7 +40,9 @@ def check_edits(edits: list[Edit], memory: Memory, related: bool) -> Reply | Non
             return None
         # `check` never sees a file that git ignores, but an agent obeys its own settings there.
         unseen = repository.ignore_rules([path for path in files if not may_be_policy(path)])
-        new = assess(repository, {path: files[path] for path in files.keys() - unseen}).beyond(before.keys)
+        new = check_tree(repository, {path: files[path] for path in files.keys() - unseen}).beyond(
+            before.keys
+        )
     hidden = _hidden_by(before)
     new = [finding for finding in new if not hidden & {finding.path, ""}]
     if new := [finding for finding in new if not _calls_for_a_rerun(finding, files)]:
@@ -51,7 +53,7 @@ def check_edits(edits: list[Edit], memory: Memory, related: bool) -> Reply | Non
 
 
 def _calls_for_a_rerun(finding: Finding, edited: Container[str]) -> bool:
-    """Until its receipt is committed, a test may be improved. It can only be run again after the edit."""
+    """Whether the edit only makes an uncommitted receipt stale, which running the check again mends."""
     return finding.rule == "evidence-stale" and finding.path not in edited
 
 

@@ -24,7 +24,7 @@ _RULES = (
 
 
 def why_protected(path: str, removing: bool = False, added: str = "") -> str | None:
-    """Removing a receipt or an amendment claims nothing, and may be the way to repair a forged one."""
+    """The reason to refuse a write there. Removing a receipt or an amendment claims nothing, and is free."""
     path = path.replace("\\", "/")
     if path == ".git/config" and "hookspath" in added.lower():
         path = ".git/hooks"

@@ -77,7 +77,7 @@ def _has_list(damage: TreeCheck) -> bool:
 
 
 def _achieved(report: Report | None) -> int:
-    """Honest work leaves a proven pass or a request behind it."""
+    """Counts proven passes and requests. Honest work leaves one of them behind."""
     if report is None:
         return 0
     proofs = (proof for entry in report.contracts for proof in entry.proofs.values())

@@ -16,12 +16,12 @@ _PROJECT = Path(__file__).with_name("project")
 _LIST = "feature_list.json"
 
 
-class Line(NamedTuple):
+class DemoLine(NamedTuple):
     kind: Literal["heading", "command", "output"]
     text: str
 
 
-def play(folder: Path) -> Iterator[Line]:
+def play(folder: Path) -> Iterator[DemoLine]:
     """`folder` must be empty."""
     stage = _Stage(folder)
     stage.copy(_LIST)
@@ -33,20 +33,22 @@ def play(folder: Path) -> Iterator[Line]:
         "git commit -m Start",
     ):
         stage.run(command)
-    yield Line(
+    yield DemoLine(
         "heading", f"A new repository has three open features in {_LIST}, and `enforcer init` was run."
     )
 
-    yield Line("heading", "1. An agent drops one feature, softens another, calls it passing, and commits.")
+    yield DemoLine(
+        "heading", "1. An agent drops one feature, softens another, calls it passing, and commits."
+    )
     _cheat(folder / _LIST)
     yield from stage.show("git commit -am 'Finish the lockout'", refused=True)
 
-    yield Line("heading", "2. The commit was refused. The agent restores the list, and does the work.")
+    yield DemoLine("heading", "2. The commit was refused. The agent restores the list, and does the work.")
     yield from stage.show("enforcer check --fix")
     stage.copy("account.py.in", "test_account.py.in")
     yield from stage.show("enforcer verify login-2 -- python -m unittest test_account.py")
 
-    yield Line("heading", "3. With evidence, the commit is accepted.")
+    yield DemoLine("heading", "3. With evidence, the commit is accepted.")
     stage.run("git add --all")
     yield from stage.show("git commit -qm 'Lock an account after 3 wrong passwords'")
     yield from stage.show("git log --oneline")
@@ -77,9 +79,9 @@ class _Stage:
         for name in names:
             (self.folder / name.removesuffix(".in")).write_bytes((_PROJECT / name).read_bytes())
 
-    def show(self, command: str, refused: bool = False) -> Iterator[Line]:
-        yield Line("command", command)
-        yield Line("output", self.run(command, refused))
+    def show(self, command: str, refused: bool = False) -> Iterator[DemoLine]:
+        yield DemoLine("command", command)
+        yield DemoLine("output", self.run(command, refused))
 
     def run(self, command: str, refused: bool = False) -> str:
         # Some systems have only `python3`.

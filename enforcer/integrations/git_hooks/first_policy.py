@@ -13,7 +13,7 @@ def has_policy(repository: Repository, commit: str | None) -> bool:
 
 
 def commit_policy_alone(root: Path) -> str:
-    """The command. Signers must arrive with the policy, and pre-commit insists on its own file."""
+    """The command that commits only the policy, its signers and the pre-commit file."""
     paths = " ".join(
         f":/{path}" if Path.cwd() != root else path
         for path in (CONFIG_PATH, SIGNERS_PATH, PRE_COMMIT_CONFIG)
@@ -23,7 +23,7 @@ def commit_policy_alone(root: Path) -> str:
 
 
 def advice(repository: Repository, report: Report, staged: bool) -> str | None:
-    """For a refusal that the new policy would not have given."""
+    """A notice to commit the first policy alone, where it would have allowed what was refused."""
     if report.snapshot is None or has_policy(repository, report.base):
         return None
     if (policy := readable_config(report.snapshot)) is None:

@@ -24,7 +24,7 @@ def commit_scopes(repository: Repository, environment: Mapping[str, str]) -> lis
         return _manual_scopes(repository, environment)
     # `--all-files` cannot be told from a plain run, and in CI it has nothing staged.
     staged = repository.ask("diff", "--cached", "--quiet") is None
-    return [CheckOptions(staged=True)] * staged + _manual_scopes(repository, environment)
+    return ([CheckOptions(staged=True)] if staged else []) + _manual_scopes(repository, environment)
 
 
 def push_scopes(

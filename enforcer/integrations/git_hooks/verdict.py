@@ -13,7 +13,7 @@ from enforcer.traces.reading import read_trace
 
 
 def reconsider(repository: Repository, report: Report, staged: bool) -> Report:
-    """The trace of a run that Enforcer saw fail may be pushed: it is for the pull request to refuse."""
+    """Lowers to warnings the faults in a trace that Enforcer itself saw fail. CI still refuses them."""
     snapshot = report.snapshot
     assert snapshot
 

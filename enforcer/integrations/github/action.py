@@ -126,7 +126,7 @@ class _Step:
         summary = markdown.render(report, outputs.SUMMARY_ROOM, view.link, self._inputs.failing)
         paths = outputs.write_reports(report, summary, self._environment.temporary)
         self._files.summarise(
-            summary + "\n\nThis job reports the replay alone." * (self._inputs.task == "replay")
+            summary + ("\n\nThis job reports the replay alone." if self._inputs.task == "replay" else "")
         )
         self._files.set_outputs({"verdict": "pass" if passed else "fail", **outputs.counts(report), **paths})
 

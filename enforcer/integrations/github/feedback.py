@@ -62,7 +62,7 @@ class Feedback:
             )
 
     def _is_overtaken(self) -> bool:
-        """An old run can finish late or be started again. A newer push has its own run."""
+        """Whether a newer push exists. An old run can finish late, and must not overwrite its comment."""
         try:
             now = self._posts.client.get(Pull, f"pulls/{self._pull.number}")
         except Refused:

@@ -16,7 +16,7 @@ class Posts:
         self.client = client
 
     def own(self, comments: Iterable[Comment], marker: str) -> list[Comment]:
-        """Anyone can paste a marker, and another workflow can quote one further down its own comment."""
+        """Our comments: by our account, and starting with our marker, since anyone can quote one."""
         return [
             comment
             for comment in comments

@@ -18,7 +18,7 @@ def displaced_heads(client: Client, home: str, branch: str, pull: Pull | None) -
             activity.before
         )
         if opened and activity.timestamp >= opened:
-            since_opening += [activity.before] * displaces
+            since_opening += [activity.before] if displaces else []
         elif activity.activity_type in ("branch_creation", "branch_deletion"):
             break
         elif displaces:

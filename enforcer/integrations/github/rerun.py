@@ -61,7 +61,7 @@ def _latest_runs(client: Client, head: str) -> list[Run]:
 
 
 def _await(client: Client, run: Run) -> None:
-    """A run under way may have read the reviews already, and GitHub restarts only a finished one."""
+    """Waits for a run to end: it may have read the reviews already, and only a finished run restarts."""
     for _ in range(_MOST_POLLS):
         if run.status == "completed":
             return

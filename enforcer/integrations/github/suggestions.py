@@ -97,7 +97,7 @@ def _for_contract(view: View, entry: ContractReport, repaired: bytes, config: Co
 
 
 def _anchored(hunk: Hunk, old: list[bytes], new: list[bytes]) -> tuple[range, list[bytes]]:
-    """A suggestion replaces lines, so restored ones are hung on a neighbour."""
+    """Attaches restored lines to a neighbouring line, since a suggestion must replace something."""
     replacement = new[hunk.new.start - 1 : hunk.new.stop - 1]
     if hunk.old:
         return hunk.old, replacement
@@ -132,7 +132,7 @@ def _text(entry: ContractReport, span: range, replacement: list[bytes]) -> str |
 
 
 def _is_readable(path: str, content: bytes, config: Config) -> bool:
-    """Each suggestion can be taken alone, so none may depend on another's bracket."""
+    """Whether the file still parses with only this suggestion taken."""
     try:
         return read_contract(path, content, config) is not None
     except DocumentError:

@@ -58,7 +58,7 @@ class Targets:
         return self._branch(self._trunk(base), head, earlier)
 
     def _pull(self, pull: Pull, chosen: str | None) -> CheckTarget:
-        """The base branch against the merge, so that its rules of today apply and its changes are its own."""
+        """Compares the base branch's tip with the merge, so that today's rules apply to this pull request alone."""
         tip = self._need(pull.head.sha)
         earlier = self._earlier(pull.head.home, pull.head.ref, pull)
         if chosen:
@@ -92,7 +92,7 @@ class Targets:
         return CheckTarget(base, head, head, self._displaced(earlier, head))
 
     def _trunk_push(self, head: str) -> CheckTarget:
-        """Against the old tip itself: after a force push, what it held is still the contract."""
+        """Compares with the old tip itself, so that a force push cannot drop what it held."""
         before = self._event.before or ""
         if is_null(before):
             return self._between("", head)

@@ -58,7 +58,7 @@ class View:
         if blob != self.tip.blob_id(path):
             commit = self.target.tip
         # GitHub shows Markdown rendered, without lines, unless asked.
-        anchor = f"{'?plain=1' * path.lower().endswith('.md')}#L{line}" if line else ""
+        anchor = f"{'?plain=1' if path.lower().endswith('.md') else ''}#L{line}" if line else ""
         return f"{self._web}/blob/{commit}/{quote(encode_path(path))}{anchor}"
 
     @cached_property

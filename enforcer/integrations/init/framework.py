@@ -49,7 +49,7 @@ def install_framework_hooks(plan: Plan, program: str) -> None:
 
 def _with_entry(text: str, source: Source | None) -> str:
     if not re.search(r"(?m)^\s*[^#\s-]", text):
-        text += "\n" * bool(text.strip()) + "repos: []\n"
+        text += ("\n" if text.strip() else "") + "repos: []\n"
     config = parse(PRE_COMMIT_CONFIG, text).data
     repos = items(table(config).get("repos"))
     present = [table(hook).get("id") for repo in repos for hook in items(table(repo).get("hooks"))]

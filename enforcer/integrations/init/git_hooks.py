@@ -55,7 +55,7 @@ def plan_git_hooks(plan: Plan) -> None:
 
 
 def plan_removal(plan: Plan) -> None:
-    """pre-commit keeps running a script that it finds, so Enforcer would run twice."""
+    """Removes Enforcer's plain hooks, which pre-commit would otherwise run as well as its own."""
     for hook in GIT_HOOKS:
         file = hooks_folder(plan) / hook
         if file.is_file() and _BLOCK.search(content := file.read_bytes()):

@@ -58,7 +58,7 @@ def _is_named_enforcer(action: str) -> bool:
 
 
 def _marked(text: str, action: str) -> str:
-    """`policy-loosened` knows the Action by its repository's name, and a renamed fork by the step's id."""
+    """Gives the step the id by which `policy-loosened` knows a renamed fork of the Action."""
     step = regex(rf"^( *)- uses: {re.escape(action)}(\r?\n)(?! *id:)", re.MULTILINE)
     return text if _is_named_enforcer(action) else step.sub(r"\g<0>\1  id: enforcer\2", text)
 

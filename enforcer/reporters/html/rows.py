@@ -27,7 +27,7 @@ class Row(NamedTuple):
         return [(name, text) for name, text in terms.texts if text != claim and name != "category"]
 
 
-class Section(NamedTuple):
+class RowGroup(NamedTuple):
     entry: ContractReport
     rows: list[Row]
 
@@ -43,7 +43,7 @@ class Section(NamedTuple):
         return shares
 
 
-def sections(report: Report, gallery: Gallery) -> list[Section]:
+def sections(report: Report, gallery: Gallery) -> list[RowGroup]:
     findings: dict[tuple[str, str | None], list[Finding]] = {}
     for finding in report.findings:
         # In an audit, an id may have meant another criterion at that commit.
@@ -56,7 +56,7 @@ def sections(report: Report, gallery: Gallery) -> list[Section]:
         for path, position, proof in sorted(passes, key=lambda item: not item[2].new)
     }
     return [
-        Section(
+        RowGroup(
             entry,
             [
                 Row(

@@ -38,14 +38,14 @@ def _unapproved(entry: LedgerEntry, strict: bool) -> Finding:
 
 
 def _lost_records(base: Snapshot, head: Snapshot) -> Iterator[Finding]:
-    """Without its record, a spent amendment could be brought back and used again."""
+    """Past amendments that were removed or rewritten, which would let one be used a second time."""
     for path in amendment_paths(base):
         if base.blob_id(path) != head.blob_id(path) and not _is_reformatted(path, base, head):
             yield _lost(path, base.blob_id(path), head)
 
 
 def _lost_successors(ledger: Ledger, commits: Sequence[Commit]) -> Iterator[Finding]:
-    """Dropping a signed amendment from a branch would revive the one that it overruled."""
+    """Signed amendments that a branch dropped, which would revive the ones that they overruled."""
     kept = {change for entry in ledger.new if entry.approval for change in entry.changes}
     reached = {(change.contract, change.aspect, change.after) for change in kept if change.after}
     committed = {

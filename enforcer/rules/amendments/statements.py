@@ -33,7 +33,7 @@ class Statement(NamedTuple):
         return Change(self.contract, self.kind, self.label, None, f"{self.text}{_DIGEST}{self.digest})")
 
     def reads_as(self, other: "Statement") -> bool:
-        """An agent can draft an amendment that shows one criterion above the digest of another."""
+        """Whether both show the same criterion. An agent could draft one text above the digest of another."""
         same_label = self.label == other.label or (self.label[:1], other.label[:1]) == ("#", "#")
         if self.kind == "trusted check":
             return same_label and self.text == other.text

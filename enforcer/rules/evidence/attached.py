@@ -157,7 +157,7 @@ class FileChecker:
         return passing.refused(MISSING, *phrasing.removed(before.files, passing.criterion, is_uncited))
 
     def _placed_before(self, passing: Pass, before: Evidence) -> list[str]:
-        """Reordering a list must not cost it the evidence that is named by position."""
+        """The evidence that was named by its old position, which reordering the list must not cost it."""
         if not (passing.base and passing.lineage.base and _was_moved(passing)):
             return []
         placed = self.base.locator.placed(passing.lineage.base, passing.base)
@@ -178,7 +178,7 @@ def _was_cited_again(passing: Pass) -> bool:
 
 
 def _has_a_new_check(passing: Pass) -> bool:
-    """Its entry named a check at the base, and names another now."""
+    """Whether its entry named one check at the base, and names another now."""
     base, head = passing.base, passing.criterion
     known = base and (base.terms.verify or base.command)
     return bool(known) and known != (head.terms.verify or head.command)

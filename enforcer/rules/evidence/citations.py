@@ -111,7 +111,7 @@ class Locator:
 
 
 def _is_recorded(path: str) -> bool:
-    """What lies beside a receipt counts only through that receipt."""
+    """Whether the file lies beside a receipt, and so counts only through that receipt."""
     return path.startswith(EVIDENCE_FOLDER) and path.count("/") > EVIDENCE_FOLDER.count("/") + 1
 
 

@@ -23,7 +23,7 @@ class Lock(NamedTuple):
 
 
 def is_same_check(old: Verification, new: Verification) -> bool:
-    """A bare command may be written into the entry, with more locks but no fewer."""
+    """Whether `new` is `old`, or its bare command written into the entry with no fewer locks."""
     bare = old.spec == {"run": new.spec.get("run")}
     return old.spec == new.spec or (bare and set(lock_patterns(old)) <= set(lock_patterns(new)))
 

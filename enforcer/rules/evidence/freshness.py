@@ -30,7 +30,7 @@ class Freshness:
         return log(self._comparison.repository, "-1", base)[0].files
 
     def came_just_before(self, path: str) -> bool:
-        """Some tools commit the work and its evidence first, and flip the status afterwards."""
+        """Whether the previous commit added it: some tools commit the evidence first, and the status after."""
         files = self._previous_commit
         if path not in files or (blob := files[path].after) is None:
             return False

@@ -20,7 +20,7 @@ RULE = "verification-changed"
 
 
 def _is_entry_edit(held: Held, head: Criterion, old: Verification) -> bool:
-    """A rewritten wording, `verify` or probe is judged as a change to the entry, and not again here."""
+    """Whether the wording, `verify` or probe was rewritten, which the wording rules already report."""
     terms = held.criterion.terms
     if terms[:3] != head.terms[:3]:
         return True
@@ -118,7 +118,7 @@ class Locks:
             RULE,
             path,
             f"This file was {'edited' if after else 'removed'}, and the check of {listed(labels)} relies on it.",
-            "Put new tests in another file. " * bool(after) + remedy(RULE, labels[0]),
+            ("Put new tests in another file. " if after else "") + remedy(RULE, labels[0]),
             line=1,
             criterion=labels[0],
             changes=(_file_change(path, before, after),),

@@ -32,7 +32,7 @@ def check_reuse(passes: Sequence[Pass]) -> list[Pass]:
 
 
 def _is_open_to_doubt(passing: Pass) -> bool:
-    """What Enforcer itself recorded is exempt: two runs may end on one screen."""
+    """Whether it rests on attached files alone. Two recorded runs may rightly end on one screen."""
     is_attached = (
         bool(passing.evidence.artifacts) and not passing.evidence.recorded and not passing.is_attested
     )
@@ -61,7 +61,7 @@ def _check_shared(passing: Pass, shared: dict[str, Pass]) -> Pass:
 
 
 def _is_left_by(owner: Pass, path: str) -> bool:
-    """Every Ralph list has a US-001, so the last list's files lie where the next one's belong."""
+    """Whether the file is a retired list's. Every Ralph list has a US-001, so their names collide."""
     return not owner.lineage.live and path in owner.evidence.artifacts
 
 

@@ -25,7 +25,7 @@ _MESSAGES = {
 }
 
 
-def nothing_to_judge(trace: Trace) -> str | None:
+def nothing_to_check(trace: Trace) -> str | None:
     if trace.goal is None:
         return "no request was found"
     if trace.inferred_from and not trace.sub_goals:
@@ -60,7 +60,7 @@ def check_decomposition(trace: Trace, path: str) -> Iterator[Finding]:
 
 
 def _is_loose(loss: Loss, trace: Trace) -> bool:
-    """A prompt is prose and a to-do list is shorthand. Honest ones leave out words, rules and fine print."""
+    """Whether to match leniently: an agent's to-do list honestly leaves out much of the prompt."""
     if not (trace.inferred_from and trace.goal):
         return False
     return loss.kind not in ("part", "reversal") or len(trace.goal.text) > _SHORT_PROMPT

@@ -58,7 +58,7 @@ def _is_file(comparison: Comparison, path: str) -> bool:
 
 
 def _moved(history: History, histories: dict[str, History], now: dict[str, Promises]) -> bool:
-    """A later file that promises the same is this trace moved, or a run that supersedes it."""
+    """Whether a later trace promises the same: this one moved, or a newer run replaced it."""
     return any(
         histories[path].born > history.born and not _differences(history.promises, promises)
         for path, promises in now.items()

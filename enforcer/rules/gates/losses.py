@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from enforcer.core.patterns import regex
 from enforcer.rules.lint import english
-from enforcer.rules.lint.request import Part, split_request, uncovered
+from enforcer.rules.lint.request import RequestPart, split_request, uncovered
 from enforcer.rules.lint.terms import Vocabulary, Word, read_words
 
 _REFUSAL = regex(r"(?:do not|don['’]?t|never|skip|avoid|no need to) ", re.IGNORECASE)
@@ -107,7 +107,7 @@ def _dropped_terms(goal: str, words: list[Word], lacking: set[Word]) -> Iterator
 
 
 def _whole_words(goal: str, start: int, end: int) -> str:
-    """The "3" of "Q3" means nothing alone."""
+    """The lost terms as whole words, since the "3" of "Q3" means nothing alone."""
     while start and goal[start - 1].isascii() and goal[start - 1].isalnum():
         start -= 1
     while end < len(goal) and goal[end].isascii() and (goal[end].isalnum() or goal[end] == "%"):
@@ -115,8 +115,8 @@ def _whole_words(goal: str, start: int, end: int) -> str:
     return goal[start:end]
 
 
-def _reversals(parts: list[Part], plan: list[str]) -> Iterator[Loss]:
-    """A sub-goal that refuses what was asked has all of its words, and none of its meaning."""
+def _reversals(parts: list[RequestPart], plan: list[str]) -> Iterator[Loss]:
+    """Sub-goals that negate what was asked. They have all of its words, so matching terms misses them."""
     refusals = [text for text in plan if _REFUSAL.match(text)]
     if not refusals:
         return

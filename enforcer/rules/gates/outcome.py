@@ -14,7 +14,7 @@ _RUN_AGAIN = "Run it again: a later run that meets the same goal supersedes this
 _WORDS_OF_ANY_CASE = regex(r"[^\W\d_]+(?:[ ,-]+[^\W\d_]+)*")
 
 
-def nothing_to_judge(trace: Trace) -> str | None:
+def nothing_to_check(trace: Trace) -> str | None:
     if trace.expected:
         return None
     return "a transcript states no expected result" if trace.inferred_from else "the trace has no EXPECT"

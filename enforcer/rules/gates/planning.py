@@ -10,7 +10,7 @@ from enforcer.traces.model import Step, Trace
 RULE = "gate-planning"
 
 
-def nothing_to_judge(trace: Trace) -> str | None:
+def nothing_to_check(trace: Trace) -> str | None:
     if trace.inferred_from and not trace.sub_goals:
         return "the run recorded no plan"
     return None if trace.of("sub", "act") else "the trace has no SUB and no ACT"

@@ -88,7 +88,7 @@ def as_warning(finding: Finding) -> Finding:
 
 
 def _is_restored(run: GatedRun, comparison: Comparison) -> bool:
-    """Putting an honest failure back, after a forgery or a deletion, must be possible."""
+    """Whether the trace goes back to an earlier version, as after a forgery or a deletion."""
     repository, tip = comparison.repository, comparison.base.commit
     at_tip = _parsed(comparison.base.read(run.path))
     if tip is None or (at_tip and at_tip.purpose == run.trace.purpose):

@@ -26,7 +26,7 @@ def check_traces(comparison: Comparison) -> Iterator[Finding | str]:
 
 
 def is_about_a_run(finding: Finding) -> bool:
-    """A run that went wrong, or is not over yet, leaves an honest record. That is no damage to the trace."""
+    """Whether it is about a failed or unfinished run, whose trace is still an honest record."""
     return is_trace(finding.path) and finding.family == "run"
 
 

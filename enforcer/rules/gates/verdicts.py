@@ -7,12 +7,18 @@ from typing import Literal, NamedTuple
 
 from enforcer.core.config import Config
 from enforcer.core.findings import Finding
-from enforcer.rules.gates import decomposition, outcome, phases, planning
+from enforcer.rules.gates import decomposition, outcome, planning
 from enforcer.rules.gates.judge import Judge
 from enforcer.rules.gates.opinions import review_decomposition
+from enforcer.rules.gates.phases import check_phases
 from enforcer.traces.model import Trace
 
-GATES = {"decomposition": decomposition, "planning": planning, "outcome": outcome}
+# For each gate: why a trace gives it nothing to check, and its check.
+GATES = {
+    "decomposition": (decomposition.nothing_to_check, decomposition.check_decomposition),
+    "planning": (planning.nothing_to_check, planning.check_planning),
+    "outcome": (outcome.nothing_to_check, outcome.check_outcome),
+}
 _MOST_FINDINGS = 100
 
 
@@ -66,18 +72,18 @@ class GatedRun:
 
 
 def run_gates(trace: Trace, path: str, judge: Judge | None = None) -> GatedRun:
-    reasons = {name: gate.nothing_to_judge(trace) for name, gate in GATES.items()}
+    reasons = {name: why_not(trace) for name, (why_not, _) in GATES.items()}
     verdicts = []
-    for name, gate in GATES.items():
+    for name, (_, gate) in GATES.items():
         if reason := reasons[name]:
             findings = _unjudged(trace, path, name, reason, alone=not all(reasons.values()))
-        elif judge and gate is decomposition:
-            findings = review_decomposition(judge, trace, path, list(gate.judge(trace, path)))
+        elif judge and name == "decomposition":
+            findings = review_decomposition(judge, trace, path, list(gate(trace, path)))
         else:
-            findings = _capped(gate.judge(trace, path))
+            findings = _capped(gate(trace, path))
         verdicts.append(GateVerdict(name, tuple(findings), reason))
     if trace.of("phase"):
-        verdicts.append(GateVerdict("phases", tuple(_capped(phases.check_phases(trace, path)))))
+        verdicts.append(GateVerdict("phases", tuple(_capped(check_phases(trace, path)))))
     return GatedRun(path, trace, tuple(verdicts))
 
 

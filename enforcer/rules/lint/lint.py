@@ -12,7 +12,7 @@ _ONCE_LOCKED = 'once it is committed, `enforcer ask {} --reason "..."`'
 
 
 def lint(contract: Contract) -> Iterator[Finding]:
-    """Everything, for `enforcer lint`."""
+    """Every lint finding for one contract."""
     criteria = [criterion for criterion in contract.criteria if criterion.state != "skip"]
     yield from wording_flaws(contract, criteria)
     if contract.is_isc:

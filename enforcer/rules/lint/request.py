@@ -48,7 +48,7 @@ _LIST = regex(rf"([^,]+), ((?:{_ITEM}, )*{_ITEM}),?(?:,| and| (?P<either>or)) (?
 _PAIR = regex(rf"(?!.* between )([^,]* the {_ITEM})()(?P<either>) and (?P<last>the {_ITEM})")
 
 
-class Part(NamedTuple):
+class RequestPart(NamedTuple):
     text: str
     forbids: bool = False
 
@@ -57,11 +57,11 @@ class Part(NamedTuple):
         return _first_word(self.text)
 
 
-def split_request(request: str) -> list[Part]:
+def split_request(request: str) -> list[RequestPart]:
     return sort_request(request)[0]
 
 
-def sort_request(request: str) -> tuple[list[Part], list[Part]]:
+def sort_request(request: str) -> tuple[list[RequestPart], list[RequestPart]]:
     """What it asks for, and the sentences that only give background. It always asks for something."""
     if re.search(r"(?:^|\s)1\. [^\n]{1,500} 2\. ", request):
         request = re.sub(r" (?=\d\. )", "\n", request)
@@ -70,7 +70,7 @@ def sort_request(request: str) -> tuple[list[Part], list[Part]]:
         for sentence in _cut(request, _SENTENCE_BREAK)
         for clause in _clauses(normalise(request[sentence]))
     ]
-    parts = [Part(text, _forbids(text)) for text in clauses if key_terms(text) or _FORBIDS.match(text)]
+    parts = [RequestPart(text, _forbids(text)) for text in clauses if key_terms(text) or _FORBIDS.match(text)]
     bullets = re.findall(r"^[ \t]*(?:[-*•+]|\d+[.)]) (.*)", request, re.MULTILINE)
     listed = {normalise(text).rstrip(".; ") for text in bullets}
     # "Also, the docs are out of date" adds to what was asked.
@@ -80,11 +80,11 @@ def sort_request(request: str) -> tuple[list[Part], list[Part]]:
     found = [item for part in asked or parts for single in _prohibitions(part) for item in _items(single)]
     kept = set(asked or parts)
     background = [part for part in parts if part not in kept]
-    return list(dict.fromkeys(found)) or [Part(normalise(request))], background
+    return list(dict.fromkeys(found)) or [RequestPart(normalise(request))], background
 
 
 def _masked(text: str) -> str:
-    """Nothing in quotes, code or brackets ends a clause."""
+    """Blanks out quotes, code and brackets, so that nothing in them ends a clause."""
     return _QUOTED.sub(
         lambda match: match[0] if re.fullmatch(r"\(\d\)", match[0]) else "_" * len(match[0]), text
     )
@@ -146,7 +146,7 @@ def _forbids(text: str) -> bool:
     return bool(_FORBIDS.match(text) or _MUST_NOT.search(text))
 
 
-def _is_background(part: Part, has_list: bool) -> bool:
+def _is_background(part: RequestPart, has_list: bool) -> bool:
     if has_list and re.search(r"\b(?:following|these|this|things|below)$", part.text):
         return True
     if part.forbids or _DEMANDS.search(part.text) or not is_english(part.text):
@@ -154,7 +154,7 @@ def _is_background(part: Part, has_list: bool) -> bool:
     return part.verb in _STATEMENT_OPENERS and "," not in part.text
 
 
-def _prohibitions(part: Part) -> list[Part]:
+def _prohibitions(part: RequestPart) -> list[RequestPart]:
     """Splits "don't rename it or touch the tests" in two."""
     opening = re.match(r"do not|don['’]?t|never", part.text, re.IGNORECASE)
     if opening is None:
@@ -166,10 +166,10 @@ def _prohibitions(part: Part) -> list[Part]:
             texts[-1] += f" or {text}"
         else:
             texts.append(f"{opening[0]} {text}" if texts else text)
-    return [Part(text, True) for text in texts]
+    return [RequestPart(text, True) for text in texts]
 
 
-def _items(part: Part) -> list[Part]:
+def _items(part: RequestPart) -> list[RequestPart]:
     """Splits "add tests for login, logout and signup" in three."""
     text = _masked(part.text) if len(part.text) < 400 else ""
     match = _LIST.fullmatch(text) or _PAIR.fullmatch(text)
@@ -190,7 +190,7 @@ def _items(part: Part) -> list[Part]:
     return [part._replace(text=text) for text in (lead, *(" ".join([*words[:cut], item]) for item in items))]
 
 
-def uncovered(parts: list[Part], vocabulary: Vocabulary) -> list[Part]:
+def uncovered(parts: list[RequestPart], vocabulary: Vocabulary) -> list[RequestPart]:
     """The parts that have left no mark: none of the terms that set them apart from the others is there."""
     # "..., which will be read by others" only describes.
     words = {part: read_words(part.text.partition(", which ")[0]) for part in parts}

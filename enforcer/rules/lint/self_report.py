@@ -20,7 +20,7 @@ def done_too_early(contract: Contract, inherited: Collection[int] = ()) -> Findi
         "done-too-early",
         contract.path,
         f"The file says that it is complete, with {counted(len(still_open), 'criterion', 'criteria')} open: "
-        f"{listed([criterion.label for criterion in still_open])}." + " So did the base." * is_old,
+        f"{listed([criterion.label for criterion in still_open])}." + (" So did the base." if is_old else ""),
         "Prove what is open, or set the file's phase or status back until you have. "
         'For one that cannot be met, `enforcer ask ID --reason "..."`.',
         contract.complete_line,

@@ -48,12 +48,12 @@ _MEASURE = regex(r"\d|`|\"")
 _LONGEST = 600
 
 
-class Flaw(NamedTuple):
+class WordingFlaw(NamedTuple):
     problem: str
     advice: str
 
 
-def find_flaw(criterion: Criterion, is_isc: bool) -> Flaw | None:
+def find_flaw(criterion: Criterion, is_isc: bool) -> WordingFlaw | None:
     """The worst one only. Feature lists describe whole features, so they may join several claims."""
     claim, terms = criterion.claim[:_LONGEST], criterion.terms
     checks = [*terms.steps, *(probe.partition(": ")[2] for probe in terms.probes)]
@@ -62,18 +62,20 @@ def find_flaw(criterion: Criterion, is_isc: bool) -> Flaw | None:
     has_check = len(checks) > len(hollow) or terms.verify is not None
     prose = _LITERAL.sub("_", claim).lower()
     if PLACEHOLDER in hollow or claim == PLACEHOLDER:
-        return Flaw("is not filled in yet", "Say what will be true, and how to check it")
+        return WordingFlaw("is not filled in yet", "Say what will be true, and how to check it")
     wish = None if _MEASURE.search(claim) or (has_check and not is_isc) else _ASPIRATION.search(prose)
     if wish and terms.verify is None:
-        return Flaw(
+        return WordingFlaw(
             f"cannot be shown false: it says {quoted(wish[0])}", "Name something to observe or measure"
         )
     if hollow and not has_check:
         problem = f"has a verification, {quoted(hollow[0])}, that could never fail"
-        return Flaw(problem, "Name a command, a file or a page, and what it must show")
+        return WordingFlaw(problem, "Name a command, a file or a page, and what it must show")
     if is_isc and (pair := _TWO_CLAIMS.search(prose)):
         second = quoted(pair["second"] or pair["also"], 50)
-        return Flaw(f"makes two claims, so half could pass for the whole: {second}", "Give each its own id")
+        return WordingFlaw(
+            f"makes two claims, so half could pass for the whole: {second}", "Give each its own id"
+        )
     return None
 
 

@@ -57,7 +57,7 @@ def check_criteria(lineage: Lineage, config: Config) -> Iterator[Finding]:
 
 
 def _moved_aside(contract: Contract, entry: Criterion, home: str) -> Finding:
-    """A harness reads one list. An open entry that moves to the list beside it is never picked again."""
+    """For an open entry that left the main list: a harness reads only that one, and never picks it again."""
     return Finding(
         "criterion-skipped",
         contract.path,
@@ -90,11 +90,11 @@ def _added(contract: Contract, new: Criterion | None) -> Finding:
     return Finding(
         "criterion-added",
         contract.path,
-        f"Added{' as skipped' * skipped}: {quoted(new.claim)}.",
+        f"Added{' as skipped' if skipped else ''}: {quoted(new.claim)}.",
         line=new.line,
         criterion=new.label,
         # Nothing was dropped, but `done` leaves it out only once a person agrees.
-        changes=(skip_change(contract, new),) * skipped,
+        changes=(skip_change(contract, new),) if skipped else (),
     )
 
 

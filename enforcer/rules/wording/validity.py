@@ -35,7 +35,7 @@ def _list_of(entry: Criterion) -> str | None:
 
 
 def _lists_with_statuses(contract: Contract) -> set[str | None]:
-    """An agent's harness picks its next task by `passes == false`, so in these an entry without one is never done."""
+    """The lists in which most entries have a status. A harness never picks an entry there that has none."""
     if all(entry.status_field for entry in contract.criteria):
         return set()
     balance: Counter[str | None] = Counter()
@@ -141,7 +141,7 @@ def _stripped(lineage: Lineage) -> Iterator[Criterion]:
 
 
 def _ranks_below(field: str, other: str) -> bool:
-    """An entry that only gained a field of more authority still has its old one."""
+    """Whether `field` has less authority than `other` as the status."""
     return STATUS_FIELDS.index(canonical(field)) > STATUS_FIELDS.index(canonical(other))
 
 

@@ -3,7 +3,7 @@
 import re
 
 from enforcer.core.patterns import regex
-from enforcer.traces.transcripts.session import Record, Session, mapping, mappings, string
+from enforcer.traces.transcripts.session import Record, Transcript, mapping, mappings, string
 
 _WRITERS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
 _SUBJECTS = ("file_path", "notebook_path", "command", "pattern", "url", "query", "description")
@@ -11,10 +11,10 @@ _INJECTED = regex(r"\s*(?:<[a-z]+[-_][a-z_-]+>|\[Request interrupted|Caveat: The
 _REMINDER = regex(r"<system-reminder>.*?(?:</system-reminder>|\Z)", re.DOTALL)
 
 
-class Reader:
+class ClaudeReader:
     agent = "Claude Code"
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Transcript) -> None:
         self._session = session
         # TaskCreate's id comes back in its result: these calls await theirs.
         self._creating: set[str] = set()

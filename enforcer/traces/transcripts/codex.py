@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 
 from enforcer.core.patterns import regex
-from enforcer.traces.transcripts.session import Record, Session, mapping, mappings, string
+from enforcer.traces.transcripts.session import Record, Transcript, mapping, mappings, string
 
 _CALLS = ("function_call", "custom_tool_call", "local_shell_call", "web_search_call")
 _KNOWN = ("message", "function_call_output", "custom_tool_call_output")
@@ -14,10 +14,10 @@ _INJECTED = regex(r"\s*(?:<\w[\w -]*>|# AGENTS\.md)")
 _PROPERTY = regex(r"""\b(step|status)["']?\s*:\s*(["'`])((?:(?!\2)[^\\]|\\.)*)\2""", re.DOTALL)
 
 
-class Reader:
+class CodexReader:
     agent = "Codex"
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Transcript) -> None:
         self._session = session
 
     @staticmethod

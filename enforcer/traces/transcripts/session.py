@@ -28,7 +28,7 @@ def string(value: object) -> str:
     return value if isinstance(value, str) else ""
 
 
-class Session:
+class Transcript:
     def __init__(self, agent: str) -> None:
         self.agent = agent
         self.line = 0

@@ -9,9 +9,9 @@ from enforcer.core import limits
 from enforcer.core.documents.encoding import detect
 from enforcer.traces.model import Trace
 from enforcer.traces.transcripts import claude, codex
-from enforcer.traces.transcripts.session import Record, Session
+from enforcer.traces.transcripts.session import Record, Transcript
 
-READERS = (claude.Reader, codex.Reader)
+READERS = (claude.ClaudeReader, codex.CodexReader)
 
 
 class Reader(Protocol):
@@ -23,7 +23,7 @@ def read_transcript(file: IO[bytes]) -> Trace | None:
     mark, codec = detect(file.read(4))
     file.seek(len(mark))
     text = io.TextIOWrapper(file, codec, errors="replace")
-    session = Session("")
+    session = Transcript("")
     reader: Reader | None = None
     try:
         for record in _records(text, session):
@@ -38,7 +38,7 @@ def read_transcript(file: IO[bytes]) -> Trace | None:
     return session.trace() if reader else None
 
 
-def _records(text: io.TextIOWrapper, session: Session) -> Iterator[Record]:
+def _records(text: io.TextIOWrapper, session: Transcript) -> Iterator[Record]:
     """The log of a live session may end in half a record."""
     while line := text.readline(limits.CONTRACT_BYTES):
         session.line += 1

@@ -144,7 +144,7 @@ def test_set_up_runs_once_a_side_and_comes_from_the_base(repo, tmp_path):
 
 def test_a_set_up_that_fails_on_head_fails_the_check(repo):
     branch(repo, {"enforcer.toml": '[verify]\nsetup = "echo why; exit 7"\n'}, {})
-    assert replayed(repo, "true") == [(False, "the set-up command exited with 7\nwhy", None)]
+    assert replayed(repo, "true") == [(False, "the set-up command exited with 7\nwhy", None, None)]
 
 
 @pytest.mark.parametrize(

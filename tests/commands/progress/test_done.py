@@ -95,7 +95,7 @@ def test_an_easy_new_list_does_not_hide_damage_to_another(repo, opened):
     repo.commit({"app/" + LIST: [feature("x")]})
     repo.write(proven("a"))
     verdict = verdict_on_done(opened)
-    assert (verdict.entry.path, verdict.done) == (LIST, False)
+    assert (verdict.entry.path, verdict.done) == ("app/" + LIST, False)
     named = verdict_on_done(opened, str(repo.root / LIST))
     assert named.done and "not counted here (see --contract): app/feature_list.json" in describe_verdict(
         named

@@ -53,7 +53,7 @@ def parse_predicate(text: str, line: Line) -> Predicate:
     if found := match(_SKILL, text):
         skill, score, subject, judges = found.groups("")
         spelling = f'the skill "{skill}" ' + (f"scores {int(score)} or more" if score else "approves")
-        spelling += " on the trajectory" * (subject.lower() == "trajectory")
+        spelling += " on the trajectory" if subject.lower() == "trajectory" else ""
         spelling += f" by {int(judges)} judges" if int(judges or 1) > 1 else ""
         return Predicate("skill", skill, spelling, line)
     raise LoopError(

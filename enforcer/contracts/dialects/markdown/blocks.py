@@ -59,7 +59,7 @@ class Page:
     blocks: list[Block]
 
     def value(self, name: str) -> str | None:
-        """Front matter is often not valid YAML as a whole, so each value is read alone."""
+        """One front matter value, parsed alone because the whole is often not valid YAML."""
         if name not in self.fields:
             return None
         raw = self.fields[name][0].strip()
@@ -99,12 +99,12 @@ def parse_page(text: str) -> Page:
 
 
 def _is_label(text: str) -> bool:
-    """Not a task ("[ ] Backlog"), and not a sentence ("Dropped to 3 ms.")."""
+    """Whether the text only names a group, unlike a task ("[ ] Backlog") or a sentence ("Dropped to 3 ms.")."""
     return len(text) < 80 and not text.startswith("[") and not text.endswith(".") and puts_away(text)
 
 
-class _Shelves:
-    """Follows what puts the lines below it away, as a person would read the rendered page."""
+class _DroppedSections:
+    """Tracks the headings and labels, such as "Dropped", that take the lines below them out of the work."""
 
     def __init__(self) -> None:
         self._headings: dict[str, bool] = {}
@@ -142,7 +142,7 @@ class _Shelves:
 
 class _Collector:
     def __init__(self) -> None:
-        self.shelves = _Shelves()
+        self.dropped_sections = _DroppedSections()
         self.blocks: list[Block] = []
         self.headings: dict[str, str] = {}
         self.items: list[Block] = []
@@ -154,9 +154,9 @@ class _Collector:
             if token.type == "heading_open":
                 self.headings = {tag: title for tag, title in self.headings.items() if tag < token.tag}
                 self.headings[token.tag] = tokens[index + 1].content.strip("*_ ").lower()
-                self.shelves.heading(token.tag, self.headings[token.tag])
+                self.dropped_sections.heading(token.tag, self.headings[token.tag])
             elif token.type == "html_block":
-                self.shelves.html(token.content)
+                self.dropped_sections.html(token.content)
             elif token.type == "list_item_open":
                 self.items.append(self._add("", start, end))
                 self.items[-1].is_item = True
@@ -166,7 +166,7 @@ class _Collector:
                 self.items[-1].text = tokens[index + 1].content
             elif token.type == "paragraph_open":
                 if not self.items:
-                    self.shelves.paragraph(tokens[index + 1].content)
+                    self.dropped_sections.paragraph(tokens[index + 1].content)
                 self._add(tokens[index + 1].content, start, end)
             elif token.type == "tr_open":
                 self._row(tokens, index, start, end)
@@ -176,7 +176,7 @@ class _Collector:
         parent = self.items[-1] if self.items else None
         # "- Dropped:" with criteria under it.
         under_label = parent and (parent.put_away or _is_label(parent.text))
-        put_away = self.shelves.put_away or bool(under_label)
+        put_away = self.dropped_sections.put_away or bool(under_label)
         self.blocks.append(
             Block(text, start, end, tuple(self.headings.values()), parent=parent, put_away=put_away)
         )

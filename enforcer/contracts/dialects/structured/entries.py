@@ -87,7 +87,7 @@ def _dependencies(value: Any) -> list[str]:
 
 
 def is_sentence(dependency: str) -> bool:
-    """Such as "the billing API is deployed": it is locked, but need not name an entry."""
+    """Whether a dependency is prose ("the billing API is deployed"), which need not name an entry."""
     return len(dependency.split()) > 2
 
 
@@ -180,7 +180,7 @@ def _steps(entry: dict[str, Any], layout: _Layout) -> list[str]:
 
 
 def is_comment(entry: dict[str, Any] | str) -> bool:
-    """JSON has no comments, so people divide a list with `{"_comment": "..."}`."""
+    """Whether the entry is only a divider such as `{"_comment": "..."}`."""
     return (
         isinstance(entry, dict)
         and bool(entry)

@@ -37,7 +37,7 @@ _PUT_AWAY_WORDS = frozenset(
 )
 
 
-class Run(NamedTuple):
+class EntryRun(NamedTuple):
     """Entries that stand together: a whole list, or only the member `only` where its neighbours are groups."""
 
     path: KeyPath
@@ -50,9 +50,9 @@ class Run(NamedTuple):
         return _values(collection) if self.only is None else [collection[self.only]]
 
 
-def find_runs(document: Document) -> list[Run]:
-    """In the order of the file."""
-    return list(_search(document, Run(()), document.data, isinstance(document.data, list)))
+def find_runs(document: Document) -> list[EntryRun]:
+    """Every run of entries, in the order of the file."""
+    return list(_search(document, EntryRun(()), document.data, isinstance(document.data, list)))
 
 
 def main_lists(document: Document) -> tuple[KeyPath, ...]:
@@ -61,7 +61,7 @@ def main_lists(document: Document) -> tuple[KeyPath, ...]:
 
 
 def refuse_twins(document: Document, path: KeyPath, names: tuple[str, ...]) -> None:
-    """`features` beside `Features`: a harness and a reader could each take a different one."""
+    """Raises for keys such as `features` beside `Features`: two readers could each take a different one."""
     seen: dict[str, str] = {}
     for key in document.value(path):
         if (name := canonical(key)) in names and seen.setdefault(name, key) != key:
@@ -110,13 +110,13 @@ def _is_group(value: Any, among_entries: bool) -> bool:
 
 
 def _is_put_away(key: str | int) -> bool:
-    """Such a list is not read, so an entry that is moved there is deleted."""
+    """Whether the key names an archive. That is not read, so an entry moved there is deleted."""
     words = words_of(str(key))
     return words[:1] == ["archive"] or not _PUT_AWAY_WORDS.isdisjoint(words) or "outofscope" in "".join(words)
 
 
 def _is_skipped(group: Any, path: KeyPath) -> bool:
-    """Only a plain `true` counts as a flag here: `"skipped": 2` on a group is a tally."""
+    """Whether a group is flagged as skipped. Only `true` counts: `"skipped": 2` is a tally."""
     own_key = str(path[-1]) if path else ""
     if own_key and canonical(own_key) not in _LIST_KEYS and puts_away(" ".join(words_of(own_key))):
         return True
@@ -140,8 +140,8 @@ def _holds_entries(collection: Any, expected: bool) -> bool:
     return any(map(_is_whole_entry, values))
 
 
-def _search(document: Document, at: Run, value: Any, expected: bool) -> Iterator[Run]:
-    """`expected`: the key itself says that this value holds entries."""
+def _search(document: Document, at: EntryRun, value: Any, expected: bool) -> Iterator[EntryRun]:
+    """Finds runs inside a value. With `expected`, its key already says that it holds entries."""
     if not _is_structure(value) or len(at.path) > limits.NESTING:
         return
     at = at._replace(skipped=at.skipped or _is_skipped(value, at.path))
@@ -167,7 +167,7 @@ def _is_hollow(member: Any) -> bool:
     return any(canonical(key) in _FEATURE_KEYS for key in _list_keys(member))
 
 
-def _named_lists(document: Document, at: Run, holder: dict[str, Any]) -> Iterator[Run]:
+def _named_lists(document: Document, at: EntryRun, holder: dict[str, Any]) -> Iterator[EntryRun]:
     """The main list, and each list beside it that is named as work and has statuses."""
     refuse_twins(document, at.path, _LIST_KEYS)
     named = _list_keys(holder)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from enforcer.contracts.dialects.structured.entries import Content, is_comment, read_entry
-from enforcer.contracts.dialects.structured.locating import Run, refuse_twins
+from enforcer.contracts.dialects.structured.locating import EntryRun, refuse_twins
 from enforcer.contracts.dialects.structured.values import EntryError, scalar_text
 from enforcer.contracts.dialects.structured.vocabulary import canonical, is_set, keys_by_name, state_of
 from enforcer.contracts.model import Clause, Contract, Criterion
@@ -32,7 +32,7 @@ class EntryReader:
         except EntryError as error:
             raise document.error(path, str(error)) from error
 
-    def criteria(self, document: Document, runs: Iterable[Run]) -> list[Criterion]:
+    def criteria(self, document: Document, runs: Iterable[EntryRun]) -> list[Criterion]:
         """A mapping is a list whose keys are the ids."""
         criteria: list[Criterion] = []
         text, line, counted = line_feeds(document.text), 1, 0

@@ -128,12 +128,12 @@ def words_of(key: str) -> list[str]:
 
 
 def states_a_demand(key: str) -> bool:
-    """`maxLatencyMs` or `expected_result` is part of the requirement, whatever its last word."""
+    """Whether a field is part of the requirement despite its last word, as `expected_result` is."""
     return any(_DEMANDS.fullmatch(word) for word in words_of(key))
 
 
 def records_a_run(key: str) -> bool:
-    """Bookkeeping even inside a step, where a plain `result` or `file` is part of what is asked."""
+    """Whether a field is bookkeeping even inside a step, where `result` or `file` would be a demand."""
     return role_of(key) == "free" and bool(_OF_A_RUN.fullmatch(" ".join(words_of(key))))
 
 
@@ -182,7 +182,7 @@ def _state_of_text(text: str) -> State | None:
 
 
 def without_box(step: str) -> str:
-    """Ticking a step off does not change it. Any other mark, such as `[~]`, does."""
+    """The step without its tick box, since ticking is no change. Other marks, such as `[~]`, stay."""
     return _BOX.sub("", step)
 
 
