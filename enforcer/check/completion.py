@@ -25,14 +25,15 @@ def obstacle(entry: ContractReport) -> str | None:
 
 def unfinished(entries: Sequence[ContractReport], findings: Sequence[Finding]) -> Iterator[Finding]:
     """An error for each list that is not done, or that cannot be read. No setting makes these milder."""
-    for entry in (entry for entry in entries if obstacle(entry)):
+    said = {found.path for found in findings if (found.rule, found.severity) == (_RULE, "error")}
+    for entry in (entry for entry in entries if obstacle(entry) and entry.path not in said):
         if entry.contract.draft or not entry.required:
             problem = "It is still a draft" if entry.contract.draft else "It has no criteria to prove"
             fix = "Finish the list, then prove each criterion."
             yield Finding(_RULE, entry.path, f"{problem}, so it is not done.", fix, 1)
         else:
             left = listed([one_line(criterion.label, 40) for criterion in entry.remaining], 8)
-            message = f"{entry.verified}/{entry.required} verified. Still to prove: {left}."
+            message = f"{entry.verified}/{entry.required} proven. Still to prove: {left}."
             fix = "Prove what is left (`enforcer next`), or ask a person to change it (`enforcer ask`)."
             yield Finding(_RULE, entry.path, message, fix, entry.remaining[0].line)
     for found in findings:
@@ -59,16 +60,14 @@ def check_completion(
     if options.require_done == "new-isc":
         # Nobody asked for this one, so `[rules]` may soften it.
         new = [entry for entry in chosen if _is_new_isc(entry) and _brings_work(comparison)]
-        found = list(filter(None, map(comparison.config.grade, unfinished(new, ()))))
-    elif chosen or any(lineage.is_retiring for lineage in comparison.lineages):
-        found = list(unfinished(chosen, [one for one in findings if options.contract in (None, one.path)]))
-    else:
-        message = "There is no contract, so nothing shows that the work is done."
-        found = [
-            Finding(_RULE, options.contract or ".", message, "Commit the list of criteria, and prove each.")
-        ]
-    said = {one.path for one in findings if (one.rule, one.severity) == (_RULE, "error")}
-    return [one for one in found if one.path not in said]
+        errors = [found for found in findings if found.severity == "error"]
+        return list(filter(None, map(comparison.config.grade, unfinished(new, errors))))
+    if chosen or any(lineage.is_retiring for lineage in comparison.lineages):
+        return list(
+            unfinished(chosen, [found for found in findings if options.contract in (None, found.path)])
+        )
+    message = "There is no contract, so nothing shows that the work is done."
+    return [Finding(_RULE, options.contract or ".", message, "Commit the list of criteria, and prove each.")]
 
 
 def _is_new_isc(entry: ContractReport) -> bool:

@@ -12,7 +12,7 @@ from tests.support.places import ROOT
 
 @pytest.mark.parametrize("rule", RULES.values(), ids=list(RULES))
 def test_every_rule_is_explained_with_real_commands_and_no_bypass(rule):
-    assert all(rule) and rule.before != rule.after
+    assert all(rule[: rule._fields.index("counted_as")]) and rule.before != rule.after
     assert f"  {rule.name} " in index()
     explained = " ".join(explain(rule).split())
     assert rule.reason in explained and rule.remedy in explained

@@ -9,6 +9,7 @@ from enforcer.contracts.history.comparison import Comparison, Lineage
 from enforcer.core.config.loading import readable_config
 from enforcer.core.git.sides import commit_snapshot
 from enforcer.core.paths import EVIDENCE_FOLDER
+from enforcer.core.text import quoted
 from enforcer.rules.amendments.ledger import Ledger
 from enforcer.rules.amendments.statements import about_claim
 from enforcer.rules.evidence import phrasing
@@ -23,7 +24,8 @@ from enforcer.rules.evidence.collecting import (
 from enforcer.rules.evidence.freshness import Freshness
 from enforcer.rules.evidence.model import reaches
 from enforcer.rules.evidence.passes import Pass
-from enforcer.rules.evidence.store import ArtifactStore
+from enforcer.rules.evidence.store import ArtifactStore, StoredReceipt
+from enforcer.rules.evidence.verification import Verification
 
 
 class FileChecker:
@@ -68,7 +70,7 @@ class FileChecker:
         evidence, criterion, comparison = passing.evidence, passing.criterion, self._comparison
         has_fresh = self._has_fresh(passing, amendment)
         if evidence.stored and (evidence.ran_another_check or self._ran_an_unknown_project_check(evidence)):
-            evidence.flaws.append(_another_check(evidence.stored.path))
+            evidence.flaws.append(_another_check(evidence.stored))
         for flaw in evidence.flaws:
             # A bad artifact left from an earlier attempt does not outweigh a good new one. A bad receipt does.
             if not has_fresh or self._is_damage(flaw, evidence):
@@ -110,7 +112,7 @@ class FileChecker:
     def _check_old(self, passing: Pass) -> Pass:
         evidence = passing.evidence
         if evidence.stored and evidence.ran_another_check and _has_a_new_check(passing):
-            evidence.flaws.append(_another_check(evidence.stored.path))
+            evidence.flaws.append(_another_check(evidence.stored))
         damage = [flaw for flaw in evidence.flaws if self._is_damage(flaw, evidence)]
         if damage or not evidence.files:
             return self._check_loss(passing, damage)
@@ -164,8 +166,9 @@ class FileChecker:
         return [path for path in before.artifacts if path in placed and path not in self._changed]
 
 
-def _another_check(receipt: str) -> EvidenceFlaw:
-    return EvidenceFlaw(STALE, receipt, "records a check other than its own", True)
+def _another_check(stored: StoredReceipt) -> EvidenceFlaw:
+    ran = Verification((stored.receipt and stored.receipt.verification) or {}, "command").summary
+    return EvidenceFlaw(STALE, stored.path, f"records a check other than its own, {quoted(ran)}", True)
 
 
 def _was_moved(passing: Pass) -> bool:

@@ -8,6 +8,7 @@ import yaml
 from enforcer.rules.gates.verdicts import run_gates
 from enforcer.rules.lint.request import split_request
 from enforcer.traces.model import Step, Trace
+from tests.support.places import ROOT
 
 HERE = Path(__file__).parent
 
@@ -25,4 +26,4 @@ def test_the_documented_figures(group, title):
     counted = sum(len(split_request(case["request"])) == case["things"] for case in cases)
     row = f"| {title} | {len(cases)} | {hits} | {alarms} | {counted} |"
     print(row)
-    assert row in (HERE.parents[1] / "docs/gates.md").read_text(encoding="utf-8")
+    assert row in (ROOT / "docs/gates.md").read_text(encoding="utf-8")
