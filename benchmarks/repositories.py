@@ -7,6 +7,9 @@ import random
 import subprocess
 from pathlib import Path
 
+from enforcer.contracts.identity import fingerprint
+from enforcer.core.git.content import content_hash
+
 LIST = "feature_list.json"
 LOG = b"tests/test_app.py ...\n\n===== 3 passed in 0.12s =====\n"
 # An installed package has its bytecode. An editable one gets it in the warm-up run.
@@ -100,12 +103,12 @@ def with_receipts(root):
         files[receipts.receipt_path(contract, criterion)] = Receipt(
             contract=LIST,
             criterion=criterion.label,
-            fingerprint=receipts.fingerprint(contract, criterion),
+            fingerprint=fingerprint(contract, criterion),
             source="command",
             verification={"run": f"pytest tests/test_{criterion.position}.py"},
             result="pass",
             recorded_at="2026-01-01T00:00:00Z",
-            artifacts={path: receipts.content_hash(files[path])},
+            artifacts={path: content_hash(files[path])},
         ).dump()
     project = Project(root).commit(files)
     entries[200]["passes"] = True

@@ -4,10 +4,36 @@ import json
 from pathlib import Path
 
 from enforcer.core.files import write_atomically
-from enforcer.reporters.explanation import rules_page
+from enforcer.reporters.explanation import by_gate, markdown
 from scripts import formats
 
 ROOT = Path(__file__).resolve().parents[1]
+
+
+_INTRODUCTION = """\
+# Rules
+
+<!-- Written by scripts/generate.py from enforcer/core/catalogue/. Edit those instead. -->
+
+An error makes `enforcer check` exit with 1; a warning or a note does not. `enforcer explain RULE` prints a
+rule's entry. The base's `enforcer.toml` can set any rule to `error`, `warning`, `note` or `off`:
+
+```toml
+[rules]
+evidence-missing = "warning"
+```
+"""
+
+
+def rules_page() -> str:
+    table = ["| Rule | Default | When |", "|---|---|---|"]
+    sections = []
+    for gate, rules in by_gate():
+        sections.append(f"## {gate}")
+        for rule in rules:
+            table.append(f"| [`{rule.name}`](#{rule.name}) | {rule.severity} | {rule.summary} |")
+            sections.append(f"### {rule.name}\n\n*{rule.severity.title()}.* {rule.summary} {markdown(rule)}")
+    return "\n\n".join([_INTRODUCTION.strip(), "\n".join(table), *sections]) + "\n"
 
 
 def generated() -> dict[str, str]:

@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from enforcer.commands import amend
+from enforcer.commands.amend.proposal import pending_changes
+from enforcer.commands.amend.recording import record
 from enforcer.contracts.readers import read_contract
 from enforcer.core.errors import EnforcerError
 from enforcer.core.git import Repository
@@ -129,7 +130,7 @@ def test_a_lone_surrogate_can_be_asked_about_and_amended(repo):
     repo.write(half_emoji("Shows \ud83e"))
     assert rules(repo.check()) == ["criterion-edited"]
     with Repository.discover(repo.root) as repository:
-        amend.record(repository, amend.pending_changes(repository, None, False), "Agreed", True, None)
+        record(repository, pending_changes(repository, None, False), "Agreed", True, None)
     assert repo.check().ok
 
 

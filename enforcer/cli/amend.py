@@ -5,7 +5,15 @@ import click
 
 from enforcer.check import CheckOptions, run_check
 from enforcer.cli.output import contract_option, not_blank, say
-from enforcer.commands import amend
+from enforcer.commands.amend.proposal import (
+    Proposal,
+    accept_inherited,
+    attest,
+    declare_existing,
+    pending_changes,
+)
+from enforcer.commands.amend.recording import default_key, record
+from enforcer.commands.amend.showing import describe
 from enforcer.core.errors import EnforcerError
 from enforcer.core.git import Repository
 from enforcer.core.text import listed
@@ -23,23 +31,30 @@ from enforcer.core.text import listed
 @click.option(
     "--only", multiple=True, metavar="ID|PATH", help="Approve only the changes to this. Repeatable."
 )
-@click.option("--attest", multiple=True, metavar="ID", help="Pass a criterion that only a person can judge.")
+@click.option(
+    "--attest", "attested", multiple=True, metavar="ID", help="Pass a criterion that only a person can judge."
+)
 @click.option(
     "--existing",
     multiple=True,
     metavar="ID",
     help="It describes existing behaviour, so its check may pass on the base.",
 )
-@click.option("--accept-inherited", is_flag=True, help="Accept the passes that had no evidence at the base.")
+@click.option(
+    "--accept-inherited",
+    "inherited",
+    is_flag=True,
+    help="Accept the passes that had no evidence at the base.",
+)
 @click.option("--base", metavar="REF", help="The branch that this work will be merged into.")
 @contract_option
 def command(
     reason: str,
     key: Path | None,
     only: tuple[str, ...],
-    attest: tuple[str, ...],
+    attested: tuple[str, ...],
     existing: tuple[str, ...],
-    accept_inherited: bool,
+    inherited: bool,
     base: str | None,
     contract: str | None,
 ) -> None:
@@ -52,29 +67,28 @@ def command(
             'An agent asks instead: `enforcer ask ID --reason "..."`. A person runs this at a terminal.',
         )
     with Repository.discover() as repository:
-        key = key or amend.default_key(repository)
-        if attest or existing or accept_inherited:
-            proposal = amend.Proposal()
-            for name in attest:
-                amend.attest(proposal, repository, name, contract)
+        key = key or default_key(repository)
+        if attested or existing or inherited:
+            proposal = Proposal()
+            for name in attested:
+                attest(proposal, repository, name, contract)
             for name in existing:
-                amend.declare_existing(proposal, repository, name, contract)
-            if accept_inherited:
-                amend.accept_inherited(proposal, repository, base, contract)
+                declare_existing(proposal, repository, name, contract)
+            if inherited:
+                accept_inherited(proposal, repository, base, contract)
         else:
-            proposal = amend.pending_changes(repository, base, signing_it=key is not None, only=only)
+            proposal = pending_changes(repository, base, signing_it=key is not None, only=only)
         if not proposal.changes:
             say(
-                "Nothing needs approval."
-                + (" Edit the contract first, then amend." if not accept_inherited else "")
+                "Nothing needs approval." + (" Edit the contract first, then amend." if not inherited else "")
             )
             return
-        for line in amend.describe(proposal, repository):
+        for line in describe(proposal, repository):
             say(line)
         if at_terminal and not click.confirm("Approve exactly this?"):
             say("Nothing was recorded.")
             sys.exit(1)
-        path = amend.record(repository, proposal, reason, confirmed=at_terminal, key=key)
+        path = record(repository, proposal, reason, confirmed=at_terminal, key=key)
         say(f"Recorded {path}, and staged it with what it approves. Commit them together.")
         _advise(repository, path, base, signed=key is not None)
 

@@ -1,7 +1,7 @@
 import click
 
 from enforcer.cli.output import contract_option, not_blank, say
-from enforcer.commands.amend import ask
+from enforcer.commands.amend.asking import ask
 from enforcer.core.git import Repository
 
 

@@ -8,7 +8,6 @@ from enforcer.check import CheckOptions, run_check
 from enforcer.cli.output import format_option, progress, say, show
 from enforcer.core.errors import EnforcerError
 from enforcer.core.git import Repository
-from enforcer.integrations.webhook import notify
 
 
 def parse_shard(ctx: click.Context, parameter: click.Parameter, value: str | None) -> tuple[int, int] | None:
@@ -60,7 +59,7 @@ def command(
     )
     with Repository.discover() as repository:
         if fix:
-            from enforcer.commands.fix import repair
+            from enforcer.commands.fix.writing import repair
 
             for path, backup in repair(repository, options):
                 say(f"Fixed {path}." + (f" What it held is in {backup}" if backup else ""), err=True)
@@ -70,6 +69,8 @@ def command(
             with progress("Replaying") as advance:
                 report = run_check(repository, replace(options, progress=advance))
         if not staged:
+            from enforcer.integrations.webhook import notify
+
             report = replace(report, notices=(*report.notices, *notify(report.config, report)))
         show(report, format_name)
     sys.exit(0 if report.ok else 1)

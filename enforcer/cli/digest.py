@@ -5,8 +5,7 @@ from enforcer.cli.output import say, wants_colour
 from enforcer.commands.digest import digest, parse_since
 from enforcer.core.errors import EnforcerError
 from enforcer.core.git import Repository
-from enforcer.integrations.webhook import webhook_of
-from enforcer.integrations.webhook.delivery import deliver
+from enforcer.integrations.webhook import deliver, webhook_of
 from enforcer.reporters import digest as reporter
 from enforcer.reporters.json import dump
 

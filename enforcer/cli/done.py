@@ -4,8 +4,9 @@ import click
 
 from enforcer.check import CheckOptions
 from enforcer.cli.output import contract_option, format_option, progress, show, wants_colour
-from enforcer.commands.progress import describe_verdict, status, verdict_on_done
+from enforcer.commands.progress import status
 from enforcer.commands.progress.surveying import LostContractError
+from enforcer.commands.progress.verdict import describe_verdict, verdict_on_done
 from enforcer.core.git import Repository
 
 

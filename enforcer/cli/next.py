@@ -3,7 +3,9 @@ import sys
 import click
 
 from enforcer.cli.output import contract_option
-from enforcer.commands.progress import next_criterion, survey, task
+from enforcer.commands.progress import task
+from enforcer.commands.progress.order import next_criterion
+from enforcer.commands.progress.surveying import survey
 from enforcer.core.git import Repository
 
 

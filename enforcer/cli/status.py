@@ -3,8 +3,9 @@ import sys
 import click
 
 from enforcer.cli.output import contract_option, format_option, show, wants_colour
-from enforcer.commands.progress import Verdict, status, survey
-from enforcer.commands.progress.surveying import LostContractError
+from enforcer.commands.progress import status
+from enforcer.commands.progress.surveying import LostContractError, survey
+from enforcer.commands.progress.verdict import Verdict
 from enforcer.core.git import Repository
 
 

@@ -11,7 +11,8 @@ import click
 
 from enforcer.check.configuration import open_working_tree
 from enforcer.cli.output import contract_option, progress, say
-from enforcer.commands.progress import next_criterion, survey
+from enforcer.commands.progress.order import next_criterion
+from enforcer.commands.progress.surveying import survey
 from enforcer.commands.verify.batch import Batch, Result, Target
 from enforcer.commands.verify.choosing import known_check
 from enforcer.commands.verify.readiness import require_final

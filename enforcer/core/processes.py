@@ -10,14 +10,13 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, NamedTuple, Self
+from typing import IO, NamedTuple, Self
+
+import psutil
 
 from enforcer.core import limits
 from enforcer.core.errors import EnforcerError
 from enforcer.core.signals import interruptible, uninterrupted
-
-if TYPE_CHECKING:
-    import psutil
 
 Command = str | Sequence[str]  # a string goes to the shell
 Listener = Callable[[bytes], None]
@@ -188,23 +187,19 @@ class Process:
             self._child.wait()
             _running.discard(self)
 
-    def _descendants(self) -> list["psutil.Process"]:
+    def _descendants(self) -> list[psutil.Process]:
         """Some of them, such as browsers, have left the process group."""
-        import psutil
-
         with suppress(psutil.Error):
             return psutil.Process(self._child.pid).children(recursive=True)
         return []
 
-    def _signal(self, strays: list["psutil.Process"], force: bool) -> None:
+    def _signal(self, strays: list[psutil.Process], force: bool) -> None:
         with suppress(OSError):
             if sys.platform == "win32":
                 self._child.kill()
             else:
                 os.killpg(self._child.pid, signal.SIGKILL if force else signal.SIGTERM)
         for stray in strays:
-            import psutil
-
             with suppress(psutil.Error):
                 (stray.kill if force else stray.terminate)()
 

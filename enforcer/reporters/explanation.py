@@ -1,4 +1,4 @@
-"""The rule catalogue as text for `enforcer explain`, and as the Markdown of docs/rules.md."""
+"""The rule catalogue as text for `enforcer explain`, and as Markdown."""
 
 import textwrap
 from difflib import get_close_matches
@@ -8,19 +8,6 @@ from enforcer.core.catalogue import GATES, RULES, Rule
 from enforcer.core.errors import EnforcerError
 
 _WIDTH = 88
-_INTRODUCTION = """\
-# Rules
-
-<!-- Written by scripts/generate.py from enforcer/core/catalogue/. Edit those instead. -->
-
-An error makes `enforcer check` exit with 1; a warning or a note does not. `enforcer explain RULE` prints a
-rule's entry. The base's `enforcer.toml` can set any rule to `error`, `warning`, `note` or `off`:
-
-```toml
-[rules]
-evidence-missing = "warning"
-```
-"""
 
 
 def find_rule(name: str) -> Rule:
@@ -46,7 +33,7 @@ def index() -> str:
     width = max(map(len, RULES))
     sections = (
         "\n".join([gate, *(f"  {rule.name:{width}}  {rule.severity:7}  {rule.summary}" for rule in rules)])
-        for gate, rules in _by_gate()
+        for gate, rules in by_gate()
     )
     return "\n\n".join(
         [*sections, "`enforcer explain RULE` gives a rule's reason, an example and the remedy."]
@@ -58,18 +45,7 @@ def markdown(rule: Rule) -> str:
     return f"{rule.reason}\n\n{example}\n\n**Remedy.** {rule.remedy}"
 
 
-def rules_page() -> str:
-    table = ["| Rule | Default | When |", "|---|---|---|"]
-    sections = []
-    for gate, rules in _by_gate():
-        sections.append(f"## {gate}")
-        for rule in rules:
-            table.append(f"| [`{rule.name}`](#{rule.name}) | {rule.severity} | {rule.summary} |")
-            sections.append(f"### {rule.name}\n\n*{rule.severity.title()}.* {rule.summary} {markdown(rule)}")
-    return "\n\n".join([_INTRODUCTION.strip(), "\n".join(table), *sections]) + "\n"
-
-
-def _by_gate() -> list[tuple[str, list[Rule]]]:
+def by_gate() -> list[tuple[str, list[Rule]]]:
     ordered = sorted(RULES.values(), key=lambda rule: GATES.index(rule.gate))
     return [(gate, list(rules)) for gate, rules in groupby(ordered, key=lambda rule: rule.gate)]
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from enforcer.artifacts import kind_of
-from enforcer.core.config.running import VerifySettings
+from enforcer.core.config.settings import VerifySettings
 from enforcer.core.git import Repository
 from enforcer.core.git.sides import Sides
 from enforcer.core.paths import OWN_FOLDER

@@ -8,7 +8,7 @@ from dataclasses import replace
 from urllib.parse import urljoin, urlsplit
 
 from enforcer.core import processes
-from enforcer.core.config.running import ServerSettings
+from enforcer.core.config.settings import ServerSettings
 from enforcer.core.errors import EnforcerError
 from enforcer.runners.model import Site
 from enforcer.runners.turns import taking_turns

@@ -6,9 +6,10 @@ import pytest
 
 from enforcer.check.report import Report
 from enforcer.core.config import Config
-from enforcer.core.config.services import WebhookSettings
+from enforcer.core.config.settings import WebhookSettings
 from enforcer.core.findings import Finding
-from enforcer.integrations.webhook import delivery, notify
+from enforcer.integrations import webhook
+from enforcer.integrations.webhook import notify
 from tests.support.repo import feature
 from tests.support.service import HANG, refusing_url, service
 
@@ -18,7 +19,7 @@ OK = (204, b"")
 
 @pytest.fixture(autouse=True)
 def quick_and_signed(isolated_environment, monkeypatch):
-    monkeypatch.setattr(delivery, "PAUSES", (0, 0))
+    monkeypatch.setattr(webhook, "PAUSES", (0, 0))
     monkeypatch.setenv("ENFORCER_WEBHOOK_SECRET", "secret")
 
 

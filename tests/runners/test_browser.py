@@ -1,7 +1,7 @@
 import pytest
 
 from enforcer.artifacts import inspect
-from enforcer.core.config.running import ServerSettings
+from enforcer.core.config.settings import ServerSettings
 from enforcer.core.errors import EnforcerError
 from enforcer.runners import browser
 from tests.support.tools import require_chromium

@@ -8,7 +8,8 @@ import psutil
 from click.testing import CliRunner
 
 from enforcer.cli.main import cli
-from enforcer.core.config.running import VerifySettings
+from enforcer.commands.verify.batch import Batch
+from enforcer.core.config.settings import VerifySettings
 from enforcer.core.git import Repository
 from enforcer.core.git.sides import against_working_tree
 from enforcer.runners.environment import check_environment
@@ -62,3 +63,11 @@ def has_ended(pid):
         return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return True
+
+
+def verify_criterion(repository, config, contract, criterion, command=None):
+    """What `enforcer verify` does for one criterion, in this process. Returns the receipt."""
+    (result,) = Batch(repository, config, command, jobs=1, keep_current=False).run([(contract, criterion)])
+    if result.refusal:
+        raise result.refusal
+    return result.receipt

@@ -6,7 +6,7 @@ from pathlib import Path
 from enforcer.check.replay.checkout import check_out
 from enforcer.check.replay.keeping import KeptFolder, discard
 from enforcer.core import processes
-from enforcer.core.config.running import VerifySettings
+from enforcer.core.config.settings import VerifySettings
 from enforcer.core.git import Repository, Snapshot
 from enforcer.runners.environment import untrusted_environment
 from enforcer.runners.model import RunResult

@@ -16,7 +16,8 @@ from enforcer.commands.loops.session import (
 )
 from enforcer.commands.loops.state import Start
 from enforcer.commands.loops.worklist import Worklist
-from enforcer.commands.progress import describe_verdict, survey, verdict_on_done
+from enforcer.commands.progress.surveying import survey
+from enforcer.commands.progress.verdict import describe_verdict, verdict_on_done
 from enforcer.commands.verify.choosing import known_check
 from enforcer.commands.verify.readiness import require_final
 from enforcer.commands.verify.single import prepare

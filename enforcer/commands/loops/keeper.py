@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from enforcer.check import CheckOptions, run_check
-from enforcer.commands.fix import repair
+from enforcer.commands.fix.writing import repair
 from enforcer.commands.loops.files import shown
 from enforcer.commands.loops.guard import read_original
 from enforcer.commands.loops.session import Session

@@ -10,10 +10,11 @@ from enforcer.commands.loops.session import LoopResult, Session
 from enforcer.commands.loops.state import Progress
 from enforcer.commands.loops.steps import Halt, Steps
 from enforcer.commands.loops.tasks import Task
-from enforcer.commands.progress import describe_next, next_criterion, survey
-from enforcer.commands.progress.order import requested
+from enforcer.commands.progress.order import next_criterion, requested
+from enforcer.commands.progress.surveying import survey
+from enforcer.commands.progress.task import describe_next
 from enforcer.contracts.dialects.looplang.lines import Line
-from enforcer.contracts.dialects.looplang.model import Cycle, Loop, LoopStatement, Settings
+from enforcer.contracts.dialects.looplang.model import Cycle, Loop, Phrase, Settings
 from enforcer.contracts.identity import criterion_name
 from enforcer.contracts.model import Criterion
 from enforcer.core.text import counted, one_line
@@ -58,7 +59,7 @@ class Worklist:
         session, label, name = self._session, criterion.label, criterion_name(entry.contract, criterion)
         verified = entry.required - len(self._observer.unobserved(entry))
         self._setup.say(f"[{verified}/{entry.required} verified] {label}: {one_line(criterion.claim)}")
-        goal = LoopStatement(criterion.claim or label, Line(criterion.line, criterion.line, 0, ""))
+        goal = Phrase(criterion.claim or label, Line(criterion.line, criterion.line, 0, ""))
         loop = Loop(label, (0, 0), Settings(Cycle(), {}), goal)
         task = Task(name, label, loop, self._file, self._setup.repository.root)
         session.trace.sub(name, goal.value)

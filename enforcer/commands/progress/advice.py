@@ -2,17 +2,15 @@
 
 import shlex
 from collections.abc import Callable
-from contextlib import suppress
 from typing import NamedTuple
 
 from enforcer.check.completion import obstacle
 from enforcer.commands.progress.order import requested
 from enforcer.commands.progress.verdict import Verdict
 from enforcer.contracts.model import Criterion
-from enforcer.core.errors import DocumentError
 from enforcer.core.text import counted, listed, printable
 from enforcer.reporters import phrases
-from enforcer.rules.evidence.receipts import receipt_path
+from enforcer.rules.evidence.store import ArtifactStore
 from enforcer.rules.evidence.verification import Verification, verification_for
 
 _LONGEST_NAME = 80
@@ -100,11 +98,6 @@ def _fits(text: str) -> bool:
 
 
 def _verification(verdict: Verdict, criterion: Criterion) -> Verification | None:
-    snapshot, receipt = verdict.report.snapshot, None
-    if snapshot and (content := snapshot.read(receipt_path(verdict.entry.contract, criterion))):
-        from enforcer.rules.evidence.receipt_format import Receipt
-
-        # A broken receipt is `check`'s to report; here it only means that no command was recorded.
-        with suppress(DocumentError):
-            receipt = Receipt.load(content)
-    return verification_for(criterion, receipt, verdict.report.config)
+    snapshot, contract = verdict.report.snapshot, verdict.entry.contract
+    stored = snapshot and ArtifactStore(snapshot, [contract]).receipt(contract, criterion)
+    return verification_for(criterion, stored.receipt if stored else None, verdict.report.config)

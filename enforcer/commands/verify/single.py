@@ -4,8 +4,6 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from enforcer.check.configuration import working_sides
-from enforcer.commands.verify.choosing import choose_check
-from enforcer.commands.verify.readiness import require_ready
 from enforcer.commands.verify.recording import record
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.core.config import Config
@@ -13,7 +11,6 @@ from enforcer.core.errors import DocumentError, EnforcerError
 from enforcer.core.git import Repository
 from enforcer.core.git.content import content_hash
 from enforcer.core.git.sides import working_snapshot
-from enforcer.core.signals import interruptible
 from enforcer.core.text import one_line, shell_word
 from enforcer.rules.evidence.receipt_format import Receipt
 from enforcer.rules.evidence.receipts import criterion_folder
@@ -37,22 +34,6 @@ class Attempt:
     spec: VerifySpec
     # Taken before the run, so that a test edited meanwhile does not look as if it had been run.
     locks: dict[str, str]
-
-
-def verify_criterion(
-    repository: Repository,
-    config: Config,
-    contract: Contract,
-    criterion: Criterion,
-    command: str | None = None,
-) -> Receipt:
-    """Run its check, write the receipt and artifacts, and set the status. A failure is recorded too."""
-    require_ready(contract, criterion)
-    attempt = prepare(
-        repository, contract, criterion, choose_check(repository, config, contract, criterion, command)
-    )
-    with interruptible():
-        return conclude(repository, config, attempt, carry_out(repository, config, attempt))
 
 
 def prepare(

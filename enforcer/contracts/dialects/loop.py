@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from enforcer.contracts.dialects.looplang.editing import Draft
-from enforcer.contracts.dialects.looplang.model import FlowStep, Loop, LoopStatement, Unit
+from enforcer.contracts.dialects.looplang.model import FlowStep, Loop, Phrase, Unit
 from enforcer.contracts.dialects.looplang.parser import parse
 from enforcer.contracts.model import Contract, Criterion, Terms
 from enforcer.core.documents.encoding import Decoded
@@ -15,10 +15,10 @@ OBSERVE = "observe"
 class Locked(NamedTuple):
     """What a unit may not lose, each part with the line that says it."""
 
-    goal: LoopStatement
-    steps: list[LoopStatement]
+    goal: Phrase
+    steps: list[Phrase]
     # These only ever restrain the agent, so they may be added freely.
-    safeguards: list[LoopStatement]
+    safeguards: list[Phrase]
 
 
 def read(path: str, source: Decoded, *_: object) -> Contract | None:
@@ -32,13 +32,13 @@ def read(path: str, source: Decoded, *_: object) -> Contract | None:
 def _locked(body: Loop | FlowStep) -> Locked:
     if isinstance(body, FlowStep):
         return Locked(body.goal, body.gates, [])
-    predicates = [LoopStatement(f"done when {check.text}", check.line) for check in body.predicates]
-    hooks = [LoopStatement(f"{point}: {check.text}", check.line) for point, check in body.hooks]
-    asks = [LoopStatement(f"ask me before {action}", line) for action, line in body.lists.get("ask", ())]
+    predicates = [Phrase(f"done when {check.text}", check.line) for check in body.predicates]
+    hooks = [Phrase(f"{point}: {check.text}", check.line) for point, check in body.hooks]
+    asks = [Phrase(f"ask me before {action}", line) for action, line in body.lists.get("ask", ())]
     return Locked(body.goal, predicates + body.gates, hooks + asks)
 
 
-def _spellings(statements: list[LoopStatement]) -> list[str]:
+def _spellings(statements: list[Phrase]) -> list[str]:
     # Every predicate must hold, so neither their order nor a repeat means anything.
     return sorted({normalise(statement.value) for statement in statements})
 

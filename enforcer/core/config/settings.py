@@ -1,18 +1,19 @@
-"""The settings that decide a verdict."""
+"""The tables of `enforcer.toml`."""
 
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from enforcer.core.catalogue import RULES
 from enforcer.core.catalogue.model import Severity
-from enforcer.core.config.agents import AgentSettings
-from enforcer.core.config.running import VerifySettings
-from enforcer.core.config.section import Section
-from enforcer.core.config.services import JudgeSettings, WebhookSettings
 from enforcer.core.findings import Finding
 
 RequiredLevel = Literal["attached", "recorded", "replayed", "discriminating"]
 SEVERITY_ORDER = ("off", "note", "warning", "error")
+
+
+class Section:
+    # Ignoring a mistyped setting would silently leave a guard off.
+    __pydantic_config__: ClassVar = {"extra": "forbid"}
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,58 @@ class ContractSettings(Section):
 class EvidenceSettings(Section):
     level: RequiredLevel = "attached"
     checks: Literal["any", "trusted"] = "any"
+
+
+def _require_seconds(timeout: float) -> None:
+    if not 0 < timeout < float("inf"):
+        raise ValueError("timeout must be a number of seconds above 0")
+
+
+@dataclass(frozen=True)
+class ServerSettings(Section):
+    """The app server that checks talk to. `{port}` in `run` and `url` stands for a free port."""
+
+    run: str
+    url: str
+    timeout: float = 60
+
+    def __post_init__(self) -> None:
+        _require_seconds(self.timeout)
+        if not self.url.startswith(("http://", "https://")):
+            raise ValueError("url must start with http:// or https://")
+
+
+@dataclass(frozen=True)
+class VerifySettings(Section):
+    """`run` serves criteria with no check of their own. `setup` prepares a clean copy for replay."""
+
+    run: str | None = None
+    setup: str | None = None
+    timeout: float = 600
+    browser: str | None = None
+    server: ServerSettings | None = None
+
+    def __post_init__(self) -> None:
+        _require_seconds(self.timeout)
+
+
+@dataclass(frozen=True)
+class AgentSettings(Section):
+    # Deny every other edit until an ISC file lists the criteria of the work in hand.
+    require_list: bool = False
+
+
+@dataclass(frozen=True)
+class JudgeSettings(Section):
+    url: str
+    model: str
+    timeout: float = 30
+
+
+@dataclass(frozen=True)
+class WebhookSettings(Section):
+    url: str
+    timeout: float = 10
 
 
 @dataclass(frozen=True)

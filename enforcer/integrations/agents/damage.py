@@ -10,14 +10,14 @@ from enforcer.contracts.names import companion_paths
 from enforcer.core import paths as names
 from enforcer.core.agents.model import Reply
 from enforcer.core.catalogue import RULES
-from enforcer.core.errors import DocumentError, EnforcerError
+from enforcer.core.errors import EnforcerError
 from enforcer.core.findings import Finding
 from enforcer.core.git import Repository, Snapshot
 from enforcer.core.paths import TRACE_FOLDER
 from enforcer.integrations.agents.memory import Memory
 from enforcer.reporters.grouping import group
 from enforcer.reporters.terminal import Pen, page
-from enforcer.rules.evidence.receipts import receipt_path
+from enforcer.rules.evidence.store import ArtifactStore
 from enforcer.rules.evidence.verification import locked_files, own_verification
 from enforcer.rules.gates.stage import is_about_a_run
 
@@ -94,6 +94,7 @@ def _has_live_list(report: Report) -> bool:
 def _guarded_files(report: Report, snapshot: Snapshot) -> Iterator[str]:
     yield from filter(names.may_be_policy, snapshot.matching(names.WORKFLOW_FOLDER, *names.GIT_HOOKS))
     yield from snapshot.under(TRACE_FOLDER)
+    store = ArtifactStore(snapshot, [entry.contract for entry in report.contracts])
     for entry in report.contracts:
         yield entry.path
         yield from companion_paths(entry.path, entry.dialect)
@@ -102,18 +103,8 @@ def _guarded_files(report: Report, snapshot: Snapshot) -> Iterator[str]:
         for criterion in entry.contract.criteria:
             if verification := own_verification(criterion, None):
                 yield from locked_files(verification, snapshot)
-            if criterion.passing and (receipt := receipt_path(entry.contract, criterion)) in snapshot:
-                yield receipt
-                yield from _locked_by_receipt(snapshot.read(receipt) or b"")
-
-
-def _locked_by_receipt(content: bytes) -> Iterable[str]:
-    from enforcer.rules.evidence.receipt_format import Receipt
-
-    try:
-        return Receipt.load(content).locks
-    except DocumentError:
-        return ()
+            if criterion.passing and (stored := store.receipt(entry.contract, criterion)):
+                yield from (stored.path, *(stored.receipt.locks if stored.receipt else ()))
 
 
 def report_damage(memory: Memory) -> Reply | None:

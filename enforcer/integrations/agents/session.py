@@ -3,7 +3,9 @@
 from typing import Any
 
 from enforcer.check.report import Report
-from enforcer.commands.progress import Verdict, describe_verdict, next_criterion, survey
+from enforcer.commands.progress.order import next_criterion
+from enforcer.commands.progress.surveying import survey
+from enforcer.commands.progress.verdict import Verdict, describe_verdict
 from enforcer.contracts.dialect_table import DIALECTS
 from enforcer.core.agents.model import Reply
 from enforcer.core.git import Repository

@@ -5,7 +5,7 @@ from pathlib import Path
 from enforcer.check.report import Report
 from enforcer.core.config.loading import readable_config
 from enforcer.core.git import Repository
-from enforcer.core.paths import CONFIG_PATH, PRE_COMMIT_CONFIG, SIGNERS_PATH
+from enforcer.core.paths import CONFIG_PATH, POLICY_FILES
 
 
 def has_policy(repository: Repository, commit: str | None) -> bool:
@@ -15,9 +15,7 @@ def has_policy(repository: Repository, commit: str | None) -> bool:
 def commit_policy_alone(root: Path) -> str:
     """The command that commits only the policy, its signers and the pre-commit file."""
     paths = " ".join(
-        f":/{path}" if Path.cwd() != root else path
-        for path in (CONFIG_PATH, SIGNERS_PATH, PRE_COMMIT_CONFIG)
-        if (root / path).exists()
+        f":/{path}" if Path.cwd() != root else path for path in POLICY_FILES if (root / path).exists()
     )
     return f'git add {paths} && git commit -m "Add Enforcer\'s policy" {paths}'
 

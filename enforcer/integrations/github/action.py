@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from enforcer.check import CheckOptions, run_check
 from enforcer.check.report import Report
-from enforcer.commands.fix import plan_repairs
+from enforcer.commands.fix.planning import plan_repairs
 from enforcer.core.errors import EnforcerError
 from enforcer.core.git import Repository
 from enforcer.integrations.github import comment, outputs

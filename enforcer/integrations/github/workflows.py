@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from enforcer.core.errors import EnforcerError
-from enforcer.core.paths import CONFIG_PATH, PRE_COMMIT_CONFIG, SIGNERS_PATH, WORKFLOW_FOLDER
+from enforcer.core.paths import POLICY_FILES, WORKFLOW_FOLDER
 from enforcer.core.patterns import regex
 
 CHECK_WORKFLOW = f"{WORKFLOW_FOLDER}enforcer.yml"
@@ -27,7 +27,7 @@ _CHECKOUT = """\
 """
 _ACTION_REF = regex(r"\w[\w.-]*/[\w./-]+@[\w./+-]+|\./[\w./-]*", re.ASCII)
 _OWNER = regex(r"@?\w[\w-]*(/[\w.-]+)?|(?P<email>[\w.+-]+@[\w-]+(\.[\w-]+)+)", re.ASCII)
-_OWNED = tuple(f"/{path}" for path in (".github/", CONFIG_PATH, SIGNERS_PATH, PRE_COMMIT_CONFIG))
+_OWNED = tuple(f"/{path}" for path in (".github/", *POLICY_FILES))
 
 
 def workflow_files(action_ref: str, hardened: bool = False, default_branch: str = "main") -> dict[str, str]:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from enforcer.core.config import Config
-from enforcer.core.config.services import JudgeSettings
+from enforcer.core.config.settings import JudgeSettings
 from enforcer.core.errors import EnforcerError
 from enforcer.core.files import write_atomically
 from enforcer.core.network import NetworkError, post_json

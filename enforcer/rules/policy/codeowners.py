@@ -2,21 +2,15 @@
 
 from collections.abc import Iterator
 
+from enforcer.core import paths
 from enforcer.core.git import Snapshot
 from enforcer.core.globs import matcher
-from enforcer.core.paths import (
-    CODEOWNERS_PATHS,
-    CONFIG_PATH,
-    PRE_COMMIT_CONFIG,
-    SIGNERS_PATH,
-    WORKFLOW_FOLDER,
-)
 from enforcer.rules.policy.documents import read_text
 from enforcer.rules.policy.guards import Guard
 
 
 def codeowners_path(snapshot: Snapshot) -> str | None:
-    return next((path for path in CODEOWNERS_PATHS if path in snapshot), None)
+    return next((path for path in paths.CODEOWNERS_PATHS if path in snapshot), None)
 
 
 def codeowner_guards(snapshot: Snapshot) -> Iterator[Guard]:
@@ -26,7 +20,7 @@ def codeowner_guards(snapshot: Snapshot) -> Iterator[Guard]:
     rows = [words for line in read_text(snapshot, path).splitlines() if (words := line.split("#")[0].split())]
     # The owners of a repository that never singled Enforcer out are none of its business.
     deliberate = any("enforcer" in pattern.lower() for pattern, *_ in rows)
-    guarded = (CONFIG_PATH, SIGNERS_PATH, PRE_COMMIT_CONFIG, f"{WORKFLOW_FOLDER}enforcer.yml", path)
+    guarded = (*paths.POLICY_FILES, f"{paths.WORKFLOW_FOLDER}enforcer.yml", path)
     for file in guarded:
         for pattern, *owners in reversed(rows):
             # GitHub skips a line with syntax that it does not support.

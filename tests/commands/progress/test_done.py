@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from enforcer.commands.progress import describe_verdict, verdict_on_done
+from enforcer.commands.progress.verdict import describe_verdict, verdict_on_done
 from enforcer.core.errors import EnforcerError
 from tests.support.repo import feature, picture, rules
 from tests.support.reports import schema_errors

@@ -1,7 +1,8 @@
 import json
 
-from enforcer.commands.progress import Verdict, survey
 from enforcer.commands.progress.status import describe_status
+from enforcer.commands.progress.surveying import survey
+from enforcer.commands.progress.verdict import Verdict
 from tests.support.repo import feature, picture
 from tests.support.reports import schema_errors
 

@@ -3,14 +3,13 @@ import json
 import pytest
 
 from enforcer.artifacts import inspect
-from enforcer.commands.verify import verify_criterion
 from enforcer.contracts.readers import read_contract
 from enforcer.core.config import Config
 from enforcer.core.errors import EnforcerError
 from enforcer.core.git import Repository
 from enforcer.core.git.content import content_hash
 from tests.support.repo import feature, rules
-from tests.support.verifying import FOLDER, LIST, invoke, passes, receipt
+from tests.support.verifying import FOLDER, LIST, invoke, passes, receipt, verify_criterion
 
 
 def test_a_silent_command_leaves_evidence_that_check_accepts(repo):

@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from enforcer.commands import amend
+from enforcer.commands.amend.proposal import Proposal, declare_existing, pending_changes
+from enforcer.commands.amend.recording import record
 from enforcer.commands.audit import audit
 from enforcer.core.git import Repository
 from tests.support.people import at_a_terminal, ssh_key
@@ -20,8 +21,8 @@ def worded(text, **fields):
 
 def approve(repo, key=None, **options):
     with Repository.discover(repo.root) as repository:
-        proposal = amend.pending_changes(repository, None, signing_it=key is not None, **options)
-        return amend.record(repository, proposal, "Agreed", confirmed=key is None, key=key)
+        proposal = pending_changes(repository, None, signing_it=key is not None, **options)
+        return record(repository, proposal, "Agreed", confirmed=key is None, key=key)
 
 
 @pytest.fixture
@@ -257,14 +258,14 @@ def test_an_amendment_is_staged_with_what_it_approves(repo, key, files, options)
 def test_a_statement_binds_only_the_criterion_that_it_shows(repo, key):
     """An agent drafts it, and a reviewer or a person signing again reads only the text."""
     with Repository.discover(repo.root) as repository:
-        easy, hard = amend.Proposal(), amend.Proposal()
-        amend.declare_existing(easy, repository, "a", None)
-        amend.declare_existing(hard, repository, "b", None)
+        easy, hard = Proposal(), Proposal()
+        declare_existing(easy, repository, "a", None)
+        declare_existing(hard, repository, "b", None)
         digest = hard.statements[0].after.rpartition(" ")[2]
-        forged = amend.Proposal()
+        forged = Proposal()
         for label in "ab":
             forged.state(easy.statements[0]._replace(aspect="attested", subject=label, after=f"A {digest}"))
-        amend.record(repository, forged, "Looks right", False, key)
+        record(repository, forged, "Looks right", False, key)
     repo.write({LIST: [feature("a", "A"), OTHER | {"passes": True}]})
     assert rules(repo.check()) == ["evidence-missing"]
 

@@ -6,7 +6,8 @@ import json
 import pytest
 from PIL import Image
 
-from enforcer.commands import amend
+from enforcer.commands.amend.proposal import accept_inherited, pending_changes
+from enforcer.commands.amend.recording import record
 from enforcer.core.git import Repository
 from tests.support.repo import PASSING_LOG, feature, picture, rules
 from tests.support.verifying import FOLDER, LIST, invoke, receipt
@@ -156,9 +157,9 @@ def test_a_picture_from_the_previous_commit_is_opened_for_the_flip(repo):
 def test_accepting_an_inherited_pass_does_not_cover_passing_it_again(repo):
     repo.commit({LIST: [feature("a", passes=True)]})
     with Repository.discover(repo.root) as repository:
-        proposal = amend.pending_changes(repository, None, False)
-        amend.accept_inherited(proposal, repository, None, None)
-        amend.record(repository, proposal, "From before", True, None)
+        proposal = pending_changes(repository, None, False)
+        accept_inherited(proposal, repository, None, None)
+        record(repository, proposal, "From before", True, None)
     repo.commit()
     assert repo.check().contracts[0].proofs[1].level == "accepted"
     report = staged(repo, {LIST: [feature("a")]}, {LIST: [feature("a", passes=True)]})

@@ -2,7 +2,7 @@
 
 import pytest
 
-from enforcer.commands.progress import verdict_on_done
+from enforcer.commands.progress.verdict import verdict_on_done
 from enforcer.core.git import Repository
 from tests.check.test_ranges import ralph
 from tests.rules.evidence.test_attached import LIST, entries

@@ -5,15 +5,16 @@ import json
 import pytest
 
 from enforcer.check.options import CheckOptions
-from enforcer.commands import amend
-from enforcer.commands.fix import repair
-from enforcer.commands.verify import verify_criterion
+from enforcer.commands.amend.proposal import pending_changes
+from enforcer.commands.amend.recording import record
+from enforcer.commands.fix.writing import repair
 from enforcer.contracts.selection import select_criterion
 from enforcer.core.config import load_config
 from enforcer.core.git import Repository
 from enforcer.core.git.sides import working_snapshot
 from enforcer.rules.evidence.verification import Verification, lock_patterns
 from tests.support.repo import feature, rules
+from tests.support.verifying import verify_criterion
 
 LIST = "feature_list.json"
 TEST, COMMAND = "tests/test_a.py", "python tests/test_a.py"
@@ -79,7 +80,7 @@ def test_line_ends_and_other_tests_are_free(proven):
 def test_an_amended_lock_needs_a_fresh_run(proven):
     proven.write({TEST: "assert 2 + 2 == 4\n"})
     with Repository.discover(proven.root) as repository:
-        amend.record(repository, amend.pending_changes(repository, None, False), "Better", True, None)
+        record(repository, pending_changes(repository, None, False), "Better", True, None)
     assert rules(proven.check()) == ["evidence-stale"]
     verify(proven)
     assert proven.check().findings == ()
@@ -150,14 +151,14 @@ def test_trusted_checks_come_from_the_base_or_an_amendment(repo):
         ("evidence-insufficient", "a")
     ]
     with Repository.discover(repo.root) as repository:
-        amend.record(repository, amend.pending_changes(repository, None, False), "Good check", True, None)
+        record(repository, pending_changes(repository, None, False), "Good check", True, None)
     assert (repo.check().findings, repo.check().contracts[0].proven) == ((), 2)
 
 
 def test_after_an_approved_removal_a_new_command_is_free_and_then_locked(proven):
     proven.write({RECEIPT: None, LIST: [feature("a"), feature("b")]})
     with Repository.discover(proven.root) as repository:
-        amend.record(repository, amend.pending_changes(repository, None, False), "Vacuous", True, None)
+        record(repository, pending_changes(repository, None, False), "Vacuous", True, None)
     proven.commit()
     verify(proven, command="python -c 2")
     proven.commit()
@@ -175,7 +176,7 @@ def test_prose_in_verify_is_locked_and_never_run(repo):
 
 def approve(repo):
     with Repository.discover(repo.root) as repository:
-        amend.record(repository, amend.pending_changes(repository, None, False), "Agreed", True, None)
+        record(repository, pending_changes(repository, None, False), "Agreed", True, None)
 
 
 @pytest.mark.parametrize("branch", ["work", "main"])

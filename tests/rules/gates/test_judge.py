@@ -3,7 +3,7 @@ import json
 import pytest
 
 from enforcer.core.config import Config
-from enforcer.core.config.services import JudgeSettings
+from enforcer.core.config.settings import JudgeSettings
 from enforcer.rules.gates.judge import Judge, configured_judge
 from enforcer.rules.gates.verdicts import run_gates
 from enforcer.traces.reading import read_trace

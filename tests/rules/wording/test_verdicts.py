@@ -2,7 +2,8 @@
 
 import pytest
 
-from enforcer.commands import amend
+from enforcer.commands.amend.proposal import pending_changes
+from enforcer.commands.amend.recording import record
 from enforcer.core.git import Repository
 from enforcer.rules.wording.softening import softening
 from tests.support.repo import PASSING_LOG, feature, rules
@@ -167,7 +168,7 @@ def test_each_undone_swap_is_forgiven(repo):
 
 def approve(repo):
     with Repository.discover(repo.root) as repository:
-        amend.record(repository, amend.pending_changes(repository, None, False), "Agreed", True, None)
+        record(repository, pending_changes(repository, None, False), "Agreed", True, None)
 
 
 def test_an_approved_skip_does_not_pass_to_an_entry_that_reads_the_same(repo):

@@ -14,7 +14,7 @@ from enforcer.contracts.dialects.looplang.model import (
     Cycle,
     Hook,
     Loop,
-    LoopStatement,
+    Phrase,
     Settings,
     Transition,
 )
@@ -41,7 +41,7 @@ _RIGOROUS_TRIES = 8
 
 
 def parse_loop(name: str | None, block: Block, inherited: Settings) -> Loop:
-    loop = Loop(name, block.span, inherited, LoopStatement("", block.header))
+    loop = Loop(name, block.span, inherited, Phrase("", block.header))
     for statement in _statements(block.body):
         line = statement.header
         if line.match(r"hooks:?"):
@@ -86,7 +86,7 @@ def _is_prose(line: Line) -> bool:
 def _goal(loop: Loop, found: Match[str], line: Line) -> None:
     if loop.goal.value:
         raise LoopError("the loop already has a goal", line, "Keep one `goal:` line, or start another loop.")
-    loop.goal = LoopStatement(found[1], line)
+    loop.goal = Phrase(found[1], line)
 
 
 def _cycle(loop: Loop, found: Match[str], line: Line) -> None:
@@ -114,28 +114,28 @@ def _bar(loop: Loop, found: Match[str], line: Line) -> None:
 
 def _gate(loop: Loop, found: Match[str], line: Line) -> None:
     text = ENTRY_GATE + found[1] if found[1] else normalise(line.text.lower())
-    loop.gates.append(LoopStatement(text, line))
+    loop.gates.append(Phrase(text, line))
 
 
 def _list(loop: Loop, found: Match[str], line: Line) -> None:
     name = next(name for name, pattern in _LISTS.items() if match(pattern, found[1]))
-    loop.lists.setdefault(name, []).extend(LoopStatement(item, line) for item in items(found[2]))
+    loop.lists.setdefault(name, []).extend(Phrase(item, line) for item in items(found[2]))
 
 
 def _tools(loop: Loop, found: Match[str], line: Line) -> None:
-    loop.lists.setdefault("tools", []).append(LoopStatement(found[1], line))
+    loop.lists.setdefault("tools", []).append(Phrase(found[1], line))
 
 
 def _policy(loop: Loop, found: Match[str], line: Line) -> None:
     for name, pattern in (("allow", _ALLOW), ("ask", _ASK)):
         if part := line.match(pattern):
             classes = phrases.parse_action_classes(part[1])
-            loop.lists.setdefault(name, []).extend(LoopStatement(text, line) for text in classes)
+            loop.lists.setdefault(name, []).extend(Phrase(text, line) for text in classes)
 
 
 def _file(loop: Loop, found: Match[str], line: Line) -> None:
     name = "plan from" if found[1].lower().startswith("plan") else "remember in"
-    loop.settings = loop.settings.overridden({name: LoopStatement(found[2], line)})
+    loop.settings = loop.settings.overridden({name: Phrase(found[2], line)})
 
 
 def _when(loop: Loop, found: Match[str], line: Line) -> None:

@@ -47,7 +47,7 @@ class Transition(NamedTuple):
         return any(action.verb == "stop" for action in self.actions)
 
 
-class LoopStatement(NamedTuple):
+class Phrase(NamedTuple):
     """What a line says, in a canonical spelling."""
 
     value: str
@@ -58,7 +58,7 @@ class Settings(NamedTuple):
     """What a loop inherits. `values` has names such as "target", "git commit" and "model fast"."""
 
     cycle: Cycle
-    values: dict[str, LoopStatement]
+    values: dict[str, Phrase]
     # Lines that came from here are in another file.
     project_path: str | None = None
     project_names: frozenset[str] = frozenset()
@@ -66,7 +66,7 @@ class Settings(NamedTuple):
     def get(self, name: str, default: str = "") -> str:
         return self.values[name].value if name in self.values else default
 
-    def overridden(self, values: dict[str, LoopStatement]) -> "Settings":
+    def overridden(self, values: dict[str, Phrase]) -> "Settings":
         return self._replace(values=self.values | values, project_names=self.project_names - values.keys())
 
 
@@ -77,13 +77,13 @@ class Loop:
     name: str | None
     span: tuple[int, int]
     settings: Settings
-    goal: LoopStatement
+    goal: Phrase
     predicates: list[Predicate] = field(default_factory=list)
-    gates: list[LoopStatement] = field(default_factory=list)
+    gates: list[Phrase] = field(default_factory=list)
     hooks: list[Hook] = field(default_factory=list)
     transitions: list[Transition] = field(default_factory=list)
     # By "look at", "examples", "knowledge", "also", "skills", "tools", "allow" and "ask".
-    lists: dict[str, list[LoopStatement]] = field(default_factory=dict)
+    lists: dict[str, list[Phrase]] = field(default_factory=dict)
     parallel: bool = False
 
     @property
@@ -105,15 +105,15 @@ class Loop:
 class FlowStep(NamedTuple):
     name: str
     span: tuple[int, int]
-    file: LoopStatement
-    gates: list[LoopStatement]
+    file: Phrase
+    gates: list[Phrase]
     result_of: str | None = None
     each_in: str | None = None
 
     @property
-    def goal(self) -> LoopStatement:
+    def goal(self) -> Phrase:
         each = f' for each item in "{self.each_in}"' if self.each_in else ""
-        return LoopStatement(f'run "{self.file.value}"{each}', self.file.line)
+        return Phrase(f'run "{self.file.value}"{each}', self.file.line)
 
 
 class Unit(NamedTuple):

@@ -12,7 +12,7 @@ from enforcer.contracts.dialects.looplang.model import (
     FlowStep,
     Loop,
     LoopFile,
-    LoopStatement,
+    Phrase,
     Settings,
     Unit,
 )
@@ -114,9 +114,9 @@ def _flow_step(block: Block) -> FlowStep:
         stem = found[1].rpartition("/")[2]
         name = stem[:-5] if stem.lower().endswith(".loop") else stem
         gates = [_flow_gate(child, name) for child in block.body]
-        return FlowStep(name, block.span, LoopStatement(found[1], line), gates, result_of=_name(found[2]))
+        return FlowStep(name, block.span, Phrase(found[1], line), gates, result_of=_name(found[2]))
     each = line.match(r'(?:then )?for each (\w+) in "([^"]+)":')
-    runs = [LoopStatement(run[1], child) for child in block.body if (run := child.match(r'run "([^"]+)"'))]
+    runs = [Phrase(run[1], child) for child in block.body if (run := child.match(r'run "([^"]+)"'))]
     if not each or len(runs) != 1:
         raise LoopError(
             f"{quoted(line.text)} is not a whole step of a flow",
@@ -127,9 +127,9 @@ def _flow_step(block: Block) -> FlowStep:
     return FlowStep(each[1], block.span, runs[0], gates, each_in=each[2])
 
 
-def _flow_gate(line: Line, step: str) -> LoopStatement:
+def _flow_gate(line: Line, step: str) -> Phrase:
     if found := match(rf"a human approves(?: (?:the plan )?first)?|{ENTRY_GATE}(.+)", line.text):
-        return LoopStatement(ENTRY_GATE + (found[1] or step), line)
+        return Phrase(ENTRY_GATE + (found[1] or step), line)
     raise LoopError(
         f"{quoted(line.text)} does not belong under a step of a flow",
         line,

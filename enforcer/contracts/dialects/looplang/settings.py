@@ -1,7 +1,7 @@
 """Settings: the lines above the definitions, of which `git:` and `models:` may also stand in a loop."""
 
 from enforcer.contracts.dialects.looplang.lines import Block, Line, LoopError, match
-from enforcer.contracts.dialects.looplang.model import LoopStatement
+from enforcer.contracts.dialects.looplang.model import Phrase
 from enforcer.core.text import quoted
 
 MODEL_STEPS = ("plan", "act", "reflect", "also")
@@ -44,7 +44,7 @@ _BLOCKS: dict[str, list[tuple[str, str, str | None]]] = {
 _EXAMPLES = {"git": "commit when the goal is met", "observe": "trace every cycle", "sandbox": "no network"}
 
 
-def parse_setting(block: Block) -> dict[str, LoopStatement] | None:
+def parse_setting(block: Block) -> dict[str, Phrase] | None:
     """None if the header is no setting."""
     line = block.header
     if found := line.match(r"(git|observe|sandbox):?"):
@@ -54,7 +54,7 @@ def parse_setting(block: Block) -> dict[str, LoopStatement] | None:
     for name, pattern in _SINGLE.items():
         if found := line.match(pattern):
             value = " ".join(found[1].lower().split()) if name in _KEYWORDS else found[1].strip()
-            return {name: LoopStatement(value, line)}
+            return {name: Phrase(value, line)}
     if line.match(r"rigor:.*"):
         raise LoopError(
             "unknown rigor", line, "Use vibe coding, structured ai-assisted or agentic engineering."
@@ -62,7 +62,7 @@ def parse_setting(block: Block) -> dict[str, LoopStatement] | None:
     return None
 
 
-def _block(name: str, block: Block) -> dict[str, LoopStatement]:
+def _block(name: str, block: Block) -> dict[str, Phrase]:
     fix = f"Indent lines such as `{_EXAMPLES[name]}` under it; docs/loops.md lists them."
     if not block.body:
         raise LoopError(f"the `{name}:` block is empty", block.header, fix)
@@ -70,24 +70,24 @@ def _block(name: str, block: Block) -> dict[str, LoopStatement]:
     for line in block.body:
         for pattern, setting, value in _BLOCKS[name]:
             if found := line.match(pattern):
-                values[setting] = LoopStatement(value or line.text, line)
+                values[setting] = Phrase(value or line.text, line)
                 if branch := found.groupdict().get("branch"):
-                    values["git branch"] = LoopStatement(branch, line)
+                    values["git branch"] = Phrase(branch, line)
                 break
         else:
             raise LoopError(f"{quoted(line.text)} does not belong in a `{name}:` block", line, fix)
     return values
 
 
-def _models(text: str, line: Line) -> dict[str, LoopStatement]:
+def _models(text: str, line: Line) -> dict[str, Phrase]:
     everywhere, values = {}, {}
     for clause in filter(None, map(str.strip, text.split(","))):
         if found := match(r"(fast|strong) (\S+)", clause):
-            values[f"model {found[1].lower()}"] = LoopStatement(found[2], line)
+            values[f"model {found[1].lower()}"] = Phrase(found[2], line)
         elif found := match(rf"({'|'.join(MODEL_STEPS)}) (fast|strong)", clause):
-            values[f"tier {found[1].lower()}"] = LoopStatement(found[2].lower(), line)
+            values[f"tier {found[1].lower()}"] = Phrase(found[2].lower(), line)
         elif found := match(r"all (fast|strong)", clause):
-            everywhere = {f"tier {step}": LoopStatement(found[1].lower(), line) for step in MODEL_STEPS}
+            everywhere = {f"tier {step}": Phrase(found[1].lower(), line) for step in MODEL_STEPS}
         elif not match(r"observe\b.*", clause):
             raise LoopError(
                 f"{quoted(clause)} names no model or tier",

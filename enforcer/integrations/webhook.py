@@ -1,4 +1,4 @@
-"""One signed message, tried a bounded number of times."""
+"""Sending findings to the webhook: one signed message, tried a bounded number of times."""
 
 import hmac
 import json
@@ -6,18 +6,37 @@ import os
 import time
 import uuid
 from collections.abc import Mapping
+from dataclasses import replace
 from datetime import UTC, datetime
 
-from enforcer.core.config.services import WebhookSettings
-from enforcer.core.network import NetworkError, post_json
+from enforcer.check.report import Report
+from enforcer.core.config import Config
+from enforcer.core.config.settings import WebhookSettings
 from enforcer.core.text import counted
+from enforcer.reporters.json import as_data
+from enforcer.reporters.phrases import tally
 
 # Seconds to wait before each further attempt.
 PAUSES = (0.5, 2.0)
 
 
+def webhook_of(config: Config) -> WebhookSettings | None:
+    """The environment goes before the configuration."""
+    url = os.environ.get("ENFORCER_WEBHOOK_URL")
+    return replace(config.webhook or WebhookSettings(url), url=url) if url else config.webhook
+
+
+def notify(config: Config, report: Report, event: str = "check") -> list[str]:
+    """Returns warnings. No fault of the webhook changes a verdict."""
+    if (webhook := webhook_of(config)) is None:
+        return []
+    return deliver(webhook, event, f"Enforcer {event}: {tally(report)}.", as_data(report))
+
+
 def deliver(webhook: WebhookSettings, event: str, text: str, data: Mapping[str, object]) -> list[str]:
     """Returns warnings. Every attempt carries the same `delivery`, so that a receiver can drop repeats."""
+    from enforcer.core.network import NetworkError, post_json
+
     message = {
         "version": 1,
         "event": event,
