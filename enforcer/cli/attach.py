@@ -7,7 +7,7 @@ import click
 from enforcer.check.configuration import open_working_tree
 from enforcer.cli.output import contract_option, say
 from enforcer.commands.verify.attaching import attach
-from enforcer.commands.verify.warnings import warnings_for
+from enforcer.commands.verify.readiness import warnings_for
 from enforcer.contracts.selection import select_criterion
 from enforcer.core.git import Repository
 from enforcer.core.text import one_line

@@ -15,8 +15,7 @@ from enforcer.commands.progress.order import next_criterion
 from enforcer.commands.progress.surveying import survey
 from enforcer.commands.verify.batch import Batch, Result, Target
 from enforcer.commands.verify.choosing import known_check
-from enforcer.commands.verify.readiness import require_final
-from enforcer.commands.verify.warnings import warnings_for
+from enforcer.commands.verify.readiness import require_final, warnings_for
 from enforcer.contracts.selection import select_contract, select_criterion
 from enforcer.core.config import Config
 from enforcer.core.errors import EnforcerError

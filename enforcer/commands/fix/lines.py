@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from enforcer.commands.fix.damage import Damage
+from enforcer.contracts.annotations import note_lets_out
 from enforcer.contracts.dialects import loop
 from enforcer.contracts.dialects.markdown.blocks import parse_page, split_lines
 from enforcer.contracts.editing import with_box
 from enforcer.contracts.history.comparison import Held, Lineage
 from enforcer.contracts.history.differences import differences
-from enforcer.contracts.let_outs import note_lets_out
 from enforcer.contracts.model import Contract, Criterion, Place
 from enforcer.core.patterns import regex
 from enforcer.core.text import normalise

@@ -1,8 +1,12 @@
-"""What must be so before a criterion may be proven."""
+"""What must be so for `check` to accept a pass: refusals before it is recorded, and warnings after."""
 
 from enforcer.contracts.model import Contract, Criterion
+from enforcer.core.config import Config
 from enforcer.core.errors import EnforcerError
+from enforcer.core.git import Repository
 from enforcer.core.text import listed, shell_word
+from enforcer.rules.evidence.receipt_format import Receipt
+from enforcer.rules.evidence.receipts import receipt_path
 from enforcer.rules.wording.passes import open_dependencies
 
 
@@ -26,3 +30,23 @@ def require_ready(contract: Contract, criterion: Criterion) -> None:
             f"{criterion.label} depends on {listed([other.label for other in unmet])}, not yet passing.",
             f"Start with: enforcer verify {shell_word(unmet[0].label)}",
         )
+
+
+def warnings_for(
+    repository: Repository, config: Config, contract: Contract, criterion: Criterion, receipt: Receipt
+) -> list[str]:
+    level, warnings = config.evidence.level, []
+    # A team that demands replay may well commit no artifacts.
+    needed = [
+        receipt_path(contract, criterion),
+        *(receipt.artifacts if level in ("attached", "recorded") else ()),
+    ]
+    for rule in sorted(set(repository.ignore_rules(needed).values())):
+        warnings.append(
+            f"{rule} hides this evidence from git. Change that line, or commit it with `git add -f`."
+        )
+    if receipt.source == "attached" and level != "attached":
+        warnings.append(
+            f"Files alone do not reach the level {level}, which is demanded here. Use `enforcer verify`."
+        )
+    return warnings

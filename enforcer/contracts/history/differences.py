@@ -4,9 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
-from enforcer.contracts.annotations import appended_note, without_markup
+from enforcer.contracts.annotations import appended_note, note_drops, note_lets_out, without_markup
 from enforcer.contracts.identity import subject
-from enforcer.contracts.let_outs import note_drops, note_lets_out
 from enforcer.contracts.model import CLAIM_NAMES, OPTIONAL, Criterion, Terms
 from enforcer.core.findings import Change
 from enforcer.core.text import counted, quoted

@@ -1,7 +1,7 @@
 """The tables of `enforcer.toml`."""
 
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import ClassVar, Literal
 
 from enforcer.core.catalogue import RULES
 from enforcer.core.catalogue.model import Severity

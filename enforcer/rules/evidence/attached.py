@@ -21,10 +21,10 @@ from enforcer.rules.evidence.collecting import (
     EvidenceCollector,
     EvidenceFlaw,
 )
-from enforcer.rules.evidence.freshness import Freshness
 from enforcer.rules.evidence.model import reaches
 from enforcer.rules.evidence.passes import Pass
 from enforcer.rules.evidence.store import ArtifactStore, StoredReceipt
+from enforcer.rules.evidence.timeline import Freshness
 from enforcer.rules.evidence.verification import Verification
 
 

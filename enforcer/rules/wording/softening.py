@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from enforcer.contracts.let_outs import ESCAPES
+from enforcer.contracts.annotations import ESCAPES
 from enforcer.core.patterns import regex
 from enforcer.core.text import quoted
 

@@ -1,6 +1,6 @@
 import pytest
 
-from enforcer.contracts.let_outs import note_lets_out
+from enforcer.contracts.annotations import note_lets_out
 from enforcer.rules.wording.softening import softening
 
 
