@@ -33,10 +33,6 @@ class Proposal:
             self.changes[change] = 1
 
 
-def select(repository: Repository, name: str, path: str | None) -> tuple[Contract, Criterion]:
-    return select_criterion(*open_working_tree(repository), name, path)
-
-
 def pending_changes(
     repository: Repository, base: str | None, signing_it: bool, only: Sequence[str] = ()
 ) -> Proposal:
@@ -101,7 +97,7 @@ def _give_word(proposal: Proposal, kind: Kind, contract: Contract, criterion: Cr
 
 
 def attest(proposal: Proposal, repository: Repository, name: str, path: str | None) -> None:
-    contract, criterion = select(repository, name, path)
+    contract, criterion = select_criterion(*open_working_tree(repository), name, path)
     if contract.draft or criterion.state == "skip":
         raise EnforcerError(
             f"{criterion.label} is {'in a draft' if contract.draft else 'skipped'}, so it cannot pass.",
@@ -112,7 +108,7 @@ def attest(proposal: Proposal, repository: Repository, name: str, path: str | No
 
 
 def declare_existing(proposal: Proposal, repository: Repository, name: str, path: str | None) -> None:
-    _give_word(proposal, "existing", *select(repository, name, path))
+    _give_word(proposal, "existing", *select_criterion(*open_working_tree(repository), name, path))
 
 
 def accept_inherited(proposal: Proposal, repository: Repository, base: str | None, path: str | None) -> None:

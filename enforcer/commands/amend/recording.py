@@ -4,8 +4,10 @@ import re
 from datetime import UTC, datetime
 from pathlib import Path
 
-from enforcer.commands.amend.proposal import Proposal, select
+from enforcer.check.configuration import open_working_tree
+from enforcer.commands.amend.proposal import Proposal
 from enforcer.contracts.editing import set_status
+from enforcer.contracts.selection import select_criterion
 from enforcer.core.files import write_inside, write_together
 from enforcer.core.git import Repository
 from enforcer.core.git.content import content_hash
@@ -38,7 +40,7 @@ def record(repository: Repository, proposal: Proposal, reason: str, confirmed: b
     write_together(repository.root, {path: amendment.dump(), **dict.fromkeys(proposal.answered)})
     approved = {finding.path for finding in proposal.findings}
     for name in proposal.attested:
-        contract, criterion = select(repository, name, None)
+        contract, criterion = select_criterion(*open_working_tree(repository), name, None)
         write_inside(repository.root, contract.path, set_status(contract, criterion, "pass"))
         approved.add(contract.path)
     _stage(repository, path, approved | proposal.answered)

@@ -63,9 +63,8 @@ def verdict_on_done(
     if not (verdict.done and reaches(verdict.report.config.evidence.level, "replayed")):
         return verdict
     only = verdict.entry.path if contract_path else None
-    return Verdict(
-        *survey(repository, contract_path, replace(options, replay="all", shard=None, contract=only))
-    )
+    options = replace(options, replay="all", shard=None, contract=only)
+    return Verdict(*survey(repository, contract_path, options))
 
 
 def describe_verdict(verdict: Verdict, colour: bool = False) -> str:
