@@ -84,6 +84,7 @@ class RequestReport(NamedTuple):
     criterion: str
     reason: str
     proposed: str | None = None
+    claim: str = ""  # the criterion's text
 
 
 class Revision(NamedTuple):

@@ -10,6 +10,7 @@ from enforcer.core.config.settings import VerifySettings
 from enforcer.core.git import Repository
 from enforcer.core.git.sides import Sides
 from enforcer.core.paths import OWN_FOLDER
+from enforcer.runners.suites.model import ReportedTest
 
 _EXCERPT_LINES = 15
 
@@ -50,6 +51,8 @@ class RunResult:
     # False where the check never got to look at the work, so its failure says nothing about it.
     judged: bool = True
     seconds: float = 0
+    # Where a test runner reported each test. None: it gave no report.
+    tests: tuple[ReportedTest, ...] | None = None
 
 
 class Observation(NamedTuple):

@@ -7,7 +7,7 @@ from enforcer.core.catalogue import RULES
 from enforcer.core.catalogue.model import Severity
 from enforcer.core.findings import Finding
 
-RequiredLevel = Literal["attached", "recorded", "replayed", "discriminating"]
+RequiredLevel = Literal["attached", "recorded", "replayed", "discriminating", "sensitive"]
 SEVERITY_ORDER = ("off", "note", "warning", "error")
 
 
@@ -52,6 +52,14 @@ class ServerSettings(Section):
 
 
 @dataclass(frozen=True)
+class SuiteCommand(Section):
+    """`report` is a path or a glob, for a runner that cannot be told where to write with `{report}`."""
+
+    run: str
+    report: str | None = None
+
+
+@dataclass(frozen=True)
 class VerifySettings(Section):
     """`run` serves criteria with no check of their own. `setup` prepares a clean copy for replay."""
 
@@ -60,9 +68,19 @@ class VerifySettings(Section):
     timeout: float = 600
     browser: str | None = None
     server: ServerSettings | None = None
+    suite: str | tuple[str | SuiteCommand, ...] | SuiteCommand | None = None
+    # Whether `done` runs the checks again.
+    rerun: bool = False
 
     def __post_init__(self) -> None:
         _require_seconds(self.timeout)
+        if not all(command.run.strip() for command in self.suites):
+            raise ValueError("suite must not be empty")
+
+    @property
+    def suites(self) -> tuple[SuiteCommand, ...]:
+        given = self.suite if isinstance(self.suite, tuple) else () if self.suite is None else (self.suite,)
+        return tuple(SuiteCommand(command) if isinstance(command, str) else command for command in given)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""Running a test suite, and reading a result for each of its tests."""

@@ -1,0 +1,1 @@
+"""The project's tests and functions, as syntax trees. `model` and `languages` do not load tree-sitter."""
