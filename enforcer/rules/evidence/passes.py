@@ -10,7 +10,8 @@ from enforcer.rules.evidence.collecting import Evidence
 from enforcer.rules.evidence.store import ArtifactStore
 
 
-@dataclass(frozen=True, eq=False)
+# Not frozen, since that makes the thousands in a long list slow to build. Nothing assigns to one.
+@dataclass(eq=False, slots=True)
 class Pass:
     lineage: Lineage
     criterion: Criterion
