@@ -78,6 +78,7 @@ class Criterion(NamedTuple):
     command: str | None = None  # a probe that is plainly a shell command
     status_field: str | None = None
     faults: tuple[EntryFault, ...] = ()
+    priority: float | None = None  # lower is sooner; free to change, so not among the terms
     skipped_with_group: bool = False
 
     @property

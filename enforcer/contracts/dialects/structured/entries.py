@@ -18,6 +18,7 @@ from enforcer.contracts.dialects.structured.vocabulary import (
     without_box,
 )
 from enforcer.contracts.model import ALL_CLAIM_NAMES, CLAIM_NAMES, STAND_IN_CLAIMS, EntryFault, State, Terms
+from enforcer.contracts.priorities import priority_of
 from enforcer.core.patterns import regex
 from enforcer.core.text import normalise, quoted
 
@@ -38,12 +39,14 @@ class Content(NamedTuple):
     command: str | None
     status_field: str | None
     faults: tuple[EntryFault, ...]
+    priority: float | None
 
 
 class _Layout(NamedTuple):
     """An entry's keys by role, as (key, canonical name). A list has few layouts, so each is sorted once."""
 
     id: str | None
+    priority: str | None
     texts: list[tuple[str, str]]
     steps: list[str]
     statuses: list[str]
@@ -66,6 +69,7 @@ def _layout(keys: tuple[str, ...], free: frozenset[str]) -> _Layout:
     statuses = [name for name in statuses if name not in MILESTONES] or statuses[:1]
     return _Layout(
         names.get("id"),
+        names.get("priority"),
         [(key, name) for key, name, role in fields if role == "text"],
         [key for key, _, role in fields if role == "steps"],
         [names[name] for name in statuses],
@@ -222,4 +226,5 @@ def read_entry(entry: dict[str, Any] | str, free: frozenset[str]) -> Content:
         None,
         layout.statuses[0] if layout.statuses else None,
         (*faults, *more.faults),
+        priority_of(entry[layout.priority]) if layout.priority else None,
     )
