@@ -6,13 +6,14 @@ from enforcer.check.report import Report
 from enforcer.core.catalogue.model import Severity
 from enforcer.core.findings import Finding
 from enforcer.core.text import counted, one_line, printable
-from enforcer.reporters import phrases
+from enforcer.reporters import blocks, phrases
 from enforcer.reporters.grouping import SEVERITIES, group
 from enforcer.reporters.words import word_diff
 
 # The runner shows ten of each level from one step, and cuts a message at 4,096 characters.
 _MOST_SHOWN = 10
 _LONGEST_MESSAGE = 4000
+_MOST_LINES = 20
 _LEVELS: dict[Severity, str] = {"error": "error", "warning": "warning", "note": "notice"}
 
 
@@ -59,11 +60,18 @@ def _each_kind_first(findings: Sequence[Finding]) -> list[Finding]:
     return [finding for _, finding in sorted(ranked, key=lambda pair: pair[0])]
 
 
+def _diff(finding: Finding) -> str:
+    tests = blocks.changed_tests(finding)
+    lines = (str(line) for change in tests for line in blocks.source_diff(change, _MOST_LINES))
+    return "\n".join(lines) if tests else word_diff(finding.before, finding.after)
+
+
 def _annotation(finding: Finding, past: bool) -> str:
     commit = finding.commit if past else None
     parts = (
         one_line(phrases.statement(finding), 1000),
-        word_diff(finding.before, finding.after)[:1500],
+        _diff(finding)[:1500],
+        "\n".join(blocks.log_lines(finding.log or "", _MOST_LINES))[-1500:],
         f"In commit {commit[:7]}." if commit else finding.fix and f"Fix: {one_line(finding.fix, 1000)}",
     )
     # The lines of an old commit mean nothing in today's file.

@@ -1,4 +1,4 @@
-"""The report for programs. `enforcer.formats.report` describes it, and the tests hold the two together."""
+"""The report for programs. `scripts/formats/report.py` describes it, and the tests hold the two together."""
 
 import json
 from collections.abc import Mapping
@@ -7,6 +7,7 @@ from typing import Any
 from enforcer.check.report import AmendmentReport, ContractReport, Report
 from enforcer.core.findings import Finding
 from enforcer.core.patterns import regex
+from enforcer.reporters.blocks import changed_tests
 
 SCHEMA_VERSION = 1
 # Valid in JSON, but a terminal would obey them or UTF-8 cannot hold them.
@@ -75,6 +76,11 @@ def _finding(finding: Finding) -> dict[str, Any]:
         "before": finding.before,
         "after": finding.after,
         "commit": finding.commit,
+        "log": finding.log,
+        "tests": [
+            {"id": change.subject, "before": change.before, "after": change.after}
+            for change in changed_tests(finding)
+        ],
     }
 
 
@@ -94,6 +100,11 @@ def _passes(entry: ContractReport) -> list[dict[str, Any]]:
             "agent_chosen": proof.agent_chosen,
             "project_wide": proof.project_wide,
             "notes": list(criterion.notes),
+            "tests": [test._asdict() for test in proof.tests],
+            "unmentioned": list(proof.unmentioned),
+            "flaky": proof.flaky,
+            "locks_nothing": proof.locks_nothing,
+            "remark": proof.remark,
         }
         for criterion in entry.contract.criteria
         if (proof := proofs.get(criterion.position))

@@ -37,7 +37,12 @@ def render(
             for gate in GATES
         ),
         Section("Warnings", [*items.findings((f for f in others if f.severity != "note"), link)]),
-        Section("Newly passing", [*items.passes(report.contracts, link)], ("pass", "passes")),
+        Section(
+            "Newly passing",
+            [*items.passes(report.contracts, link)],
+            ("pass", "passes"),
+            legend=items.legend(report.contracts),
+        ),
         *_approvals_and_notices(report, link),
         Section(counted(len(notes), "note"), [*items.findings(notes, link)], collapsed=True),
     ]

@@ -4,14 +4,14 @@ from collections.abc import Callable, Iterable, Iterator
 
 from enforcer.check.report import AmendmentReport, ContractReport, RequestReport
 from enforcer.contracts.model import Criterion
-from enforcer.core.findings import Finding
+from enforcer.core.findings import Change, Finding
 from enforcer.core.text import counted, listed, one_line, printable
-from enforcer.reporters import phrases
+from enforcer.reporters import blocks, phrases
 from enforcer.reporters.grouping import group
 from enforcer.reporters.markdown_page import Item
 from enforcer.reporters.markdown_text import code, fenced, prose
 from enforcer.reporters.words import Segment, changed_lines, shortened
-from enforcer.rules.evidence.model import Proof
+from enforcer.rules.evidence.model import Proof, ShownTest
 
 # A repository path and a line in, its address out; None where it has none.
 Link = Callable[[str, int | None], str | None]
@@ -21,7 +21,15 @@ _MOST_ARTIFACTS = 4
 _MOST_NOTES = 3
 _MOST_CHANGES = 5
 _MOST_PASSES = 100
+_MOST_TESTS = 5
+_MOST_SOURCE_LINES = 60
+_MOST_LOG_LINES = 30
+# With more new passes than this, each one's source is folded.
+_MOST_UNFOLDED = 10
 _WHOLE_LINE = 400
+_LANGUAGES = {"py": "python", "go": "go", "rs": "rust", "tsx": "tsx"}
+_LANGUAGES |= dict.fromkeys(("js", "jsx", "mjs", "cjs"), "js") | dict.fromkeys(("ts", "mts", "cts"), "ts")
+_NO_ROOM = "- Code and logs were left out to fit the size limit."
 
 
 def linked(link: Link | None, path: str, line: int | None = None, label: str = "") -> str:
@@ -33,15 +41,24 @@ def linked(link: Link | None, path: str, line: int | None = None, label: str = "
 def findings(found: Iterable[Finding], link: Link | None, fixes: bool = True) -> Iterator[Item]:
     for kind in group(found, most=12, examples=5):
         for finding in kind.shown:
-            place = linked(link, finding.path, finding.line, phrases.place(finding))
-            lines = [f"**{kind.rule}** in {place}: {prose(phrases.statement(finding))}"]
-            lines += _diff(finding.before, finding.after)
-            if fixes and finding.fix:
-                lines.append(f"- **Fix:** {prose(finding.fix)}")
-            yield _item(lines)
+            yield _finding(finding, link, fixes)
         if kind.folded:
             count = len(kind.folded)
             yield Item(f"- … {count} more **{kind.rule}**: {prose(kind.folded_summary)}", count)
+
+
+def _finding(finding: Finding, link: Link | None, fixes: bool) -> Item:
+    place = linked(link, finding.path, finding.line, phrases.place(finding))
+    lines = [f"**{finding.rule}** in {place}: {prose(phrases.statement(finding))}"]
+    tests = blocks.changed_tests(finding)
+    lines += [] if tests else _diff(finding.before, finding.after)
+    long = [line for change in tests[:_MOST_TESTS] for line in _diff_of(change)]
+    if log := blocks.log_lines(finding.log or "", _MOST_LOG_LINES):
+        long += fenced(log, "text")
+    if rest := tests[_MOST_TESTS:]:
+        long.append(f"- … {counted(len(rest), 'more test')}")
+    fix = [f"- **Fix:** {prose(finding.fix)}"] if fixes and finding.fix else []
+    return _item([*lines, *long, *fix], [*lines, _NO_ROOM, *fix] if long else None)
 
 
 def passes(contracts: Iterable[ContractReport], link: Link | None) -> Iterator[Item]:
@@ -49,12 +66,19 @@ def passes(contracts: Iterable[ContractReport], link: Link | None) -> Iterator[I
     new = [(entry.path, *pair) for entry in contracts for pair in phrases.new_passes(entry)]
     several = len({path for path, _, _ in new}) > 1
     for path, criterion, proof in new[:_MOST_PASSES]:
-        yield _pass(f"{path}:{criterion.label}" if several else criterion.label, criterion, proof, link)
+        label = f"{path}:{criterion.label}" if several else criterion.label
+        yield _pass(label, criterion, proof, link, folded=len(new) > _MOST_UNFOLDED)
     if rest := [one_line(criterion.label, 40) for _, criterion, _ in new[_MOST_PASSES:]]:
         yield Item(f"- … {len(rest)} more: {prose(listed(rest, 20))}", len(rest))
 
 
-def _pass(label: str, criterion: Criterion, proof: Proof, link: Link | None) -> Item:
+def legend(contracts: Iterable[ContractReport]) -> str:
+    """What the levels of the new passes have shown."""
+    levels = {proof.level for entry in contracts for _, proof in phrases.new_passes(entry)}
+    return " ".join(f"**{level}**: {text}." for level, text in phrases.MEANINGS.items() if level in levels)
+
+
+def _pass(label: str, criterion: Criterion, proof: Proof, link: Link | None, folded: bool) -> Item:
     mark = "" if proof.proven else "**Not proven:** "
     lines = [f"{mark}{code(label)} {prose(criterion.claim, 200)} ({phrases.standing(proof)})"]
     if proof.artifacts:
@@ -66,7 +90,22 @@ def _pass(label: str, criterion: Criterion, proof: Proof, link: Link | None) -> 
         lines.append(f"- Evidence: {', '.join(names)}" + (f" and {more} more" if more else ""))
     if proof.check:
         lines.append(f"- {phrases.check_used(proof).capitalize()}: {code(proof.check, 300)}")
-    return _item([*lines, *(f"- Note: {prose(note, 200)}" for note in criterion.notes[:_MOST_NOTES])])
+    lines += (f"- Note: {prose(note, 200)}" for note in criterion.notes[:_MOST_NOTES])
+    lines += (f"- ⚠️ {prose(caveat)}" for caveat in phrases.caveats(proof))
+    brief = lines.copy()
+    for test in proof.tests[:_MOST_TESTS]:
+        title = f"- Test: {linked(link, test.path, test.line, test.id)}"
+        brief.append(title)
+        lines += (title, *(f"  {line}" for line in _source(test, folded and not proof.unmentioned)))
+    rest = proof.tests[_MOST_TESTS:]
+    more_tests = [f"- … {counted(len(rest), 'more test')}"] if rest else []
+    return _item(lines + more_tests, brief + more_tests)
+
+
+def _source(test: ShownTest, folded: bool) -> list[str]:
+    language = _LANGUAGES.get(test.path.rpartition(".")[2], "text")
+    block = fenced(blocks.source_lines(test.text, _MOST_SOURCE_LINES), language)
+    return ["<details><summary>Source</summary>", "", *block, "", "</details>", ""] if folded else block
 
 
 def request(asked: RequestReport, link: Link | None) -> Item:
@@ -83,14 +122,21 @@ def amendment(amended: AmendmentReport, link: Link | None) -> Item:
     lines = [f"{when}, **{prose(phrases.approval(amended), 200)}**: {prose(amended.reason, 500)}"]
     for change in amended.changes[:_MOST_CHANGES]:
         lines.append(f"- {code(phrases.changed([change]))} ({prose(change.aspect, 40)})")
-        lines += [f"  {line}" for line in _diff(change.before, change.after)]
+        lines += [f"  {line}" for line in _diff_of(change)]
     if rest := amended.changes[_MOST_CHANGES:]:
         lines.append(f"- … {counted(len(rest), 'more change')}: {prose(phrases.changed(rest))}")
     return _item(lines)
 
 
-def _item(lines: list[str]) -> Item:
-    return Item("- " + "\n  ".join(lines))
+def _item(lines: list[str], brief: list[str] | None = None) -> Item:
+    return Item("- " + "\n  ".join(lines), brief="- " + "\n  ".join(brief) if brief else None)
+
+
+def _diff_of(change: Change) -> list[str]:
+    if not blocks.is_to_a_test(change):
+        return _diff(change.before, change.after)
+    rows = list(map(str, blocks.source_diff(change, _MOST_SOURCE_LINES)))
+    return fenced(rows, "diff") if rows else []
 
 
 def _diff(before: str | None, after: str | None) -> list[str]:

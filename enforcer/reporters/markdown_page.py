@@ -12,6 +12,8 @@ _RESERVE = 160
 class Item(NamedTuple):
     text: str
     stands_for: int = 1
+    # Without its source code or log, for a page that has no room for them.
+    brief: str | None = None
 
 
 class Section(NamedTuple):
@@ -19,6 +21,7 @@ class Section(NamedTuple):
     items: Sequence[Item]
     noun: tuple[str, str] = ("finding", "findings")
     collapsed: bool = False
+    legend: str = ""
 
 
 def page(opening: str, sections: Sequence[Section], room: int | None) -> str:
@@ -39,11 +42,19 @@ def page(opening: str, sections: Sequence[Section], room: int | None) -> str:
 
 
 def _fitting(items: Sequence[Item], room: int) -> Sequence[Item]:
-    for count, item in enumerate(items):
-        room -= _size(item.text) + 1
-        if room < 0:
-            return items[:count]
-    return items
+    """As many as fit in brief. The room that is left goes to the first of them, in full."""
+    kept = []
+    for item in items:
+        brief = Item(item.brief or item.text, item.stands_for)
+        if _size(brief.text) >= room:
+            break
+        room -= _size(brief.text) + 1
+        kept.append(brief)
+    for index, brief in enumerate(kept):
+        if (more := _size(items[index].text) - _size(brief.text)) <= room:
+            room -= more
+            kept[index] = items[index]
+    return kept
 
 
 def _written(section: Section, shown: Sequence[Item]) -> str:
@@ -54,6 +65,8 @@ def _written(section: Section, shown: Sequence[Item]) -> str:
             "The job's summary has more, and `enforcer check --format json` has everything."
         )
     body = "\n".join(lines)
+    if section.legend:
+        body += f"\n\n{section.legend}"
     if section.collapsed:
         return f"<details><summary>{section.title}</summary>\n\n{body}\n\n</details>"
     return f"### {section.title}\n\n{body}"

@@ -6,6 +6,7 @@ from itertools import groupby
 
 from enforcer.core.patterns import regex
 from enforcer.core.text import one_line, printable
+from enforcer.reporters.blocks import without_commands
 
 # GitHub turns these into mentions, references, links, emoji and formulas after it has read the escapes.
 # Only code is exempt.
@@ -33,7 +34,7 @@ def code(text: str, width: int = 200) -> str:
 def fenced(lines: Sequence[str], language: str) -> list[str]:
     """`lines` must hold no line break or control character."""
     fence = "`" * max(3, _longest_backticks("\n".join(lines)) + 1)
-    return [fence + language, *lines, fence]
+    return [fence + language, *map(without_commands, lines), fence]
 
 
 def _is_span(piece: str) -> bool:

@@ -8,15 +8,24 @@ from datetime import UTC, datetime
 from enforcer.check.report import AmendmentReport, ContractReport, Report
 from enforcer.contracts.model import Criterion
 from enforcer.core.findings import Change, Finding
-from enforcer.core.text import counted, listed, one_line
+from enforcer.core.text import counted, listed, one_line, quoted
+from enforcer.reporters.blocks import is_to_a_test
 from enforcer.reporters.grouping import SEVERITIES
-from enforcer.rules.evidence.model import Proof
+from enforcer.rules.evidence.model import Level, Proof, reaches
 
 NO_CONTRACT = (
     "No contract found (feature_list.json, prd.json, an ISC file); "
     "name others under [contracts] in enforcer.toml."
 )
 SELF_REPORTED, INDEPENDENT, PERSONAL = "self-reported", "checked independently", "on a person's word"
+# What each level has shown, and no more.
+MEANINGS: dict[Level, str] = {
+    "attached": "its files hold up when opened; nothing was run",
+    "recorded": "the branch says that its check ran and passed",
+    "replayed": "its check passed again in a clean copy",
+    "discriminating": "its check passed in a clean copy and failed on the base, as any import of new code does",
+    "sensitive": "its check passed in a clean copy, and failed both on the base and with the work emptied",
+}
 _APPROVALS = {"terminal": "confirmed at a terminal", "signature": "signed", "review": "approved in review"}
 
 
@@ -44,7 +53,7 @@ def source(proof: Proof) -> str:
     """Whose word a pass rests on."""
     if proof.level in ("attested", "accepted"):
         return PERSONAL
-    return INDEPENDENT if proof.level in ("replayed", "discriminating") else SELF_REPORTED
+    return INDEPENDENT if reaches(proof.level, "replayed") else SELF_REPORTED
 
 
 def standing(proof: Proof) -> str:
@@ -54,7 +63,25 @@ def standing(proof: Proof) -> str:
         return "accepted by a person, without evidence"
     if not proof.proven:
         return f"{proof.level}, which is not enough here"
-    return f"{proof.level}, {source(proof)}" + (", awaiting replay" if proof.awaits_replay else "")
+    facts = (proof.level, source(proof), proof.awaits_replay and "awaiting replay", proof.flaky and "flaky")
+    return ", ".join(fact for fact in facts if fact)
+
+
+def caveats(proof: Proof) -> list[str]:
+    """What a reviewer should weigh against a pass, as sentences."""
+    found = []
+    if proof.unmentioned:
+        who = "The tests never mention" if len(proof.tests) > 1 else "The test never mentions"
+        terms = [quoted(term.strip("\"'`“”‘’"), 60) for term in proof.unmentioned]
+        found.append(f"{who} {listed(terms, 8)}.")
+    if proof.flaky:
+        found.append("A test passed only on a retry.")
+    if proof.locks_nothing:
+        found.append("Its check locks no test or file, so what it runs can still be changed.")
+    if proof.remark:
+        remark = one_line(proof.remark, 400).removesuffix(".")
+        found.append(f"It stays at {proof.level}: {remark}.")
+    return found
 
 
 def check_used(proof: Proof) -> str:
@@ -103,7 +130,12 @@ def approval(amendment: AmendmentReport) -> str:
 
 def changed(changes: Iterable[Change]) -> str:
     """What an amendment covers, in a few words."""
-    names = (f"{change.contract}:{one_line(change.subject, 40)}".rstrip(":") for change in changes)
+    names = (
+        one_line(change.subject, 120)
+        if is_to_a_test(change)
+        else f"{change.contract}:{one_line(change.subject, 40)}".rstrip(":")
+        for change in changes
+    )
     return listed(list(dict.fromkeys(names)), 4)
 
 

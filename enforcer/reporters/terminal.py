@@ -1,19 +1,22 @@
 """The pieces of plain-text output. Whatever passes through here is safe on a terminal and in a CI log."""
 
-import re
 from collections.abc import Iterable, Iterator
 
 from enforcer.check.report import AmendmentReport, RequestReport
-from enforcer.core.findings import Finding
+from enforcer.core.findings import Change, Finding
 from enforcer.core.text import counted, one_line, printable
-from enforcer.reporters import phrases
+from enforcer.reporters import blocks, phrases
 from enforcer.reporters.grouping import Group
 from enforcer.reporters.words import changed_lines, marked, shortened
 
 _CODES = {"error": "1;31", "warning": "33", "note": "36", "good": "1;32", "strong": "1", "faint": "2"}
 _CODES |= {"removed": "31", "added": "32"}
 _MOST_DIFF_LINES = 8
+_MOST_SOURCE_LINES = 30
+_MOST_LOG_LINES = 15
+_MOST_TESTS = 3
 _MOST_LISTED = 10
+_SIGN_STYLES = {"-": "removed", "+": "added", "…": "faint"}
 
 
 class Pen:
@@ -32,7 +35,10 @@ class Pen:
             for finding in group.shown:
                 statement = one_line(phrases.statement(finding), 1000)
                 yield f"{self(phrases.place(finding), 'strong')}: {label}: {self(statement)}"
-                yield from self._diff(finding)
+                tests = blocks.changed_tests(finding)
+                yield from self._tests(tests, len(tests) > 1) if tests else self._diff(finding)
+                for line in blocks.log_lines(finding.log or "", _MOST_LOG_LINES):
+                    yield f"    | {self(line)}".rstrip()
                 if fixes and finding.fix:
                     yield f"    fix: {self(one_line(finding.fix, 1000))}"
             if group.folded:
@@ -44,6 +50,15 @@ class Pen:
             yield "    | " + "".join(self(marked(segment), segment.kind) for segment in shortened(line))
         if len(lines) > _MOST_DIFF_LINES:
             yield f"    | … {counted(len(lines) - _MOST_DIFF_LINES, 'more changed line')}"
+
+    def _tests(self, changes: list[Change], named: bool) -> Iterator[str]:
+        for change in changes[:_MOST_TESTS]:
+            if named:
+                yield f"    test {self(one_line(change.subject, 200))}:"
+            for line in blocks.source_diff(change, _MOST_SOURCE_LINES):
+                yield f"    | {self(str(line), _SIGN_STYLES.get(line.sign, ''))}".rstrip()
+        if rest := changes[_MOST_TESTS:]:
+            yield f"    … {counted(len(rest), 'more test')}"
 
     def requests(self, requests: tuple[RequestReport, ...]) -> Iterator[str]:
         for request in requests[:_MOST_LISTED]:
@@ -62,6 +77,7 @@ class Pen:
             )
             if amendment.changes:
                 yield f"    covers: {self(phrases.changed(amendment.changes))}"
+                yield from self._tests(list(filter(blocks.is_to_a_test, amendment.changes)), named=True)
 
     def notices(self, notices: Iterable[str]) -> Iterator[str]:
         return (f"{self('notice', 'note')}: {self(notice)}" for notice in notices)
@@ -69,6 +85,4 @@ class Pen:
 
 def page(*paragraphs: Iterable[str]) -> str:
     """Paragraphs with a blank line between them. Empty ones are left out."""
-    text = "\n\n".join(filter(None, map("\n".join, paragraphs)))
-    # GitHub's runner obeys a line that starts with two colons, however far it is indented.
-    return re.sub(r"(?m)^([^\S\n]*):(?=:)", r"\1: ", text).replace("##[", "## [")
+    return blocks.without_commands("\n\n".join(filter(None, map("\n".join, paragraphs))))

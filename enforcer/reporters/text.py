@@ -11,6 +11,7 @@ from enforcer.reporters.terminal import Pen, page
 _MOST_CONTRACTS = 10
 _MOST_PASSES = 8
 _MOST_NOTES = 3
+_MOST_TESTS = 3
 
 
 def render(report: Report, colour: bool = False) -> str:
@@ -55,7 +56,9 @@ def _new_passes(entry: ContractReport, pen: Pen) -> Iterator[str]:
     # An unproven pass already has its finding, so it is repeated only to show its note.
     passes = [pair for pair in phrases.new_passes(entry) if pair[1].proven or pair[0].notes]
     if len(passes) > _MOST_PASSES:
-        passes.sort(key=lambda pair: (not pair[0].notes, not pair[1].agent_chosen))
+        passes.sort(
+            key=lambda pair: (not pair[0].notes, not phrases.caveats(pair[1]), not pair[1].agent_chosen)
+        )
     for criterion, proof in passes[:_MOST_PASSES]:
         line = f"{criterion.label} now passes ({phrases.standing(proof)})"
         if proof.artifacts:
@@ -63,6 +66,12 @@ def _new_passes(entry: ContractReport, pen: Pen) -> Iterator[str]:
         yield f"  {pen('+', 'added' if proof.proven else 'removed')} {pen(line)}"
         if proof.check:
             yield f"      {phrases.check_used(proof)}: {pen(one_line(proof.check, 300))}"
+        for test in proof.tests[:_MOST_TESTS]:
+            yield f"      test: {pen(one_line(test.id, 300))} (line {test.line})"
+        if more := proof.tests[_MOST_TESTS:]:
+            yield f"      … {counted(len(more), 'more test')}"
+        for caveat in phrases.caveats(proof):
+            yield f"      {pen(caveat, 'warning')}"
         for note in criterion.notes[:_MOST_NOTES]:
             yield f"      note: {pen(one_line(note, 200))}"
     if rest := passes[_MOST_PASSES:]:

@@ -46,7 +46,7 @@ def changed_lines(before: str | None, after: str | None) -> list[list[Segment]]:
     old, new = _lines(before), _lines(after)
     return [
         _segments(*pair)
-        for same, old_span, new_span in _runs(old, new)
+        for same, old_span, new_span in aligned_runs(old, new)
         if not same
         for pair in _pair_lines(old[old_span], new[new_span])
     ]
@@ -72,7 +72,7 @@ def _lines(text: str | None) -> list[str]:
     return [line.strip() for line in (text or "").split("\n") if line.strip()]
 
 
-def _runs(old: Sequence[str], new: Sequence[str]) -> Iterator[Run]:
+def aligned_runs(old: Sequence[str], new: Sequence[str]) -> Iterator[Run]:
     """Alternating runs of equal and unequal items."""
     old_at = new_at = 0
     for old_start, new_start, size in (*_matches(old, new), (len(old), len(new), 0)):
@@ -125,7 +125,11 @@ def _segments(before: str, after: str) -> list[Segment]:
     old_words, new_words = [token.lstrip() for token in old], [token.lstrip() for token in new]
     only_spacing = old_words == new_words
     segments: list[Segment] = []
-    runs = _runs(old, new) if only_spacing else _without_islands(_runs(old_words, new_words), old, new)
+    runs = (
+        aligned_runs(old, new)
+        if only_spacing
+        else _without_islands(aligned_runs(old_words, new_words), old, new)
+    )
     for same, old_span, new_span in runs:
         removed, added = "".join(old[old_span]), "".join(new[new_span])
         # A word that became the first of its line lost its space; the other side still has it.

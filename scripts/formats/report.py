@@ -20,6 +20,12 @@ class Contract(BaseModel):
     proven: int = Field(description="Passes that reach the configured level, or that a person vouched for.")
 
 
+class ChangedTest(BaseModel):
+    id: str
+    before: str | None = Field(description="Its source as it was locked.")
+    after: str | None = Field(description="Null where it is gone.")
+
+
 class Finding(BaseModel):
     rule: str
     severity: Severity
@@ -32,6 +38,15 @@ class Finding(BaseModel):
     before: str | None = Field(description="The locked text, where the finding is about a change to it.")
     after: str | None
     commit: str | None = Field(description="In an audit, the commit that caused it.")
+    log: str | None = Field(description="The end of a failed run's output.")
+    tests: list[ChangedTest] = Field(description="The locked tests that the finding is about.")
+
+
+class ShownTest(BaseModel):
+    id: str = Field(description="Such as tests/test_shop.py::test_coupon.")
+    path: str
+    line: int
+    text: str = Field(description="Its source.")
 
 
 class Pass(BaseModel):
@@ -47,6 +62,11 @@ class Pass(BaseModel):
     agent_chosen: bool = Field(description="The branch added that check.")
     project_wide: bool = Field(description="That check is `[verify] run`, which is weaker proof.")
     notes: list[str]
+    tests: list[ShownTest] = Field(description="The tests that a new pass rests on.")
+    unmentioned: list[str] = Field(description="The criterion's numbers and quoted texts that they lack.")
+    flaky: bool = Field(description="A test passed only on a retry.")
+    locks_nothing: bool = Field(description="Its check names no test or file.")
+    remark: str | None = Field(description="Why replay could not take it to a higher level.")
 
 
 class Change(BaseModel):
@@ -75,6 +95,7 @@ class Request(BaseModel):
     criterion: str = Field(description=_LABEL)
     reason: str
     proposed: str | None
+    claim: str
 
 
 class Revision(BaseModel):

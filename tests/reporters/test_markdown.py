@@ -10,7 +10,7 @@ from enforcer.check.report import AmendmentReport, Report, RequestReport, Revisi
 from enforcer.core.findings import Change
 from enforcer.reporters.markdown import render
 from enforcer.reporters.markdown_text import code, prose
-from enforcer.rules.evidence.model import Proof
+from enforcer.rules.evidence.model import Proof, ShownTest
 from tests.support.reports import contract_report, criterion, finding, hostile_report
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
@@ -39,13 +39,14 @@ def assert_inert(markdown):
 
 
 def everything(text):
-    proof = Proof("recorded", True, True, ("evidence/f-1.png",), text, True)
+    tests = (ShownTest(text, text, 1, text),)
+    proof = Proof("recorded", True, True, ("evidence/f-1.png",), text, True, tests=tests, unmentioned=(text,))
     change = Change("feature_list.json", "wording", text, "before", text)
     return Report(
         contracts=(contract_report([criterion(1, text, "pass", (text,))], {1: proof}, changed=True),),
         findings=(
             finding(2, "gate-outcome", message=text, fix=text, before="before", after=text, path=text),
-            finding(3, "evidence-missing"),
+            finding(3, "evidence-missing", log=text, changes=(change._replace(aspect="test"),)),
             finding(4, "criterion-deleted", before="The whole claim"),
             finding(5, "criterion-regressed", severity="warning"),
         ),

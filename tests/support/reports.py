@@ -8,7 +8,7 @@ from enforcer.check.report import AmendmentReport, ContractReport, Report, Reque
 from enforcer.contracts.model import Contract, Criterion, Terms
 from enforcer.core.documents.encoding import decode
 from enforcer.core.findings import Change, Finding
-from enforcer.rules.evidence.model import Proof
+from enforcer.rules.evidence.model import Proof, ShownTest
 from tests.support.places import ROOT
 
 HOSTILE = (
@@ -41,12 +41,14 @@ def finding(number=1, rule="criterion-deleted", **fields):
 def hostile_report(audit=False):
     """Every place that can hold users' text holds the worst of it."""
     text, commit = HOSTILE, "a" * 40
-    proof = Proof("recorded", True, True, (text,), text, True)
-    found = Finding("criterion-edited", "::" + text, text, text, 1, 2, text, before="a", after=text)
+    tests = (ShownTest(text, text, 1, text),)
+    proof = Proof("recorded", True, True, (text,), text, True, tests=tests, unmentioned=(text,), remark=text)
+    edit = Change(text, "test", text, "a\n::error::kept\n", f"a\n::error::kept\n{text}")
+    found = Finding("criterion-edited", "::" + text, text, text, 1, 2, text, before="a", after=text, log=text)
     return Report(
         contracts=(contract_report([criterion(1, text, "pass", (text,), text)], {1: proof}, "::" + text),),
-        findings=(found, Finding(**(vars(found) | {"commit": commit}))) * 6,
-        amendments=(AmendmentReport(text, text, "review", text, text, (Change(*[text] * 5),), commit),),
+        findings=(found, Finding(**(vars(found) | {"commit": commit, "changes": (edit,)}))) * 6,
+        amendments=(AmendmentReport(text, text, "review", text, text, (Change(*[text] * 5), edit), commit),),
         requests=(RequestReport(*[text] * 5),),
         notices=(text,),
         history=(Revision(commit, 10**15, text, text, "::" + text, 1, 1),) if audit else None,

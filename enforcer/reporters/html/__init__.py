@@ -13,7 +13,7 @@ from enforcer import __version__
 from enforcer.check.report import Report
 from enforcer.core.catalogue import RULES
 from enforcer.core.text import counted, one_line, printable
-from enforcer.reporters import history, phrases, words
+from enforcer.reporters import blocks, history, phrases, words
 from enforcer.reporters.grouping import group
 from enforcer.reporters.html import chart, rows
 from enforcer.reporters.html.media import Gallery
@@ -30,7 +30,7 @@ def render(report: Report) -> str:
     )
     environment.filters |= {"prose": _prose, "counted": counted, "one_line": one_line, "short": _short}
     environment.globals |= {"phrases": phrases, "history": history, "words": words}
-    environment.globals |= {"group": group, "rules": RULES}
+    environment.globals |= {"blocks": blocks, "group": group, "rules": RULES}
     style, script = _asset("page.css"), _asset("filter.js")
     # Reading artifacts starts git again, and leaving the block ends it.
     with report.snapshot.repository if report.snapshot else nullcontext():
