@@ -28,6 +28,7 @@ _SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "script", "pwsh", "powershell")
 class Command:
     def __init__(self, before: str, nested: bool) -> None:
         self.words: list[str] = []
+        self.spans: list[tuple[int, int]] = []  # where each word stands in the script
         self.outputs: list[str] = []  # the files and descriptors that it redirects to
         self.stdin = ""  # its here-document
         # The operators on each side, such as "&&". A line break is ";".
@@ -54,14 +55,14 @@ class Command:
 
     @property
     def program(self) -> str:
-        return _program_name(self.words[self._start]) if self._start < len(self.words) else ""
+        return program_name(self.words[self._start]) if self._start < len(self.words) else ""
 
     def arguments_of(self, program: str) -> list[str] | None:
         """The arguments given to `program`, run directly or through a launcher such as `uvx`."""
         words = self.words[self._start :]
         for index, word in enumerate(words if _LAUNCHER.fullmatch(self.program) else words[:1]):
             is_source = index > 0 and words[index - 1] in ("--from", "--spec", "--with", "install")
-            if _program_name(word) == program and not is_source:
+            if program_name(word) == program and not is_source:
                 return words[index + 1 :]
         return None
 
@@ -79,7 +80,7 @@ class Command:
         return []
 
 
-def _program_name(word: str) -> str:
+def program_name(word: str) -> str:
     return re.split(r"[/\\]", word)[-1].strip("${}").removesuffix(".exe").lower()
 
 
@@ -122,6 +123,7 @@ class _Parser:
                 start = self.at
                 command.words.append(self.read_word(closer))
                 self.at = max(self.at, start + 1)
+                command.spans.append((start, self.at))
         self.finish(command, ";")
 
     def finish(self, command: Command, operator: str) -> Command:

@@ -3,6 +3,9 @@
 import os
 import re
 
+from enforcer.artifacts.plain import on_screen
+from enforcer.core.text import printable
+
 MASK = "***"
 GITHUB_TOKEN = r"\b(?:gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,})"
 # Shorter values, such as "true" and "1234", occur by chance all over a log.
@@ -47,6 +50,11 @@ def mask(text: str) -> str:
     for pattern in _IN_CONTEXT:
         text = re.sub(pattern, rf"\g<1>{MASK}", text)
     return text
+
+
+def cleaned(text: str) -> str:
+    """Fit to be committed and printed."""
+    return printable(mask(on_screen(text)))
 
 
 def holds_secret(command: str) -> bool:

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from enforcer.artifacts import kind_of
+from enforcer.artifacts.results.model import ReportedTest
 from enforcer.core.config.settings import VerifySettings
 from enforcer.core.git import Repository
 from enforcer.core.git.sides import Sides
 from enforcer.core.paths import OWN_FOLDER
-from enforcer.runners.suites.model import ReportedTest
 
 _EXCERPT_LINES = 15
 

@@ -1,0 +1,1 @@
+"""Test reports, read into a result for each test."""

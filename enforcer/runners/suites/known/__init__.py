@@ -1,0 +1,13 @@
+"""The test runners that Enforcer knows: one file and one record each."""
+
+from enforcer.runners.suites.calls import Call
+from enforcer.runners.suites.known import pytest
+from enforcer.runners.suites.model import Runner
+
+RUNNERS = (pytest.RUNNER,)
+
+
+def runner_of(call: Call) -> Runner | None:
+    if call.has("--help", "-h", "--version"):
+        return None
+    return next((runner for runner in RUNNERS if runner.recognises(call)), None)

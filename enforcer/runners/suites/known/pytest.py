@@ -1,0 +1,22 @@
+"""pytest, through a plugin of ours."""
+
+from enforcer.runners.suites import probing
+from enforcer.runners.suites.calls import Call, Edit
+from enforcer.runners.suites.model import Job, Runner
+
+
+def _recognises(call: Call) -> bool:
+    return call.program in ("pytest", "py.test", "pytest-3")
+
+
+def _prepare(job: Job) -> list[Edit]:
+    options = ["-p", probing.install_module(job, "for_pytest.py")]
+    if job.thorough:
+        options += ["--continue-on-collection-errors", "--maxfail=0"]
+    if job.brief:
+        # Every other style, "no" too, parses the test's file again for each failure.
+        options += ["--tb=native", "--no-summary"]
+    return [job.call.add(*options)]
+
+
+RUNNER = Runner("pytest", (".py",), _recognises, _prepare, probing.read)

@@ -1,0 +1,148 @@
+"""A pytest plugin. Its JUnit report has no paths, and shows neither retries nor an early exit."""
+
+from __future__ import annotations
+
+import inspect
+import json
+import os
+from collections.abc import Generator
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+_HERE = Path(__file__)
+_ONLY = {tuple(test) for test in json.loads(_HERE.with_suffix(".plan").read_text("utf-8"))}
+_FILES = {test[0] for test in _ONLY}
+_CLASSES = {test[-2].encode() for test in _ONLY if len(test) > 2}
+_results: dict[str, dict[str, Any]] = {}
+_stopped: list[str] = []
+
+
+def _path(node: Any) -> str:
+    return os.path.realpath(getattr(node, "path", None) or node.fspath)
+
+
+def _identity(item: Any) -> dict[str, Any]:
+    if not hasattr(item, "enforcer_identity"):
+        chain = item.listchain()
+        files = [index for index, node in enumerate(chain) if isinstance(node, pytest.File)]
+        name = [node.name for node in chain[files[-1] + 1 if files else -1 :] if node.name != "()"]
+        function = inspect.unwrap(getattr(item, "function", None) or _identity)
+        origin = []
+        if function is not _identity and hasattr(function, "__code__"):
+            origin = [os.path.realpath(function.__code__.co_filename), *function.__qualname__.split(".")]
+        item.enforcer_identity = {"path": _path(item), "name": name, "origin": origin}
+    return dict(item.enforcer_identity)
+
+
+def _message(report: Any) -> str:
+    if hasattr(report, "wasxfail"):
+        return f"is expected to fail: {report.wasxfail}".rstrip(": ")
+    if isinstance(report.longrepr, tuple):
+        return str(report.longrepr[2])
+    crash = getattr(report.longrepr, "reprcrash", None)
+    last_line = report.longreprtext.strip().rpartition("\n")[2] if crash is None else crash.message
+    return str(last_line[4:] if last_line.startswith("E   ") else last_line)[:2000]
+
+
+def _write() -> None:
+    report = {"tests": list(_results.values()), "stopped": _stopped[0] if _stopped else None}
+    _HERE.with_suffix(".report").write_text(json.dumps(report), "utf-8")
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_load_initial_conftests() -> Generator[None, Any, None]:
+    error = ((yield).excinfo or (None, None))[1]
+    if type(error).__name__ == "ConftestImportFailure":
+        cause = error.__cause__ or error
+        message = f"conftest.py did not load: {type(cause).__name__}: {cause}"
+        _results[""] = {
+            "path": str(Path(error.path).parent),
+            "name": [],
+            "status": "failed",
+            "message": message,
+        }
+        _write()
+
+
+def _is_unwanted(path: Path) -> bool | None:
+    """A file that names a wanted test's class may inherit the test."""
+    if path.suffix != ".py" or path.name == "__init__.py" or os.path.realpath(path) in _FILES:
+        return None
+    return None if _CLASSES and any(name in path.read_bytes() for name in _CLASSES) else True
+
+
+class _Narrowing:
+    if int(pytest.__version__.partition(".")[0]) >= 7:
+
+        def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
+            return _is_unwanted(collection_path)
+
+    def pytest_collection_modifyitems(self, items: list[Any]) -> None:
+        items[:] = [item for item in items if self._is_wanted(_identity(item))]
+
+    @staticmethod
+    def _is_wanted(test: dict[str, Any]) -> bool:
+        own = (test["path"], *(part.partition("[")[0] for part in test["name"]))
+        return own in _ONLY or tuple(test["origin"]) in _ONLY
+
+
+def pytest_configure(config: Any) -> None:
+    if _ONLY:
+        config.pluginmanager.register(_Narrowing())
+
+
+# What these two put on a report goes with it from an xdist worker to the process that writes.
+@pytest.hookimpl(hookwrapper=True)
+def pytest_make_collect_report(collector: Any) -> Generator[None, Any, None]:
+    outcome = yield
+    if not outcome.excinfo and not outcome.get_result().passed:
+        outcome.get_result().enforcer = {"path": _path(collector), "name": []}
+
+
+@pytest.hookimpl(hookwrapper=True, tryfirst=True)
+def pytest_runtest_makereport(item: Any, call: Any) -> Generator[None, Any, None]:
+    outcome = yield
+    if not outcome.excinfo:
+        report = outcome.get_result()
+        # Some plugins that retry never report the attempts that failed.
+        report.enforcer = {**_identity(item), "flaky": getattr(item, "enforcer_failed", False)}
+        item.enforcer_failed = report.enforcer["flaky"] or (call.excinfo is not None and not report.skipped)
+
+
+def pytest_collectreport(report: Any) -> None:
+    if hasattr(report, "enforcer"):
+        _results[report.nodeid] = {**report.enforcer, "status": report.outcome, "message": _message(report)}
+
+
+def pytest_runtest_logreport(report: Any) -> None:
+    status = "skipped" if hasattr(report, "wasxfail") and not report.failed else report.outcome
+    if status not in ("failed", "skipped") and (status, report.when) != ("passed", "call"):
+        return
+    path, *name = report.nodeid.split("::")
+    test = getattr(report, "enforcer", None) or {"path": path, "name": name}  # a worker that crashed
+    key = report.nodeid
+    if context := getattr(report, "context", None):
+        subtest = " ".join(
+            [str(context.msg or ""), *(f"{name}={value}" for name, value in context.kwargs.items())]
+        )
+        test = {**test, "name": [*test["name"], subtest.strip() or "subtest"], "flaky": False}
+        key += f"::{len(_results)}"
+    if _results.get(key, {}).get("status") != "failed":
+        _results[key] = {**test, "status": status, "message": "" if status == "passed" else _message(report)}
+
+
+def pytest_keyboard_interrupt(excinfo: Any) -> None:
+    # pytest raises this one itself, after failures that the report already holds.
+    if excinfo.typename != "Interrupted":
+        _stopped.append(f"{excinfo.typename}: {excinfo.value}".rstrip(": "))
+
+
+def pytest_internalerror(excinfo: Any) -> None:
+    _stopped.append(f"{excinfo.typename}: {excinfo.value}")
+
+
+def pytest_sessionfinish(session: Any, exitstatus: int) -> None:
+    if not hasattr(session.config, "workerinput") and (_results or exitstatus != pytest.ExitCode.USAGE_ERROR):
+        _write()

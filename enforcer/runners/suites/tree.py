@@ -1,0 +1,88 @@
+"""The working tree that a suite runs in: where its files are, and keeping it as it was."""
+
+import os
+import posixpath
+import shutil
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from pathlib import Path
+
+from enforcer.core.git import Repository
+
+_CACHES = ("__pycache__", ".pytest_cache")
+
+
+class Tree:
+    def __init__(self, repository: Repository) -> None:
+        self._repository = repository
+        self.root = Path(os.path.realpath(repository.root))
+        self._places: dict[tuple[str, Path], str] = {}
+
+    @cached_property
+    def files(self) -> frozenset[str]:
+        """Tracked or not, but not ignored."""
+        listing = self._repository.run("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+        return frozenset(os.fsdecode(listing).split("\0")[:-1])
+
+    @cached_property
+    def _by_stem(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for path in sorted(self.files):
+            found[posixpath.basename(path).partition(".")[0]].append(path)
+        return found
+
+    def with_stem(self, stem: str) -> list[str]:
+        """The files whose names, up to the first dot, are `stem`."""
+        return self._by_stem.get(stem, [])
+
+    def place(self, path: str | Path, folder: Path) -> str:
+        """From the root, a path that a runner gave from `folder` or in full."""
+        key = (str(path), folder)
+        if key not in self._places:
+            full = Path(os.path.normpath(folder / path))
+            if not full.is_relative_to(self.root):
+                full = Path(os.path.realpath(full))
+            self._places[key] = (
+                full.relative_to(self.root) if full.is_relative_to(self.root) else full
+            ).as_posix()
+        return self._places[key]
+
+    def text(self, path: str) -> str:
+        try:
+            return (self.root / path).read_text("utf-8-sig", errors="replace")
+        except OSError:
+            return ""
+
+    @contextmanager
+    def fresh_bytecode(self) -> Iterator[None]:
+        """Python sees the source as it now is, and leaves no new cache in the project.
+
+        Turning bytecode off or moving it would have every run compile the installed libraries again.
+        """
+        folders = {""}
+        for path in self.files:
+            while (
+                path.endswith((".py", "/"))
+                and (path := path.rstrip("/").rpartition("/")[0] + "/") not in folders
+            ):
+                folders.add(path)
+        caches = [self.root / folder.lstrip("/") / name for folder in folders for name in _CACHES]
+        new = [cache for cache in caches if not os.path.lexists(cache)]
+        for cache in set(caches).difference(new):
+            _drop_outdated(cache)
+        try:
+            yield
+        finally:
+            for cache in new:
+                shutil.rmtree(cache, ignore_errors=True)
+
+
+def _drop_outdated(cache: Path) -> None:
+    """Python compares whole seconds and sizes, so it misses a quick edit that keeps the length."""
+    for compiled in cache.glob("*.pyc"):
+        source = cache.parent / f"{compiled.name.partition('.')[0]}.py"
+        with suppress(OSError):
+            if source.stat().st_ctime_ns >= compiled.stat().st_mtime_ns:
+                compiled.unlink()
