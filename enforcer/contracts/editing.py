@@ -116,18 +116,21 @@ def _edited(contract: Contract, criterion: Criterion, outcome: Status) -> str:
 def set_status(contract: Contract, criterion: Criterion, outcome: Status) -> bytes:
     """The file's new content. Only that status differs, which is checked by reading the result."""
     source = contract.source
+    if not criterion.has_box:
+        return source.encode(source.text)
     if criterion.passing == (outcome == "pass") and (criterion.passing or contract.dialect != "isc"):
         return source.encode(source.text)
     content = source.encode(_edited(contract, criterion, outcome))
     expected = [
         entry.passing if entry.position != criterion.position else outcome == "pass"
         for entry in contract.criteria
+        if entry.has_box
     ]
     try:
         result = ContractReader(Config()).read(contract.path, content, contract.dialect, known=True)
     except DocumentError:
         result = None
-    if result is None or [entry.passing for entry in result.criteria] != expected:
+    if result is None or [entry.passing for entry in result.criteria if entry.has_box] != expected:
         raise EnforcerError(
             f"{contract.path}:{criterion.line}: the status of {criterion.label} cannot be set on its own.",
             "Give the entry a status of its own, not one shared through a YAML anchor, then try again.",

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from enforcer.contracts.dialect_table import DIALECTS
+from enforcer.contracts.features import Feature
 from enforcer.core.documents.encoding import Decoded
 
 State = Literal["open", "pass", "skip"]
@@ -80,6 +81,14 @@ class Criterion(NamedTuple):
     faults: tuple[EntryFault, ...] = ()
     priority: float | None = None  # lower is sooner; free to change, so not among the terms
     skipped_with_group: bool = False
+    # What its tool calls an entry whose id is only a position, such as Kiro's `2.3`. It pairs by text.
+    name: str | None = None
+    # False for a requirement that is claimed by its tasks or its receipt: there is no status to write.
+    has_box: bool = True
+    # While it is open, it does not stand in the way of done.
+    optional: bool = False
+    # The plan's command for it, which serves where it has no check of its own. It is not locked.
+    planned_check: str | None = None
 
     @property
     def id(self) -> str | None:
@@ -88,7 +97,7 @@ class Criterion(NamedTuple):
     @property
     def label(self) -> str:
         """How reports and commands name it."""
-        return f"#{self.position}" if self.terms.id is None else self.terms.id
+        return (self.name or f"#{self.position}") if self.terms.id is None else self.terms.id
 
     @property
     def claim(self) -> str:
@@ -127,6 +136,8 @@ class Contract:
     progress: tuple[int, int, int] | None = None
     # In JSON and YAML: the lists in which an agent's harness looks for work.
     main_lists: tuple[Place, ...] = ()
+    # Of a spec tool's contract. `path` is then the file that holds the requirements.
+    feature: Feature | None = None
 
     @property
     def key(self) -> str:
@@ -147,8 +158,8 @@ class Contract:
 
     @property
     def has_statuses(self) -> bool:
-        """False for a loop, which is locked like any contract but never marked as passing."""
-        return DIALECTS[self.dialect].syntax != "loop"
+        """False for a loop or a standing spec, which is locked like any contract but never passes."""
+        return DIALECTS[self.dialect].syntax != "loop" and not (self.feature and self.feature.standing)
 
     @cached_property
     def passing(self) -> int:
@@ -190,7 +201,7 @@ class Contract:
         return ".".join(map(str, home)) if home else None
 
     def find(self, label: str) -> Criterion | None:
-        """By id, else by `#N`, else by id in another letter case or a bare position."""
+        """By id, else by `#N`, else by a bare position, a name or an id in another letter case."""
         if label in self.by_id:
             return self.by_id[label]
         number = label.removeprefix("#")
@@ -206,4 +217,5 @@ class Contract:
 
     @cached_property
     def _by_lower_id(self) -> dict[str, Criterion]:
-        return {name.lower(): entry for name, entry in reversed(self.by_id.items())}
+        named = {entry.name.lower(): entry for entry in reversed(self.criteria) if entry.name}
+        return named | {name.lower(): entry for name, entry in reversed(self.by_id.items())}
