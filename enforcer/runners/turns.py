@@ -6,14 +6,14 @@ from contextlib import contextmanager, suppress
 from filelock import FileLock, Timeout
 
 from enforcer.core.git import Repository
-from enforcer.core.paths import state_folder
 from enforcer.core.processes import raise_if_cancelled
+from enforcer.core.state import writable_state_folder
 
 
 @contextmanager
 def taking_turns(repository: Repository, name: str) -> Iterator[None]:
     """The system releases the lock when its holder dies, so a crash leaves nobody waiting."""
-    lock = FileLock(state_folder(repository.git_dir) / f"{name}.lock")
+    lock = FileLock(writable_state_folder(repository.git_dir) / f"{name}.lock")
     while not lock.is_locked:
         raise_if_cancelled()
         with suppress(Timeout):

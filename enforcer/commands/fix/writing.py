@@ -14,7 +14,7 @@ from enforcer.core.git import Repository
 from enforcer.core.git.history import literal
 from enforcer.core.git.sides import index_snapshot, working_snapshot
 from enforcer.core.git.snapshot import FILE
-from enforcer.core.paths import state_folder
+from enforcer.core.state import writable_state_folder
 
 _EXECUTABLE = "100755"
 
@@ -37,7 +37,7 @@ def repair(repository: Repository, options: CheckOptions) -> list[Repair]:
         unstaged = plan_repairs(repository, as_working_tree)
         on_disk = {path: unstaged[path] for path in planned if path in unstaged}
     stamp = f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}"
-    backups = state_folder(repository.git_dir) / "backups" / stamp
+    backups = writable_state_folder(repository.git_dir) / "backups" / stamp
     repairs = []
     for path, content in sorted(planned.items()):
         file = repository.root / path
@@ -50,8 +50,11 @@ def repair(repository: Repository, options: CheckOptions) -> list[Repair]:
             _write(repository, path, on_disk[path])
         if options.staged and (entry := index.entry(path)):
             _stage(repository, path, content, _EXECUTABLE if entry.mode == _EXECUTABLE else FILE)
-        elif path not in index and (options.staged or path not in working):
+        elif options.staged:
             repository.run("add", "--force", "--", literal(path))
+        elif path not in index and path not in working:
+            # Needed only where git ignores the file, and refused in a sandbox that keeps `.git` read-only.
+            repository.ask("add", "--force", "--", literal(path))
         repairs.append(Repair(path, None if replaced is None else backups / path))
     return repairs
 
