@@ -1,7 +1,18 @@
 """One test in the project's source, and what can become of it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
+
+# The first character of a mark. A fact may be lost freely: it only tells which threats are new.
+ASSERTION, LITERAL, FACT = "a", "l", "~"
+
+
+class Threat(NamedTuple):
+    """Something in a test that weakens it, if an earlier version had one of `victims` and lacked `excuse`."""
+
+    reason: str
+    victims: frozenset[str] | None = None  # None: whatever the earlier version had
+    excuse: str = ""
 
 
 @dataclass(frozen=True)
@@ -17,10 +28,16 @@ class SourceTest:
     criteria: tuple[str, ...]
     # Equal for two tests that do the same, whatever their names, places, formatting and comments.
     digest: str
-    # A short hash for each assertion and each literal. An edit that loses none keeps these as a subset.
+    # A short hash for each assertion, each literal, and each fact that `compare_test` needs.
     marks: frozenset[str]
     # Whatever may keep its assertions from running or failing, such as "is skipped".
     obstacles: tuple[str, ...] = ()
+    # The source of the imports, helpers, fixtures and constants of its file that it uses.
+    support: str = ""
+    # The rest is read only from a test fresh from `find_tests`, so it need not be stored.
+    threats: tuple[Threat, ...] = field(default=(), compare=False, repr=False)
+    # A tag for each name that it uses and that another file defines.
+    borrowed: frozenset[str] = field(default=frozenset(), compare=False, repr=False)
 
     @property
     def id(self) -> str:

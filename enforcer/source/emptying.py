@@ -1,0 +1,53 @@
+"""A file with the work of a change taken out, to see whether a test notices."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from enforcer.source.outline import Emptier, Splice, Way
+from enforcer.source.parsing import Tree, parse, saved_like
+from enforcer.source.splices import spliced
+from enforcer.source.terms import Term
+
+
+def emptied(
+    path: str, base: bytes | None, head: bytes, way: Way, elsewhere: Sequence[bytes] = ()
+) -> bytes | None:
+    """`head`, where each new function returns at once and each changed one does what it did in `base`.
+
+    The real bodies stay in the text, so that a test that only searches it still passes. `elsewhere` holds the
+    change's other files as they were on the base: a function that only moved is not work.
+    Returns None if there is no function to empty.
+    """
+    tree = parse(path, head)
+    if tree is None or (emptier := tree.grammar.emptier) is None:
+        return None
+    older = parse(path, base or b"") or tree
+    was = _functions(older, emptier)
+    others = [parse(path, content) or older for content in elsewhere]
+    moved = {
+        function.digest for other in (older, *others) for function in _functions(other, emptier).values()
+    }
+    splices: list[Splice] = []
+    for key, function in _functions(tree, emptier).items():
+        if key not in was:
+            if function.digest not in moved:
+                splices += emptier.stub(function, tree.source, way)
+        elif was[key]["body"].digest != function["body"].digest or _signature(was[key]) != _signature(
+            function
+        ):
+            splices += emptier.revert(function, tree.source, was[key], older.source)
+    return saved_like(head, spliced(tree.source, splices)) if splices else None
+
+
+def _signature(function: Term) -> str:
+    return function["parameters"].digest
+
+
+def _functions(tree: Tree, emptier: Emptier) -> dict[tuple[tuple[str, ...], int], Term]:
+    """Each outermost function, by its name and by how many of that name precede it."""
+    seen: Counter[tuple[str, ...]] = Counter()
+    functions = {}
+    for name, term in emptier.functions(tree.root):
+        functions[name, seen[name]] = term
+        seen[name] += 1
+    return functions

@@ -1,0 +1,1 @@
+"""One module a language. Each gives a `Grammar`, which `languages.LANGUAGES` names."""

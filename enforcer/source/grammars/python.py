@@ -1,0 +1,420 @@
+"""Python, with pytest and unittest."""
+
+import builtins
+from collections.abc import Iterator
+
+import tree_sitter_python
+
+from enforcer.core.patterns import regex
+from enforcer.source.grammars.escapes import unescaped
+from enforcer.source.grammars.python_emptying import EMPTIER
+from enforcer.source.marks import declared_by
+from enforcer.source.outline import (
+    CONDITIONAL,
+    EXPECTED_TO_FAIL,
+    SHADOWED,
+    SKIPPED,
+    Declared,
+    Definition,
+    Effect,
+    Grammar,
+    Import,
+    Obstacle,
+    Scope,
+)
+from enforcer.source.terms import NOTHING, Term, hashed, joined, literal, number, outside_functions
+
+_ROLES = {
+    "call": "call",
+    "attribute": "member",
+    "subscript": "index",
+    "await": "await",
+    "block": "block",
+    "class_definition": "class",
+    "dictionary": "record",
+    "try_statement": "try",
+    "except_clause": "catch",
+    "with_statement": "with",
+    "return_statement": "return",
+    "future_import_statement": "header",
+    **dict.fromkeys(("list", "tuple", "set"), "list"),
+    **dict.fromkeys(("function_definition", "lambda"), "function"),
+    **dict.fromkeys(("assignment", "augmented_assignment", "named_expression"), "assign"),
+    **dict.fromkeys(("if_statement", "elif_clause", "match_statement", "case_clause"), "if"),
+    **dict.fromkeys(
+        ("for_statement", "while_statement", "list_comprehension", "generator_expression"), "loop"
+    ),
+    **dict.fromkeys(("break_statement", "continue_statement"), "break"),
+    **dict.fromkeys(("binary_operator", "boolean_operator", "conditional_expression"), "operation"),
+    **dict.fromkeys(("default_parameter", "typed_default_parameter"), "default"),
+}
+_ASSERTS = regex(r"(?:^|\.)(?:assert[^.]*|raises|warns|deprecated_call|fnmatch_lines)$|^expect\..")
+_SKIPS = regex(
+    r"^(?:\w+\.)?(?:skip|xfail|importorskip|skipTest|SkipTest)$|^(?:sys\.|pytest\.)?exit$|^os\._exit$"
+)
+_MOCKS = regex(
+    r"^(?:(?:unittest\.)?mock\.|mocker\.)?patch(?:\.(?:object|dict|multiple))?$|^(?:monkeypatch|mp)\.(?:setattr|setitem)$"
+    r"|^(?:setattr|exec|globals)$|^sys\.modules\.(?:update|setdefault)$"
+)
+_MOCK_SETTINGS = regex(r"\.(?:return_value|side_effect|__code__)$|^(?:sys\.modules|globals|builtins\..*)$")
+_SETUP = regex(
+    r"(?:(?:async)?(?:[sS]etUp|[tT]earDown)(?:Class|Module|TestData)?|(?:setup|teardown)(?:_(?:method|class|function|module))?"
+    r"|pytest_generate_tests)"
+)
+# Members by which a class or module takes over the running of its tests.
+_TAKES_OVER = frozenset(
+    {"run", "__call__", "_callTestMethod", "__getattribute__", "load_tests", "failureException"}
+)
+_HARMLESS_DECORATOR = regex(r"(?:^|\.)mark\.|(?:^|\.)(?:parametrize|given|example|settings|timeout)$")
+_COMPOUND = frozenset(
+    {"if_statement", "elif_clause", "else_clause", "try_statement", "except_clause", "finally_clause"}
+    | {"with_statement", "for_statement", "while_statement", "block", "ERROR"}
+)
+
+
+def _tidy(term: Term, source: bytes) -> Term | None:
+    match term.kind:
+        case "line_continuation":
+            return None
+        case "parenthesized_expression" | "expression_statement":
+            return term.unwrapped()
+        case "tuple_pattern" if (
+            len(term.children) == 1 and b"," not in source[term.children[0].end : term.end]
+        ):
+            return term.unwrapped()
+        case "expression_list" | "pattern_list" | "tuple_pattern":
+            term.kind = "tuple"
+        case "integer" | "float":
+            return number(term)
+        case "true" | "false" | "none":
+            return literal(term, "constant", term.value)
+        case "string" | "concatenated_string":
+            return _string(term)
+        case "block" | "module":
+            term.children = [child for child in term.children if child.kind != "string"]
+        case _:
+            _tidy_children(term)
+    return term
+
+
+def _tidy_children(term: Term) -> None:
+    if term.kind in ("attribute", "keyword_argument"):
+        (term["attribute"] or term["name"] or term.becomes("")).kind = "property"
+    elif term.kind == "class_definition":
+        term.children = [child for child in term.children if child.children or child.field != "superclasses"]
+    elif term.kind == "call" and (generator := term["arguments"]).kind == "generator_expression":
+        term.children[-1] = generator.becomes("argument_list", children=[generator])
+        term.children[-1].field, generator.field = "arguments", ""
+    elif (
+        term.kind == "with_clause"
+        and len(term.children) == 1
+        and (items := term.part(0).part(0)).kind == "tuple"
+    ):
+        term.children = [item.becomes("with_item", children=[item]) for item in items.children]
+
+
+def _string(term: Term) -> Term:
+    if term.kind == "concatenated_string":
+        return joined(term, [piece for part in term.children for piece in part.children or [part]])
+    prefix = term.part(0).value.lower()
+    pieces = []
+    for part in term.children[1:]:
+        if part.kind == "interpolation":
+            pieces.append(part)
+        elif part.kind == "string_content":
+            text = part.value.replace("{{", "{").replace("}}", "}") if "f" in prefix else part.value
+            pieces.append(literal(part, "string", text if "r" in prefix else unescaped(text)))
+    if "b" in prefix:
+        # Spelled so that joining the halves of a split literal gives the same.
+        pieces = [
+            literal(piece, "string", "".join(f"{each}\u0332" for each in piece.value)) for piece in pieces
+        ]
+    return joined(term, pieces)
+
+
+def _effect(term: Term) -> Effect:
+    if term.kind == "assert_statement":
+        return "asserts"
+    if term.kind == "raise_statement":
+        name = term.part(0).dotted
+        return (
+            "fails"
+            if name == "AssertionError"
+            else "skips"
+            if name == "SystemExit" or _SKIPS.search(name)
+            else ""
+        )
+    if term.kind == "with_statement":
+        calls = (each for each in term.part(0).walk() if each.role == "call")
+        return "asserts" if any(_ASSERTS.search(call.dotted) for call in calls) else ""
+    if term.role == "assign":
+        return "mocks" if term["left"].role != "name" and _MOCK_SETTINGS.search(term["left"].dotted) else ""
+    if term.role == "await" and term.part(0).role == "call":
+        return "asserts" if _ASSERTS.search(term.dotted) else ""
+    return _effect_of_call(term) if term.role == "call" else ""
+
+
+def _effect_of_call(call: Term) -> Effect:
+    name = call.dotted
+    if name in ("pytest.fail", "self.fail"):
+        return "fails"
+    if _ASSERTS.search(name):
+        return "asserts"
+    if _SKIPS.search(name) and (
+        name.count(".") == 0 or call.root in ("pytest", "self", "unittest", "sys", "os")
+    ):
+        return "skips"
+    if name.endswith((".mark.skip", ".mark.skipif", ".mark.xfail")):
+        return "skips" if any(each.dotted.endswith("marker") for each in call.ancestors()) else ""
+    return "mocks" if _MOCKS.search(name) else ""
+
+
+def _essence(term: Term) -> list[Term]:
+    if term.kind == "assert_statement":
+        return [term.part(0)]
+    if term.role == "call" and term.dotted.startswith("self.assert"):
+        return [term.part(0), *(each for each in term.arguments if each["name"].value != "msg")]
+    return [term]
+
+
+def _declares(term: Term) -> list[Term]:
+    if term.kind in ("function_definition", "lambda", "class_definition"):
+        # A fixture's parameters name other fixtures.
+        is_fixture = term.parent is not None and any(_is_fixture(each) for each in _decorators(term.parent))
+        return [term["name"]] if is_fixture else [term["name"], term["parameters"]]
+    if term.role == "assign" or term.kind in ("for_statement", "for_in_clause"):
+        return [term["left"] or term["name"]]
+    return [term] if term.kind == "as_pattern_target" else []
+
+
+def _decorators(statement: Term) -> list[Term]:
+    return [child for child in statement.children if child.kind == "decorator"]
+
+
+def _is_fixture(decorator: Term) -> bool:
+    return decorator.part(0).dotted.endswith("fixture")
+
+
+def _keyword(call: Term, name: str) -> Term:
+    return next((each["value"] for each in call.arguments if each["name"].value == name), NOTHING)
+
+
+def _statements(body: Term) -> Iterator[Term]:
+    """The statements of a module or class, with those under its `if` and `try`."""
+
+    def enter(term: Term) -> bool:
+        is_main = term.kind == "if_statement" and [each.value for each in term["condition"].children] == _MAIN
+        return term is body or (term.kind in _COMPOUND and not is_main)
+
+    for term in body.walk(enter):
+        parent = term.parent or NOTHING
+        if term is not body and term.kind not in _COMPOUND and parent.kind in ("block", "module", "ERROR"):
+            yield term
+
+
+_MAIN = ["__name__", "==", "__main__"]
+
+
+def _outline(root: Term, source: bytes, path: str) -> list[Declared]:
+    tests: list[Declared] = []
+    classes: dict[str, Scope] = {}
+    scopes = [Scope((), root, root)]
+    for scope in scopes:
+        held: dict[str, list[list[Obstacle]]] = {}
+        for statement in _statements(scope.body):
+            inner = statement["definition"] or statement
+            name = inner["name"].value if inner.role in ("function", "class") else ""
+            conditions = _conditions(statement, scope.body)
+            for shadowed in [name] if name and not conditions else _rebound(statement):
+                for obstacles in held.get(shadowed, []):
+                    obstacles.append(Obstacle(SHADOWED, term=statement))
+            decorators = _decorators(statement)
+            if inner.role == "function" and name.startswith("test") and not any(map(_is_fixture, decorators)):
+                tests.append(test := _test(statement, inner, scope))
+                test.obstacles += conditions
+                held.setdefault(name, []).append(test.obstacles)
+            elif inner.role == "class" and _holds_tests(inner, classes):
+                scopes.append(child := scope.child(name, statement, inner["body"]))
+                child.bases = [
+                    classes[base.value] for base in inner["superclasses"].parts if base.value in classes
+                ]
+                child.obstacles += conditions
+                for decorator in decorators:
+                    _apply_to_all(child, decorator.part(0), decorator)
+                classes[name] = child
+                held.setdefault(name, []).append(child.obstacles)
+            else:
+                _define(statement, inner, scope, source)
+    inherited = {base for scope in scopes for base in scope.bases}
+    return [test for test in tests if test.scope in inherited or _is_collected(test.scope)]
+
+
+def _holds_tests(definition: Term, classes: dict[str, Scope]) -> bool:
+    """Whether a class has tests, or may be the base of one that has."""
+    members = [each["definition"] or each for each in _statements(definition["body"])]
+    bases = [base.dotted for base in definition["superclasses"].parts]
+    return any(
+        each["name"].value.startswith(("test", "Test")) or _SETUP.fullmatch(each["name"].value)
+        for each in members
+    ) or any(base.endswith("TestCase") or base in classes for base in bases)
+
+
+def _is_collected(scope: Scope) -> bool:
+    definition = scope.statement["definition"] or scope.statement
+    has_base = any(base.dotted != "object" for base in definition["superclasses"].parts)
+    return not scope.name or has_base or scope.name[-1].startswith("Test")
+
+
+def _conditions(statement: Term, body: Term) -> list[Obstacle]:
+    around = [
+        each
+        for each in statement.ancestors()
+        if each.start >= body.start and each.role in ("if", "loop", "catch")
+    ]
+    return [Obstacle(CONDITIONAL, (each["condition"] or each["right"]).digest) for each in around]
+
+
+def _rebound(statement: Term) -> list[str]:
+    """The names that a statement deletes, assigns or tampers with."""
+    if statement.kind == "delete_statement":
+        return [term.value for term in statement.walk() if term.role == "name"]
+    if statement.kind == "import_from_statement":
+        return [(each["alias"] or each.part(0)).value for each in statement.children if each.field == "name"]
+    return [statement["left"].root] if statement.role == "assign" else []
+
+
+def _marker(expression: Term, statement: Term) -> Obstacle | None:
+    """What a decorator, or a mark in `pytestmark`, does against a test."""
+    name = expression.dotted
+    last = name.rpartition(".")[2].lower()
+    # The reason that is given for a skip may be reworded.
+    arguments = [each for each in expression.arguments if each["name"].value != "reason"]
+    if last not in ("skipif", "xfail"):
+        arguments = [each for each in arguments if each.kind != "string"]
+    detail = hashed(last, *[each.digest for each in arguments])
+    if "skip" in last:
+        return Obstacle(SKIPPED, detail, statement)
+    if last in ("xfail", "expectedfailure"):
+        return Obstacle(EXPECTED_TO_FAIL, detail, statement)
+    if last == "parametrize":
+        if len(arguments) >= 1 and arguments[0].role == "list" and not arguments[0].children:
+            return Obstacle("has no cases to run", term=statement)
+        marks = [
+            each for each in expression.walk() if each.role == "member" and each.dotted.endswith(_SKIP_MARKS)
+        ]
+        rows = [next((up for up in each.ancestors() if up.dotted.endswith("param")), each) for each in marks]
+        return (
+            Obstacle("has a case that is skipped", hashed(*[row.digest for row in rows]), statement)
+            if rows
+            else None
+        )
+    if _HARMLESS_DECORATOR.search(name) or _MOCKS.search(name):
+        return None
+    return Obstacle(f"is wrapped by `{name}`", term=statement)
+
+
+_SKIP_MARKS = ("mark.skip", "mark.skipif", "mark.xfail")
+
+
+def _test(statement: Term, function: Term, scope: Scope) -> Declared:
+    test = Declared(function["name"].value, statement, scope, function)
+    parameters = function["parameters"]
+    test.fixtures = [name for name in declared_by(parameters) if name != "self"]
+    for decorator in _decorators(statement):
+        expression = decorator.part(0)
+        obstacle = _marker(expression, decorator)
+        if obstacle and obstacle.reason != "has a case that is skipped":
+            test.obstacles.append(obstacle)
+        if not obstacle or obstacle.reason not in (SKIPPED, EXPECTED_TO_FAIL):
+            test.extras.append(expression)
+        if expression.dotted.endswith("usefixtures"):
+            test.fixtures += [each.value for each in expression.arguments]
+    # A parameter with a default is no fixture: it stands in for whatever had that name.
+    for each in parameters.parts:
+        if each.role == "default":
+            test.extras.append(each["value"])
+            test.obstacles.append(Obstacle(f"uses a `{each['name'].value}` of its own"))
+    if any(term.kind == "yield" for term in function["body"].walk(outside_functions)):
+        test.obstacles.append(Obstacle("is a generator, so its body does not run"))
+    return test
+
+
+def _apply_to_all(scope: Scope, expression: Term, statement: Term) -> None:
+    if obstacle := _marker(expression, statement):
+        scope.obstacles.append(obstacle)
+    if not obstacle or obstacle.reason not in (SKIPPED, EXPECTED_TO_FAIL):
+        scope.setup.append(Definition("pytestmark", statement, extends=True))
+
+
+def _define(statement: Term, inner: Term, scope: Scope, source: bytes) -> None:
+    if statement.kind in ("import_statement", "import_from_statement"):
+        for definition in _imports(statement, source):
+            scope.define(definition)
+        return
+    target = inner["name"] if inner.role in ("function", "class") else inner["left"]
+    names = declared_by(target)
+    if names == ["pytestmark"]:
+        value = inner["right"]
+        for expression in value.parts if value.role == "list" else [value]:
+            _apply_to_all(scope, expression, statement)
+    elif names in (["__test__"], ["__unittest_skip__"]) or (names == ["__init__"] and not _has_bases(scope)):
+        scope.obstacles.append(Obstacle("is not collected", inner["right"].digest, statement))
+    elif names and names[0] in _TAKES_OVER and (scope.name or names[0] == "load_tests"):
+        scope.obstacles.append(Obstacle(f"is run by a `{names[0]}` of its own", statement.digest, statement))
+    elif any(_effect(term) in ("skips", "mocks") for term in inner.walk(_runs_on_import) if term.children):
+        scope.setup.append(Definition(statement.dotted, statement))
+    elif not names:
+        scope.define(Definition((target or statement).root, statement, extends=True))
+    _define_names(names, statement, scope)
+
+
+def _runs_on_import(term: Term) -> bool:
+    return term.role not in ("function", "class")
+
+
+def _has_bases(scope: Scope) -> bool:
+    return not scope.name or bool((scope.statement["definition"] or scope.statement)["superclasses"])
+
+
+def _define_names(names: list[str], statement: Term, scope: Scope) -> None:
+    fixture = next((each.part(0) for each in _decorators(statement) if _is_fixture(each)), NOTHING)
+    for name in names:
+        if _SETUP.fullmatch(name) or _keyword(fixture, "autouse").value == "True":
+            scope.setup.append(Definition(name, statement))
+        if scope.name:
+            scope.define(Definition(f"self.{name}", statement))
+        if not scope.name or fixture or statement.role == "assign":
+            extends = statement.kind == "augmented_assignment"
+            scope.define(Definition(_keyword(fixture, "name").value or name, statement, extends=extends))
+
+
+def _imports(statement: Term, source: bytes) -> Iterator[Definition]:
+    def text(term: Term) -> str:
+        return source[term.start : term.end].decode(errors="replace")
+
+    written = text(statement["module_name"])
+    dots = len(written) - len(written.lstrip("."))
+    module = "./" + "../" * (dots - 1) + written[dots:].replace(".", "/") if dots else written
+    names = [child for child in statement.children if child.field == "name"]
+    for each in names:
+        member = text(each["name"] or each)
+        alone = f"from {written} import {text(each)}" if written else f"import {text(each)}"
+        # `import a.b` and `import a.c` both give `a`, and a test that uses one does not care about the other.
+        name = each["alias"].value or member.partition(".")[0]
+        member = member if written or each["alias"] else name
+        imported = Import(module or member, member, alone, each if len(names) > 1 else statement)
+        yield Definition(name, statement, imported)
+
+
+PYTHON = Grammar(
+    load=tree_sitter_python.language,
+    atoms=frozenset({"string_content"}),
+    roles=_ROLES,
+    tidy=_tidy,
+    outline=_outline,
+    effect=_effect,
+    essence=_essence,
+    declares=_declares,
+    builtins=frozenset({*dir(builtins), "Decimal", "Mock", "MagicMock", "mock.Mock", "mock.MagicMock"}),
+    emptier=EMPTIER,
+)

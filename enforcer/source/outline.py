@@ -1,0 +1,126 @@
+"""What each language tells about a file: its tests, the scopes around them, and what those define."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from enforcer.source.terms import NOTHING, Term
+
+Way = Literal["nothing", "dummy"]
+# What a term does to a test. "fails" ends it whenever it is reached, as `t.Fatal()` does.
+Effect = Literal["asserts", "fails", "skips", "mocks", ""]
+
+SKIPPED = "is skipped"
+EXPECTED_TO_FAIL = "is expected to fail"
+SHADOWED = "is shadowed by a later definition of its name"
+CONDITIONAL = "is defined under a condition"
+
+
+class Obstacle(NamedTuple):
+    reason: str
+    detail: str = ""  # such as the digest of its condition
+    term: Term = NOTHING  # what to delete to be rid of it
+
+
+class Import(NamedTuple):
+    module: str  # a relative one starts with "./" or "../"
+    member: str
+    alone: str  # a statement that imports only this
+    term: Term  # this name's part of the statement
+
+
+class Definition(NamedTuple):
+    name: str
+    statement: Term
+    imported: Import | None = None
+    extends: bool = False  # it adds to what the name means, as a method or an assignment to a member does
+    harmless: bool = False  # a change to it is an edit, whatever it does
+
+
+@dataclass(eq=False)
+class Scope:
+    """A file, class, `describe` or module."""
+
+    name: tuple[str, ...]
+    statement: Term
+    body: Term
+    parent: "Scope | None" = None
+    bases: list["Scope"] = field(default_factory=list)
+    definitions: dict[str, list[Definition]] = field(default_factory=dict)
+    # What runs for each of its tests, though none names it.
+    setup: list[Definition] = field(default_factory=list)
+    obstacles: list[Obstacle] = field(default_factory=list)
+
+    def define(self, definition: Definition) -> None:
+        self.definitions.setdefault(definition.name, []).append(definition)
+
+    def child(self, name: str, statement: Term, body: Term) -> "Scope":
+        return Scope((*self.name, name), statement, body, self)
+
+    def chain(self) -> list["Scope"]:
+        """Where names are looked up, nearest first."""
+        found: dict[Scope, None] = {}
+        stack = [self]
+        while stack:
+            if (scope := stack.pop()) not in found:
+                found[scope] = None
+                if scope.parent and scope.parent not in stack:
+                    stack.append(scope.parent)
+                stack.extend(reversed(scope.bases))
+        return list(found)
+
+
+@dataclass(eq=False)
+class Declared:
+    """A test as it stands in its file."""
+
+    title: str
+    statement: Term
+    scope: Scope
+    function: Term
+    # What it is made of besides its body, such as decorators or a table of cases. Never its name.
+    extras: list[Term] = field(default_factory=list)
+    obstacles: list[Obstacle] = field(default_factory=list)
+    # The names that it asks its runner for.
+    fixtures: list[str] = field(default_factory=list)
+
+    @property
+    def name(self) -> tuple[str, ...]:
+        return (*self.scope.name, self.title)
+
+
+class Splice(NamedTuple):
+    start: int
+    end: int
+    text: bytes
+
+
+class Function(NamedTuple):
+    name: tuple[str, ...]
+    term: Term
+
+
+class Emptier(NamedTuple):
+    functions: Callable[[Term], Iterator[Function]]
+    # The edits that make a function return at once.
+    stub: Callable[[Term, bytes, Way], list[Splice]]
+    # The edits that make a function do what its older version, in the older file, did.
+    revert: Callable[[Term, bytes, Term, bytes], list[Splice]]
+
+
+class Grammar(NamedTuple):
+    load: Callable[[], object]
+    # The kinds of node that are read as text.
+    atoms: frozenset[str]
+    roles: Mapping[str, str]
+    # Gives a node its one spelling, once its children have theirs. None drops it.
+    tidy: Callable[[Term, bytes], Term | None]
+    outline: Callable[[Term, bytes, str], list[Declared]]
+    effect: Callable[[Term], Effect]
+    # The terms of an assertion that decide it, without its message.
+    essence: Callable[[Term], list[Term]]
+    # The patterns whose names a term declares.
+    declares: Callable[[Term], list[Term]]
+    # Functions that compute nothing of the project's.
+    builtins: frozenset[str]
+    emptier: Emptier | None = None

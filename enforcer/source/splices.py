@@ -1,0 +1,40 @@
+"""Edits to source text at the positions of its terms."""
+
+from collections.abc import Iterable
+
+from enforcer.source.outline import Splice
+from enforcer.source.terms import Term
+
+
+def spliced(source: bytes, splices: Iterable[Splice]) -> bytes:
+    """Applies the edits. Of two that overlap, the one that starts first wins."""
+    pieces, position = [], 0
+    for start, end, text in sorted(dict.fromkeys(splices), key=lambda splice: splice[:2]):
+        if start >= position:
+            pieces += [source[position:start], text]
+            position = end
+    return b"".join([*pieces, source[position:]])
+
+
+def before(source: bytes, position: int) -> bytes:
+    """What precedes a position on its line."""
+    return source[source.rfind(b"\n", 0, position) + 1 : position]
+
+
+def indent_at(source: bytes, position: int) -> bytes:
+    line = before(source, position)
+    return line[: len(line) - len(line.lstrip())]
+
+
+def reindented(source: bytes, term: Term, span: tuple[int, int], indent: bytes) -> bytes:
+    """The text of `span`, to stand at another indent. Lines inside the strings of `term` stay as they are."""
+    position, end = span
+    old = indent_at(source, position)
+    strings = [each for each in term.walk() if each.kind in ("string", "template")]
+    strings = [each for each in strings if source.find(b"\n", each.start, each.end) >= 0]
+    lines = []
+    for line in source[position:end].split(b"\n"):
+        moves = lines and line.strip() and not any(each.start < position < each.end for each in strings)
+        lines.append(indent + line.removeprefix(old) if moves else line)
+        position += len(line) + 1
+    return b"\n".join(lines)
