@@ -85,6 +85,14 @@ class RequestReport(NamedTuple):
     reason: str
     proposed: str | None = None
     claim: str = ""  # the criterion's text
+    # The test or settings file that it asks to change. With no criterion, `contract` is that path too.
+    file: str | None = None
+    new: bool = False  # the checked change brings it
+
+    @property
+    def about(self) -> str:
+        place = ":".join(filter(None, (self.contract, self.criterion)))
+        return place if self.file in (None, self.contract) else f"{self.file}, for {place}"
 
 
 class Revision(NamedTuple):

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, get_args
 from enforcer.core.catalogue import RULES
 from enforcer.core.config.settings import Config
 from enforcer.core.documents.encoding import decode
+from enforcer.core.documents.toml_text import with_plain_spaces
 from enforcer.core.errors import DocumentError, EnforcerError
 from enforcer.core.git import Snapshot
 from enforcer.core.paths import CONFIG_PATH
@@ -38,7 +39,9 @@ def parse_config(content: bytes) -> Config:
     from pydantic import TypeAdapter, ValidationError
 
     try:
-        config = TypeAdapter(Config).validate_python(tomllib.loads(decode(content).text))
+        config = TypeAdapter(Config).validate_python(
+            _as_meant(tomllib.loads(with_plain_spaces(decode(content).text)))
+        )
     except ValidationError as error:
         raise _explain(error.errors()[0]) from error
     except (ValueError, DocumentError, RecursionError) as error:
@@ -46,6 +49,17 @@ def parse_config(content: bytes) -> Config:
     for name in config.rules.keys() - RULES.keys():
         raise EnforcerError(f"{CONFIG_PATH}: [rules] names an unknown rule, {name}.", _suggest(name, RULES))
     return config
+
+
+def _as_meant(data: dict[str, Any]) -> dict[str, Any]:
+    """A version in quotes, and a severity or a level in capitals, can mean only one thing."""
+    if isinstance(version := data.get("version"), str) and version.strip().isdecimal():
+        data["version"] = int(version)
+    for table in (data.get("rules"), data.get("evidence")):
+        for name, word in table.items() if isinstance(table, dict) else ():
+            if isinstance(word, str):
+                table[name] = "warning" if word.strip().lower() == "warn" else word.strip().lower()
+    return data
 
 
 def _explain(problem: "ErrorDetails") -> EnforcerError:
@@ -56,9 +70,12 @@ def _explain(problem: "ErrorDetails") -> EnforcerError:
             f"{CONFIG_PATH}: unknown setting {name}.", _suggest(location[-1], _settings_in(location[:-1]))
         )
     if name == "version":
+        is_later = isinstance(problem["input"], int) and problem["input"] > 1
         return EnforcerError(
             f"{CONFIG_PATH} has version {problem['input']!r}, and this Enforcer reads version 1.",
-            "Upgrade Enforcer, or set `version = 1`.",
+            "Upgrade Enforcer, or set `version = 1`."
+            if is_later
+            else "Set `version = 1`: it is the version of this file's format, not Enforcer's release.",
         )
     expected = problem["msg"].replace("a valid tuple", "a list").replace("Input should", "should")
     return EnforcerError(f"{CONFIG_PATH}: {name}: {expected[0].lower()}{expected[1:]}.", _REMEDY)

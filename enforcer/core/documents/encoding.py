@@ -14,6 +14,9 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16-le"),
     (codecs.BOM_UTF16_BE, "utf-16-be"),
 )
+# They look like a space, and come with text that was copied from a page. No parser takes them for one.
+ODD_SPACES = "\xa0\u2000-\u200a\u202f\u3000"
+ODD_SPACE_PROBLEM = "this is a no-break space or another special one; type a plain space in its place"
 
 
 class Decoded(NamedTuple):

@@ -11,7 +11,7 @@ from typing import Any
 
 from enforcer.core import limits
 from enforcer.core.documents.document import Document, KeyPath, Span
-from enforcer.core.documents.encoding import error_at
+from enforcer.core.documents.encoding import ODD_SPACE_PROBLEM, ODD_SPACES, error_at
 from enforcer.core.errors import ContentLostError, DocumentError
 from enforcer.core.patterns import regex
 
@@ -81,6 +81,8 @@ class JsonDocument(Document):
             return ContentLostError("the file ends too early; it looks truncated", place.line, place.column)
         if self._plain.startswith(("<<<<<<<", "=======", ">>>>>>>"), offset):
             problem = "a merge conflict marker is still in the file"
+        elif re.match(f"[{ODD_SPACES}]", self._plain[offset]):
+            problem = ODD_SPACE_PROBLEM
         elif self._plain[offset] in "“”'":
             problem = f'JSON needs plain " quotes, not {self._plain[offset]}'
         return error_at(

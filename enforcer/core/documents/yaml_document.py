@@ -7,7 +7,7 @@ import yaml
 
 from enforcer.core import limits
 from enforcer.core.documents.document import Document, KeyPath, Span
-from enforcer.core.documents.encoding import error_at
+from enforcer.core.documents.encoding import ODD_SPACE_PROBLEM, ODD_SPACES, error_at
 from enforcer.core.documents.json_document import TOO_DEEP
 from enforcer.core.errors import ContentLostError, DocumentError
 from enforcer.core.patterns import regex
@@ -17,6 +17,8 @@ _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
 # Only numbers that print as they were typed: the ids 007 and 1.10 stay text.
 _NUMBER = regex(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]{0,5}[1-9])?")
 _PROPERTIES = regex(r"(?:[&!]\S*\s+)*")
+# Where the syntax needs a plain space: in the indentation, after a dash, and after a key.
+_MISPLACED_SPACE = regex(rf"^ *+(?:- ++)*+(?:-|[\w-]++:)?[{ODD_SPACES}]", re.MULTILINE)
 _DASH = regex(r"(?:\s|#[^\r\n]*)*")
 
 
@@ -39,6 +41,14 @@ def _end(event: Any) -> int:
     return int(event.end_mark.index)
 
 
+def _misplaced_space(text: str, start: int, end: int) -> DocumentError | None:
+    """The parser reads on past such a space, so the search begins a line early."""
+    start = text.rfind("\n", 0, max(text.rfind("\n", 0, start), 0)) + 1
+    line_end = text.find("\n", end)
+    found = _MISPLACED_SPACE.search(text, start, len(text) if line_end < 0 else line_end)
+    return error_at(text, found.end() - 1, ODD_SPACE_PROBLEM) if found else None
+
+
 class YamlDocument(Document):
     def __init__(self, text: str) -> None:
         self.text = text
@@ -50,6 +60,9 @@ class YamlDocument(Document):
             self._load()
         except yaml.MarkedYAMLError as error:
             offset = error.problem_mark.index if error.problem_mark else 0
+            start = error.context_mark.index if error.context_mark else offset
+            if space := _misplaced_space(text, min(start, offset), offset):
+                raise space from error
             tab = text.startswith("\t", offset)
             raise error_at(
                 text, offset, "YAML cannot be indented with tabs" if tab else str(error.problem)
@@ -126,6 +139,9 @@ class YamlDocument(Document):
         while not isinstance(event := self._next(), yaml.MappingEndEvent):
             if not isinstance(event, yaml.ScalarEvent):
                 raise self._refuse(event, "a key must be plain text")
+            is_odd = not event.value.isascii() and not event.style and _MISPLACED_SPACE.match(event.value)
+            if is_odd and (space := _misplaced_space(self.text, _start(event), _end(event))):
+                raise space
             if event.value in members:
                 raise self._refuse(
                     event, f'the key "{event.value}" appears twice, so one value hides the other'

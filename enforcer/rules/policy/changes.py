@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from enforcer.core import paths
-from enforcer.core.config.loading import readable_config
+from enforcer.core.config import Config, readable_config
 from enforcer.core.findings import Finding
 from enforcer.core.git import Snapshot
 from enforcer.core.paths import CONFIG_PATH
@@ -13,7 +13,7 @@ from enforcer.rules.policy.documents import read_text, syntax_problem
 from enforcer.rules.policy.framework import framework_guards
 from enforcer.rules.policy.guards import Guard, Loosening, compare_guards
 from enforcer.rules.policy.scripts import hook_script_guards
-from enforcer.rules.policy.settings import config_loosenings
+from enforcer.rules.policy.settings import config_loosenings, setting_loosenings
 from enforcer.rules.policy.signers import signer_loosenings
 from enforcer.rules.policy.workflows import workflow_guards
 
@@ -28,11 +28,15 @@ _WIRING: tuple[tuple[Callable[[str], bool], Callable[[Snapshot], Iterator[Guard]
 )
 
 
-def policy_findings(base: Snapshot, head: Snapshot, changed: set[str]) -> Iterator[Finding]:
+def policy_findings(
+    base: Snapshot, head: Snapshot, changed: set[str], is_committed: bool
+) -> Iterator[Finding]:
     found = list(dict.fromkeys(loosenings(base, head, changed)))
     for path in dict.fromkeys(one.change.contract for one in found):
         yield _finding(path, [one for one in found if one.change.contract == path], base, head)
-    yield from _first_policy(base, head, changed)
+    # Whoever has just run `init` knows what it wrote. The reader of a pull request does not.
+    if is_committed or not _is_as_init_leaves_it(base, head):
+        yield from _first_policy(base, head, changed)
 
 
 def loosenings(before: Snapshot, after: Snapshot, changed: set[str]) -> Iterator[Loosening]:
@@ -48,6 +52,19 @@ def loosenings(before: Snapshot, after: Snapshot, changed: set[str]) -> Iterator
 
 def _is_unconfigured(snapshot: Snapshot) -> bool:
     return CONFIG_PATH not in snapshot and paths.SIGNERS_PATH not in snapshot
+
+
+def _is_as_init_leaves_it(base: Snapshot, head: Snapshot) -> bool:
+    """Whether a first policy loosens no default, but for a gentle start and how checks are run."""
+    config = readable_config(head)
+    if config is None or not _is_unconfigured(base):
+        return False
+    changes = (one.change for one in setting_loosenings(Config(), config))
+    return all(
+        change.subject.startswith("verify.")
+        or (change.subject, change.after) == ("rules.evidence-missing", '"warning"')
+        for change in changes
+    )
 
 
 def _first_policy(base: Snapshot, head: Snapshot, changed: set[str]) -> Iterator[Finding]:

@@ -66,6 +66,11 @@ def config_loosenings(before: Snapshot, after: Snapshot) -> Iterator[Loosening]:
     if CONFIG_PATH not in after:
         # Even with default settings: the next policy and signers would be accepted as the first.
         yield loosening(CONFIG_PATH, "file", "present", None, "the file was removed")
+    yield from setting_loosenings(old_config, new_config)
+    yield from schema_loosenings(before, old_config, after, new_config)
+
+
+def setting_loosenings(old_config: Config, new_config: Config) -> Iterator[Loosening]:
     old, new = _settings(old_config), _settings(new_config)
     for name in sorted(old.keys() | new.keys()):
         was, now = old.get(name), new.get(name)
@@ -73,7 +78,6 @@ def config_loosenings(before: Snapshot, after: Snapshot) -> Iterator[Loosening]:
         if was != now and not (allowed and allowed(was, now)):
             message = f"{name} went from {_shown(was) or 'unset'} to {_shown(now) or 'unset'}"
             yield loosening(CONFIG_PATH, name, _shown(was), _shown(now), message, name.rpartition(".")[2])
-    yield from schema_loosenings(before, old_config, after, new_config)
 
 
 def _settings(config: Config) -> dict[str, Any]:

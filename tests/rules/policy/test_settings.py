@@ -108,6 +108,16 @@ def test_an_amendment_approves_that_change_and_no_other(repo, tmp_path):
     assert rules(repo.check()) == ["policy-loosened"]
 
 
+@pytest.mark.parametrize("gentle", [(), ("--gentle",)])
+def test_the_first_commit_after_init_is_quiet_and_its_pull_request_is_not(repo, tmp_path, gentle):
+    repo.commit({"prd.json": [feature("a")]})
+    repo.branch()
+    repo.enforcer("init", "--signing-key", ssh_key(tmp_path)[0], *gentle)
+    repo.stage()
+    assert repo.run("git", "commit", "-qm", "Add Enforcer").stderr == ""
+    assert rules(repo.check(base="main"), "warning") == ["policy-loosened"] * 2
+
+
 def test_a_first_policy_warns_and_governs_only_later_changes(repo):
     after = {"enforcer.toml": 'rules.criterion-deleted = "off"', SIGNERS: OWNER, "prd.json": [feature("a")]}
     report = staged(repo, {"prd.json": [feature("a"), feature("b")]}, after)
