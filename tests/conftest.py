@@ -13,8 +13,9 @@ CORPUS = ROOT.parent / "shared" / "corpus"
 @pytest.fixture(autouse=True)
 def isolated_environment(monkeypatch, tmp_path_factory):
     """No test sees the developer's git or agent settings, or the CI run that it is part of."""
+    hosts = ("GITHUB_", "GITLAB_", "CI_", "JENKINS_", "TF_BUILD", "TEAMCITY_", "CODEBUILD_")
     for name in list(os.environ):
-        if name.startswith(("GIT_", "GITHUB_", "ENFORCER_", "PRE_COMMIT", "CLAUDE_", "CODEX_", "SSH_AUTH")):
+        if name.startswith(("GIT_", "ENFORCER_", "PRE_COMMIT", "CLAUDE_", "CODEX_", "SSH_AUTH", *hosts)):
             monkeypatch.delenv(name)
     for name in ("NO_COLOR", "CI", "SKIP"):
         monkeypatch.delenv(name, raising=False)

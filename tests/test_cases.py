@@ -16,6 +16,7 @@ import json
 import re
 from pathlib import Path
 from typing import NamedTuple
+from xml.etree import ElementTree
 
 import pytest
 from click.testing import CliRunner
@@ -114,7 +115,27 @@ def read_sarif(output):
     return findings
 
 
+def read_gitlab(output):
+    severities = {"blocker": "error", "minor": "warning", "info": "note"}
+    return [
+        Found(place["path"], place["lines"]["begin"], severities[issue["severity"]], issue["check_name"])
+        for issue in json.loads(output)
+        for place in [issue["location"]]
+    ]
+
+
+def read_junit(output):
+    return [
+        Found(
+            case.get("file"), int(case.get("line")), case[0].get("message").split(":")[0], case[0].get("type")
+        )
+        for case in ElementTree.fromstring(output).iterfind("testsuite[@name='findings']/testcase")
+    ]
+
+
 READERS = {
+    "gitlab": read_gitlab,
+    "junit": read_junit,
     "text": read_text,
     "json": read_json,
     "markdown": read_markdown,

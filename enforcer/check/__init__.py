@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from enforcer.check.applying import apply_rules
-from enforcer.check.comparing import compare
+from enforcer.check.comparing import compare, notices_about_base
 from enforcer.check.completion import check_completion
 from enforcer.check.merges import blamed_on_a_merge
 from enforcer.check.options import CheckOptions
@@ -66,7 +66,7 @@ def examine(repository: Repository, options: CheckOptions) -> tuple[Report, Comp
         comparison.head.commit or ("index" if options.staged else "working tree"),
         amendment_reports(ledger),
         _open_requests(comparison, contracts),
-        tuple(notices),
+        (*notices_about_base(comparison, options), *notices),
         snapshot=comparison.head,
         config=comparison.config,
     )

@@ -26,14 +26,42 @@ def _base(repository: Repository, options: CheckOptions, tip: str | None, merged
         return bases.merge_base(repository, options.base, tip, *merged)
     if options.staged or tip is None:
         return tip
+    if options.needs_base and bases.default_branch(repository) is None:
+        raise _no_base("This checkout has no default branch")
     if point := bases.branch_point(repository, tip, *merged):
         return point
+    if options.needs_base and not bases.has_trunk(repository, tip):
+        raise _no_base("This checkout has no history in common with the default branch")
     if options.head is None:
         return tip
     raise EnforcerError(
         f"There is no default branch or upstream to compare {options.head} with.",
         "Name the base with --base REF.",
     )
+
+
+def _no_base(problem: str) -> EnforcerError:
+    return EnforcerError(
+        f"{problem}, so there is no base to compare it with.",
+        "Fetch the branch that this work will merge into, and name it. For main: "
+        "`git fetch --depth=2147483647 origin +main:refs/remotes/origin/main`, then add `--base origin/main`.",
+    )
+
+
+def notices_about_base(comparison: Comparison, options: CheckOptions) -> list[str]:
+    """Says so where no commit was compared, and the user might think otherwise."""
+    repository, base = comparison.repository, comparison.base.commit
+    is_chosen = options.exact_base is not None or options.staged or options.head or options.edits
+    if is_chosen or comparison.commits or base is None:
+        return []
+    if options.needs_base:
+        return ["The base already holds this commit, so nothing but the working tree was compared."]
+    if options.base is not None or bases.has_trunk(repository, base):
+        return []
+    return [
+        "No base was found, so nothing but the working tree was compared, with HEAD. "
+        "To check the commits too, name the branch that they left: --base REF."
+    ]
 
 
 def open_sides(repository: Repository, options: CheckOptions) -> tuple[Sides, list[Commit]]:

@@ -39,6 +39,8 @@ class CheckOptions:
     repairing: bool = False
     # The caller knows that the base is not the branch's own work, so it may name the judge and the webhook.
     is_base_trusted: bool = False
+    # As in CI: with no base given and no default branch, fail rather than compare HEAD with itself.
+    needs_base: bool = False
 
     @property
     def precedes_a_commit(self) -> bool:

@@ -6,8 +6,9 @@ import click
 
 from enforcer.check import CheckOptions, run_check
 from enforcer.cli.output import format_option, progress, say, show
+from enforcer.cli.report_files import ReportFile, failures_written, output_option, write_reports
 from enforcer.core.errors import EnforcerError
-from enforcer.core.git import Repository
+from enforcer.core.git import Repository, bases
 
 
 def parse_shard(ctx: click.Context, parameter: click.Parameter, value: str | None) -> tuple[int, int] | None:
@@ -30,6 +31,7 @@ def parse_shard(ctx: click.Context, parameter: click.Parameter, value: str | Non
 @click.option("--require-done", is_flag=True, help="Fail unless every criterion is proven.")
 @click.option("--strict-approval", is_flag=True, help="Accept only signed amendments, as CI should.")
 @format_option
+@output_option
 def command(
     staged: bool,
     base: str | None,
@@ -41,6 +43,7 @@ def command(
     require_done: bool,
     strict_approval: bool,
     format_name: str,
+    files: list[ReportFile],
 ) -> None:
     """Compare every contract with its base, and refuse what was dropped, softened or passed unproven."""
 
@@ -56,8 +59,9 @@ def command(
         shard=shard,
         require_done=require_done,
         strict_approval=strict_approval,
+        needs_base=bases.is_ci(),
     )
-    with Repository.discover() as repository:
+    with failures_written(files), Repository.discover() as repository:
         if fix:
             from enforcer.commands.fix.writing import repair
 
@@ -72,5 +76,6 @@ def command(
             from enforcer.integrations.webhook import notify
 
             report = replace(report, notices=(*report.notices, *notify(report.config, report)))
+        write_reports(report, files)
         show(report, format_name)
     sys.exit(0 if report.ok else 1)

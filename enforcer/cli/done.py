@@ -7,7 +7,7 @@ from enforcer.cli.output import contract_option, format_option, progress, show, 
 from enforcer.commands.progress import status
 from enforcer.commands.progress.surveying import LostContractError
 from enforcer.commands.progress.verdict import describe_verdict, verdict_on_done
-from enforcer.core.git import Repository
+from enforcer.core.git import Repository, bases
 
 
 @click.command()
@@ -20,7 +20,9 @@ def command(contract: str | None, base: str | None, format_name: str) -> None:
     with Repository.discover() as repository:
         try:
             with progress("Checking") as advance:
-                verdict = verdict_on_done(repository, contract, CheckOptions(base=base, progress=advance))
+                verdict = verdict_on_done(
+                    repository, contract, CheckOptions(base=base, needs_base=bases.is_ci(), progress=advance)
+                )
         except LostContractError as lost:
             show(lost.report, format_name)
             sys.exit(1)

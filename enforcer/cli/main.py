@@ -4,11 +4,13 @@ import gc
 import io
 import os
 import sys
+from contextlib import suppress
 from importlib import import_module
 
 import click
 
 from enforcer import __version__
+from enforcer.cli.failures import asks_for_json, explain
 from enforcer.core.errors import EnforcerError
 from enforcer.core.text import printable
 
@@ -48,29 +50,27 @@ def run() -> None:
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
     try:
         sys.exit(cli.main(prog_name="enforcer", standalone_mode=False))
-    except click.ClickException as error:
-        error.show()
-    except click.Abort:
-        _fail("Interrupted.", "Run the command again to go on.")
-    except EnforcerError as error:
-        _fail(error.cause, error.remedy)
-    except OSError as error:
-        _fail(
-            f"{error.filename or 'System error'}: {error.strerror or error}.", "Put that right and try again."
-        )
     except Exception as error:
-        if os.environ.get("ENFORCER_DEBUG"):
+        is_expected = isinstance(error, click.ClickException | click.Abort | EnforcerError | OSError)
+        if os.environ.get("ENFORCER_DEBUG") and not is_expected:
             raise
-        _fail(
-            f"Enforcer crashed, so nothing was checked: {type(error).__name__}: {error}",
-            "Run it again with ENFORCER_DEBUG=1 and report the traceback.",
-        )
+        _fail(error)
     finally:
         # The process is ending, and collecting those objects would add a tenth to its time.
         gc.freeze()
     sys.exit(COULD_NOT_CHECK)
 
 
-def _fail(cause: str, remedy: str) -> None:
-    for line in (f"enforcer: {cause}", remedy):
-        click.echo(printable(" ".join(line.splitlines())), err=True)
+def _fail(error: Exception) -> None:
+    cause, remedy = explain(error)
+    if isinstance(error, click.ClickException):
+        error.show()
+    else:
+        for line in (f"enforcer: {cause}", remedy):
+            click.echo(printable(" ".join(line.splitlines())), err=True)
+    if asks_for_json(sys.argv[1:]):
+        from enforcer.reporters.json import render_failure
+
+        # The failure may be that nobody reads standard output any more.
+        with suppress(OSError):
+            click.echo(render_failure(cause, remedy))

@@ -13,9 +13,17 @@ FORMATS = {
     "github": "enforcer.reporters.annotations",
     "sarif": "enforcer.reporters.sarif",
     "html": "enforcer.reporters.html",
+    "gitlab": "enforcer.reporters.code_quality",
+    "junit": "enforcer.reporters.junit",
 }
 
 
 def render(report: "Report", format_name: str) -> str:
     rendered: str = import_module(FORMATS[format_name]).render(report)
     return rendered
+
+
+def render_failure(cause: str, remedy: str, format_name: str) -> str | None:
+    """For a run that could not check. None where the format has no way to say so."""
+    writer = getattr(import_module(FORMATS[format_name]), "render_failure", None)
+    return writer(cause, remedy) if writer else None

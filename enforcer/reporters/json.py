@@ -19,6 +19,10 @@ def render(report: Report) -> str:
     return dump(as_data(report))
 
 
+def render_failure(cause: str, remedy: str) -> str:
+    return dump({"schema_version": SCHEMA_VERSION, "ok": False, "error": {"cause": cause, "remedy": remedy}})
+
+
 def as_data(report: Report) -> dict[str, Any]:
     return {
         "schema_version": SCHEMA_VERSION,

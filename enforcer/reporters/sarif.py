@@ -1,10 +1,9 @@
 """SARIF 2.1.0, in the subset and within the limits of GitHub code scanning."""
 
-import hashlib
 import json
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 from urllib.parse import quote
 
@@ -14,10 +13,11 @@ from enforcer.core.catalogue import RULES, Rule
 from enforcer.core.findings import Finding
 from enforcer.core.git.repository import encode_path
 from enforcer.core.text import counted, one_line, printable
-from enforcer.reporters import explanation, phrases
+from enforcer.reporters import explanation
+from enforcer.reporters.alerts import describe, fingerprinted
 from enforcer.reporters.grouping import SEVERITIES
 from enforcer.reporters.json import harmless
-from enforcer.reporters.words import word_diff
+from enforcer.reporters.line_hashes import line_hashes
 
 # GitHub shows 5,000 results of a run, and refuses a file over 10 MB once gzipped.
 MOST_RESULTS = 5000
@@ -27,7 +27,7 @@ _RULE_INDEX = {name: index for index, name in enumerate(RULES)}
 
 def render(report: Report) -> str:
     findings = sorted(report.findings, key=lambda finding: SEVERITIES.index(finding.severity))
-    results = list(_within_size(_results(findings[:MOST_RESULTS])))
+    results = list(_within_size(_results(report, findings[:MOST_RESULTS])))
     notices = list(report.notices)
     if left_out := len(findings) - len(results):
         notices.append(
@@ -65,14 +65,23 @@ def _rule(rule: Rule) -> dict[str, Any]:
     }
 
 
-def _results(findings: Iterable[Finding]) -> Iterator[dict[str, Any]]:
-    seen: Counter[str] = Counter()
+def _line_hashes(report: Report, findings: Iterable[Finding]) -> dict[str, dict[int, str]]:
+    lines = defaultdict(set)
     for finding in findings:
-        # No line number, so that an alert follows its criterion through the file.
-        subject = finding.criterion or finding.message
-        identity = hashlib.sha256(ascii((finding.rule, finding.path, subject, finding.commit)).encode())
-        fingerprint = identity.hexdigest()[:32]
-        seen[fingerprint] += 1
+        lines[finding.path].add(finding.line or 1)
+    read = report.snapshot.read if report.snapshot else lambda path: None
+    return {
+        path: line_hashes(content, wanted)
+        for path, wanted in lines.items()
+        if (content := read(path)) is not None
+    }
+
+
+def _results(report: Report, findings: Sequence[Finding]) -> Iterator[dict[str, Any]]:
+    hashes = _line_hashes(report, findings)
+    for finding, fingerprint in fingerprinted(findings):
+        # A file that is gone has no line to hash.
+        line_hash = hashes.get(finding.path, {}).get(finding.line or 1, fingerprint[16:])
         location = {
             "artifactLocation": {"uri": quote(encode_path(finding.path)) or ".", "uriBaseId": "%SRCROOT%"},
             "region": {"startLine": finding.line or 1, "startColumn": finding.column or 1},
@@ -82,9 +91,9 @@ def _results(findings: Iterable[Finding]) -> Iterator[dict[str, Any]]:
             "ruleId": finding.rule,
             "ruleIndex": _RULE_INDEX[finding.rule],
             "level": finding.severity,
-            "message": _message(_describe(finding)),
+            "message": _message(describe(finding)),
             "locations": [{"physicalLocation": location}],
-            "partialFingerprints": {"enforcer/v1": f"{fingerprint}:{seen[fingerprint]}"},
+            "partialFingerprints": {"enforcer/v1": fingerprint, "primaryLocationLineHash": line_hash},
             "properties": {key: one_line(value, 200) for key, value in details.items() if value},
         }
 
@@ -96,16 +105,6 @@ def _within_size(results: Iterable[dict[str, Any]]) -> Iterator[dict[str, Any]]:
         if size > MOST_BYTES:
             return
         yield result
-
-
-def _describe(finding: Finding) -> str:
-    lines = [
-        one_line(phrases.statement(finding), 1000),
-        f"Commit: {finding.commit[:7]}" if finding.commit else "",
-        word_diff(finding.before, finding.after)[:1000],
-        f"Fix: {one_line(finding.fix, 1000)}" if finding.fix else "",
-    ]
-    return "\n".join(filter(None, lines))
 
 
 def _message(text: str) -> dict[str, str]:

@@ -10,12 +10,13 @@ from enforcer.rules.evidence.receipt_format import Receipt
 from enforcer.traces.format import TraceDocument
 from scripts.formats.contracts import FeatureList, Isc
 from scripts.formats.generator import Generator
-from scripts.formats.report import Report, Task
+from scripts.formats.report import Failure, Report, Task
 
 # schemas/NAME.schema.json comes from this model.
 MODELS = {
     "amendment": Amendment,
     "config": Config,
+    "error": Failure,
     "feature-list": FeatureList,
     "isc": Isc,
     "next": Task,

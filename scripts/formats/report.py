@@ -170,3 +170,16 @@ class Task(BaseModel):
     truncated: bool = Field(description="Text was cut to stay under 2 KB: read the entry at path and line.")
     advice: list[str] = Field(description="How to prove it, or why nothing is next.")
     command: str | None = Field(description="The command that proves it; COMMAND is yours to fill in.")
+
+
+class Problem(BaseModel):
+    cause: str
+    remedy: str
+
+
+class Failure(BaseModel):
+    """What `--format json` prints with exit code 2, in place of the command's usual document."""
+
+    schema_version: Literal[1]
+    ok: Literal[False]
+    error: Problem

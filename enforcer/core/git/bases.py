@@ -6,6 +6,18 @@ from enforcer.core.errors import EnforcerError
 from enforcer.core.git.repository import Repository
 
 _USUAL_DEFAULTS = ("main", "master", "trunk")
+# Jenkins, Azure Pipelines, TeamCity and AWS CodeBuild do not always set CI.
+_CI_VARIABLES = (
+    *(
+        "CI",
+        "GITHUB_ACTIONS",
+        "GITLAB_CI",
+        "JENKINS_URL",
+        "TF_BUILD",
+        "TEAMCITY_VERSION",
+        "CODEBUILD_BUILD_ID",
+    ),
+)
 
 
 def merge_base(repository: Repository, ref: str, head: str | None, *merged: str) -> str:
@@ -41,6 +53,16 @@ def branch_point(repository: Repository, head: str, *merged: str) -> str | None:
         return merge_base(repository, default, head, *merged) if _related(repository, default, head) else None
     upstream = repository.resolve("@{upstream}")
     return repository.merge_base(upstream, head, *merged) if upstream else None
+
+
+def is_ci() -> bool:
+    return any(os.environ.get(name, "").lower() not in ("", "0", "false") for name in _CI_VARIABLES)
+
+
+def has_trunk(repository: Repository, head: str) -> bool:
+    """Whether a default branch shares history with `head`. An upstream may be the branch's own copy."""
+    default = default_branch(repository)
+    return default is not None and repository.merge_base(default, head) is not None
 
 
 def _related(repository: Repository, ref: str, head: str) -> bool:

@@ -28,8 +28,7 @@ class Commit(NamedTuple):
 def log(repository: Repository, *revisions: str, paths: Sequence[str] = ()) -> list[Commit]:
     """Parents come before their children. `revisions` are `git log` arguments, `paths` are pathspecs."""
     raw = repository.run(
-        *("-c", "log.follow=false", "-c", "diff.relative=false", "log", "--reverse", "--topo-order"),
-        *("--root", "-c", "--no-show-signature", "--no-color", "--encoding=UTF-8", *RAW_DIFF),
+        *("log", "--reverse", "--topo-order", "-c", *RAW_DIFF),
         "--format=%x01%H%x00%P%x00%ct%x00%an%x00%s",
         *revisions,
         "--",

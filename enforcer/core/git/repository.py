@@ -1,6 +1,5 @@
 """Running git, and reading its objects."""
 
-import os
 import subprocess
 from contextlib import suppress
 from functools import cached_property
@@ -9,10 +8,9 @@ from typing import Self
 
 from enforcer.core import limits
 from enforcer.core.errors import EnforcerError
+from enforcer.core.git.invoking import GIT, git_environment
+from enforcer.core.text import shell_word
 
-# GIT_INDEX_FILE is kept on purpose: under `git commit -a` it names the index being committed.
-# Replacement objects are off, or a branch could swap its own base.
-_ENVIRONMENT = {"GIT_NO_REPLACE_OBJECTS": "1", "GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C"}
 _OVERSIZED = b"\0oversized"
 
 
@@ -39,7 +37,7 @@ def read_file(path: Path) -> bytes:
 def _run(cwd: Path, arguments: tuple[str, ...], stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
     try:
         return subprocess.run(
-            ["git", *arguments], cwd=cwd, env=os.environ | _ENVIRONMENT, input=stdin, capture_output=True
+            [*GIT, *arguments], cwd=cwd, env=git_environment(), input=stdin, capture_output=True
         )
     except OSError as error:
         raise EnforcerError(
@@ -50,6 +48,16 @@ def _run(cwd: Path, arguments: tuple[str, ...], stdin: bytes = b"") -> subproces
 def _complaint(result: subprocess.CompletedProcess[bytes]) -> str:
     lines = result.stderr.decode(errors="replace").strip().splitlines() or ["no message"]
     return next((line for line in lines if line.startswith("fatal: ")), lines[-1]).removeprefix("fatal: ")
+
+
+def _remedy_for(complaint: str) -> str:
+    if complaint.startswith(("detected dubious ownership", "unsafe repository")):
+        folder = complaint.partition("'")[2].rpartition("'")[0]
+        return (
+            "It belongs to another user, as is usual in a container job. If you trust it, first run "
+            f"`git config --global --add safe.directory {shell_word(folder)}`."
+        )
+    return "Run Enforcer inside the repository that holds your list, or run `git init` first."
 
 
 class Repository:
@@ -67,7 +75,7 @@ class Repository:
         if result.returncode:
             raise EnforcerError(
                 f"{folder} is not in a usable git working tree: {_complaint(result)}.",
-                "Run Enforcer inside the repository that holds your list, or run `git init` first.",
+                _remedy_for(_complaint(result)),
             )
         root, git_dir = decode_path(result.stdout).splitlines()
         return cls(Path(root), Path(git_dir))
@@ -136,9 +144,9 @@ class Repository:
             name = self.ask("rev-parse", "--quiet", "--verify", name) or "missing"
         if self._reader is None:
             self._reader = subprocess.Popen(
-                ["git", "cat-file", "--batch"],
+                [*GIT, "cat-file", "--batch"],
                 cwd=self.root,
-                env=os.environ | _ENVIRONMENT,
+                env=git_environment(),
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
