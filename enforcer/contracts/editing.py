@@ -1,7 +1,8 @@
 """Setting a criterion's status in its file, in the words that the file already uses."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Any, Literal
 
 from enforcer.contracts.dialect_table import DIALECTS
@@ -56,8 +57,14 @@ def _new_value(
         return int(passing)
     if isinstance(old, bool) or (old is None and canonical(field) not in ("status", "state")):
         return passing
+    return _word_in_use(contract, document, field, str(old or ""), passing)
+
+
+# A batch asks this for every entry, and each answer reads the whole list.
+@lru_cache(maxsize=16)
+def _word_in_use(contract: Contract, document: Document, field: str, old: str, passing: bool) -> str:
     entries = (document.value(peer.place) for peer in contract.criteria if peer.status_field == field)
-    return _word(str(old or ""), passing, [entry[field] for entry in entries])
+    return _word(old, passing, [entry[field] for entry in entries])
 
 
 def status_splices(
@@ -103,36 +110,45 @@ def with_box(line: str, passing: bool) -> str:
     return "".join(cells)
 
 
-def _edited(contract: Contract, criterion: Criterion, outcome: Status) -> str:
+def _edited(contract: Contract, outcomes: Mapping[Criterion, Status]) -> str:
     text = contract.source.text
     if not contract.is_markdown:
-        return splicing.apply(text, status_splices(contract, parse(contract.path, text), criterion, outcome))
+        document = parse(contract.path, text)
+        splices = (status_splices(contract, document, *each) for each in outcomes.items())
+        return splicing.apply(text, (splice for own in splices for splice in own))
 
     lines = split_lines(text)
-    lines[criterion.line - 1] = with_box(lines[criterion.line - 1], outcome == "pass")
+    for criterion, outcome in outcomes.items():
+        lines[criterion.line - 1] = with_box(lines[criterion.line - 1], outcome == "pass")
     return "".join(lines)
 
 
 def set_status(contract: Contract, criterion: Criterion, outcome: Status) -> bytes:
-    """The file's new content. Only that status differs, which is checked by reading the result."""
+    return set_statuses(contract, {criterion: outcome})
+
+
+def set_statuses(contract: Contract, outcomes: Mapping[Criterion, Status]) -> bytes:
+    """The file's new content. Only those statuses differ, which is checked by reading the result."""
     source = contract.source
-    if not criterion.has_box:
-        return source.encode(source.text)
-    if criterion.passing == (outcome == "pass") and (criterion.passing or contract.dialect != "isc"):
-        return source.encode(source.text)
-    content = source.encode(_edited(contract, criterion, outcome))
-    expected = [
-        entry.passing if entry.position != criterion.position else outcome == "pass"
-        for entry in contract.criteria
+    outcomes = {
+        entry: outcome
+        for entry, outcome in outcomes.items()
         if entry.has_box
-    ]
+        if entry.passing != (outcome == "pass") or (not entry.passing and contract.dialect == "isc")
+    }
+    if not outcomes:
+        return source.encode(source.text)
+    content = source.encode(_edited(contract, outcomes))
+    wanted = {entry.position: outcome == "pass" for entry, outcome in outcomes.items()}
+    expected = [wanted.get(entry.position, entry.passing) for entry in contract.criteria if entry.has_box]
     try:
         result = ContractReader(Config()).read(contract.path, content, contract.dialect, known=True)
     except DocumentError:
         result = None
     if result is None or [entry.passing for entry in result.criteria if entry.has_box] != expected:
+        first = next(iter(outcomes))
         raise EnforcerError(
-            f"{contract.path}:{criterion.line}: the status of {criterion.label} cannot be set on its own.",
+            f"{contract.path}:{first.line}: the status of {first.label} cannot be set on its own.",
             "Give the entry a status of its own, not one shared through a YAML anchor, then try again.",
         )
     return content

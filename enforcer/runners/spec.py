@@ -9,7 +9,7 @@ from enforcer.core.errors import DocumentError
 from enforcer.runners.fields import Part, Text, TextExpectations, Texts, or_single, or_text
 from enforcer.runners.steps import ASSERTIONS, Fill, Press, Step
 
-RUNNERS = ("run", "http", "file", "unchanged", "browser")
+RUNNERS = ("run", "tests", "http", "file", "unchanged", "browser")
 
 
 class Run(TextExpectations):
@@ -68,6 +68,9 @@ class VerifySpec(Part):
     model_config = ConfigDict(json_schema_extra={"oneOf": [{"required": [name]} for name in RUNNERS]})
 
     run: Annotated[Run, or_text(Run, "command")] | None = None
+    tests: Annotated[Texts, Field(min_length=1)] | None = Field(
+        None, description="Tests of `[verify] suite`, each as PATH::NAME, a file or a name."
+    )
     http: Annotated[list[_Request], Field(min_length=1), or_single(_Request)] | None = None
     file: Annotated[list[_Files], Field(min_length=1), or_single(_Files)] | None = None
     unchanged: Annotated[Unchanged, or_text(Unchanged, "paths")] | None = None

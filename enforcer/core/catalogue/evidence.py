@@ -109,12 +109,38 @@ RULES = (
         "error",
         "Evidence",
         "lock",
-        summary="A file that a criterion's check relies on was edited or removed.",
-        reason="Gutting the test softens the criterion without touching its text. `locks` names the files; "
-        "by default they are the test files in the command.",
+        summary="A criterion's check, or a test or file that it relies on, was weakened or removed.",
+        reason="Gutting the test softens the criterion without touching its text. A locked test may be "
+        "formatted, moved and renamed, but it may not lose an assertion or a literal, or gain anything that "
+        "keeps them from running. A file under `locks`, or in another language, may not change at all.",
         before="assert response.status == 401",
         after="assert True",
-        remedy=f"Restore the file, and put new tests in another. {ASK}",
+        remedy=f"Restore it with `enforcer check --fix`. {ASK}",
+    ),
+    Rule(
+        "verification-edited",
+        "warning",
+        "Evidence",
+        "lock",
+        summary="A locked test was edited, and kept every assertion and literal.",
+        reason="That is usually upkeep, so the pass stands, and replay runs the locked version too. It is "
+        'an error under `[evidence] checks = "trusted"`.',
+        before="assert total(cart) == 90",
+        after="assert total(cart) == 90\nassert cart.coupon",
+        remedy="Read the diff. Where checks must be trusted, a person approves it with `enforcer review`.",
+        error_under="trusted",
+    ),
+    Rule(
+        "verification-added",
+        "error",
+        "Evidence",
+        "policy",
+        summary='A criterion gained a check, and `[evidence] checks = "trusted"` is set.',
+        reason="The next change would find that check in its base, and trust it unseen. So it needs approval "
+        "in the change that brings it, even while the criterion is open.",
+        before='"passes": false',
+        after='"passes": false, "verify": {"run": "true"}',
+        remedy='Ask a person to approve the check, with `enforcer ask ID --reason "..."`.',
     ),
     Rule(
         "verification-failed",
@@ -123,7 +149,7 @@ RULES = (
         "replay",
         summary="A passing criterion's check fails when it is replayed.",
         reason="Replay runs the locked check in a clean copy of head, so a forged receipt or an "
-        "uncommitted file does not help.",
+        "uncommitted file does not help. A test that is skipped or missing there has not passed.",
         before='"passes": false',
         after='"passes": true    (its check exits with 1)',
         remedy="Mend the work until `enforcer verify ID` passes and commit all that it needs, or set the "
@@ -143,5 +169,19 @@ RULES = (
         remedy="Use a check that fails without the work. If the criterion describes behaviour that was "
         'already there, ask a person with `enforcer ask ID --reason "..."`.',
         by_replay=True,
+    ),
+    Rule(
+        "verification-shallow",
+        "warning",
+        "Evidence",
+        "replay",
+        summary="A new pass's check still passes when the new functions do nothing.",
+        reason="It fails on the base only because a name is missing there. A test of a constant, or that "
+        'nothing happens, rightly looks the same, so this is an error only under `level = "sensitive"`.',
+        before='"passes": false',
+        after='"passes": true    (its test is `assert hasattr(shop, "total")`)',
+        remedy="Add a test that calls the work, and asserts on what it returns or does.",
+        by_replay=True,
+        error_under="sensitive",
     ),
 )

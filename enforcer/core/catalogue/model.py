@@ -39,6 +39,8 @@ class Rule(NamedTuple):
     counted_as: tuple[str, str] | None = None
     # Whether replay can cause it, so that a job which only replays must report it.
     by_replay: bool = False
+    # The `[evidence]` level or kind of checks that makes it an error, whatever `[rules]` says.
+    error_under: str | None = None
 
     @property
     def harms_the_contract(self) -> bool:

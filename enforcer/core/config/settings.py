@@ -117,8 +117,9 @@ class Config(Section):
 
     def grade(self, finding: Finding) -> Finding | None:
         """Give a finding its final severity, or None where its rule is off."""
-        default = RULES[finding.rule].severity
-        level = self.rules.get(finding.rule, default)
+        rule = RULES[finding.rule]
+        is_demanded = rule.error_under in (self.evidence.level, self.evidence.checks)
+        level = "error" if is_demanded else self.rules.get(finding.rule, rule.severity)
         if level == "off":
             return None
         severity: Severity = level
