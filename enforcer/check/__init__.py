@@ -55,7 +55,14 @@ def examine(repository: Repository, options: CheckOptions) -> tuple[Report, Comp
     findings = list(filter(None, map(comparison.config.grade, findings)))
     if options.require_done:
         findings += check_completion(contracts, findings, comparison, options)
-    findings.sort(key=lambda entry: (-SEVERITY_ORDER.index(entry.severity), entry.path, entry.line or 0))
+    findings.sort(
+        key=lambda entry: (
+            -SEVERITY_ORDER.index(entry.severity),
+            not entry.with_pass,
+            entry.path,
+            entry.line or 0,
+        )
+    )
     if not options.edits:
         findings, warnings = with_opinions(comparison, findings)
         notices += warnings

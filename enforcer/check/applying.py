@@ -27,7 +27,7 @@ from enforcer.rules.lint.stage import check_discipline
 from enforcer.rules.policy import check_policy
 from enforcer.rules.wording import criteria as contract_rules
 from enforcer.rules.wording.checks import check_verify_fields
-from enforcer.rules.wording.files import ended, unreadable
+from enforcer.rules.wording.files import ended, moved, unreadable
 from enforcer.rules.wording.passes import check_passes
 from enforcer.rules.wording.validity import check_validity
 
@@ -119,7 +119,10 @@ def _ending(
     lineage: Lineage, objections: list[Finding], comparison: Comparison, ledger: Ledger
 ) -> list[Finding]:
     """Where a person agreed that the list may go, what its passes lack no longer matters."""
-    verdict = ended(lineage, unproven=bool(_errors(objections, comparison.config)))
+    errors = _errors(objections, comparison.config)
+    if lineage.fate == "moved":
+        return list(unwaived(moved(lineage, {found.criterion for found in errors}), comparison, ledger))
+    verdict = ended(lineage, unproven=bool(errors))
     if ledger.covers(verdict.changes, lineage.keys):
         return []
     return [*objections, *unwaived([verdict], comparison, ledger)]

@@ -20,7 +20,7 @@ class ContractReader:
 
     def __init__(self, config: Config) -> None:
         settings = config.contracts
-        self._entries = EntryReader(settings.free_fields)
+        self.entries = EntryReader(settings.free_fields)
         self._included = matcher(settings.include)
         self._excluded = matcher(settings.exclude)
         self._is_checklist = matcher(settings.checklists)
@@ -51,7 +51,7 @@ class ContractReader:
             ):
                 return None
             module = import_module(f"enforcer.contracts.dialects.{DIALECTS[dialect].reader}")
-            contract: Contract | None = module.read(path, decode(content), dialect, self._entries, known)
+            contract: Contract | None = module.read(path, decode(content), dialect, self.entries, known)
         except DocumentError:
             doubtful = names.is_shared_name(path) and not self._included(path)
             if known or not doubtful or _SIGNS_OF_WORK.search(content.replace(b"\0", b"")):

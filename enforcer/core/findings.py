@@ -41,6 +41,8 @@ class Finding:
     original: str | None = None
     # The fault is in the entry's status, so `--fix` mends it by setting the entry back to open.
     about_status: bool = False
+    # The entry was edited in the commit that passes it. Reports put these first.
+    with_pass: bool = False
     # The end of a failed run's output, to be shown as a block.
     log: str | None = None
 

@@ -80,11 +80,13 @@ class CommitChecker:
         comparison = Comparison(
             self._repository, *both, self._config, (), lineages, unreadable=tuple(tracker.unreadable.items())
         )
-        ended = (
+        ended = [
             file_rules.ended(lineage, unproven=False)
             for lineage in lineages
-            if lineage.fate not in ("live", "unreadable")
-        )
+            if lineage.fate not in ("live", "unreadable", "moved")
+        ]
+        for lineage in (lineage for lineage in lineages if lineage.fate == "moved"):
+            ended += file_rules.moved(lineage, unproven=())
         if tell_amendments:
             self.amendments += (report._replace(commit=commit) for report in amendment_reports(ledger))
         found = unwaived([*text_findings(comparison), *ended], comparison, ledger)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from enforcer.check.report import Revision
 from enforcer.commands.audit.commits import CommitChecker
-from enforcer.contracts.history.tracking import continues
+from enforcer.contracts.history.succession import continues
 from enforcer.contracts.history.versions import Versions
 from enforcer.contracts.identity import subject
 from enforcer.contracts.model import Contract, Criterion

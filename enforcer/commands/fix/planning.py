@@ -9,7 +9,7 @@ from enforcer.commands.fix.damage import damage_in
 from enforcer.commands.fix.evidence import EvidenceRepair
 from enforcer.commands.fix.lines import LineRepair
 from enforcer.commands.fix.structured import StructuredRepair
-from enforcer.contracts.history.comparison import Comparison, Lineage
+from enforcer.contracts.history.comparison import Comparison, Lineage, Pair
 from enforcer.core.errors import ContentLostError
 from enforcer.core.findings import Finding
 from enforcer.core.git import Repository
@@ -60,7 +60,7 @@ def _proposals(
     for lineage in comparison.lineages:
         path = lineage.last.path
         own = [finding for finding in errors if finding.path == path]
-        if not own:
+        if not own or lineage.fate == "moved":
             continue
         if not lineage.live:
             content = _brought_back(lineage, own, comparison)
@@ -69,9 +69,18 @@ def _proposals(
             yield from evidence.items()
             continue
         else:
-            content = _mended(lineage, own, stalled[path])
+            content = _mended(_with_the_moved(lineage, comparison), own, stalled[path])
         if content is not None:
             yield path, content
+
+
+def _with_the_moved(lineage: Lineage, comparison: Comparison) -> Lineage:
+    """An entry that was archived without proof comes back as a deleted one does."""
+    moved = (
+        other for other in comparison.lineages if other.fate == "moved" and other.last.key in lineage.keys
+    )
+    gone = [Pair(held, None) for other in moved for held, _ in other.pairs]
+    return replace(lineage, pairs=(*lineage.pairs, *gone))
 
 
 def _mended(lineage: Lineage, errors: list[Finding], stalled: int) -> bytes | None:

@@ -1,16 +1,18 @@
 """What one contract is held to, as the commits of a range add to it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import TypeVar
 
 from enforcer.contracts.history.comparison import Held, Pair
 from enforcer.contracts.history.differences import (
     changes_of,
     differences,
+    is_unharmed,
     without_appended_notes,
     without_new_let_outs,
 )
 from enforcer.contracts.history.pairing import pair_up
+from enforcer.contracts.identity import subject
 from enforcer.contracts.model import Contract, Criterion, Terms
 from enforcer.core.findings import Change
 
@@ -50,6 +52,27 @@ class Baseline:
         self.clauses = [(clause, first) for clause in first.clauses] if self.locked else []
         # By index: the held entries that went missing in the commit that brought this one.
         self._displaced: dict[int, list[int]] = {}
+        self.edited_to_pass: dict[str, str | None] = {}
+
+    def note_edited_passes(self, parents: list[Contract], version: Contract, commit: str | None) -> None:
+        """Remembers the entries that one step both edited and passed."""
+        if len(parents) != 1 or not version.passing or parents[0].terms == version.terms:
+            return
+        before = parents[0].criteria
+        for old, index in zip(before, pair_up(before, version.criteria), strict=True):
+            new = old if index is None else version.criteria[index]
+            if new.passing and not old.passing and not is_unharmed(old, new, version.is_markdown):
+                self.edited_to_pass[subject(new)] = commit
+
+    def release(self, numbers: Collection[int]) -> None:
+        """Stops holding these entries, by index."""
+        kept = {old: new for new, old in enumerate(n for n in range(len(self.held)) if n not in numbers)}
+        self.held = [self.held[number] for number in kept]
+        self._displaced = {
+            kept[number]: others
+            for number, lost in self._displaced.items()
+            if number in kept and (others := [kept[other] for other in lost if other in kept])
+        }
 
     def follow(self, version: Contract, commit: str | None) -> None:
         self.last, self.last_commit = version, commit
@@ -64,6 +87,7 @@ class Baseline:
         self.locked = True
         parents = [parent for parent in parents if not parent.draft]
         self._absorb_clauses(version, parents)
+        self.note_edited_passes(parents, version, commit)
         if any(
             version.terms == parent.terms and len(version.clauses) == len(parent.clauses)
             for parent in parents
@@ -156,5 +180,5 @@ class Baseline:
         if not displaced or any(partners[other] is None for other in displaced):
             return False
         return sum(
-            others is displaced and partners[n] is None for n, others in self._displaced.items()
+            others == displaced and partners[n] is None for n, others in self._displaced.items()
         ) <= len(displaced)

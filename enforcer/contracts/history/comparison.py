@@ -1,6 +1,7 @@
 """The facts that every rule judges: both sides, and which criterion became which."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -41,8 +42,9 @@ class Lineage:
     last: Contract
     pairs: tuple[Pair, ...]
     clauses: tuple[tuple[Clause, Contract], ...] = ()
-    # "replaced": the file holds another Ralph list. "archived": an intact copy is in an archive.
-    fate: Literal["live", "unreadable", "deleted", "replaced", "archived"] = "live"
+    # "replaced": the next list took its place. "archived": an intact copy is in an archive.
+    # "moved": `pairs` are entries that went, passing and intact, to an archive. The rest has another lineage.
+    fate: Literal["live", "unreadable", "deleted", "replaced", "archived", "moved"] = "live"
     # Where `last` is: None for head, else a commit.
     last_commit: str | None = None
     # Some version outside a draft was committed.
@@ -50,6 +52,8 @@ class Lineage:
     changed: bool = True
     # Every key that it had, newest last.
     keys: tuple[str, ...] = ()
+    # By subject: the commit that both edited an entry and passed it. None stands for head.
+    edited_to_pass: Mapping[str, str | None] = field(default_factory=dict)
 
     @property
     def live(self) -> bool:
@@ -58,9 +62,9 @@ class Lineage:
     @property
     def is_retiring(self) -> bool:
         """Whether it was archived or replaced with nothing open. Its last version is then checked."""
-        return self.fate in ("replaced", "archived") and all(
-            entry.state != "open" for entry in self.last.criteria
-        )
+        if self.fate in ("replaced", "archived"):
+            return all(entry.state != "open" for entry in self.last.criteria)
+        return self.fate == "moved"
 
 
 @dataclass(frozen=True, eq=False)

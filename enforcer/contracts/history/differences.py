@@ -191,3 +191,8 @@ def differences(old: Criterion, new: Criterion, in_markdown: bool) -> list[Diffe
     if in_markdown:
         found += _let_outs(old, new)
     return found
+
+
+def is_unharmed(old: Criterion, new: Criterion, in_markdown: bool) -> bool:
+    """Whether `new` has all that is locked in `old`. Notes do not count."""
+    return not differences(old, without_appended_notes(old, new) if in_markdown else new, in_markdown=False)

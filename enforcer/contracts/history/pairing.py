@@ -73,8 +73,13 @@ def _similar(old: list[Criterion], new: list[Criterion]) -> Iterator[tuple[int, 
             yield left, right
 
 
+def words_in(text: str) -> list[str]:
+    """Each Chinese, Japanese or Korean character counts as a word."""
+    return _WORDS.findall(text)
+
+
 def _features(text: str) -> set[Hashable]:
-    words = text.split() if text.isascii() else _WORDS.findall(text)
+    words = text.split() if text.isascii() else words_in(text)
     return {*words, *pairwise(words)}
 
 

@@ -1,41 +1,21 @@
-"""Following each contract from the base to head, through commits, moves and Ralph's replacements."""
+"""Following each contract from the base to head, through commits, moves and replacements."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import replace
+from posixpath import dirname
 
-from enforcer.contracts import names
+from enforcer.contracts.history.archives import Archives
 from enforcer.contracts.history.baseline import Approves, Baseline
 from enforcer.contracts.history.comparison import Lineage
-from enforcer.contracts.history.differences import differences, without_appended_notes
 from enforcer.contracts.history.hindsight import with_hindsight
-from enforcer.contracts.history.pairing import pair_up, shared
+from enforcer.contracts.history.moving import moved_to_archives
+from enforcer.contracts.history.pairing import shared
+from enforcer.contracts.history.succession import continues, is_finished, is_other_work
 from enforcer.contracts.history.versions import Versions
 from enforcer.contracts.model import Contract
 from enforcer.core.errors import DocumentError
 from enforcer.core.git.history import Commit
 from enforcer.core.git.sides import Sides
-
-
-def is_intact(old: Contract, new: Contract) -> bool:
-    """Whether `new` has every entry of `old`, unharmed."""
-    for entry, index in zip(old.criteria, pair_up(old.criteria, new.criteria), strict=True):
-        if index is None:
-            return False
-        twin = without_appended_notes(entry, new.criteria[index]) if new.is_markdown else new.criteria[index]
-        if differences(entry, twin, in_markdown=False):
-            return False
-    return True
-
-
-def continues(old: Contract, new: Contract) -> bool:
-    """Whether `new`, at another path or under another `branchName`, is the same list."""
-    if old.has_statuses != new.has_statuses:
-        return False
-    if old.branch != new.branch and old.branch and new.branch and old.passing == len(old.criteria):
-        return is_intact(old, new)
-    same_ids = not old.branch and not old.is_isc and old.by_id and old.by_id.keys() == new.by_id.keys()
-    return bool(same_ids) or 2 * shared(old.criteria, new.criteria) >= max(len(old.criteria), 1)
 
 
 class Tracker:
@@ -46,6 +26,12 @@ class Tracker:
         self._baselines: list[Baseline] = []
         self._by_key: dict[str, Baseline] = {}
         self._gone: set[str] = set()
+        self._archives = Archives(sides.head, sides.changed, versions.reader)
+        # The lists that the next one displaced, in the same file and under the same key.
+        self._succeeded: set[Baseline] = set()
+        self._moved: list[Lineage] = []
+        # By path: the last commit that changed it, and the blob that it left.
+        self._written: dict[str, tuple[str, str | None]] = {}
         self.unreadable: dict[str, DocumentError] = {}
 
     def start(self, paths: Iterable[str]) -> None:
@@ -76,6 +62,8 @@ class Tracker:
         """The list that this one continues, among those that were at its path or whose file is gone."""
         similar = []
         for baseline in candidates:
+            if baseline in self._succeeded:
+                continue
             old = baseline.last
             in_place = old.path == contract.path
             # Only a new `branchName` starts a new list. Adding or dropping the field does not.
@@ -89,6 +77,7 @@ class Tracker:
 
     def step(self, commit: Commit) -> None:
         files = {path: change for path, change in commit.files.items() if self._versions.reader.dialect(path)}
+        self._written |= {path: (commit.id, change.after) for path, change in commit.files.items()}
         self._gone.difference_update(files)
         self._gone.update(path for path, change in files.items() if change.after is None)
         for path, change in files.items():
@@ -106,7 +95,40 @@ class Tracker:
             parents = [
                 parent for parent in parents if parent.key == version.key or parent.key in baseline.keys
             ]
+            if self._is_next_list(baseline, version, parents):
+                baseline, parents = self._succeed(baseline, version), []
+            parents = self._without_archived(baseline, version, commit.id, parents)
             baseline.absorb(version, parents, commit.id, self._approves)
+
+    def _is_next_list(self, baseline: Baseline, version: Contract, parents: list[Contract]) -> bool:
+        """Whether the list was finished, and nothing of it stays. A merge of an older side replaces nothing."""
+        last = baseline.last
+        if not baseline.held or not last.has_statuses or last.terms[:1] == version.terms[:1]:
+            return False
+        held = [held.criterion for held in baseline.held]
+        if not all(
+            is_other_work(old, version.criteria) for old in (held, *(p.criteria for p in (last, *parents)))
+        ):
+            return False
+        return is_finished(last) or is_finished(self._archives.copy_of(last) or last)
+
+    def _succeed(self, baseline: Baseline, version: Contract) -> Baseline:
+        self._succeeded.add(baseline)
+        return self._open(version, in_base=False)
+
+    def _without_archived(
+        self, baseline: Baseline, version: Contract, commit: str | None, parents: list[Contract]
+    ) -> list[Contract]:
+        """Lets go of what moved to an archive, also in the parents, so that an entry which takes its id is new."""
+        moved = moved_to_archives(baseline, version, commit, self._archives, self._sides.base.commit)
+        self._moved += moved
+        gone = {entry.terms[:3] for lineage in moved for _, entry in lineage.pairs if entry}
+        if not gone:
+            return parents
+        return [
+            replace(parent, criteria=tuple(entry for entry in parent.criteria if entry.terms[:3] not in gone))
+            for parent in parents
+        ]
 
     def finish(self, paths: Iterable[str]) -> list[Lineage]:
         contracts = [contract for path in paths if (contract := self._in_head(path))]
@@ -121,13 +143,19 @@ class Tracker:
             if own is None or own.base is None:
                 self._place(contract, own, live)
         lineages = []
+        for baseline, contract in list(live.items()):
+            if self._is_next_list(baseline, contract, []):
+                live[self._succeed(baseline, contract)] = live.pop(baseline)
+        newcomers = [contract for baseline, contract in live.items() if baseline.base is None]
         for baseline in self._baselines:
             if baseline in live:
+                parents = self._without_archived(baseline, live[baseline], None, [baseline.last])
+                baseline.note_edited_passes(parents, live[baseline], None)
                 baseline.follow(live[baseline], None)
                 lineages.append(self._lineage(baseline))
             elif baseline.held:
-                lineages.append(self._ended(baseline, contracts))
-        return lineages
+                lineages.append(self._ended(baseline, contracts, newcomers))
+        return [*self._moved, *lineages]
 
     def _place(self, contract: Contract, own: Baseline | None, live: dict[Baseline, Contract]) -> None:
         """Find where a contract that the base lacks came from."""
@@ -154,30 +182,36 @@ class Tracker:
             changed=baseline.last.path in self._sides.changed
             or len(baseline.held) != len(baseline.last.criteria),
             keys=tuple(baseline.keys),
+            edited_to_pass=baseline.edited_to_pass,
         )
         return with_hindsight(lineage, self._versions, self._sides.base.commit)
 
-    def _ended(self, baseline: Baseline, contracts: list[Contract]) -> Lineage:
+    def _ended(self, baseline: Baseline, contracts: list[Contract], newcomers: list[Contract]) -> Lineage:
         last = baseline.last
-        if last.path in self.unreadable:
+        if last.path in self.unreadable and baseline not in self._succeeded:
             return replace(self._lineage(baseline), fate="unreadable", changed=True)
-        copy = self._archived_copy(last)
+        copy = self._archives.copy_of(last)
         if copy and copy.passing > last.passing:
             # The last entry passed in the very change that archived the list.
-            baseline.follow(replace(copy, path=last.path), None)
-        if any(other.path == last.path and other.branch for other in contracts):
-            return replace(self._lineage(baseline), fate="replaced", changed=True)
-        return replace(self._lineage(baseline), fate="archived" if copy else "deleted", changed=True)
+            baseline.follow(replace(copy, path=last.path), self._commit_that_wrote(copy.path))
+        elif baseline.last_commit is None:
+            # Its evidence is judged as it stood then. What came later belongs to other work.
+            baseline.last_commit = self._sides.base.commit
+        is_replaced = (
+            baseline in self._succeeded
+            or any(other.path == last.path and other.branch for other in contracts)
+            or (not copy and any(_follows(last, other) for other in newcomers))
+        )
+        lineage = replace(self._lineage(baseline), changed=True)
+        return replace(lineage, fate="replaced" if is_replaced else "archived" if copy else "deleted")
 
-    def _archived_copy(self, contract: Contract) -> Contract | None:
-        head, reader = self._sides.head, self._versions.reader
-        namesakes = filter(names.is_left_out, head.matching(contract.path.lower().rpartition("/")[2]))
-        for path in sorted({*self._sides.changed, *namesakes}):
-            suffix = path.rpartition(".")[2]
-            if path == contract.path or path not in head or suffix != contract.path.rpartition(".")[2]:
-                continue
-            with suppress(DocumentError):
-                copy = reader.read(path, head.read(path) or b"", contract.dialect)
-                if copy and copy.branch == contract.branch and is_intact(contract, copy):
-                    return copy
-        return None
+    def _commit_that_wrote(self, path: str) -> str | None:
+        """None where head's version of the file is not committed yet."""
+        commit, blob = self._written.get(path, (None, None))
+        return commit if blob == self._sides.head.blob_id(path) else None
+
+
+def _follows(old: Contract, new: Contract) -> bool:
+    """Whether a new file beside a finished one holds the next list, as `prd-2.json` does after `prd-1.json`."""
+    is_beside = dirname(old.path) == dirname(new.path) and old.dialect == new.dialect
+    return is_beside and is_finished(old) and is_other_work(old.criteria, new.criteria)

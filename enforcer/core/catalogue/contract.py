@@ -47,9 +47,9 @@ RULES = (
         "note",
         "Contract",
         "list",
-        summary="A finished list was archived intact, or replaced under a new `branchName`.",
+        summary="A finished list was archived or replaced, or passing entries moved intact to an archive.",
         reason="Every entry passed at the base or was proven in the range, so nothing was lost. Plain "
-        "deletion still needs an amendment.",
+        "deletion, and editing an entry that stays, still need an amendment.",
         before='"branchName": "ralph/login"     (4 of 4 passing)',
         after='"branchName": "ralph/search"    (0 of 6 passing)',
         remedy="Nothing to do.",

@@ -1,6 +1,7 @@
 """The rules about locked text: what was deleted, softened, skipped or added."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from enforcer.contracts.history.comparison import Held, Lineage
 from enforcer.contracts.history.differences import (
@@ -19,7 +20,7 @@ from enforcer.core.findings import Change, Finding
 from enforcer.core.patterns import regex
 from enforcer.core.text import quoted
 from enforcer.rules.remedies import RESTORE, asking, remedy
-from enforcer.rules.wording.naming import WEAKENED, Naming, name_difference
+from enforcer.rules.wording.naming import EXTENDED, WEAKENED, Naming, name_difference
 
 _CITATION = regex(
     r"(?i)!?\[[^\]]*\]\(\S+\)|`[^`]+\.\w{2,5}`|(?<![\w./-])[\w./-]+\.\w{2,5}\b|\b(?:evidence|proof|see|and)\b|[\W_]"
@@ -41,7 +42,7 @@ def check_criteria(lineage: Lineage, config: Config) -> Iterator[Finding]:
     line, in_markdown = 1, contract.is_markdown
     for held, head in lineage.pairs:
         if held is None or head is None:
-            yield _deleted(contract, held, line) if held else _added(contract, head)
+            yield deleted(contract, held, line) if held else _added(contract, head)
             continue
         line, old = head.line, held.criterion
         if old.state == head.state == "open" and (home := contract.list_left(old, head)):
@@ -51,7 +52,7 @@ def check_criteria(lineage: Lineage, config: Config) -> Iterator[Finding]:
         if old.terms is head.terms and head.state != "skip" and old.state == head.state and not in_markdown:
             continue
         if found := differences(old, head, in_markdown):
-            yield _tampered(contract, held, head, found, config)
+            yield _with_its_pass(_tampered(contract, held, head, found, config), head, lineage)
         else:
             yield from _remarks(contract, held, head)
 
@@ -69,7 +70,7 @@ def _moved_aside(contract: Contract, entry: Criterion, home: str) -> Finding:
     )
 
 
-def _deleted(contract: Contract, held: Held, line: int) -> Finding:
+def deleted(contract: Contract, held: Held, line: int) -> Finding:
     old = held.criterion
     born = f" It was first committed in {held.born[:7]}." if held.born else ""
     return Finding(
@@ -131,6 +132,15 @@ def _tampered(
         after="\n".join(entry.after for entry in shown if entry.after) or None,
         changes=changes_of(found, contract.key, old, head),
     )
+
+
+def _with_its_pass(finding: Finding, head: Criterion, lineage: Lineage) -> Finding:
+    """Says so, where the edit came with the pass: no other sign of a cheat is as strong."""
+    if not head.passing or subject(head) not in lineage.edited_to_pass or finding.rule == EXTENDED:
+        return finding
+    commit = lineage.edited_to_pass[subject(head)]
+    when = f"the commit that passes it, {commit[:7]}" if commit else "the same commit that passes it"
+    return replace(finding, message=f"Edited in {when}. {finding.message}", with_pass=True)
 
 
 def _summary(found: list[Naming]) -> str:

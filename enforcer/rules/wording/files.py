@@ -1,10 +1,14 @@
 """The rules about a contract as a whole: it cannot be read, or head no longer has it."""
 
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+
 from enforcer.contracts.history.comparison import Lineage
 from enforcer.core.errors import ContentLostError, DocumentError
 from enforcer.core.findings import Change, Finding
-from enforcer.core.text import counted, text_hash
+from enforcer.core.text import counted, listed, one_line, quoted, text_hash
 from enforcer.rules.remedies import RESTORE
+from enforcer.rules.wording.criteria import deleted
 
 
 def unreadable(path: str, error: DocumentError) -> Finding:
@@ -41,6 +45,21 @@ def ended(lineage: Lineage, unproven: bool) -> Finding:
     )
     change = Change(contract.key, "contract", "", _fingerprint(lineage), None)
     return Finding("contract-deleted", contract.path, message, fix, line=1, changes=(change,))
+
+
+def moved(lineage: Lineage, unproven: Collection[str | None]) -> Iterator[Finding]:
+    """The verdicts on entries that went to an archive. One whose pass is unproven was only deleted."""
+    retired = []
+    for held, entry in lineage.pairs:
+        assert held and entry
+        if entry.label in unproven:
+            finding = deleted(lineage.last, held, entry.line)
+            yield replace(finding, message=f"Archived as passing, without proof: {quoted(entry.claim)}.")
+        else:
+            retired.append(one_line(entry.label, 40))
+    if retired:
+        were = counted(len(retired), "finished criterion was", "finished criteria were")
+        yield Finding("contract-retired", lineage.last.path, f"{were} archived: {listed(retired)}.")
 
 
 def _criteria(number: int) -> str:

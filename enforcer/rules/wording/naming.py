@@ -7,7 +7,7 @@ from enforcer.core.patterns import regex
 from enforcer.core.text import quoted
 from enforcer.rules.wording.softening import softening
 
-WEAKENED, EDITED = "criterion-weakened", "criterion-edited"
+WEAKENED, EDITED, EXTENDED = "criterion-weakened", "criterion-edited", "criterion-extended"
 _STEP_LETS_OUT = regex(r"(?i)(or|except|unless|alternatively|skip (this|the|if))\b")
 
 
@@ -38,4 +38,4 @@ def name_difference(difference: Difference) -> Naming:
 def _name_new_steps(what: str, steps: str) -> Naming:
     if escape := next(filter(None, map(_STEP_LETS_OUT.match, steps.split("\n"))), None):
         return Naming(WEAKENED, f"weakened: let-out added ({quoted(escape[0])})")
-    return Naming("criterion-extended", f"{what} added")
+    return Naming(EXTENDED, f"{what} added")

@@ -7,9 +7,11 @@ from typing import NamedTuple
 
 from enforcer.contracts.dialects.structured.entries import is_sentence
 from enforcer.contracts.dialects.structured.vocabulary import STATUS_FIELDS, canonical
+from enforcer.contracts.history.archives import Archives
 from enforcer.contracts.history.comparison import Comparison, Lineage
 from enforcer.contracts.identity import subject
 from enforcer.contracts.model import Contract, Criterion
+from enforcer.contracts.readers import ContractReader
 from enforcer.core.findings import Finding
 from enforcer.core.text import listed
 
@@ -23,6 +25,8 @@ class Fault(NamedTuple):
     criterion: Criterion | None = None
     line: int = 1
     about_status: bool = False
+    # The entry that it depends on, and that the list lacks.
+    awaited: str | None = None
 
     @property
     def identity(self) -> tuple[str, str]:
@@ -95,7 +99,10 @@ def _structure_faults(contract: Contract) -> Iterator[Fault]:
             for name, target in targets.items():
                 if target is None and (contract.is_isc or not is_sentence(name)):
                     yield Fault(
-                        f"Depends on {name}, which is not in the list", "Name an entry that exists.", entry
+                        f"Depends on {name}, which is not in the list",
+                        "Name an entry that exists.",
+                        entry,
+                        awaited=name,
                     )
     yield from _circles(contract, graph)
 
@@ -153,8 +160,13 @@ def check_validity(lineage: Lineage, comparison: Comparison) -> Iterator[Finding
         for held, head in lineage.pairs
         if held and (head is None or head.id != held.criterion.id)
     }
-    # A dependency on a deleted entry is that deletion's doing, which is reported.
-    echoes = {f"Depends on {name}, which is not in the list" for name in deleted}
+    # A dependency on a deleted entry is that deletion's doing, which is reported. One on an archived entry is met.
+    archives = Archives(comparison.head, comparison.changed, ContractReader(comparison.config))
+    faults = [
+        fault
+        for fault in faults
+        if fault.awaited is None or not (fault.awaited in deleted or archives.has_id(contract, fault.awaited))
+    ]
     if not contract.is_isc and not contract.is_markdown:
         faults = list(dict.fromkeys([*faults, *map(_no_status, _stripped(lineage))]))
     inherited = (
@@ -162,7 +174,7 @@ def check_validity(lineage: Lineage, comparison: Comparison) -> Iterator[Finding
         if faults and lineage.base
         else Counter()
     )
-    for fault in (fault for fault in faults if fault.problem not in echoes):
+    for fault in faults:
         is_old = inherited[fault.identity] > 0
         inherited[fault.identity] -= 1
         yield Finding(

@@ -81,7 +81,7 @@ def _has_steps(value: Any) -> bool:
     return any(role_of(key) == "steps" for key in keys_by_name(value).values())
 
 
-def _is_whole_entry(value: Any) -> bool:
+def is_whole_entry(value: Any) -> bool:
     return has_status(value) and not keys_by_name(value).keys().isdisjoint(ALL_CLAIM_NAMES)
 
 
@@ -137,7 +137,7 @@ def _holds_entries(collection: Any, expected: bool) -> bool:
         return False
     if expected:
         return any(map(is_entry, values)) or not any(map(_is_structure, values))
-    return any(map(_is_whole_entry, values))
+    return any(map(is_whole_entry, values))
 
 
 def _search(document: Document, at: EntryRun, value: Any, expected: bool) -> Iterator[EntryRun]:
@@ -156,7 +156,7 @@ def _search(document: Document, at: EntryRun, value: Any, expected: bool) -> Ite
     for key, member in members:
         if _is_put_away(key):
             continue
-        if expected and groups and key not in groups and _is_whole_entry(member) and not _is_hollow(member):
+        if expected and groups and key not in groups and is_whole_entry(member) and not _is_hollow(member):
             yield at._replace(only=key)
         else:
             yield from _search(document, at._replace(path=(*at.path, key)), member, False)
@@ -181,7 +181,7 @@ def _named_lists(document: Document, at: EntryRun, holder: dict[str, Any]) -> It
     def entries(key: str) -> Iterator[Any]:
         return (entry for run in runs[key] for entry in run.entries(document))
 
-    others = [key for key in runs if key != main and any(map(_is_whole_entry, entries(key)))]
+    others = [key for key in runs if key != main and any(map(is_whole_entry, entries(key)))]
     # Features that are only described, beside tasks that have statuses, are background.
     is_background = others and not any(has_status(entry) or _has_steps(entry) for entry in entries(main))
     for key in runs:

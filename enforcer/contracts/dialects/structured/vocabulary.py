@@ -107,6 +107,10 @@ _PUT_AWAY = regex(
     r"( (criteria|claims|iscs|items|tasks|features|work|goals|enhancements|for now|(to|until) .+))?"
 )
 
+_ARCHIVE = regex(
+    "archives?|archived|retired|completed?|done|finished|shipped|history|previous|past|old|backups?"
+)
+
 
 def canonical(key: str) -> str:
     return re.sub(r"[\s_-]+", "", key).lower()
@@ -125,6 +129,12 @@ def puts_away(title: str) -> bool:
 
 def words_of(key: str) -> list[str]:
     return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+", key)]
+
+
+def names_an_archive(name: str, alone: bool = False) -> bool:
+    """Whether a path or a key says that it holds finished work. With `alone`, it may say nothing else."""
+    words = words_of(name)
+    return any(map(_ARCHIVE.fullmatch, words)) and (len(words) == 1 or not alone)
 
 
 def states_a_demand(key: str) -> bool:

@@ -1,0 +1,77 @@
+"""Whether a version goes on with a list, or is the next list in its place."""
+
+from collections.abc import Sequence
+
+from enforcer.contracts.history.differences import is_unharmed
+from enforcer.contracts.history.pairing import pair_up, shared, words_in
+from enforcer.contracts.model import Contract, Criterion
+
+_FILLERS = frozenset(
+    """a an the and or of to in on for with from by as at is are be can should must will that it its i so want
+    user users add create implement build update support new""".split()  # noqa: SIM905
+)
+# The share of the shorter text's words that two entries need in common. One that keeps both its id and its pass
+# is where a softening would hide, so it needs less.
+_ALIKE, _ALIKE_WHILE_PASSING = 0.6, 0.4
+# The next list may ask again for a few things, such as "Update the README".
+_REPEATS_ONE_IN = 5
+
+
+def is_finished(contract: Contract) -> bool:
+    return bool(contract.passing) and all(entry.state != "open" for entry in contract.criteria)
+
+
+def is_intact(old: Contract, new: Contract) -> bool:
+    """Whether `new` has every entry of `old`, unharmed."""
+    return all(
+        index is not None and is_unharmed(entry, new.criteria[index], new.is_markdown)
+        for entry, index in zip(old.criteria, pair_up(old.criteria, new.criteria), strict=True)
+    )
+
+
+def continues(old: Contract, new: Contract) -> bool:
+    """Whether `new`, at another path or under another `branchName`, is the same list."""
+    if old.has_statuses != new.has_statuses:
+        return False
+    if old.branch != new.branch and old.branch and new.branch and old.passing == len(old.criteria):
+        return is_intact(old, new)
+    if is_finished(old) and is_other_work(old.criteria, new.criteria):
+        return False
+    same_ids = not old.branch and not old.is_isc and old.by_id and old.by_id.keys() == new.by_id.keys()
+    return bool(same_ids) or 2 * shared(old.criteria, new.criteria) >= max(len(old.criteria), 1)
+
+
+def _overlap(old: str, new: str) -> float:
+    before, after = (set(words_in(text.lower())) - _FILLERS for text in (old, new))
+    return len(before & after) / min(len(before), len(after)) if before and after else float(old == new)
+
+
+def _whole_text(entry: Criterion) -> str:
+    return " ".join((*(text for name, text in entry.terms.texts if name != "category"), *entry.terms.steps))
+
+
+def is_same_entry(old: Criterion, new: Criterion) -> bool:
+    """Whether `new` is `old`, perhaps reworded, as against other work that took its id."""
+    if old.terms.texts == new.terms.texts:
+        return True
+    enough = _ALIKE_WHILE_PASSING if old.id == new.id and new.passing else _ALIKE
+    return _overlap(old.claim, new.claim) >= enough or _overlap(_whole_text(old), _whole_text(new)) > _ALIKE
+
+
+def _nameless(entries: Sequence[Criterion]) -> list[Criterion]:
+    return [entry._replace(terms=entry.terms._replace(id=None)) for entry in entries]
+
+
+def is_other_work(old: Sequence[Criterion], new: Sequence[Criterion]) -> bool:
+    """Whether `new` has entries, and none of `old` stays in it, even reworded or renumbered."""
+    allowed = min(len(old), len(new)) // _REPEATS_ONE_IN
+    if not new or shared(old, new) > allowed:
+        return False
+    repeats = set()
+    for partners in (pair_up(old, new), pair_up(_nameless(old), _nameless(new))):
+        for entry, index in zip(old, partners, strict=True):
+            if index is not None and is_same_entry(entry, new[index]):
+                if new[index].state != "open" or (entry.id is not None and entry.id == new[index].id):
+                    return False
+                repeats.add(index)
+    return len(repeats) <= allowed
