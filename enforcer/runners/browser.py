@@ -9,6 +9,7 @@ from pathlib import Path
 from enforcer.artifacts import inspect
 from enforcer.core import processes
 from enforcer.core.errors import EnforcerError
+from enforcer.core.globs import tidy
 from enforcer.core.text import one_line
 from enforcer.runners.environment import untrusted_environment
 from enforcer.runners.model import RunResult, Site
@@ -26,8 +27,12 @@ def run(steps: list[Step], site: Site) -> RunResult:
         )
     for url in filter(None, (step.open for step in steps)):
         absolute_url(url, site)  # refuses what cannot be opened, before a browser starts
+    uploads = {name: _upload(name, site) for step in steps if step.upload for name in step.upload.file}
+    if missing := [name for name, path in uploads.items() if not path.is_file()]:
+        return RunResult(False, f"there is no file {missing[0]} to upload", judged=False)
     order = {
-        "steps": [step.model_dump(exclude_none=True) for step in steps],
+        "steps": [step.as_written for step in steps],
+        "root": str(site.root),
         "server": site.server_url,
         "browser": site.settings.browser,
         "wait": min(_STEP_SECONDS, site.timeout / 4),
@@ -54,3 +59,13 @@ def run(steps: list[Step], site: Site) -> RunResult:
     # A check may rightly end on an empty page, and that picture must not spoil its evidence.
     files = {name: content for name, content in files.items() if not inspect(name, content).problem}
     return RunResult(verdict["passed"], verdict["detail"], finished.output, files, verdict["judged"])
+
+
+def _upload(name: str, site: Site) -> Path:
+    path = (site.root / tidy(name)).resolve()
+    # The page could show the file, and its picture and trace are committed.
+    if Path(name).is_absolute() or not path.is_relative_to(site.root.resolve()):
+        raise EnforcerError(
+            f"The check uploads {name}, which leads outside the repository.", "Name a file inside it."
+        )
+    return path

@@ -5,20 +5,19 @@ It reads its order from standard input and logs to standard output. In its worki
 """
 
 import json
-import re
 import shutil
 import sys
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
-from urllib.parse import urljoin
 
-from playwright.sync_api import Error, Locator, Page, Playwright, expect, sync_playwright
+from playwright.sync_api import Error, Playwright, expect, sync_playwright
 
 from enforcer.core.text import counted, one_line, slug
+from enforcer.runners.browser_page import Tab, act, observe
 from enforcer.runners.masking import mask
 from enforcer.runners.model import set_apart
-from enforcer.runners.steps import Step, Target
+from enforcer.runners.steps import Step
 
 _KEPT = Path("kept")
 _CHROMIUMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
@@ -35,55 +34,8 @@ def find_browser(playwright: Playwright, setting: str | None) -> str:
     raise Error(f"{setting} is not a program." if setting else "Chromium was not found.")
 
 
-def locate(page: Page, target: Target) -> Locator:
-    role: Any = target.role
-    if role:
-        found = page.get_by_role(role, name=target.name, exact=True)
-    elif target.label:
-        found = page.get_by_label(target.label, exact=True)
-    elif target.text:
-        found = page.get_by_text(target.text)
-    else:
-        found = page.locator(f"css={target.selector or 'body'}")
-    return found.locator("visible=true") if target.is_given else found
-
-
-def act(page: Page, step: Step) -> None:
-    if step.open:
-        response = page.goto(step.open, timeout=60_000)
-        if response and response.status >= 400:
-            raise AssertionError(f"the page answered {response.status}")
-    elif step.click:
-        locate(page, step.click).click()
-    elif step.fill:
-        locate(page, step.fill).fill(step.fill.value)
-    elif step.press:
-        (locate(page, step.press) if step.press.is_given else page.keyboard).press(step.press.key)
-    elif step.screenshot:
-        page.screenshot(path=_KEPT / f"{slug(step.screenshot.removesuffix('.png'))}.png")
-
-
-def observe(page: Page, step: Step) -> None:
-    if step.text:
-        wanted = step.text.contains
-        expect(locate(page, step.text)).to_contain_text([wanted], use_inner_text=True)
-    elif step.url:
-        url = step.url if step.url.startswith("*") else urljoin(page.url, step.url)
-        pattern = ".*".join(map(re.escape, url.split("*")))
-        expect(page).to_have_url(re.compile(f"^{pattern}$"))  # noqa: TID251 (Playwright checks the type)
-    elif step.visible:
-        expect(locate(page, step.visible).first).to_be_visible()
-    elif step.focused:
-        expect(locate(page, step.focused)).to_be_focused()
-    elif step.absent:
-        # Everything is absent from a page that has not been drawn yet.
-        with suppress(Error):
-            page.wait_for_load_state("networkidle")
-        expect(locate(page, step.absent)).to_have_count(0)
-
-
 def describe(step: Step) -> str:
-    return f"{step.verb} {json.dumps(step.model_dump(exclude_none=True)[step.verb], ensure_ascii=False)}"
+    return f"{step.verb} {json.dumps(step.as_written[step.verb], ensure_ascii=False)}"
 
 
 def log(text: str) -> None:
@@ -91,12 +43,14 @@ def log(text: str) -> None:
     sys.stdout.flush()
 
 
-def follow(page: Page, steps: list[Step]) -> dict[str, object]:
+def follow(tab: Tab, steps: list[Step]) -> dict[str, object]:
     for number, step in enumerate(steps, 1):
         log(f"step {number}: {describe(step)}\n")
         try:
-            act(page, step)
-            observe(page, step)
+            act(tab, step)
+            observe(tab, step)
+            if step.screenshot:
+                tab.page.screenshot(path=_KEPT / f"{slug(step.screenshot.removesuffix('.png'))}.png")
         except (AssertionError, Error) as error:
             reason = mask(str(error)).partition("Call log:")[0].strip()
             log(set_apart(reason[:2000]))
@@ -119,7 +73,7 @@ def drive(playwright: Playwright, order: dict[str, Any]) -> dict[str, object]:
     page.on("dialog", lambda dialog: dialog.accept())
     page.set_default_timeout(order["wait"] * 1000)
     expect.set_options(timeout=order["wait"] * 1000)
-    verdict = follow(page, [Step.model_validate(step) for step in order["steps"]])
+    verdict = follow(Tab(page, Path(order["root"])), [Step.model_validate(step) for step in order["steps"]])
     with suppress(Error):
         page.screenshot(path=_KEPT / "end.png", timeout=20_000)
     with suppress(Error):

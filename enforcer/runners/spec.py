@@ -7,7 +7,7 @@ from pydantic import ConfigDict, Field, JsonValue, ValidationError, model_valida
 
 from enforcer.core.errors import DocumentError
 from enforcer.runners.fields import Part, Text, TextExpectations, Texts, or_single, or_text
-from enforcer.runners.steps import ASSERTIONS, Fill, Press, Step
+from enforcer.runners.steps import PARTS, Step, require_a_check
 
 RUNNERS = ("run", "tests", "http", "file", "unchanged", "browser")
 
@@ -85,10 +85,8 @@ class VerifySpec(Part):
     @model_validator(mode="after")
     def _can_fail(self) -> Self:
         self.require_one_of(*RUNNERS)
-        if self.browser and self.browser[0].verb != "open":
-            raise ValueError("the first browser step must be `open`")
-        if self.browser and not any(step.verb in ASSERTIONS for step in self.browser):
-            raise ValueError(f"the browser steps need an assertion: {', '.join(ASSERTIONS)}")
+        if self.browser:
+            require_a_check(self.browser)
         return self
 
 
@@ -116,7 +114,7 @@ def parse_spec(data: Any) -> VerifySpec:
 def _suggestion(key: str, nested: bool) -> str:
     if not nested:
         return f" (the keys are {', '.join(VerifySpec.model_fields)})"
-    models: tuple[type[Part], ...] = (Run, Request, Files, Unchanged, Step, Fill, Press)
+    models: tuple[type[Part], ...] = (Run, Request, Files, Unchanged, *PARTS)
     known = {field.alias or name for model in models for name, field in model.model_fields.items()}
     close = get_close_matches(key, known - {key}, n=1)
     return f" (did you mean `{close[0]}`?)" if close else ""
