@@ -25,9 +25,11 @@ _LONGEST_WAIT = 86_400
 class NetworkError(Exception):
     """The message completes "The server ...". It never holds the address, which may be a secret."""
 
-    def __init__(self, problem: str, transient: bool = False) -> None:
+    def __init__(self, problem: str, transient: bool = False, reply: str = "") -> None:
         super().__init__(problem)
         self.transient = transient
+        # The body of a refusal. It may repeat the address or the key.
+        self.reply = reply
 
 
 class Response(NamedTuple):
@@ -134,5 +136,5 @@ def post_json(url: str, body: bytes, headers: Mapping[str, str], timeout: float)
     sent = {"Content-Type": "application/json", **headers}
     status, _, text = HttpClient(timeout).send(url, "POST", sent, body, follow=False)
     if not 200 <= status < 300:
-        raise NetworkError(f"answered with HTTP {status}", transient=status in (408, 429) or status >= 500)
+        raise NetworkError(f"answered with HTTP {status}", status in (408, 429) or status >= 500, text)
     return text

@@ -7,6 +7,8 @@ from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 
+from enforcer.rules.gates.opinions import KNOWN_CASES
+
 HANG, DRIP, NOT_HTTP = "hang", "drip", "not http"
 
 
@@ -18,9 +20,19 @@ def opinion(verdict, reason="because"):
     return completion(json.dumps({"verdict": verdict, "reason": reason}))
 
 
+def sound_judge(verdict):
+    """It knows the known cases, and gives that verdict on everything else."""
+
+    def reply(body):
+        question = json.loads(body)["messages"][-1]["content"]
+        return opinion(next((right for goal, _, right in KNOWN_CASES if goal in question), verdict))
+
+    return reply
+
+
 @contextmanager
 def service(*replies):
-    """Each reply is (status, body) or a fault. The last one repeats."""
+    """Each reply is (status, body), a fault, or a function from the request's body to one. The last one repeats."""
     requests, closing = [], threading.Event()
 
     class Handler(BaseHTTPRequestHandler):
@@ -28,7 +40,8 @@ def service(*replies):
             body = self.rfile.read(int(self.headers["Content-Length"]))
             requests.append(SimpleNamespace(path=self.path, headers=self.headers, body=body))
             with suppress(OSError):
-                self.reply(replies[min(len(requests), len(replies)) - 1])
+                reply = replies[min(len(requests), len(replies)) - 1]
+                self.reply(reply(body) if callable(reply) else reply)
 
         def reply(self, reply):
             if reply == HANG:

@@ -4,11 +4,23 @@ import pytest
 
 from enforcer.core.config import Config
 from enforcer.core.config.settings import JudgeSettings
+from enforcer.rules.evidence.model import Proof, ShownTest
 from enforcer.rules.gates.judge import Judge, configured_judge
+from enforcer.rules.gates.opinions import KNOWN_CASES, review_tests
 from enforcer.rules.gates.verdicts import run_gates
 from enforcer.traces.reading import read_trace
 from tests.support.repo import feature, rules
-from tests.support.service import DRIP, HANG, NOT_HTTP, completion, opinion, refusing_url, service
+from tests.support.reports import criterion
+from tests.support.service import (
+    DRIP,
+    HANG,
+    NOT_HTTP,
+    completion,
+    opinion,
+    refusing_url,
+    service,
+    sound_judge,
+)
 
 EXACT = "GOAL Cancel the meeting\nEXPECT a=1\nSUB s1: Cancel the meeting\nACT s1: x\nRESULT a=1\n"
 PARAPHRASE = EXACT.replace("s1: Cancel", "s1: Call off")
@@ -30,14 +42,16 @@ def test_it_is_off_by_default():
 
 def test_it_lowers_a_finding_and_is_asked_once(tmp_path, monkeypatch):
     monkeypatch.setenv("ENFORCER_JUDGE_KEY", "key")
-    with service(opinion("complete")) as server:
+    with service(sound_judge("complete")) as server:
         runs = [
             judged(PARAPHRASE.replace("RESULT a=1", "RESULT a=2"), server.url, tmp_path)[0] for _ in range(2)
         ]
     assert runs[0] == runs[1]
     assert [verdict.state for verdict in runs[0].verdicts] == ["warn", "pass", "fail"]
     assert 'Model opinion (tiny): complete, "because"' in runs[0].findings[0].message
-    (request,) = server.requests
+    request, *known = server.requests
+    assert len(known) == len(KNOWN_CASES)
+    assert set(json.loads(request.body)) == {"model", "response_format", "messages"}
     assert (request.path, request.headers["Authorization"]) == ("/v1/chat/completions", "Bearer key")
     assert "Call off the meeting" in json.loads(request.body)["messages"][-1]["content"]
 
@@ -63,6 +77,13 @@ def test_it_adds_a_finding(answer):
         (DRIP, "did not answer"),
         (NOT_HTTP, "did not speak HTTP"),
         ((500, b""), "HTTP 500"),
+        ((400, b'{"error": {"message": "No such model"}}'), 'HTTP 400: "No such model"'),
+        ((400, b'[{"error": {"message": "Bad schema"}}]'), 'HTTP 400: "Bad schema"'),
+        ((404, b"404 page not found\n"), 'HTTP 404: "404 page not found"'),
+        ((502, b"<html>Bad gateway"), "HTTP 502. "),
+        ((200, b'{"error": "Out of credit"}'), 'completion: "Out of credit"'),
+        ((200, b'{"choices": [{"message": {"content": null, "refusal": "No"}}]}'), 'refused to answer: "No"'),
+        ((200, b'{"choices": [{"message": {"content": ""}, "finish_reason": "length"}]}'), "out of tokens"),
         ((307, b""), "HTTP 307"),
         ((200, b"<html>"), "not a chat completion"),
         ((200, b'{"choices": []}'), "not a chat completion"),
@@ -79,6 +100,51 @@ def test_a_fault_warns_and_changes_nothing(tmp_path, reply, warning):
     assert warning in warnings[0]
     assert len(server.requests) <= 1
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("right_answers", range(len(KNOWN_CASES)))
+def test_one_wrong_answer_to_a_known_case_and_it_softens_nothing(right_answers):
+    answers = [right for _, _, right in KNOWN_CASES[: right_answers + 1]]
+    answers[-1] = "complete" if answers[-1] == "incomplete" else "incomplete"
+    with service(opinion("complete"), *map(opinion, answers)) as server:
+        run, (warning,) = judged(PARAPHRASE, server.url)
+    assert run == run_gates(run.trace, run.path) and run.failed
+    assert "may soften nothing" in warning
+
+
+def test_a_judge_that_goes_down_during_the_known_cases_softens_nothing():
+    with service(opinion("complete"), (503, b"")) as server:
+        assert judged(PARAPHRASE, server.url)[0].failed
+
+
+def test_the_servers_reason_loses_the_key_and_the_address(monkeypatch):
+    monkeypatch.setenv("ENFORCER_JUDGE_KEY", "k3y")
+    with service((401, b"Wrong key k3y for /v1/a-long-secret?code=another-secret")) as server:
+        (warning,) = judged(PARAPHRASE, f"{server.url}/a-long-secret?code=another-secret")[1]
+    assert '"Wrong key *** for /v1/***?code=***"' in warning
+
+
+def test_it_is_asked_whether_each_test_checks_its_claim():
+    def passing(number, source, **facts):
+        tests = (ShownTest("a.py::test", "a.py", 1, source),)
+        return "list.json", criterion(number), Proof(tests=tests, **facts)
+
+    passes = [
+        passing(1, "x" * 20_000),
+        passing(2, "assert a() == 2"),
+        passing(3, "import a", unmentioned=("3",)),
+    ]
+    with service(opinion("misses", "It only imports"), opinion("checks")) as server:
+        judge = Judge(JudgeSettings(server.url, "tiny"), None)
+        (found,) = review_tests(judge, passes)
+    assert (found.rule, found.criterion, "It only imports" in found.message) == (
+        "verification-doubted",
+        "f-3",
+        True,
+    )
+    questions = [json.loads(request.body)["messages"][-1]["content"] for request in server.requests]
+    assert questions[1:] == ["Claim: Feature 2 works\n- Try it\nTests:\nassert a() == 2"]
+    assert "too long" in judge.warnings[0]
 
 
 def test_a_judge_that_is_down_or_misnamed(tmp_path):
@@ -99,7 +165,7 @@ def test_it_comments_on_an_edit_and_never_clears_it(repo):
 
 
 def test_the_branch_cannot_name_the_judge(repo):
-    with service(opinion("complete")) as server:
+    with service(sound_judge("complete")) as server:
         repo.commit()
         repo.branch()
         repo.commit(settings(server.url))
@@ -114,7 +180,7 @@ def test_the_branch_cannot_name_the_judge(repo):
 
 @pytest.mark.parametrize("options", [["--single-branch"], ["--depth=1", "--no-single-branch"]])
 def test_a_clone_that_lacks_the_base_trusts_no_address(repo, tmp_path, options):
-    with service(opinion("complete")) as server:
+    with service(sound_judge("complete")) as server:
         repo.commit()
         repo.branch()
         repo.commit(settings(server.url) | {PATH: PARAPHRASE})
