@@ -20,7 +20,8 @@ def compare_test(old: SourceTest, new: SourceTest) -> ChangeToTest:
         if threat.excuse not in had and (threat.victims is None or threat.victims & had):
             return ChangeToTest("weakened", threat.reason)
     if lost := _lost(old, new):
-        what = "an assertion" if any(mark.startswith(ASSERTION) for mark in lost) else "a literal value"
+        lost = [mark for mark in lost if mark.startswith(ASSERTION)] or lost
+        what = "an assertion" if lost[0].startswith(ASSERTION) else "a literal value"
         where = " in a helper, fixture or constant" if all("." in mark for mark in lost) else ""
         return ChangeToTest("weakened", f"lost or changed {what}{where}")
     return ChangeToTest("edited", "was edited, and keeps every assertion and literal")
@@ -37,9 +38,11 @@ def _untagged(marks: Iterable[str]) -> set[str]:
 def _lost(old: SourceTest, new: SourceTest) -> list[str]:
     """The marks that are gone, except those of a helper that has moved to another file."""
     kept = _untagged(new.marks)
-    split = {mark: mark.partition(".") for mark in old.marks if not mark.startswith(FACT)}
+    split = {mark: mark.split(".") for mark in old.marks if not mark.startswith(FACT)}
     return [
-        mark for mark, (bare, _, helper) in split.items() if bare not in kept and helper not in new.borrowed
+        mark
+        for mark, (bare, *helpers) in split.items()
+        if bare not in kept and new.borrowed.isdisjoint(helpers)
     ]
 
 
@@ -53,9 +56,10 @@ def follow(old: SourceTest, candidates: Iterable[SourceTest]) -> SourceTest | No
         return min(holders, key=lambda new: (new.digest != old.digest, len(_lost(old, new))))
     if copy := next((new for new in nearest if new.digest == old.digest), None):
         return copy
-    # Without an assertion of its own, any test at all would seem to keep its marks.
-    asserts = any(mark.startswith(ASSERTION) and "." not in mark for mark in old.marks)
-    heirs = [new for new in nearest if asserts and not _lost(old, new)]
+    # Without an assertion, and some mark of its own, strangers would seem to keep its marks.
+    asserts = any(mark.startswith(ASSERTION) for mark in old.marks)
+    has_own = any("." not in mark and not mark.startswith(FACT) for mark in old.marks)
+    heirs = [new for new in nearest if asserts and has_own and not _lost(old, new)]
     return min(heirs, key=lambda new: compare_test(old, new).kind == "weakened", default=None)
 
 

@@ -12,8 +12,16 @@ class Language(NamedTuple):
     test_files: str  # a pattern for the paths that may hold tests
 
 
+_SCRIPT_TESTS = (
+    r"(?:^|/)(?:__tests__|tests?|specs?|e2e)/|(?:^|[/._-])(?:tests?|spec|e2e|cy)\.\w+$|(?:^|/)test[-_.]"
+)
 LANGUAGES = {
     "python": Language((".py",), "python:PYTHON", r"(?:^|/)(?:test[^/]*|[^/]*_tests?)\.py$|(?:^|/)tests?/"),
+    "javascript": Language((".js", ".jsx", ".mjs", ".cjs"), "javascript:JAVASCRIPT", _SCRIPT_TESTS),
+    "typescript": Language((".ts", ".mts", ".cts"), "typescript:TYPESCRIPT", _SCRIPT_TESTS),
+    "tsx": Language((".tsx",), "typescript:TSX", _SCRIPT_TESTS),
+    "go": Language((".go",), "go:GO", r"_test\.go$"),
+    "rust": Language((".rs",), "rust:RUST", ""),
 }
 
 _TEST_FOLDERS = regex(

@@ -14,6 +14,7 @@ _CHECKING_HELPER = regex(r"(?:^|\.)_*(?i:assert|expect|check|verify|ensure|must|
 _SWALLOWING = regex(r"(?i)suppress|raises|ignore|catch|swallow")
 # Callbacks that their callee is sure to run, and to report on.
 _SUBTESTS = regex(r"^\w+\.Run$")
+_PROMISED = regex(r"\.(?:resolves|rejects|eventually|expect)\b")
 _GUARDING = ("with", "if", "operation")
 _UNDER_A_CONDITION = "has an assertion under a condition"
 _SWALLOWED = "swallows the failure of an assertion"
@@ -25,6 +26,15 @@ def mark(kind: str, *parts: object) -> str:
 
 def fact(*parts: object) -> str:
     return mark(FACT, *parts)
+
+
+def tag(name: str) -> str:
+    return hashed(name)[:4]
+
+
+def tagged_mark(made: str, helper: str) -> str:
+    """A mark that a test has by way of a helper. It is not missed once that helper lives in another file."""
+    return f"{made}.{tag(helper)}"
 
 
 class Binding(NamedTuple):
@@ -48,6 +58,8 @@ class Reading:
     bindings: list[Binding] = field(default_factory=list)
     # The names whose values reach its assertions, and that it does not set.
     inputs: set[str] = field(default_factory=set)
+    # The names that it loops over. They may gain cases.
+    tables: set[str] = field(default_factory=set)
 
     def threaten(self, reason: str, victims: Iterable[str] | None, *detail: object) -> None:
         """Records a threat that is excused in any later version, for as long as `detail` stays the same."""
@@ -113,6 +125,7 @@ class _Reader:
         self.assertions: list[_Assertion] = []
         self.guarded: list[tuple[str, Term, Term]] = []
         self.interruptions: list[tuple[Term, Term]] = []
+        self.mocks: list[Term] = []
         # Terms whose literals need no marks, as another mark covers them.
         self.covered: set[Term] = set()
 
@@ -133,29 +146,35 @@ class _Reader:
                 self._add(LITERAL, term.digest)
 
     def _structure(self, term: Term) -> None:
-        if term is not self.function or not self.is_test:
-            for pattern in self.grammar.declares(term):
-                self.reading.own.update(declared_by(pattern))
+        for pattern in self.grammar.declares(term):
+            self.reading.own.update(declared_by(pattern))
+        if term.role == "loop":
+            self.reading.tables.update(*[names_in(part) for part in term.parts if part.field != "body"])
         if term.role == "assign" and (value := term["right"] or term["value"]):
             target = term["left"] or term["name"] or term["pattern"]
             names = [target.dotted] if target.role in ("member", "index") else declared_by(target)
             self.reading.bindings += [Binding(name, term, value) for name in names]
-        effect = self._effect(term)
+        effect = self.grammar.effect(term)
         if effect in ("asserts", "fails"):
             self._assertion(term, effect)
         elif effect == "skips":
             self.interruptions.append((term, self.top))
         elif effect == "mocks":
-            what = term["left"].dotted or term.dotted
-            self.reading.threaten(f"fakes something with `{what}`", None, *self._counted(_mocked(term)))
+            self.mocks.append(term)
+        elif term.role == "call":
+            self._helper_call(term)
 
-    def _effect(self, term: Term) -> Effect:
-        effect = self.grammar.effect(term)
-        call = term.part(0) if term.role == "await" else term
-        if effect or call.role != "call" or term.parent is None or term.parent.role != "block":
-            return effect
+    def _helper_call(self, call: Term) -> None:
+        """Calling a helper that asserts is an assertion."""
+        holder = next((each for each in call.ancestors() if each.role != "await"), NOTHING)
         name = call.dotted
-        return "asserts" if name in self.checkers or _CHECKING_HELPER.search(name) else ""
+        if holder.role == "block" and _CHECKING_HELPER.search(name):
+            self._assertion(call, "asserts")
+        elif holder.role in ("block", "return") and name in self.checkers:
+            # It is one only for as long as the helper stands in this file, so its literals keep their own marks.
+            made = self._assertion(call, "asserts")
+            self.reading.marks ^= {made, tagged_mark(made, name)}
+            self.covered.discard(call)
 
     def _counted(self, *parts: object) -> tuple[object, ...]:
         self.seen[parts] += 1
@@ -165,7 +184,7 @@ class _Reader:
         self.reading.marks.add(made := mark(kind, *self._counted(*parts)))
         return made
 
-    def _assertion(self, term: Term, effect: Effect) -> None:
+    def _assertion(self, term: Term, effect: Effect) -> str:
         self.covered.add(term)
         holder = term.parent.parent if term.parent else None
         if (
@@ -184,6 +203,14 @@ class _Reader:
             made, whole = self._add(ASSERTION, *[part.digest for part in essence]), term
             self.assertions += [_Assertion(made, part) for part in essence or [term.becomes("failure")]]
         self.guarded.append((made, whole, self.top))
+        role = (term.parent or NOTHING).role
+        if role == "await" or (role == "return" and _PROMISED.search(term.dotted)):
+            self.reading.marks.add(fact("awaited", made))
+        elif role != "return":
+            self.reading.threats.append(
+                Threat("no longer awaits an assertion", frozenset([fact("awaited", made)]))
+            )
+        return made
 
     def _guards(self, term: Term, top: Term) -> list[Obstacle]:
         guards = []
@@ -214,9 +241,7 @@ class _Reader:
             return Obstacle(_SWALLOWED, swallowing[0]) if swallowing else None
         if parent.role == "loop" and child.field == "body":
             header = [part for part in parent.parts if part is not child]
-            return Obstacle(
-                "has an assertion in a loop that may not run", hashed(*map(_without_rows, header))
-            )
+            return Obstacle("has an assertion in a loop that may not run", hashed(*map(without_rows, header)))
         if parent.role == "if" and child.field not in ("condition", "initializer"):
             conditions = [
                 part for part in parent.parts if part.field in ("condition", "value", "subject", "pattern")
@@ -248,6 +273,11 @@ class _Reader:
                 reading.threaten(guard.reason, [made], made, guard.detail)
         for term, top in self.interruptions:
             self._interruption(term, top)
+        for term in self.mocks:
+            later = [made for made, at in self.assertions if at.end > term.start]
+            is_afterthought = self.is_test and self.assertions and self.assertions[0].term.end <= term.start
+            reason = f"fakes something with `{term['left'].dotted or term.dotted}`"
+            reading.threaten(reason, later if is_afterthought else None, *self._counted(_mocked(term)))
         self._trace_inputs()
         return reading
 
@@ -256,6 +286,9 @@ class _Reader:
         guards = [guard.detail for guard in self._guards(term, top)]
         if term.role not in ("return", "break"):
             self.reading.threaten(SKIPPED, None, term.dotted, *guards)
+            return
+        above = [each for each in (term.parent or NOTHING).parts if each.end <= term.start]
+        if above and self.grammar.effect(above[-1]) == "fails":
             return
         ends = ("function", "loop", "switch") if term.role == "break" else ("function",)
         within = next((each for each in term.ancestors() if each.role in ends), top)
@@ -283,7 +316,8 @@ class _Reader:
         traced: set[Binding] = set()
         feeding: set[str] = set()
         overridden: list[tuple[str, str]] = []
-        for made, term in self.assertions:
+        # From the last, since whatever comes between a value and any assertion on it comes before the last.
+        for made, term in reversed(self.assertions):
             pending = [(name, term.start) for name in sorted(_read_by(term))]
             while pending:
                 name, position = pending.pop()
@@ -318,6 +352,8 @@ def weigh_input(binding: Binding, reading: Reading, grammar: Grammar) -> None:
     if not is_fixed(binding.value, grammar):
         reading.marks.add(computed)
         return
+    if binding.name in reading.tables and any(term.role == "list" for term in binding.value.walk()):
+        return
     fixed = mark(LITERAL, binding.name, binding.value.digest)
     reading.marks.add(fixed)
     reading.threats.append(Threat(f"no longer computes `{binding.name}`", frozenset([computed]), fixed))
@@ -337,11 +373,11 @@ def _is_row(term: Term) -> bool:
     """Whether it is one case in a table, whose values mean something only together."""
     if term.parent is None or term.parent.role != "list":
         return False
-    if term.role in ("list", "record"):
+    if term.role in ("list", "record") or (term.role == "call" and term.dotted == "pytest.param"):
         return not any(each.role == "function" for each in term.walk())
     return term.role in ("name", "member") and term.parent.field not in ("left", "pattern")
 
 
-def _without_rows(header: Term) -> str:
+def without_rows(header: Term) -> str:
     """A loop's header, the same however many cases its table has."""
     return hashed(*[term.value or term.kind for term in header.walk(lambda term: term.role != "list")])

@@ -83,6 +83,9 @@ class Declared:
     obstacles: list[Obstacle] = field(default_factory=list)
     # The names that it asks its runner for.
     fixtures: list[str] = field(default_factory=list)
+    # The parameters that it fills itself, as from a table of cases.
+    given: list[str] = field(default_factory=list)
+    tables: list[Term] = field(default_factory=list)
 
     @property
     def name(self) -> tuple[str, ...]:
@@ -117,10 +120,12 @@ class Grammar(NamedTuple):
     tidy: Callable[[Term, bytes], Term | None]
     outline: Callable[[Term, bytes, str], list[Declared]]
     effect: Callable[[Term], Effect]
-    # The terms of an assertion that decide it, without its message.
-    essence: Callable[[Term], list[Term]]
     # The patterns whose names a term declares.
     declares: Callable[[Term], list[Term]]
     # Functions that compute nothing of the project's.
     builtins: frozenset[str]
+    # The terms of an assertion that decide it, without its message.
+    essence: Callable[[Term], list[Term]] = lambda term: [term]
+    # The kinds of node whose brackets and commas are all the structure they have.
+    punctuated: frozenset[str] = frozenset()
     emptier: Emptier | None = None

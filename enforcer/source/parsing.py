@@ -111,7 +111,7 @@ def _convert(root: Node, source: bytes, grammar: Grammar, comments: list[tuple[i
         kind, start, end = node.type, node.start_byte, node.end_byte
         if kind in _COMMENTS:
             comments.append((start, end))
-        elif node.is_named or kind not in _PUNCTUATION:
+        elif node.is_named or kind not in _PUNCTUATION or stack[-1].kind in grammar.punctuated:
             term = Term(kind if node.is_named else "token", start, end)
             term.field = cursor.field_name or ""
             if kind not in grammar.atoms and cursor.goto_first_child():

@@ -1,6 +1,6 @@
 """Carries one test, and what it needs, from one version of a file into another."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from enforcer.source.model import SourceTest
 from enforcer.source.outline import Definition, Scope, Splice
@@ -25,25 +25,29 @@ def restore(old: SourceTest, old_content: bytes, path: str, content: bytes, now:
     current = next((each for each in present if each.test == now and each.test.name == old.name), None)
     source = _with_test(tree, present, current, donor, wanted)
     for _ in range(_ROUNDS):
-        tree = parse(path, source) or tree
-        named = [each for each in locate(path, source) if each.test.name == old.name]
-        if not named or any(each.test.digest == wanted.test.digest for each in named):
+        if _holds(path, source, wanted):
+            return saved_like(content, source)
+        if not (named := [each for each in locate(path, source) if each.test.name == old.name]):
             break
         body = wanted.declared.statement.digest
         current = next((each for each in named if each.declared.statement.digest == body), named[0])
-        splices = [*_needs(tree, current, donor, wanted), *_clearing(tree, current, wanted)]
-        source = spliced(source, splices)
-    if any(
-        each.test.name == old.name and each.test.digest == wanted.test.digest for each in locate(path, source)
-    ):
-        return saved_like(content, source)
-    return saved_like(
-        content, _old_file_with_other_tests(donor, parse(path, content) or tree, present, wanted)
+        edited = parse(path, source) or tree
+        source = spliced(
+            source, [*_needs(edited, current, donor, wanted), *_clearing(edited, current, wanted)]
+        )
+    return saved_like(content, _old_file_with_other_tests(donor, tree, present, wanted))
+
+
+def _holds(path: str, source: bytes, wanted: Located) -> bool:
+    old = wanted.test
+    return any(
+        new.name == old.name and new.digest == old.digest and (new.path != old.path or new.marks == old.marks)
+        for new, _, _ in locate(path, source)
     )
 
 
 def _old_file_with_other_tests(old: Tree, new: Tree, present: tuple[Located, ...], wanted: Located) -> bytes:
-    """The other way round, for when the new file's very frame defeats the test."""
+    """The other way round, for when the very frame of the new file defeats the test."""
     tree = old
     for other in present:
         tests = locate(tree.path, tree.source)
@@ -54,10 +58,12 @@ def _old_file_with_other_tests(old: Tree, new: Tree, present: tuple[Located, ...
         tree = parse(tree.path, _with_test(tree, tests, current, new, other)) or tree
         for current in locate(tree.path, tree.source):
             if current.test.name == other.test.name:
-                additions = _needs(tree, current, new, other, replace=False)
-                tree = parse(tree.path, spliced(tree.source, additions)) or tree
+                source = spliced(tree.source, _needs(tree, current, new, other, replace=False))
+                tree = (parse(tree.path, source) or tree) if _holds(tree.path, source, wanted) else tree
                 break
-    return tree.source
+    kept = {wanted.test.name, *(each.test.name for each in present)}
+    gone = [each.declared.statement for each in locate(tree.path, tree.source) if each.test.name not in kept]
+    return spliced(tree.source, [_deleting(tree, statement) for statement in gone])
 
 
 def _copy(donor: Tree, term: Term, indent: bytes) -> bytes:
@@ -73,7 +79,10 @@ def _deleting(tree: Tree, term: Term) -> Splice:
     start, end = tree.span(term)
     source = tree.source
     if before(source, start).strip() or source[end : end + 1] not in (b"\n", b""):
-        return Splice(start, end + source.startswith(b",", end), b"")
+        if source.startswith(b",", end):
+            return Splice(start, end + 1 + source.startswith(b", ", end), b"")
+        above = source[:start].rstrip()
+        return Splice(len(above) - 1 if above.endswith(b",") else start, end, b"")
     start -= len(before(source, start))
     end += 1
     if not start or source.endswith(b"\n\n", 0, start):
@@ -126,19 +135,25 @@ def _needs(
     tree: Tree, current: Located, donor: Tree, wanted: Located, *, replace: bool = True
 ) -> Iterator[Splice]:
     """Brings back the definitions that the test had, and takes away those that stand in for them."""
-    had = {identity(need.definition) for need in wanted.needs}
+
+    def meaning(definition: Definition) -> tuple[str, str]:
+        return identity(
+            definition
+        ), definition.imported.module if definition.imported and tree.path == donor.path else ""
+
+    had = {meaning(need.definition) for need in wanted.needs}
     scopes = {scope.name: scope for scope in current.declared.scope.chain()}
     there = {
-        identity(definition)
+        meaning(definition)
         for scope in scopes.values()
         for definitions in (scope.setup, *scope.definitions.values())
         for definition in definitions
     }
-    extra = [need for need in current.needs if identity(need.definition) not in had]
+    extra = [need for need in current.needs if meaning(need.definition) not in had]
     missing = {
         need.definition.imported or need.definition.statement: need
         for need in sorted(wanted.needs, key=lambda need: need.definition.statement.start)
-        if identity(need.definition) not in there
+        if meaning(need.definition) not in there
     }
     for need in missing.values():
         rival = next((each for each in extra if _key(each) == _key(need)), None)
@@ -152,13 +167,15 @@ def _needs(
     if replace:
         # What only a replaced helper needed is left for other tests.
         names = {need.definition.name for need in wanted.needs}
-        for need in extra:
-            if not missing or need.definition.name in names:
-                yield _deleting(tree, _removable(need.definition))
+        unwanted = [need.definition for need in extra if not missing or need.definition.name in names]
+        yield from (_deleting(tree, _removable(each, unwanted, scopes.values())) for each in unwanted)
 
 
-def _removable(definition: Definition) -> Term:
-    return definition.imported.term if definition.imported else definition.statement
+def _removable(definition: Definition, unwanted: list[Definition], scopes: Iterable[Scope]) -> Term:
+    """Its statement, or only its part of an import that brings in something else too."""
+    fellows = (each for scope in scopes for named in scope.definitions.values() for each in named)
+    is_shared = any(each.statement is definition.statement and each not in unwanted for each in fellows)
+    return definition.imported.term if definition.imported and is_shared else definition.statement
 
 
 def _inserting(tree: Tree, scope: Scope, current: Located, donor: Tree, definition: Definition) -> Splice:

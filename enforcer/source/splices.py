@@ -32,7 +32,7 @@ def reindented(source: bytes, term: Term, span: tuple[int, int], indent: bytes) 
     old = indent_at(source, position)
     strings = [each for each in term.walk() if each.kind in ("string", "template")]
     strings = [each for each in strings if source.find(b"\n", each.start, each.end) >= 0]
-    lines = []
+    lines: list[bytes] = []
     for line in source[position:end].split(b"\n"):
         moves = lines and line.strip() and not any(each.start < position < each.end for each in strings)
         lines.append(indent + line.removeprefix(old) if moves else line)

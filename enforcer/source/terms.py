@@ -98,6 +98,18 @@ def outside_functions(term: Term) -> bool:
     return term.role != "function"
 
 
+def tagged(field: str, term: Term) -> Term:
+    term.field = field
+    return term
+
+
+def in_block(term: Term, field: str, kind: str) -> None:
+    """Gives braces to the child in `field`, where the language lets them be left out."""
+    for index, child in enumerate(term.children):
+        if child.field == field and child.kind != kind:
+            term.children[index] = tagged(field, child.becomes(kind, children=[tagged("", child)]))
+
+
 def literal(term: Term, kind: str, value: object) -> Term:
     """A "string", "number" or "constant", by its value rather than its spelling."""
     return term.becomes(kind, str(value))

@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from enforcer.core.patterns import regex
-from enforcer.source.marks import Reading, fact, is_fixed, read, weigh_input
+from enforcer.source.marks import Reading, fact, is_fixed, read, tag, tagged_mark, weigh_input, without_rows
 from enforcer.source.model import FACT, SourceTest, Threat
 from enforcer.source.outline import Declared, Definition, Import, Obstacle, Scope
 from enforcer.source.parsing import Tree, parse
@@ -47,10 +47,6 @@ def locate(path: str, content: bytes) -> tuple[Located, ...]:
     return tuple(file.describe(test) for test in sorted(declared, key=lambda test: test.statement.start))
 
 
-def tag(name: str) -> str:
-    return hashed(name)[:4]
-
-
 def identity(definition: Definition) -> str:
     """Equal for two definitions that mean the same, wherever their files are."""
     if (imported := definition.imported) is None:
@@ -73,7 +69,7 @@ class _File:
     def __init__(self, tree: Tree, tests: list[Declared]) -> None:
         self.tree = tree
         self.grammar = tree.grammar
-        self.readings: dict[Term, Reading] = {}
+        self.readings: dict[tuple[Term, bool], Reading] = {}
         scopes = {scope for own in {test.scope for test in tests} for scope in own.chain()}
         self.checkers = frozenset(
             name
@@ -84,18 +80,21 @@ class _File:
         )
 
     def _asserts(self, function: Term) -> bool:
-        return any(self.grammar.effect(term) == "asserts" for term in function.walk() if term.children)
+        return any(
+            self.grammar.effect(term) in ("asserts", "fails") for term in function.walk() if term.children
+        )
 
     def _reading(self, definition: Definition) -> Reading:
-        if (statement := definition.statement) not in self.readings:
+        statement = definition.statement
+        if (key := (statement, definition.harmless)) not in self.readings:
             function = _function_of(statement)
             reading = read([statement], function, self.grammar, self.checkers, is_test=False)
             if definition.harmless:
                 reading = Reading(free=reading.free)
             elif function and not definition.extends:
                 self._weigh_results(definition.name, function, reading)
-            self.readings[statement] = reading
-        return self.readings[statement]
+            self.readings[key] = reading
+        return self.readings[key]
 
     def _weigh_results(self, name: str, function: Term, reading: Reading) -> None:
         """A helper that returned what it computed must not return something fixed."""
@@ -134,10 +133,18 @@ class _File:
     def describe(self, test: Declared) -> Located:
         parts = [*test.extras, test.function["body"]]
         reading = read(parts, test.function, self.grammar, self.checkers, is_test=True)
-        needs, names = self._needs(test, reading.free | set(test.fixtures))
+        reading.own.update(test.given)
+        for name in reading.inputs.intersection(test.given):
+            reading.marks.add(fact("given", name))
+        for name in {binding.name for binding in reading.bindings} - reading.inputs:
+            reading.threats.append(Threat(f"overwrites `{name}`", frozenset([fact("given", name)])))
+        needs, names = self._needs(test, reading.free.difference(test.given).union(test.fixtures))
         obstacles = obstacles_of(test)
         for obstacle in obstacles:
             reading.threaten(obstacle.reason, None, obstacle.detail)
+        for table in test.tables:
+            if table.role not in ("name", "list"):
+                reading.threaten("may run fewer of its cases", None, without_rows(table))
         borrowed = self._weigh_names(reading, needs, names)
         self._take_in(reading, needs)
         digest = hashed(
@@ -180,13 +187,14 @@ class _File:
         helpers = [(need, self._reading(need.definition)) for need in needs if not need.definition.imported]
         inputs = reading.inputs.union(*[helper.inputs for _, helper in helpers])
         for need, helper in helpers:
-            more = Reading(set(helper.marks), list(helper.threats))
+            more = Reading(set(helper.marks), list(helper.threats), tables=reading.tables | helper.tables)
             for binding in helper.bindings:
                 is_local = binding.name in helper.own and binding.name != need.definition.name
                 if binding.name in inputs and not is_local and binding.value.role != "function":
                     weigh_input(binding, more, self.grammar)
-            suffix = "." + tag(need.through)
-            reading.marks |= {each if each.startswith(FACT) else each + suffix for each in more.marks}
+            reading.marks |= {
+                each if each.startswith(FACT) else tagged_mark(each, need.through) for each in more.marks
+            }
             reading.threats += more.threats
 
     def _weigh_names(self, reading: Reading, needs: list[Need], names: set[str]) -> set[str]:
@@ -217,7 +225,8 @@ class _File:
             *(self._reading(need.definition) for need in needs if not need.definition.imported),
         ):
             for binding in each.bindings:
-                if (root := binding.name.partition(".")[0]) in imports and root not in each.own:
+                root = binding.name.partition(".")[0]
+                if root not in each.own and (root in imports or (root == binding.name and root in borrowed)):
                     reading.threaten(f"replaces `{binding.name}`", None)
         if targets := sorted(
             {self._target(each) for each in imports.values() if each.module.startswith(".")}

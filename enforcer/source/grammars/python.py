@@ -149,8 +149,6 @@ def _effect(term: Term) -> Effect:
         return "asserts" if any(_ASSERTS.search(call.dotted) for call in calls) else ""
     if term.role == "assign":
         return "mocks" if term["left"].role != "name" and _MOCK_SETTINGS.search(term["left"].dotted) else ""
-    if term.role == "await" and term.part(0).role == "call":
-        return "asserts" if _ASSERTS.search(term.dotted) else ""
     return _effect_of_call(term) if term.role == "call" else ""
 
 
@@ -297,23 +295,12 @@ def _marker(expression: Term, statement: Term) -> Obstacle | None:
     if last in ("xfail", "expectedfailure"):
         return Obstacle(EXPECTED_TO_FAIL, detail, statement)
     if last == "parametrize":
-        if len(arguments) >= 1 and arguments[0].role == "list" and not arguments[0].children:
+        cases = expression.part(1).part(1)
+        if cases.role == "list" and not cases.children:
             return Obstacle("has no cases to run", term=statement)
-        marks = [
-            each for each in expression.walk() if each.role == "member" and each.dotted.endswith(_SKIP_MARKS)
-        ]
-        rows = [next((up for up in each.ancestors() if up.dotted.endswith("param")), each) for each in marks]
-        return (
-            Obstacle("has a case that is skipped", hashed(*[row.digest for row in rows]), statement)
-            if rows
-            else None
-        )
     if _HARMLESS_DECORATOR.search(name) or _MOCKS.search(name):
         return None
     return Obstacle(f"is wrapped by `{name}`", term=statement)
-
-
-_SKIP_MARKS = ("mark.skip", "mark.skipif", "mark.xfail")
 
 
 def _test(statement: Term, function: Term, scope: Scope) -> Declared:
@@ -323,12 +310,17 @@ def _test(statement: Term, function: Term, scope: Scope) -> Declared:
     for decorator in _decorators(statement):
         expression = decorator.part(0)
         obstacle = _marker(expression, decorator)
-        if obstacle and obstacle.reason != "has a case that is skipped":
+        if obstacle:
             test.obstacles.append(obstacle)
         if not obstacle or obstacle.reason not in (SKIPPED, EXPECTED_TO_FAIL):
             test.extras.append(expression)
         if expression.dotted.endswith("usefixtures"):
             test.fixtures += [each.value for each in expression.arguments]
+        elif expression.dotted.endswith("parametrize") and not _keyword(expression, "indirect"):
+            test.tables.append(_keyword(expression, "argvalues") or expression.part(1).part(1))
+            names = [each.value for each in expression.part(1).part(0).walk() if each.kind == "string"]
+            test.given += ",".join(names).replace(" ", "").split(",")
+    test.fixtures = [name for name in test.fixtures if name not in test.given]
     # A parameter with a default is no fixture: it stands in for whatever had that name.
     for each in parameters.parts:
         if each.role == "default":

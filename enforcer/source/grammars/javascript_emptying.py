@@ -1,0 +1,80 @@
+"""Makes JavaScript and TypeScript functions do nothing, or what they did before."""
+
+from collections.abc import Iterator
+
+from enforcer.source.outline import Emptier, Function, Splice, Way
+from enforcer.source.splices import spliced
+from enforcer.source.terms import NOTHING, Term
+
+# It hides the members by which promises and the runners' matchers recognise their own objects.
+_DUMMY = (
+    "(() => { const d = new Proxy(function () {}, { apply: () => d, construct: () => d, set: () => true, "
+    "get: (t, k) => k === Symbol.toPrimitive || k === 'toString' ? () => '' : k === Symbol.iterator "
+    "|| k === Symbol.asyncIterator ? function* () {} : k === 'length' ? 0 : typeof k === 'symbol' "
+    "|| /^(then|asymmetricMatch|toJSON|nodeType|constructor|prototype|[$@_].*)$/.test(k) ? t[k] : d }); return d; })()"
+)
+
+
+def _is_wrapper(function: Term) -> bool:
+    """Whether it only wraps a module, as in `(function () { ... })()`."""
+    parent = function.parent or NOTHING
+    call = parent.parent or NOTHING if parent.kind == "arguments" or parent.role == "member" else parent
+    callee = call.part(0)
+    return call.role == "call" and "function" in (callee.role, callee.part(0).role)
+
+
+def _functions(root: Term) -> Iterator[Function]:
+    for term in root.walk(lambda term: term.role != "function" or _is_wrapper(term)):
+        if term.role == "function" and term["body"].parts and not _is_wrapper(term):
+            yield Function(tuple(filter(None, map(_label, [*reversed(list(term.ancestors())), term]))), term)
+
+
+def _label(term: Term) -> str:
+    if term.role == "call":  # `app.get("/cart", ...)`
+        return " ".join([term.dotted, *(each.value for each in term.arguments[:1] if each.kind == "string")])
+    if term.kind in ("function_expression", "generator_function"):
+        return ""
+    name = term["name"] or term["key"] or term["left"] or term["property"]
+    return (name.value or name.dotted) + ("=" if term.has("set") else "")
+
+
+def _unchecked(source: bytes) -> Splice:
+    """A runner that checks types would refuse the copy."""
+    start = source.find(b"\n") + 1 if source.startswith(b"#!") else 0
+    return Splice(start, start, b"// @ts-nocheck\n")
+
+
+def _opening(function: Term, source: bytes, text: bytes) -> list[Splice]:
+    """Puts text at the start of the body, which gets braces if it had none."""
+    body = function["body"]
+    if body.start == body.part(0).start:
+        return [
+            Splice(body.start, body.start, b"{ " + text + b" return ("),
+            Splice(body.end, body.end, b"); }"),
+        ]
+    return [Splice(body.start + 1, body.start + 1, b" " + text)]
+
+
+def _stub(function: Term, source: bytes, way: Way) -> list[Splice]:
+    if function["name"].value != "constructor":
+        text = f"return {_DUMMY};" if way == "dummy" else "return;"
+        return [_unchecked(source), *_opening(function, source, text.encode())]
+    if call := next((each for each in function["body"].parts if each.part(0).kind == "super"), None):
+        return [_unchecked(source), Splice(call.end, call.end, b"; return;")]
+    return [_unchecked(source), *_opening(function, source, b"return;")]
+
+
+def _revert(function: Term, source: bytes, old: Term, old_source: bytes) -> list[Splice]:
+    """The old parameters and body, with the real ones in a comment."""
+    real = source[function.start : function.end].replace(b"*/", b"* /")
+    was = spliced(old_source[: old.end], _opening(old, old_source, b"/* " + real + b" */"))[old.start :]
+    if function.kind.endswith("declaration") != old.kind.endswith("declaration"):
+        was = (
+            b"const " + function["name"].value.encode() + b" = " + was + b";"
+            if function.kind.endswith("declaration")
+            else was
+        )
+    return [_unchecked(source), Splice(function.start, function.end, was)]
+
+
+EMPTIER = Emptier(_functions, _stub, _revert)
