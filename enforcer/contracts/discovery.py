@@ -15,7 +15,7 @@ from enforcer.core.globs import matcher
 
 def _needle(pattern: str) -> str:
     """The longest plain text in a pattern: every path that it matches contains this."""
-    return max(re.split(r"\[.*?\]|[*?/\\!]", pattern.lower()), key=len)
+    return max(re.split(r"\[[^\]]*+\]?|[*?/\\!]", pattern.lower()), key=len)
 
 
 def named_paths(snapshot: Snapshot, reader: ContractReader) -> set[str]:

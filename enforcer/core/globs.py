@@ -4,7 +4,16 @@ import re
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 
+from enforcer.core.errors import EnforcerError
+from enforcer.core.patterns import regex
+from enforcer.core.text import quoted
+
 Matcher = Callable[[str], bool]
+
+_LONGEST = 1000
+# How pathspec writes `/**`, and a `*` with what lies between it and the next one in the same name.
+_ANY_FOLDERS = "(?:/.+)?"
+_INNER_STAR = regex(r"\[\^/\]\*((?:\[\^/\](?!\*)|(?!\[\^/\])[^/])*+)(?=\[\^/\]\*)")
 
 
 def matcher(patterns: Iterable[str]) -> Matcher:
@@ -18,7 +27,28 @@ def _compiled(patterns: tuple[str, ...]) -> Matcher:
     # Loading this takes a tenth of a commit's check, and most checks have no pattern.
     from pathspec import GitIgnoreSpec
 
-    return GitIgnoreSpec.from_lines(patterns).match_file
+    if too_long := [pattern for pattern in patterns if len(pattern) > _LONGEST]:
+        raise EnforcerError(
+            f"The pattern {quoted(too_long[0])} is over {_LONGEST} characters long.", "Shorten it."
+        )
+    try:
+        spec = GitIgnoreSpec.from_lines(patterns)
+    except (ValueError, re.error) as error:
+        raise EnforcerError(
+            f"One of the patterns {quoted(', '.join(patterns), 200)} cannot be read: {error}.",
+            "Write it as you would in .gitignore.",
+        ) from error
+    for pattern in spec.patterns:
+        if pattern.regex:
+            pattern.regex = regex(_without_backtracking(pattern.regex.pattern))
+    return spec.match_file
+
+
+def _without_backtracking(source: str) -> str:
+    """Each star but the last takes as little as it can, once. Otherwise `*a*a*a*b` tries every way to share a name."""
+    first, *rest = _INNER_STAR.sub(r"(?>[^/]*?\1)", source).split(_ANY_FOLDERS)
+    inner = (f"(?>(?:/.+?)??{part}(?=/))" for part in rest[:-1])
+    return "".join([first, *inner, *(_ANY_FOLDERS + part for part in rest[-1:])])
 
 
 def is_glob(pattern: str) -> bool:

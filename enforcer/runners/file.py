@@ -1,6 +1,7 @@
 """The `file` runner: files exist, hold some text, or hold it nowhere."""
 
-from collections.abc import Iterator
+import time
+from collections.abc import Iterable, Iterator
 
 from enforcer.artifacts.plain import text_of
 from enforcer.core import processes
@@ -14,11 +15,22 @@ from enforcer.runners.spec import Files
 
 
 def run(checks: list[Files], site: Site) -> RunResult:
-    return result_of([observation for check in checks for observation in _observe(check, site)])
+    deadline = time.monotonic() + site.timeout
+    try:
+        return result_of([observation for check in checks for observation in _observe(check, site, deadline)])
+    except TimeoutError:
+        return RunResult(False, f"the search timed out after {site.timeout:g} s", judged=False)
 
 
-def _observe(check: Files, site: Site) -> Iterator[Observation]:
-    found = {pattern: _find(pattern, site) for pattern in check.path}
+def _until(deadline: float, paths: Iterable[str]) -> Iterator[str]:
+    for path in paths:
+        if time.monotonic() > deadline:
+            raise TimeoutError
+        yield path
+
+
+def _observe(check: Files, site: Site, deadline: float) -> Iterator[Observation]:
+    found = {pattern: _find(pattern, site, deadline) for pattern in check.path}
     for pattern, paths in found.items():
         # Text is absent from a mistyped glob too, so a pattern has to match something.
         if not paths:
@@ -29,7 +41,7 @@ def _observe(check: Files, site: Site) -> Iterator[Observation]:
     if not paths or not (check.contains or check.absent):
         return
     holders: dict[str, list[str]] = {needle: [] for needle in (*check.contains, *check.absent)}
-    for path in paths:
+    for path in _until(deadline, paths):
         text = _read(path, site)
         for needle, holding in holders.items():
             if has_text(text, needle, check.ignore_case):
@@ -41,7 +53,7 @@ def _observe(check: Files, site: Site) -> Iterator[Observation]:
             yield Observation(bool(holders[needle]) == wanted, f"{quoted(needle)} is {where}")
 
 
-def _find(pattern: str, site: Site) -> list[str]:
+def _find(pattern: str, site: Site, deadline: float) -> list[str]:
     """A plain name may be a build product. Globs and folders see only what git does not ignore."""
     name = tidy(pattern)
     if not is_glob(name) and not _is_inside(name, site):
@@ -51,7 +63,9 @@ def _find(pattern: str, site: Site) -> list[str]:
     if not is_glob(name) and (site.root / name).is_file():
         return [name]
     matches = path_matcher([name])
-    paths = [path for path in _listing(site) if matches(path) and not site.is_bookkeeping(path)]
+    paths = [
+        path for path in _until(deadline, _listing(site)) if matches(path) and not site.is_bookkeeping(path)
+    ]
     if not paths and not is_glob(name):
         paths = [file.relative_to(site.root).as_posix() for file in (site.root / name).rglob("*")]
     return sorted(path for path in paths if (site.root / path).is_file() and _is_inside(path, site))

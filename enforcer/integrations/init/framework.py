@@ -48,7 +48,7 @@ def install_framework_hooks(plan: Plan, program: str) -> None:
 
 
 def _with_entry(text: str, source: Source | None) -> str:
-    if not re.search(r"(?m)^\s*[^#\s-]", text):
+    if not re.search(r"(?m)^[^\S\n]*+[^#\s-]", text):
         text += ("\n" if text.strip() else "") + "repos: []\n"
     config = parse(PRE_COMMIT_CONFIG, text).data
     repos = items(table(config).get("repos"))

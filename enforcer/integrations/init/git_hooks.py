@@ -11,7 +11,7 @@ from enforcer.core.patterns import regex
 from enforcer.integrations.init.plan import Plan
 
 _START, _END = "# >>> enforcer >>>", "# <<< enforcer <<<"
-_BLOCK = regex(f"{_START}.*?{_END}\r?\n?".encode(), re.DOTALL)
+_BLOCK = regex(f"{_START}(?:(?!{_START}).)*?{_END}\r?\n?".encode(), re.DOTALL)
 _SHELL = regex(rb"#!.*[/ ](ba|da|z|k)?sh\b")
 _KEPT = ".before-enforcer"
 

@@ -8,7 +8,7 @@ from enforcer.core.paths import SIGNERS_PATH
 from enforcer.core.patterns import regex
 from enforcer.integrations.init.plan import Plan
 
-_PUBLIC_KEY = regex(rb"((?:ssh|ecdsa|sk)-\S+)\s+(AAAA[A-Za-z0-9+/=]+)")
+_PUBLIC_KEY = regex(rb"((?:ssh|ecdsa|sk)-\S{1,80})\s+(AAAA[A-Za-z0-9+/=]+)")
 
 
 def usual_key() -> Path | None:

@@ -10,7 +10,7 @@ from enforcer.core.text import normalise
 from enforcer.rules.lint import english
 from enforcer.rules.lint.terms import Vocabulary, Word, is_english, key_terms, read_words
 
-_QUOTED = regex(r"```.*?```|`[^`\n]*`|\"[^\"\n]*\"|“[^”\n]*”|(?<!\w)'[^'\n]*'(?!\w)|\([^()\n]*\)", re.DOTALL)
+_QUOTED = regex(r"```.*?```|`[^`\n]*`|\"[^\"\n]*\"|“[^“”\n]*”|(?<!\w)'[^'\n]*'(?!\w)|\([^()\n]*\)", re.DOTALL)
 _SENTENCE_BREAK = regex(
     r"(?:^|\n)[ \t]*(?:[-*•+](?: \[.\])?|\d{1,3}[.)])\s+|\n[ \t\r]*\n|\n(?=[ \t]*[A-Z])|\s\(?[1-9]\)\s"
     r"|(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\bDr)(?<!\bMr)(?<!\bMs)[.!?;]{1,9}(?=\s|$)|[。！？；]"
