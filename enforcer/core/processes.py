@@ -30,6 +30,7 @@ class Finished(NamedTuple):
     output: str  # standard output, and standard error unless that was kept apart
     errors: str
     seconds: float
+    is_cut: bool = False  # the middle of `output` went unread
 
     @property
     def ok(self) -> bool:
@@ -56,7 +57,7 @@ class _Capture(threading.Thread):
         super().__init__(daemon=True)
         self._pipe, self._half, self._listener = pipe, limit // 2, listener
         self._kept = bytearray()
-        self._dropped = 0
+        self.dropped = 0
         self.start()
 
     def run(self) -> None:
@@ -65,7 +66,7 @@ class _Capture(threading.Thread):
                 self._kept += chunk
                 if (excess := len(self._kept) - 2 * self._half) > 0:
                     del self._kept[self._half : self._half + excess]
-                    self._dropped += excess
+                    self.dropped += excess
                 if self._listener:
                     with suppress(OSError):
                         self._listener(chunk)
@@ -73,12 +74,27 @@ class _Capture(threading.Thread):
     @property
     def text(self) -> str:
         kept = bytes(self._kept)
-        if self._dropped:
-            # Whole lines go, since half a line could hold half a secret that masking would then miss.
-            start, end = kept[: self._half].rpartition(b"\n")[0], kept[self._half :].partition(b"\n")[2]
-            gone = self._dropped + len(kept) - len(start) - len(end)
-            kept = b"%b\n[%d bytes of output left out]\n%b" % (start, gone, end)
+        if self.dropped:
+            kept = _without_middle(kept, self._half, self.dropped)
         return kept.decode(errors="replace")
+
+
+def _without_middle(content: bytes, half: int, dropped: int = 0) -> bytes:
+    # Whole lines go, since half a line could hold half a secret that masking would then miss.
+    start, end = content[:half].rpartition(b"\n")[0], content[-half:].partition(b"\n")[2]
+    return b"%b\n[%d bytes of output left out]\n%b" % (
+        start,
+        dropped + len(content) - len(start) - len(end),
+        end,
+    )
+
+
+def shortened(output: str) -> str:
+    """Short enough to keep as a log, once the whole of it has been judged."""
+    content = output.encode(errors="replace")
+    if len(content) <= limits.MEGABYTE:
+        return output
+    return _without_middle(content, limits.MEGABYTE // 2).decode(errors="replace")
 
 
 def _feed(pipe: IO[bytes], content: bytes) -> None:
@@ -157,6 +173,10 @@ class Process:
         return self._captures[0].text
 
     @property
+    def is_cut(self) -> bool:
+        return self._captures[0].dropped > 0
+
+    @property
     def errors(self) -> str:
         return self._captures[1].text if self._separate_errors else ""
 
@@ -228,7 +248,7 @@ def run(
     ) as process:
         exit_code = process.wait(timeout)
         seconds = time.monotonic() - started
-    return Finished(exit_code, process.output, process.errors, seconds)
+    return Finished(exit_code, process.output, process.errors, seconds, process.is_cut)
 
 
 @contextmanager

@@ -1,42 +1,67 @@
-"""The `run` runner: a shell command's exit code and output."""
+"""The `run` runner: a shell command's exit code and output, and its tests where it calls a known runner."""
+
+from dataclasses import replace
 
 from enforcer.artifacts.flaws import Flaw
-from enforcer.artifacts.plain import on_screen
+from enforcer.artifacts.results.model import tally_of
 from enforcer.artifacts.summaries import read_summaries
-from enforcer.core import processes
+from enforcer.core.processes import shortened
 from enforcer.runners.expectations import observe_text
 from enforcer.runners.model import Observation, RunResult, Site, result_of, set_apart
 from enforcer.runners.spec import Run
+from enforcer.runners.suites.calls import calls_in
+from enforcer.runners.suites.reporting import Reported, Reporter, cause_of, known_calls, run_plainly
+from enforcer.runners.suites.tree import Tree
 
 _COULD_NOT_START = (126, 127, 9009)
 
 
 def run(spec: Run, site: Site) -> RunResult:
-    finished = processes.run(spec.command, cwd=site.root, env=site.env, timeout=site.timeout)
-    output = on_screen(finished.output)
-    output += "\n" if output and not output.endswith("\n") else ""
-    flaw, ran_no_test = _read_tests(output)
+    tree = Tree(site.repository)
+    calls = known_calls(spec.command, tree)
+    # Asking for a report must not change what the check, or a later part of its command, looks at.
+    reads_output = bool(spec.contains or spec.absent)
+    would_disturb = any(runner.alters_output and (reads_output or call.is_piped) for runner, call in calls)
+    is_plain = spec.exit != 0 or would_disturb
+    ran = run_plainly(spec.command, site) if is_plain else Reporter(site, tree).run(spec.command)
+    is_all_reported = ran.tests is not None and len(calls) == len(list(calls_in(spec.command, tree.root)))
+    result = _judge(spec, ran, is_all_reported and not ran.flaw)
+    return replace(result, tests=None if ran.tests is None or ran.flaw else tuple(ran.tests))
+
+
+def _judge(spec: Run, ran: Reported, is_all_reported: bool) -> RunResult:
+    finished, log = ran.finished, shortened(ran.output)
+    flaw, ran_no_test = _held_against(ran, is_all_reported)
     if finished.exit_code != spec.exit:
         instead = f", not {spec.exit}" if spec.exit and not finished.timed_out else ""
         judged = not (finished.timed_out or finished.exit_code in _COULD_NOT_START or ran_no_test)
-        return RunResult(False, f"the command {finished.ending}{instead}", output, judged=judged)
+        return RunResult(False, f"the command {finished.ending}{instead}", log, judged=judged)
+    if finished.is_cut:
+        return RunResult(False, "the command printed too much to be read; make it quieter", log, judged=False)
     # A pipe, `|| true` or a filter that selects nothing all exit with 0. But a check may say what it
     # expects instead: a failure, or some text from a build that runs no tests.
     if flaw and spec.exit == 0 and not (ran_no_test and spec.contains):
-        detail = f"the command exited with 0, but its output {flaw}"
-        return RunResult(False, detail, output, judged=not ran_no_test)
+        return RunResult(
+            False, f"the command exited with 0, but its output {flaw}", log, judged=not ran_no_test
+        )
+    if ran.flaw:
+        return RunResult(False, f"the command {cause_of(ran)}", log, judged=False)
     observations = [Observation(True, f"the command {finished.ending}")]
-    observations += observe_text("the output", output, spec)
+    observations += observe_text("the output", ran.output, spec)
     if len(observations) == 1 and spec.exit == 0:
-        return RunResult(True, observations[0].text, output)
-    return result_of(observations, set_apart(output) if flaw else output)
+        return RunResult(True, observations[0].text, log)
+    return result_of(observations, set_apart(log) if flaw else log)
 
 
-def _read_tests(output: str) -> tuple[Flaw | None, bool]:
-    """What any test summaries in the output hold against it, and whether that is that no test ran."""
+def _held_against(ran: Reported, is_all_reported: bool) -> tuple[Flaw | None, bool]:
+    """What its tests and any summaries in its output hold against it, and whether that is that no test ran."""
     tally = None
     try:
-        if (tally := read_summaries(output)) is not None:
+        if ran.tests is not None and not ran.flaw:
+            tally = tally_of(ran.tests)
+            tally.require_success()
+        tally = None
+        if not is_all_reported and (tally := read_summaries(ran.output)) is not None:
             tally.require_success()
     except Flaw as flaw:
         return flaw, tally is not None and not tally.failed

@@ -2,6 +2,7 @@ import pytest
 
 from enforcer.runners.environment import untrusted_environment
 from enforcer.runners.masking import mask
+from tests.support.suites import require_runner
 from tests.support.verifying import has_ended, pid_in, run_check, wait_until
 
 TOKEN = "ghp_" + "a1" * 18
@@ -71,3 +72,34 @@ def test_the_github_token_is_withheld_under_any_name(monkeypatch):
     for name, value in given.items():
         monkeypatch.setenv(name, value)
     assert untrusted_environment().keys() & given.keys() == {"DATABASE_URL"}
+
+
+def test_a_failure_in_the_middle_of_a_long_output_is_seen(repo):
+    noise = "yes line | head -n 200000"
+    outcome = run_check(repo, {"run": f"{noise}; echo '1 failed in 0.1s'; {noise}; echo '3 passed in 0.1s'"})
+    assert not outcome.passed and "1 failure" in outcome.detail and "left out" in outcome.log
+
+
+@pytest.mark.parametrize(
+    ("body", "command", "passed", "judged", "status"),
+    [
+        ("print('1 failed in 0.1s')", "python -m pytest -s", True, True, "passed"),
+        ("pass", "pytest && echo '1 failing'", False, True, "passed"),
+        ("assert 0", "pytest >/dev/null || true", False, True, "failed"),
+        ("pytest.xfail()", "pytest -qq", False, False, "skipped"),
+        ("os._exit(0)", "pytest -qq", False, False, None),
+    ],
+)
+def test_a_known_runner_is_judged_by_its_tests(repo, body, command, passed, judged, status):
+    repo.write({"test_a.py": f"import os, pytest\ndef test_a(): {body}\n"})
+    outcome = run_check(repo, {"run": command})
+    assert (outcome.passed, outcome.judged) == (passed, judged)
+    assert (outcome.tests and outcome.tests[0].status) == status
+
+
+def test_output_that_a_check_reads_is_left_as_it_is(repo, monkeypatch):
+    require_runner("node", monkeypatch)
+    repo.write({"empty.test.js": ""})
+    assert "no test ran" in run_check(repo, {"run": "node --test"}).detail
+    repo.write({"a.test.js": 'require("node:test")("adds", () => {})'})
+    assert run_check(repo, {"run": "node --test --test-reporter=tap | grep 'ok . - adds'"}).tests is None

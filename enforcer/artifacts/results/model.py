@@ -8,6 +8,7 @@ from enforcer.artifacts.flaws import Tally
 
 # Only "passed" counts. An expected failure and a to-do are "skipped".
 Status = Literal["passed", "failed", "skipped"]
+EXPECTED_TO_FAIL = "is expected to fail"
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,9 @@ import json
 import os
 import shlex
 import subprocess
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -34,6 +35,8 @@ class Edit(NamedTuple):
     start: int
     end: int
     text: str
+    # Goes before the first text that is inserted there.
+    joint: str = ""
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,10 @@ class Call:
     joint: str = ""
     # It stands after `||`, or in an `if`, so it may rightly never start.
     is_optional: bool = False
+    # What it prints goes to a file or another program.
+    is_piped: bool = False
+    # Those that the command sets for it.
+    variables: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def is_direct(self) -> bool:
@@ -58,6 +65,32 @@ class Call:
     def has(self, *options: str) -> bool:
         return any(word.partition("=")[0] in options for word in self.arguments)
 
+    def value_of(self, option: str) -> str | None:
+        for word, following in reversed(list(pairwise((*self.arguments, "")))):
+            if word.partition("=")[0] == option:
+                return following if word == option else word.partition("=")[2]
+        return None
+
+    def operands(self, *flags: str) -> list[int]:
+        """The positions of the arguments that are surely neither options nor their values.
+
+        `flags` are the subcommands, and the options that take no value.
+        """
+        return [
+            position
+            for position, (before, word) in enumerate(pairwise(("", *self.arguments)))
+            if not word.startswith("-")
+            and not (word in flags and position == 0)
+            and (not before.startswith("-") or "=" in before or before in (*flags, "--"))
+        ]
+
+    def without(self, *flags: str) -> list[Edit]:
+        return [
+            self.swap(position)
+            for position, word in enumerate(self.arguments)
+            if word in flags and self.is_direct
+        ]
+
     def add(self, *words: str) -> Edit:
         """Gives it more options: at the end, but before any `--`."""
         if self.is_direct and "--" in self.arguments:
@@ -65,7 +98,7 @@ class Call:
         return self.append(*words)
 
     def append(self, *words: str) -> Edit:
-        return Edit(self.end, self.end, f"{self.joint} {_joined(words)}")
+        return Edit(self.end, self.end, f" {_joined(words)}", self.joint)
 
     def insert(self, position: int, *words: str) -> Edit:
         """Puts words before the argument at that position."""
@@ -83,9 +116,11 @@ def _joined(words: Sequence[str]) -> str:
 
 def edited(script: str, edits: Iterable[Edit]) -> str:
     """Insertions at one place keep their order."""
-    for edit in sorted(edits, key=lambda edit: edit[:2])[::-1]:
-        script = script[: edit.start] + edit.text + script[edit.end :]
-    return script
+    pieces, position = [], 0
+    for edit in sorted(edits, key=lambda edit: edit[:2]):
+        pieces += [script[position : edit.start], edit.joint if edit.start > position else "", edit.text]
+        position = edit.end
+    return "".join(pieces) + script[position:]
 
 
 def calls_in(script: str, folder: Path, depth: int = 0) -> Iterator[Call]:
@@ -104,7 +139,11 @@ def calls_in(script: str, folder: Path, depth: int = 0) -> Iterator[Call]:
             folder = Path(os.path.normpath(folder / command.words[-1]))
         elif call := _unwrapped(command, folder, depth):
             is_optional = command.before == "||" or command.words[0] in ("then", "else", "elif")
-            yield replace(call, is_optional=is_optional)
+            is_piped = (
+                call.is_piped or command.after == "|" or any(not to.isdigit() for to in command.outputs)
+            )
+            variables = {**dict(command.assignments), **call.variables}
+            yield replace(call, is_optional=is_optional, is_piped=is_piped, variables=variables)
 
 
 def _unwrapped(command: shell.Command, folder: Path, depth: int) -> Call | None:
@@ -128,6 +167,10 @@ def _unwrapped(command: shell.Command, folder: Path, depth: int) -> Call | None:
             return None
         elif launcher in _PACKAGE_MANAGERS and (body := _package_script(folder, word)) is not None:
             return _through_script(body, launcher, command, index, folder, depth)
+        elif name == "node" and (script := _node_script(words, index)):
+            spans = tuple(command.spans[script:])
+            program = shell.program_name(words[script]).partition(".")[0]
+            return Call(program, tuple(words[script + 1 :]), folder, spans, spans[-1][1])
         elif _LAUNCHERS.fullmatch(name):
             launcher = "python" if name.startswith("py") else name
             waiting = launcher in (*_NEED_RUN, "python")
@@ -135,6 +178,13 @@ def _unwrapped(command: shell.Command, folder: Path, depth: int) -> Call | None:
             spans = tuple(command.spans[index:])
             return Call(name, tuple(words[index + 1 :]), folder, spans, spans[-1][1])
     return None
+
+
+def _node_script(words: list[str], node: int) -> int | None:
+    """The position of the package's program in `node --experimental-vm-modules node_modules/jest/bin/jest.js`."""
+    script = next((index for index in range(node + 1, len(words)) if not words[index].startswith("-")), None)
+    is_program = script and "node_modules/" in words[script] and "bin/" in words[script]
+    return script if is_program else None
 
 
 def _package_script(folder: Path, name: str) -> str | None:
@@ -160,4 +210,4 @@ def _through_script(
     given = command.words[index + 1 :]
     joint = " --" if manager == "npm" and "--" not in given else ""
     arguments = (*last[0].arguments, *(word for word in given if word != "--" and not joint))
-    return Call(last[0].program, arguments, last[0].folder, (), command.spans[-1][1], joint)
+    return replace(last[0], arguments=arguments, spans=(), end=command.spans[-1][1], joint=joint)

@@ -4,6 +4,8 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import combinations
+from pathlib import PurePosixPath
 
 from enforcer.artifacts.results.model import ReportedTest
 from enforcer.core.globs import tidy
@@ -12,12 +14,14 @@ from enforcer.source.model import SourceTest
 
 # What `.each`, a template literal or a format string fills in.
 _BLANK = regex(r"%[psdifjoOvq#$]|\$\{[^{}]*\}|\$[\w#]+(?:\.\w+)*")
-_SCRIPTS = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
+_FILE_NAME = regex(r"\.[a-z]{1,6}$")
+_MOST_PARTS = 12
+SCRIPTS = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
 
 
 def _bare(part: str, path: str | None) -> str:
     """A name without its parameters. A title has none."""
-    if path and path.endswith(_SCRIPTS):
+    if path and path.endswith(SCRIPTS):
         return part
     head = part.partition("[")[0].partition("(")[0]
     return head if head.replace(".", "_").isidentifier() else part
@@ -29,10 +33,15 @@ def _key(name: Iterable[str], path: str | None) -> str:
     return " ".join(("_" if path and path.endswith(".go") else " ").join(part) for part in words if part)
 
 
+def fixed_pieces(title: str) -> list[str]:
+    """What stands before, between and after the blanks of a title."""
+    return [piece.replace("\0", "%") for piece in _BLANK.split(title.replace("%%", "\0"))]
+
+
 def _fits(pieces: list[str], text: str) -> bool:
     """Whether the text is the pieces in order, with anything between them."""
-    if not text.startswith(pieces[0]):
-        return False
+    if len(pieces) == 1 or not text.startswith(pieces[0]):
+        return [text] == pieces
     position = len(pieces[0])
     for piece in pieces[1:-1]:
         if (found := text.find(piece, position)) < 0:
@@ -64,77 +73,78 @@ class Results:
 
     def of(self, test: SourceTest) -> list[ReportedTest]:
         """Its cases, subtests and heirs; or else what kept its file from loading. Empty if it did not run."""
-        key = _key(test.name, test.path)
-        found = set(self._exact.get((test.path, key), ()))
-        # Subtests, but not a group that only shares the name. Rust's parametrised tests become modules.
-        if found or not test.path.endswith(_SCRIPTS):
-            found.update(self._below.get((test.path, key), ()))
-        found = found or self._filled_in(test) or self._unplaced(test)
-        # A hook or a thread can fail a file whose tests have passed.
-        whole = [n for n in self._whole(test.path) if not found or self._all[n].path == test.path]
-        return self._at(found.union(n for n in whole if not found or self._all[n].status == "failed"))
+        found = self._called(test.path, test.name)
+        found = found or self._filled_in(test.path, test.name, range(test.line, test.end_line + 1))
+        return self._with_its_file(found or self._unplaced(test.name), test.path)
 
     def named(self, text: str) -> list[ReportedTest]:
         """The results for `path::name`, a file, a folder or a bare name. A group stands for its tests."""
-        head, _, rest = text.strip().partition("::")
+        head, *name = text.strip().split("::")
         path = tidy(head)
-        if rest and (path in self._in_file or "." in posixpath.basename(path)):
-            name = tuple(rest.split("::"))
-            inside = self._by_ending.get(_key(name, path), set()) | self._by_ending.get(
-                _key(name, None), set()
+        is_file = path in self._in_file or bool(_FILE_NAME.search(path))
+        if name and is_file:
+            places = (path, None)
+            loosely = (
+                n for n in self._ending_in(name) if self._all[n].path in places or path in self._all[n].origin
             )
-            found = {n for n in inside if path in (self._all[n].path, None, *self._all[n].origin[:1])}
-            return self._at(found) or self.of(SourceTest(path, name, 0, 0, "", (), "", frozenset()))
+            found = self._called(path, name) or set(loosely) or self._filled_in(path, name, range(0))
+            return self._with_its_file(found, path)
         files = [file for file in self._in_file if file and f"{file}/".startswith(f"{path}/")]
-        if files and not rest:
+        if files and not name:
             return self._at(n for file in files for n in self._in_file[file])
-        return self._at(self._by_ending.get(_key(text.split("::"), None)) or self._whole_file(path))
+        found = self._ending_in([head, *name])
+        return self._at(found) if found or not is_file else self._with_its_file(set(), path)
 
-    def _whole_file(self, path: str) -> list[int]:
-        return self._whole(path) if "." in posixpath.basename(path) else []
+    def _called(self, path: str, name: Sequence[str]) -> set[int]:
+        key = (path, _key(name, path))
+        found = set(self._exact.get(key, ()))
+        # Subtests, but not a group that only shares the title. Rust's parametrised tests become modules.
+        if found or not path.endswith(SCRIPTS):
+            found.update(self._below.get(key, ()))
+        return found
 
-    @cached_property
-    def _by_ending(self) -> dict[str, set[int]]:
-        """Under every run of consecutive parts of each name, however a user would join them."""
-        index = defaultdict(set)
-        for position, test in enumerate(self._all):
-            for name in (test.name, *(name for _, name in self._names_of(test))):
-                for start in range(len(name)):
-                    for end in range(start + 1, len(name) + 1):
-                        for joint in (" ", " > ", " › ", ".", "/"):
-                            index[_key([joint.join(name[start:end])], None)].add(position)
-        return index
-
-    def _at(self, positions: Iterable[int]) -> list[ReportedTest]:
-        return [self._all[position] for position in sorted(positions)]
-
-    def _whole(self, path: str) -> list[int]:
-        """The results that stand for the whole file, or for a folder above it."""
-        places = [path, "."]
-        while path := path.rpartition("/")[0]:
-            places.append(path)
-        return [position for place in places for position in self._exact.get((place, ""), ())]
-
-    def _filled_in(self, test: SourceTest) -> set[int]:
-        pieces = _BLANK.split(_key(test.name, test.path).replace("%%", "\0"))
-        if len(pieces) == 1 and "\0" not in pieces[0]:
-            return set()
-        pieces = [piece.replace("\0", "%") for piece in pieces]
-        found = {
-            position
-            for position in self._in_file.get(test.path, ())
-            if (name := self._all[position].name) and self._is_instance(pieces, name, test.path)
-        }
-        # "adds %s" also fits another test's "adds up". The runner's line numbers tell them apart.
-        return {n for n in found if test.line <= (self._all[n].line or 0) <= test.end_line} or found
-
-    @staticmethod
-    def _is_instance(pieces: list[str], name: tuple[str, ...], path: str) -> bool:
+    def _filled_in(self, path: str, name: Sequence[str], lines: range) -> set[int]:
         key = _key(name, path)
-        return _fits(pieces, key) if len(pieces) > 1 else key == pieces[0]
+        if (pieces := fixed_pieces(key)) == [key]:
+            return set()
+        in_file = (n for n in self._in_file.get(path, ()) if self._all[n].name)
+        found = {n for n in in_file if _fits(pieces, _key(self._all[n].name, path))}
+        # "adds %s" also fits another test's "adds up". The runner's line numbers tell them apart.
+        return {n for n in found if self._all[n].line in lines} or found
 
-    def _unplaced(self, test: SourceTest) -> set[int]:
+    def _unplaced(self, name: Sequence[str]) -> set[int]:
         """From a report that names no files, by the name alone."""
         if None not in self._in_file:
             return set()
-        return {n for n in self._by_ending.get(_key(test.name, None), ()) if self._all[n].path is None}
+        return {n for n in self._ending_in(name) if self._all[n].path is None}
+
+    def _ending_in(self, name: Sequence[str]) -> set[int]:
+        key = _key(name, None)
+        if key in self._by_part:
+            return self._by_part[key]
+        as_in_go = self._by_part.get(key.replace(" ", "_"), ())
+        return {n for n in as_in_go if (self._all[n].path or "").endswith(".go")}
+
+    @cached_property
+    def _by_part(self) -> dict[str, set[int]]:
+        """Under every run of consecutive parts of each name, however a user would join them."""
+        index = defaultdict(set)
+        for position, test in enumerate(self._all):
+            for name in {test.name, *(tuple(name) for _, name in self._names_of(test))}:
+                for start, end in combinations(range(len(name) + 1)[-_MOST_PARTS:], 2):
+                    for joint in (" ", " > ", " › ", ".", "/")[: 1 if end - start == 1 else None]:
+                        index[_key([joint.join(name[start:end])], None)].add(position)
+        return index
+
+    def _with_its_file(self, found: set[int], path: str) -> list[ReportedTest]:
+        """A file can fail though its tests passed. A folder's failure only explains why a test is absent."""
+        places = (
+            [path, posixpath.join(posixpath.dirname(path), "*_test.go")] if path.endswith(".go") else [path]
+        )
+        if not found:
+            places += map(str, PurePosixPath(path).parents)
+        whole = (n for place in places for n in self._exact.get((place, ""), ()))
+        return self._at(found.union(n for n in whole if not found or self._all[n].status == "failed"))
+
+    def _at(self, positions: Iterable[int]) -> list[ReportedTest]:
+        return [self._all[position] for position in sorted(positions)]

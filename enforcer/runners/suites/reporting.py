@@ -4,22 +4,25 @@ import os
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 from enforcer.artifacts.flaws import Flaw
 from enforcer.artifacts.plain import on_screen
 from enforcer.artifacts.results.model import ReportedTest
-from enforcer.core import processes, shell
+from enforcer.core import limits, processes, shell
 from enforcer.core.patterns import regex
 from enforcer.runners.model import Site
 from enforcer.runners.suites.calls import Call, Edit, calls_in, edited
 from enforcer.runners.suites.known import runner_of
-from enforcer.runners.suites.model import Job, NoReport, Runner
+from enforcer.runners.suites.model import Job, Runner
+from enforcer.runners.suites.report_files import NoReport
 from enforcer.runners.suites.tree import Tree
 from enforcer.source.model import SourceTest
 
 _STEM = "enforcer_probe_"
+_MOST_ROUNDS = 20
 _ERROR = regex(r"(?i)error(?:\[\w+\])?(?: \[\w+\])?:|not found|no module named")
 
 
@@ -46,43 +49,73 @@ def held_by(runner: Runner, call: Call, tree: Tree, tests: Sequence[SourceTest])
     """The tests that this call may run, going by their language and folder."""
     may_leave = "$" in str(call.folder) or any("../" in word for word in call.arguments)
     folder = tree.root if may_leave else call.folder
-    return [
-        test
-        for test in tests
-        if test.path.endswith(runner.extensions) and (tree.root / test.path).is_relative_to(folder)
-    ]
+    paths = {test.path for test in tests}
+    held = {
+        path for path in paths if (tree.root / path).is_relative_to(folder) and runner.may_hold(path, tree)
+    }
+    return [test for test in tests if test.path in held]
 
 
 def run_plainly(command: str, site: Site, env: dict[str, str] | None = None) -> Reported:
-    finished = processes.run(command, cwd=site.root, env=env or site.env, timeout=site.timeout)
+    finished = processes.run(
+        command, cwd=site.root, env=env or site.env, timeout=site.timeout, limit=limits.OUTPUT_BYTES
+    )
     output = on_screen(finished.output)
-    return Reported(finished, output + ("\n" if output and not output.endswith("\n") else ""), None)
+    output += "\n" if output and not output.endswith("\n") else ""
+    return Reported(finished, output, None)
 
 
-def run_reporting(
-    command: str,
-    site: Site,
-    tree: Tree,
-    only: Sequence[SourceTest] = (),
-    brief: bool = False,
-    thorough: bool = False,
-) -> Reported:
-    calls = known_calls(command, tree)
-    if not calls:
-        return run_plainly(command, site)
-    with scratch_folder() as scratch, tree.fresh_bytecode():
-        env = dict(site.env)
-        jobs = []
-        edits = list(_keeping_on_python_path(command, scratch))
-        for number, (runner, call) in enumerate(calls):
-            report = scratch / f"{_STEM}{number}.report"
-            job = Job(call, tree, report, env, held_by(runner, call, tree, only), brief, thorough)
-            edits += runner.prepare(job)
-            jobs.append((runner, job))
-        ran = run_plainly(edited(command, edits), site, env)
-        if f"No module named '{_STEM}" in ran.output or f"No module named {_STEM}" in ran.output:
-            return run_plainly(command, site)  # something between us and Python dropped PYTHONPATH
-        return _with_results(ran, jobs)
+@dataclass(frozen=True)
+class Reporter:
+    """Runs commands so that their known runners report. The options are a Job's."""
+
+    site: Site
+    tree: Tree
+    only: Sequence[SourceTest] = ()
+    brief: bool = False
+    thorough: bool = False
+
+    def run(self, command: str) -> Reported:
+        calls = known_calls(command, self.tree)
+        if not calls:
+            return run_plainly(command, self.site)
+        with self.tree.fresh_bytecode():
+            ran = self._round(command, calls, ())
+            if any(f"No module named {quote}{_STEM}" in ran.output for quote in ("", "'")):
+                return run_plainly(command, self.site)  # something between us and Python dropped PYTHONPATH
+            return self._with_blocked_tests(ran, command, calls) if self.thorough and len(calls) == 1 else ran
+
+    def _with_blocked_tests(self, ran: Reported, command: str, calls: list[tuple[Runner, Call]]) -> Reported:
+        """Where one broken file or one panic stops a runner, runs the rest."""
+        tests = new = ran.tests or []
+        for _ in range(_MOST_ROUNDS):
+            if ran.flaw or not any(
+                test.status == "failed" and calls[0][0].blocks_others(test) for test in new
+            ):
+                break
+            again = self._round(command, calls, tests)
+            known = {test.id for test in tests}
+            new = [test for test in again.tests or () if test.id not in known]
+            tests = [*tests, *new]
+            ran = ran._replace(
+                output=f"{ran.output}\nAgain, for the tests that did not get to run:\n{again.output}"
+            )
+        return ran._replace(tests=tests)
+
+    def _round(
+        self, command: str, calls: list[tuple[Runner, Call]], earlier: Sequence[ReportedTest]
+    ) -> Reported:
+        with scratch_folder() as scratch:
+            env = dict(self.site.env)
+            jobs = []
+            edits = list(_keeping_on_python_path(command, scratch))
+            for number, (runner, call) in enumerate(calls):
+                only = held_by(runner, call, self.tree, self.only)
+                report = scratch / f"{_STEM}{number}.report"
+                job = Job(call, self.tree, report, env, only, self.brief, self.thorough, earlier)
+                edits += runner.prepare(job)
+                jobs.append((runner, job))
+            return _with_results(run_plainly(edited(command, edits), self.site, env), jobs)
 
 
 def _keeping_on_python_path(command: str, scratch: Path) -> Iterator[Edit]:
@@ -101,15 +134,18 @@ def _with_results(ran: Reported, jobs: list[tuple[Runner, Job]]) -> Reported:
         except Flaw as flaw:
             if not (job.call.is_optional and isinstance(flaw, NoReport)):
                 flaws.append(flaw)
-    return ran._replace(tests=tests, flaw=flaws[0] if flaws else None)
+    output = ran.output
+    for readable in {runner.readable for runner, _ in jobs}:
+        output = readable(output)
+    return ran._replace(output=output, tests=tests, flaw=flaws[0] if flaws else None)
 
 
 def cause_of(ran: Reported) -> str:
     """Why there is no whole report. Completes "The command ..."."""
-    if not isinstance(ran.flaw, NoReport):
-        return f"{ran.finished.ending}, and its report {ran.flaw}"
     if ran.finished.timed_out:
         return ran.finished.ending
+    if not isinstance(ran.flaw, NoReport):
+        return f"{ran.finished.ending}, and its report {ran.flaw}"
     lines = [line.strip() for line in ran.output[-5000:].splitlines() if line.strip()]
     errors = [line for line in lines if _ERROR.search(line) and not line.startswith(("npm ", "at "))]
     said = f": {(errors or lines)[-1]}" if lines and not ran.finished.ok else ""

@@ -1,19 +1,35 @@
 """Running the configured suite, for a result for each test."""
 
+import glob
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
+from enforcer.artifacts.flaws import Flaw
 from enforcer.artifacts.results.model import ReportedTest
 from enforcer.core.config.settings import SuiteCommand
 from enforcer.core.errors import EnforcerError
+from enforcer.core.processes import shortened
 from enforcer.core.text import one_line
 from enforcer.runners.carrying import carry_out, names_the_server
 from enforcer.runners.model import RunResult, Site
-from enforcer.runners.suites.model import NoReport
-from enforcer.runners.suites.reporting import cause_of, held_by, known_calls, run_reporting, scratch_folder
+from enforcer.runners.suites.calls import calls_in
+from enforcer.runners.suites.matching import Results
+from enforcer.runners.suites.report_files import NoReport, ReportFiles
+from enforcer.runners.suites.reporting import (
+    Reported,
+    Reporter,
+    cause_of,
+    held_by,
+    known_calls,
+    run_plainly,
+    scratch_folder,
+)
 from enforcer.runners.suites.tree import Tree
 from enforcer.source.model import SourceTest
+
+_REPORT = "{report}"
 
 
 def run_suite(site: Site, only: Sequence[SourceTest] = (), brief: bool = False) -> RunResult:
@@ -32,7 +48,8 @@ def run_suite(site: Site, only: Sequence[SourceTest] = (), brief: bool = False) 
         for command in site.settings.suites
         if not only or _may_hold(command, tree, only)
     ]
-    tests = tuple(test for result in results for test in result.tests or ())
+    reported = [test for result in results for test in result.tests or ()]
+    tests = tuple(_without_filtered(reported, only) if only else reported)
     broken = [result.detail for result in results if not result.passed]
     return RunResult(
         passed=not broken,
@@ -56,11 +73,43 @@ def _may_hold(command: SuiteCommand, tree: Tree, tests: Sequence[SourceTest]) ->
     return not calls or any(held_by(runner, call, tree, tests) for runner, call in calls)
 
 
+def _without_filtered(tests: list[ReportedTest], only: Sequence[SourceTest]) -> list[ReportedTest]:
+    """Some runners list the tests that a filter left out as skipped."""
+    results = Results(tests)
+    wanted = {found.id for test in only for found in results.of(test)}
+    return [test for test in tests if test.status != "skipped" or test.id in wanted]
+
+
 def _run(command: SuiteCommand, tree: Tree, only: Sequence[SourceTest], brief: bool, site: Site) -> RunResult:
+    shown = f"`{one_line(command.run, 60)}`"
+    if not (command.report or _REPORT in command.run or known_calls(command.run, tree)):
+        remedy = (
+            f"have it write JUnit or TRX to {_REPORT}, or give the `report` that it writes, in [verify] suite"
+        )
+        return RunResult(False, f"{shown} calls no test runner that Enforcer knows: {remedy}")
     with scratch_folder() as scratch:
-        script = command.run.replace("{report}", str(scratch / "report.xml"))
-        ran = run_reporting(script, site, tree, only, brief, thorough=True)
-    if ran.tests is None:
-        ran = ran._replace(flaw=NoReport())
-    detail = f"`{one_line(command.run, 60)}` {cause_of(ran)}" if ran.flaw else ""
-    return RunResult(not ran.flaw, detail, f"$ {command.run}\n{ran.output}", tests=tuple(ran.tests or ()))
+        report = (scratch / "report.xml").as_posix()
+        script = command.run.replace(_REPORT, report)
+        files = ReportFiles(command.report or glob.escape(report), tree)
+        if known_calls(script, tree) and not command.report:
+            ran = Reporter(site, tree, only, brief, thorough=True).run(script)
+        else:
+            with tree.fresh_bytecode():
+                ran = run_plainly(script, site)
+        if ran.tests is None or (isinstance(ran.flaw, NoReport) and len(known_calls(script, tree)) == 1):
+            ran = _from_files(
+                ran, files, [tree.root, *(call.folder for call in calls_in(script, tree.root))][-1]
+            )
+    if ran.finished.timed_out or (ran.finished.exit_code or 0) < 0:
+        ran = ran._replace(flaw=ran.flaw or Flaw("may not be whole"))
+    log = f"$ {command.run}\n{shortened(ran.output)}"
+    return RunResult(
+        not ran.flaw, f"{shown} {cause_of(ran)}" if ran.flaw else "", log, tests=tuple(ran.tests or ())
+    )
+
+
+def _from_files(ran: Reported, files: ReportFiles, folder: Path) -> Reported:
+    try:
+        return ran._replace(tests=files.read(folder), flaw=None)
+    except Flaw as flaw:
+        return ran._replace(flaw=flaw)

@@ -1,10 +1,19 @@
 """The test runners that Enforcer knows: one file and one record each."""
 
 from enforcer.runners.suites.calls import Call
-from enforcer.runners.suites.known import pytest
+from enforcer.runners.suites.known import cargo, go, jest, node, playwright, pytest, unittest, vitest
 from enforcer.runners.suites.model import Runner
 
-RUNNERS = (pytest.RUNNER,)
+RUNNERS = (
+    pytest.RUNNER,
+    unittest.RUNNER,
+    vitest.RUNNER,
+    jest.RUNNER,
+    node.RUNNER,
+    playwright.RUNNER,
+    go.RUNNER,
+    cargo.RUNNER,
+)
 
 
 def runner_of(call: Call) -> Runner | None:

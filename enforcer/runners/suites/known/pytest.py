@@ -2,7 +2,7 @@
 
 from enforcer.runners.suites import probing
 from enforcer.runners.suites.calls import Call, Edit
-from enforcer.runners.suites.model import Job, Runner
+from enforcer.runners.suites.model import Job, Runner, ending_in
 
 
 def _recognises(call: Call) -> bool:
@@ -19,4 +19,4 @@ def _prepare(job: Job) -> list[Edit]:
     return [job.call.add(*options)]
 
 
-RUNNER = Runner("pytest", (".py",), _recognises, _prepare, probing.read)
+RUNNER = Runner("pytest", _recognises, ending_in(".py"), _prepare, probing.read)

@@ -1,0 +1,114 @@
+"""Reports that a command leaves as files: which are fresh, and which of the project's files they speak of."""
+
+import glob
+import posixpath
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from enforcer.artifacts.flaws import Flaw
+from enforcer.artifacts.results.model import ReportedTest
+from enforcer.artifacts.results.reading import read_results
+from enforcer.core import limits
+from enforcer.runners.suites import go_packages
+from enforcer.runners.suites.tree import Tree
+
+# Of languages in which a class has a file of its own name.
+_CLASS_FILES = (".java", ".kt", ".scala", ".groovy", ".cs", ".fs", ".vb", ".php", ".swift")
+
+
+class NoReport(Flaw):
+    def __init__(self) -> None:
+        super().__init__("is missing")
+
+
+def stamp_of(path: Path) -> object:
+    """Differs once the file has been written again."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def read_report(path: Path, stale: object = None) -> bytes:
+    try:
+        with path.open("rb") as file:
+            content = file.read(limits.ARTIFACT_BYTES + 1)
+    except OSError:
+        raise NoReport from None
+    if not content.strip() or stamp_of(path) == stale:
+        raise NoReport
+    if len(content) > limits.ARTIFACT_BYTES:
+        raise Flaw("is too large to read")
+    return content
+
+
+class ReportFiles:
+    """The files that a path, a folder or a glob names. Those that are there at first do not count."""
+
+    def __init__(self, pattern: str, tree: Tree) -> None:
+        self._pattern, self._tree = pattern.replace("\\", "/"), tree
+        self._stale = {path: stamp_of(path) for path in self._files()}
+
+    def _files(self) -> list[Path]:
+        root = self._tree.root
+        names = glob.glob(self._pattern, root_dir=root, recursive=True, include_hidden=True)  # noqa: PTH207
+        found = [root / name for name in names]
+        inside = [file for path in found for file in path.glob("**/*") if file.suffix in (".xml", ".trx")]
+        return sorted({path for path in (*found, *inside) if path.is_file()})
+
+    def read(self, folder: Path) -> list[ReportedTest]:
+        """Paths in the reports may be from `folder`, where the runner started."""
+        fresh = [path for path in self._files() if stamp_of(path) != self._stale.get(path)]
+        if not fresh:
+            raise NoReport
+        reports = [tests for path in fresh if (tests := read_results(read_report(path))) is not None]
+        if not reports:
+            raise Flaw("is not JUnit, TRX, or the JSON of Jest, Playwright or `go test`")
+        return placed((test for tests in reports for test in tests), self._tree, folder)
+
+
+def placed(tests: Iterable[ReportedTest], tree: Tree, folder: Path) -> list[ReportedTest]:
+    return [_placed(test, tree, folder) for test in tests]
+
+
+def _placed(test: ReportedTest, tree: Tree, folder: Path) -> ReportedTest:
+    if test.path and (path := _file_named(test.path, tree, folder)):
+        module = posixpath.basename(path).removesuffix(".py")
+        is_dotted = path.endswith(".py") and module in test.name[:-1]
+        return replace(
+            test, path=path, name=test.name[test.name.index(module) + 1 :] if is_dotted else test.name
+        )
+    if test.path and (in_package := go_packages.placed(test, tree)):
+        return in_package
+    # A dotted name: a Python module's, which the test's name leaves out, or a class's, which it keeps.
+    for position in reversed(range(len(test.name) - 1)):
+        part = test.name[position].partition("$")[0]
+        files = [file for file in tree.with_stem(part) if file.endswith((".py", *_CLASS_FILES))]
+        if path := _best(files, "/".join((*test.name[:position], part)), tree, folder):
+            return replace(test, path=path, name=test.name[position + path.endswith(".py") :])
+    return replace(test, path=None)
+
+
+def _file_named(given: str, tree: Tree, folder: Path) -> str | None:
+    given = given.replace("\\", "/")
+    if (path := tree.place(given, folder)) in tree.files:
+        return path
+    # The runner may count from a folder of its own, or have run in a container.
+    name = posixpath.basename(given)
+    files = [file for file in tree.with_stem(name.partition(".")[0]) if posixpath.basename(file) == name]
+    return _best(files, posixpath.splitext(given)[0], tree, folder)
+
+
+def _best(files: list[str], stem: str, tree: Tree, folder: Path) -> str | None:
+    """The one file whose path, less its extension, shares the longest ending with `stem`."""
+
+    def score(file: str) -> tuple[int, bool, int]:
+        parts = posixpath.splitext(file)[0].split("/")
+        shared = posixpath.commonprefix([parts[::-1], stem.split("/")[::-1]])
+        is_exact = posixpath.splitext(file)[0] == tree.place(stem, folder)
+        return len(shared), (tree.root / file).is_relative_to(folder), is_exact
+
+    ranked = sorted(files, key=score, reverse=True)
+    return ranked[0] if ranked and (len(ranked) == 1 or score(ranked[0]) > score(ranked[1])) else None
