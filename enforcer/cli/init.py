@@ -21,6 +21,13 @@ from enforcer.reporters.phrases import NO_CONTRACT, progress
 @click.command("init")
 @click.option("--gentle", is_flag=True, help="Lock the wording now; only warn of a pass without evidence.")
 @click.option(
+    "--suite",
+    "suites",
+    multiple=True,
+    metavar="COMMAND",
+    help="The command that runs the tests. Repeatable. By default, proposed from the project's files.",
+)
+@click.option(
     "--agent",
     "agents",
     multiple=True,

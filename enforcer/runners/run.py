@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from enforcer.artifacts.flaws import Flaw
+from enforcer.artifacts.flaws import Flaw, Tally
 from enforcer.artifacts.results.model import tally_of
 from enforcer.artifacts.summaries import read_summaries
 from enforcer.core.processes import shortened
@@ -14,6 +14,8 @@ from enforcer.runners.suites.reporting import Reported, Reporter, cause_of, know
 from enforcer.runners.suites.tree import Tree
 
 _COULD_NOT_START = (126, 127, 9009)
+# What is wrong with a run, and whether that is that no test ran.
+_Objection = tuple[Flaw | None, bool]
 
 
 def run(spec: Run, site: Site) -> RunResult:
@@ -46,23 +48,36 @@ def _judge(spec: Run, ran: Reported, is_all_reported: bool) -> RunResult:
         )
     if ran.flaw:
         return RunResult(False, f"the command {cause_of(ran)}", log, judged=False)
+    # The log is judged again wherever it is cited, and what a passing test printed is no summary.
+    if (flaw or is_all_reported) and _in_summaries(log)[0]:
+        log = set_apart(log)
     observations = [Observation(True, f"the command {finished.ending}")]
     observations += observe_text("the output", ran.output, spec)
     if len(observations) == 1 and spec.exit == 0:
         return RunResult(True, observations[0].text, log)
-    return result_of(observations, set_apart(log) if flaw else log)
+    return result_of(observations, log)
 
 
-def _held_against(ran: Reported, is_all_reported: bool) -> tuple[Flaw | None, bool]:
-    """What its tests and any summaries in its output hold against it, and whether that is that no test ran."""
-    tally = None
+def _held_against(ran: Reported, is_all_reported: bool) -> _Objection:
+    """Its tests' results come first. The summaries in its output speak for whatever gave no report."""
+    if ran.tests is not None and not ran.flaw:
+        objection = _in_tally(tally_of(ran.tests))
+        if objection[0] or is_all_reported:
+            return objection
+    return _in_summaries(ran.output)
+
+
+def _in_summaries(output: str) -> _Objection:
     try:
-        if ran.tests is not None and not ran.flaw:
-            tally = tally_of(ran.tests)
-            tally.require_success()
-        tally = None
-        if not is_all_reported and (tally := read_summaries(ran.output)) is not None:
-            tally.require_success()
+        tally = read_summaries(output)
     except Flaw as flaw:
-        return flaw, tally is not None and not tally.failed
+        return flaw, False
+    return (None, False) if tally is None else _in_tally(tally)
+
+
+def _in_tally(tally: Tally) -> _Objection:
+    try:
+        tally.require_success()
+    except Flaw as flaw:
+        return flaw, not tally.failed
     return None, False

@@ -1,5 +1,6 @@
 import pytest
 
+from enforcer.artifacts import inspect
 from enforcer.runners.environment import untrusted_environment
 from enforcer.runners.masking import mask
 from tests.support.suites import require_runner
@@ -95,6 +96,7 @@ def test_a_known_runner_is_judged_by_its_tests(repo, body, command, passed, judg
     outcome = run_check(repo, {"run": command})
     assert (outcome.passed, outcome.judged) == (passed, judged)
     assert (outcome.tests and outcome.tests[0].status) == status
+    assert not passed or inspect("output.txt", outcome.log.encode()).problem is None
 
 
 def test_output_that_a_check_reads_is_left_as_it_is(repo, monkeypatch):

@@ -8,43 +8,24 @@ from typing import NamedTuple
 
 from enforcer.check import CheckOptions, run_check
 from enforcer.check.report import Report
-from enforcer.core.config import parse_config
 from enforcer.core.git import Repository
-from enforcer.core.paths import CONFIG_PATH, PRE_COMMIT_CONFIG
+from enforcer.core.paths import PRE_COMMIT_CONFIG
 from enforcer.core.text import counted
 from enforcer.integrations.git_hooks.first_policy import commit_policy_alone, has_policy
 from enforcer.integrations.init.agent_hooks import plan_agent
 from enforcer.integrations.init.framework import install_framework_hooks, plan_framework
 from enforcer.integrations.init.git_hooks import plan_git_hooks
 from enforcer.integrations.init.plan import Plan
+from enforcer.integrations.init.policy import plan_policy
 from enforcer.integrations.init.signing import plan_signer
 from enforcer.integrations.init.source import installed_source, parse_source
 from enforcer.integrations.init.workflows import plan_code_owners, plan_workflows
-
-_OPENING = """\
-# Enforcer's policy. Tighten it freely; loosening it takes a person's approval.
-version = 1
-
-[rules]
-"""
-_GENTLE = """\
-# A gentle start: the wording is locked, and a pass without evidence only warns.
-# Delete the next line to demand evidence.
-evidence-missing = "warning"
-"""
-_INHERITED = """\
-# Some passes have no evidence yet. Once they have, make this an error:
-# evidence-inherited = "error"
-"""
-_CLEAN = """\
-# Every pass has evidence, so one without can only have got round the check.
-evidence-inherited = "error"
-"""
 
 
 @dataclass(frozen=True)
 class InitOptions:
     gentle: bool = False
+    suites: tuple[str, ...] = ()
     agents: tuple[str, ...] = ()
     git_hooks: bool = True
     pre_commit: bool | None = None  # None: where the repository has its configuration
@@ -68,7 +49,7 @@ def initialise(repository: Repository, options: InitOptions) -> InitResult:
         CheckOptions(exact_base=repository.resolve("HEAD") or "", replay_elsewhere=True),
     )
     plan = Plan(repository)
-    _plan_policy(plan, report, options.gentle)
+    plan_policy(plan, report, options.gentle, options.suites)
     framework = None
     wants_framework = (
         plan.inside(PRE_COMMIT_CONFIG).exists() if options.pre_commit is None else options.pre_commit
@@ -94,17 +75,6 @@ def initialise(repository: Repository, options: InitOptions) -> InitResult:
         install_framework_hooks(plan, framework)
         done.append("ran      pre-commit install")
     return InitResult(report, done, [*plan.notes, *_before_committing(repository, report, options.gentle)])
-
-
-def _plan_policy(plan: Plan, report: Report, gentle: bool) -> None:
-    file = plan.inside(CONFIG_PATH)
-    is_first = not has_policy(plan.repository, "HEAD")
-    untouched = is_first and plan.read(CONFIG_PATH).text in (_OPENING + _INHERITED, _OPENING + _CLEAN)
-    if not file.exists() or (gentle and untouched):
-        unproven = any(entry.proven < entry.passing for entry in report.contracts)
-        plan.write(CONFIG_PATH, _OPENING + (_GENTLE if gentle else _INHERITED if unproven else _CLEAN))
-    elif parse_config(file.read_bytes()).rules.get("evidence-missing", "error") == "error" and gentle:
-        plan.notes.append(f"{CONFIG_PATH} exists and was kept, so --gentle changed nothing.")
 
 
 def _before_committing(repository: Repository, report: Report, gentle: bool) -> Iterator[str]:

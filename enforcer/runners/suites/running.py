@@ -68,6 +68,17 @@ def counts_of(tests: Sequence[ReportedTest]) -> str:
     return ", ".join(f"{count} {status}" for status, count in counts.items() if count) or "no test ran"
 
 
+def why_no_report(command: SuiteCommand, tree: Tree) -> str | None:
+    if command.report or _REPORT in command.run or known_calls(command.run, tree):
+        return None
+    remedy = f"have it write JUnit or TRX to {_REPORT}, or say in enforcer.toml which `report` it writes"
+    return f"{_shown(command)} calls no test runner that Enforcer knows: {remedy}"
+
+
+def _shown(command: SuiteCommand) -> str:
+    return f"`{one_line(command.run, 60)}`"
+
+
 def _may_hold(command: SuiteCommand, tree: Tree, tests: Sequence[SourceTest]) -> bool:
     calls = known_calls(command.run, tree)
     return not calls or any(held_by(runner, call, tree, tests) for runner, call in calls)
@@ -81,12 +92,8 @@ def _without_filtered(tests: list[ReportedTest], only: Sequence[SourceTest]) -> 
 
 
 def _run(command: SuiteCommand, tree: Tree, only: Sequence[SourceTest], brief: bool, site: Site) -> RunResult:
-    shown = f"`{one_line(command.run, 60)}`"
-    if not (command.report or _REPORT in command.run or known_calls(command.run, tree)):
-        remedy = (
-            f"have it write JUnit or TRX to {_REPORT}, or give the `report` that it writes, in [verify] suite"
-        )
-        return RunResult(False, f"{shown} calls no test runner that Enforcer knows: {remedy}")
+    if problem := why_no_report(command, tree):
+        return RunResult(False, f"the suite {problem}")
     with scratch_folder() as scratch:
         report = (scratch / "report.xml").as_posix()
         script = command.run.replace(_REPORT, report)
@@ -104,7 +111,10 @@ def _run(command: SuiteCommand, tree: Tree, only: Sequence[SourceTest], brief: b
         ran = ran._replace(flaw=ran.flaw or Flaw("may not be whole"))
     log = f"$ {command.run}\n{shortened(ran.output)}"
     return RunResult(
-        not ran.flaw, f"{shown} {cause_of(ran)}" if ran.flaw else "", log, tests=tuple(ran.tests or ())
+        not ran.flaw,
+        f"{_shown(command)} {cause_of(ran)}" if ran.flaw else "",
+        log,
+        tests=tuple(ran.tests or ()),
     )
 
 

@@ -10,6 +10,7 @@ from enforcer.runners.suites.model import Job
 from enforcer.runners.suites.tree import Tree
 
 _IMPORT = regex(r"""(?:from|require\(|import) *["'](vitest|@jest/globals|node:test|@playwright/test)["']""")
+_SUBTEST = regex(r"""\w\.test\(\s*["'`]""")
 _SPECIAL = regex(r"[\\^$.*+?()\[\]{}|/]")
 _LITERAL_START = regex(r"(?:\./)?([^*?\[{(\\^$|]*)")
 # A longer filter might not fit on a command line, and the run is then left wider.
@@ -31,7 +32,10 @@ def escaped(text: str) -> str:
 
 def title_filter(job: Job, option: str, *synonyms: str, ending: str = "$") -> list[str]:
     """The option that selects the wanted titles, unless the command has chosen some itself."""
-    titles = dict.fromkeys("[^]*".join(map(escaped, fixed_pieces(test.name[-1]))) for test in job.only)
+    # A subtest runs only if the test around it does.
+    nesting = {path for path in {test.path for test in job.only} if _SUBTEST.search(job.tree.text(path))}
+    wanted = (title for test in job.only for title in test.name[0 if test.path in nesting else -1 :])
+    titles = dict.fromkeys("[^]*".join(map(escaped, fixed_pieces(title))) for title in wanted)
     pattern = f"(?:{'|'.join(titles)}){ending}"
     is_usable = titles and len(pattern) <= LONGEST_FILTER and not job.call.has(option, *synonyms)
     return [f"{option}={pattern}"] if is_usable else []

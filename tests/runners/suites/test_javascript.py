@@ -97,6 +97,14 @@ def test_node_shows_an_exit_in_the_middle_of_a_file(repo, monkeypatch):
     assert statuses(run(repo, "node --test --test-reporter=dot").tests)["a.test.js"] != "passed"
 
 
+@pytest.mark.parametrize("wanted", ["a.test.js::cart", "a.test.js::cart::adds"])
+def test_a_subtest_of_node_runs_with_its_parent(repo, monkeypatch, wanted):
+    require_runner("node", monkeypatch)
+    tests = 'test("cart", (t) => t.test("adds", () => {})); test("other", () => {});'
+    repo.write({"a.test.js": f'const test = require("node:test"); {tests}'})
+    assert run(repo, "node --test", [wanted]).detail == "2 passed"
+
+
 SPEC = """
 const {test, expect} = require("@playwright/test");
 test.describe("cart", () => {

@@ -20,7 +20,7 @@ _stopped: list[str] = []
 
 
 def _path(node: Any) -> str:
-    return os.path.realpath(getattr(node, "path", None) or node.fspath)
+    return os.path.realpath(str(getattr(node, "path", None) or node.fspath))
 
 
 def _identity(item: Any) -> dict[str, Any]:
@@ -53,7 +53,7 @@ def _write() -> None:
 
 @pytest.hookimpl(hookwrapper=True)
 def pytest_load_initial_conftests() -> Generator[None, Any, None]:
-    error = ((yield).excinfo or (None, None))[1]
+    error: Any = ((yield).excinfo or (None, None))[1]
     if type(error).__name__ == "ConftestImportFailure":
         cause = error.__cause__ or error
         message = f"conftest.py did not load: {type(cause).__name__}: {cause}"

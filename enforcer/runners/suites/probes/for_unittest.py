@@ -102,7 +102,7 @@ def _is_wanted(test: dict[str, Any]) -> bool:
 
 
 class _Runner(unittest.TextTestRunner):
-    resultclass = _Result
+    resultclass: Any = _Result
 
     def run(self, test: Any) -> Any:
         if _ONLY:

@@ -1,0 +1,117 @@
+"""The `enforcer.toml` that `init` writes."""
+
+import json
+from collections.abc import Sequence
+
+from enforcer.check.report import Report
+from enforcer.core.config import parse_config
+from enforcer.core.config.settings import SuiteCommand
+from enforcer.core.errors import EnforcerError
+from enforcer.core.git.sides import working_snapshot
+from enforcer.core.paths import CONFIG_PATH
+from enforcer.core.patterns import regex
+from enforcer.core.text import listed
+from enforcer.integrations.git_hooks.first_policy import has_policy
+from enforcer.integrations.init.plan import Plan
+from enforcer.runners.suites.proposing import propose_suite
+from enforcer.runners.suites.running import why_no_report
+from enforcer.runners.suites.tree import Tree
+
+_OPENING = """\
+# Enforcer's policy. Tighten it freely; loosening it takes a person's approval.
+version = 1
+"""
+_RERUN = """\
+# `enforcer done` runs the checks again.
+rerun = true
+"""
+_GENTLE = """\
+# A gentle start: the wording is locked, and a pass without evidence only warns.
+# Delete the next line to demand evidence.
+evidence-missing = "warning"
+"""
+_INHERITED = """\
+# Some passes have no evidence yet. Once they have, make this an error:
+# evidence-inherited = "error"
+"""
+_CLEAN = """\
+# Every pass has evidence, so one without can only have got round the check.
+evidence-inherited = "error"
+"""
+_VERIFY_HEADER = regex(r"(?m)^[ \t]*\[verify\][^\r\n]*")
+
+
+def plan_policy(plan: Plan, report: Report, gentle: bool, suites: Sequence[str]) -> None:
+    given = _checked(plan, suites)
+    if not plan.inside(CONFIG_PATH).exists():
+        unproven = any(entry.proven < entry.passing for entry in report.contracts)
+        rules = _GENTLE if gentle else _INHERITED if unproven else _CLEAN
+        plan.write(CONFIG_PATH, f"{_OPENING}\n{_verify_table(plan, given)}\n[rules]\n{rules}")
+        return
+    text = before = plan.read(CONFIG_PATH).text
+    config = parse_config(text.encode())
+    head, header, rules = text.partition("[rules]\n")
+    if gentle and rules in (_INHERITED, _CLEAN) and not has_policy(plan.repository, "HEAD"):
+        text = head + header + _GENTLE
+    elif gentle and config.rules.get("evidence-missing", "error") == "error":
+        plan.notes.append(f"{CONFIG_PATH} exists and was kept, so --gentle changed nothing.")
+    if given and not config.verify.suites:
+        text = _with_suite(text, given)
+    elif given and given != config.verify.suites:
+        plan.notes.append(
+            f"{CONFIG_PATH} has a suite, which was kept. To change it, put this there:\n{_suite_line(given)}"
+        )
+    if text != before:
+        plan.write(CONFIG_PATH, text)
+
+
+def _checked(plan: Plan, suites: Sequence[str]) -> tuple[SuiteCommand, ...]:
+    commands = tuple(SuiteCommand(command.strip()) for command in dict.fromkeys(suites))
+    for command in commands:
+        if problem := why_no_report(command, Tree(plan.repository)):
+            raise EnforcerError(f"--suite {problem}.", "Such as: --suite 'pytest --junitxml={report}'")
+    return commands
+
+
+def _verify_table(plan: Plan, given: tuple[SuiteCommand, ...]) -> str:
+    suite = given or propose_suite(working_snapshot(plan.repository))
+    if not suite:
+        plan.notes.append(
+            "No test suite was found. Once there is one, name it:\nenforcer init --suite COMMAND"
+        )
+    elif not given:
+        commands = listed([f"`{command.run}`" for command in suite])
+        plan.notes.append(
+            f"The test suite is taken to be {commands}. If that is wrong, correct it in {CONFIG_PATH}."
+        )
+    return "[verify]\n" + (f"{_suite_line(suite)}\n" if suite else "") + _RERUN
+
+
+def _with_suite(text: str, suite: tuple[SuiteCommand, ...]) -> str:
+    if header := _VERIFY_HEADER.search(text):
+        changed = f"{text[: header.end()]}\n{_suite_line(suite)}{text[header.end() :]}"
+    else:
+        changed = f"{text.rstrip()}\n\n[verify]\n{_suite_line(suite)}\n"
+    try:
+        parse_config(changed.encode())
+    except EnforcerError as error:
+        raise EnforcerError(
+            f"Cannot add the suite to {CONFIG_PATH} as it is laid out.",
+            f"Add it under `verify`: {_suite_line(suite)}",
+        ) from error
+    return changed
+
+
+def _suite_line(suite: tuple[SuiteCommand, ...]) -> str:
+    values = [
+        f"{{ run = {_string(command.run)}, report = {_string(command.report)} }}"
+        if command.report
+        else _string(command.run)
+        for command in suite
+    ]
+    return "suite = " + (values[0] if len(values) == 1 else f"[{', '.join(values)}]")
+
+
+def _string(text: str) -> str:
+    """JSON's escapes are TOML's too."""
+    return json.dumps(text, ensure_ascii=False)

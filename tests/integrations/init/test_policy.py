@@ -1,0 +1,50 @@
+import pytest
+
+from enforcer.core.config import parse_config
+from enforcer.core.errors import EnforcerError
+from enforcer.core.git import Repository
+from enforcer.integrations.init.setup import InitOptions, initialise
+
+QUOTED = 'pytest -k "not slow" --ignore=a\\b'
+
+
+def init(repo, **options):
+    with Repository.discover(repo.root) as repository:
+        notes = initialise(repository, InitOptions(git_hooks=False, workflow=False, **options)).notes
+    return parse_config((repo.root / "enforcer.toml").read_bytes()), " ".join(notes)
+
+
+def test_a_new_policy_gets_the_proposed_suite_and_keeps_it_when_made_gentle(repo):
+    repo.commit({"go.mod": "", "pom.xml": ""})
+    config, notes = init(repo)
+    assert config.verify.rerun and "`go test ./...`" in notes
+    assert [command.report for command in config.verify.suites] == [
+        None,
+        "**/target/surefire-reports/TEST-*.xml",
+    ]
+    gentle, _ = init(repo, gentle=True)
+    assert gentle.verify == config.verify and gentle.rules["evidence-missing"] == "warning"
+
+
+def test_a_suite_can_be_named_later_but_is_not_replaced(repo):
+    assert "enforcer init --suite" in init(repo)[1]
+    assert init(repo, suites=(QUOTED,))[0].verify.suite == QUOTED
+    config, notes = init(repo, suites=("jest",))
+    assert config.verify.suite == QUOTED and 'suite = "jest"' in notes
+
+
+@pytest.mark.parametrize(
+    "policy", ["version = 1\r\n", "[verify]", "[verify.server]\nrun = 'a'\nurl = 'http://localhost'"]
+)
+def test_an_earlier_policy_gains_only_what_is_asked_for(repo, policy):
+    repo.commit({"go.mod": "", "enforcer.toml": policy})
+    assert not init(repo)[0].verify.suites
+    verify = init(repo, suites=("jest", "pytest"))[0].verify
+    assert verify.suite == ("jest", "pytest") and not verify.rerun
+
+
+@pytest.mark.parametrize("suite", ["make test", " "])
+def test_a_suite_that_could_give_no_report_is_refused(repo, suite):
+    with pytest.raises(EnforcerError, match="calls no test runner"):
+        init(repo, suites=(suite,))
+    assert not (repo.root / "enforcer.toml").exists()
