@@ -32,6 +32,9 @@ _PLAIN_NOTE = regex(
     """,
     re.VERBOSE,
 )
+DEFERRAL = r"[*_`]{0,3}\[(?i:deferred[_-]verify)\b[^\[\]]{0,200}\][*_`]{0,3}:? *"
+_DEFERRAL = regex(DEFERRAL)
+_BEFORE_A_NOTE = regex(r"(?<=[.!?。`]) |(?<=。)(?=\S)| (?![a-z\d%])")
 _BETWEEN_NOTES = " *_.,;"
 _CODE = regex(r"(`[^`]*`)")
 _BOLD = regex(r"(?<![^\s(])\*\*(?![/.*\s])|(?<![/*\s])\*\*(?![^\s.,:;)])")
@@ -95,6 +98,29 @@ def appended_note(claim: str, text: str) -> str | None:
         if text[:start].rstrip(" .") == claim.rstrip("."):
             return text[start:].strip()
     return None
+
+
+def split_deferral(claim: str) -> tuple[str, str]:
+    """The `[DEFERRED-VERIFY]` that opens a claim, which is a status, and the claim without it."""
+    match = _DEFERRAL.match(claim)
+    return (match[0].strip(), claim[match.end() :]) if match else ("", claim)
+
+
+def earlier_details(text: str) -> Iterator[str]:
+    """Each text that `text` could be with a note appended: the note starts a sentence, and continues none."""
+    for gap in reversed(list(_BEFORE_A_NOTE.finditer(text))):
+        yield text[: gap.start()]
+        if text[gap.start() - 1] == ".":
+            yield text[: gap.start() - 1]
+    yield ""
+
+
+def appended_details(old: str, new: str) -> str | None:
+    """What was appended to Task Master's `details`, if the rest is intact."""
+    if not old or not new.startswith(old):
+        return None if old else new
+    gap = _BEFORE_A_NOTE.match(new, len(old) + new.startswith(".", len(old)))
+    return new[gap.end() :] if gap else None
 
 
 def without_markup(text: str) -> str:

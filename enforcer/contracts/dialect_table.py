@@ -41,7 +41,7 @@ DIALECTS = {
         is_isc=True,
         status_field="status",
     ),
-    "ralph": Dialect("feature_list", "data", r"prd[^/]*\.json", ("prd",)),
+    "ralph": Dialect("feature_list", "data", rf"prd[^/]*{DATA_SUFFIX}", ("prd",)),
     "feature-list": Dialect(
         "feature_list",
         "data",

@@ -1,7 +1,7 @@
 """Finding the contracts in a snapshot."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from enforcer.contracts import names
@@ -21,14 +21,14 @@ def _needle(pattern: str) -> str:
 def named_paths(snapshot: Snapshot, reader: ContractReader) -> set[str]:
     """Paths whose name, or the configuration, says that they may be contracts."""
     paths = {path for path in snapshot.matching(*names.NEEDLES) if names.dialect_by_name(path)}
-    if reader.patterns:
-        needles = [_needle(pattern) for pattern in reader.patterns]
-        paths.update(
-            filter(
-                matcher(reader.patterns), snapshot.matching(*needles) if all(needles) else snapshot.under()
-            )
-        )
-    return paths
+    return paths.union(paths_matching(snapshot, reader.patterns))
+
+
+def paths_matching(snapshot: Snapshot, patterns: Sequence[str]) -> Iterable[str]:
+    if not patterns:
+        return ()
+    needles = [_needle(pattern) for pattern in patterns]
+    return filter(matcher(patterns), snapshot.matching(*needles) if all(needles) else snapshot.under())
 
 
 def markdown_with_isc(snapshot: Snapshot) -> list[str]:

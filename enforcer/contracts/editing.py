@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any, Literal
 
+from enforcer.contracts.annotations import DEFERRAL
 from enforcer.contracts.dialect_table import DIALECTS
 from enforcer.contracts.dialects.markdown.blocks import split_lines
 from enforcer.contracts.dialects.structured.vocabulary import canonical, state_of
@@ -29,7 +30,13 @@ _OPPOSITES = [
     ("1", "0"),
 ]
 _ISC_WORDS = {"pass": "pass", "fail": "fail", "open": "unverified"}
-_BULLET = regex(r"([\s>]*(?:(?:[-*+]|\d+[.)])\s+)+)(\[[^\[\]]*\](?!\())?")
+_MARKER = (
+    r"(?:[*_`\[]{1,5}[^\[\]]{0,200}\][*_`\]]*|\([^()]{0,200}\)|[^\x00-\x7f\w]{1,4}|[A-Z][A-Z-]{1,30}:?)"
+    r"(?= +[*_`]*ISC-)"
+)
+_BULLET = regex(rf"([\s>]*(?:(?:[-*+]|\d+[.)])\s+)+)(\[[^\[\]]*\](?!\()|{_MARKER})?")
+# A deferral before or just after the id, which a tick takes off.
+_DEFERRED = regex(rf"^( ?(?:[*_`]*[\w.-]{{1,40}}[*_`]*(?::| [—–-])?[*_`]* )?){DEFERRAL}")
 
 
 def _word(old: str, passing: bool, in_use: Sequence[Any]) -> str:
@@ -96,7 +103,9 @@ def status_splices(
 def with_box(line: str, passing: bool) -> str:
     """A Markdown criterion's first line, ticked or not."""
     if bullet := _BULLET.match(line):
-        return f"{bullet[1]}[{'x' if passing else ' '}]{'' if bullet[2] else ' '}{line[bullet.end() :]}"
+        rest = line[bullet.end() :]
+        rest = _DEFERRED.sub(r"\1", rest) if passing else rest
+        return f"{bullet[1]}[{'x' if passing else ' '}]{'' if bullet[2] else ' '}{rest}"
     cells = re.split(r"((?<!\\)\|)", line)
     statuses = [
         number
@@ -113,7 +122,7 @@ def with_box(line: str, passing: bool) -> str:
 def _edited(contract: Contract, outcomes: Mapping[Criterion, Status]) -> str:
     text = contract.source.text
     if not contract.is_markdown:
-        document = parse(contract.path, text)
+        document = parse(contract.path, text, several=True)
         splices = (status_splices(contract, document, *each) for each in outcomes.items())
         return splicing.apply(text, (splice for own in splices for splice in own))
 

@@ -1,28 +1,46 @@
 """How receipts, requests and amendments name a criterion. These are part of the stored formats."""
 
-from enforcer.contracts.annotations import bare_claim
+from enforcer.contracts.annotations import bare_claim, earlier_details, split_deferral
 from enforcer.contracts.model import CLAIM_NAMES, Contract, Criterion
 from enforcer.core.text import slug, text_hash
 
 
 def fingerprint(contract: Contract, criterion: Criterion) -> str:
     """Names what must be proven. Notes, the status, the position and additions leave it alone."""
+
+    def plain(text: str) -> str:
+        if not contract.is_markdown:
+            return text
+        # Ticking takes the deferral off. One that is still beside a tick was there when its receipt was made.
+        return bare_claim(text if criterion.passing else split_deferral(text)[1])
+
     terms = criterion.terms
-    plain = bare_claim if contract.is_markdown else str
     texts = sorted(f"{'claim' if name in CLAIM_NAMES else name}: {plain(text)}" for name, text in terms.texts)
     return text_hash(
         "\n".join([terms.id or "", *texts, "", *terms.steps, "negative" if terms.negative else ""])
     )
 
 
+def has_fingerprint(contract: Contract, criterion: Criterion, stored: str) -> bool:
+    """Whether a stored fingerprint is of this wording, perhaps from before progress was appended to `details`."""
+    if stored == fingerprint(contract, criterion):
+        return True
+    texts = dict(criterion.terms.texts)
+    for details in earlier_details(texts.get("details", "")) if criterion.logs_in_details else ():
+        earlier = tuple((name, text) for name, text in (texts | {"details": details}).items() if text)
+        if stored == fingerprint(contract, criterion._replace(terms=criterion.terms._replace(texts=earlier))):
+            return True
+    return False
+
+
 def criterion_name(contract: Contract, criterion: Criterion) -> str:
     """Without an id the name comes from the wording, so that reordering the list breaks nothing."""
-    if criterion.id is not None:
-        return slug(criterion.id)
+    if criterion.terms.id is not None:
+        return slug(criterion.terms.id)
     copy = contract.occurrences[criterion.position]
     return fingerprint(contract, criterion)[:12] + (f"-{copy}" if copy > 1 else "")
 
 
 def subject(criterion: Criterion) -> str:
     """Names a criterion in an amendment. A position would not survive reordering."""
-    return criterion.claim if criterion.id is None else criterion.id
+    return criterion.claim if criterion.terms.id is None else criterion.terms.id

@@ -64,6 +64,8 @@ class Terms(NamedTuple):
 class EntryFault(NamedTuple):
     problem: str  # completes "This entry ..."
     about_status: bool = False
+    # It is counted as open whatever was meant, so a warning is enough.
+    is_harmless: bool = False
 
 
 class Criterion(NamedTuple):
@@ -80,6 +82,11 @@ class Criterion(NamedTuple):
     status_field: str | None = None
     faults: tuple[EntryFault, ...] = ()
     priority: float | None = None  # lower is sooner; free to change, so not among the terms
+    fields: tuple[str, ...] = ()  # its keys, as they are written
+    # Task Master's id where the terms, which are stored, repeat the task's number: `1.1` for `1.1.1`.
+    short_id: str | None = None
+    # Its tool appends progress to `details`, so only the text that is already there is locked.
+    logs_in_details: bool = False
     skipped_with_group: bool = False
     # What its tool calls an entry whose id is only a position, such as Kiro's `2.3`. It pairs by text.
     name: str | None = None
@@ -92,12 +99,12 @@ class Criterion(NamedTuple):
 
     @property
     def id(self) -> str | None:
-        return self.terms.id
+        return self.short_id or self.terms.id
 
     @property
     def label(self) -> str:
         """How reports and commands name it."""
-        return (self.name or f"#{self.position}") if self.terms.id is None else self.terms.id
+        return self.id or self.name or f"#{self.position}"
 
     @property
     def claim(self) -> str:
@@ -138,6 +145,8 @@ class Contract:
     main_lists: tuple[Place, ...] = ()
     # Of a spec tool's contract. `path` is then the file that holds the requirements.
     feature: Feature | None = None
+    # Its lines read as the samples of a guide.
+    is_guide: bool = False
 
     @property
     def key(self) -> str:
@@ -171,7 +180,7 @@ class Contract:
 
     @cached_property
     def by_id(self) -> dict[str, Criterion]:
-        return {entry.terms.id: entry for entry in reversed(self.criteria) if entry.terms.id is not None}
+        return {name: entry for entry in reversed(self.criteria) if (name := entry.id) is not None}
 
     @cached_property
     def by_text(self) -> dict[str, Criterion]:
@@ -192,6 +201,17 @@ class Contract:
                 seen[criterion.claim] += 1
                 numbers[criterion.position] = seen[criterion.claim]
         return numbers
+
+    @cached_property
+    def subtasks(self) -> dict[int, list[Criterion]]:
+        """By the position of their task. Only Task Master's are criteria."""
+        found: dict[int, list[Criterion]] = {}
+        if self.dialect == "task-master":
+            positions = {entry.place: entry.position for entry in self.criteria}
+            for entry in self.criteria:
+                if parent := positions.get(entry.place[:-2]):
+                    found.setdefault(parent, []).append(entry)
+        return found
 
     def list_left(self, old: Criterion, new: Criterion) -> str | None:
         """The name of the main list that an entry has moved out of, while this version still has that list."""
@@ -218,4 +238,7 @@ class Contract:
     @cached_property
     def _by_lower_id(self) -> dict[str, Criterion]:
         named = {entry.name.lower(): entry for entry in reversed(self.criteria) if entry.name}
+        named |= {
+            entry.terms.id.lower(): entry for entry in self.criteria if entry.short_id and entry.terms.id
+        }
         return named | {name.lower(): entry for name, entry in reversed(self.by_id.items())}

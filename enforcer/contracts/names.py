@@ -14,17 +14,19 @@ _NAMED = {name: dialect.file_names for name, dialect in DIALECTS.items() if dial
 _NAMES = regex("(?:^|/)(?:{})$".format("|".join(f"({names})" for names in _NAMED.values())), re.IGNORECASE)
 # Other tools use these names too, so a file that never held criteria gets the benefit of the doubt.
 _SHARED_NAMES = regex(
-    rf"(?:^|/)(?:(?:features|tests|prd[^/]+){DATA_SUFFIX}|isc/[^/]*|[^/]*\.md)$", re.IGNORECASE
+    rf"(?:^|/)(?:(?:features|tests|prd[^/]+){DATA_SUFFIX}|prd\.ya?ml|isc/[^/]*|[^/]*\.md)$", re.IGNORECASE
 )
 _LEFT_OUT = regex(
     r"""(?:^|/)(?:
         [._]*(?:archives?|archived|backups?|templates?|vendor|vendored|third[_-]?party|fixtures?|snapshots)_*
-      | [^/]*[_.-](?:archives?|templates?|fixtures?) | test[_-]?data | node_modules | site-packages | \.?venv
+      | [^/]*[_.-](?:archives?|templates?|fixtures?) | examples? | samples
+      | test[_-]?data | node_modules | site-packages | \.?venv
     )/""",
     re.IGNORECASE | re.VERBOSE,
 )
 _LEFT_OUT_FILE = regex(
-    r"[._-](?:schema|template|example|sample|(?:archived?|backup|bak|old)(?:[._-]\d[\d_-]*)?)\.\w+$",
+    r"[._-](?:schema|template|example|sample"
+    r"|(?:archived?|backup|bak|old|orig)(?:[._-]?\d[\dTZ._-]{0,30})?)\.\w+$",
     re.IGNORECASE,
 )
 
@@ -35,7 +37,7 @@ def dialect_by_name(path: str) -> str | None:
 
 
 def is_left_out(path: str) -> bool:
-    """Whether the path is in an archive, a template, vendored code or test fixtures."""
+    """Whether the path is in an archive, a template, an example, vendored code or test fixtures."""
     return bool(_LEFT_OUT.search(path) or _LEFT_OUT_FILE.search(path)) or path.startswith(OWN_FOLDER)
 
 

@@ -57,6 +57,12 @@ class ContractReader:
             if known or not doubtful or _SIGNS_OF_WORK.search(content.replace(b"\0", b"")):
                 raise
             return None
+        if contract and contract.is_guide and not (names.dialect_by_name(path) or self._included(path)):
+            if known:
+                raise ContentLostError(
+                    "its criteria now read as the samples of a guide, which nothing guards"
+                )
+            return None
         if contract is None and known:
             raise ContentLostError("the list of entries is no longer where a reader looks for it")
         return contract

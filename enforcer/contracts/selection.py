@@ -10,10 +10,10 @@ from enforcer.core.config import Config
 from enforcer.core.errors import DocumentError, EnforcerError
 from enforcer.core.git import Snapshot
 from enforcer.core.git.history import literal
-from enforcer.core.text import listed
+from enforcer.core.text import listed, shell_word
 
 
-def _locate(snapshot: Snapshot, typed: str) -> str | None:
+def locate(snapshot: Snapshot, typed: str) -> str | None:
     """The repository path of a file named relative to the current folder, else to the root."""
     root = snapshot.repository.root.resolve()
     for file in (Path(typed).resolve(), (root / typed).resolve()):
@@ -33,7 +33,7 @@ def _read(snapshot: Snapshot, reader: ContractReader, path: str) -> Contract | N
 
 
 def _named(snapshot: Snapshot, config: Config, typed: str) -> Contract:
-    path, reader = _locate(snapshot, typed), ContractReader(config)
+    path, reader = locate(snapshot, typed), ContractReader(config)
     if path is None:
         raise EnforcerError(
             f"There is no {typed} that git can see.", "Check the path, and that git does not ignore it."
@@ -61,8 +61,11 @@ def changed_last(snapshot: Snapshot, contracts: list[Contract]) -> Contract:
 
 def select_contract(snapshot: Snapshot, config: Config, path: str | None = None) -> Contract:
     """The one named, else the one whose `branchName` is the branch, else the one changed last."""
-    if path:
-        return _named(snapshot, config, path)
+    return _named(snapshot, config, path) if path else changed_last(snapshot, _in_question(snapshot, config))
+
+
+def _in_question(snapshot: Snapshot, config: Config) -> list[Contract]:
+    """The lists that the branch names, else all of them."""
     contracts = [contract for contract in find_contracts(snapshot, config) if contract.has_statuses]
     if not contracts:
         reader = ContractReader(config)
@@ -73,8 +76,20 @@ def select_contract(snapshot: Snapshot, config: Config, path: str | None = None)
             'Start one with `enforcer new "REQUEST"`, or name yours under `[contracts] include` in enforcer.toml.',
         )
     branch = snapshot.repository.branch
-    contracts = [contract for contract in contracts if branch and contract.branch == branch] or contracts
-    return changed_last(snapshot, contracts)
+    return [contract for contract in contracts if branch and contract.branch == branch] or contracts
+
+
+def _refuse_ambiguity(contracts: list[Contract], name: str) -> None:
+    """Guessing would tick, or ask about, another list's entry."""
+    holders = [contract for contract in contracts if contract.find(name)]
+    if len(holders) > 1:
+        # The lists that still have it to do come first.
+        holders.sort(key=lambda contract: (entry := contract.find(name)) is None or entry.state != "open")
+        choices = [shell_word(f"{contract.path}:{name}") for contract in holders]
+        raise EnforcerError(
+            f"{name} is in {len(holders)} lists, so it is not clear which is meant.",
+            f"Name one as PATH:ID, or with --contract: {listed(choices)}.",
+        )
 
 
 def select_criterion(
@@ -82,10 +97,12 @@ def select_criterion(
 ) -> tuple[Contract, Criterion]:
     """`name` is an id, `#N`, or either after `PATH:`."""
     for colon in (index for index, character in enumerate(name) if character == ":"):
-        if _locate(snapshot, name[:colon]):
+        if locate(snapshot, name[:colon]):
             path, name = name[:colon], name[colon + 1 :]
             break
-    contract = select_contract(snapshot, config, path)
+    contracts = [_named(snapshot, config, path)] if path else _in_question(snapshot, config)
+    _refuse_ambiguity(contracts, name)
+    contract = changed_last(snapshot, contracts)
     if criterion := contract.find(name):
         return contract, criterion
 

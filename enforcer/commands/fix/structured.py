@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from enforcer.commands.fix.damage import Damage
+from enforcer.commands.fix.progress_notes import with_progress
+from enforcer.contracts.dialects.structured.locating import header_of
 from enforcer.contracts.dialects.structured.vocabulary import canonical, keys_by_name, role_of, state_of
 from enforcer.contracts.editing import status_splices
 from enforcer.contracts.history.comparison import Held, Lineage
@@ -45,7 +47,7 @@ class StructuredRepair:
 
     def _document(self, contract: Contract) -> Document:
         if contract not in self._documents:
-            self._documents[contract] = parse(contract.path, contract.source.text)
+            self._documents[contract] = parse(contract.path, contract.source.text, several=True)
         return self._documents[contract]
 
     def restore(self, damage: Damage) -> str:
@@ -56,11 +58,15 @@ class StructuredRepair:
             # A subtask comes back with its task.
             if not any((held.origin, place[:depth]) in deleted for depth in range(len(place))):
                 splices += self._put_back(held.origin, place)
+        header = header_of(self._head)
         for clause, origin, _ in damage.clauses:
-            splices += self._copy(origin, (), (), str(clause.place[0]))
+            splices += self._copy(origin, clause.place[:-1], header, str(clause.place[-1]))
         if damage.redrafted:
-            key, base = keys_by_name(self._head.data)["draft"], self._lineage.base
-            splices += self._copy(base, (), (), key) if base and not base.draft else self._drop((), key)
+            key, base = keys_by_name(self._head.value(header))["draft"], self._lineage.base
+            if base and not base.draft:
+                splices += self._copy(base, header_of(self._document(base)), header, key)
+            else:
+                splices += self._drop(header, key)
         return splicing.apply(self._head.text, splices)
 
     def set_back(self, damage: Damage) -> str:
@@ -139,8 +145,21 @@ class StructuredRepair:
                 continue
             if role == "depends" and role in roles and set(head.terms.depends_on) - set(old.terms.depends_on):
                 yield from self._both_dependencies(head.place, key, before.get(key), after.get(key))
+            elif name == "details" and head.logs_in_details and role in roles:
+                yield from self._restore_details(held, head, key, before.get(key), after.get(key))
             elif role in roles or f"field {name}" in aspects:
                 yield from self._copy(origin, old.place, head.place, key)
+
+    def _restore_details(
+        self, held: Held, head: Criterion, key: str, before: Any, after: Any
+    ) -> list[Splice]:
+        if (
+            isinstance(before, str)
+            and isinstance(after, str)
+            and (text := with_progress(before, after)) != before
+        ):
+            return self._write(head.place, key, Fragment(key, text), [])
+        return self._copy(held.origin, held.criterion.place, head.place, key)
 
     def _both_dependencies(self, place: KeyPath, key: str, before: Any, after: Any) -> list[Splice]:
         old, new = (

@@ -20,7 +20,9 @@ def next_criterion(
         kind = 1 if proof is None else 0 if proof.new else 2
         parent = parent_of(entry.contract, criterion)
         # Subtasks go before their task, and after what it depends on. An anti-criterion judges finished work.
-        early = criterion.position in parents or bool(parent and open_dependencies(entry.contract, parent))
+        early = criterion.position in parents or bool(
+            parent and open_dependencies(entry.contract, parent, subtasks=False)
+        )
         return kind, criterion.terms.negative, early
 
     ready = (

@@ -1,6 +1,7 @@
 """The verdict of `done` and `status` on one contract, and its words."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -9,12 +10,15 @@ from enforcer.check.completion import obstacle, unfinished
 from enforcer.check.report import ContractReport, Report
 from enforcer.commands.progress.order import requested
 from enforcer.commands.progress.surveying import DEFAULT_OPTIONS, survey
+from enforcer.contracts.identity import subject
 from enforcer.contracts.model import Criterion
+from enforcer.core.errors import DocumentError
 from enforcer.core.git import Repository
 from enforcer.core.text import counted, listed, one_line
 from enforcer.reporters import phrases
 from enforcer.reporters.grouping import group
 from enforcer.reporters.terminal import Pen, page
+from enforcer.rules.amendments.ledger import amendment_paths, read_amendment
 from enforcer.rules.evidence.model import reaches
 from enforcer.rules.wording.passes import open_dependencies
 
@@ -29,6 +33,24 @@ class Verdict:
     @cached_property
     def skips(self) -> list[Criterion]:
         return [self.entry.contract.criteria[position - 1] for position in sorted(self.entry.approved_skips)]
+
+    @cached_property
+    def inherited_skips(self) -> set[int]:
+        """The positions of the skips that the base had, and that no amendment ever approved."""
+        base, head = self.entry.base, self.report.snapshot
+        if not (self.skips and base and head):
+            return set()
+        approved = set()
+        for path in amendment_paths(head):
+            with suppress(DocumentError):
+                changes = read_amendment(path, head.read(path) or b"").changes
+                approved |= {
+                    change.subject
+                    for change in changes
+                    if change.aspect == "skip" and change.contract == self.entry.contract.key
+                }
+        had = {subject(entry) for entry in base.criteria if entry.state == "skip"} - approved
+        return {entry.position for entry in self.skips if subject(entry) in had}
 
     @cached_property
     def with_completion(self) -> Report:
@@ -83,7 +105,7 @@ def describe_verdict(verdict: Verdict, colour: bool = False) -> str:
 
 
 def left_over(verdict: Verdict, pen: Pen, most: int = _MOST_LISTED) -> Iterator[str]:
-    """What is left, then the approved skips."""
+    """What is left, then the skips that stand."""
     asked = requested(verdict.report, verdict.entry)
     for criterion in verdict.entry.remaining[:most]:
         state = "asked about" if criterion.position in asked else _state(verdict.entry, criterion)
@@ -91,9 +113,10 @@ def left_over(verdict: Verdict, pen: Pen, most: int = _MOST_LISTED) -> Iterator[
     if rest := verdict.entry.remaining[most:]:
         yield f"  … and {len(rest)} more"
     for criterion in verdict.skips[:_MOST_LISTED]:
-        yield pen(f"  {one_line(criterion.label, 40)} (approved skip): {one_line(criterion.claim, 80)}")
+        kind = "inherited" if criterion.position in verdict.inherited_skips else "approved"
+        yield pen(f"  {one_line(criterion.label, 40)} ({kind} skip): {one_line(criterion.claim, 80)}")
     if rest := verdict.skips[_MOST_LISTED:]:
-        yield pen(f"  other approved skips: {listed([one_line(item.label, 40) for item in rest], 100)}")
+        yield pen(f"  other skips: {listed([one_line(item.label, 40) for item in rest], 100)}")
 
 
 def other_contracts(verdict: Verdict, pen: Pen) -> Iterator[str]:

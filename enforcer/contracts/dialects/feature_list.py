@@ -19,7 +19,7 @@ from enforcer.core.documents.parsing import parse
 
 def read(path: str, source: Decoded, dialect: str, entries: EntryReader, known: bool) -> Contract | None:
     """With `known`, another version of this file is a contract, so any list in this one is one too."""
-    document = parse(path, source.text)
+    document = parse(path, source.text, several=True)
     runs = find_runs(document)
     if not runs or not (known or any(is_entry(entry) for run in runs for entry in run.entries(document))):
         return None

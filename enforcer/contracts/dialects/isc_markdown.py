@@ -1,8 +1,10 @@
 """ISC files in Markdown."""
 
 import re
+from dataclasses import replace
 from typing import NamedTuple
 
+from enforcer.contracts.annotations import split_deferral
 from enforcer.contracts.dialects.markdown.blocks import Block, Page, parse_page
 from enforcer.contracts.dialects.markdown.isc_ids import ISC_ID, SHORT_ID
 from enforcer.contracts.dialects.markdown.isc_links import (
@@ -12,6 +14,7 @@ from enforcer.contracts.dialects.markdown.isc_links import (
     linked,
 )
 from enforcer.contracts.dialects.markdown.items import BOX, children_of, read_line
+from enforcer.contracts.dialects.markdown.samples import only_shows
 from enforcer.contracts.dialects.structured.reading import REQUEST_FIELDS, EntryReader, is_draft, self_report
 from enforcer.contracts.model import Clause, Contract, Criterion
 from enforcer.core.documents.encoding import Decoded
@@ -26,6 +29,13 @@ _LINE = regex(
     (?P<separator>[*_]*(?:\s*[:—–.]|\s+-(?=\s)))?(?:\*\*(?=\s))?\s*(?P<text>.*)""",
     re.VERBOSE | re.DOTALL,
 )
+# Whatever else stands before an id: brackets, symbols, or a word in capitals.
+_MARKERS = regex(
+    r"(?P<markers>(?:\[+[^\[\]]{0,200}\]+(?!\()|\([^()]{0,200}\)|[^\w\[(]|(?!ISC-)[A-Z][A-Z-]{1,30}+\b){1,40}?)"
+    rf"(?P<rest>(?:~~)?[*_`]*+{ISC_ID}.*)",
+    re.DOTALL,
+)
+_FIRST_BRACKET = regex(r"\[+([^\[\]]*)\]+")
 _BOXED = regex(rf"{BOX}\s+(?P<text>.*)", re.DOTALL)
 _ANTI = regex(r"[*_]*(?i:anti(?:-criterion)?)[*_]*:[*_]*\s*")
 _CRITERIA_SECTION = regex(r"criteria|claims|^features$|^iscs?$")
@@ -57,13 +67,31 @@ def _item(block: Block, named: bool) -> _Definition | None:
     ):
         return None
     identifier, text = match["isc"] or match["short"], match["text"]
+    deferral, text = split_deferral(text)
     anti = _ANTI.match(text)
     negative = anti or match["lead"] or match["kind"] or _ANTI_SECTION.search(" ".join(block.headings[-1:]))
     tags = f"{match['tags'].strip()} " if match["tags"] else ""
-    text = (match["struck"] or "") + tags + text[anti.end() if anti else 0 :]
+    text = f"{match['struck'] or ''}{tags}{deferral + ' ' if deferral else ''}{text[anti.end() if anti else 0 :]}"
     return _Definition(
         block, match["box"], "ISC" + identifier[3:] if match["isc"] else identifier, text, bool(negative)
     )
+
+
+def _marked(block: Block, named: bool) -> _Definition | None:
+    """A line with some other marker before its id. No marker may hide a criterion."""
+    match = _MARKERS.match(block.text)
+    if not match or block.is_under(_COMMENTARY):
+        return None
+    markers = match["markers"]
+    bracket = _FIRST_BRACKET.search(markers)
+    # Without brackets, it must be a line that would count with no marker at all.
+    found = _item(replace(block, text=("[ ] " if bracket else "") + match["rest"]), named)
+    if found is None:
+        return None
+    box, others = (bracket[1], markers.replace(bracket[0], "", 1)) if bracket else (markers, "")
+    others = others.strip(" *_`:")
+    text = f"{others} {found.text}" if others else found.text
+    return found._replace(block=block, box=box.strip(" *_`:()"), text=text)
 
 
 def _row(block: Block) -> _Definition | None:
@@ -91,8 +119,11 @@ def _definitions(path: str, page: Page) -> list[_Definition]:
     found = []
     for block in page.blocks:
         definition = _row(block) if block.cells else _item(block, named) if block.is_item else None
-        if definition is None and dedicated and block.is_item and block.parent is None:
-            definition = _unnumbered(block)
+        if definition is None and block.is_item:
+            marked = _marked(block, named)
+            is_deferred = marked and split_deferral(marked.text)[0]
+            may_be_unnumbered = dedicated and block.parent is None and not is_deferred
+            definition = (_unnumbered(block) if may_be_unnumbered else None) or marked
         if definition:
             found.append(definition)
     # A line that repeats an id without a box, in a table or in the commentary, only refers to it.
@@ -156,4 +187,7 @@ def read(path: str, source: Decoded, dialect: str, entries: EntryReader, known: 
         _criterion(definition, children[id(definition.block)], position, lettered)
         for position, definition in enumerate(definitions, 1)
     ]
-    return from_page(path, dialect, source, page, *linked(page, criteria))
+    contract = from_page(path, dialect, source, page, *linked(page, criteria))
+    return replace(
+        contract, is_guide=only_shows(path, page, [definition.block for definition in definitions])
+    )

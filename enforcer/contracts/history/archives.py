@@ -27,7 +27,7 @@ def _untagged(entry: Criterion) -> Criterion:
         id=terms.id and terms.id.rpartition("/")[2],
         depends_on=tuple(sorted(name.rpartition("/")[2] for name in terms.depends_on)),
     )
-    return entry._replace(terms=bare)
+    return entry._replace(terms=bare, short_id=entry.short_id and entry.short_id.rpartition("/")[2])
 
 
 def _name(entry: Criterion) -> str:

@@ -4,17 +4,19 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
-from enforcer.contracts.annotations import appended_note, note_drops, note_lets_out, without_markup
+from enforcer.contracts.annotations import (
+    appended_details,
+    appended_note,
+    note_drops,
+    note_lets_out,
+    split_deferral,
+    without_markup,
+)
+from enforcer.contracts.dialects.structured.vocabulary import canonical
 from enforcer.contracts.identity import subject
 from enforcer.contracts.model import CLAIM_NAMES, OPTIONAL, Criterion, Terms
 from enforcer.core.findings import Change
 from enforcer.core.text import counted, quoted
-
-_SPELLINGS = {
-    "teststrategy": "test strategy",
-    "outofscope": "out-of-scope text",
-    "featurename": "feature name",
-}
 
 
 class Difference(NamedTuple):
@@ -62,8 +64,10 @@ def without_appended_notes(old: Criterion, new: Criterion) -> Criterion:
     kept = set(old.terms.extras)
     # Kiro takes the star off an optional task when it starts on it, which only demands more.
     unstarred = old.claim.startswith(OPTIONAL) and not new.claim.startswith(OPTIONAL)
+    deferral, claim = split_deferral(new.claim)
+    claim = trimmed((OPTIONAL if unstarred else "") + claim, (split_deferral(old.claim)[1],))
     terms = new.terms._replace(
-        texts=(("claim", trimmed((OPTIONAL if unstarred else "") + new.claim, (old.claim,))),),
+        texts=(("claim", f"{deferral} {claim}".lstrip()),),
         probes=tuple(trimmed(probe, old.terms.probes) for probe in new.terms.probes),
         extras=tuple(
             extra if extra in kept else bullets.get((extra[0], _bare(extra[1])), extra)
@@ -84,15 +88,30 @@ def change_of_text(what: str, before: str | None, after: str | None) -> Differen
     )
 
 
-def _texts(old: Terms, new: Terms) -> Iterator[Difference]:
-    before, after = dict(old.texts), dict(new.texts)
+def _as_written(name: str, *entries: Criterion) -> str:
+    return next((key for entry in entries for key in entry.fields if canonical(key) == name), name)
+
+
+def progress_note(old: Criterion, new: Criterion) -> str | None:
+    """What was appended to the intact `details` of a Task Master task."""
+    if not new.logs_in_details:
+        return None
+    return appended_details(*(dict(entry.terms.texts).get("details", "") for entry in (old, new)))
+
+
+def _texts(old: Criterion, new: Criterion) -> Iterator[Difference]:
+    before, after = dict(old.terms.texts), dict(new.terms.texts)
+    if (note := progress_note(old, new)) and not _escape_in(note, old, new):
+        before["details"] = after["details"]
+    if not new.fields and "claim" in before and split_deferral(old.claim)[1] == split_deferral(new.claim)[1]:
+        before["claim"] = new.claim  # In Markdown a deferral is a status.
     for name in before.keys() - after.keys():
         twin = next((key for key in after.keys() - before.keys() if after[key] == before[name]), None)
         if name in CLAIM_NAMES and twin in CLAIM_NAMES:
             after[name] = after.pop(twin)
     for name in sorted(before.keys() | after.keys()):
         if before.get(name) != after.get(name):
-            yield change_of_text(_SPELLINGS.get(name, name), before.get(name), after.get(name))
+            yield change_of_text(_as_written(name, old, new), before.get(name), after.get(name))
 
 
 def missing(items: Iterable[str], others: Iterable[str]) -> list[str]:
@@ -134,7 +153,6 @@ def _additions(old: Terms, new: Terms) -> Iterator[Difference]:
             yield Difference("rewritten", "check", probe, came.pop(0), "probe")
         else:
             yield Difference("shortened", quoted(probe, 40), probe, None, "probe")
-    yield from _fields(old, new)
 
 
 def _by_field(terms: Terms) -> dict[str, list[str]]:
@@ -144,12 +162,12 @@ def _by_field(terms: Terms) -> dict[str, list[str]]:
     return fields
 
 
-def _fields(old: Terms, new: Terms) -> Iterator[Difference]:
-    after = _by_field(new)
-    for name, before in sorted(_by_field(old).items()):
+def _fields(old: Criterion, new: Criterion) -> Iterator[Difference]:
+    after = _by_field(new.terms)
+    for name, before in sorted(_by_field(old.terms).items()):
         if gone := missing(before, after[name]):
             now = "\n".join(missing(after[name], before)) or None
-            what = name if name == "sub-bullet" else f"field {quoted(name)}"
+            what = name if name == "sub-bullet" else f"field {quoted(_as_written(name, old))}"
             yield Difference("rewritten" if now else "removed", what, "\n".join(gone), now, f"field {name}")
 
 
@@ -180,14 +198,14 @@ def differences(old: Criterion, new: Criterion, in_markdown: bool) -> list[Diffe
         found.append(Difference("added", "skip", None, "skipped", "skip"))
     before, after = old.terms, new.terms
     if before != after:
-        if before.id != after.id:
-            found.append(change_of_text("id", before.id, after.id))
+        if old.id != new.id:
+            found.append(change_of_text("id", old.id, new.id))
         if before.negative != after.negative:
             sides = ("negative", "positive") if before.negative else ("positive", "negative")
             found.append(Difference("flipped", "polarity", *sides))
-        found += _texts(before, after) if before.texts != after.texts else ()
+        found += _texts(old, new) if before.texts != after.texts else ()
         found += _steps(before.steps, after.steps) if before.steps != after.steps else ()
-        found += _additions(before, after) if before[4:] != after[4:] else ()
+        found += (*_additions(before, after), *_fields(old, new)) if before[4:] != after[4:] else ()
     if in_markdown:
         found += _let_outs(old, new)
     return found

@@ -16,7 +16,7 @@ _KEYS: tuple[Callable[[Criterion], Hashable], ...] = (
     lambda entry: (entry.terms, entry.state),
     lambda entry: entry.terms[:3],
     lambda entry: (entry.terms.texts, entry.terms.steps),
-    lambda entry: entry.terms.id,
+    lambda entry: entry.id,
 )
 
 

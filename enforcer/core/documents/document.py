@@ -22,6 +22,8 @@ class Document(ABC):
     text: str
     data: Any
     root: Span
+    # It is several YAML documents, and `data` is the list of them.
+    is_stream = False
 
     @abstractmethod
     def children(self, path: KeyPath) -> list[Span]:
@@ -55,4 +57,4 @@ class Document(ABC):
     def is_flow(self, path: KeyPath) -> bool:
         """Whether that collection is written in brackets, with commas, as all of JSON is."""
         span = self.span(path)
-        return span is not None and self.text[span.value_start] in "[{"
+        return span is not None and bool(path or not self.is_stream) and self.text[span.value_start] in "[{"

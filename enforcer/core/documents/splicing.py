@@ -89,6 +89,8 @@ def insert(document: Document, parent: KeyPath, after: Span | None, fragment: Fr
     indent = _indent(document, parent, neighbour.start)
     rendered = fragment.render(document, parent, indent)
     gap = _newline(text) + indent
+    if document.is_stream and not parent:
+        gap = f"{_newline(text)}---{_newline(text)}"
     if document.is_flow(parent):
         gap = "," + (" " if _margin(text, neighbour.start).strip() else gap)
     elif after:

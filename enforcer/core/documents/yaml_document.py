@@ -50,8 +50,9 @@ def _misplaced_space(text: str, start: int, end: int) -> DocumentError | None:
 
 
 class YamlDocument(Document):
-    def __init__(self, text: str) -> None:
-        self.text = text
+    def __init__(self, text: str, several: bool = False) -> None:
+        """With `several`, a stream of documents is read as a list of them. Otherwise it is refused."""
+        self.text, self._several = text, several
         self._children: dict[KeyPath, list[Span]] = {}
         self._anchors: dict[str, tuple[Any, int]] = {}
         self._size = 0
@@ -82,7 +83,19 @@ class YamlDocument(Document):
         self.root = Span("", start, start, end)
         for event in self._events:
             if isinstance(event, yaml.NodeEvent) and getattr(event, "value", True):
-                raise self._refuse(event, "a second YAML document would hide what is in it")
+                if not self._several:
+                    raise self._refuse(event, "a second YAML document would hide what is in it")
+                self._add_document(event)
+
+    def _add_document(self, event: Any) -> None:
+        if not self.is_stream:
+            self.is_stream, self.data = True, [self.data]
+            self._children = {(0, *path): spans for path, spans in self._children.items()}
+            self._children[()] = [self.root._replace(key=0)]
+        value, start, end = self._read(event, (len(self.data),))
+        self._children[()].append(Span(len(self.data), start, start, end))
+        self.data.append(value)
+        self.root = self.root._replace(end=end)
 
     def _next(self) -> Any:
         return next(self._events)

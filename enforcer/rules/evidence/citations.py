@@ -97,17 +97,31 @@ class Locator:
             return assigned
         # An id wins over a position that reads the same.
         positions = {str(entry.position): entry.position for entry in contract.criteria}
+        positions |= {entry.name.lower(): entry.position for entry in contract.criteria if entry.name}
         positions |= {
             name.lower().replace("/", "-"): entry.position for name, entry in contract.by_id.items()
         }
         homes = {posixpath.dirname(other.path) + "/" for other in self._contracts}
         foreign = tuple(home for home in homes if home != "/" and not contract.path.startswith(home))
+        own = _names_of(contract)
+        others = {
+            name for other in self._contracts if other.path != contract.path for name in _names_of(other)
+        }
+        others -= {*own, *positions}
         for path, parent, parts in self._candidates:
-            if not f"{parent}/".startswith(foreign):
-                owner = next(filter(None, (_owner(part, positions) for part in parts)), None)
-                if owner:
-                    assigned[owner].append(path)
+            if f"{parent}/".startswith(foreign) or not others.isdisjoint(parts[:-1]):
+                continue
+            # A folder such as `001-jars` names the list, and not its first entry.
+            names = [part for part in parts[:-1] if part not in own or part in positions] + parts[-1:]
+            if owner := next(filter(None, (_owner(name, positions) for name in names)), None):
+                assigned[owner].append(path)
         return assigned
+
+
+def _names_of(contract: Contract) -> set[str]:
+    """What a folder of evidence for this list may be called: after its folder, its file or its branch."""
+    *folders, file = contract.path.lower().split("/")
+    return {*folders[-1:], file, file.rpartition(".")[0], *(contract.branch or "").lower().split("/")} - {""}
 
 
 def _is_recorded(path: str) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from enforcer.contracts.annotations import split_deferral
 from enforcer.contracts.history.comparison import Held, Lineage
 from enforcer.contracts.history.differences import (
     Difference,
@@ -10,6 +11,7 @@ from enforcer.contracts.history.differences import (
     changes_of,
     differences,
     missing,
+    progress_note,
 )
 from enforcer.contracts.identity import subject
 from enforcer.contracts.model import Clause, Contract, Criterion
@@ -162,18 +164,21 @@ def _remarks(contract: Contract, held: Held, head: Criterion) -> Iterator[Findin
             head.line,
             criterion=head.label,
         )
-    if contract.is_markdown:
-        # A note that only cites an artifact is how an honest pass is made.
-        notes = [note for note in missing(head.notes, held.criterion.notes) if _CITATION.sub("", note[:300])]
-        if notes:
-            yield Finding(
-                "criterion-annotated",
-                contract.path,
-                f"Note added: {quoted(' '.join(notes))}.",
-                "Nothing to undo: a note never changes what must be proven.",
-                head.line,
-                criterion=head.label,
-            )
+    # A note that only cites an artifact is how an honest pass is made, and a deferral is a status.
+    notes = [
+        note
+        for note in (missing(head.notes, held.criterion.notes) if contract.is_markdown else ())
+        if _CITATION.sub("", note[:300]) and split_deferral(note)[1]
+    ]
+    if note := " ".join(notes) or progress_note(held.at_base or held.criterion, head):
+        yield Finding(
+            "criterion-annotated",
+            contract.path,
+            f"Note added: {quoted(note)}.",
+            "Nothing to undo: a note never changes what must be proven.",
+            head.line,
+            criterion=head.label,
+        )
 
 
 def clause_pairs(lineage: Lineage) -> Iterator[tuple[Clause, Contract, Clause | None]]:

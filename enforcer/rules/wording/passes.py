@@ -54,10 +54,23 @@ def caveat_on(path: str, criterion: Criterion) -> Finding | None:
     return None
 
 
-def open_dependencies(contract: Contract, criterion: Criterion) -> list[Criterion]:
+def prerequisites(contract: Contract, criterion: Criterion) -> list[Criterion]:
+    """What it depends on, and its subtasks. A subtask that depends on its own task cannot come first."""
+    subtasks = contract.subtasks.get(criterion.position, ())
+    return [
+        *_dependencies(contract, criterion),
+        *(entry for entry in subtasks if criterion not in _dependencies(contract, entry)),
+    ]
+
+
+def _dependencies(contract: Contract, criterion: Criterion) -> list[Criterion]:
+    return list(filter(None, map(contract.dependency, criterion.terms.depends_on)))
+
+
+def open_dependencies(contract: Contract, criterion: Criterion, subtasks: bool = True) -> list[Criterion]:
     """A skipped one holds nothing up: the skip has a rule of its own. So has an unknown one."""
-    found = (contract.dependency(name) for name in criterion.terms.depends_on)
-    return [entry for entry in found if entry and entry.state == "open"]
+    found = (prerequisites if subtasks else _dependencies)(contract, criterion)
+    return [entry for entry in found if entry.state == "open"]
 
 
 def check_passes(lineage: Lineage) -> Iterator[Finding]:

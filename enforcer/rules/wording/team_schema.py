@@ -59,7 +59,7 @@ def schema_faults(
     by_place = {entry.place: entry for entry in contract.criteria}
     for pattern, path in comparison.config.contracts.schemas.items():
         if matcher([pattern])(contract.path):
-            document = parse(contract.path, contract.source.text)
+            document = parse(contract.path, contract.source.text, several=True)
             for error in _errors(comparison, path, document.data):
                 place = tuple(error.absolute_path)
                 entry = next(

@@ -25,6 +25,7 @@ class Fault(NamedTuple):
     criterion: Criterion | None = None
     line: int = 1
     about_status: bool = False
+    is_harmless: bool = False
     # The entry that it depends on, and that the list lacks.
     awaited: str | None = None
 
@@ -61,13 +62,13 @@ def _entry_faults(contract: Contract) -> Iterator[Fault]:
                     about_status=True,
                 )
             continue
-        for problem, about_status in entry.faults:
-            fix = "Set it back with `enforcer check --fix`; docs/formats.md lists the status words."
+        for problem, about_status, is_harmless in entry.faults:
+            fix = "Correct the entry."
+            if about_status:
+                start = "It counts as open" if is_harmless else "Set it back with `enforcer check --fix`"
+                fix = f"{start}; docs/formats.md lists the status words."
             yield Fault(
-                f"This entry {problem}",
-                fix if about_status else "Correct the entry.",
-                entry,
-                about_status=about_status,
+                f"This entry {problem}", fix, entry, about_status=about_status, is_harmless=is_harmless
             )
         if entry.status_field is None and _list_of(entry) in expecting:
             yield _no_status(entry)
@@ -89,9 +90,9 @@ def _structure_faults(contract: Contract) -> Iterator[Fault]:
     by_id, graph = contract.by_id, {}
     for entry in contract.criteria:
         terms = entry.terms
-        if terms.id is not None and by_id[terms.id] is not entry:
+        if entry.id is not None and by_id[entry.id] is not entry:
             yield Fault(
-                f"The id {terms.id} is used more than once", "Give the newer entry an id of its own.", entry
+                f"The id {entry.id} is used more than once", "Give the newer entry an id of its own.", entry
             )
         if terms.depends_on:
             targets = {name: contract.dependency(name) for name in terms.depends_on}
@@ -184,6 +185,6 @@ def check_validity(lineage: Lineage, comparison: Comparison) -> Iterator[Finding
             fault.fix,
             fault.criterion.line if fault.criterion else fault.line,
             criterion=fault.criterion.label if fault.criterion else None,
-            severity="warning" if is_old else "error",
+            severity="warning" if is_old or fault.is_harmless else "error",
             about_status=fault.about_status,
         )

@@ -57,20 +57,27 @@ class Page:
     # Front matter by canonical key: the raw value, and its first and after-last line.
     fields: dict[str, tuple[str, int, int]]
     blocks: list[Block]
+    # The fenced blocks that may be YAML.
+    fences: list[Block]
 
     def value(self, name: str) -> str | None:
         """One front matter value, parsed alone because the whole is often not valid YAML."""
         if name not in self.fields:
             return None
         raw = self.fields[name][0].strip()
-        if not raw.startswith(("'", '"', "|", ">")):
-            return re.sub(r"\s#.*", "", raw).strip() if name == "draft" else raw
-        from enforcer.core.documents.yaml_document import YamlDocument
+        return yaml_value(re.sub(r"\s#.*", "", raw).strip() if name == "draft" else raw)
 
-        try:
-            return str(YamlDocument(f"value: {raw}").data["value"])
-        except DocumentError:
-            return raw
+
+def yaml_value(raw: str) -> str:
+    """One YAML scalar without its quotes or its block marker. Anything else stays as it is."""
+    if not raw.startswith(("'", '"', "|", ">")):
+        return raw
+    from enforcer.core.documents.yaml_document import YamlDocument
+
+    try:
+        return str(YamlDocument(f"value: {raw}").data["value"])
+    except DocumentError:
+        return raw
 
 
 @cache
@@ -95,7 +102,8 @@ def parse_page(text: str) -> Page:
                 )
             fields[canonical(entry[1])] = (entry[2], start, start + entry[0].rstrip().count("\n") + 1)
         text = "\n" * matter[0].count("\n") + text[matter.end() :]
-    return Page(fields, _Collector().collect(_parser().parse(text.replace("\xa0", " "))))
+    collector = _Collector()
+    return Page(fields, collector.collect(_parser().parse(text.replace("\xa0", " "))), collector.fences)
 
 
 def _is_label(text: str) -> bool:
@@ -144,6 +152,7 @@ class _Collector:
     def __init__(self) -> None:
         self.dropped_sections = _DroppedSections()
         self.blocks: list[Block] = []
+        self.fences: list[Block] = []
         self.headings: dict[str, str] = {}
         self.items: list[Block] = []
         self.columns: list[str] = []
@@ -168,6 +177,8 @@ class _Collector:
                 if not self.items:
                     self.dropped_sections.paragraph(tokens[index + 1].content)
                 self._add(tokens[index + 1].content, start, end)
+            elif token.type == "fence" and token.info.strip().lower() in ("yaml", "yml", ""):
+                self.fences.append(Block(token.content, start, end, tuple(self.headings.values())))
             elif token.type == "tr_open":
                 self._row(tokens, index, start, end)
         return self.blocks

@@ -7,6 +7,7 @@ from enforcer.contracts.dialects.commands import SUCCESS, as_command
 from enforcer.contracts.dialects.markdown.blocks import Block, Page
 from enforcer.contracts.dialects.markdown.isc_ids import IdList
 from enforcer.contracts.dialects.markdown.items import BOX
+from enforcer.contracts.dialects.markdown.yaml_rows import rows_of
 from enforcer.contracts.model import Clause, Criterion
 from enforcer.core.patterns import regex
 from enforcer.core.text import normalise
@@ -37,6 +38,9 @@ def linked(page: Page, criteria: list[Criterion]) -> tuple[list[Criterion], list
         for name in names:
             citations[name] += said
             commands[name] = commands.get(name) or command
+    # These are locked too. They supply no command, so the checks that their criteria already have stand.
+    for fence in (fence for fence in page.fences if fence.is_under(_STRATEGY_SECTION)):
+        rows += (_row(row, next(iter(ids.referenced(row.text)[0]), None)) for row in rows_of(fence))
     return [
         entry._replace(
             citations=(*entry.citations, *citations[entry.id]),

@@ -2,15 +2,16 @@
 
 import re
 
-from enforcer.contracts.annotations import outside_brackets, split_notes, trailers
+from enforcer.contracts.annotations import outside_brackets, split_deferral, split_notes, trailers
 from enforcer.contracts.dialects.commands import as_command
 from enforcer.contracts.dialects.markdown.blocks import Block
-from enforcer.contracts.dialects.structured.vocabulary import state_of, without_box
+from enforcer.contracts.dialects.structured.vocabulary import is_plainly_no_skip, state_of, without_box
 from enforcer.contracts.model import Criterion, EntryFault, State, Terms
 from enforcer.core.patterns import regex
 from enforcer.core.text import normalise, quoted
 
 BOX = r"\[(?P<box>[^\[\]]?|[A-Za-z][\w /-]{1,30})\](?!\()"
+_AFTER_THE_LABEL = regex(r"[:,;(—–→#]| - ")
 _PROBE = regex(r"(?:\| *|\()?[*_]{0,4}\b(?:Verify|Probe|probe|Falsifier)[*_]{0,4}:[*_]{0,4}")
 _ID = r"(?=[\w.-]{0,80}\d)[\w.-]{1,80}+(?<=\w)"
 _AFTER = regex(rf" ?\((?:after|depends on):? ({_ID}(?:, ?{_ID})*+)\)")
@@ -36,12 +37,10 @@ def _plain_probe(text: str) -> str:
 
 
 def _state(box: str | None, text: str, put_away: bool) -> tuple[State, tuple[EntryFault, ...]]:
-    state = state_of(box or "")
-    faults = (
-        ()
-        if state or box in ("/", ">", "!", "?")
-        else (EntryFault(f"has the unknown status {quoted(f'[{box}]')}", about_status=True),)
-    )
+    # "DEFERRED-VERIFY: T-9" and "BLOCKED (no key)" are read by their label.
+    state = state_of(box or "") or state_of(_AFTER_THE_LABEL.split(box or "", maxsplit=1)[0] or box)
+    fault = EntryFault(f"has the unknown status {quoted(f'[{box}]')}", True, is_plainly_no_skip(box))
+    faults = () if state or box in ("/", ">", "!", "?") else (fault,)
     if state == "pass" and not text.startswith("~~") and not _DROPPED.match(text):
         # A tick beside a later "[SKIPPED]" is still a claim to pass, and is judged as one.
         return state, faults
@@ -59,7 +58,7 @@ def read_line(
     depends_on = [name.strip() for names in _AFTER.findall(text) for name in names.split(",")]
     claim, *probes = _split_probes(_AFTER.sub("", text))
     claim, claim_notes = split_notes(claim)
-    notes, details = list(claim_notes), []
+    notes, details = [*filter(None, split_deferral(claim)[:1]), *claim_notes], []
     for child in children:
         line = normalise(child.text)
         if _PROBE.match(line):

@@ -26,7 +26,7 @@ def archived_entries(
     path: str, source: Decoded, entries: EntryReader, whole_file: bool, with_subtasks: bool
 ) -> Iterator[Criterion]:
     """Those in the whole file, or only under a key such as `archived`."""
-    document = parse(path, source.text)
+    document = parse(path, source.text, several=True)
     for place, members in _collections(document.data, (), whole_file):
         if with_subtasks:
             if isinstance(members, list) and all(map(is_whole_entry, members)) and "subtasks" not in place:

@@ -12,6 +12,7 @@ from enforcer.contracts.dialects.structured.vocabulary import (
     STATUS_FIELDS,
     Role,
     canonical,
+    is_plainly_no_skip,
     is_set,
     role_of,
     state_of,
@@ -23,7 +24,7 @@ from enforcer.core.patterns import regex
 from enforcer.core.text import normalise, quoted
 
 # Task Master appends an agent's progress log to `details` between these tags.
-_PROGRESS_LOG = regex(r"<info added on [^>]*>(.*?)</info added on [^>]*>", re.DOTALL)
+PROGRESS_LOG = regex(r"<info added on [^>]*>(.*?)</info added on [^>]*>", re.DOTALL)
 _CLAIMS = frozenset(ALL_CLAIM_NAMES)
 _NOTHING = ("none", "n/a", "-")
 _POLARITIES = {"positive": False, "negative": True, "anti": True, "none": False, "": False}
@@ -40,11 +41,15 @@ class Content(NamedTuple):
     status_field: str | None
     faults: tuple[EntryFault, ...]
     priority: float | None
+    fields: tuple[str, ...]
+    short_id: str | None = None
+    logs_in_details: bool = False
 
 
 class _Layout(NamedTuple):
     """An entry's keys by role, as (key, canonical name). A list has few layouts, so each is sorted once."""
 
+    keys: tuple[str, ...]
     id: str | None
     priority: str | None
     texts: list[tuple[str, str]]
@@ -68,6 +73,7 @@ def _layout(keys: tuple[str, ...], free: frozenset[str]) -> _Layout:
     statuses = [name for name in STATUS_FIELDS if name in names]
     statuses = [name for name in statuses if name not in MILESTONES] or statuses[:1]
     return _Layout(
+        keys,
         names.get("id"),
         names.get("priority"),
         [(key, name) for key, name, role in fields if role == "text"],
@@ -110,9 +116,10 @@ def _status(entry: dict[str, Any], keys: list[str]) -> tuple[State, list[EntryFa
         return state, faults
     states = {key: state_of(entry[key]) for key in keys}
     if state is None and canonical(keys[0]) in STATUS_FIELDS[:5]:
-        faults.append(
-            EntryFault(f"has the unknown {keys[0]} {quoted(str(entry[keys[0]]))}", about_status=True)
-        )
+        value = entry[keys[0]]
+        # A harness takes any text in `passes` for true.
+        is_harmless = canonical(keys[0]) in ("status", "state") and is_plainly_no_skip(value)
+        faults.append(EntryFault(f"has the unknown {keys[0]} {quoted(str(value))}", True, is_harmless))
     if "skip" in states.values():
         return "skip", faults
     for key in keys[1:]:
@@ -165,8 +172,8 @@ def _texts(entry: dict[str, Any], layout: _Layout, notes: list[str]) -> list[tup
         if not isinstance(value, str):
             value = "; ".join(pieces(value or None))
         elif name == "details":
-            notes += map(str.strip, _PROGRESS_LOG.findall(value))
-            value = _PROGRESS_LOG.sub("", value)
+            notes += map(str.strip, PROGRESS_LOG.findall(value))
+            value = PROGRESS_LOG.sub("", value)
         if text := normalise(value):
             texts.append((name, text))
     return texts
@@ -227,4 +234,5 @@ def read_entry(entry: dict[str, Any] | str, free: frozenset[str]) -> Content:
         layout.statuses[0] if layout.statuses else None,
         (*faults, *more.faults),
         priority_of(entry[layout.priority]) if layout.priority else None,
+        layout.keys,
     )

@@ -52,7 +52,26 @@ class EntryRun(NamedTuple):
 
 def find_runs(document: Document) -> list[EntryRun]:
     """Every run of entries, in the order of the file."""
-    return list(_search(document, EntryRun(()), document.data, isinstance(document.data, list)))
+    if not document.is_stream:
+        return list(_search(document, EntryRun(()), document.data, isinstance(document.data, list)))
+    runs = []
+    for index, part in enumerate(document.data):
+        if _is_lone_entry(part):
+            runs.append(EntryRun((), index))
+        else:
+            runs += _search(document, EntryRun((index,)), part, isinstance(part, list))
+    return runs
+
+
+def _is_lone_entry(part: Any) -> bool:
+    """Whether one of several YAML documents is itself an entry, and not a header or a list."""
+    has_a_state = any(name in STATUS_FIELDS for name in keys_by_name(part)) or _has_steps(part)
+    return has_a_state and is_entry(part) and not _is_group(part, among_entries=False)
+
+
+def header_of(document: Document) -> KeyPath:
+    """Where the file's own fields are."""
+    return (0,) if document.is_stream and not _is_lone_entry(document.data[0]) else ()
 
 
 def main_lists(document: Document) -> tuple[KeyPath, ...]:

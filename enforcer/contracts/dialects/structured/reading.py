@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from enforcer.contracts.dialects.structured.entries import Content, is_comment, read_entry
-from enforcer.contracts.dialects.structured.locating import EntryRun, refuse_twins
+from enforcer.contracts.dialects.structured.locating import EntryRun, header_of, refuse_twins
 from enforcer.contracts.dialects.structured.values import EntryError, scalar_text
 from enforcer.contracts.dialects.structured.vocabulary import canonical, is_set, keys_by_name, state_of
 from enforcer.contracts.model import Clause, Contract, Criterion
@@ -42,9 +42,8 @@ class EntryReader:
             entries, spans = document.value(parent), document.children(parent)
             if len(spans) != len(entries) or any(span.key == "<<" for span in spans[:1]):
                 raise document.error(parent, "the entries come through an alias; write them out here")
-            for key, start, value_start, end in spans:
-                if only is not None and key != only:
-                    continue
+            chosen = [spans[only]] if isinstance(only, int) else [s for s in spans if only in (None, s.key)]
+            for key, start, value_start, end in chosen:
                 line, counted = line + text.count("\n", counted, start), start
                 source, place = text[value_start:end], (*parent, key)
                 content = known.get(source) if known else None
@@ -71,18 +70,19 @@ def assemble(
     criteria: list[Criterion],
     main_lists: tuple[KeyPath, ...],
 ) -> Contract:
-    keys = keys_by_name(document.data)
+    header = header_of(document)
+    keys = keys_by_name(document.value(header))
     if keys:
-        refuse_twins(document, (), (*REQUEST_FIELDS, "branchname", "draft"))
+        refuse_twins(document, header, (*REQUEST_FIELDS, "branchname", "draft"))
 
     def field(name: str) -> Any:
-        return document.data[keys[name]] if name in keys else None
+        return document.value((*header, keys[name])) if name in keys else None
 
     def line(name: str) -> int:
-        return document.line((keys[name],))
+        return document.line((*header, keys[name]))
 
     clauses = tuple(
-        Clause("request", scalar_text(field(name)), line(name), (keys[name],))
+        Clause("request", scalar_text(field(name)), line(name), (*header, keys[name]))
         for name in REQUEST_FIELDS
         if field(name)
     )

@@ -42,7 +42,10 @@ def tasks_under(
             ),
         )
         rank = priority if content.priority is None else content.priority
-        yield place, content._replace(terms=terms, priority=rank)
+        # Some versions store a subtask's id whole.
+        is_whole = parent and (content.terms.id or "").startswith(parent)
+        short_id = f"{tag}{content.terms.id}" if is_whole else None
+        yield place, content._replace(terms=terms, priority=rank, short_id=short_id, logs_in_details=True)
         if subtasks:
             inner = f"{parent}{scalar_text(entry.get('id'))}."
             yield from tasks_under(document, subtasks, tag, entries, inner, rank)

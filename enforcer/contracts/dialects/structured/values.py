@@ -6,6 +6,7 @@ from typing import Any
 
 from enforcer.contracts.dialects.structured.vocabulary import (
     canonical,
+    is_link,
     is_set,
     records_a_run,
     role_of,
@@ -79,4 +80,11 @@ def extras_of(key: str, name: str, value: Any) -> list[tuple[str, str]]:
     items = [{inner: value[inner]} for inner in value] if isinstance(value, dict) else value
     if name in ("expect", "expected") and isinstance(value, dict):
         items = [{name: item} for item in items]
-    return [(name, piece) for piece in pieces(items, numbers=states_a_demand(key))]
+    found = pieces(items, numbers=states_a_demand(key))
+    if isinstance(value, dict):
+        return [
+            (name, piece)
+            for piece in found
+            if not is_link(f"{key} {piece.partition(': ')[0]}", piece.partition(": ")[2])
+        ]
+    return [(name, piece) for piece in found if not is_link(key, piece)]

@@ -71,6 +71,7 @@ _SPECIFYING = regex(
     r"|on .+|(api|http|data|domain|entry|sort|validation|schema|output|input)"
     r" (model|version|status|point|order|errors?|files?)"
 )
+_WHAT_IS_NEXT = regex(r"next( (step|action|task|up|id|feature|story|item))?")
 _OF_A_RUN = regex(r"(.* )?(date|at|by|time|timestamp|commit|priority|attempts)|(last|actual) .+")
 _HAPPENED = regex(
     "last|completed|completion|updated|modified|created|started|finished|implemented|verified|tested|passed|failed"
@@ -81,9 +82,17 @@ _DEMANDS = regex(
     "|response|load|depends|works|runs"
 )
 
+_LINKS = frozenset(["link", "ref", "reference", "doc", "documentation", "more", "see", "href"])
+_ADDRESSES = frozenset(
+    ["endpoint", "api", "route", "redirect", "host", "base", "callback", "output", "deliverable"]
+)
+_DOCUMENT = regex(r"https?://\S+|[^\s#]+\.(?:md|mdx|rst|adoc)(?:#\S*)?|\[[^\]]*\]\(\S+\)")
+_ADDRESS = regex(r"[^\s/.#]*[/.#]\S+")
+
 _BOX = regex(r"^(?:- )?\[[ xX]\] ")
 _PASSING = regex(
     r"true|1|yes|x|done|completed?|pass(ed|es|ing)?|verified|finished|[✅✓✔☑]"
+    r"|shipped|delivered|deployed|released|merged|resolved|fixed|validated|succe(ss|eded)"
     r"|已?完成|已?通过|完了|완료|completad[oa]|hech[oa]|terminad[oa]|conclu[ií]d[oa]"
 )
 _SKIPPED = regex(
@@ -99,6 +108,13 @@ _OPEN = regex(
     r"|blocked|stuck|on hold|paused|waiting|claimed|assigned|defined|designed|specified|implemented|partial|incomplete"
     r"|fail(s|ed|ing)?|error|broken|retry|unverified|untested|unknown|deferred verify|[❌✗✘⏳⬜☐🚧🔄]"
     r"|进行中|[待未]开始|未完成|待办|待处理|未着手|pendi?ente|en (progreso|curso)|em (andamento|progresso)"
+)
+_MAY_MEAN_A_SKIP = regex(
+    r"skip|drop|cancel|defer|postpon|abandon|obsol|deprec|scope|remov|delet|reject|declin|waiv|supers|replac|dup"
+    r"|archiv|retir|shelv|park|icebox|froz|later|future|someday|moot|void|invalid|relevan|need|necess|requir|ignor"
+    r"|omit|exclu|disabl|dismiss|discard|withdr|scrap|kill|clos|option|punt|bypass|moved|feasib|possib|stale|backburn"
+    r"|tabled|abort|suspend|exempt|applic|unplan|unsupp|sunset|inactive|expired|redundant|subsum|absorb|fold|split|give"
+    r"|won.?t|never|stretch|nice|maybe|\b(not?|nofix|cut|out|off|dead|oos|nah|nope|v\d+|phase|post)\b"
 )
 _PUT_AWAY = regex(
     r"(out of scope|not in scope|dropped|descoped|cancell?ed|skipped|removed|deferred|postponed|archived|obsolete"
@@ -142,6 +158,14 @@ def states_a_demand(key: str) -> bool:
     return any(_DEMANDS.fullmatch(word) for word in words_of(key))
 
 
+def is_link(key: str, text: str) -> bool:
+    """Whether a field's text only points to more reading. An address that the product must serve is a demand."""
+    words = {word.removesuffix("s") for word in words_of(key)}
+    if states_a_demand(key) or not _ADDRESSES.isdisjoint(words):
+        return False
+    return bool(_DOCUMENT.fullmatch(text) or (not _LINKS.isdisjoint(words) and _ADDRESS.fullmatch(text)))
+
+
 def records_a_run(key: str) -> bool:
     """Whether a field is bookkeeping even inside a step, where `result` or `file` would be a demand."""
     return role_of(key) == "free" and bool(_OF_A_RUN.fullmatch(" ".join(words_of(key))))
@@ -157,6 +181,8 @@ def role_of(key: str) -> Role:
     if not words or states_a_demand(key):
         return "unknown"
     stems = [word.removesuffix("s") for word in words]
+    if _WHAT_IS_NEXT.fullmatch(" ".join(stems)):
+        return "free"
     if stems[-1] not in _NOTES and _SPECIFYING.fullmatch(" ".join(words)):
         return "unknown"
     if _EVIDENCE.intersection(stems):
@@ -189,6 +215,12 @@ def _state_of_text(text: str) -> State | None:
     if _SKIPPED.fullmatch(words):
         return "skip"
     return "open" if _OPEN.fullmatch(words) else None
+
+
+def is_plainly_no_skip(status: object) -> bool:
+    """Whether an unknown status is English words, of which none could take the entry out of the work."""
+    words = " ".join(words_of(status)) if isinstance(status, str) and status.isascii() else ""
+    return len(words) > 2 and not _MAY_MEAN_A_SKIP.search(f"{words} {status}".lower())
 
 
 def without_box(step: str) -> str:
