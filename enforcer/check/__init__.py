@@ -19,7 +19,6 @@ from enforcer.core.git import Repository, bases
 from enforcer.rules.amendments.ledger import Ledger
 from enforcer.rules.amendments.requests import standing_requests
 from enforcer.rules.gates.stage import with_opinions
-from enforcer.rules.wording.included import check_included
 from enforcer.rules.wording.untracked import check_untracked
 
 __all__ = ["CheckOptions", "EnforcerError", "Finding", "Report", "check", "run_check"]
@@ -53,8 +52,6 @@ def examine(repository: Repository, options: CheckOptions) -> tuple[Report, Comp
             findings = _of_a_staged_merge(findings, comparison, options)
     if options.head is None and not options.edits:
         findings += check_untracked(comparison, versions.reader)
-    if not options.edits:
-        findings += check_included(comparison)
     findings = list(filter(None, map(comparison.config.grade, findings)))
     if options.require_done:
         findings += check_completion(contracts, findings, comparison, options)

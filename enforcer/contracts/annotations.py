@@ -149,7 +149,7 @@ ESCAPES = (
     r"|best[- ]effort|(?:not|no longer) (?:required|necessary)|nice[- ]to[- ]have|or (?:similar|equivalent)|good enough"
 )
 _NOTE_LETS_OUT = regex(
-    rf"(?i)^{OPENING}(?:{DATE}:? *|note: *)?({ESCAPES}|or|optional|only"
+    rf"(?i)^{OPENING}+(?:{DATE}:? *|note: *)?({ESCAPES}|or|optional|only"
     r"|excluding|but|apart from|other than|if|not (?:on|for|in)"
     rf"|\w+ only(?=[\s*_.]*[)\]]|$))\b|\b({ESCAPES})\b"
 )

@@ -83,9 +83,6 @@ def _queue(verdict: Verdict) -> dict[str, Any]:
         "required": verdict.entry.required,
         "remaining": [criterion.label for criterion in verdict.entry.remaining],
         "approved_skips": [criterion.label for criterion in verdict.skips],
-        "inherited_skips": [
-            entry.label for entry in verdict.skips if entry.position in verdict.inherited_skips
-        ],
         "next": upcoming.label if upcoming else None,
         "categories": [vars(category) for category in categories(verdict.entry)],
     }

@@ -27,10 +27,10 @@ def test_goes_from_naming_what_is_left_to_all_verified(repo):
     assert "self-reported" in finished.stdout
 
 
-def test_approved_skips_are_listed_and_not_counted(repo, opened):
+def test_skips_that_stand_are_listed_and_not_counted(repo, opened):
     repo.commit(proven("a") | {LIST: [feature("a", passes=True), SKIPPED]})
     lines = describe_verdict(verdict_on_done(opened)).splitlines()
-    assert lines[-2:] == ["  s (approved skip): Fax support", "all 1/1 verified"]
+    assert lines[-2:] == ["  s (inherited skip): Fax support", "all 1/1 verified"]
 
 
 @pytest.mark.parametrize(

@@ -139,7 +139,8 @@ def keys_by_name(data: Any) -> dict[str, str]:
 @cache
 def puts_away(title: str) -> bool:
     """Whether a heading or a group's name takes what is under it out of the work. "Removed users" does not."""
-    plain = re.sub(r"\(.*\)|^[\W\d_]+", "", title.lower().replace("\u2019", "'"))
+    plain = re.sub(r"^[\W\d_]+", "", title.lower().replace("\u2019", "'"))
+    plain = re.sub(r"^([^(]*+)\(.*\)", r"\1", plain)
     return bool(_PUT_AWAY.fullmatch(" ".join(re.findall(r"(?:[^\W_]|')+", plain))))
 
 
