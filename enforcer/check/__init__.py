@@ -1,5 +1,6 @@
 """The main job, and the Python API: `check(path, ...)` returns a `Report`."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,7 @@ from enforcer.core.errors import EnforcerError
 from enforcer.core.findings import Finding
 from enforcer.core.git import Repository, bases
 from enforcer.rules.amendments.ledger import Ledger
-from enforcer.rules.amendments.requests import standing_requests
+from enforcer.rules.amendments.requests import proposal_in_words, standing_requests
 from enforcer.rules.gates.stage import with_opinions
 from enforcer.rules.wording.untracked import check_untracked
 
@@ -72,7 +73,7 @@ def examine(repository: Repository, options: CheckOptions) -> tuple[Report, Comp
         comparison.base.commit,
         comparison.head.commit or ("index" if options.staged else "working tree"),
         amendment_reports(ledger),
-        _open_requests(comparison, contracts),
+        tuple(_open_requests(comparison, contracts)),
         (*notices_about_base(comparison, options), *notices),
         snapshot=comparison.head,
         config=comparison.config,
@@ -112,11 +113,22 @@ def amendment_reports(ledger: Ledger) -> tuple[AmendmentReport, ...]:
     )
 
 
-def _open_requests(comparison: Comparison, reports: list[ContractReport]) -> tuple[RequestReport, ...]:
+def _open_requests(comparison: Comparison, reports: list[ContractReport]) -> Iterator[RequestReport]:
     by_path = {report.path: report for report in reports}
-    return tuple(
-        RequestReport(path, contract.path, criterion.label, request.reason, request.proposed)
-        for path, contract, criterion, request in standing_requests(comparison.head, comparison.contracts)
-        if criterion.position not in by_path[contract.path].approved_skips
-        and (not by_path[contract.path].is_proven(criterion) or path in comparison.changed)
-    )
+    for path, request, contract, criterion in standing_requests(comparison.head, comparison.contracts):
+        is_new = path in comparison.changed
+        if contract and criterion and not request.file:
+            entry = by_path[contract.path]
+            was_met_since = entry.is_proven(criterion) and not (request.passing or is_new)
+            if was_met_since or criterion.position in entry.approved_skips:
+                continue
+        yield RequestReport(
+            path,
+            contract.path if contract else request.file or "",
+            criterion.label if criterion else request.name or "",
+            request.reason,
+            proposal_in_words(request),
+            criterion.claim if criterion else "",
+            request.file,
+            is_new,
+        )

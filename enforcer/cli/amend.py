@@ -4,41 +4,43 @@ from pathlib import Path
 import click
 
 from enforcer.check import CheckOptions, run_check
-from enforcer.cli.output import contract_option, not_blank, say
+from enforcer.check.comparing import open_sides
+from enforcer.cli.approving import base_option, require_a_person, sign_option
+from enforcer.cli.output import contract_option, not_blank, progress, say, wants_colour
 from enforcer.commands.amend.proposal import (
     Proposal,
     accept_inherited,
-    attest,
-    declare_existing,
+    declare_vacuous_existing,
+    give_word_on,
     pending_changes,
 )
 from enforcer.commands.amend.recording import default_key, record
-from enforcer.commands.amend.showing import describe
-from enforcer.core.errors import EnforcerError
+from enforcer.commands.amend.showing import describe, shortfall
 from enforcer.core.git import Repository
+from enforcer.core.git.staging import require_free_index
 from enforcer.core.text import listed
+from enforcer.reporters.terminal import Pen
+
+_ALL = "all"
 
 
 @click.command("amend")
+@click.argument("more", metavar="[ID]...", nargs=-1)
 @click.option("--reason", required=True, callback=not_blank, help="Why the contract changes.")
-@click.option(
-    "--sign",
-    "key",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    metavar="KEY",
-    help="Sign with this SSH key. Needs no terminal.",
-)
+@sign_option
 @click.option(
     "--only", multiple=True, metavar="ID|PATH", help="Approve only the changes to this. Repeatable."
 )
 @click.option(
-    "--attest", "attested", multiple=True, metavar="ID", help="Pass a criterion that only a person can judge."
+    "--attest", "attested", multiple=True, metavar="ID...", help="Pass criteria that only a person can judge."
 )
 @click.option(
     "--existing",
     multiple=True,
-    metavar="ID",
-    help="It describes existing behaviour, so its check may pass on the base.",
+    is_flag=False,
+    flag_value=_ALL,
+    metavar="[ID...|all]",
+    help="These describe existing behaviour, so their checks may pass on the base. `all`: those that replay names.",
 )
 @click.option(
     "--accept-inherited",
@@ -46,9 +48,10 @@ from enforcer.core.text import listed
     is_flag=True,
     help="Accept the passes that had no evidence at the base.",
 )
-@click.option("--base", metavar="REF", help="The branch that this work will be merged into.")
+@base_option
 @contract_option
 def command(
+    more: tuple[str, ...],
     reason: str,
     key: Path | None,
     only: tuple[str, ...],
@@ -60,54 +63,46 @@ def command(
 ) -> None:
     """For a person: approve the pending changes to the contract, or give your word on a criterion."""
 
-    at_terminal = sys.stdin.isatty()
-    if not at_terminal and key is None:
-        raise EnforcerError(
-            "Only a person can amend a contract, and there is no terminal to confirm at.",
-            'An agent asks instead: `enforcer ask ID --reason "..."`. A person runs this at a terminal.',
+    if more and bool(attested) == bool(existing):
+        raise click.UsageError(
+            f"{more[0]} belongs to no option: a list of ids follows --existing or --attest."
         )
+    attested, existing = attested and (*attested, *more), existing and (*existing, *more)
+    at_terminal = require_a_person(key)
     with Repository.discover() as repository:
+        require_free_index(repository)
         key = key or default_key(repository)
         if attested or existing or inherited:
             proposal = Proposal()
-            for name in attested:
-                attest(proposal, repository, name, contract)
-            for name in existing:
-                declare_existing(proposal, repository, name, contract)
+            give_word_on(proposal, "attested", repository, attested, contract)
+            give_word_on(proposal, "existing", repository, sorted(set(existing) - {_ALL}), contract)
+            if _ALL in existing:
+                with progress("Replaying") as advance:
+                    options = CheckOptions(base=base, contract=contract, progress=advance)
+                    declare_vacuous_existing(proposal, repository, options)
             if inherited:
                 accept_inherited(proposal, repository, base, contract)
+            hint = " Replay found no check that passes on the base." if existing else ""
         else:
             proposal = pending_changes(repository, base, signing_it=key is not None, only=only)
+            hint = " Edit the contract first, then amend; or answer requests with `enforcer review`."
         if not proposal.changes:
-            say(
-                "Nothing needs approval." + (" Edit the contract first, then amend." if not inherited else "")
-            )
+            say(f"Nothing needs approval.{hint}")
             return
-        for line in describe(proposal, repository):
-            say(line)
+        sides, _ = open_sides(repository, CheckOptions(base=base))
+        if warning := shortfall(key, sides.base):
+            say(warning, err=True)
+        click.echo("\n".join(describe(proposal, sides.head, Pen(wants_colour()))))
         if at_terminal and not click.confirm("Approve exactly this?"):
             say("Nothing was recorded.")
             sys.exit(1)
         path = record(repository, proposal, reason, confirmed=at_terminal, key=key)
         say(f"Recorded {path}, and staged it with what it approves. Commit them together.")
-        _advise(repository, path, base, signed=key is not None)
+        _advise(repository, base)
 
 
-def _advise(repository: Repository, path: str, base: str | None, signed: bool) -> None:
-
-    report = run_check(repository, CheckOptions(base=base, strict_approval=signed, replay_elsewhere=True))
-    if not signed:
-        say(
-            "Warning: a terminal is enough for local hooks only. "
-            "The Action also needs a signature (--sign KEY) or a review.",
-            err=True,
-        )
-    elif not any(amendment.path == path and amendment.approval for amendment in report.amendments):
-        say(
-            "Warning: the base's .enforcer/allowed_signers does not list this key, so the signature does not count. "
-            "A key counts once its line is on the default branch.",
-            err=True,
-        )
+def _advise(repository: Repository, base: str | None) -> None:
+    report = run_check(repository, CheckOptions(base=base, replay_elsewhere=True))
     waiting = [
         entry.criterion or entry.path
         for entry in report.findings

@@ -1,19 +1,45 @@
 import click
 
 from enforcer.cli.output import contract_option, not_blank, say
-from enforcer.commands.amend.asking import ask
+from enforcer.commands.amend.asking import Question, ask
 from enforcer.core.git import Repository
 
 
 @click.command("ask")
-@click.argument("criterion", metavar="ID")
+@click.argument("name", metavar="ID|PATH|SETTING")
 @click.option("--reason", required=True, callback=not_blank, help="Why it cannot be met as it stands.")
-@click.option("--propose", "--proposed", "proposed", metavar="TEXT", help="The wording that you suggest.")
+@click.option(
+    "--propose",
+    "--proposed",
+    "proposed",
+    metavar="TEXT",
+    help="The wording that you suggest; for a setting, TOML.",
+)
+@click.option("--step", type=click.IntRange(1), metavar="N", help="The proposal is for this step.")
+@click.option("--drop", is_flag=True, help="Propose to drop the entry, or with --step that step.")
+@click.option("--replace", metavar="OLD", help="The proposal replaces this text in the entry or the file.")
+@click.option("--for", "waiting", metavar="ID", help="The criterion that waits for this file or setting.")
 @contract_option
-def command(criterion: str, reason: str, proposed: str | None, contract: str | None) -> None:
-    """Ask a person to change a criterion. The contract stays as it is."""
+def command(
+    name: str,
+    reason: str,
+    proposed: str | None,
+    step: int | None,
+    drop: bool,
+    replace: str | None,
+    waiting: str | None,
+    contract: str | None,
+) -> None:
+    """Ask a person to change a criterion, a locked test or a setting. It stays as it is until they do.
+
+    For a file, an edit that you have made and not committed is the proposal.
+    """
 
     with Repository.discover() as repository:
-        path, entry = ask(repository, criterion, reason, proposed, contract)
-    say(f"Asked about {entry.label}, in {path}.")
-    say("Commit that file, leave the criterion as it is, and go on with `enforcer next`.")
+        asked = ask(repository, Question(name, reason, proposed, step, drop, replace, waiting, contract))
+    request = asked.request
+    say(f"Asked about {request.name or request.file or request.criterion}, in {asked.path}.")
+    if asked.holds_the_edit:
+        say(f"The request holds your edit of {request.file}. Undo the edit: a person's yes puts it back.")
+    what = "the criterion" if request.file is None else request.file
+    say(f"Commit the request, leave {what} as it was, and go on with `enforcer next`.")

@@ -16,7 +16,20 @@ from enforcer.core.text import printable
 
 # Each is a module in this package with a click command named `command`, imported only when it runs.
 COMMANDS = (
-    *("check", "audit", "init", "demo", "status", "next", "done", "verify", "attach", "ask", "amend"),
+    *(
+        "check",
+        "audit",
+        "init",
+        "demo",
+        "status",
+        "next",
+        "done",
+        "verify",
+        "attach",
+        "ask",
+        "review",
+        "amend",
+    ),
     *("new", "mode", "lint", "gate", "digest", "loop", "run", "hook", "explain", "git-hook", "action"),
 )
 COULD_NOT_CHECK = 2

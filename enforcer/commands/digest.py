@@ -36,13 +36,18 @@ def parse_since(text: str) -> datetime:
     )
 
 
+def commit_at(repository: Repository, head: str, moment: datetime) -> str:
+    """Where the branch stood then; empty if it is younger."""
+    return (
+        repository.ask("rev-list", "-1", "--first-parent", f"--min-age={int(moment.timestamp())}", head) or ""
+    )
+
+
 def digest(repository: Repository, since: datetime) -> Digest:
     head = repository.resolve("HEAD")
     if head is None:
         raise EnforcerError("This branch has no commits to sum up.", "Commit something first.")
-    base = (
-        repository.ask("rev-list", "-1", "--first-parent", f"--min-age={int(since.timestamp())}", head) or ""
-    )
+    base = commit_at(repository, head, since)
     if not base and repository.is_shallow:
         raise EnforcerError(
             "This shallow clone does not reach the start of the period.",

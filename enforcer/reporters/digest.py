@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from enforcer.check.report import Report
-from enforcer.core.text import counted, one_line
+from enforcer.check.report import Report, RequestReport
+from enforcer.core.text import counted, one_line, quoted
 from enforcer.reporters import json, phrases
 from enforcer.reporters.markdown_text import prose
 from enforcer.reporters.terminal import Pen, page
@@ -42,6 +42,7 @@ def _sections(digest: Digest) -> dict[str, list[str]]:
     contracts = sorted(report.contracts, key=lambda entry: not entry.changed)
     sections = {
         "Progress": [f"{entry.path}: {phrases.progress(entry)}" for entry in contracts],
+        "Requests waiting for a person": list(map(_request, report.requests)),
         "Failures by gate": [_failures(failures) for failures in digest.failures],
         "Amendments": [
             f"{entry.time[:10]}, {phrases.approval(entry)}: {one_line(entry.reason, 200)} "
@@ -54,6 +55,12 @@ def _sections(digest: Digest) -> dict[str, list[str]]:
         ],
     }
     return {title: _shortened(lines) for title, lines in sections.items()}
+
+
+def _request(request: RequestReport) -> str:
+    claim = f" {quoted(request.claim, 200)}" if request.claim else ""
+    proposal = f" (proposed: {one_line(request.proposed, 200)})" if request.proposed else ""
+    return f"{request.about}{claim}: {one_line(request.reason, 200)}{proposal}"
 
 
 def _shortened(lines: list[str]) -> list[str]:
@@ -98,6 +105,7 @@ def as_data(digest: Digest) -> dict[str, Any]:
             for entry in digest.report.contracts
         ],
         "failures": [failures._asdict() for failures in digest.failures],
+        "requests": report["requests"],
         "amendments": report["amendments"],
         "reflections": [
             {"date": phrases.day(time), "goal": goal, "text": text} for time, goal, text in digest.reflections

@@ -109,9 +109,10 @@ def _source(test: ShownTest, folded: bool) -> list[str]:
 
 
 def request(asked: RequestReport, link: Link | None) -> Item:
-    about = linked(link, asked.path, label=f"{asked.contract}:{asked.criterion}")
+    about = linked(link, asked.path, label=asked.about)
+    claim = [f"- Criterion: {prose(asked.claim, 500)}"] if asked.claim else []
     proposal = [f"- Proposed: {prose(asked.proposed, 500)}"] if asked.proposed else []
-    return _item([f"{about}: {prose(asked.reason, 500)}", *proposal])
+    return _item([f"{about}: {prose(asked.reason, 500)}", *claim, *proposal])
 
 
 def amendment(amended: AmendmentReport, link: Link | None) -> Item:

@@ -62,8 +62,9 @@ class Pen:
 
     def requests(self, requests: tuple[RequestReport, ...]) -> Iterator[str]:
         for request in requests[:_MOST_LISTED]:
-            about = f"{request.contract}:{request.criterion}"
-            yield f"{self('open request', 'warning')} on {self(about)}: {self(one_line(request.reason, 300))}"
+            yield f"{self('open request', 'warning')} on {self(request.about)}: {self(one_line(request.reason, 300))}"
+            if request.claim:
+                yield f"    criterion: {self(one_line(request.claim, 300))}"
             if request.proposed:
                 yield f"    proposed: {self(one_line(request.proposed, 300))}"
         if len(requests) > _MOST_LISTED:

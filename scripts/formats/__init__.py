@@ -5,7 +5,7 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from enforcer.core.config import Config
-from enforcer.rules.amendments.format import Amendment, Request
+from enforcer.rules.amendments.format import Amendment, Rejection, Request
 from enforcer.rules.evidence.receipt_format import Receipt
 from enforcer.traces.format import TraceDocument
 from scripts.formats.contracts import FeatureList, Isc
@@ -21,6 +21,7 @@ MODELS = {
     "isc": Isc,
     "next": Task,
     "receipt": Receipt,
+    "rejection": Rejection,
     "report": Report,
     "request": Request,
     "trace": TraceDocument,

@@ -92,10 +92,12 @@ class Amendment(BaseModel):
 class Request(BaseModel):
     path: str
     contract: str
-    criterion: str = Field(description=_LABEL)
+    criterion: str = Field(description=f"{_LABEL} For a file: the test or the setting, or empty.")
     reason: str
     proposed: str | None
     claim: str
+    file: str | None = Field(description="The locked file or enforcer.toml, where it asks to change that.")
+    new: bool = Field(description="The checked change brings it.")
 
 
 class Revision(BaseModel):

@@ -1,30 +1,141 @@
-"""Recording an agent's request."""
+"""Recording an agent's request. Nothing else is written, and nothing at all in .git."""
 
 from datetime import UTC, datetime
+from itertools import takewhile
+from typing import NamedTuple
 
 from enforcer.check.configuration import open_working_tree
+from enforcer.commands.amend.proposed import (
+    proposed_entry,
+    proposed_file,
+    replacements_between,
+    require_askable,
+)
 from enforcer.contracts.identity import fingerprint
-from enforcer.contracts.model import Criterion
-from enforcer.contracts.selection import select_criterion
+from enforcer.contracts.model import Contract, Criterion
+from enforcer.contracts.selection import _locate, select_criterion
+from enforcer.core.config.editing import is_setting, read_settings
+from enforcer.core.errors import EnforcerError
 from enforcer.core.files import write_inside
-from enforcer.core.git import Repository
-from enforcer.rules.amendments.format import Request
-from enforcer.rules.amendments.requests import request_path
+from enforcer.core.git import Repository, Snapshot
+from enforcer.core.paths import CONFIG_PATH
+from enforcer.core.text import quoted
+from enforcer.rules.amendments.format import Replacement, Request
+from enforcer.rules.amendments.requests import digest, file_request_path, rejected_requests, request_path
 
 
-def ask(
-    repository: Repository, name: str, reason: str, proposed: str | None, path: str | None
-) -> tuple[str, Criterion]:
-    """The contract stays as it is. Returns the request's path, and what it is about."""
-    contract, criterion = select_criterion(*open_working_tree(repository), name, path)
-    request = Request(
-        contract=contract.key,
-        criterion=criterion.label,
-        fingerprint=fingerprint(contract, criterion),
-        reason=reason,
-        proposed=proposed,
+class Question(NamedTuple):
+    """The arguments of `enforcer ask`."""
+
+    name: str
+    reason: str
+    proposed: str | None = None
+    step: int | None = None
+    drop: bool = False
+    replace: str | None = None
+    waiting: str | None = None
+    contract: str | None = None
+
+
+class Asked(NamedTuple):
+    path: str
+    request: Request
+    # The proposal is the edit that the file has now, which must not be committed.
+    holds_the_edit: bool = False
+
+
+def ask(repository: Repository, question: Question) -> Asked:
+    snapshot, config = open_working_tree(repository)
+    request = _draft(question)
+    try:
+        contract, criterion = select_criterion(snapshot, config, question.name, question.contract)
+    except EnforcerError:
+        if (place := _file_named(snapshot, question.name)) is None:
+            raise
+        if question.waiting:
+            request = _about(
+                request, *select_criterion(snapshot, config, question.waiting, question.contract)
+            )
+        asked = _about_a_file(request, snapshot, *place)
+    else:
+        if question.waiting:
+            raise EnforcerError("--for goes with a request about a file or a setting.", "Leave it out.")
+        asked = Asked(request_path(contract, criterion), _about(request, contract, criterion))
+        # A new claim that cannot be written in still tells a person what is wanted. A wrong place does not.
+        if request.step or request.replacements:
+            proposed_entry(request, contract, criterion)
+    if rejection := rejected_requests(snapshot).get(digest(asked.request)):
+        raise EnforcerError(
+            f"A person has rejected this request: {quoted(rejection.note, 1000)}",
+            "Do the work as it is written, and follow that note. Ask again only with another proposal.",
+        )
+    write_inside(repository.root, asked.path, asked.request.dump())
+    return asked
+
+
+def _draft(question: Question) -> Request:
+    proposed, old = question.proposed, question.replace
+    if question.drop and (proposed or old):
+        raise EnforcerError("--drop proposes no text.", "Give either --drop or --propose.")
+    if old is not None and (not old or proposed is None or question.step):
+        raise EnforcerError(
+            "--replace OLD needs --propose NEW, and no --step.", "Give the old text and the new."
+        )
+    if question.step and not (question.drop or proposed):
+        raise EnforcerError("--step says which step, but not what to do.", "Add --propose TEXT, or --drop.")
+    return Request(
+        reason=_storable(question.reason),
+        proposed=_storable(proposed).strip() or None if proposed and not old else None,
+        step=question.step,
+        drop=question.drop,
+        replacements=(Replacement(before=_storable(old), after=_storable(proposed or "")),) if old else (),
         created_at=datetime.now(UTC),
     )
-    file = request_path(contract, criterion)
-    write_inside(repository.root, file, request.dump())
-    return file, criterion
+
+
+def _storable(text: str) -> str:
+    """An argument can hold bytes that are no text."""
+    return text.encode(errors="backslashreplace").decode()
+
+
+def _about(request: Request, contract: Contract, criterion: Criterion) -> Request:
+    fields = {
+        "contract": contract.key,
+        "criterion": criterion.label,
+        "fingerprint": fingerprint(contract, criterion),
+        "passing": criterion.passing,
+    }
+    return request.model_copy(update=fields)
+
+
+def _file_named(snapshot: Snapshot, name: str) -> tuple[str, str | None] | None:
+    """The file, and the test, the loop or the setting in it."""
+    separator = ":" if name.partition(":")[0].endswith(".loop") else "::"
+    typed, _, inner = name.partition(separator)
+    if path := _locate(snapshot, typed):
+        return path, inner or None
+    if name == CONFIG_PATH:
+        return CONFIG_PATH, None
+    return (CONFIG_PATH, name.strip("[]")) if is_setting(name.strip("[]")) else None
+
+
+def _about_a_file(request: Request, snapshot: Snapshot, path: str, name: str | None) -> Asked:
+    require_askable(snapshot, path)
+    if request.step or request.drop:
+        raise EnforcerError(
+            "--step and --drop are for a criterion.", "For a file, give --replace OLD --propose NEW."
+        )
+    committed = snapshot.repository.find_object(f"HEAD:{path}")
+    edit: tuple[Replacement, ...] = ()
+    if path == CONFIG_PATH and request.proposed:
+        levels = takewhile(
+            lambda keys: len(set(keys)) == 1, zip(*read_settings(request.proposed, name), strict=False)
+        )
+        name = name or ".".join(keys[0] for keys in levels) or None
+    elif committed and not request.replacements:
+        edit = replacements_between(path, committed[1], snapshot.read(path) or b"")
+    request = request.model_copy(
+        update={"file": path, "name": name, "replacements": edit or request.replacements}
+    )
+    proposed_file(request, snapshot)
+    return Asked(file_request_path(request), request, bool(edit))

@@ -1,19 +1,19 @@
-"""Writing an approved proposal down."""
+"""Writing an approved proposal down, whole or not at all."""
 
 import re
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from pathlib import Path
 
-from enforcer.check.configuration import open_working_tree
 from enforcer.commands.amend.proposal import Proposal
-from enforcer.contracts.editing import set_status
-from enforcer.contracts.selection import select_criterion
+from enforcer.core.errors import EnforcerError
 from enforcer.core.files import write_inside, write_together
 from enforcer.core.git import Repository
 from enforcer.core.git.content import content_hash
-from enforcer.core.git.repository import encode_path
 from enforcer.core.git.sides import index_snapshot, working_snapshot
-from enforcer.core.paths import AMENDMENTS_FOLDER
+from enforcer.core.git.staging import require_free_index, stage
+from enforcer.core.paths import AMENDMENTS_FOLDER, OWN_FOLDER
+from enforcer.core.signals import uninterrupted
 from enforcer.rules.amendments import signing
 from enforcer.rules.amendments.format import Amendment, ChangeRecord
 
@@ -23,39 +23,72 @@ def default_key(repository: Repository) -> Path | None:
     return repository.root / path if path else None
 
 
-def record(repository: Repository, proposal: Proposal, reason: str, confirmed: bool, key: Path | None) -> str:
-    """Write the amendment, pass what it attests and close the requests that it answers. Returns its path."""
-    amendment = Amendment(
+def author_of(repository: Repository) -> str:
+    return (repository.ask("var", "GIT_AUTHOR_IDENT") or "unknown").partition(" <")[0]
+
+
+def amendment_for(proposal: Proposal, reason: str, author: str, confirmed: bool) -> Amendment:
+    return Amendment(
         reason=reason,
-        author=(repository.ask("var", "GIT_AUTHOR_IDENT") or "unknown").partition(" <")[0],
+        author=author,
         created_at=datetime.now(UTC),
         confirmed=confirmed,
         signature=None,
         changes=tuple(ChangeRecord(**change._asdict()) for change in proposal.changes.elements()),
     )
-    if key:
-        signature = signing.sign(signing.payload(amendment.dump()), key)
-        amendment = amendment.model_copy(update={"signature": signature})
-    path = _path_for(amendment)
-    write_together(repository.root, {path: amendment.dump(), **dict.fromkeys(proposal.answered)})
-    approved = {finding.path for finding in proposal.findings}
-    for name in proposal.attested:
-        contract, criterion = select_criterion(*open_working_tree(repository), name, None)
-        write_inside(repository.root, contract.path, set_status(contract, criterion, "pass"))
-        approved.add(contract.path)
-    _stage(repository, path, approved | proposal.answered)
-    return path
 
 
-def _path_for(amendment: Amendment) -> str:
+def path_for(amendment: Amendment) -> str:
     words = "-".join(re.findall("[a-z0-9]+", amendment.reason.lower()))[:40].strip("-")
     parts = (f"{amendment.created_at:%Y-%m-%d}", words, content_hash(amendment.dump())[:6])
     return f"{AMENDMENTS_FOLDER}{'-'.join(filter(None, parts))}.json"
 
 
-def _stage(repository: Repository, amendment: str, others: set[str]) -> None:
-    """Stages the amendment with its change. Committed earlier, it would be spent on nothing."""
+def record(
+    repository: Repository,
+    proposal: Proposal,
+    reason: str,
+    confirmed: bool,
+    key: Path | None,
+    is_staged: bool = False,
+) -> str | None:
+    """Writes the proposal's edits and one amendment, and returns its path; None where nothing needs one.
+
+    The amendment is staged with what it approves, unless that `is_staged` already. Committed earlier, it
+    would be spent on nothing.
+    """
+    require_free_index(repository)
+    files, path = dict(proposal.edits), None
+    if proposal.changes:
+        amendment = amendment_for(proposal, reason, author_of(repository), confirmed)
+        if key:
+            signature = signing.sign(signing.payload(amendment.dump()), key)
+            amendment = amendment.model_copy(update={"signature": signature})
+        path = path_for(amendment)
+        files[path] = amendment.dump()
+    approved = set() if is_staged else {finding.path for finding in proposal.findings}
     index, working = index_snapshot(repository), working_snapshot(repository)
-    paths = [amendment, *(path for path in others if index.entry(path) != working.entry(path))]
-    listing = b"".join(encode_path(path) + b"\0" for path in paths)
-    repository.run("update-index", "--add", "--remove", "-z", "--stdin", stdin=listing)
+    _write_and_stage(
+        repository, files, {name for name in approved if index.entry(name) != working.entry(name)}
+    )
+    return path
+
+
+def _write_and_stage(repository: Repository, files: Mapping[str, bytes | None], others: set[str]) -> None:
+    root = repository.root
+    previous = {path: (root / path).read_bytes() if (root / path).is_file() else None for path in files}
+    with uninterrupted():
+        write_together(root, {path: content for path, content in files.items() if _is_ours(path, content)})
+        try:
+            for path, content in files.items():
+                if content is not None and not _is_ours(path, content):
+                    write_inside(root, path, content)
+            stage(repository, [*files, *others])
+        except EnforcerError as error:
+            write_together(root, previous)
+            raise EnforcerError(f"Nothing was recorded. {error.cause}", error.remedy) from error
+
+
+def _is_ours(path: str, content: bytes | None) -> bool:
+    """The user's own files keep the line ends that they have on disk."""
+    return content is None or path.startswith(OWN_FOLDER)

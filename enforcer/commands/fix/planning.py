@@ -1,7 +1,7 @@
 """Working out the repaired files, in memory. Each round is judged by a real check."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from enforcer.check import CheckOptions, examine
@@ -18,11 +18,20 @@ from enforcer.core.git import Repository
 _ROUNDS_WITHOUT_PROGRESS = 5
 
 
-def plan_repairs(repository: Repository, options: CheckOptions) -> dict[str, bytes]:
-    """The new content of each file that can be improved. Nothing is written."""
+def plan_repairs(
+    repository: Repository, options: CheckOptions, is_unwanted: Callable[[Finding], bool] | None = None
+) -> dict[str, bytes]:
+    """The new content of each file that can be improved. Nothing is written.
+
+    It repairs every error, or with `is_unwanted` only those findings, whatever their severity.
+    """
     # A pass that only awaits its replay has nothing to repair.
     options = replace(
-        options, replay="none", replay_elsewhere=True, require_done=False, repairing=not options.edits
+        options,
+        replay="none",
+        replay_elsewhere=True,
+        require_done=False,
+        repairing=options.repairing or not options.edits,
     )
     edits: dict[str, bytes] = {}
     best: dict[str, tuple[int, bytes | None]] = {}
@@ -30,6 +39,7 @@ def plan_repairs(repository: Repository, options: CheckOptions) -> dict[str, byt
     while True:
         report, comparison = examine(repository, replace(options, edits={**options.edits, **edits}))
         errors = [finding for finding in report.findings if finding.severity == "error"]
+        errors = list(filter(is_unwanted, report.findings)) if is_unwanted else errors
         left = _weights(errors)
         for path in left.keys() | edits.keys():
             if path not in best or left[path] < best[path][0]:

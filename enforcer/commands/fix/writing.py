@@ -13,8 +13,10 @@ from enforcer.core.files import write_atomically, write_inside
 from enforcer.core.git import Repository
 from enforcer.core.git.history import literal
 from enforcer.core.git.sides import index_snapshot, working_snapshot
-from enforcer.core.git.snapshot import FILE
+from enforcer.core.git.snapshot import FILE, Entry
+from enforcer.core.git.staging import require_free_index
 from enforcer.core.state import writable_state_folder
+from enforcer.core.text import listed
 
 _EXECUTABLE = "100755"
 
@@ -36,10 +38,10 @@ def repair(repository: Repository, options: CheckOptions) -> list[Repair]:
         as_working_tree = replace(options, staged=False, exact_base=repository.resolve("HEAD") or "")
         unstaged = plan_repairs(repository, as_working_tree)
         on_disk = {path: unstaged[path] for path in planned if path in unstaged}
-    stamp = f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}"
-    backups = writable_state_folder(repository.git_dir) / "backups" / stamp
-    repairs = []
-    for path, content in sorted(planned.items()):
+    if planned and options.staged:
+        require_free_index(repository)
+    backups, repairs = backup_folder(repository), []
+    for path in sorted(planned):
         file = repository.root / path
         replaced = index.read(path) if options.staged else None
         if path in on_disk and file.is_file():
@@ -48,15 +50,24 @@ def repair(repository: Repository, options: CheckOptions) -> list[Repair]:
             write_atomically(backups / path, replaced)
         if path in on_disk:
             _write(repository, path, on_disk[path])
-        if options.staged and (entry := index.entry(path)):
-            _stage(repository, path, content, _EXECUTABLE if entry.mode == _EXECUTABLE else FILE)
-        elif options.staged:
-            repository.run("add", "--force", "--", literal(path))
-        elif path not in index and path not in working:
+        if not options.staged and path not in index and path not in working:
             # Needed only where git ignores the file, and refused in a sandbox that keeps `.git` read-only.
             repository.ask("add", "--force", "--", literal(path))
         repairs.append(Repair(path, None if replaced is None else backups / path))
+    try:
+        for path, content in sorted(planned.items()) if options.staged else ():
+            _stage(repository, path, content, index.entry(path))
+    except EnforcerError as error:
+        raise EnforcerError(
+            f"Fixed {listed(sorted(planned))} on disk, but not in the index: {error.cause}",
+            f"Put that right, and run the same command to finish. What was replaced is in {backups}",
+        ) from error
     return repairs
+
+
+def backup_folder(repository: Repository) -> Path:
+    stamp = f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}"
+    return writable_state_folder(repository.git_dir) / "backups" / stamp
 
 
 def _write(repository: Repository, path: str, content: bytes) -> None:
@@ -78,6 +89,10 @@ def _was_executable(repository: Repository, path: str) -> bool:
     return _EXECUTABLE in (old, new) and new != FILE
 
 
-def _stage(repository: Repository, path: str, content: bytes, mode: str) -> None:
+def _stage(repository: Repository, path: str, content: bytes, entry: Entry | None) -> None:
+    if entry is None:
+        repository.run("add", "--force", "--", literal(path))
+        return
+    mode = _EXECUTABLE if entry.mode == _EXECUTABLE else FILE
     blob = repository.run("hash-object", "-w", "--no-filters", "--stdin", stdin=content).decode().strip()
     repository.run("update-index", "--cacheinfo", mode, blob, path)

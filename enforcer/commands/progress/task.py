@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass
 from enforcer.check.report import ContractReport, Report
 from enforcer.commands.progress.advice import advise
 from enforcer.commands.progress.order import parent_of
+from enforcer.commands.progress.rejected import rejection_notes
 from enforcer.commands.progress.verdict import Verdict
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.core.text import one_line
@@ -68,6 +69,8 @@ def _task(verdict: Verdict, criterion: Criterion | None, width: int, most: int) 
     details, steps = (
         (_details(verdict.entry.contract, criterion), criterion.terms.steps) if criterion else ([], ())
     )
+    if criterion:
+        details = [*rejection_notes(verdict.report, verdict.entry.contract, criterion), *details]
     claim = criterion.claim if criterion else ""
     advice = advise(verdict, criterion, lambda text: one_line(text, min(width, 200)))
     # Names are cut only as a last resort.

@@ -55,8 +55,8 @@ def _as_meant(data: dict[str, Any]) -> dict[str, Any]:
     """A version in quotes, and a severity or a level in capitals, can mean only one thing."""
     if isinstance(version := data.get("version"), str) and version.strip().isdecimal():
         data["version"] = int(version)
-    for table in (data.get("rules"), data.get("evidence")):
-        for name, word in table.items() if isinstance(table, dict) else ():
+    for table in (data[name] for name in ("rules", "evidence") if isinstance(data.get(name), dict)):
+        for name, word in table.items():
             if isinstance(word, str):
                 table[name] = "warning" if word.strip().lower() == "warn" else word.strip().lower()
     return data

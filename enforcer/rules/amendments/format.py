@@ -1,4 +1,4 @@
-"""The stored forms of an amendment and of a request. Imported late, because pydantic is slow to load."""
+"""The stored forms of amendments, requests and rejections. Imported late: pydantic is slow to load."""
 
 from typing import Literal
 
@@ -36,13 +36,52 @@ class Amendment(Stored):
     )
 
 
+class Replacement(Stored):
+    """Text that stands exactly once in a file or an entry, and what is to take its place."""
+
+    before: str
+    after: str
+
+
 class Request(Stored):
-    """An agent's request that a person change a criterion."""
+    """An agent's request that a person change a criterion, a locked file or a setting.
+
+    Version 1 has only `contract`, `criterion`, `fingerprint`, `reason`, `proposed` and `created_at`.
+    """
+
+    version: Literal[1, 2] = 2
+    contract: str | None = None
+    criterion: str | None = Field(
+        default=None, description="With `file`: the criterion that waits for the answer."
+    )
+    fingerprint: str | None = Field(default=None, description="SHA-256 of that criterion's wording.")
+    passing: bool = Field(
+        default=False, description="It passed already, so its proof does not close the request."
+    )
+    file: str | None = Field(
+        default=None, description="The locked file, or enforcer.toml, that is to change."
+    )
+    name: str | None = Field(default=None, description="The test or the setting in that file.")
+    reason: str = Field(min_length=1)
+    proposed: str | None = Field(
+        default=None, description="The new claim or step; for enforcer.toml, lines of TOML."
+    )
+    step: int | None = Field(default=None, ge=1, description="The step to change or drop, counting from 1.")
+    drop: bool = False
+    replacements: tuple[Replacement, ...] = ()
+    created_at: AwareDatetime
+
+
+class Rejection(Stored):
+    """A person's no to a request, an edit or a pass. It grants nothing, so it needs no signature."""
 
     version: Literal[1] = 1
-    contract: str
-    criterion: str
-    fingerprint: str = Field(description="SHA-256 of the wording that the request is about.")
-    reason: str = Field(min_length=1)
-    proposed: str | None = None
+    contract: str | None
+    criterion: str | None
+    fingerprint: str | None = Field(description="SHA-256 of the wording that stays.")
+    file: str | None
+    what: str = Field(description="What was rejected, in a few words.")
+    request: Request | None = Field(description="The request, which cannot be filed again.")
+    note: str = Field(min_length=1)
+    author: str
     created_at: AwareDatetime

@@ -7,9 +7,10 @@ from enforcer.core.errors import DocumentError
 from enforcer.core.findings import Change, Finding
 from enforcer.core.git import Snapshot
 from enforcer.core.git.history import Commit
-from enforcer.core.paths import AMENDMENTS_FOLDER
+from enforcer.core.paths import AMENDMENTS_FOLDER, REJECTIONS_FOLDER
 from enforcer.core.text import quoted
 from enforcer.rules.amendments.ledger import Ledger, LedgerEntry, amendment_paths, read_amendment
+from enforcer.rules.amendments.requests import read_rejection
 
 
 def check_amendments(ledger: Ledger, commits: Sequence[Commit]) -> Iterator[Finding]:
@@ -21,6 +22,7 @@ def check_amendments(ledger: Ledger, commits: Sequence[Commit]) -> Iterator[Find
         message = f"This is not an amendment that `enforcer amend` wrote: {error.problem}."
         yield Finding("amendment-unapproved", path, message, "Remove it, and ask a person to amend.", line=1)
     yield from _lost_records(ledger.base, ledger.head)
+    yield from _lost_rejections(ledger.base, ledger.head)
     yield from _lost_successors(ledger, commits)
 
 
@@ -44,6 +46,15 @@ def _lost_records(base: Snapshot, head: Snapshot) -> Iterator[Finding]:
             yield _lost(path, base.blob_id(path), head)
 
 
+def _lost_rejections(base: Snapshot, head: Snapshot) -> Iterator[Finding]:
+    """Without its record, a rejected request could be filed again."""
+    for path in base.under(REJECTIONS_FOLDER):
+        if base.blob_id(path) != head.blob_id(path) and read_rejection(base, path) != read_rejection(
+            head, path
+        ):
+            yield _lost(path, base.blob_id(path), head, "rejection")
+
+
 def _lost_successors(ledger: Ledger, commits: Sequence[Commit]) -> Iterator[Finding]:
     """Signed amendments that a branch dropped, which would revive the ones that they overruled."""
     kept = {change for entry in ledger.new if entry.approval for change in entry.changes}
@@ -62,11 +73,11 @@ def _lost_successors(ledger: Ledger, commits: Sequence[Commit]) -> Iterator[Find
                 yield _lost(path, blob, ledger.head)
 
 
-def _lost(path: str, blob: str | None, head: Snapshot) -> Finding:
+def _lost(path: str, blob: str | None, head: Snapshot, kind: str = "amendment") -> Finding:
     return Finding(
         "policy-loosened",
         path,
-        f"The record of a past amendment was {'rewritten' if path in head else 'removed'}.",
+        f"The record of a past {kind} was {'rewritten' if path in head else 'removed'}.",
         "Restore it with `enforcer check --fix`.",
         line=1,
         changes=(Change(path, "file", "", blob, head.blob_id(path)),),

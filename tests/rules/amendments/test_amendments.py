@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from enforcer.commands.amend.proposal import Proposal, declare_existing, pending_changes
+from enforcer.commands.amend.proposal import Proposal, give_word_on, pending_changes
 from enforcer.commands.amend.recording import record
 from enforcer.commands.audit import audit
 from enforcer.core.git import Repository
@@ -259,8 +259,8 @@ def test_a_statement_binds_only_the_criterion_that_it_shows(repo, key):
     """An agent drafts it, and a reviewer or a person signing again reads only the text."""
     with Repository.discover(repo.root) as repository:
         easy, hard = Proposal(), Proposal()
-        declare_existing(easy, repository, "a", None)
-        declare_existing(hard, repository, "b", None)
+        give_word_on(easy, "existing", repository, ["a"], None)
+        give_word_on(hard, "existing", repository, ["b"], None)
         digest = hard.statements[0].after.rpartition(" ")[2]
         forged = Proposal()
         for label in "ab":

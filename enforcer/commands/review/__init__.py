@@ -1,0 +1,1 @@
+"""The owner's inbox: what was done, what needs a decision, and recording those decisions together."""

@@ -1,0 +1,220 @@
+"""Everything that needs a person's decision, one item each."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime, timedelta
+from difflib import get_close_matches
+from typing import Literal
+
+from enforcer.check import CheckOptions
+from enforcer.check.report import AmendmentReport
+from enforcer.commands.amend.pending import View, views_of
+from enforcer.commands.amend.proposal import unapproved_amendments
+from enforcer.commands.digest import commit_at
+from enforcer.contracts.model import Contract, Criterion
+from enforcer.core.errors import EnforcerError
+from enforcer.core.findings import Change, Finding
+from enforcer.core.git import Repository, bases
+from enforcer.core.git.history import literal
+from enforcer.core.paths import CONFIG_PATH, SIGNERS_PATH
+from enforcer.core.text import listed
+from enforcer.rules.amendments.format import Request
+from enforcer.rules.evidence.model import Proof
+
+Kind = Literal["request", "edit", "test", "setting", "amendment", "pass"]
+KINDS: tuple[Kind, ...] = ("request", "edit", "test", "setting", "amendment", "pass")
+VACUOUS = "verification-vacuous"
+_DOUBTS = (VACUOUS, "verification-shallow", "evidence-missing")
+_LOOK_BACK = timedelta(days=7)
+
+
+@dataclass(eq=False)
+class Item:
+    kind: Kind
+    path: str
+    # As head has it, and as it is locked. A test has the criterion that relies on it.
+    entry: tuple[Contract, Criterion] | None = None
+    locked: tuple[Contract, Criterion] | None = None
+    # The changes to approve, as each check sees them. Under a pass: the doubts about it.
+    findings: list[Finding] = field(default_factory=list)
+    request: Request | None = None
+    request_path: str | None = None
+    amendment: AmendmentReport | None = None
+    proof: Proof | None = None
+    id: str = ""
+
+    @property
+    def changes(self) -> set[Change]:
+        return {change for finding in self.findings for change in finding.changes}
+
+    @property
+    def criterion(self) -> tuple[Contract, Criterion] | None:
+        return self.locked or self.entry
+
+    @property
+    def is_about_a_file(self) -> bool:
+        return self.criterion is None or self.path != (self.entry or self.criterion)[0].path
+
+    @property
+    def names(self) -> list[str]:
+        """What a script may call it, the usual name first."""
+        labels = []
+        if found := self.entry or self.locked:
+            label = found[1].label
+            labels = [label, f"{found[0].path}:{label}", label.removeprefix("#")]
+        if not self.is_about_a_file:
+            return labels
+        inner = self.request.name if self.request else None
+        subjects = [change.subject for change in self.changes if change.subject]
+        if self.path == CONFIG_PATH:
+            return [*filter(None, [inner]), self.path, *subjects]
+        return [*([f"{self.path}::{inner}"] if inner else []), self.path, *subjects, *labels]
+
+
+@dataclass(frozen=True)
+class Inbox:
+    options: CheckOptions
+    views: list[View]
+    items: list[Item]
+    # The blob of each file that a decision may write, when the inbox was opened.
+    as_opened: dict[str, str | None]
+
+    def find(self, name: str) -> Item:
+        found = [item for item in self.items if item.id == name]
+        found = found or [item for item in self.items if name in item.names]
+        if len(found) == 1:
+            return found[0]
+        ids = [item.id for item in found or self.items]
+        raise EnforcerError(
+            f"{name} names several things to decide."
+            if found
+            else f"Nothing called {name} awaits a decision.",
+            f"Use one of {listed(ids if found else get_close_matches(name, ids) or ids, 10)}."
+            if ids
+            else "The inbox is empty.",
+        )
+
+
+def scope(repository: Repository, base: str | None, since: datetime | None, signing_it: bool) -> CheckOptions:
+    """The branch. Work that goes straight onto a branch with no upstream has no base, so a period stands in."""
+    head = repository.resolve("HEAD")
+    if base or head is None or (since is None and bases.branch_point(repository, head)):
+        return CheckOptions(base=base, strict_approval=signing_it)
+    start = commit_at(repository, head, since or datetime.now(UTC) - _LOOK_BACK)
+    # What came before the policy, or before its first signer, was never Enforcer's to judge.
+    paths = map(literal, (CONFIG_PATH, SIGNERS_PATH))
+    period = f"{start}..{head}" if start else head
+    adopted = repository.ask(
+        "log", "-1", "--first-parent", "--format=%H", "--diff-filter=A", period, "--", *paths
+    )
+    first = adopted or start or repository.ask("rev-list", "--first-parent", "--max-parents=0", head)
+    return CheckOptions(exact_base=first)
+
+
+def open_inbox(repository: Repository, options: CheckOptions) -> Inbox:
+    views = views_of(repository, options)
+    changes = _changes(views)
+    requests = list(_requests(views[0], changes))
+    taken = {id(finding) for item in requests for finding in item.findings}
+    changes = [item for item in changes if id(item.findings[0]) not in taken]
+    amendments = list(_amendments(views[0], changes))
+    taken = {id(finding) for item in amendments for finding in item.findings}
+    items = [
+        *requests,
+        *(item for item in changes if id(item.findings[0]) not in taken),
+        *amendments,
+        *_passes(views[0]),
+    ]
+    items.sort(key=lambda item: KINDS.index(item.kind))
+    _give_ids(items)
+    paths = {*(item.path for item in items), *(entry.path for entry in views[0].report.contracts)}
+    return Inbox(options, views, items, {path: views[0].comparison.head.blob_id(path) for path in paths})
+
+
+def _changes(views: list[View]) -> list[Item]:
+    items: dict[Hashable, Item] = {}
+    for view in views:
+        for finding in view.approvable:
+            item = _change(view, finding)
+            if item.kind == "setting":
+                place: Hashable = None
+            elif item.is_about_a_file:
+                place = finding.changes[0].subject, finding.rule == "contract-deleted"
+            elif item.entry:
+                place = item.entry[1].position
+            else:
+                # A position is all that tells twins apart, but each check counts from its own base.
+                twins = [one for one in view.approvable if one.changes[0].before == finding.changes[0].before]
+                place = (item.locked and item.locked[1].id) or (
+                    finding.changes[0].before,
+                    twins.index(finding),
+                )
+            items.setdefault((item.path, place), item).findings.append(finding)
+    return list(items.values())
+
+
+def _change(view: View, finding: Finding) -> Item:
+    is_a_list = any(lineage.last.path == finding.path for lineage in view.comparison.lineages)
+    kind: Kind = "setting" if finding.family == "policy" else "edit"
+    item = Item("test" if finding.family == "lock" and not is_a_list else kind, finding.path)
+    if found := view.subject_of(finding):
+        lineage, (held, head) = found
+        item.entry = (lineage.last, head) if head else None
+        item.locked = (held.origin, held.criterion) if held else None
+    return item
+
+
+def _requests(view: View, changes: list[Item]) -> Iterator[Item]:
+    """A request comes with the pending changes to the same thing, since one answer settles both."""
+    pending: dict[str, list[Item]] = {}
+    for item in changes:
+        for path in {path for found in item.findings for path in view.requests_answered_by(found)}:
+            if (view.filed[path].file is not None) == item.is_about_a_file:
+                pending.setdefault(path, []).append(item)
+    contracts = {entry.path: entry.contract for entry in view.report.contracts}
+    reported = {asked.path: asked for asked in view.report.requests}
+    for path, request in view.filed.items():
+        related = pending.get(path, [])
+        findings = [finding for item in related for finding in item.findings]
+        if related:
+            item = replace(related[0], kind="request", findings=findings)
+        elif asked := reported.get(path):
+            contract = contracts.get(asked.contract) if request.fingerprint else None
+            criterion = contract.find(asked.criterion) if contract else None
+            entry = (contract, criterion) if contract and criterion else None
+            item = Item("request", request.file or asked.contract, entry)
+        else:
+            continue
+        yield replace(item, request=request, request_path=path)
+
+
+def _amendments(view: View, changes: list[Item]) -> Iterator[Item]:
+    """One that lacks a signature comes with the changes that it would cover."""
+    for amendment in unapproved_amendments(view.report):
+        covered = [item for item in changes if item.changes.issubset(amendment.changes)]
+        findings = [finding for item in covered for finding in item.findings]
+        yield Item("amendment", amendment.path, findings=findings, amendment=amendment)
+
+
+def _passes(view: View) -> Iterator[Item]:
+    doubts: dict[tuple[str, str | None], list[Finding]] = {}
+    for finding in view.report.findings:
+        # Under a gentle policy the owner has chosen not to look at passes that lack evidence.
+        if finding.rule in _DOUBTS and (finding.rule != "evidence-missing" or finding.severity == "error"):
+            doubts.setdefault((finding.path, finding.criterion), []).append(finding)
+    for entry in view.report.contracts:
+        for position, proof in sorted(entry.proofs.items()):
+            criterion = entry.contract.criteria[position - 1]
+            found = doubts.get((entry.path, criterion.label), [])
+            if found or (proof.new and proof.level == "attached"):
+                yield Item("pass", entry.path, (entry.contract, criterion), findings=found, proof=proof)
+
+
+def _give_ids(items: list[Item]) -> None:
+    lists = {item.path for item in items if not item.is_about_a_file}
+    used: Counter[str] = Counter()
+    for item in items:
+        name = item.names[1 if len(lists) > 1 and not item.is_about_a_file else 0]
+        used[name] += 1
+        item.id = name if used[name] == 1 else f"{name}/{used[name]}"
