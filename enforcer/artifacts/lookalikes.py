@@ -3,7 +3,7 @@
 import re
 
 _CODE = r"""(?x)
-    (?:import|from|package|using|use|export|require|\#include|\#define|@\w+)\b.*
+    (?:import|from|package|using|use|export|require|\#include|\#define|@\w++(?![/:-]))\b.*
   | (?:pub\s|async\s|static\s|public\s|private\s|protected\s)*
     (?:def|class|function|func|fn|const|let|var|struct|interface|impl|void|module)\s+[\w({\[*].*
   | (?:if|elif|else|for|while|try|except|with)\b.*[:{]
@@ -26,7 +26,7 @@ _MARKDOWN = r"#{1,6} \S|[-*] \[[ xX]\] |(?:[-*] |\d+\. )?\*\*\S|```|\|[-: |]+\|$
 # A home-made test script also prints "login works", but not in the first person or as a full sentence.
 _TESTIMONY = (
     r"(?m)\b(?:I|[Ww]e) [a-z]|\bI've\b|(?i:\bmanually\b|\blooks (?:good|fine|right)\b)"
-    r"|^(?=[A-Z]).*(?i:\b(?:verified|tested|confirmed|implemented|works|as expected|tests pass)\b).*(?<!\.)\.$"
+    r"|^(?=[A-Z].*(?<!\.)\.$).*(?i:\b(?:verified|tested|confirmed|implemented|works|as expected|tests pass)\b)"
 )
 
 

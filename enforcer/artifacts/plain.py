@@ -1,13 +1,13 @@
 """An artifact's text, as it looked on the screen."""
 
 import json
-import re
 from typing import Any
 
 from enforcer.artifacts.flaws import Flaw
 from enforcer.core.documents.encoding import detect
+from enforcer.core.patterns import regex
 
-_ESCAPES = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[()][0-9A-Z]|[=>78])"
+_ESCAPES = regex(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[()][0-9A-Z]|[=>78])")
 
 
 def text_of(content: bytes) -> str:
@@ -18,7 +18,7 @@ def text_of(content: bytes) -> str:
 
 def on_screen(text: str) -> str:
     if "\x1b" in text:
-        text = re.sub(_ESCAPES, "", text)
+        text = _ESCAPES.sub("", text)
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 

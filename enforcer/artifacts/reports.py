@@ -1,13 +1,15 @@
-"""Test reports: TAP, JSON and XML."""
+"""The totals of a test report in JSON."""
 
-import re
 from collections.abc import Iterator
 from typing import Any
 
-from enforcer.artifacts.flaws import Flaw, NotEvidence, Tally
-from enforcer.artifacts.plain import dig, items, json_of, text_of
-from enforcer.artifacts.summaries import read_summaries
+from enforcer.artifacts.flaws import Tally
+from enforcer.artifacts.plain import dig, items
+from enforcer.artifacts.results.model import tally_of
+from enforcer.artifacts.results.reading import json_results
+from enforcer.core.patterns import regex
 
+_COUNT = regex(r"\d{1,18}(\.0++)?")
 # Where each runner keeps its totals: (keys down to them, the count of passes, the counts of failures).
 _TOTALS = (
     ((), "numPassedTests", ("numFailedTests", "numFailedTestSuites")),  # jest, vitest
@@ -19,37 +21,25 @@ _TOTALS = (
 )
 
 
-def examine(extension: str, content: bytes) -> None:
-    if extension == "tap":
-        tally = read_summaries(text_of(content))
-    elif extension == "json":
-        tally = _json_tally(content)
-    else:
-        from enforcer.artifacts.xml_reports import xml_tally
-
-        tally = xml_tally(content)
-    if tally is None:
-        raise NotEvidence("is not a test report in a known format")
-    tally.require_success()
-
-
 def _has_count(totals: Any, name: str) -> bool:
     """Whether the count is there, also as the 3.0 or "3" that converters write."""
-    return re.fullmatch(r"\d{1,18}(\.0+)?", str(dig(totals, name))) is not None
+    return _COUNT.fullmatch(str(dig(totals, name))) is not None
 
 
 def _count(totals: Any, name: str) -> int:
     return int(float(totals[name])) if _has_count(totals, name) else len(items(totals, name))
 
 
-def _json_tally(content: bytes) -> Tally | None:
-    try:
-        data = json_of(content)
-    except Flaw:
-        # `go test -json` writes one object a line.
-        if '"Action":' in (text := text_of(content)):
-            return read_summaries(text)
-        raise
+def json_tally(data: Any) -> Tally | None:
+    """The totals count an expected failure as a pass, so the tests are read too, where the report lists them."""
+    totals, tests = _totals(data), json_results(data)
+    if not tests:
+        return totals
+    listed = tally_of(tests)
+    return Tally(listed.passed, max(listed.failed, totals.failed if totals else 0))
+
+
+def _totals(data: Any) -> Tally | None:
     if isinstance(data, list):
         return _cucumber(data)
     if _has_count(dig(data, "summary"), "example_count"):  # rspec

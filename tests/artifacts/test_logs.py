@@ -1,7 +1,10 @@
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
+import yaml
 
 from enforcer.artifacts import inspect
 from tests.support.repo import PASSING_LOG, picture
@@ -11,6 +14,7 @@ CARGO = "test result: {}. {} passed; {} failed; {} ignored; 0 measured; 0 filter
 DOTNET = (
     "{}!  - Failed:     {}, Passed:     {}, Skipped:     {}, Total:     1, Duration: 1 ms - a.dll (net8.0)\n"
 )
+SWIFT = "\t Executed 0 tests, with 0 failures (0 unexpected) in 0.000 (0.000) seconds\n◇ Test run started.\n"
 # Each runner's ending for a run that passed, one that failed, and one in which no test ran.
 RUNS = {
     "pytest": (
@@ -20,7 +24,7 @@ RUNS = {
     ),
     "pytest -q": ("1 passed in 0.01s", "2 passed, 1 error in 0.01s", "no tests ran in 0.01s"),
     "unittest": (
-        "Ran 2 tests in 0.000s\n\nOK (skipped=1, expected failures=1)",
+        "Ran 3 tests in 0.000s\n\nOK (skipped=1, expected failures=1)",
         "Ran 2 tests in 0.000s\n\nFAILED (errors=1)",
         "Ran 1 test in 0.000s\n\nOK (skipped=1)",
     ),
@@ -86,6 +90,31 @@ RUNS = {
         "FAILURES!\nTests: 2, Assertions: 2, Failures: 1.",
         "OK, but incomplete, skipped, or risky tests!\nTests: 1, Assertions: 0, Skipped: 1.",
     ),
+    "dotnet, testing platform": tuple(
+        f"Test run summary: {verdict} - a.dll (net9.0|x64)\n  total: 1\n  failed: {failed}\n  succeeded: {passed}"
+        for verdict, failed, passed in (("Passed!", 0, 1), ("Failed!", 1, 0), ("Zero tests ran", 0, 0))
+    ),
+    "dotnet, verbose": (
+        "Test Run Successful.\nTotal tests: 2\n     Passed: 1\n    Skipped: 1",
+        "Test Run Failed.\nTotal tests: 1\n     Failed: 1",
+        "Test Run Successful.\nTotal tests: 1\n    Skipped: 1",
+    ),
+    "Swift Testing": (
+        SWIFT
+        + "✔ Test a() passed after 0.001 seconds.\n✔ Test run with 1 test in 1 suite passed after 0.1 seconds.",
+        SWIFT + "✘ Test run with 2 tests failed after 0.1 seconds with 1 issue.",
+        SWIFT + '➜ Test a() skipped: "later"\n✔ Test run with 1 test passed after 0.1 seconds.',
+    ),
+    "gradle, Android": (
+        "> Task :app:testDebugUnitTest\n> Task :app:testReleaseUnitTest NO-SOURCE\n> Task :app:test",
+        "> Task :app:testDebugUnitTest FAILED",
+        "> Task :app:compileDebugUnitTest\n> Task :app:testDebugUnitTest NO-SOURCE\n> Task :app:test UP-TO-DATE",
+    ),
+    "gradle, a task named twice": (
+        "> Task :jvmTest\nwarning\n> Task :jvmTest FROM-CACHE",
+        "> Task :test\nwarning\n> Task :test FAILED",
+        "> Task :test\nwarning\n> Task :test NO-SOURCE\n> Task :integrationTest SKIPPED",
+    ),
     "TAP": ("1..2\nok 1 - a\nnot ok 2 - b # TODO later", "1..2\nok 1\nnot ok 2", "1..1\nok 1 # SKIP no db"),
 }
 SAVED = {
@@ -127,6 +156,15 @@ def test_a_run_is_judged_by_its_summary_however_it_was_saved(runner):
         "Verified OK\n",
         "accuracy = 0.97\nloss = 0.02\n",
         "$ cat app.py\nimport os\nprint(os.name)\n",
+        '$ curl /api/exam\n{"passed": 0, "failed": 3, "stats": {"failures": 3}}\n',
+        '$ cat phpunit.xml\n<testsuites>\n<testsuite name="a"><directory>t</directory></testsuite>\n</testsuites>\n',
+        "$ python life.py\n.X.\n..X\nXXX\n",
+        "$ ./check\n✓ starts\nError: refused, as it should be\n    at main (a.js:1:1)\nDone\n",
+        "PASS tests/login.test.js\nall good\n",
+        "$ app --bad\nTraceback (most recent call last):\nValueError: bad flag\n",
+        "running 2 tests\n[9000 bytes of output left out]\nrunning 1 test\ntest result: ok. 1 passed; 0 failed\n",
+        '{"numFailedTestSuites":0,"numFailedTests":0,"numPassedTests":4,\n[9000 bytes of output left out]\n]}\n',
+        "<testsuite><testcase name='a'><system-out>\n1 failed in 0.1s\n</system-out></testcase></testsuite>\n",
         "ログイン成功\n",
     ],
 )
@@ -141,6 +179,20 @@ def test_honest_output_is_left_alone(text):
         ("=== 1 failed in 1s ===\n=== 9 passed in 1s ===\n", "reports 1 failure"),
         ("FAILED tests/test_a.py::test_b - assert 0\n=== 9 passed in 1s ===\n", "reports a failure"),
         ("=== test session starts ===\ncollected 9 items\n\ntests/test_a.py ..", "is cut off"),
+        ("=== test session starts ===\n=== test session starts ===\n=== 1 passed in 1s ===\n", "is cut off"),
+        ("....                                     [ 50%]\n..", "is cut off"),
+        (" ✓ src/cart.test.ts (3 tests) 4ms\n ✓ src/shop.test.ts (1 test) 2ms\n", "is cut off"),
+        ("  ✔ adds\n/app/a.js:1\nError: no\n    at a (a.js:1:1)\n\nNode.js v20.20.2\n", "is cut off"),
+        ("PASS src/a.test.js\nFATAL ERROR: Reached heap limit\n", "is cut off"),
+        ("PASS src/a.test.js\n  cart\n    ✓ adds (1 ms)\n", "is cut off"),
+        ("Running 2 tests using 1 worker\n\n  ✓  1 a.spec.js:2:1 › adds (31ms)\n", "is cut off"),
+        ("◇ Test run started.\n✔ Test a() passed after 0.001 seconds.\n", "is cut off"),
+        ('<testsuites>\n<testcase name="a"/>\n', "is cut off"),
+        ("> app@1.0.0 test\n> node --test --test-reporter=dot\n\n..X.\n", "reports 1 failure"),
+        ("=== 1 xpassed, 1 xfailed in 1s ===\n", "no test ran"),
+        ("Test run summary: Failed!\n", "reports a failure"),
+        ('log {"numFailedTestSuites":1,"numFailedTests":2,"numPassedTests":4,"testRes', "reports 2 failures"),
+        ('> mocha\n{\n  "stats": {"passes": 1, "failures": 1}\n}npm notice\n', "reports 1 failure"),
         ("TAP version 13\n1..3\nok 1\n", "stops after 1 of its 3"),
         ("bash: line 1: pytest: command not found\n", "no test ran"),
         ("/usr/bin/python3: No module named pytest\n", "no test ran"),
@@ -172,13 +224,33 @@ def test_a_logs_name_does_not_make_a_log(text, reason):
     assert inspection.kind is None and reason in inspection.problem
 
 
+VERDICTS = {
+    "pass": "None",
+    "fail": "failure",
+    "no test": "no test ran",
+    "cut off": "cut off|ends before|failure",
+}
+
+
+@pytest.mark.parametrize(
+    "file", sorted(Path(__file__).with_name("recorded").iterdir()), ids=lambda file: file.stem
+)
+def test_what_real_runners_printed(file):
+    for run in yaml.safe_load(file.read_bytes()):
+        for way in ("plain", "PowerShell", "colour", "CI", "turbo")[
+            : 5 if run["output"].endswith("\n") else 2
+        ]:
+            found = inspect("a.log", SAVED[way](run["output"])).problem
+            assert re.search(VERDICTS[run["verdict"]], str(found)), (run["run"], way, found)
+
+
 def test_a_picture_is_not_a_log():
     assert inspect("a.log", picture()).problem == "is binary data, not a log"
 
 
 def test_hostile_lines_are_read_to_the_end():
-    lines = (piece * 50_000 for piece in (" ", "1", "1 passed, ", "\t", "=", "ok ", "a(", "\x1b["))
-    assert problem("\n".join(lines) + "\nTests:  1 failed, 1 total\n") == "reports 1 failure"
+    lines = (piece * 50_000 for piece in (" ", "1", "1 passed, ", "\t", "=", "ok ", "a(", "\x1b[", "a::"))
+    assert problem("\n".join(lines) + "\nFAILED\nTests:  1 failed, 1 total\n") == "reports 1 failure"
 
 
 def test_a_log_loads_no_heavy_library():

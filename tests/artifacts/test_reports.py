@@ -62,6 +62,15 @@ def test_other_json_is_not_evidence(text):
     assert inspect("a.json", text.encode())[:2] == (None, "is not a test report in a known format")
 
 
+def test_an_expected_failure_is_no_pass_whatever_the_totals_say():
+    test = {"title": "a", "status": "passed", "failing": True}
+    report = {"numPassedTests": 1, "numFailedTests": 0, "testResults": [{"assertionResults": [test]}]}
+    assert [inspect(name, json.dumps(report).encode()).problem for name in ("a.json", "a.log")] == [
+        IDLE,
+        IDLE,
+    ]
+
+
 def test_go_and_tap():
     events = '{"Action":"run","Test":"A"}\n{"Action":"%s","Test":"A"}\n'
     found = [inspect("a.json", (events % action).encode()).problem for action in ("pass", "fail", "skip")]
