@@ -154,3 +154,88 @@ def test_the_public_samples(corpus):
         "2.1.x": ("Claude Code", 0, True),
         "0.146": ("Codex", 0, True),
     }
+
+
+def result(call, failed):
+    return user([{"type": "tool_result", "tool_use_id": call, "is_error": failed}])
+
+
+def gemini(call, name, status, **given):
+    calls = [{"id": call, "name": name, "args": given, "status": status}]
+    return {"id": call, "timestamp": "", "type": "gemini", "content": "", "toolCalls": calls}
+
+
+def copilot(call, name, success=True, **given):
+    return (
+        {"type": "tool.execution_start", "data": {"toolCallId": call, "toolName": name, "arguments": given}},
+        {"type": "tool.execution_complete", "data": {"toolCallId": call, "success": success}},
+    )
+
+
+def plan_and_work(trace):
+    return [(step.kind, step.name, step.text) for step in trace.of("sub", "act")]
+
+
+def test_a_call_to_the_plan_counts_only_if_it_worked():
+    refused = read(user(REQUEST), todos("in_progress", call="a"), result("a", True))
+    assert not refused.of("sub") and "Skipped: 1 call to the to-do list that failed." in refused.remarks
+    side_by_side = read(
+        *(user(REQUEST), todos("in_progress", call="a"), tool("Edit", "b", file_path="README.md")),
+        *(result("b", False), result("a", False)),
+    )
+    assert plan_and_work(side_by_side) == [
+        ("sub", "s1", "Update the README"),
+        ("act", "s1", "Edit README.md"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("error", "planned"),
+    [("TypeError: tools.update_plan is not a function", False), ("Command blocked by PreToolUse hook", True)],
+)
+def test_a_codex_script_may_fail_before_or_after_its_plan(error, planned):
+    script = (
+        'await tools.update_plan({plan: [{step: "Tag it", status: "pending"}]}); await tools.exec_command({})'
+    )
+    output = [{"text": "Script failed\nOutput:\n"}, {"text": f"Script error:\n{error}"}]
+    trace = read(
+        codex("custom_tool_call", name="exec", call_id="a", input=script),
+        codex("custom_tool_call_output", call_id="a", output=output),
+    )
+    assert bool(trace.of("sub")) == planned
+
+
+@pytest.mark.parametrize("as_one_document", [False, True])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_gemini(as_one_document, encoding):
+    plan = {"todos": [{"description": "Update the README", "status": "in_progress"}]}
+    said = [{"text": f"<hook_context>Enforcer: the rules</hook_context>\n\n{REQUEST}"}]
+    messages = [
+        {"id": "1", "timestamp": "", "type": "user", "content": said},
+        *(gemini("a", "write_todos", status, **plan) for status in ("scheduled", "success")),
+        *(gemini("b", "replace", status, file_path="README.md") for status in ("scheduled", "success")),
+    ]
+    head = {"sessionId": "s", "projectHash": "p"}
+    records = [json.dumps({**head, "messages": messages}, indent=2)] if as_one_document else [head, *messages]
+    trace = read(*records, encoding=encoding)
+    assert (trace.inferred_from, trace.goal.text) == ("Gemini CLI", REQUEST)
+    assert plan_and_work(trace) == [("sub", "s1", "Update the README"), ("act", "s1", "replace README.md")]
+
+
+def test_copilots_statements_change_its_list_and_nothing_else(tmp_path):
+    endless = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT max(i) FROM n, todos"
+    trace = read(
+        {"type": "user.message", "data": {"content": REQUEST}},
+        *copilot(
+            "a", "sql", query="INSERT INTO todos (id, title) VALUES ('r', 'Update the README'), ('t', 'Tag')"
+        ),
+        *copilot("b", "sql", query="UPDATE todos SET status = 'in_progress' WHERE id = 'r'"),
+        *copilot("c", "sql", query=f"ATTACH '{tmp_path}/todos' AS other; CREATE TABLE other.t (a)"),
+        *copilot("d", "sql", query=f"VACUUM INTO '{tmp_path}/todos'"),
+        *copilot("e", "sql", query=endless),
+        *copilot("f", "edit", path="README.md"),
+    )
+    assert plan_and_work(trace) == [
+        *(("sub", "s1", "Update the README"), ("sub", "s2", "Tag"), ("act", "s1", "edit README.md"))
+    ]
+    assert not list(tmp_path.iterdir())

@@ -1,12 +1,12 @@
 """Claude Code's transcripts."""
 
 import re
+from functools import partial
 
 from enforcer.core.patterns import regex
-from enforcer.traces.transcripts.session import Record, Transcript, mapping, mappings, string
+from enforcer.traces.transcripts.session import Record, Transcript, mapping, mappings, string, subject
 
 _WRITERS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
-_SUBJECTS = ("file_path", "notebook_path", "command", "pattern", "url", "query", "description")
 _INJECTED = regex(r"\s*(?:<[a-z]+[-_][a-z_-]+>|\[Request interrupted|Caveat: The messages below)")
 _REMINDER = regex(r"<system-reminder>.*?(?:</system-reminder>|\Z)", re.DOTALL)
 
@@ -38,6 +38,7 @@ class ClaudeReader:
                 self._tool(block, is_main)
             elif block.get("type") == "tool_result":
                 self._task_created(block, record)
+                self._session.answer(string(block.get("tool_use_id")), not block.get("is_error"))
         is_reply = any(block.get("type") == "tool_result" for block in blocks)
         if record["type"] == "user" and is_main and not (is_reply or record.get("isCompactSummary")):
             texts = [_REMINDER.sub("", string(block.get("text"))) for block in blocks]
@@ -57,21 +58,23 @@ class ClaudeReader:
 
     def _tool(self, block: Record, is_main: bool) -> None:
         name, given = string(block.get("name")), mapping(block.get("input"))
+        session, call = self._session, string(block.get("id"))
         if name not in ("TodoWrite", "TaskCreate", "TaskUpdate", "TaskList", "TaskGet"):
-            subject = next((text for key in _SUBJECTS if (text := string(given.get(key)))), "")
-            self._session.call(f"{name} {subject}", name in _WRITERS)
+            session.call(f"{name} {subject(given)}", name in _WRITERS)
         elif name == "TodoWrite" and is_main and isinstance(given.get("todos"), list):
-            todos = mappings(given["todos"])
-            self._session.replace_plan(
-                (string(todo.get("content")), string(todo.get("status"))) for todo in todos
-            )
+            plan = [
+                (string(todo.get("content")), string(todo.get("status"))) for todo in mappings(given["todos"])
+            ]
+            session.plan_call(call, partial(session.replace_plan, plan))
         elif name == "TaskCreate" and is_main:
-            self._creating.add(call := string(block.get("id")))
-            self._session.update_step(call, "pending", _task_text(given))
+            self._creating.add(call)
+            session.plan_call(call, partial(session.update_step, call, "pending", _task_text(given)))
         elif name == "TaskUpdate":
             task = next((str(given[key]) for key in ("taskId", "task_id", "id") if key in given), "")
             if task in self._tasks:
-                self._session.update_step(self._tasks[task], string(given.get("status")))
+                session.plan_call(
+                    call, partial(session.update_step, self._tasks[task], string(given.get("status")))
+                )
 
     def _task_created(self, block: Record, record: Record) -> None:
         call = string(block.get("tool_use_id"))

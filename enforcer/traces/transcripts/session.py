@@ -1,7 +1,8 @@
 """What the readers of every agent's log build: requests, a to-do list and tool calls, turned into a trace."""
 
-from collections import Counter
-from collections.abc import Iterable
+from collections import Counter, deque
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 from enforcer.core import limits
@@ -13,6 +14,20 @@ Record = dict[str, Any]
 _LONGEST_GOAL = 20_000
 # "Yes, go ahead" answers a question; the request came before it.
 _SHORTEST_REQUEST = 5
+_MOST_WAITING = 1000
+# How Enforcer's own hooks begin, where an agent logs a refused stop as the user's words.
+_OWN_WORDS = "Enforcer: "
+_SUBJECTS = (
+    "file_path",
+    "filePath",
+    "notebook_path",
+    "command",
+    "pattern",
+    "path",
+    "url",
+    "query",
+    "description",
+)
 
 
 def mapping(value: object) -> Record:
@@ -26,6 +41,11 @@ def mappings(value: object) -> list[Record]:
 
 def string(value: object) -> str:
     return value if isinstance(value, str) else ""
+
+
+def subject(arguments: Record) -> str:
+    """What a tool call is about."""
+    return next((text for key in _SUBJECTS if (text := string(arguments.get(key)))), "")
 
 
 class Transcript:
@@ -43,10 +63,40 @@ class Transcript:
         self._calls: list[Step] = []
         # Calls made while nothing was in progress, which the next step to be ticked off may claim.
         self._unclaimed: list[int] = []
+        # A call to the plan counts only if it did not fail, so it and all that follows wait for its result.
+        self._waiting: deque[tuple[str | None, int, Callable[[], None]]] = deque()
+        self._results: dict[str | None, bool | None] = {}
+        self._failed_plans = 0
+
+    def plan_call(self, call: str, change: Callable[[], None]) -> None:
+        self._results[call] = None
+        self._wait(call, change)
+
+    def answer(self, call: str, succeeded: bool) -> None:
+        if call in self._results:
+            self._results[call] = succeeded
+            self._catch_up(everything=False)
+
+    def _wait(self, call: str | None, action: Callable[[], None]) -> None:
+        self._waiting.append((call, self.line, action))
+        self._catch_up(everything=len(self._waiting) > _MOST_WAITING)
+
+    def _catch_up(self, everything: bool) -> None:
+        """With `everything`, a call whose result never came is taken to have worked."""
+        now = self.line
+        while self._waiting and (everything or self._results.get(self._waiting[0][0], True) is not None):
+            call, self.line, action = self._waiting.popleft()
+            if self._results.pop(call, True) is False:
+                self._failed_plans += 1
+            else:
+                action()
+        self.line = now
 
     def request(self, text: str) -> None:
-        if not (text := text.strip()[:_LONGEST_GOAL]) or (self._goal and self._goal.text == text):
+        text = text.strip()[:_LONGEST_GOAL]
+        if not text or text.startswith(_OWN_WORDS) or (self._goal and self._goal.text == text):
             return
+        self._catch_up(everything=True)
         self._requests += 1
         if self._goal is None or (not self._plan and len(text.split()) >= _SHORTEST_REQUEST):
             self._goal = Step("goal", text=text, line=self.line)
@@ -80,8 +130,11 @@ class Transcript:
             self._unclaimed = []
 
     def call(self, text: str, writes: bool) -> None:
+        self._wait(None, partial(self._credit, one_line(text, 200), writes))
+
+    def _credit(self, text: str, writes: bool) -> None:
         self._bound()
-        step = Step("act" if writes else "read", text=one_line(text, 200), line=self.line)
+        step = Step("act" if writes else "read", text=text, line=self.line)
         if self._plan and not self._active:
             self._unclaimed.append(len(self._calls))
         # With several steps in progress, nothing says which one the call serves.
@@ -93,6 +146,7 @@ class Transcript:
             raise DocumentError(f"the run is over the limit of {limits.TRACE_LINES:,} steps", self.line)
 
     def trace(self) -> Trace:
+        self._catch_up(everything=True)
         plan = [
             step._replace(passed=self._status.get(key) == "completed") for key, step in self._plan.items()
         ]
@@ -117,6 +171,8 @@ class Transcript:
             yield f"Absent: a plan. The log has {calls} and no to-do list."
         if unfinished := [self._plan[key].name for key in self._plan if self._status.get(key) != "completed"]:
             yield f"Never ticked off: {listed(unfinished)}."
+        if self._failed_plans:
+            yield f"Skipped: {counted(self._failed_plans, 'call')} to the to-do list that failed."
         if self.skipped:
             kinds = listed([one_line(kind, 30) for kind, _ in self.skipped.most_common()], 3)
             yield f"Skipped: {counted(self.skipped.total(), 'record')} of other kinds ({kinds})."

@@ -1,17 +1,22 @@
-"""Reading a log of any size, one JSON record a line."""
+"""Reading a log of any size, one JSON record a line, or else one document that lists its messages."""
 
 import io
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import IO, Protocol
 
 from enforcer.core import limits
 from enforcer.core.documents.encoding import detect
+from enforcer.core.documents.json_document import JsonDocument
+from enforcer.core.errors import DocumentError
 from enforcer.traces.model import Trace
-from enforcer.traces.transcripts import claude, codex
-from enforcer.traces.transcripts.session import Record, Transcript
+from enforcer.traces.transcripts import claude, codex, copilot, gemini, opencode
+from enforcer.traces.transcripts.session import Record, Transcript, mapping
 
-READERS = (claude.ClaudeReader, codex.CodexReader)
+READERS = (
+    *(claude.ClaudeReader, codex.CodexReader, copilot.CopilotReader),
+    *(gemini.GeminiReader, opencode.OpenCodeReader),
+)
 
 
 class Reader(Protocol):
@@ -21,21 +26,42 @@ class Reader(Protocol):
 def read_transcript(file: IO[bytes]) -> Trace | None:
     """None if no record is an agent's. The file must be seekable, and is left open."""
     mark, codec = detect(file.read(4))
-    file.seek(len(mark))
-    text = io.TextIOWrapper(file, codec, errors="replace")
-    session = Transcript("")
+    for read in (_records, _messages):
+        file.seek(len(mark))
+        text = io.TextIOWrapper(file, codec, errors="replace")
+        try:
+            session = Transcript("")
+            if _take(read(text, session), session):
+                return session.trace()
+        finally:
+            text.detach()
+    return None
+
+
+def _take(records: Iterable[Record], session: Transcript) -> bool:
     reader: Reader | None = None
+    for record in records:
+        if reader is None and (kind := next((kind for kind in READERS if kind.recognises(record)), None)):
+            session.agent, reader = kind.agent, kind(session)
+        if reader:
+            reader.take(record)
+        else:
+            session.skipped[str(record.get("type", "untyped"))] += 1
+    return reader is not None
+
+
+def _messages(text: io.TextIOWrapper, session: Transcript) -> Iterator[Record]:
     try:
-        for record in _records(text, session):
-            if reader is None and (kind := next((kind for kind in READERS if kind.recognises(record)), None)):
-                session.agent, reader = kind.agent, kind(session)
-            if reader:
-                reader.take(record)
-            else:
-                session.skipped[str(record.get("type", "untyped"))] += 1
-    finally:
-        text.detach()
-    return session.trace() if reader else None
+        document = JsonDocument(text.read(limits.ARTIFACT_BYTES))
+        messages = mapping(document.data).get("messages")
+    except DocumentError:
+        return
+    if isinstance(messages, list):
+        counted_to, session.line = 0, 1
+        for message, span in zip(messages, document.children(("messages",)), strict=False):
+            session.line += document.text.count("\n", counted_to, span.start)
+            counted_to = span.start
+            yield mapping(message)
 
 
 def _records(text: io.TextIOWrapper, session: Transcript) -> Iterator[Record]:
