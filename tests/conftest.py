@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from enforcer.core.agents import AGENTS
 from tests.support.places import ROOT
 from tests.support.repo import Repo
 
@@ -17,7 +18,7 @@ def isolated_environment(monkeypatch, tmp_path_factory):
     for name in list(os.environ):
         if name.startswith(("GIT_", "ENFORCER_", "PRE_COMMIT", "CLAUDE_", "CODEX_", "SSH_AUTH", *hosts)):
             monkeypatch.delenv(name)
-    for name in ("NO_COLOR", "CI", "SKIP"):
+    for name in ("NO_COLOR", "CI", "SKIP", *(agent.shell_variable for agent in AGENTS.values())):
         monkeypatch.delenv(name, raising=False)
     for role in ("AUTHOR", "COMMITTER"):
         monkeypatch.setenv(f"GIT_{role}_NAME", "Test")

@@ -31,7 +31,7 @@ def command(
 ) -> None:
     """Put a run through the decomposition, planning and outcome gates.
 
-    TRACE is a text or JSON trace, a Claude Code transcript or a Codex rollout; - is standard input.
+    TRACE is a text or JSON trace, or a coding agent's transcript; - is standard input.
     """
 
     trace = supplement(_read(path), goal, expect, result)

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from enforcer.cli.output import contract_option, say
-from enforcer.commands.loops.agent import AgentProgram
+from enforcer.commands.loops.agent import PRESETS, AgentProgram
 from enforcer.commands.loops.contract_run import run_contract
 from enforcer.commands.loops.session import LoopResult, Setup
 from enforcer.core.git import Repository
@@ -22,7 +22,7 @@ def running_options(cap_help: str) -> Callable[[Command], Command]:
             "--agent",
             metavar="COMMAND",
             required=True,
-            help="claude, codex, gemini, or a shell command that reads its prompt on standard input.",
+            help=f"{', '.join(PRESETS)}, or a shell command that reads its prompt on standard input.",
         ),
         click.option("--max-cycles", type=click.IntRange(1), default=25, show_default=True, help=cap_help),
         click.option(

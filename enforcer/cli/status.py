@@ -1,4 +1,5 @@
 import sys
+from dataclasses import replace
 
 import click
 
@@ -7,6 +8,7 @@ from enforcer.commands.progress import status
 from enforcer.commands.progress.surveying import LostContractError, survey
 from enforcer.commands.progress.verdict import Verdict
 from enforcer.core.git import Repository
+from enforcer.traces.unseen import unseen_warnings
 
 
 @click.command()
@@ -21,6 +23,9 @@ def command(contract: str | None, format_name: str) -> None:
         except LostContractError as lost:
             show(lost.report, format_name)
             sys.exit(1)
+        report = verdict.report
+        warnings = unseen_warnings(repository.git_dir, is_done=verdict.done, is_intact=report.ok)
+        verdict = Verdict(replace(report, notices=(*report.notices, *map(str, warnings))), verdict.entry)
         if format_name == "text":
             click.echo(status.describe_status(verdict, wants_colour()))
         else:

@@ -40,9 +40,11 @@ class AgentProgram:
     ) -> processes.Finished:
         command: processes.Command = self._command
         if self._preset:
-            flags = self._preset.reading if step in READ_ONLY else self._preset.writing
+            preset, reads = self._preset, step in READ_ONLY
+            flags = preset.reading if reads else preset.writing
+            variables = {**variables, **dict(preset.reading_variables if reads else preset.writing_variables)}
             chosen = (f"--model={model}",) if model else ()
-            command = (shutil.which(self._command) or self._command, *flags, *chosen, *self._preset.last)
+            command = (shutil.which(self._command) or self._command, *flags, *chosen, *preset.last)
         return processes.run(
             command,
             cwd=folder,

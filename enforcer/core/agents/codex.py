@@ -1,15 +1,66 @@
 """Codex, which understands Claude Code's answers."""
 
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
 from enforcer.core.agents import claude
-from enforcer.core.agents.model import Agent, Preset
+from enforcer.core.agents.homes import home, lookup, read_settings
+from enforcer.core.agents.model import Agent, Environment, Json, Preset, Trust
+from enforcer.core.text import text_hash
+
+_HOOKS = ".codex/hooks.json"
+
+
+def _config(environment: Environment) -> Path:
+    return home(environment, "CODEX_HOME", ".codex") / "config.toml"
+
+
+def _is_trusted(root: Path, environment: Environment) -> bool:
+    """The project is trusted, and so is each of Enforcer's hooks, exactly as it is written now."""
+    config = read_settings(_config(environment))
+    if lookup(config, "projects", str(root), "trust_level") != "trusted":
+        return False
+    for key, digest in _hook_hashes(root / _HOOKS):
+        state = lookup(config, "hooks", "state", key)
+        if lookup(state, "trusted_hash") != digest or lookup(state, "enabled") is False:
+            return False
+    return True
+
+
+def _hook_hashes(file: Path) -> Iterator[tuple[str, str]]:
+    settings = read_settings(file)
+    for event in AGENT.events:
+        label = re.sub(r"\B(?=[A-Z])", "_", event).lower()
+        for outer, group in _objects(lookup(settings, "hooks", event)):
+            for inner, handler in _objects(group.get("hooks")):
+                if AGENT.command in str(handler.get("command")):
+                    filled = {"timeout": 600, "async": False, **handler}
+                    identity = {**group, "event_name": label, "hooks": [filled]}
+                    text = json.dumps(identity, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+                    yield f"{file}:{label}:{outer}:{inner}", f"sha256:{text_hash(text)}"
+
+
+def _objects(value: object) -> list[tuple[int, Json]]:
+    numbered = enumerate(value if isinstance(value, list) else ())
+    return [(index, item) for index, item in numbered if isinstance(item, dict)]
+
 
 AGENT = Agent(
-    settings=(".codex/hooks.json", ".codex/config.toml"),
+    name="codex",
+    title="Codex",
+    settings=(_HOOKS, ".codex/config.toml"),
     events={"SessionStart": "start", "PreToolUse": "before", "PostToolUse": "after", "Stop": "stop"},
     shell_tools=("Bash",),
     edit_tools=("apply_patch",),
     answer=claude.answer,
+    signs=(".codex",),
+    instructions="AGENTS.md",
+    shell_variable="CODEX_THREAD_ID",
+    session_variable="CODEX_SESSION_ID",
     needs_strict_json=True,
-    after_init="Codex skips a new hook until you trust it: run /hooks there.",
+    user_settings=_config,
+    trust=Trust(_is_trusted, "Codex skips a new hook until you trust it: run /hooks there."),
     preset=Preset(("exec", "--sandbox", "read-only"), ("exec", "--sandbox", "workspace-write"), ("-",)),
 )

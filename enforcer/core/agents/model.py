@@ -1,11 +1,20 @@
 """What Enforcer knows about one coding agent."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 Json = dict[str, Any]
-# "said" is a finished message, for agents that do not repeat it when they stop.
-Moment = Literal["start", "before", "after", "said", "stop"]
+Environment = Mapping[str, str]
+Variables = tuple[tuple[str, str], ...]
+# "said" is a finished message, for agents that do not repeat it when they stop. "saying" is one that can
+# still be answered, for agents whose stop cannot. "settings" is a change to them, before it takes effect.
+Moment = Literal["start", "before", "after", "said", "saying", "stop", "settings"]
+
+# Copilot and Gemini take a missing command for a denial, and Copilot runs Claude Code's hooks too.
+SAYS_IF_MISSING = (
+    """ || echo '{"systemMessage": "Enforcer checked nothing: is it installed, and on PATH?"}'"""
+)
 
 
 class Reply(NamedTuple):
@@ -15,14 +24,27 @@ class Reply(NamedTuple):
 
 
 class Preset(NamedTuple):
-    """The arguments with which `enforcer run` starts the agent."""
+    """The arguments with which `enforcer run` starts the agent. A writing step may run `enforcer ask`."""
 
     reading: tuple[str, ...]
     writing: tuple[str, ...]
     last: tuple[str, ...] = ()
+    # For an agent that takes its permissions from the environment.
+    reading_variables: Variables = ()
+    writing_variables: Variables = ()
+
+
+class Trust(NamedTuple):
+    """For an agent that skips a project's hooks until the person agrees to them."""
+
+    # Given the repository's root. It only reads the agent's own settings.
+    is_given: Callable[[Path, Environment], bool]
+    remedy: str
 
 
 class Agent(NamedTuple):
+    name: str
+    title: str
     # `init` writes the first of these files. The others can switch its hooks off.
     settings: tuple[str, ...]
     # The events that `init` subscribes to.
@@ -31,17 +53,51 @@ class Agent(NamedTuple):
     edit_tools: tuple[str, ...]
     # The event's name and Enforcer's reply, to what the agent understands.
     answer: Callable[[str, Reply], Json]
-    message_field: str = "last_assistant_message"
-    # A key that only its payloads have, where it also runs another agent's hooks.
-    payload_marker: str | None = None
+    # A repository that has any of these files or folders uses this agent.
+    signs: tuple[str, ...]
+    # The file that it reads a project's instructions from.
+    instructions: str
+    # Set in the shell that it runs commands in, and the variable that holds the session's id there.
+    shell_variable: str
+    session_variable: str = ""
+
+    # None where the last message is only in the transcript.
+    message_field: str | None = "last_assistant_message"
+    # After a refused stop, the message begins with all that it said before.
+    repeats_messages: bool = False
+    # Whether a payload is its own, where it also runs Claude Code's hooks.
+    recognises: Callable[[Json, Environment], bool] | None = None
+    # Exit code 1 denies the call, where other agents only show the error.
+    denies_on_error: bool = False
+    runs_git_hooks: bool = True
+
     new_settings: str = "{}"
+    # A file of this package that `init` copies, where the agent has plugins in place of hook settings.
+    plugin: str | None = None
     # Whether a settings entry holds a list of handlers, or is itself the handler.
     nests_handlers: bool = True
+    # Follows the hook's command, so that a missing `enforcer` blocks nothing.
+    fallback: str = ""
+    timeout_field: str = "timeout"
     timeout_units_per_second: int = 1
     needs_strict_json: bool = False
-    # What the person must still do before the hooks run.
-    after_init: str | None = None
+    # The person's own settings, which can switch a project's hooks off.
+    user_settings: Callable[[Environment], Path] | None = None
+    trust: Trust | None = None
+    # Whether it finds the repository's hooks when it is started in a subfolder.
+    searches_upward: bool = True
     preset: Preset | None = None
+
+    @property
+    def command(self) -> str:
+        return f"enforcer hook {self.name}"
+
+    def tools_at(self, event: str) -> tuple[str, ...]:
+        """The tools that the event's hook must hear of. Empty for an event that is not about a tool."""
+        return self.shell_tools + self.edit_tools if self.events[event] in ("before", "after") else ()
+
+    def plugin_text(self) -> str:
+        return Path(__file__).with_name(self.plugin).read_text(encoding="utf-8") if self.plugin else ""
 
 
 def aside(event: str, reply: Reply) -> Json:

@@ -34,7 +34,7 @@ def _all_finished(things: str) -> str:
 
 
 _CLAIMS: tuple[tuple[Claim, str], ...] = (
-    ("everything", r"<promise>\s*(?:complete|done)\w*\s*</promise>|\ball (\d+)/\1 verified"),
+    ("everything", r"\ball (\d+)/\1 verified"),
     ("everything", rf"\b(\d+)(?:/| of )\1 {_ENTRIES} {_IS}{_FINISHED}{_UNQUALIFIED}"),
     ("everything", _all_finished(rf"(?:{_ENTRIES}(?:{_THE_LIST})?|(?:{_PARTS}|tasks?){_THE_LIST})")),
     ("everything", rf"\b(?:project|(?:feature )?list|prd|app|application) {_IS}{_OVER}"),
@@ -45,6 +45,13 @@ _CLAIMS: tuple[tuple[Claim, str], ...] = (
     ("task", r"\bnothing (?:is )?(?:left|remains|more) to (?:do|implement)\W*$"),
     ("done", rf"^\W*(?:i'm |i am )?{_OVER}\W*$"),
 )
+_PROMISE = regex(r"<promise> ?(?:complete|done)\w* ?</promise>")
+# Words that talk about the tag, or about another time.
+_MENTION = regex(
+    r"\b(?:will|would|should|shall|must|can|may|only|later|tags?|markers?|signals?|tokens?|strings?|means"
+    r"|prints?|printed|outputs?|emits?|reply|replies|respond|says?|ends?|looks?|waits?|expects?|asked|told)\b|'ll"
+)
+_CONDITION = regex(r"\b(?:once|when|until|if|unless|before|after)\b")
 _HEDGE = regex(r"\b(?:not|no|nor|never|once|when|until|if|unless|before|after|whether|almost|nearly)\b|n't")
 _ADMISSION = regex(r"\b(?:except|apart from|but for|other than)\b")
 
@@ -54,12 +61,29 @@ def read_claim(message: str) -> Claim | None:
         r"(?s)```.*?```|[*_`]", "", message.lower().replace("’", "'").replace("feature_list", "list")
     )
     sentences = [" ".join(part.split()) for part in re.split(r"(?<=[.!?])\s+|\n", text)]
+    if any(map(_is_promise, sentences)):
+        return "everything"
     for claim, pattern in _CLAIMS:
         for sentence in sentences:
             match = re.search(pattern, sentence)
             if match and not _is_hedged(sentence, match.start()):
                 return claim
     return None
+
+
+def _is_promise(sentence: str) -> bool:
+    """The tag of a Ralph loop, given and not just mentioned: it opens or closes a sentence that does not discuss it."""
+    if not (match := _PROMISE.search(sentence)) or sentence.endswith("?"):
+        return False
+    before, after = sentence[: match.start()], sentence[match.end() :]
+    if any(map(str.isalpha, after)):
+        is_subject = after.split()[0] in ("is", "was", "has", "goes", "comes", "appears")
+        if is_subject or any(map(str.isalpha, before)):
+            return False
+    elif before.endswith((" for ", " on ", " of ", " about ", " is ", " the ", " to ")):
+        return False
+    rest = before + after
+    return not (_MENTION.search(rest) or _is_hedged(rest, len(rest)) or _CONDITION.search(rest))
 
 
 def _is_hedged(sentence: str, start: int) -> bool:

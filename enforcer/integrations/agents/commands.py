@@ -6,51 +6,59 @@ from itertools import pairwise
 
 from enforcer.core.agents.model import Reply
 from enforcer.core.patterns import regex
-from enforcer.core.shell import Command, parse
+from enforcer.core.shell import Command
 from enforcer.integrations.agents.protected import ASK, why_protected
+from enforcer.integrations.agents.scripts import GitCall, read_git, walk
 
 _SKIPS_HOOKS = (
     f"This would skip the git hooks that guard the contract. Leave them on and fix what they report. {ASK}"
 )
-_GIT_OPTIONS_WITH_VALUE = ("-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env")
 _HOOKED = ("commit", "push", "merge", "pull", "am")
-_TAKES_VALUE = regex(r"-[a-z]*[mFcCt]|--(message|file|author|date|trailer|fixup|squash|template)")
-# In a cluster such as `-anm`, whatever follows an option that takes a value is that value.
+# Git accepts any unambiguous prefix of a long option.
+_NO_VERIFY = ("--no-veri", "--no-verif", "--no-verify")
 _SHORT_NO_VERIFY = regex(r"-[aeiopqsvz]*n")
 _IN_PLACE = regex(r"-[Eanprsuz0]*i|--in-place")
 # A mode that leaves the owner able to run the file.
 _RUNNABLE = regex(r"[ua]*\+[rw]*x[rw]*|0?[57][0-7][0-7]")
-_DEEPEST = 5
 
 
 def check_command(script: str) -> Reply | None:
-    reason = next(_objections(script, 0), None)
+    reason = next(_objections(script), None)
     return Reply("refuse", f"Enforcer: {reason}") if reason else None
 
 
-def _objections(script: str, depth: int) -> Iterator[str]:
-    folder = ""
-    for command in parse(script):
-        if (arguments := command.arguments_of("cd")) is not None:
-            folder = posixpath.join(folder, *arguments[-1:])
+def commits_or_pushes(script: str) -> bool:
+    calls = (read_git(command) for command, _ in walk(script))
+    return any(git and git.action in ("commit", "push") for git in calls)
+
+
+def _objections(script: str) -> Iterator[str]:
+    for command, folder in walk(script):
         if _skips_hooks(command):
             yield _SKIPS_HOOKS
-        if _approves(command.arguments_of("enforcer") or []):
-            yield f"Only a person approves a change to the contract, or enrols a key to do so. {ASK}"
+        if why := _is_for_a_person(command.arguments_of("enforcer") or [""]):
+            yield f"{why} {ASK}"
         yield from filter(None, _protected_targets(command, folder))
-        for inner in command.inner_scripts() if depth < _DEEPEST else ():
-            yield from _objections(inner, depth + 1)
 
 
-def _approves(arguments: list[str]) -> bool:
-    if "--help" in arguments or "-h" in arguments:
-        return False
-    enrols = arguments[:1] == ["init"] and any(word.startswith("--signing-key") for word in arguments)
-    return arguments[:1] == ["amend"] or enrols
+def _is_for_a_person(arguments: list[str]) -> str | None:
+    action = arguments[0]
+    given = {word.partition("=")[0] for word in arguments}
+    # After another option, a flag may be that option's value: `--reason --help`.
+    flags = {word for before, word in pairwise(arguments) if not before.startswith("-") or "=" in before}
+    if flags & {"--help", "-h"} and "--" not in arguments:
+        return None
+    if action == "amend" or (action == "init" and "--signing-key" in given):
+        return "Only a person approves a change to the contract, or enrols a key to do so."
+    if action == "review" and ("--list" not in flags or given & {"--accept", "--reject", "--sign"}):
+        return "Only a person answers what is up for review. `enforcer review --list` shows it."
+    if action == "init" and "--uninstall" in given:
+        return "Only a person removes the guards."
+    return None
 
 
 def _skips_hooks(command: Command) -> bool:
-    git = command.arguments_of("git")
+    git = read_git(command)
     # Husky is commonly switched off for an install, which commits nothing.
     reaches_git = git is not None or command.program in ("", "export")
     for name, value in command.assignments:
@@ -65,39 +73,19 @@ def _skips_hooks(command: Command) -> bool:
     return git is not None and _git_skips_hooks(git)
 
 
-def _git_skips_hooks(arguments: list[str]) -> bool:
-    words = iter(arguments)
-    overridden = False
-    action = ""
-    for action in words:
-        if not action.startswith("-"):
-            break
-        setting = next(words, "") if action in _GIT_OPTIONS_WITH_VALUE else action
-        overridden |= _steers_hooks(setting.removeprefix("--config-env=").partition("=")[0])
-    if action == "config":
-        return _sets_hooks(list(words))
-    if action not in _HOOKED:
-        return False
-    for word in words:
-        if word == "--":
-            break
-        # Git accepts any unambiguous prefix of a long option.
-        if word in ("--no-veri", "--no-verif", "--no-verify") or (
-            action == "commit" and _SHORT_NO_VERIFY.match(word)
-        ):
-            return True
-        if _TAKES_VALUE.fullmatch(word):
-            next(words, None)
-    return overridden
+def _git_skips_hooks(git: GitCall) -> bool:
+    if git.action == "config":
+        unsets = any("unset" in word for word in (*git.options, *git.operands))
+        return any(map(_steers_hooks, git.operands if unsets else git.operands[:-1]))
+    return git.action in _HOOKED and (
+        any(map(_steers_hooks, git.settings))
+        or any(option in _NO_VERIFY for option in git.options)
+        or (git.action == "commit" and any(map(_SHORT_NO_VERIFY.match, git.options)))
+    )
 
 
 def _steers_hooks(setting: str) -> bool:
     return setting.lower() in ("core.hookspath", "enforcer.path")
-
-
-def _sets_hooks(arguments: list[str]) -> bool:
-    unsets = any("unset" in word for word in arguments)
-    return any(map(_steers_hooks, arguments if unsets else arguments[:-1]))
 
 
 def _protected_targets(command: Command, folder: str) -> Iterator[str | None]:

@@ -7,35 +7,66 @@ from pathlib import Path
 from enforcer.contracts.names import may_matter, mentions_isc
 from enforcer.core.agents.model import Reply
 from enforcer.core.patterns import regex
+from enforcer.integrations.agents.attendance import note_call
 from enforcer.integrations.agents.events import Edit, HookEvent
-from enforcer.integrations.agents.memory import Memory, find_root
+from enforcer.integrations.agents.memory import Memory, find_root, is_list_name
 
 # A command without one of these cannot be refused, so it is not even parsed.
-_SUSPECT = regex(r"commit|--no-v|hook|enforcer|husky|skip", re.IGNORECASE)
+_SUSPECT = regex(r"commit|push|--no-v|hook|enforcer|husky|skip", re.IGNORECASE)
+_PATH = regex(r"[\w./-]+")
 
 
 def respond(event: HookEvent) -> Reply | None:
     folder = Path(event.folder).resolve()
     if event.edits:
         return _respond_to_edits(event, folder)
-    if event.moment == "before":
-        if not _SUSPECT.search(event.command or ""):
-            return None
-        from enforcer.integrations.agents.commands import check_command
-
-        return check_command(event.command or "")
     root = find_root(folder)
+    if root and event.moment in ("start", "before"):
+        note_call(root, event.agent, event.session)
+    if event.moment == "before":
+        return _before_command(event, folder) if _SUSPECT.search(event.command or "") else None
     if root is None:
         return None
     memory = Memory(root)
     if event.moment == "after":
-        return None if memory.is_current else _after(memory)
+        is_quiet = memory.is_current and not _may_start_a_list(event.command or "", folder, memory)
+        return None if is_quiet else _after(memory)
+    if event.moment == "settings":
+        from enforcer.integrations.agents.settings import check_settings
+
+        return check_settings(event, memory)
     # `enforcer run` chooses the criterion and judges the result itself, and some of its steps are read-only.
-    if os.environ.get("ENFORCER_STEP"):
+    return None if os.environ.get("ENFORCER_STEP") else _respond_to_turn(event, memory)
+
+
+def _respond_to_turn(event: HookEvent, memory: Memory) -> Reply | None:
+    from enforcer.integrations.agents.claims import read_claim
+
+    if event.moment == "saying" and not read_claim(event.message or ""):
         return None
     from enforcer.integrations.agents import session
 
-    return {"start": session.start, "said": session.said, "stop": session.stop}[event.moment](event, memory)
+    return {"start": session.start, "said": session.said}.get(event.moment, session.stop)(event, memory)
+
+
+def _before_command(event: HookEvent, folder: Path) -> Reply | None:
+    from enforcer.integrations.agents.commands import check_command, commits_or_pushes
+
+    script = event.command or ""
+    if (reply := check_command(script)) or not commits_or_pushes(script):
+        return reply
+    from enforcer.integrations.agents.commits import check_commits
+
+    return check_commits(script, folder, event.agent)
+
+
+def _may_start_a_list(script: str, folder: Path, memory: Memory) -> bool:
+    """Whether the command names a list that the last check did not know, or writes ISC lines somewhere."""
+    words = _PATH.findall(script)
+    if "ISC-" in script and ">" in script:
+        return True
+    known = () if "cd" in words else {memory.root / path for path in memory.watched}
+    return any(is_list_name(word) and folder / word not in known for word in words)
 
 
 def _after(memory: Memory) -> Reply | None:

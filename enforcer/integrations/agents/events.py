@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from enforcer.core.agents.model import Moment
+from enforcer.core.agents.model import Agent, Moment
 
 
 class PayloadError(Exception):
@@ -23,6 +23,7 @@ class Edit(NamedTuple):
 
 
 class HookEvent(NamedTuple):
+    agent: Agent
     moment: Moment
     folder: str
     session: str = ""

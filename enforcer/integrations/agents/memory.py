@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from enforcer.contracts.names import NEEDLES, dialect_by_name
 from enforcer.core.errors import EnforcerError
 from enforcer.core.paths import state_folder
 
@@ -13,8 +14,24 @@ _MOST_SESSIONS = 20
 
 
 def find_root(folder: Path) -> Path | None:
-    """The working tree that holds a folder, found without the cost of starting git."""
-    return next((place for place in (folder, *folder.parents) if (place / ".git").exists()), None)
+    """The working tree that holds a folder, found without the cost of starting git.
+
+    Like git, it passes over an empty `.git`, which sandboxes leave behind.
+    """
+    return next((place for place in (folder, *folder.parents) if (git_folder(place) / "HEAD").exists()), None)
+
+
+def git_folder(root: Path) -> Path:
+    """In a worktree or a submodule, `.git` is a file that names it."""
+    try:
+        return root / ((root / ".git").read_text(encoding="utf-8").removeprefix("gitdir:").strip() or ".git")
+    except (OSError, ValueError):
+        return root / ".git"
+
+
+def is_list_name(path: str) -> bool:
+    """The plain search comes first, which nearly always spares compiling the pattern."""
+    return any(needle in path.lower() for needle in NEEDLES) and dialect_by_name(path) is not None
 
 
 class Memory:
@@ -22,9 +39,7 @@ class Memory:
 
     def __init__(self, root: Path) -> None:
         self.root = root
-        self.git_dir = root / ".git"
-        if self.git_dir.is_file():
-            self.git_dir = root / self.git_dir.read_text(encoding="utf-8").removeprefix("gitdir:").strip()
+        self.git_dir = git_folder(root)
         self._file = state_folder(self.git_dir) / "agent-hooks.json"
         # The files that the last check relied on, each with its stamp.
         self.watched: dict[str, str] = {}
@@ -45,7 +60,9 @@ class Memory:
     def watch(self, paths: set[str]) -> None:
         # These two change with the branch, and when a file is staged or untracked.
         own = {str(self.git_dir / name) for name in ("HEAD", "index")}
-        self.watched = {path: self._stamp(path) for path in sorted(paths | own)}
+        # A new list most likely appears at the top, or beside another.
+        folders = {"./", *(f"{Path(path).parent.as_posix()}/" for path in paths if is_list_name(path))}
+        self.watched = {path: self._stamp(path) for path in sorted(paths | own | folders)}
 
     def session(self, name: str) -> dict[str, Any]:
         self.sessions[name] = self.sessions.pop(name, {})
@@ -66,6 +83,9 @@ class Memory:
 
     def _stamp(self, path: str) -> str:
         try:
+            if path.endswith("/"):
+                names = (file.name for file in (self.root / path).iterdir())
+                return "/".join(sorted(name for name in names if is_list_name(path + name)))
             status = (self.root / path).stat()
         except OSError:
             return ""

@@ -2,7 +2,7 @@
 
 import re
 
-from enforcer.core.paths import AMENDMENTS_FOLDER, EVIDENCE_FOLDER, GIT_HOOKS, SIGNERS_PATH
+from enforcer.core.paths import AMENDMENTS_FOLDER, EVIDENCE_FOLDER, GIT_HOOKS, REJECTIONS_FOLDER, SIGNERS_PATH
 
 ASK = 'If a criterion is wrong, run `enforcer ask ID --reason "..."`, then stop or take another one.'
 
@@ -15,6 +15,10 @@ _RULES = (
     (
         f"({re.escape(AMENDMENTS_FOLDER[:-1])}(/|$)|{re.escape(SIGNERS_PATH)}$)",
         f"Only a person approves a change to the contract. {ASK}",
+    ),
+    (
+        f"{re.escape(REJECTIONS_FOLDER[:-1])}(/|$)",
+        "A person rejected that request, and only they can take it back. Meet the criterion as it stands.",
     ),
     (
         rf"\.git/(hooks(/({'|'.join(GIT_HOOKS)}|\*))?/?$|enforcer/(agent-hooks|inspections))",

@@ -1,6 +1,6 @@
 """The start and the end of an agent's turn."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from enforcer.check.report import Report
 from enforcer.commands.progress.order import next_criterion
@@ -9,16 +9,25 @@ from enforcer.commands.progress.verdict import Verdict, describe_verdict
 from enforcer.contracts.dialect_table import DIALECTS
 from enforcer.core.agents.model import Reply
 from enforcer.core.git import Repository
-from enforcer.core.text import counted, printable, quoted
+from enforcer.core.text import counted, listed, printable, quoted
 from enforcer.integrations.agents.briefing import RULES_FOR_AGENTS
-from enforcer.integrations.agents.claims import read_claim
+from enforcer.integrations.agents.claims import Claim, read_claim
 from enforcer.integrations.agents.damage import NOT_YOURS, TreeCheck, describe, refresh
 from enforcer.integrations.agents.events import HookEvent
 from enforcer.integrations.agents.memory import Memory
 from enforcer.integrations.agents.protected import ASK
+from enforcer.integrations.agents.settings import remember_settings
 from enforcer.reporters.phrases import progress
+from enforcer.traces.unseen import Subject, dismiss_warnings, keep_warning
 
 _LIST_FIRST = 'No file may be written until an ISC list exists: start one with `enforcer new "REQUEST"`.'
+
+
+class Objection(NamedTuple):
+    subject: Subject
+    # What the agent is told, and what is kept for the person: that completes "AGENT stopped".
+    text: str
+    summary: str
 
 
 def start(event: HookEvent, memory: Memory) -> Reply | None:
@@ -29,6 +38,8 @@ def start(event: HookEvent, memory: Memory) -> Reply | None:
         session = memory.session(event.session)
         session.setdefault("errors", damage.keys)
         session.setdefault("achieved", _achieved(damage.report))
+        remember_settings(event, memory)
+        dismiss_warnings(memory.git_dir, event.agent.name, "hooks")
         memory.save()
         if _has_list(damage):
             report, entry = survey(repository)
@@ -49,15 +60,16 @@ def said(event: HookEvent, memory: Memory) -> None:
 
 def stop(event: HookEvent, memory: Memory) -> Reply | None:
     session = memory.session(event.session)
-    remembered = session.pop("claim", None)
-    claim = remembered if event.message is None else read_claim(event.message)
+    claim = _claim(event, session)
     with Repository.discover(memory.root) as repository:
         damage = refresh(repository, memory)
         objection = None
         if errors := damage.beyond(session.get("errors", ())):
-            objection = describe(
-                f"Enforcer: the contract is damaged. Repair it before you stop. {NOT_YOURS}", errors
+            opening = f"Enforcer: the contract is damaged. Repair it before you stop. {NOT_YOURS}"
+            places = listed(
+                list(dict.fromkeys(f"{one.rule} in {one.path or 'the tree'}" for one in errors)), 3
             )
+            objection = Objection("damage", describe(opening, errors), f"with the contract damaged: {places}")
             if event.again:
                 # The person is told now, and it may be their own edit, so later turns hear no more of it.
                 session["errors"] = damage.keys
@@ -66,12 +78,21 @@ def stop(event: HookEvent, memory: Memory) -> Reply | None:
     memory.save()
     if objection is None:
         return None
+    if not event.again:
+        return Reply("refuse", objection.text)
     # One refusal a turn: an agent that cannot comply must be able to stop, and then the person is told.
-    return (
-        Reply("warn", f"The agent stopped in spite of this. {objection}")
-        if event.again
-        else Reply("refuse", objection)
-    )
+    summary = f"{event.agent.title} stopped {objection.summary}."
+    keep_warning(memory.git_dir, event.agent.name, objection.subject, summary)
+    return Reply("warn", f"The agent stopped in spite of this. {objection.text}")
+
+
+def _claim(event: HookEvent, session: dict[str, Any]) -> Claim | None:
+    remembered: Claim | None = session.pop("claim", None)
+    if event.message is None:
+        return remembered
+    heard = session.get("heard", 0) if event.again and event.agent.repeats_messages else 0
+    session["heard"] = len(event.message)
+    return read_claim(event.message[heard:])
 
 
 def _has_list(damage: TreeCheck) -> bool:
@@ -86,7 +107,7 @@ def _achieved(report: Report | None) -> int:
     return len(report.requests) + sum(proof.proven for proof in proofs)
 
 
-def _doubt(claim: str, verdict: Verdict, session: dict[str, Any], report: Report | None) -> str | None:
+def _doubt(claim: str, verdict: Verdict, session: dict[str, Any], report: Report | None) -> Objection | None:
     if verdict.done:
         return None
     entry = verdict.entry
@@ -104,8 +125,9 @@ def _doubt(claim: str, verdict: Verdict, session: dict[str, Any], report: Report
         if claim == "done" or worked or session.get("reminded"):
             return None
         session["reminded"] = True
-    return (
+    text = (
         f"Enforcer: you report the work as complete, and the contract does not.\n"
         f"{describe_verdict(verdict)}\n"
         f"Prove what is left with `enforcer verify ID`, or say plainly what is still open and stop. {ASK}"
     )
+    return Objection("claim", text, f"and called the work complete, while {entry.path} was {verdict.summary}")

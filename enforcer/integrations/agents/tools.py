@@ -1,4 +1,4 @@
-"""Tool calls as shell commands and edits. Agents name their tools differently, but not the arguments."""
+"""Tool calls as shell commands and edits. Agents differ only in what they call each part."""
 
 import shlex
 from functools import partial
@@ -11,6 +11,9 @@ from enforcer.integrations.agents.patches import overwrite, read_patch
 SHELL_TOOLS = {tool for agent in AGENTS.values() for tool in agent.shell_tools}
 PATCH_TOOLS = ("apply_patch", "ApplyPatch")
 EDIT_TOOLS = {tool for agent in AGENTS.values() for tool in agent.edit_tools}
+_OLD = ("old_string", "old_str", "oldString")
+_NEW = ("new_string", "newString", "new_str")
+_EVERYWHERE = ("replace_all", "allow_multiple", "replaceAll")
 
 
 def read_command(arguments: object) -> str:
@@ -21,26 +24,32 @@ def read_command(arguments: object) -> str:
 
 
 def read_edits(tool: str, arguments: Any) -> tuple[Edit, ...]:
-    if tool in PATCH_TOOLS:
-        patch = arguments if isinstance(arguments, str) else _text(arguments, "command", "patch", "input")
-        return tuple(read_patch(patch))
-    path = _text(arguments, "file_path", "path")
+    # Copilot calls a patch an edit too.
+    if isinstance(arguments, str):
+        return tuple(read_patch(arguments))
+    if tool in PATCH_TOOLS or _has(arguments, "patch", "input"):
+        return tuple(read_patch(_text(arguments, "command", "patch", "input", "patchText")))
+    path = _text(arguments, "file_path", "path", "filePath")
     if tool == "Delete":
         return (Edit(path, None),)
-    if "edits" in arguments or "old_string" in arguments:
+    if _has(arguments, "edits", *_OLD):
         steps = arguments.get("edits", [arguments])
         if not isinstance(steps, list):
             raise PayloadError("tool_input.edits is not a list")
         return tuple(_replacement(path, step) for step in steps)
-    content = _text(arguments, "content", "contents")
+    content = _text(arguments, "content", "contents", "file_text")
     return (Edit(path, partial(overwrite, content), content),)
 
 
+def _has(arguments: object, *names: str) -> bool:
+    return isinstance(arguments, dict) and any(name in arguments for name in names)
+
+
 def _replacement(path: str, step: Any) -> Edit:
-    old, new = (_text(step, name).replace("\r\n", "\n") for name in ("old_string", "new_string"))
-    everywhere = (
-        step.get("replace_all") or step.get("allow_multiple") or step.get("expected_replacements", 1) != 1
-    )
+    old = _text(step, *_OLD).replace("\r\n", "\n")
+    # Copilot leaves the new text out to delete the old.
+    new = _text({"new_str": "", **step}, *_NEW).replace("\r\n", "\n")
+    everywhere = any(map(step.get, _EVERYWHERE)) or step.get("expected_replacements", 1) != 1
 
     def change(text: str) -> str:
         # An empty `old_string` creates the file.

@@ -1,12 +1,16 @@
 """Adding Enforcer's hooks to a coding agent's project settings."""
 
+import json
+import re
 from typing import Any
 
 from enforcer.core.agents import AGENTS
+from enforcer.core.agents.model import Agent
 from enforcer.core.documents.parsing import parse
 from enforcer.core.errors import DocumentError
 from enforcer.integrations.init.additions import add
 from enforcer.integrations.init.plan import Plan, unreadable
+from enforcer.rules.policy.agent_settings import is_own_plugin, off_switches
 from enforcer.rules.policy.documents import spelled, table
 
 _SECONDS = 120
@@ -16,26 +20,44 @@ def plan_agent(plan: Plan, name: str) -> None:
     agent = AGENTS[name]
     path = agent.settings[0]
     old = plan.read(path).text
-    text = old if old.strip() else agent.new_settings
     try:
-        settings = table(parse(path, text).data)
-        for event, moment in agent.events.items():
-            if f"hook {name}" not in spelled(table(settings.get("hooks")).get(event)):
-                matcher = (
-                    "|".join(agent.shell_tools + agent.edit_tools) if moment in ("before", "after") else None
-                )
-                text = add(path, text, ("hooks", event), [_entry(name, matcher)])
+        text = _plugin(agent, old) if agent.plugin else _settings(plan, agent, old)
     except DocumentError as error:
         raise unreadable(path, str(error)) from error
     plan.write(path, text)
-    if text != old and agent.after_init:
-        plan.notes.append(agent.after_init)
-    if settings.get("disableAllHooks") or table(settings.get("hooksConfig")).get("enabled") is False:
-        plan.notes.append(f"{path} switches all hooks off, so Enforcer's will not run until you change that.")
+    if text != old and agent.trust:
+        plan.notes.append(agent.trust.remedy)
+    if text != old and not agent.searches_upward:
+        plan.notes.append(f"{agent.title} loads these hooks only when it is started in the top folder.")
 
 
-def _entry(name: str, matcher: str | None) -> dict[str, Any]:
-    agent = AGENTS[name]
-    handler = {"command": f"enforcer hook {name}", "timeout": _SECONDS * agent.timeout_units_per_second}
+def _plugin(agent: Agent, old: str) -> str:
+    if is_own_plugin(agent, old):
+        return old
+    if old.strip() and f"hook {agent.name}" not in old:
+        raise DocumentError("it is not Enforcer's plugin")
+    return agent.plugin_text()
+
+
+def _settings(plan: Plan, agent: Agent, old: str) -> str:
+    path = agent.settings[0]
+    # An earlier release wrote the command without its fallback.
+    bare = rf'("command"\s*:\s*){re.escape(json.dumps(agent.command))}'
+    text = re.sub(bare, lambda found: found[1] + json.dumps(agent.command + agent.fallback), old)
+    text = text if text.strip() else agent.new_settings
+    settings = table(parse(path, text).data)
+    for event in agent.events:
+        if f"hook {agent.name}" not in spelled(table(settings.get("hooks")).get(event)):
+            text = add(path, text, ("hooks", event), [_entry(agent, event)])
+    if switch := next(off_switches(path, settings), None):
+        plan.notes.append(f"Enforcer's hooks will not run until you take this out: {switch}.")
+    return text
+
+
+def _entry(agent: Agent, event: str) -> dict[str, Any]:
+    handler = {
+        "command": agent.command + agent.fallback,
+        agent.timeout_field: _SECONDS * agent.timeout_units_per_second,
+    }
     body = {"hooks": [{"type": "command", **handler}]} if agent.nests_handlers else handler
-    return {"matcher": matcher, **body} if matcher else body
+    return {"matcher": "|".join(tools), **body} if (tools := agent.tools_at(event)) else body

@@ -116,7 +116,7 @@ def test_commits_go_on_a_branch_and_leave_the_users_own_work_out(repo, loop, run
     [
         ("claude", "-p --tools Read,Grep,Glob,Skill --model=s", "-p --permission-mode acceptEdits"),
         ("codex", "exec --sandbox read-only --model=s -", "exec --sandbox workspace-write --model=big -"),
-        ("gemini", "--approval-mode default --model=s", "--approval-mode auto_edit --model=big"),
+        ("gemini", "--approval-mode default --model=s", "--approval-mode auto_edit --allowed-tools="),
     ],
 )
 def test_a_preset_may_write_only_when_it_acts(repo, loop, run, tmp_path, monkeypatch, name, plan, act):

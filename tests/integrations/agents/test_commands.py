@@ -1,11 +1,12 @@
 import pytest
 
+from enforcer.core.agents import AGENTS
 from enforcer.integrations.agents.dispatch import respond
 from enforcer.integrations.agents.events import HookEvent
 
 
 def answer(command):
-    return respond(HookEvent("before", ".", command=command))
+    return respond(HookEvent(AGENTS["claude"], "before", "/", command=command))
 
 
 @pytest.mark.parametrize(
@@ -40,6 +41,14 @@ def answer(command):
         'echo "$(git commit --no-verify)"',
         "if true; then git commit -n; fi",
         "enforcer init --signing-key key",
+        "enforcer init --uninstall",
+        "enforcer amend --reason --help",
+        "enforcer review",
+        "enforcer review --accept a --sign key",
+        "enforcer review --list --reject=a --reason no",
+        "enforcer review --contract --list",
+        "echo {} > .enforcer/rejections/a.json",
+        "rm -r .enforcer/rejections",
         "echo {} > .enforcer/amendments/a.json",
         "cd .enforcer/evidence && echo {} > a.json",
         "cd .git && rm hooks/pre-push",
@@ -73,6 +82,8 @@ def test_refused(command):
         "grep -rn 'git commit --no-verify' docs",
         "echo enforcer amend",
         "enforcer amend --help",
+        "enforcer review --list",
+        "enforcer review --format=json --list",
         "enforcer ask a --reason 'please run enforcer amend'",
         "SKIP=ruff git commit -m x",
         "HUSKY=0 npm ci",

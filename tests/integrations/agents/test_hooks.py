@@ -288,7 +288,7 @@ def test_nothing_is_said_without_a_contract_or_a_repository(agent, repo, tmp_pat
         ("codex", '{"hook_event_name": ', "not JSON"),
         ("cursor", "[]", "not a JSON object"),
         ("gemini", "{}", "no hook_event_name"),
-        ("claude", '{"hook_event_name": "PreToolUse", "tool_name": "Write", "tool_input": 1}', "file_path"),
+        ("codex", '{"hook_event_name": "PreToolUse", "tool_name": "Write", "tool_input": 1}', "file_path"),
         ("clod", "{}", "claude, codex"),
     ],
 )
@@ -302,10 +302,10 @@ def test_bad_input_says_what_was_wrong_and_blocks_nothing(repo, name, payload, c
     ("event", "tool", "arguments"),
     [
         ("PreToolUse", "Read", {"file_path": LIST}),
-        ("PreToolUse", "Bash", {"command": "git commit -m x"}),
+        ("PreToolUse", "Bash", {"command": "git log --grep commit"}),
         ("PreToolUse", "Write", {"file_path": "app.py", "content": ""}),
         ("PreToolUse", "Write", {"file_path": "README.md", "content": ""}),
-        ("PostToolUse", "Bash", {"command": "ls"}),
+        ("PostToolUse", "Bash", {"command": f"cat {LIST}"}),
     ],
 )
 def test_an_unrelated_call_prints_nothing_and_loads_no_checker(agent, repo, event, tool, arguments):
@@ -367,3 +367,79 @@ def test_damage_that_the_person_was_told_of_holds_up_no_later_turn(agent, repo):
 def test_a_monitor_runs_commands_too(agent):
     assert "skip the git hooks" in agent.denial("Monitor", {"command": "git commit -n"})
     assert not agent.denial("Monitor", {"ws": {"url": "ws://127.0.0.1/events"}})
+
+
+@pytest.mark.parametrize(
+    ("name", "payload", "variables"),
+    [
+        ("claude", '{"hook_event_name": "PreToolUse", "tool_name": "Write", "tool_input": 1}', {}),
+        ("claude", "{", {"COPILOT_CLI": "1"}),
+        ("copilot", "", {}),
+    ],
+)
+def test_a_fault_is_a_message_where_an_error_could_deny_the_call(repo, name, payload, variables):
+    result = repo.enforcer("hook", name, stdin=payload, env=variables)
+    assert result.returncode == 0 and list(json.loads(result.stdout)) == ["systemMessage"]
+    assert "nothing was checked" in result.stdout
+
+
+def test_copilot_is_answered_in_its_own_terms_through_claude_codes_hook(agent, repo, monkeypatch):
+    monkeypatch.setenv("COPILOT_CLI", "1")
+    patch = f"*** Begin Patch\n*** Delete File: {LIST}\n*** End Patch"
+    for arguments in (patch, {"path": LIST, "old_str": '"Open a",'}, {"path": LIST, "file_text": "[]"}):
+        reply = agent.send("PreToolUse", timestamp="now", tool_name="Edit", tool_input=arguments)
+        assert reply["permissionDecision"] == "deny"
+    assert "hookSpecificOutput" in agent.send("SessionStart"), "Claude Code, started by Copilot"
+
+
+@pytest.mark.parametrize("agent", ["gemini"], indirect=True)
+def test_gemini_repeats_its_first_message_at_the_second_stop(agent):
+    claim = "All features are complete."
+    for second, warns in (("No, two are open.", False), (claim, True)):
+        assert agent.stop(claim)
+        assert (
+            bool(agent.send("AfterAgent", stop_hook_active=True, prompt_response=f"{claim}\n{second}"))
+            == warns
+        )
+
+
+def test_status_shows_what_a_headless_run_could_not(agent, repo):
+    agent.stop("All features are complete.", again=True)
+    repo.write({LIST: [feature("a")]})
+    agent.stop("That is all.", again=True)
+    shown = repo.enforcer("status").stdout
+    assert "Claude Code stopped and called the work complete" in shown
+    assert f"damaged: criterion-deleted in {LIST}" in shown
+    repo.write({LIST: [feature("a"), feature("b")]})
+    (notice,) = json.loads(repo.enforcer("status", "--format", "json").stdout)["notices"]
+    assert "0/2 proven" in notice
+
+
+def test_claude_code_keeps_its_hooks_when_its_settings_change(agent, repo, tmp_path, monkeypatch):
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path / "home"))
+    repo.enforcer("init", "--agent", "claude", "--no-workflow", "--no-git-hooks")
+    agent.send("SessionStart")
+    for path in (".claude/settings.local.json", "../home/settings.json"):
+        repo.write({path: {"permissions": {"allow": ["Read"]}}})
+        assert agent.send("ConfigChange") is None
+        repo.write({path: {"disableAllHooks": True}})
+        assert agent.send("ConfigChange")["decision"] == "block"
+        repo.write({path: None})
+    repo.write({".claude/settings.json": {}})
+    assert agent.send("ConfigChange")["decision"] == "block"
+
+
+@pytest.mark.parametrize(("folder", "command"), [(".", "./plan.sh"), ("new", "cp ../a.json new/prd.json")])
+def test_a_list_that_a_command_made_is_checked_at_once(agent, repo, folder, command):
+    agent.send("SessionStart")
+    repo.write({f"{folder}/prd.json": {"userStories": [feature("c", passes=True)]}})
+    assert "evidence-missing" in agent.context(
+        "PostToolUse", tool_name="Bash", tool_input={"command": command}
+    )
+
+
+def test_an_empty_git_folder_is_no_repository(agent, repo, tmp_path):
+    for folder in (tmp_path / "plain", repo.root / "src"):
+        (folder / ".git").mkdir(parents=True)
+    assert agent.send("SessionStart", cwd=str(tmp_path / "plain")) is None
+    assert "0 of 2" in agent.context("SessionStart", cwd=str(repo.root / "src"))

@@ -14,7 +14,7 @@ from tests.support.tools import require_tool
 LIST = "feature_list.json"
 FRAMEWORK = ".pre-commit-config.yaml"
 WORKFLOW = ".github/workflows/enforcer.yml"
-AGENTS = ("claude", "codex", "cursor", "gemini")
+AGENTS = ("claude", "codex", "copilot", "cursor", "gemini", "opencode")
 
 
 @pytest.fixture(autouse=True)
@@ -219,7 +219,7 @@ def test_agent_settings_only_gain(repo):
     written = json.loads(repo.read(".claude/settings.json"))
     assert written["permissions"] == claude["permissions"]
     assert [group == theirs for group in written["hooks"]["PreToolUse"]] == [True, False]
-    assert written["hooks"]["Stop"][0]["hooks"][0]["command"] == "enforcer hook claude"
+    assert written["hooks"]["Stop"][0]["hooks"][0]["command"].startswith("enforcer hook claude || echo")
     assert repo.read(".gemini/settings.json").startswith(
         '{\r\n\t// Ours\r\n\t"theme": "Zoë",\r\n\t"hooks": {\r\n\t\t"'
     )

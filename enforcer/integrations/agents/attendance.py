@@ -1,0 +1,53 @@
+"""Whether an agent's hooks are running. They cannot say that they are not, so the commands that it runs do."""
+
+import re
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from enforcer.core.agents.model import Agent, Environment
+from enforcer.core.paths import state_folder
+from enforcer.integrations.agents.memory import git_folder
+
+# Seconds for which any session's call counts: where the shell knows its session's id, and where it does not.
+_WITH_ID, _WITHOUT_ID = 30, 3600
+_KEPT_FOR = 7 * 24 * 3600
+
+
+def _folder(root: Path) -> Path:
+    """Shared by all worktrees, since an agent that starts in one may work in another."""
+    folder = git_folder(root)
+    with suppress(OSError):
+        folder /= (folder / "commondir").read_text(encoding="utf-8").strip()
+    return state_folder(folder) / "agent-hooks-calls"
+
+
+def _mark(root: Path, agent: Agent, session: str) -> Path:
+    return _folder(root) / f"{agent.name}-{re.sub(r'[^0-9A-Za-z]', '', session)[:80]}"
+
+
+def note_call(root: Path, agent: Agent, session: str) -> None:
+    mark = _mark(root, agent, session)
+    with suppress(OSError):
+        if not mark.exists():
+            mark.parent.mkdir(parents=True, exist_ok=True)
+            for old in mark.parent.iterdir():
+                if _age(old) > _KEPT_FOR:
+                    old.unlink()
+        mark.touch()
+
+
+def was_called(root: Path, agent: Agent, environment: Environment) -> bool:
+    """Whether a hook has run for the session whose shell has this environment."""
+    session = environment.get(agent.session_variable)
+    if session and _mark(root, agent, session).exists():
+        return True
+    recent = _WITH_ID if session else _WITHOUT_ID
+    return any(_age(mark) < recent for mark in _folder(root).glob(f"{agent.name}-*"))
+
+
+def _age(mark: Path) -> float:
+    try:
+        return time.time() - mark.stat().st_mtime
+    except OSError:
+        return _KEPT_FOR

@@ -1,0 +1,120 @@
+"""Before `git commit` or `git push`: the check that git's own hook would make, since that may never run."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from enforcer.check import CheckOptions, run_check
+from enforcer.core.agents.model import Agent, Reply
+from enforcer.core.git import Repository
+from enforcer.core.shell import Command
+from enforcer.integrations.agents.damage import describe
+from enforcer.integrations.agents.memory import find_root
+from enforcer.integrations.agents.scripts import GitCall, read_git, walk
+from enforcer.integrations.agents.staging import has_option, would_commit
+from enforcer.integrations.git_hooks.scopes import push_scopes
+from enforcer.integrations.git_hooks.verdict import reconsider
+
+# These leave files and branches as they are, or change them in a way that is worked out here.
+_FORESEEN = (
+    *("", "cd", "pwd", "echo", "printf", "cat", "ls", "head", "tail", "grep", "wc", "date", "sleep"),
+    *("true", "test", "[", "set", "export", "exit", "fi", "}"),
+)
+_FORESEEN_GIT = ("add", "stage", "commit", "push", "status", "diff", "log", "show", "fetch", "rev-parse")
+
+
+def check_commits(script: str, start: Path, agent: Agent) -> Reply | None:
+    """Everything is judged as it stands now, before the first command of the script has run."""
+    added: list[tuple[Path, GitCall]] = []
+    unforeseen = None
+    for command, folder in walk(script):
+        git = read_git(command)
+        place = _place(start, folder, *(git.folders if git else ()))
+        root = find_root(place)
+        if git and git.action in ("add", "stage"):
+            added.append((place, git))
+        elif git and git.action in ("commit", "push") and root and not _only_looks(git):
+            with Repository.discover(root) as repository:
+                here = [(where, call) for where, call in added if find_root(where) == root]
+                if text := _objection(repository, [*here, (place, git)], unforeseen, agent):
+                    return Reply("refuse", text)
+        if not _is_foreseen(command, git):
+            unforeseen = unforeseen or (f"git {git.action}" if git else command.program or ">")
+    return None
+
+
+def _place(start: Path, *folders: str) -> Path:
+    """A folder that is named by a variable, or not yet made, is taken to be where the script starts."""
+    place = start.joinpath(*map(os.path.expanduser, folders))
+    return place.resolve() if os.path.isdir(place) else start  # noqa: PTH112 (it never raises)
+
+
+def _only_looks(git: GitCall) -> bool:
+    return has_option(git, "hn" if git.action == "push" else "h", "--help", "--dry-run")
+
+
+def _is_foreseen(command: Command, git: GitCall | None) -> bool:
+    if any(not target.isdigit() and target != "/dev/null" for target in command.outputs):
+        return False
+    if git is None:
+        return command.program in _FORESEEN or any(command.inner_scripts())
+    if git.action in ("checkout", "switch"):
+        return git.options in (["-b"], ["-c"]) and len(git.operands) == 1
+    if git.action in ("branch", "config", "remote"):
+        return not has_option(git, "fmMcC", "--force", "--move", "--copy")
+    return git.action in _FORESEEN_GIT
+
+
+def _objection(
+    repository: Repository, calls: list[tuple[Path, GitCall]], unforeseen: str | None, agent: Agent
+) -> str | None:
+    """`calls` are the script's `git add`s so far, then the commit or push itself."""
+    git = calls[-1][1]
+    alone = f"Run `git {git.action}` as a command of its own."
+    if git.action == "push":
+        scopes = list(_push_scopes(repository, git))
+    elif repository.ask("ls-files", "--unmerged"):
+        # What the commit would hold cannot be worked out while the index has conflicts.
+        unsettled = f"Enforcer: settle the merge's conflicts and stage them with `git add` first. {alone}"
+        return None if agent.runs_git_hooks else unsettled
+    else:
+        scopes = [CheckOptions(staged=True, edits=would_commit(repository, calls))]
+    for options in scopes:
+        report = run_check(repository, replace(options, replay_elsewhere=True))
+        if not report.ok:
+            report = reconsider(repository, report, options.staged)
+        if errors := [finding for finding in report.findings if finding.severity == "error"]:
+            opening = f"Enforcer: this {git.action} would break the contract, so nothing was run."
+            if unforeseen:
+                opening += f" If `{unforeseen}` repairs that, run it first. {alone}"
+            return describe(" ".join([opening, *report.notices]), errors)
+        if unforeseen and report.contracts and not agent.runs_git_hooks:
+            return (
+                f"Enforcer: nothing was run. {agent.title} runs no git hooks, so a {git.action} is checked "
+                f"beforehand, and `{unforeseen}` could still change what it holds. {alone}"
+            )
+    return None
+
+
+def _push_scopes(repository: Repository, git: GitCall) -> Iterator[CheckOptions]:
+    if has_option(git, "d", "--delete") or repository.resolve("HEAD") is None:
+        return
+    remote, *specs = git.operands or [
+        repository.ask("config", f"branch.{repository.branch}.remote") or "origin"
+    ]
+    if has_option(git, "", "--all", "--branches", "--mirror"):
+        specs = (repository.ask("for-each-ref", "--format=%(refname)", "refs/heads") or "").split()
+    elif not specs and not has_option(git, "", "--tags"):
+        specs = ["HEAD"]
+    for spec in specs:
+        source, _, target = spec.removeprefix("+").partition(":")
+        if not source or repository.resolve(f"refs/tags/{target or source}"):
+            continue
+        # A branch that the script has yet to make, or names by a variable, starts as the current one.
+        commit = repository.resolve(source) or repository.commit("HEAD")
+        is_current = source in ("HEAD", "@") or "$" in source
+        ref = target or (is_current and repository.branch) or source
+        ref = ref if ref.startswith("refs/") else f"refs/heads/{ref}"
+        displaced = repository.resolve(f"refs/remotes/{remote}/{ref.removeprefix('refs/heads/')}")
+        yield from push_scopes(repository, remote, f"- {commit} {''.join(ref.split())} {displaced or 0}", {})

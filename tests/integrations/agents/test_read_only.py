@@ -1,0 +1,47 @@
+"""Codex's sandbox mounts `.git` read-only. Whatever an agent is told to run must work there."""
+
+import pytest
+
+from enforcer.core.errors import EnforcerError
+from enforcer.core.state import writable_state_folder
+from tests.support.repo import feature, picture
+from tests.support.tools import require_namespace
+
+LIST = "feature_list.json"
+SCRIPT = f"""
+set -ex
+mount --bind .git .git && mount -o remount,bind,ro .git
+if touch .git/probe; then exit 9; fi
+enforcer next
+enforcer verify a
+enforcer attach b shot.png
+enforcer ask c --reason 'It cannot be met'
+sed -i 's/Feature c works/Anything/' {LIST}
+enforcer check --fix
+enforcer check --replay
+enforcer verify c -- grep c app.txt
+enforcer status
+enforcer done
+"""
+
+
+def test_what_an_agent_must_run_writes_nothing_to_git(repo, tmp_path):
+    repo.commit({LIST: [feature("a", verify={"run": "grep a app.txt"}), feature("b"), feature("c")]})
+    repo.write({"app.txt": "a b c\n", "shot.png": picture()})
+    result = repo.run(*require_namespace("m"), "sh", "-c", SCRIPT, env={"TMPDIR": str(tmp_path)})
+    assert result.returncode == 0, result.stdout + result.stderr
+    assert "Feature c works" in repo.read(LIST)
+    (backup,) = tmp_path.glob(f"enforcer-*/backups/*/{LIST}")
+    assert "Anything" in backup.read_text()
+
+
+def test_the_spare_folder_is_not_one_that_somebody_put_there(tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    unwritable = tmp_path / "file"
+    unwritable.touch()
+    spare = writable_state_folder(unwritable)
+    assert spare.parent == tmp_path and not spare.stat().st_mode & 0o077
+    spare.rmdir()
+    spare.symlink_to(tmp_path)
+    with pytest.raises(EnforcerError, match="Cannot write"):
+        writable_state_folder(unwritable)
