@@ -1,0 +1,46 @@
+"""These tests start the real agents, and take minutes. They run only where REAL_AGENTS=1, as in `.ci/run`."""
+
+import os
+
+import pytest
+
+from tests.support.real_agents.programs import INSTALLED, PROGRAMS
+from tests.support.repo import Repo
+from tests.support.tools import require_tool
+
+
+def entry(name):
+    steps = [f"Verify that {name} answers within 200 ms"]
+    check = {"run": f"grep ready {name}.txt"}
+    return {
+        "id": name,
+        "description": f"The {name} page works",
+        "steps": steps,
+        "verify": check,
+        "passes": False,
+    }
+
+
+@pytest.fixture
+def set_up(repo, tmp_path):
+    """Gives a real agent in a project that has a remote, and the hooks of the agent `hooks`."""
+    if os.environ.get("REAL_AGENTS") != "1":
+        pytest.skip(
+            "to try the real agents: .ci/agent-tools && REAL_AGENTS=1 scripts/test tests/integrations/agents/real"
+        )
+    assert (INSTALLED / "installed").exists(), "the agents are not installed: run .ci/agent-tools"
+    require_tool("ip", "sudo apt-get install iproute2")
+
+    def make(name, hooks=None, trusted=True):
+        repo.commit({"feature_list.json": [entry("login"), entry("search")], "src/app.txt": "An app\n"})
+        assert repo.enforcer("init", "--no-workflow", "--agent", hooks or name).returncode == 0
+        repo.commit()
+        remote = Repo.create(tmp_path / "remote", "--bare")
+        repo.git("remote", "add", "origin", remote.root)
+        repo.git("push", "--quiet", "--no-verify", "--set-upstream", "origin", "main")
+        program = PROGRAMS[name](tmp_path / "home", repo.root)
+        if trusted:
+            program.trust()
+        return program
+
+    return make
