@@ -13,7 +13,7 @@ from enforcer.commands.amend.proposed import (
 )
 from enforcer.contracts.identity import fingerprint
 from enforcer.contracts.model import Contract, Criterion
-from enforcer.contracts.selection import _locate, select_criterion
+from enforcer.contracts.selection import locate, select_criterion
 from enforcer.core.config.editing import is_setting, read_settings
 from enforcer.core.errors import EnforcerError
 from enforcer.core.files import write_inside
@@ -112,7 +112,7 @@ def _file_named(snapshot: Snapshot, name: str) -> tuple[str, str | None] | None:
     """The file, and the test, the loop or the setting in it."""
     separator = ":" if name.partition(":")[0].endswith(".loop") else "::"
     typed, _, inner = name.partition(separator)
-    if path := _locate(snapshot, typed):
+    if path := locate(snapshot, typed):
         return path, inner or None
     if name == CONFIG_PATH:
         return CONFIG_PATH, None
