@@ -4,7 +4,7 @@ import click
 
 from enforcer.cli.output import contract_option
 from enforcer.commands.progress import task
-from enforcer.commands.progress.order import next_criterion
+from enforcer.commands.progress.order import take_next
 from enforcer.commands.progress.surveying import survey
 from enforcer.core.git import Repository
 
@@ -20,5 +20,5 @@ def command(contract: str | None, format_name: str) -> None:
     with Repository.discover() as repository:
         report, entry = survey(repository, contract)
         describe = task.describe_next if format_name == "text" else task.next_as_json
-        click.echo(describe(report, entry, next_criterion(report, entry)))
+        click.echo(describe(report, entry, take_next(report, entry)))
     sys.exit(0 if report.ok else 1)

@@ -128,6 +128,7 @@ class Queue(BaseModel):
     required: int = Field(description="The total without approved skips.")
     remaining: list[str] = Field(description="Open entries, unproven passes and unapproved skips.")
     approved_skips: list[str]
+    inherited_skips: list[str]
     next: str | None
     categories: list[Category]
 

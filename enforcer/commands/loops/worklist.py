@@ -10,7 +10,7 @@ from enforcer.commands.loops.session import LoopResult, Session
 from enforcer.commands.loops.state import Progress
 from enforcer.commands.loops.steps import Halt, Steps
 from enforcer.commands.loops.tasks import Task
-from enforcer.commands.progress.order import next_criterion, requested
+from enforcer.commands.progress.order import requested, take_next
 from enforcer.commands.progress.surveying import survey
 from enforcer.commands.progress.task import describe_next
 from enforcer.contracts.dialects.looplang.lines import Line
@@ -40,7 +40,7 @@ class Worklist:
         """None once there is nothing more to work on; else why it stopped."""
         while True:
             report, entry = self._survey()
-            criterion = next_criterion(report, entry, self._observer.unobserved(entry))
+            criterion = take_next(report, entry, self._observer.unobserved(entry))
             if criterion is None:
                 if self._recheck(entry, everything=True):
                     return None

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from enforcer.check.completion import obstacle
-from enforcer.commands.progress.order import requested
+from enforcer.commands.progress.order import requested, taken_elsewhere
 from enforcer.commands.progress.verdict import Verdict
 from enforcer.contracts.model import Criterion
 from enforcer.core.text import counted, listed, printable
@@ -47,10 +47,15 @@ def _idle(verdict: Verdict, clip: Clip) -> Advice:
         return Advice(["Nothing is left. Confirm with: enforcer done"], "enforcer done")
     asked = requested(verdict.report, verdict.entry)
     waiting = [criterion.label for criterion in verdict.entry.remaining if criterion.position in asked]
-    blocked = [criterion.label for criterion in verdict.entry.remaining if criterion.position not in asked]
+    taken = taken_elsewhere(verdict.report, verdict.entry)
+    rest = [criterion for criterion in verdict.entry.remaining if criterion.position not in asked]
+    elsewhere = [f"{one.label} ({taken[one.position].name})" for one in rest if one.position in taken]
+    blocked = [criterion.label for criterion in rest if criterion.position not in taken]
     lines = ["Nothing can be worked on now, and the contract is not done. Stop, and say so."]
     if waiting:
         lines.append(f"Waiting for a person to answer a request: {clip(listed(waiting))}")
+    if elsewhere:
+        lines.append(f"Taken in other worktrees, until they are merged or removed: {clip(listed(elsewhere))}")
     if blocked:
         lines.append(f"Waiting for dependencies that cannot be met yet: {clip(listed(blocked))}")
     return Advice(lines)

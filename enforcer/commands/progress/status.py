@@ -56,7 +56,7 @@ def render(verdict: Verdict, report: Report, format_name: str) -> str:
 
 
 def _alone(report: Report, entry: ContractReport) -> Report:
-    requests = tuple(request for request in report.requests if request.contract == entry.path)
+    requests = tuple(request for request in report.requests if request.contract in (entry.path, request.file))
     return replace(report, contracts=(entry,), requests=requests)
 
 
@@ -83,6 +83,9 @@ def _queue(verdict: Verdict) -> dict[str, Any]:
         "required": verdict.entry.required,
         "remaining": [criterion.label for criterion in verdict.entry.remaining],
         "approved_skips": [criterion.label for criterion in verdict.skips],
+        "inherited_skips": [
+            entry.label for entry in verdict.skips if entry.position in verdict.inherited_skips
+        ],
         "next": upcoming.label if upcoming else None,
         "categories": [vars(category) for category in categories(verdict.entry)],
     }

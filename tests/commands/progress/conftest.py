@@ -1,6 +1,8 @@
 import pytest
 
-from enforcer.commands import progress as queue
+from enforcer.commands.progress.order import next_criterion
+from enforcer.commands.progress.surveying import survey
+from enforcer.commands.progress.task import describe_next
 from enforcer.core.git import Repository
 
 
@@ -15,8 +17,8 @@ def upcoming(opened):
     """The label of the next criterion, and what `enforcer next` says."""
 
     def ask(contract=None):
-        report, entry = queue.survey(opened, contract)
-        criterion = queue.next_criterion(report, entry)
-        return criterion and criterion.label, queue.describe_next(report, entry, criterion)
+        report, entry = survey(opened, contract)
+        criterion = next_criterion(report, entry)
+        return criterion and criterion.label, describe_next(report, entry, criterion)
 
     return ask

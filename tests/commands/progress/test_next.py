@@ -3,8 +3,9 @@ import re
 
 import pytest
 
-from enforcer.commands import progress as queue
-from enforcer.commands.progress.task import next_as_json
+from enforcer.commands.progress.order import next_criterion
+from enforcer.commands.progress.surveying import survey
+from enforcer.commands.progress.task import describe_next, next_as_json
 from tests.support.repo import PASSING_LOG, feature, picture
 from tests.support.reports import HOSTILE, schema_errors
 
@@ -93,9 +94,9 @@ def test_stays_under_two_kilobytes_and_says_what_it_cut(repo, opened, piece):
     path = "/".join(["目录" * 30] * 4) + "/" + LIST
     repo.commit({path: [first, *(feature(f"f{number}") for number in range(200))]})
     repo.write({path: [first]})
-    report, entry = queue.survey(opened)
-    criterion = queue.next_criterion(report, entry)
-    text, data = queue.describe_next(report, entry, criterion), next_as_json(report, entry, criterion)
+    report, entry = survey(opened)
+    criterion = next_criterion(report, entry)
+    text, data = describe_next(report, entry, criterion), next_as_json(report, entry, criterion)
     assert max(len(text.encode()), len(data.encode())) < 2000
     assert "Cut short" in text and "enforcer verify '#1'" in text and json.loads(data)["truncated"]
     assert not re.search(r"\x1b|##\[|^\s*::", text + data, re.MULTILINE)

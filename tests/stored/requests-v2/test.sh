@@ -1,0 +1,1 @@
+test 200 = "$(cat limit)"
