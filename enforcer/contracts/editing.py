@@ -36,7 +36,7 @@ _MARKER = (
 )
 _BULLET = regex(rf"([\s>]*(?:(?:[-*+]|\d+[.)])\s+)+)(\[[^\[\]]*\](?!\()|{_MARKER})?")
 # A deferral before or just after the id, which a tick takes off.
-_DEFERRED = regex(rf"^( ?(?:[*_`]*[\w.-]{{1,40}}[*_`]*(?::| [—–-])?[*_`]* )?){DEFERRAL}")
+_DEFERRED = regex(rf"^( ?(?:[*_`]{{0,5}}[\w.-]{{1,40}}[*_`]{{0,5}}(?::| [—–-])?[*_`]{{0,5}} )?){DEFERRAL}")
 
 
 def _word(old: str, passing: bool, in_use: Sequence[Any]) -> str:

@@ -6,7 +6,7 @@ from enforcer.contracts.dialects.markdown.blocks import Block, Page
 from enforcer.core.patterns import regex
 
 _SAMPLE_HEADING = regex(
-    r"^[\W\d]*(?:\w+ ){0,2}examples?\b(?:$|[:( \d]{2}| \d| of | isc| criteri| list| line)"
+    r"^[\W\d]*+(?:\w+ ){0,2}examples?\b(?:$|[:( \d]{2}| \d| of | isc| criteri| list| line)"
     r"|^\W*(?:samples?(?:$|:| isc| criteri| list| line)|(?:isc |criteri\w+ )?(?:format|syntax|template)$)"
 )
 _LEAD_IN = regex(
