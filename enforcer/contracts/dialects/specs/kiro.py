@@ -1,0 +1,128 @@
+"""Kiro: `.kiro/specs/NAME/requirements.md` or `bugfix.md`, whose numbered acceptance criteria are the criteria."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Iterator
+
+from enforcer.contracts.dialects.specs.outline import Node, outline
+from enforcer.contracts.dialects.specs.requirements import Found, assemble, numbered, outcome, unboxed
+from enforcer.contracts.dialects.specs.serving import with_tasks
+from enforcer.contracts.dialects.specs.tasks import tasks_beside
+from enforcer.contracts.features import Feature, Files
+from enforcer.contracts.model import Contract
+from enforcer.core.documents.encoding import Decoded
+from enforcer.core.patterns import regex
+
+_NUMBER = r"\d{1,4}(?:\.\d{1,4}){0,2}"
+# "Requirement 2", "要件 2: …", "REQ-2", "2. Lockout".
+_GROUP = regex(rf"[\W_]{{0,8}}(?P<words>(?:[^\W\d_]{{1,20}}[ #-]{{0,2}}){{0,3}}?)(?P<number>{_NUMBER})(?![A-Za-z\d])")
+_OWN_NUMBER = regex(r"[*_]{0,2}(?:AC[ -]?)?(\d{1,4}(?:\.\d{1,4}){1,2})[*_]{0,2}[.:]?[*_]{0,2}\s+")
+_EARS = regex(r"\b(?:SHALL|MUST|THEN)\b")
+_ACCEPTANCE = regex(r"(?i)acceptance criteria")
+_STORY = regex(r"(?i)[*_]*(?:user story|objective|as an? )")
+_CITATION = regex(
+    r"(?i)(?:requirements?|\breqs?\b|validates)\W{0,6}(?=[\dA-Z])([^_*()]{1,600})"
+    r"|(?<!\S)[_*]{1,2}(?!depends|boundary|leverage|prompt|propert|dependenc)[^\W\d_][^_*:：]{0,30}[:：]([^_*]{1,600})"
+)
+_ASIDE = regex(r"[(（][^()（）]*[)）]")
+_CITED = regex(rf"(?<![\w.])(?:(?:REQ|AC|R)-?)?({_NUMBER})(?![\w.]\d|\w)(?: ?(?:[-–~〜]|to|through) ?({_NUMBER}))?")
+
+
+def _group_of(node: Node) -> Node | None:
+    groups = [heading for heading in node.headings if heading.depth > 1 and _GROUP.match(heading.text)]
+    return groups[-1] if groups else None
+
+
+def _is_criterion(node: Node, group: Node | None, is_labelled: bool) -> bool:
+    """`is_labelled`: a heading or a line such as "Acceptance criteria:", in any language, comes before it."""
+    if _EARS.search(node.text) and not _STORY.match(node.text):
+        return node.kind == "item" or group is not None or bool(_OWN_NUMBER.match(node.text))
+    if node.kind != "item":
+        return group is not None and bool(_OWN_NUMBER.match(node.text))
+    if any(_ACCEPTANCE.search(heading.text) for heading in node.headings[1:]):
+        return True
+    title = _GROUP.match(group.text) if group else None
+    # "## 1. Introduction" numbers a chapter, and "### Requirement 1" a requirement.
+    return title is not None and (is_labelled or bool(title["words"] and node.number is not None))
+
+
+def _candidates(nodes: list[Node]) -> dict[Node | None, list[Node]]:
+    groups: dict[Node | None, list[Node]] = defaultdict(list)
+    is_labelled = False
+    for node in nodes:
+        group = _group_of(node)
+        if node.kind == "heading":
+            is_labelled = group is not None and not _GROUP.match(node.text)
+        elif node.kind in ("item", "paragraph") and node.parent is None and not node.is_quoted:
+            if _is_criterion(node, group, is_labelled):
+                groups[group].append(node)
+            elif node.kind == "paragraph" and len(node.text) < 60:
+                is_labelled = node.text.endswith((":", "：", "**"))
+    return groups
+
+
+def _is_numbered(node: Node) -> bool:
+    return node.number is not None or bool(_OWN_NUMBER.match(unboxed(node.text)[1]))
+
+
+def _criteria(nodes: list[Node]) -> Iterator[Found]:
+    for group, items in _candidates(nodes).items():
+        # Beside numbered criteria, a plain bullet is a remark unless it demands something.
+        if any(map(_is_numbered, items)):
+            items = [node for node in items if _is_numbered(node) or _EARS.search(node.text)]
+        title = _GROUP.match(group.text) if group else None
+        for number, node in numbered(items):
+            box, text = unboxed(node.text)
+            if own := _OWN_NUMBER.match(text):
+                yield Found(node, text[own.end() :], name=own[1], box=box)
+            else:
+                yield Found(node, text, name=f"{title['number']}.{number}" if title else None, box=box)
+
+
+def read(path: str, source: Decoded, dialect: str, entries: object, known: bool) -> Contract | None:
+    nodes = outline(source.text)
+    found = sorted(_criteria(nodes), key=lambda entry: entry.node.start)
+    groups = (_GROUP.match(node.text) for node in nodes if node.kind == "heading")
+    names = {*(title["number"] for title in groups if title), *(entry.name or "" for entry in found)}
+    defects: list[Found] = []
+    if path.lower().endswith("bugfix.md"):
+        # 1.x is the defect, which is not to be proven. 3.x must stay as it is, so it rightly passes on the base.
+        defects = [entry for entry in found if (entry.name or "").startswith("1.")]
+        found = [
+            entry._replace(negative=(entry.name or "").startswith("3.")) for entry in found if entry not in defects
+        ]
+    return assemble(
+        path,
+        source,
+        dialect,
+        nodes,
+        found,
+        known=known,
+        clauses=(outcome(entry, f"defect {entry.name}") for entry in defects),
+        feature=Feature(posixpath.dirname(path), mentions=frozenset(names)),
+    )
+
+
+def cited_numbers(text: str) -> Iterator[str]:
+    """Each of "1.2, 3.1-3.4" and the like."""
+    for first, last in _CITED.findall(_ASIDE.sub("", text)):
+        group, dot, start = first.rpartition(".")
+        other, _, stop = last.rpartition(".")
+        if last and other in (group, ""):
+            yield from (f"{group}{dot}{number}" for number in range(int(start), int(stop) + 1)[:200])
+        else:
+            yield from filter(None, (first, last))
+
+
+def _cites(task: Node, own: list[Node]) -> Iterator[str]:
+    for line in (task, *own):
+        for named, emphasised in _CITATION.findall(line.text[:5000]):
+            # "**Port:** 8080" is a detail. A citation is in italics, and holds little but numbers.
+            listed = named or (emphasised if "_" in line.text or "." in emphasised else "")
+            if listed.lstrip()[:4].strip("REQAC-")[:1].isdecimal():
+                yield from cited_numbers(listed)
+
+
+def plan(contract: Contract, files: Files, path: str) -> Contract:
+    folder = posixpath.dirname(path)
+    return with_tasks(contract, files, tasks_beside(files, folder, _cites), [f"{folder}/tasks.md"])

@@ -1,0 +1,135 @@
+"""spec-kit: `specs/NNN-name/spec.md`, whose FRs and acceptance scenarios are the criteria."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from enforcer.contracts.dialects.specs.outline import Node, outline
+from enforcer.contracts.dialects.specs.requirements import Found, assemble, is_shelved, numbered, outcome, unboxed
+from enforcer.contracts.dialects.specs.serving import with_tasks
+from enforcer.contracts.dialects.specs.tasks import tasks_beside
+from enforcer.contracts.features import Feature, Files
+from enforcer.contracts.model import Contract
+from enforcer.core.documents.encoding import Decoded
+from enforcer.core.patterns import regex
+
+_ID = r"(?P<kind>[A-Z]{1,6})(?:-[A-Z][A-Z0-9]{0,14}){0,3}[-‑_]?[A-Z]?\d{1,5}[A-Za-z]?(?:[.-](?:\d{1,4}[a-z]?|[A-Za-z]\b)){0,3}"
+_DEFINITION = regex(
+    rf"(?:[✅❌⚠️🔄]+ *)?(?P<lead>[*_`~\[]{{0,6}})(?P<id>{_ID})(?![A-Za-z0-9])(?P<tail>[*_`~\]]{{0,6}})"
+    r"(?P<separator>\s*(?:[:：|.]|[—–-](?=\s))(?:\*\*(?=\s))?)?\s*(?P<text>.*)"
+)
+_REQUIRING = regex(r"[A-Z]{1,3}R|REQ|RN?F|RN|FN|AC")
+_DEMAND = regex(r"\b(?:MUST|SHALL)\b")
+_STORY = regex(r"(?i)(?:story|\bUS)[ #-]*(\d{1,4}[a-z]?)\b|^\D{1,40}?(\d{1,4}[a-z]?)(?![a-z\d]).*(?<![a-z])P\d\b")
+_SCENARIO = regex(r"(?i)[*_~]*given\b|(?:[^*]{0,300}\*\*[^*]{1,12}\*\*){3}")
+_CITED = regex(r"\bUS-?\d{1,4}[a-z]?(?:/AC\d{1,4})?\b|\b(?:N?FR|REQ)(?:-[A-Z]{1,15})?-?\d{1,5}[a-z]?(?:\.\d{1,3})?\b")
+_RANGE = regex(r"\b(N?FR|REQ)-?(\d{1,4}) ?(?:\.\.\.?|[–~〜-]|to|through) ?(?:\1-?)?(\d{1,4})\b")
+_ANSWER = regex(r"[*_]*Q\d*[*_]*[:：].*(?:→|->|\bA[*_]*[:：])")
+_NUMBERED_FOLDER = regex(r"(?:^|/)\d{3}[^/]*/[^/]+$")
+
+
+def _definition(node: Node) -> tuple[str, Found] | None:
+    """With its kind: the letters that its id starts with."""
+    box, text = unboxed(node.text)
+    match = _DEFINITION.match(text)
+    if not match or not (match["separator"] or "*" in match["lead"] or node.kind == "heading"):
+        return None
+    words = match["text"] if match["tail"] else match["text"].replace("**", "", match["lead"].count("**"))
+    if node.kind == "heading":
+        words = " ".join((words, *(unboxed(line.text)[1] for line in node.inside)))
+    elif not words and not node.inside:
+        return None
+    identifier = match["id"].replace("‑", "-")
+    return match["kind"], Found(node, words or identifier, identifier, box=box, is_struck="~~" in match["lead"])
+
+
+def _definitions(nodes: list[Node]) -> dict[str, list[Found]]:
+    """The requirements under "FR", and the success criteria under "SC"."""
+    found: dict[str, list[Found]] = {"FR": [], "SC": []}
+    first: dict[str | None, Node] = {}
+    matches = [match for node in nodes if node.kind != "code" and (match := _definition(node))]
+    # A table, or the answers that `clarify` records, may name an id before the line that defines it.
+    for kind, entry in sorted(matches, key=lambda match: _is_a_reference(match[1].node)):
+        node = entry.node
+        if is_shelved(node) or not (kind == "SC" or _REQUIRING.fullmatch(kind) or _DEMAND.search(entry.text)):
+            continue
+        twin = first.setdefault(entry.id, node)
+        if twin.headings[:2] == node.headings[:2] and (twin is node or not _is_a_reference(node)):
+            found["SC" if kind == "SC" else "FR"].append(entry)
+    defined = {entry.node for entry in found["FR"]}
+    # A heading with an id only groups the requirements under it, where those have their own.
+    found["FR"] = [
+        entry for entry in found["FR"] if entry.node.kind != "heading" or defined.isdisjoint(entry.node.inside)
+    ]
+    for node in defined:
+        nested = {line for child in node.inside if child in defined for line in (child, *child.inside)}
+        node.inside = [line for line in node.inside if line not in nested]
+    return found
+
+
+def _is_a_reference(node: Node) -> bool:
+    return node.kind == "row" or any("clarif" in heading.text.lower() for heading in node.headings[1:])
+
+
+def _story_of(node: Node) -> str | None:
+    found = (_STORY.search(heading.text[:300]) for heading in reversed(node.headings) if heading.depth > 1)
+    return next((f"US{match[1] or match[2]}" for match in found if match), None)
+
+
+def _scenarios(nodes: list[Node], taken: set[Node]) -> Iterator[Found]:
+    """A story's numbered items, and anywhere else what has the form of Given, When, Then."""
+    stories: dict[str | None, list[Node]] = defaultdict(list)
+    for node in nodes:
+        if node.kind == "item" and node.parent is None and node not in taken:
+            story, text = _story_of(node), unboxed(node.text)[1]
+            is_numbered = node.number is not None
+            if (story and is_numbered) or ((story or is_numbered) and _SCENARIO.match(text)):
+                stories[story].append(node)
+    for story, items in stories.items():
+        for number, node in numbered(items):
+            box, text = unboxed(node.text)
+            yield Found(node, text, name=f"{story}/AC{number}" if story else f"AC{number}", box=box)
+
+
+def read(path: str, source: Decoded, dialect: str, entries: object, known: bool) -> Contract | None:
+    nodes = outline(source.text)
+    defined = _definitions(nodes)
+    taken = {line for entry in (*defined["FR"], *defined["SC"]) for line in (entry.node, *entry.node.inside)}
+    found = sorted((*defined["FR"], *_scenarios(nodes, taken)), key=lambda entry: entry.node.start)
+    stories = {story for node in nodes if node.headings and node.headings[-1].inside[0] is node if (story := _story_of(node))}
+    feature = Feature(
+        posixpath.dirname(path),
+        mentions=frozenset({*stories, *_CITED.findall(source.text)}),
+        clarifications=sum(bool(_ANSWER.match(node.text[:2000])) for node in nodes),
+    )
+    # Many projects have a `specs/` of their own. Only a numbered folder, or an FR, is spec-kit's.
+    is_own = bool(_NUMBERED_FOLDER.search(path))
+    return assemble(
+        path,
+        source,
+        dialect,
+        nodes,
+        found if is_own or known or defined["FR"] else (),
+        known=known,
+        expected=is_own,
+        clauses=(outcome(entry, f"success criterion {entry.id}") for entry in defined["SC"]),
+        feature=feature,
+    )
+
+
+def _cites(task: Node, own: list[Node]) -> list[str]:
+    text = " ".join((task.text, *(line.text for line in own)))
+    names: list[str] = _CITED.findall(text)
+    for kind, first, last in _RANGE.findall(text):
+        names += (f"{kind}-{number:0{len(first)}}" for number in range(int(first), int(last) + 1)[:200])
+    # Prose mentions other stories ("after US1"). A label says which one the task is for.
+    if labels := re.findall(r"US-?\d{1,4}[a-z]?\b", "".join(re.findall(r"\[[^\[\]]{1,40}\]", task.text))):
+        return [*labels, *(name for name in names if not name.startswith("US"))]
+    story = _story_of(task)
+    return [*([story] if story else []), *(name for name in names if "/" in name or not name.startswith("US"))]
+
+
+def plan(contract: Contract, files: Files, path: str) -> Contract:
+    folder = posixpath.dirname(path)
+    return with_tasks(contract, files, tasks_beside(files, folder, _cites), [f"{folder}/tasks.md"])
