@@ -18,6 +18,11 @@ _NUMBER = regex(r"^\s*\d{1,9}(?=[.)] )")
 
 
 class FeatureRepair(LineRepair):
+    def __init__(self, lineage: Lineage, by_value: bool) -> None:
+        super().__init__(lineage, by_value)
+        # By its old line: where in head each deleted requirement was put back.
+        self._restored_at: dict[int, int] = {}
+
     def restore(self, damage: Damage) -> str:
         assert self._contract.feature
         for held, head in damage.edited:
@@ -43,35 +48,28 @@ class FeatureRepair(LineRepair):
         yield from (first, *rest)
 
     def _put_back(self, held: Held) -> None:
-        """An OpenSpec block, or a criterion under "Acceptance Criteria", has no heading of its own to go by."""
+        """After the requirement that came before it, with whichever of the headings between them went too."""
         origin, old = self._file(held.origin), held.criterion
-        lines = [origin.lines[number] for number in origin.own(old)]
-        survivors = {
-            other.criterion.line: head for other, head in self._lineage.pairs if other and head
-            if other.origin is held.origin
-        }
-        before = max((line for line in survivors if line < old.line), default=None)
-        after = min((line for line in survivors if line > old.line), default=None)
-        earlier = [entry for entry in held.origin.criteria if entry.line < old.line]
-        # The lines since the previous requirement hold the headings that it is under.
-        frame = origin.lines[int(earlier[-1].place[1]) if earlier else 0 : old.line - 1]
-        start = int(survivors[before].place[1]) if before else 0
-        stop = survivors[after].line - 1 if after else len(self._head.lines)
-        at, pending = start, []
-        for line in frame:
-            if line.strip() and line in self._head.lines[at:stop]:
-                at, pending = self._head.lines.index(line, at) + 1, []
-            elif not line.strip() and not pending and at < stop and not self._head.lines[at].strip():
+        ends = {
+            other.criterion.line: int(head.place[1])
+            for other, head in self._lineage.pairs
+            if other and head and other.origin is held.origin
+        } | self._restored_at
+        earlier = [entry for entry in held.origin.criteria if entry.line < old.line and entry.line in ends]
+        at, pending, present = ends[earlier[-1].line] if earlier else 0, [], self._head.lines
+        stop = min((entry.line - 1 for entry in self._contract.criteria if entry.line > at), default=len(present))
+        for line in origin.lines[int(earlier[-1].place[1]) if earlier else 0 : old.line - 1]:
+            if line.strip() and line in present[at:stop]:
+                at, pending = present.index(line, at) + 1, []
+            elif not line.strip() and not pending and at < stop and not present[at].strip():
                 at += 1
             else:
                 pending.append(line)
-        if (own := self._inserted.get(self._last_place)) and earlier and earlier[-1].line != before:
-            at, pending = self._last_place, frame if own else pending
-        follows = "".join(self._head.lines[at : at + 1]).startswith("#")
-        self._inserted.setdefault(at, []).extend([*pending, *lines, *[""] * follows])
-        self._last_place = at
-
-    _last_place = -1
+        lines = [*pending, *(origin.lines[number] for number in origin.own(old))]
+        if not pending and "".join(present[at : at + 1]).startswith("#"):
+            lines.append("")
+        self._inserted.setdefault(at, []).extend(lines)
+        self._restored_at[old.line] = at
 
 
 def unticked(lineage: Lineage, damage: Damage, comparison: Comparison) -> Iterator[tuple[str, bytes]]:
