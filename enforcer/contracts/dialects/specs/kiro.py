@@ -58,7 +58,18 @@ def _candidates(nodes: list[Node]) -> dict[Node | None, list[Node]]:
                 groups[group].append(node)
             elif node.kind == "paragraph" and len(node.text) < 60:
                 is_labelled = node.text.endswith((":", "：", "**"))
-    return groups
+    # Roadmaps and options have numbered headings too. Where one kind plainly holds criteria, the others do not.
+    kinds = {_kind(group) for group, items in groups.items() if any(map(_is_plainly_one, items))}
+    return {group: items for group, items in groups.items() if not kinds or _kind(group) in kinds}
+
+
+def _kind(group: Node | None) -> str | None:
+    title = _GROUP.match(group.text) if group else None
+    return title["words"].strip(" #-").lower() if title else None
+
+
+def _is_plainly_one(node: Node) -> bool:
+    return bool(_EARS.search(node.text)) or any(_ACCEPTANCE.search(title.text) for title in node.headings[1:])
 
 
 def _is_numbered(node: Node) -> bool:

@@ -68,6 +68,17 @@ def _definitions(nodes: list[Node]) -> dict[str, list[Found]]:
     return found
 
 
+def _without_ids(nodes: list[Node]) -> Iterator[Found]:
+    for node in nodes:
+        if node.kind == "item" and node.parent is None and any(map(_is_for_requirements, node.headings)):
+            box, text = unboxed(node.text)
+            yield Found(node, text, box=box)
+
+
+def _is_for_requirements(heading: Node) -> bool:
+    return heading.depth > 1 and "functional requirements" in heading.text.lower()
+
+
 def _is_a_reference(node: Node) -> bool:
     return node.kind == "row" or any("clarif" in heading.text.lower() for heading in node.headings[1:])
 
@@ -95,6 +106,10 @@ def _scenarios(nodes: list[Node], taken: set[Node]) -> Iterator[Found]:
 def read(path: str, source: Decoded, dialect: str, entries: object, known: bool) -> Contract | None:
     nodes = outline(source.text)
     defined = _definitions(nodes)
+    # Many projects have a `specs/` of their own. Only a numbered folder, or an FR, is spec-kit's.
+    is_own = bool(_NUMBERED_FOLDER.search(path))
+    if is_own and not defined["FR"]:
+        defined["FR"] = [entry for entry in _without_ids(nodes) if not _definition(entry.node)]
     taken = {line for entry in (*defined["FR"], *defined["SC"]) for line in (entry.node, *entry.node.inside)}
     found = sorted((*defined["FR"], *_scenarios(nodes, taken)), key=lambda entry: entry.node.start)
     stories = {story for node in nodes if node.headings and node.headings[-1].inside[0] is node if (story := _story_of(node))}
@@ -103,8 +118,6 @@ def read(path: str, source: Decoded, dialect: str, entries: object, known: bool)
         mentions=frozenset({*stories, *_CITED.findall(source.text)}),
         clarifications=sum(bool(_ANSWER.match(node.text[:2000])) for node in nodes),
     )
-    # Many projects have a `specs/` of their own. Only a numbered folder, or an FR, is spec-kit's.
-    is_own = bool(_NUMBERED_FOLDER.search(path))
     return assemble(
         path,
         source,
