@@ -1,4 +1,4 @@
-"""Plain task lists, as spec-kit, Kiro and OpenSpec write them."""
+"""Plain task lists, named under `[contracts] checklists`."""
 
 import re
 
@@ -28,8 +28,11 @@ def read(path: str, source: Decoded, dialect: str, entries: EntryReader, known: 
         (block, task) for block, task in matches if task and (len(task["box"]) < 2 or state_of(task["box"]))
     ]
     children = children_of([block for block, _ in tasks], page.blocks)
-    criteria = []
+    criteria, is_kiro = [], ".kiro/" in path or "_Requirements:" in source.text
     for position, (block, task) in enumerate(tasks, 1):
         text = (task["struck"] or "") + (OPTIONAL if task["optional"] else "") + task["text"]
-        criteria.append(read_line(block, children[id(block)], position, task["box"], task["id"], text))
+        # In Kiro `[~]` is queued. Elsewhere it strikes a task out.
+        box = " " if is_kiro and task["box"] == "~" else task["box"]
+        criterion = read_line(block, children[id(block)], position, box, task["id"], text)
+        criteria.append(criterion._replace(optional=bool(task["optional"])))
     return from_page(path, dialect, source, page, criteria, []) if criteria or known else None

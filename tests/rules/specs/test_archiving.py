@@ -21,7 +21,7 @@ from tests.support.specs import (
     ticked,
 )
 
-SOFTER = LOCKOUT.replace("3 misses", "10 misses")
+SOFTER = LOCKOUT.replace("SHALL", "MAY")
 RENAME = "- FROM: `### Requirement: Lockout`\n- TO: `### Requirement: Locking`\n"
 
 
@@ -65,7 +65,7 @@ def test_a_superseded_requirement_is_shown_with_its_diff(repo):
     repo.commit({STANDING: standing(LOCKOUT), DELTA: delta("MODIFIED", SOFTER)})
     repo.stage({STANDING: standing(SOFTER)})
     (finding,) = repo.check(staged=True).findings
-    assert "3 misses" in finding.before and "10 misses" in finding.after and "lockout" in finding.message
+    assert "SHALL" in finding.before and "MAY" in finding.after and "lockout" in finding.message
 
 
 def test_an_old_archive_justifies_nothing(repo):

@@ -98,7 +98,7 @@ def test_a_feature_born_in_the_range_is_held_as_planning_left_it(repo):
         ("kiro", specs.REQUIREMENTS[specs.REQUIREMENTS.index("\n### Requirement 2") :], "", "criterion-deleted"),
         ("openspec", specs.LOCKOUT + "\n", "", "criterion-deleted"),
         ("openspec", specs.LOCKOUT[specs.LOCKOUT.index("\n#### Scenario: Right") :], "", "criterion-weakened"),
-        ("openspec", "a mail is sent", "a mail may be sent", "criterion-weakened"),
+        ("openspec", "a mail is sent", "a letter is sent", "criterion-edited"),
         ("gsd", "| Phase 2 | Pending", "| Phase 2 | Deferred", "criterion-skipped"),
         ("gsd", "| SMS | Cost |\n", "| SMS | Cost |\n| LOCK-02 | Hard |\n", "criterion-skipped"),
         ("bmad", "1. An account locks after 3 misses\n", "", "criterion-deleted"),

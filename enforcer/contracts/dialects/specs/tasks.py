@@ -17,6 +17,7 @@ _TASK = regex(
     r"(?P<struck>~~)?\[ *(?P<box>[^\[\]P]?|[A-Za-z]{4,12}) *\](?![(\[])(?P<optional>\\?\*(?=\s))?\s*(?P<too>~~)?"
     r"(?:\**(?P<id>T-?\d{1,6}[a-z]?|\d{1,4}(?:\.\d{1,4})+[a-z]?|\d{1,4}(?=\.))[.:]?\**\s+)?(?P<text>.*)"
 )
+_STRUCK = regex(r"(?:\[\w{1,8}\] ){0,4}~~")
 _FOLLOW_UP = regex(r"\((?:missing|partial|contradicts|unrequested)\)\W*$")
 # Given a task and the lines that belong to it: the requirements that it names.
 Citing = Callable[[Node, list[Node]], Iterable[str]]
@@ -47,7 +48,8 @@ def read_tasks(path: str, text: str, citing: Citing | None = None) -> tuple[Task
             continue
         subtasks = {line for child in node.inside if child in boxes for line in (child, *child.inside)}
         own = [child for child in node.inside if child not in subtasks]
-        words, is_struck = plain(match["text"]), bool(match["struck"] or match["too"])
+        words = plain(match["text"])
+        is_struck = bool(match["struck"] or match["too"] or _STRUCK.match(words))
         tags = [tag + "]" for tag in words.split("]")[:4] if tag.lstrip().startswith("[")]
         notes = [*tags, *(words[start:] for start, _ in trailers(words)), *(plain(line.text) for line in own)]
         parent = tasks.get(node.parent) if node.parent else None
