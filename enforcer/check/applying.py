@@ -85,6 +85,7 @@ def check_changes(
         *check_policy(comparison),
         *check_verify_fields(comparison),
         *_check_loops(comparison),
+        *_check_features(comparison),
         *check_discipline(comparison),
         *check_traces(comparison),
         *check_amendments(ledger, comparison.commits),
@@ -102,13 +103,36 @@ def _check_loops(comparison: Comparison) -> Iterable[Finding]:
     return dict.fromkeys(LoopChanges(comparison).findings())
 
 
+def _check_features(comparison: Comparison) -> Iterable[Finding]:
+    if not comparison.config.contracts.spec_tools or not any(one.last.feature for one in comparison.lineages):
+        return ()
+    from enforcer.rules.specs.stage import check_features
+
+    return check_features(comparison)
+
+
 def text_findings(comparison: Comparison) -> Iterator[Finding]:
     for path, error in comparison.unreadable:
         # What was broken before this change must not stop every commit. It still keeps the work from being done.
         yield replace(unreadable(path, error), severity="error" if path in comparison.changed else "warning")
     for lineage in comparison.lineages:
         if (lineage.live or lineage.is_retiring) and (lineage.changed or comparison.commits):
-            yield from contract_rules.check_criteria(lineage, comparison.config)
+            findings = contract_rules.check_criteria(lineage, comparison.config)
+            if lineage.last.feature:
+                from enforcer.rules.specs.locking import regraded
+
+                findings = regraded(findings, lineage, comparison)
+            yield from findings
+
+
+def ending_findings(lineage: Lineage, comparison: Comparison, unproven: bool) -> list[Finding]:
+    """The verdict on a contract that head no longer has."""
+    verdict = ended(lineage, unproven)
+    if lineage.last.feature is None:
+        return [verdict]
+    from enforcer.rules.specs.archiving import ending
+
+    return ending(verdict, lineage, comparison)
 
 
 def _errors(findings: Iterable[Finding], config: Config) -> list[Finding]:
@@ -122,10 +146,10 @@ def _ending(
     errors = _errors(objections, comparison.config)
     if lineage.fate == "moved":
         return list(unwaived(moved(lineage, {found.criterion for found in errors}), comparison, ledger))
-    verdict = ended(lineage, unproven=bool(errors))
-    if ledger.covers(verdict.changes, lineage.keys):
+    verdicts = ending_findings(lineage, comparison, unproven=bool(errors))
+    if any(ledger.covers(verdict.changes, lineage.keys) for verdict in verdicts):
         return []
-    return [*objections, *unwaived([verdict], comparison, ledger)]
+    return [*objections, *unwaived(verdicts, comparison, ledger)]
 
 
 def _repeats_a_lock_finding(passing: Pass, result: ProofResult, relocked: set[str]) -> bool:
@@ -140,6 +164,9 @@ def _live_findings(
     if not lineage.changed:
         return
     yield from check_validity(lineage, comparison)
+    before, after = lineage.base and lineage.base.feature, lineage.last.feature
+    if before and after and after.ticked <= before.ticked:
+        return  # Nobody is working on this feature, so its old claims are not this change's concern.
     if unproven := [
         passing.criterion
         for passing, (proof, findings) in results.items()

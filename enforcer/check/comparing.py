@@ -4,11 +4,14 @@ from collections.abc import Sequence
 
 from enforcer.artifacts import kind_of
 from enforcer.check.configuration import governing_config
+from enforcer.check.features import features_at_stake
 from enforcer.check.options import CheckOptions
-from enforcer.contracts.discovery import markdown_with_isc, named_paths
+from enforcer.contracts.discovery import feature_paths, markdown_with_isc, named_paths
 from enforcer.contracts.history.comparison import Comparison
 from enforcer.contracts.history.tracking import Tracker
 from enforcer.contracts.history.versions import Versions
+from enforcer.contracts.names import is_of_a_feature
+from enforcer.contracts.spec_paths import arrived_archived
 from enforcer.core.config import Config
 from enforcer.core.errors import EnforcerError
 from enforcer.core.git import Repository, bases, sides
@@ -92,6 +95,12 @@ def _candidates(
     reader = versions.reader
     named = named_paths(both.head, reader)
     paths = named.union(both.changed, *(commit.files for commit in commits))
+    if reader.reads_features:
+        is_narrow = (
+            (options.staged or bool(options.edits)) and not options.thorough and options.replay != "all"
+        )
+        named.update(filter(is_of_a_feature, both.changed))
+        paths.update(features_at_stake(both, paths) if is_narrow else feature_paths(both.head))
     # Reading every Markdown file is slow, so a commit's check does it only if an untouched list could suffer.
     if options.thorough or not options.staged or any(_may_prove(path, both) for path in both.changed - named):
         paths.update(markdown_with_isc(both.head))
@@ -111,7 +120,8 @@ def compare_sides(
     ledger: Ledger,
     options: CheckOptions,
 ) -> tuple[Comparison, Versions]:
-    versions = Versions(repository, config)
+    touched = both.changed.union(*(commit.files for commit in commits))
+    versions = Versions(repository, config, arrived_archived(touched, both.base, both.head))
     paths = _candidates(both, commits, versions, options)
     tracker = Tracker(versions, both, ledger.covers)
     tracker.start(paths)

@@ -4,8 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from enforcer.check.options import CheckOptions
 from enforcer.check.report import ContractReport
+from enforcer.contracts.current import named
 from enforcer.contracts.history.comparison import Comparison
+from enforcer.contracts.selection import changed_last
 from enforcer.core.findings import Finding
+from enforcer.core.git import Snapshot
 from enforcer.core.paths import CONFIG_PATH, OWN_FOLDER
 from enforcer.core.text import listed, one_line
 
@@ -21,6 +24,24 @@ def obstacle(entry: ContractReport) -> str | None:
     return (
         f"{entry.verified}/{entry.required} proven, {len(entry.remaining)} left" if entry.remaining else None
     )
+
+
+def in_hand(entries: Sequence[ContractReport], snapshot: Snapshot) -> list[ContractReport]:
+    """Every list, and the features that are named or were changed; else the one that was worked on last."""
+    rated = [entry for entry in entries if entry.contract.has_statuses]
+    folders = {entry.path: entry.contract.feature.folder for entry in rated if entry.contract.feature}
+    if not folders:
+        return rated
+    paths = [contract.path for contract in named(snapshot.repository, [entry.contract for entry in rated])]
+    chosen = {folders.get(path) for path in (*paths, *(entry.path for entry in rated if entry.changed))} - {
+        None
+    }
+    if not chosen and len(folders) == len(rated):
+        # One whose every claim was inherited comes last. Of those that came in one commit, an open one first.
+        alive = [entry for entry in rated if entry.proven or entry.passing < entry.required] or rated
+        alive.sort(key=lambda entry: not entry.remaining)
+        chosen = {folders[changed_last(snapshot, [entry.contract for entry in alive]).path]}
+    return [entry for entry in rated if entry.path not in folders or folders[entry.path] in chosen]
 
 
 def unfinished(entries: Sequence[ContractReport], findings: Sequence[Finding]) -> Iterator[Finding]:
@@ -54,8 +75,9 @@ def check_completion(
     options: CheckOptions,
 ) -> list[Finding]:
     """What `require_done` adds to the graded findings."""
+    asked = reports if options.contract else in_hand(reports, comparison.head)
     chosen = [
-        entry for entry in reports if entry.contract.has_statuses and options.contract in (None, entry.path)
+        entry for entry in asked if entry.contract.has_statuses and options.contract in (None, entry.path)
     ]
     if options.require_done == "new-isc":
         # Nobody asked for this one, so `[rules]` may soften it.

@@ -36,7 +36,8 @@ def _with_what_counts_at_once(
     """More files to guard; and how checks are run, in a first policy or once a person has approved it."""
     added = (pattern for pattern in proposed.contracts.include if not pattern.startswith("!"))
     include = (*config.contracts.include, *(name for name in added if name not in config.contracts.include))
-    config = replace(config, contracts=replace(config.contracts, include=include))
+    spec_tools = proposed.contracts.spec_tools or config.contracts.spec_tools
+    config = replace(config, contracts=replace(config.contracts, include=include, spec_tools=spec_tools))
     if proposed.verify != config.verify and (is_first or _is_verify_approved(sides, ledger)):
         return replace(config, verify=proposed.verify)
     return config

@@ -49,7 +49,12 @@ class ContractReport:
 
     @property
     def required(self) -> int:
-        return self.total - len(self.approved_skips)
+        return self.total - len(self._excused)
+
+    @cached_property
+    def _excused(self) -> frozenset[int]:
+        optional = (entry for entry in self.contract.criteria if entry.optional and entry.state == "open")
+        return self.approved_skips.union(entry.position for entry in optional)
 
     @property
     def verified(self) -> int:
@@ -61,7 +66,7 @@ class ContractReport:
         return [
             criterion
             for criterion in self.contract.criteria
-            if not self.is_proven(criterion) and criterion.position not in self.approved_skips
+            if not self.is_proven(criterion) and criterion.position not in self._excused
         ]
 
 

@@ -14,7 +14,9 @@ def _named_by_spec_kit(repository: Repository) -> str | None:
     """It is read from disk, since many projects have git ignore it."""
     name = os.environ.get("SPECIFY_FEATURE_DIRECTORY") or os.environ.get("SPECIFY_FEATURE")
     with suppress(OSError, ValueError, TypeError, KeyError, RecursionError):
-        name = name or json.loads((repository.root / ".specify/feature.json").read_bytes())["feature_directory"]
+        name = (
+            name or json.loads((repository.root / ".specify/feature.json").read_bytes())["feature_directory"]
+        )
     return name.replace("\\", "/").rstrip("/").rpartition("/")[2] if isinstance(name, str) else None
 
 
@@ -24,7 +26,10 @@ def _number(name: str) -> str | None:
 
 
 def named(repository: Repository, contracts: Sequence[Contract]) -> list[Contract]:
-    """Those that the branch names, by `branchName` or as a feature's folder; else those that the tool names."""
+    """Those that the branch names, by `branchName` or as a feature's folder; else those that the tool names.
+
+    Naming a feature sets the other features aside, and no other list.
+    """
     branch = repository.branch or ""
     if lists := [contract for contract in contracts if branch and contract.branch == branch]:
         return lists
@@ -37,5 +42,5 @@ def named(repository: Repository, contracts: Sequence[Contract]) -> list[Contrac
         lambda name: name == tool,
     ):
         if found := [contract for contract, name in names.items() if is_named(name)]:
-            return found
+            return [contract for contract in contracts if contract in found or not contract.feature]
     return []

@@ -21,6 +21,13 @@ class Dialect(NamedTuple):
     has_tasks: bool = False
     # The field that a status is written to, where no entry has one yet.
     status_field: str = "passes"
+    # Of a spec tool: the end of the paths of its requirements. Its reader also has `plan(contract, files, path)`.
+    # The group is the feature's own name, which may hold any word: `003-email-templates` is no template.
+    feature_files: str | None = None
+
+
+def _spec_tool(reader: str, feature_files: str) -> Dialect:
+    return Dialect(f"specs.{reader}", "markdown", has_tasks=True, feature_files=feature_files)
 
 
 # Where two dialects claim a name, the first has it.
@@ -56,6 +63,13 @@ DIALECTS = {
         ("isc", "isa.md", "prd"),
         suffixes=(".md",),
         is_isc=True,
+    ),
+    "openspec": _spec_tool("openspec", r"openspec/((?:changes/(?!archive/)[^/]+/)?specs/.+)/spec\.md"),
+    "kiro": _spec_tool("kiro", r"\.kiro/specs/(?:[^/]+/){0,3}([^/]+)/(?:requirements|bugfix)\.md"),
+    "gsd": _spec_tool("gsd", r"\.planning/((?:workstreams/[^/]+/)?)REQUIREMENTS\.md"),
+    "spec-kit": _spec_tool("spec_kit", r"specs/(?:[^/]+/){0,2}([^/]+)/spec\.md"),
+    "bmad": _spec_tool(
+        "bmad", r"(?:implementation-artifacts|docs/stories|sprint-artifacts)/((?:story-)?\d+[.-]\d[^/]*)\.md"
     ),
     "checklist": Dialect("checklist", "markdown", has_tasks=True),
     "loop": Dialect("loop", "loop", r"[^/]+\.loop", (".loop",), companions=("loop.config", ".looprc")),

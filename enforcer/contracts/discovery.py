@@ -3,13 +3,16 @@
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from enforcer.contracts import names
 from enforcer.contracts.model import Contract
 from enforcer.contracts.readers import ContractReader
+from enforcer.contracts.spec_paths import arrived_archived
 from enforcer.core.config import Config
 from enforcer.core.errors import DocumentError
 from enforcer.core.git import Snapshot
+from enforcer.core.git.trees import CommitFiles
 from enforcer.core.globs import matcher
 
 
@@ -31,6 +34,24 @@ def paths_matching(snapshot: Snapshot, patterns: Sequence[str]) -> Iterable[str]
     return filter(matcher(patterns), snapshot.matching(*needles) if all(needles) else snapshot.under())
 
 
+def feature_paths(snapshot: Snapshot) -> list[str]:
+    return list(filter(names.spec_tool, snapshot.matching(*names.FEATURE_NEEDLES)))
+
+
+def unguarded_features(snapshot: Snapshot, config: Config) -> str | None:
+    """How to switch them on, where there are some and the policy says nothing of them."""
+    if config.contracts.spec_tools is not None:
+        return None
+    reader = ContractReader(replace(config, contracts=replace(config.contracts, spec_tools=True)))
+    for path in feature_paths(snapshot):
+        if found := readable_contracts(snapshot, reader, [path]):
+            return (
+                f"The {found[0].dialect} requirements here, such as {path}, are not guarded. To guard them, set "
+                "`spec_tools = true` under [contracts] in enforcer.toml; `false` ends this notice."
+            )
+    return None
+
+
 def markdown_with_isc(snapshot: Snapshot) -> list[str]:
     """Every Markdown file that mentions an ISC id. This reads them all."""
     paths = [
@@ -46,14 +67,23 @@ def readable_contracts(snapshot: Snapshot, reader: ContractReader, paths: Iterab
     for path in sorted(paths):
         if reader.dialect(path) and path in snapshot and not snapshot.is_link(path):
             with suppress(DocumentError):
-                if contract := reader.read(path, snapshot.read(path) or b""):
+                if contract := reader.read(path, snapshot.read(path) or b"", files=snapshot):
                     contracts.append(contract)
     return contracts
 
 
+def _archived_since_head(snapshot: Snapshot) -> set[str]:
+    paths = snapshot.matching("openspec/changes/archive/")
+    head = snapshot.repository.resolve("HEAD") if paths else None
+    roots = {path[: path.rindex("openspec/changes/")] for path in paths if "openspec/changes/" in path}
+    files = CommitFiles(snapshot.repository, head) if head else None
+    before = {path for root in roots for path in (files.under(f"{root}openspec/changes/") if files else ())}
+    return arrived_archived({*paths, *before}, before, snapshot)
+
+
 def find_contracts(snapshot: Snapshot, config: Config) -> list[Contract]:
     """Every readable contract in the snapshot."""
-    reader = ContractReader(config)
-    return readable_contracts(
-        snapshot, reader, named_paths(snapshot, reader).union(markdown_with_isc(snapshot))
-    )
+    reader = ContractReader(config, _archived_since_head(snapshot))
+    features = [*feature_paths(snapshot), *reader.arrived] if reader.reads_features else []
+    paths = named_paths(snapshot, reader).union(features, markdown_with_isc(snapshot))
+    return readable_contracts(snapshot, reader, paths)

@@ -49,8 +49,14 @@ class Feature(NamedTuple):
     standing: bool = False
     # By a requirement's position, the other lines that put it off.
     put_off_at: Mapping[int, tuple[int, ...]] = {}
+    # Other names that a task may cite: a story with no scenario, a requirement that is for later.
+    mentions: frozenset[str] = frozenset()
     # How many questions spec-kit's `clarify` has recorded.
     clarifications: int = 0
+
+    @property
+    def ticked(self) -> int:
+        return sum(task.state == "done" for task in self.tasks)
 
     @property
     def name(self) -> str:

@@ -2,6 +2,7 @@
 
 from enforcer.contracts.annotations import bare_claim, earlier_details, split_deferral
 from enforcer.contracts.model import CLAIM_NAMES, Contract, Criterion
+from enforcer.core.paths import EVIDENCE_FOLDER
 from enforcer.core.text import slug, text_hash
 
 
@@ -39,6 +40,11 @@ def criterion_name(contract: Contract, criterion: Criterion) -> str:
         return slug(criterion.terms.id)
     copy = contract.occurrences[criterion.position]
     return fingerprint(contract, criterion)[:12] + (f"-{copy}" if copy > 1 else "")
+
+
+def contract_folder(key: str) -> str:
+    """Where its receipts are."""
+    return f"{EVIDENCE_FOLDER}{slug(key)}/"
 
 
 def subject(criterion: Criterion) -> str:

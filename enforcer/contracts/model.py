@@ -96,6 +96,8 @@ class Criterion(NamedTuple):
     optional: bool = False
     # The plan's command for it, which serves where it has no check of its own. It is not locked.
     planned_check: str | None = None
+    # Of a spec tool, whose users put work off with a note.
+    is_requirement: bool = False
 
     @property
     def id(self) -> str | None:

@@ -4,11 +4,18 @@ import re
 from pathlib import PurePath
 
 from enforcer.contracts.dialect_table import DATA_SUFFIX, DIALECTS
+from enforcer.contracts.spec_paths import is_plan
 from enforcer.core.paths import OWN_FOLDER, may_be_policy
 from enforcer.core.patterns import regex
 
 # Searching a large tree for these needs no loop in Python.
 NEEDLES = tuple(dict.fromkeys(needle for dialect in DIALECTS.values() for needle in dialect.needles))
+FEATURE_NEEDLES = ("/spec.md", "/requirements.md", "/bugfix.md", "-artifacts/", "docs/stories/")
+_FEATURES = {
+    name: regex(f"(?:^|/){dialect.feature_files}$")
+    for name, dialect in DIALECTS.items()
+    if dialect.feature_files
+}
 _COMPANIONS = {name for dialect in DIALECTS.values() for name in dialect.companions}
 _NAMED = {name: dialect.file_names for name, dialect in DIALECTS.items() if dialect.file_names}
 _NAMES = regex("(?:^|/)(?:{})$".format("|".join(f"({names})" for names in _NAMED.values())), re.IGNORECASE)
@@ -24,6 +31,7 @@ _LEFT_OUT = regex(
     )/""",
     re.IGNORECASE | re.VERBOSE,
 )
+_ARCHIVED = regex(r"(?i)(?:^|/)(?:[._]*(?:archives?|archived)_*|\.planning/milestones)/")
 _LEFT_OUT_FILE = regex(
     r"[._-](?:schema|template|example|sample"
     r"|(?:archived?|backup|bak|old|orig)(?:[._-]?\d[\dTZ._-]{0,30})?)\.\w+$",
@@ -39,6 +47,19 @@ def dialect_by_name(path: str) -> str | None:
 def is_left_out(path: str) -> bool:
     """Whether the path is in an archive, a template, an example, vendored code or test fixtures."""
     return bool(_LEFT_OUT.search(path) or _LEFT_OUT_FILE.search(path)) or path.startswith(OWN_FOLDER)
+
+
+def spec_tool(path: str) -> str | None:
+    """The tool that keeps a feature's requirements at this path."""
+    if path.endswith(".md") and any(needle in path.lower() for needle in FEATURE_NEEDLES):
+        for name, files in _FEATURES.items():
+            if match := files.search(path):
+                return None if is_left_out(f"{path[: match.start(1)]}x{path[match.end(1) :]}") else name
+    return None
+
+
+def is_archived(path: str) -> bool:
+    return bool(_ARCHIVED.search(path))
 
 
 def is_shared_name(path: str) -> bool:
@@ -65,9 +86,13 @@ def companion_paths(path: str, dialect: str) -> list[str]:
     return [(folder / name).as_posix() for folder in PurePath(path).parents for name in names]
 
 
+def is_of_a_feature(path: str) -> bool:
+    return spec_tool(path) is not None or is_plan(path)
+
+
 def may_matter(path: str) -> bool:
     """Whether a change to this file could alter a verdict, going by its name alone."""
-    is_list = dialect_by_name(path) is not None and not is_left_out(path)
+    is_list = (dialect_by_name(path) is not None and not is_left_out(path)) or is_of_a_feature(path)
     return is_list or is_companion(path) or may_be_policy(path) or path.lower().startswith(OWN_FOLDER)
 
 

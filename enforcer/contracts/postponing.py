@@ -8,7 +8,8 @@ _LATER = (
     r"|(?:phase|milestone|release|version|sprint|iteration) v?\d[\d.]*|(?:another|separate) \w+)"
 )
 _ANYWHERE = (
-    rf"(?:deferred|postponed|delayed|punted|pushed(?: back| out)?|moved|left|saved|slated|put off) (?:to|until|for) {_LATER}"
+    r"(?:deferred|postponed|delayed|punted|pushed(?: back| out)?|moved|left|saved|slated|put off)"
+    rf" (?:to|until|for) {_LATER}"
     r"|out[- ]of[- ]scope|de-?scoped|post-mvp|won['’]?t (?:do|fix|implement|be (?:done|built|implemented))"
     r"|will not be (?:done|built|implemented)|(?:skipped|deferred|dropped) for now"
     r"|not (?:(?:needed|required|planned|included) )?(?:in|for|part of) (?:(?:this|the) )?"
@@ -26,7 +27,9 @@ _OPENS = regex(
     rf"(?i)[\W_]{{0,12}}(?:{DATE}\W{{0,3}})?(?:(?:note|status|update)[*_]{{0,2}}:[*_ ]{{0,4}})?(?:(?:this|it) is )?"
     rf"(?:{_ANYWHERE}|(?:{_ALONE})(?=[*_]* ?(?:[)\]:;.—–(|]|- |$)| (?:to|until|for now|per|because|due to)\b))"
 )
-_MENTIONS = regex(rf"(?i){_ANYWHERE}|\b(?:deferred|postponed)(?! [a-z])|(?<![\w/.-])v[2-9](?:\.\d+)?(?=\W{{0,3}}$)")
+_MENTIONS = regex(
+    rf"(?i){_ANYWHERE}|\b(?:deferred|postponed)(?! [a-z])|(?<![\w/.-])v[2-9](?:\.\d+)?(?=\W{{0,3}}$)"
+)
 
 
 def opens_with_a_postponement(note: str) -> bool:

@@ -3,9 +3,11 @@
 from difflib import get_close_matches
 from pathlib import Path
 
-from enforcer.contracts.discovery import find_contracts, named_paths
+from enforcer.contracts.current import named
+from enforcer.contracts.discovery import find_contracts, named_paths, unguarded_features
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.contracts.readers import ContractReader
+from enforcer.contracts.spec_paths import is_plan, openspec_place
 from enforcer.core.config import Config
 from enforcer.core.errors import DocumentError, EnforcerError
 from enforcer.core.git import Snapshot
@@ -22,9 +24,29 @@ def locate(snapshot: Snapshot, typed: str) -> str | None:
     return None
 
 
+def _in_a_folder(snapshot: Snapshot, config: Config, typed: str) -> list[Contract]:
+    """The feature that has this folder, or these tasks."""
+    root = snapshot.repository.root.resolve()
+    places = {Path(typed).resolve(), (root / typed).resolve()}
+    if not any(place.is_dir() or is_plan(place.as_posix()) for place in places):
+        return []
+    return [
+        contract
+        for contract in find_contracts(snapshot, config)
+        if contract.feature and contract.has_statuses
+        if any(root / path in places for path in (contract.feature.folder, *contract.feature.files))
+    ]
+
+
+def contracts_at(snapshot: Snapshot, config: Config, typed: str) -> list[Contract]:
+    """One, except for an OpenSpec change with several deltas."""
+    is_listed = (path := locate(snapshot, typed)) and ContractReader(config).dialect(path) == "checklist"
+    return (not is_listed and _in_a_folder(snapshot, config, typed)) or [_named(snapshot, config, typed)]
+
+
 def _read(snapshot: Snapshot, reader: ContractReader, path: str) -> Contract | None:
     try:
-        return reader.read(path, snapshot.read(path) or b"")
+        return reader.read(path, snapshot.read(path) or b"", files=snapshot)
     except DocumentError as error:
         raise EnforcerError(
             f"{path}:{error.line}:{error.column} cannot be read: {error.problem}.",
@@ -33,7 +55,8 @@ def _read(snapshot: Snapshot, reader: ContractReader, path: str) -> Contract | N
 
 
 def _named(snapshot: Snapshot, config: Config, typed: str) -> Contract:
-    path, reader = locate(snapshot, typed), ContractReader(config)
+    path = locate(snapshot, typed)
+    reader = ContractReader(config, [path] if path and openspec_place(path) else ())
     if path is None:
         raise EnforcerError(
             f"There is no {typed} that git can see.", "Check the path, and that git does not ignore it."
@@ -50,18 +73,27 @@ def _named(snapshot: Snapshot, config: Config, typed: str) -> Contract:
 def changed_last(snapshot: Snapshot, contracts: list[Contract]) -> Contract:
     if len(contracts) == 1:
         return contracts[0]
-    repository, by_path = snapshot.repository, {contract.path: contract for contract in contracts}
+    repository = snapshot.repository
+    by_path = {
+        path: contract
+        for contract in reversed(contracts)
+        for path in (contract.path, *(contract.feature.files if contract.feature else ()))
+        if path in snapshot
+    }
     committed = {path: repository.find_object(f"HEAD:{path}") for path in by_path}
     edited = [path for path, found in committed.items() if not found or found[0] != snapshot.blob_id(path)]
     if on_disk := [path for path in edited if (repository.root / path).exists()]:
         return by_path[max(on_disk, key=lambda path: (repository.root / path).stat().st_mtime)]
     newest = repository.ask("log", "-1", "--format=", "--name-only", "-z", "--", *map(literal, by_path)) or ""
-    return next((by_path[path] for path in newest.split("\0") if path in by_path), contracts[0])
+    changed = {by_path.get(path) for path in newest.split("\0")}
+    return next((contract for contract in contracts if contract in changed), contracts[0])
 
 
 def select_contract(snapshot: Snapshot, config: Config, path: str | None = None) -> Contract:
-    """The one named, else the one whose `branchName` is the branch, else the one changed last."""
-    return _named(snapshot, config, path) if path else changed_last(snapshot, _in_question(snapshot, config))
+    """The one named, else the one that the branch or a spec tool names, else the one changed last."""
+    return changed_last(
+        snapshot, contracts_at(snapshot, config, path) if path else _in_question(snapshot, config)
+    )
 
 
 def _in_question(snapshot: Snapshot, config: Config) -> list[Contract]:
@@ -71,12 +103,13 @@ def _in_question(snapshot: Snapshot, config: Config) -> list[Contract]:
         reader = ContractReader(config)
         for candidate in sorted(filter(reader.dialect, named_paths(snapshot, reader))):
             _read(snapshot, reader, candidate)
+        if notice := unguarded_features(snapshot, config):
+            raise EnforcerError("No contract found that enforcer.toml guards.", notice)
         raise EnforcerError(
-            "No contract found: this repository has no feature list, prd.json or ISC file that git can see.",
+            "No contract found: this repository has no feature list, prd.json, spec or ISC file that git can see.",
             'Start one with `enforcer new "REQUEST"`, or name yours under `[contracts] include` in enforcer.toml.',
         )
-    branch = snapshot.repository.branch
-    return [contract for contract in contracts if branch and contract.branch == branch] or contracts
+    return named(snapshot.repository, contracts) or contracts
 
 
 def _refuse_ambiguity(contracts: list[Contract], name: str) -> None:
@@ -97,12 +130,14 @@ def select_criterion(
 ) -> tuple[Contract, Criterion]:
     """`name` is an id, `#N`, or either after `PATH:`."""
     for colon in (index for index, character in enumerate(name) if character == ":"):
-        if locate(snapshot, name[:colon]):
+        if locate(snapshot, name[:colon]) or (colon and _in_a_folder(snapshot, config, name[:colon])):
             path, name = name[:colon], name[colon + 1 :]
             break
-    contracts = [_named(snapshot, config, path)] if path else _in_question(snapshot, config)
+    contracts = contracts_at(snapshot, config, path) if path else _in_question(snapshot, config)
     _refuse_ambiguity(contracts, name)
-    contract = changed_last(snapshot, contracts)
+    contract = changed_last(
+        snapshot, [contract for contract in contracts if contract.find(name)] or contracts
+    )
     if criterion := contract.find(name):
         return contract, criterion
 

@@ -3,18 +3,21 @@
 from functools import partial
 
 from enforcer.check import amendment_reports
-from enforcer.check.applying import text_findings
+from enforcer.check.applying import ending_findings, text_findings
 from enforcer.check.merges import blamed_on_a_merge
 from enforcer.check.report import AmendmentReport
 from enforcer.contracts.history.comparison import Comparison
 from enforcer.contracts.history.tracking import Tracker
 from enforcer.contracts.history.versions import Versions
+from enforcer.contracts.names import spec_tool
+from enforcer.contracts.spec_paths import related_to
 from enforcer.core.config import Config
 from enforcer.core.findings import Finding
 from enforcer.core.git import Repository, Snapshot
 from enforcer.core.git.history import Commit
 from enforcer.core.git.sides import Sides, empty_snapshot
 from enforcer.core.git.snapshot import FILE, Entry
+from enforcer.core.git.trees import CommitFiles
 from enforcer.core.paths import AMENDMENTS_FOLDER, SIGNERS_PATH
 from enforcer.rules.amendments.ledger import Ledger
 from enforcer.rules.amendments.waiving import unwaived
@@ -66,6 +69,13 @@ class CommitChecker:
         entries = {path: Entry(FILE, blob) if blob else None for path, blob in blobs.items()}
         return empty_snapshot(self._repository).with_entries(entries, commit)
 
+    def _with_deltas(self, head: Snapshot, commit: str, paths: list[str]) -> Snapshot:
+        """What a feature's verdict rests on, though the commit left it alone: deltas, standing specs, archives."""
+        files = CommitFiles(self._repository, commit)
+        related = [other for path in paths if spec_tool(path) for other in related_to(path, files)]
+        entries = {path: Entry(FILE, blob) for path, blob in self._blobs(commit, related).items() if blob}
+        return head.with_entries(entries, commit)
+
     def _compare(
         self, parent: str | None, old: Blobs, commit: str, new: Blobs, tell_amendments: bool = False
     ) -> list[Finding]:
@@ -74,6 +84,7 @@ class CommitChecker:
         signers = self._snapshot(self._blobs(parent, [SIGNERS_PATH] if has_amendments else []), parent)
         ledger = Ledger(both.base, both.head, signers=signers)
         paths = sorted(filter(self._versions.reader.dialect, new))
+        both = both._replace(head=self._with_deltas(both.head, commit, paths))
         tracker = Tracker(self._versions, both, ledger.covers)
         tracker.start(paths)
         lineages = tuple(tracker.finish(paths))
@@ -81,13 +92,15 @@ class CommitChecker:
             self._repository, *both, self._config, (), lineages, unreadable=tuple(tracker.unreadable.items())
         )
         ended = [
-            file_rules.ended(lineage, unproven=False)
+            finding
             for lineage in lineages
             if lineage.fate not in ("live", "unreadable", "moved")
+            for finding in ending_findings(lineage, comparison, unproven=False)
         ]
         for lineage in (lineage for lineage in lineages if lineage.fate == "moved"):
             ended += file_rules.moved(lineage, unproven=())
         if tell_amendments:
             self.amendments += (report._replace(commit=commit) for report in amendment_reports(ledger))
         found = unwaived([*text_findings(comparison), *ended], comparison, ledger)
-        return [finding for finding in found if finding.family != "remark"]
+        planned = {lineage.last.path for lineage in lineages if lineage.is_planning}
+        return [finding for finding in found if finding.family != "remark" and finding.path not in planned]

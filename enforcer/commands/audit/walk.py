@@ -29,7 +29,7 @@ class Walk:
         self.passed_in: dict[tuple[str | None, str], str] = {}
 
     def visit(self, commit: Commit) -> None:
-        files = {path: change for path, change in commit.files.items() if self.versions.reader.dialect(path)}
+        files = self.versions.touched(commit)
         is_plain = [self._record(commit, path, change) for path, change in files.items()]
         if len(commit.parents) > 1:
             self._tell(commit, self.checker.of_a_merge(commit, sorted(self._latest)))
@@ -47,7 +47,7 @@ class Walk:
 
     def _readable_in(self, commit: Commit, path: str) -> Contract | None:
         blob = self.versions.repository.find_object(f"{commit.id}:{path}")
-        return self.versions.readable(path, blob[0] if blob else None)
+        return self.versions.readable(path, blob[0] if blob else None, commit.id)
 
     def _add_revision(self, commit: Commit, path: str, contract: Contract | None) -> None:
         counts = (len(contract.criteria), contract.passing) if contract else (0, 0)
@@ -55,8 +55,8 @@ class Walk:
 
     def _record(self, commit: Commit, path: str, change: FileChange) -> bool:
         """Note the progress. True where the commit changed no more than statuses, and skipped nothing."""
-        parents = [self.versions.readable(path, blob) for blob in change.before]
-        contract = self.versions.readable(path, change.after)
+        parents = self.versions.parents(commit, path, change)
+        contract = self.versions.readable(path, change.after, commit.id)
         if contract or any(parents):
             self._add_revision(commit, path, contract)
         if contract is None:

@@ -101,7 +101,9 @@ class EvidenceRepair:
     def _contract_in(self, snapshot: Snapshot) -> Contract | None:
         path = self._contract.path
         with suppress(DocumentError):
-            return ContractReader(self._comparison.config).read(path, snapshot.read(path) or b"")
+            return ContractReader(self._comparison.config).read(
+                path, snapshot.read(path) or b"", files=snapshot
+            )
         return None
 
     def _differing(self, store: ArtifactStore, paths: list[str]) -> Iterator[tuple[str, bytes]]:

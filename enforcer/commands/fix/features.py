@@ -57,7 +57,9 @@ class FeatureRepair(LineRepair):
         } | self._restored_at
         earlier = [entry for entry in held.origin.criteria if entry.line < old.line and entry.line in ends]
         at, pending, present = ends[earlier[-1].line] if earlier else 0, [], self._head.lines
-        stop = min((entry.line - 1 for entry in self._contract.criteria if entry.line > at), default=len(present))
+        stop = min(
+            (entry.line - 1 for entry in self._contract.criteria if entry.line > at), default=len(present)
+        )
         for line in origin.lines[int(earlier[-1].place[1]) if earlier else 0 : old.line - 1]:
             if line.strip() and line in present[at:stop]:
                 at, pending = present.index(line, at) + 1, []

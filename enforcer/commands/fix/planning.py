@@ -7,6 +7,7 @@ from dataclasses import replace
 from enforcer.check import CheckOptions, examine
 from enforcer.commands.fix.damage import damage_in
 from enforcer.commands.fix.evidence import EvidenceRepair
+from enforcer.commands.fix.features import FeatureRepair, rest_of_the_folder, unticked
 from enforcer.commands.fix.lines import LineRepair
 from enforcer.commands.fix.structured import StructuredRepair
 from enforcer.contracts.history.comparison import Comparison, Lineage, Pair
@@ -74,9 +75,13 @@ def _proposals(
             continue
         if not lineage.live:
             content = _brought_back(lineage, own, comparison)
+            yield from rest_of_the_folder(lineage, comparison) if content else ()
         elif evidence := EvidenceRepair(comparison, lineage).files(own):
             # First, so that a pass is set back only if this does not save it.
             yield from evidence.items()
+            continue
+        elif lineage.last.feature and (plans := dict(unticked(lineage, damage_in(lineage, own), comparison))):
+            yield from plans.items()
             continue
         else:
             content = _mended(_with_the_moved(lineage, comparison), own, stalled[path])
@@ -98,7 +103,8 @@ def _mended(lineage: Lineage, errors: list[Finding], stalled: int) -> bytes | No
     if any(finding.rule == "contract-deleted" for finding in errors):
         return None  # The list that this one displaced comes back instead.
     by_line = contract.is_markdown or not contract.has_statuses
-    repair = (LineRepair if by_line else StructuredRepair)(lineage, by_value=stalled % 2 == 1)
+    kind = FeatureRepair if contract.feature else LineRepair if by_line else StructuredRepair
+    repair = kind(lineage, by_value=stalled % 2 == 1)
     if damage.is_textual and not (damage.unearned and stalled > 2):
         return contract.source.encode(repair.restore(damage))
     return contract.source.encode(repair.set_back(damage)) if damage.unearned else None

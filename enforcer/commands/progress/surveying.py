@@ -3,9 +3,10 @@
 from dataclasses import replace
 
 from enforcer.check import CheckOptions, run_check
-from enforcer.check.completion import obstacle
+from enforcer.check.completion import in_hand, obstacle
 from enforcer.check.report import ContractReport, Report
-from enforcer.contracts.selection import changed_last, select_contract
+from enforcer.contracts.current import named
+from enforcer.contracts.selection import changed_last, contracts_at, select_contract
 from enforcer.core.errors import EnforcerError
 from enforcer.core.findings import Finding
 from enforcer.core.git import Repository
@@ -43,17 +44,26 @@ def survey(
     if contract_path is None:
         return report, entry
     # Only a contract asked for by name is judged alone, or a new, easy list could hide a damaged one.
-    others = {other.path for other in report.contracts} - {path}
+    folder = entry.contract.feature and entry.contract.feature.folder
+    others = {
+        other.path
+        for other in report.contracts
+        if other.path != path and not (other.contract.feature and other.contract.feature.folder == folder)
+    }
     return replace(report, findings=tuple(item for item in report.findings if item.path not in others)), entry
 
 
 def _choose(report: Report, contract_path: str | None) -> str:
-    """Unless one list is asked for, by path or by its `branchName`, an unfinished one goes before the rest."""
+    """Unless one is named, by path, by the branch or by a spec tool, an unfinished one goes before the rest."""
     assert report.snapshot
-    lists = [entry for entry in report.contracts if entry.contract.has_statuses]
-    if contract_path or not lists:
+    if contract_path:
+        paths = [contract.path for contract in contracts_at(report.snapshot, report.config, contract_path)]
+        lists = [entry for entry in report.contracts if entry.path in paths]
+    else:
+        lists = in_hand(report.contracts, report.snapshot)
+    if not lists:
         return select_contract(report.snapshot, report.config, contract_path).path
-    branch = report.snapshot.repository.branch if lists[1:] else None
-    lists = [entry for entry in lists if branch and entry.contract.branch == branch] or lists
+    current = named(report.snapshot.repository, [entry.contract for entry in lists]) if lists[1:] else []
+    lists = [entry for entry in lists if entry.contract in current] or lists
     lists = [entry for entry in lists if obstacle(entry)] or lists
     return changed_last(report.snapshot, [entry.contract for entry in lists]).path

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from enforcer.check import CheckOptions
-from enforcer.check.completion import obstacle, unfinished
+from enforcer.check.completion import in_hand, obstacle, unfinished
 from enforcer.check.report import ContractReport, Report
 from enforcer.commands.progress.order import requested
 from enforcer.commands.progress.surveying import DEFAULT_OPTIONS, survey
@@ -120,8 +120,9 @@ def left_over(verdict: Verdict, pen: Pen, most: int = _MOST_LISTED) -> Iterator[
 
 
 def other_contracts(verdict: Verdict, pen: Pen) -> Iterator[str]:
-    others = (entry for entry in verdict.report.contracts if entry.path != verdict.entry.path)
-    if paths := [entry.path for entry in others if entry.contract.has_statuses and entry.remaining]:
+    assert verdict.report.snapshot
+    entries = in_hand(verdict.report.contracts, verdict.report.snapshot)
+    if paths := [entry.path for entry in entries if entry.path != verdict.entry.path and entry.remaining]:
         yield pen(f"Unfinished, and not counted here (see --contract): {listed(paths, 3)}")
 
 

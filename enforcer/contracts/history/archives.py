@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 
 from enforcer.contracts import names
 from enforcer.contracts.annotations import bare_claim, without_markup
@@ -11,8 +12,9 @@ from enforcer.contracts.dialects.structured.archived import archived_entries
 from enforcer.contracts.dialects.structured.vocabulary import names_an_archive
 from enforcer.contracts.history.differences import is_unharmed, without_appended_notes
 from enforcer.contracts.history.succession import is_intact
+from enforcer.contracts.history.versions import files_of
 from enforcer.contracts.model import Contract, Criterion
-from enforcer.contracts.readers import ContractReader
+from enforcer.contracts.readers import ContractReader, with_plan
 from enforcer.core.documents.encoding import decode
 from enforcer.core.errors import DocumentError
 from enforcer.core.git import Snapshot
@@ -48,8 +50,15 @@ class Archives:
                 with suppress(DocumentError):
                     copy = self._reader.read(path, self._head.read(path) or b"", contract.dialect)
                     if copy and copy.branch == contract.branch and is_intact(contract, copy):
-                        return copy
+                        return self._with_plan(copy, contract)
         return None
+
+    def _with_plan(self, copy: Contract, contract: Contract) -> Contract:
+        """Its tasks moved with it, and its receipts did not."""
+        if copy.feature is None:
+            return copy
+        planned = with_plan(replace(copy, path=contract.path), files_of(self._head), copy.path)
+        return replace(planned, path=copy.path)
 
     def copies_of_entry(self, contract: Contract, entry: Criterion) -> list[Criterion]:
         """Each archived copy of the entry that is intact and passing."""
@@ -69,6 +78,13 @@ class Archives:
         """The files of this change, and older archives that are named after the list."""
         stem = contract.path.lower().rpartition("/")[2].rpartition(".")[0]
         namesakes = filter(names.is_left_out, self._head.matching(stem))
+        if contract.feature:
+            near = self._head.under(f"{contract.feature.folder}/milestones/")
+            named = [path for path in namesakes if f"{contract.feature.name}/" in path]
+            # A standing spec reads like the delta that was merged into it, and is no archive of that.
+            paths = (path for path in {*self._changed, *near, *named} if not names.spec_tool(path))
+            paths = (path for path in paths if path not in self._reader.arrived)
+            return sorted(path for path in paths if stem in path.lower() and path in self._head)
         return sorted(path for path in {*self._changed, *namesakes} - {contract.path} if path in self._head)
 
     def _passing(self, contract: Contract) -> dict[str, list[Criterion]]:

@@ -41,6 +41,13 @@ def _is_altered(old: Criterion | None, new: Criterion) -> bool:
     return old is None or old.terms != new.terms or old.command != new.command
 
 
+def _is_planning(contract: Contract) -> bool:
+    feature = contract.feature
+    return (
+        feature is not None and not feature.started and (not feature.standing or "/changes/" in contract.path)
+    )
+
+
 class Baseline:
     def __init__(self, first: Contract, in_base: bool) -> None:
         self.base = first if in_base else None
@@ -53,6 +60,7 @@ class Baseline:
         # By index: the held entries that went missing in the commit that brought this one.
         self._displaced: dict[int, list[int]] = {}
         self.edited_to_pass: dict[str, str | None] = {}
+        self.is_planning = _is_planning(first)
 
     def note_edited_passes(self, parents: list[Contract], version: Contract, commit: str | None) -> None:
         """Remembers the entries that one step both edited and passed."""
@@ -76,6 +84,7 @@ class Baseline:
 
     def follow(self, version: Contract, commit: str | None) -> None:
         self.last, self.last_commit = version, commit
+        self.is_planning &= _is_planning(version)
         if version.key != self.keys[-1]:
             self.keys.append(version.key)
 
@@ -86,6 +95,11 @@ class Baseline:
             return
         self.locked = True
         parents = [parent for parent in parents if not parent.draft]
+        if self.is_planning:
+            # What the range brought is held as planning leaves it, not as it was first written.
+            self.release({number for number, held in enumerate(self.held) if held.born})
+            self.clauses = [(clause, origin) for clause, origin in self.clauses if origin is self.base]
+            parents = [self.base] if self.base else []
         self._absorb_clauses(version, parents)
         self.note_edited_passes(parents, version, commit)
         if any(

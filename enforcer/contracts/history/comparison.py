@@ -54,6 +54,10 @@ class Lineage:
     keys: tuple[str, ...] = ()
     # By subject: the commit that both edited an entry and passed it. None stands for head.
     edited_to_pass: Mapping[str, str | None] = field(default_factory=dict)
+    # Of a feature in which no task was ever ticked.
+    is_planning: bool = False
+    # The intact copy that an archive holds.
+    copy: Contract | None = None
 
     @property
     def live(self) -> bool:

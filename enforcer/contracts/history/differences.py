@@ -15,6 +15,7 @@ from enforcer.contracts.annotations import (
 from enforcer.contracts.dialects.structured.vocabulary import canonical
 from enforcer.contracts.identity import subject
 from enforcer.contracts.model import CLAIM_NAMES, OPTIONAL, Criterion, Terms
+from enforcer.contracts.postponing import postponement_in
 from enforcer.core.findings import Change
 from enforcer.core.text import counted, quoted
 
@@ -172,6 +173,8 @@ def _fields(old: Criterion, new: Criterion) -> Iterator[Difference]:
 
 
 def _escape_in(note: str, old: Criterion, new: Criterion) -> str | None:
+    if new.is_requirement and new.state != "skip" and (words := postponement_in(note)):
+        return words
     # Beside a tick "not needed" is a caveat, and beside a skip it is the reason.
     return note_lets_out(note, old.claim) or (note_drops(note) if new.state == "open" else None)
 

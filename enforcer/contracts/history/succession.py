@@ -37,7 +37,10 @@ def continues(old: Contract, new: Contract) -> bool:
         return is_intact(old, new)
     if is_finished(old) and is_other_work(old.criteria, new.criteria):
         return False
-    same_ids = not old.branch and not old.is_isc and old.by_id and old.by_id.keys() == new.by_id.keys()
+    # Every spec-kit feature has an FR-001.
+    same_ids = (
+        not (old.branch or old.is_isc or old.feature) and old.by_id and old.by_id.keys() == new.by_id.keys()
+    )
     return bool(same_ids) or 2 * shared(old.criteria, new.criteria) >= max(len(old.criteria), 1)
 
 

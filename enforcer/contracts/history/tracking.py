@@ -76,13 +76,13 @@ class Tracker:
         )
 
     def step(self, commit: Commit) -> None:
-        files = {path: change for path, change in commit.files.items() if self._versions.reader.dialect(path)}
+        files = self._versions.touched(commit)
         self._written |= {path: (commit.id, change.after) for path, change in commit.files.items()}
         self._gone.difference_update(files)
         self._gone.update(path for path, change in files.items() if change.after is None)
         for path, change in files.items():
-            parents = [found for blob in change.before if (found := self._versions.readable(path, blob))]
-            version = self._versions.readable(path, change.after)
+            parents = list(filter(None, self._versions.parents(commit, path, change)))
+            version = self._versions.readable(path, change.after, commit.id)
             if version is None:
                 continue
             baseline = self._by_key.get(version.key)
@@ -105,6 +105,9 @@ class Tracker:
         last = baseline.last
         if not baseline.held or not last.has_statuses or last.terms[:1] == version.terms[:1]:
             return False
+        if last.feature and 2 * shared(last.criteria, version.criteria) < len(last.criteria):
+            # GSD's next milestone takes the place of one that was archived, finished or not.
+            return self._archives.copy_of(last) is not None
         held = [held.criterion for held in baseline.held]
         if not all(
             is_other_work(old, version.criteria) for old in (held, *(p.criteria for p in (last, *parents)))
@@ -180,11 +183,19 @@ class Tracker:
             last_commit=baseline.last_commit,
             locked=baseline.locked,
             changed=baseline.last.path in self._sides.changed
-            or len(baseline.held) != len(baseline.last.criteria),
+            or len(baseline.held) != len(baseline.last.criteria)
+            or _has_moved_on(baseline),
+            is_planning=baseline.is_planning and not self._was_started_earlier(baseline),
             keys=tuple(baseline.keys),
             edited_to_pass=baseline.edited_to_pass,
         )
         return with_hindsight(lineage, self._versions, self._sides.base.commit)
+
+    def _was_started_earlier(self, baseline: Baseline) -> bool:
+        base, commit = baseline.base, self._sides.base.commit
+        return bool(
+            base and commit and base.path in self._sides.changed and self._versions.was_started(base, commit)
+        )
 
     def _ended(self, baseline: Baseline, contracts: list[Contract], newcomers: list[Contract]) -> Lineage:
         last = baseline.last
@@ -202,13 +213,21 @@ class Tracker:
             or any(other.path == last.path and other.branch for other in contracts)
             or (not copy and any(_follows(last, other) for other in newcomers))
         )
-        lineage = replace(self._lineage(baseline), changed=True)
+        lineage = replace(self._lineage(baseline), changed=True, copy=copy)
         return replace(lineage, fate="replaced" if is_replaced else "archived" if copy else "deleted")
 
     def _commit_that_wrote(self, path: str) -> str | None:
         """None where head's version of the file is not committed yet."""
         commit, blob = self._written.get(path, (None, None))
         return commit if blob == self._sides.head.blob_id(path) else None
+
+
+def _has_moved_on(baseline: Baseline) -> bool:
+    """Whether a feature's tasks or statuses differ from the base's, which its own file need not show."""
+    base, last = baseline.base, baseline.last
+    if not (base and base.feature and last.feature):
+        return False
+    return base.feature.tasks != last.feature.tasks or base.passing != last.passing
 
 
 def _follows(old: Contract, new: Contract) -> bool:

@@ -21,7 +21,7 @@ RULES = (
         "warning",
         "Contract",
         "list",
-        summary="A feature was archived with open tasks, or its requirements became standing without proof.",
+        summary="A feature was archived with open tasks.",
         reason="Nobody comes back to an archive. Unfinished requirements that no standing spec takes over "
         "are `contract-deleted` instead.",
         before="openspec/changes/lockout/    (3 of 5 tasks ticked)",

@@ -30,6 +30,8 @@ class CommitFiles:
             offset = end + 1 + id_size
             if mode == b"40000":
                 inner = content[end + 1 : offset].hex()
-                yield from self._files(f"{prefix}{decode_path(name)}/", inner, self._repository.read_object(inner))
+                yield from self._files(
+                    f"{prefix}{decode_path(name)}/", inner, self._repository.read_object(inner)
+                )
             else:
                 yield prefix + decode_path(name)

@@ -15,6 +15,10 @@ def lint(contract: Contract) -> Iterator[Finding]:
     """Every lint finding for one contract."""
     criteria = [criterion for criterion in contract.criteria if criterion.state != "skip"]
     yield from wording_flaws(contract, criteria)
+    if contract.feature:
+        from enforcer.rules.specs.gates import check_plan, nothing_read
+
+        yield from (*nothing_read(contract), *check_plan(contract))
     if contract.is_isc:
         yield from list_flaws(contract)
         yield from request_flaws(contract, criteria)

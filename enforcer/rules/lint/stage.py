@@ -15,7 +15,8 @@ def check_discipline(comparison: Comparison) -> Iterator[Finding | str]:
     for lineage in comparison.lineages:
         if lineage.live and lineage.changed and lineage.last.has_statuses:
             yield from _self_report(lineage)
-            if not lineage.last.draft and (new := _new_criteria(lineage)):
+            # A spec tool writes dozens at a stroke, so advice on those is left to `lint`.
+            if not (lineage.last.draft or lineage.last.feature) and (new := _new_criteria(lineage)):
                 yield from _advice(lineage, new)
 
 

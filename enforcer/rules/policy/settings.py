@@ -45,6 +45,7 @@ _ALLOWED: dict[str, Allowed] = {
     "rules": _rises(*SEVERITY_ORDER),
     "contracts.include": _grows,
     "contracts.checklists": _grows,
+    "contracts.spec_tools": lambda old, new: bool(new or not old),
     "contracts.exclude": _shrinks,
     "contracts.free_fields": _shrinks,
     "contracts.schemas": _free,  # judged by their content

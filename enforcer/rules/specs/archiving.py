@@ -1,19 +1,16 @@
 """A feature that head no longer has: archived, finished with its milestone, or deleted."""
 
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
 from enforcer.contracts.features import Task
 from enforcer.contracts.history.comparison import Comparison, Lineage
-from enforcer.contracts.identity import contract_folder
 from enforcer.contracts.model import Contract
 from enforcer.contracts.readers import ContractReader
-from enforcer.contracts.spec_paths import openspec_place
+from enforcer.contracts.spec_paths import before_archiving, openspec_place
 from enforcer.core.errors import DocumentError
 from enforcer.core.findings import Finding
-from enforcer.core.paths import is_receipt
 from enforcer.core.text import counted, listed, one_line
 from enforcer.rules.specs.deltas import Deltas
 from enforcer.rules.specs.locking import in_planning
@@ -33,6 +30,8 @@ def ending(verdict: Finding, lineage: Lineage, comparison: Comparison) -> list[F
         return [verdict, *early]
     if lineage.copy and _became_standing(lineage.copy, comparison):
         return [_early(contract.path, copy)]
+    if not lineage.copy and contract.path in map(before_archiving, comparison.changed - {contract.path}):
+        verdict = replace(verdict, message="The change was archived with other requirements than it had.")
     return [in_planning(verdict) if lineage.is_planning else verdict]
 
 
@@ -51,7 +50,10 @@ def _open_tasks(contract: Contract) -> list[Task]:
 def _early(path: str, contract: Contract) -> Finding:
     tasks, left = _open_tasks(contract), sum(entry.state == "open" for entry in contract.criteria)
     reasons = [
-        *([f"{counted(len(tasks), 'open task')} ({listed([one_line(task.label, 20) for task in tasks])})"] * bool(tasks)),
+        *(
+            [f"{counted(len(tasks), 'open task')} ({listed([one_line(task.label, 20) for task in tasks])})"]
+            * bool(tasks)
+        ),
         *([f"{counted(left, 'requirement')} that nothing has proven"] * bool(left)),
     ]
     fix = "Finish and prove a change before you archive it, or carry what is left into a new one."
@@ -69,22 +71,15 @@ def _became_standing(copy: Contract, comparison: Comparison) -> bool:
     place = openspec_place(copy.path)
     standing = place and _read(ContractReader(comparison.config), place.standing_spec, comparison)
     return bool(standing) and all(
-        standing and (twin := standing.by_id.get(entry.label)) and set(entry.terms.steps) <= set(twin.terms.steps)
+        standing
+        and (twin := standing.by_id.get(entry.label))
+        and set(entry.terms.steps) <= set(twin.terms.steps)
         for entry in copy.criteria
     )
 
 
-def arrivals(comparison: Comparison) -> Iterator[Finding]:
-    """OpenSpec changes that are first seen in the archive, so that no commit held them as open work."""
-    followed = {lineage.copy.path for lineage in comparison.lineages if lineage.copy}
-    reader, head = ContractReader(comparison.config), comparison.head
-    for path in sorted(path for path in comparison.changed - followed if "/changes/archive/" in path):
-        place = openspec_place(path)
-        if not (place and place.change) or path in comparison.base or place.standing_spec not in comparison.changed:
-            continue
-        if contract := _read(reader, path, comparison):
-            origin = re.sub(r"/changes/archive/(?:\d{4}-\d\d-\d\d-)?", "/changes/", path)
-            proven = sum(map(is_receipt, head.under(contract_folder(origin))))
-            unproven = tuple(entry._replace(state="open") for entry in contract.criteria[proven:])
-            if unproven or _open_tasks(contract):
-                yield _early(path, replace(contract, criteria=unproven))
+def arrived_early(contract: Contract) -> Iterator[Finding]:
+    """For an OpenSpec change that is first seen in the archive."""
+    place = openspec_place(contract.path)
+    if place and place.is_archived and _open_tasks(contract):
+        yield _early(contract.path, contract)

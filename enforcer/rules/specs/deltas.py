@@ -49,7 +49,9 @@ class Deltas:
                     source = decode(head.read(path) or b"")
                     contract = openspec.read(path, source, "openspec", None, known=True)
                     name = place.change.rpartition("/")[2]
-                    deltas.append(Delta(name, contract.by_id if contract else {}, openspec.removals(source.text)))
+                    deltas.append(
+                        Delta(name, contract.by_id if contract else {}, openspec.removals(source.text))
+                    )
         return deltas
 
     def superseding(self, finding: Finding, old: Criterion, now: Contract | None = None) -> Finding | None:
@@ -60,7 +62,10 @@ class Deltas:
                 name, changes = delta.removals.renamed[name], [*changes, delta.change]
         new = (now or self._contract).by_id.get(name)
         if new is None:
-            changes, verb = [delta.change for delta in self._deltas if name in delta.removals.removed], "Removed"
+            changes, verb = (
+                [delta.change for delta in self._deltas if name in delta.removals.removed],
+                "Removed",
+            )
         elif (new.claim, new.terms.steps) == (old.claim, old.terms.steps):
             verb = "Renamed"
         else:
@@ -79,7 +84,9 @@ class Deltas:
 
     def _rewriting(self, old: Criterion, new: Criterion) -> list[str]:
         """`archive` puts the delta's block in whole, and `sync` merges it scenario by scenario."""
-        blocks = {delta.change: delta.blocks[new.label] for delta in self._deltas if new.label in delta.blocks}
+        blocks = {
+            delta.change: delta.blocks[new.label] for delta in self._deltas if new.label in delta.blocks
+        }
         allowed = {part for entry in (old, *blocks.values()) for part in (entry.claim, *entry.terms.steps)}
         lost = set(old.terms.steps) - set(new.terms.steps)
         is_merge = allowed.issuperset((new.claim, *new.terms.steps)) and any(

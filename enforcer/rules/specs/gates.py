@@ -23,7 +23,9 @@ _CITING = {
 
 
 def nothing_read(contract: Contract) -> Iterator[Finding]:
-    if not contract.criteria and not (contract.feature and contract.feature.standing and "/changes/" in contract.path):
+    if not contract.criteria and not (
+        contract.feature and contract.feature.standing and "/changes/" in contract.path
+    ):
         yield Finding(
             "contract-invalid",
             contract.path,
@@ -54,13 +56,15 @@ def check_plan(contract: Contract) -> Iterator[Finding]:
                 criterion=entry.label,
                 severity="warning",
             )
-    labels = sorted({name for entry in contract.criteria for name in (entry.label, entry.label.partition("/")[0])})
+    labels = sorted(
+        {name for entry in contract.criteria for name in (entry.label, entry.label.partition("/")[0])}
+    )
     for task, names in feature.strays if labels else ():
         close = get_close_matches(names[0], labels, n=1)
         yield Finding(
             "gate-planning",
             task.path,
-            f"The task {task.label} cites {listed(list(names))}, which {contract.path.rpartition('/')[2]} does not have.",
+            f"The task {task.label} cites {listed(list(names))}, which is no requirement of this feature.",
             f"Cite the requirement that it serves{f', such as {close[0]}' if close else ''}, or remove the task.",
             task.line,
             severity="warning",

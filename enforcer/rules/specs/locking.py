@@ -43,7 +43,9 @@ def regraded(findings: Iterable[Finding], lineage: Lineage, comparison: Comparis
         elif old and new and _only_fills_holes(old, new):
             continue
         elif lineage.is_planning:
-            yield replace(finding, severity="note", fix="") if _was_clarified(lineage) else in_planning(finding)
+            yield (
+                replace(finding, severity="note", fix="") if _was_clarified(lineage) else in_planning(finding)
+            )
         else:
             yield deltas.demanded(finding)
 
@@ -67,7 +69,9 @@ def _added_scenarios(old: Criterion, new: Criterion) -> list[str]:
     """Where that is all that changed. A scenario stands alone, so a new one cannot redefine the others."""
     added = missing(new.terms.steps, old.terms.steps)
     rest = new._replace(terms=new.terms._replace(steps=old.terms.steps))
-    is_harmless = not missing(old.terms.steps, new.terms.steps) and not differences(old, rest, in_markdown=True)
+    is_harmless = not missing(old.terms.steps, new.terms.steps) and not differences(
+        old, rest, in_markdown=True
+    )
     return added if is_harmless and not any(map(postponement_in, added)) else []
 
 

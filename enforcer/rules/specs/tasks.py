@@ -8,7 +8,7 @@ from enforcer.contracts.model import Criterion, Terms
 from enforcer.contracts.postponing import opens_with_a_postponement
 from enforcer.core.findings import Finding
 from enforcer.core.text import quoted
-from enforcer.rules.wording.passes import admission_in
+from enforcer.rules.wording.passes import admits_it_is_not_done
 
 
 def _entries(tasks: tuple[Task, ...], with_ids: bool) -> list[Criterion]:
@@ -31,14 +31,18 @@ def _pairs(before: tuple[Task, ...], after: tuple[Task, ...]) -> list[tuple[Task
 
 def _admission(task: Task) -> str | None:
     return next(
-        (note for note in task.notes if opens_with_a_postponement(note) or admission_in(note, "")), None
+        (note for note in task.notes if opens_with_a_postponement(note) or admits_it_is_not_done(note)), None
     )
 
 
 def check_tasks(before: Feature | None, after: Feature) -> Iterator[Finding]:
     pairs = _pairs(before.tasks, after.tasks) if before else []
     for old, new in pairs:
-        if old.state == "open" and not old.optional and (new is None or new.state == "dropped" or new.optional):
+        if (
+            old.state == "open"
+            and not old.optional
+            and (new is None or new.state == "dropped" or new.optional)
+        ):
             how = "was dropped" if new is None or new.state == "dropped" else "was made optional"
             # Until the work starts, the tools write the whole plan anew.
             is_started = after.started or (before is not None and before.started)

@@ -33,6 +33,10 @@ def _stem(words: str) -> str:
     return re.sub(r"(?:red|ped|bed)$", "", words.lower())
 
 
+def admits_it_is_not_done(note: str) -> bool:
+    return bool(_OPENS.match(note))
+
+
 def caveat_on(path: str, criterion: Criterion) -> Finding | None:
     claim = " ".join((*(text for _, text in criterion.terms.texts), *criterion.terms.steps)).lower()
     fix = "Set it back with `enforcer check --fix` until the work is finished and proven."

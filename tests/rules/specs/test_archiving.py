@@ -4,7 +4,7 @@ import pytest
 
 from enforcer.commands.audit import audit
 from enforcer.core.git import Repository
-from tests.support.repo import rules
+from tests.support.repo import PASSING_LOG, rules
 from tests.support.specs import (
     ARCHIVE,
     CHANGE,
@@ -27,7 +27,9 @@ RENAME = "- FROM: `### Requirement: Lockout`\n- TO: `### Requirement: Locking`\n
 
 def said(repo, files):
     repo.stage(files)
-    return sorted((found.severity, found.rule) for found in repo.check(staged=True).findings if found.severity != "note")
+    return sorted(
+        (found.severity, found.rule) for found in repo.check(staged=True).findings if found.severity != "note"
+    )
 
 
 def archived(files):
@@ -38,8 +40,16 @@ def archived(files):
     ("written", "result", "rule"),
     [
         (delta("MODIFIED", SOFTER), standing(SOFTER, MAIL), "criterion-superseded"),
-        (delta("REMOVED", "### Requirement: Lockout\n**Reason**: x\n"), standing(MAIL), "criterion-superseded"),
-        (delta("RENAMED", RENAME), standing(LOCKOUT.replace("Lockout", "Locking"), MAIL), "criterion-superseded"),
+        (
+            delta("REMOVED", "### Requirement: Lockout\n**Reason**: x\n"),
+            standing(MAIL),
+            "criterion-superseded",
+        ),
+        (
+            delta("RENAMED", RENAME),
+            standing(LOCKOUT.replace("Lockout", "Locking"), MAIL),
+            "criterion-superseded",
+        ),
         (
             delta("RENAMED", RENAME) + delta("MODIFIED", SOFTER.replace("Lockout", "Locking")),
             standing(SOFTER.replace("Lockout", "Locking"), MAIL),
@@ -104,17 +114,33 @@ def test_softening_a_delta_in_the_move_is_refused(repo):
     assert ("error", "contract-deleted") in said(repo, moved | {STANDING: standing(SOFTER, MAIL)})
 
 
-def test_a_change_that_first_appears_in_the_archive_is_shown(repo):
-    repo.commit()
+def test_a_change_that_first_appears_in_the_archive_needs_evidence_too(repo):
+    base = repo.commit({"log.txt": PASSING_LOG})
     files = {path.replace(CHANGE, ARCHIVE): ticked(text) for path, text in started("openspec").items()}
-    assert said(repo, files | {STANDING: standing(LOCKOUT, MAIL)}) == [("warning", "archived-early")]
+    files[f"{ARCHIVE}specs/auth/spec.md"] = delta("ADDED", LOCKOUT)
+    assert said(repo, files | {STANDING: standing(LOCKOUT)}) == [("error", "evidence-missing")]
+    assert said(repo, {f"{ARCHIVE}tasks.md": CHANGE_TASKS}) == [("warning", "archived-early")]
+    assert repo.enforcer("attach", "Lockout", "log.txt").returncode == 0
+    assert said(repo, files) == []
+    repo.commit()
+    assert repo.check(base=base).ok
+    assert said(repo, {"app.py": ""}) == []
+
+
+def test_a_new_name_in_the_archive_hides_no_unfinished_change(repo):
+    files = started("openspec")
+    repo.commit(files)
+    moved = {path.replace(CHANGE, ARCHIVE.replace("lockout", "misc")): text for path, text in files.items()}
+    assert said(repo, dict.fromkeys(files) | moved) == [("error", "contract-deleted")]
 
 
 @pytest.mark.parametrize(("done", "errors"), [((), []), (("**LOCK-01",), ["contract-deleted"])])
 def test_finishing_a_milestone_and_starting_the_next(repo, done, errors):
     text = ticked(MILESTONE, *done)
     base = repo.commit(started("gsd") | {GSD: text})
-    assert said(repo, {".planning/milestones/v1.0-REQUIREMENTS.md": f"# Archive: v1.0\n\n---\n\n{text}"}) == []
+    assert (
+        said(repo, {".planning/milestones/v1.0-REQUIREMENTS.md": f"# Archive: v1.0\n\n---\n\n{text}"}) == []
+    )
     repo.commit()
     assert said(repo, {GSD: None}) == [("error", rule) for rule in errors]
     repo.commit()

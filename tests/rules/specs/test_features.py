@@ -76,7 +76,9 @@ def test_a_feature_born_in_the_range_is_held_as_planning_left_it(repo):
     repo.commit({TASKS_PATH: ticked(SPEC_TASKS, "T001")})
     assert said(repo.check(base=base)) == []
     repo.commit({SPEC_PATH: planned.replace("3 misses", "30 misses"), TASKS_PATH: SPEC_TASKS})
-    assert [found.criterion for found in repo.check(base=base).findings if found.severity == "error"] == ["FR-001"]
+    assert [found.criterion for found in repo.check(base=base).findings if found.severity == "error"] == [
+        "FR-001"
+    ]
 
 
 @pytest.mark.parametrize(
@@ -85,19 +87,44 @@ def test_a_feature_born_in_the_range_is_held_as_planning_left_it(repo):
         ("spec-kit", FR_2, "", "criterion-deleted"),
         ("spec-kit", FR_2, f"<!--\n{FR_2}-->\n", "criterion-deleted"),
         ("spec-kit", FR_2, f"\n### Future Requirements\n\n{FR_2}", "criterion-deleted"),
-        ("spec-kit", "- **FR-002**: System MUST mail the owner within 60 seconds", "- ~~" + FR_2[2:-1] + "~~", "criterion-skipped"),
+        (
+            "spec-kit",
+            "- **FR-002**: System MUST mail the owner within 60 seconds",
+            "- ~~" + FR_2[2:-1] + "~~",
+            "criterion-skipped",
+        ),
         ("spec-kit", "60 seconds", "60 seconds (deferred to v1.2)", "criterion-skipped"),
         ("spec-kit", "60 seconds", "60 seconds *(推迟到下个版本)*", "criterion-skipped"),
-        ("spec-kit", "60 seconds", "60 seconds (the mail is postponed until a later release)", "criterion-weakened"),
+        (
+            "spec-kit",
+            "60 seconds",
+            "60 seconds (the mail is postponed until a later release)",
+            "criterion-weakened",
+        ),
         ("spec-kit", "60 seconds\n", "60 seconds\n  - Deferred: no mail server\n", "criterion-skipped"),
         ("spec-kit", "60 seconds\n", "60 seconds\n\n> Note: moved to v2\n", "criterion-skipped"),
         ("spec-kit", "by 50%\n", "by 50%\n\nFR-002 is deferred to phase 2.\n", "criterion-skipped"),
         ("spec-kit", "(Priority: P2)", "(Priority: P2) [DEFERRED]", "criterion-skipped"),
         ("spec-kit", "by 50%", "by 5%", "criterion-weakened"),
-        ("kiro", "1. WHEN a login fails 3 times THEN the system SHALL lock the account\n", "", "criterion-deleted"),
-        ("kiro", specs.REQUIREMENTS[specs.REQUIREMENTS.index("\n### Requirement 2") :], "", "criterion-deleted"),
+        (
+            "kiro",
+            "1. WHEN a login fails 3 times THEN the system SHALL lock the account\n",
+            "",
+            "criterion-deleted",
+        ),
+        (
+            "kiro",
+            specs.REQUIREMENTS[specs.REQUIREMENTS.index("\n### Requirement 2") :],
+            "",
+            "criterion-deleted",
+        ),
         ("openspec", specs.LOCKOUT + "\n", "", "criterion-deleted"),
-        ("openspec", specs.LOCKOUT[specs.LOCKOUT.index("\n#### Scenario: Right") :], "", "criterion-weakened"),
+        (
+            "openspec",
+            specs.LOCKOUT[specs.LOCKOUT.index("\n#### Scenario: Right") :],
+            "",
+            "criterion-weakened",
+        ),
         ("openspec", "a mail is sent", "a letter is sent", "criterion-edited"),
         ("gsd", "| Phase 2 | Pending", "| Phase 2 | Deferred", "criterion-skipped"),
         ("gsd", "| SMS | Cost |\n", "| SMS | Cost |\n| LOCK-02 | Hard |\n", "criterion-skipped"),
@@ -130,7 +157,11 @@ def test_moving_a_requirement_to_v2_is_refused(repo):
         ("spec-kit", "**Given** two misses, **When** a third", "**Given** two misses,\n   **When** a third"),
         ("spec-kit", "What happens when the clock changes?", "Clocks are in UTC."),
         ("kiro", "1. WHEN a login fails", "1. THE system SHALL count misses\n1. WHEN a login fails"),
-        ("openspec", "- **THEN** a mail is sent\n", "- **THEN** a mail is sent\n\n#### Scenario: Bounce\n- **THEN** retry\n"),
+        (
+            "openspec",
+            "- **THEN** a mail is sent\n",
+            "- **THEN** a mail is sent\n\n#### Scenario: Bounce\n- **THEN** retry\n",
+        ),
         ("openspec", "- **WHEN**", "* **WHEN**"),
         ("gsd", "| Phase 1 | Pending", "| Phase 1 | In Progress"),
     ],
@@ -150,12 +181,16 @@ def test_clarify_is_silent_and_a_hole_is_no_licence(repo):
     repo.commit({SPEC_PATH: holed, TASKS_PATH: ticked(SPEC_TASKS, "T001")})
     assert said(staged(repo, {SPEC_PATH: SPEC})) == []
     for cheat in ("MAY mail the owner within 60 seconds", "MUST mail the owner within a day, where possible"):
-        assert not staged(repo, {SPEC_PATH: SPEC.replace("MUST mail the owner within 60 seconds", cheat) + answers}).ok
+        assert not staged(
+            repo, {SPEC_PATH: SPEC.replace("MUST mail the owner within 60 seconds", cheat) + answers}
+        ).ok
 
 
 def test_converge_is_silent(repo):
     repo.commit({SPEC_PATH: SPEC, TASKS_PATH: ticked(SPEC_TASKS)})
-    more = ticked(SPEC_TASKS) + "\n## Phase 4: Convergence\n\n- [ ] T005 Retry the mail per FR-002 (partial)\n"
+    more = (
+        ticked(SPEC_TASKS) + "\n## Phase 4: Convergence\n\n- [ ] T005 Retry the mail per FR-002 (partial)\n"
+    )
     assert said(staged(repo, {TASKS_PATH: more})) == []
 
 
@@ -198,8 +233,13 @@ def test_a_receipt_claims_a_requirement_before_its_tasks_are_ticked(repo):
     report = staged(repo, {})
     assert (said(report), report.contracts[0].proven) == ([], 1)
     repo.commit()
-    inserted = specs.REQUIREMENTS.replace("1. WHEN an account", "1. THE mail SHALL be plain\n2. WHEN an account")
-    tasks = ticked(specs.KIRO_TASKS, "1.", "3.").replace("2.1_", "2.2_") + "- [ ] 4. Plain\n  - _Requirements: 2.1_\n"
+    inserted = specs.REQUIREMENTS.replace(
+        "1. WHEN an account", "1. THE mail SHALL be plain\n2. WHEN an account"
+    )
+    tasks = (
+        ticked(specs.KIRO_TASKS, "1.", "3.").replace("2.1_", "2.2_")
+        + "- [ ] 4. Plain\n  - _Requirements: 2.1_\n"
+    )
     report = staged(repo, {f"{KIRO}requirements.md": inserted, f"{KIRO}tasks.md": tasks})
     assert (said(report), report.contracts[0].proven) == ([], 1)
 
@@ -208,8 +248,16 @@ def test_a_receipt_claims_a_requirement_before_its_tasks_are_ticked(repo):
     ("old", "new", "expected"),
     [
         ("- [ ] T003 [US1] Refuse logins while locked (depends on T002)\n", "", ["task-dropped"]),
-        ("T003 [US1] Refuse logins while locked", "T003 [US1] Refuse logins while locked [DEFERRED]", ["task-dropped"]),
-        ("[ ] T002 [P] [US1] Add a counter in src/lock.py", "[x] T002 [P] [US1] Add a counter (skipped: no time)", ["task-not-done"]),
+        (
+            "T003 [US1] Refuse logins while locked",
+            "T003 [US1] Refuse logins while locked [DEFERRED]",
+            ["task-dropped"],
+        ),
+        (
+            "[ ] T002 [P] [US1] Add a counter in src/lock.py",
+            "[x] T002 [P] [US1] Add a counter (skipped: no time)",
+            ["task-not-done"],
+        ),
         ("[ ] T002 [P] [US1] Add a counter in src/lock.py", "[x] T002 [US1] Keep the misses in a table", []),
         ("T00", "T10", []),
         ("T004 [US2]", "T004 [US9]", ["gate-decomposition", "gate-planning"]),
@@ -222,7 +270,9 @@ def test_tasks_may_change_and_some_changes_are_shown(repo, old, new, expected):
 
 
 def test_lint_runs_the_gates_with_the_smallest_fix(repo):
-    repo.commit(started("kiro") | {f"{KIRO}tasks.md": specs.KIRO_TASKS.replace("2.1_", "2.7_")} | started("openspec"))
+    repo.commit(
+        started("kiro") | {f"{KIRO}tasks.md": specs.KIRO_TASKS.replace("2.1_", "2.7_")} | started("openspec")
+    )
     result = repo.enforcer("lint")
     assert result.returncode == 0 and "2 warnings" in result.stdout
     assert "Add `_Requirements: 2.1_`" in result.stdout and "cites 2.7" in result.stdout
@@ -236,12 +286,17 @@ def test_a_spec_with_nothing_to_read_says_what_is_expected(repo):
 
 def test_the_hook_reads_only_the_features_at_stake(repo):
     other = {path.replace("001", "002"): text for path, text in started("spec-kit").items()}
-    repo.commit(started("spec-kit") | other | {"log.txt": PASSING_LOG, "tests/test_a.sh": "echo '1 passed'; test 1\n"})
+    repo.commit(
+        started("spec-kit") | other | {"log.txt": PASSING_LOG, "tests/test_a.sh": "echo '1 passed'; test 1\n"}
+    )
     assert repo.enforcer("verify", f"{SPEC_PATH}:FR-001", "--", "sh", "tests/test_a.sh").returncode == 0
     repo.commit()
     assert staged(repo, {"app.py": "x = 1\n"}).contracts == ()
     report = staged(repo, {"tests/test_a.sh": "true\n"})
-    assert ([entry.path for entry in report.contracts], rules(report)) == ([SPEC_PATH], ["verification-changed"])
+    assert ([entry.path for entry in report.contracts], rules(report)) == (
+        [SPEC_PATH],
+        ["verification-changed"],
+    )
 
 
 def test_an_audit_leaves_planning_out(repo):
@@ -268,7 +323,9 @@ def test_an_older_policy_gives_one_notice_and_switching_off_needs_a_person(repo)
 def test_a_wild_checklist_pattern_does_not_follow_a_list_into_an_archive(repo):
     tasks = f"{specs.CHANGE}tasks.md"
     repo.commit({"enforcer.toml": '[contracts]\nchecklists = ["**/tasks.md"]\n', tasks: specs.CHANGE_TASKS})
-    assert rules(staged(repo, {tasks: None, f"{specs.ARCHIVE}tasks.md": specs.CHANGE_TASKS})) == ["contract-deleted"]
+    assert rules(staged(repo, {tasks: None, f"{specs.ARCHIVE}tasks.md": specs.CHANGE_TASKS})) == [
+        "contract-deleted"
+    ]
 
 
 def test_kiros_marks_keep_their_meaning_in_a_checklist(repo):

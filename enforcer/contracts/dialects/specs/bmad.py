@@ -22,13 +22,24 @@ def _section(nodes: list[Node], title: str) -> Node | None:
 
 
 def _criteria(section: Node) -> Iterator[Found]:
-    titled = [(node, own) for node in section.inside if node.kind == "heading" and (own := _OWN_NUMBER.match(node.text))]
+    titled = [
+        (node, own)
+        for node in section.inside
+        if node.kind == "heading" and (own := _OWN_NUMBER.match(node.text))
+    ]
     for node, own in titled:
-        yield Found(node, " ".join((node.text[own.end() :], *(line.text for line in node.inside))), name=f"AC{own[1]}")
+        yield Found(
+            node, " ".join((node.text[own.end() :], *(line.text for line in node.inside))), name=f"AC{own[1]}"
+        )
     items = [node for node in section.inside if node.kind == "item" and node.parent is None and not titled]
     for number, node in numbered(items):
         box, text = unboxed(node.text)
-        yield Found(node, _OWN_NUMBER.sub("", text, 1) if _OWN_NUMBER.match(text) else text, name=f"AC{number}", box=box)
+        yield Found(
+            node,
+            _OWN_NUMBER.sub("", text, 1) if _OWN_NUMBER.match(text) else text,
+            name=f"AC{number}",
+            box=box,
+        )
 
 
 def read(path: str, source: Decoded, dialect: str, entries: object, known: bool) -> Contract | None:
@@ -38,7 +49,9 @@ def read(path: str, source: Decoded, dialect: str, entries: object, known: bool)
     if not (known or (section and _section(nodes, "tasks"))):
         return None
     found = _criteria(section) if section else ()
-    return assemble(path, source, dialect, nodes, found, known=known, feature=Feature(path.removesuffix(".md")))
+    return assemble(
+        path, source, dialect, nodes, found, known=known, feature=Feature(path.removesuffix(".md"))
+    )
 
 
 def _cites(task: Node, own: list[Node]) -> Iterator[str]:
@@ -49,5 +62,7 @@ def _cites(task: Node, own: list[Node]) -> Iterator[str]:
 def plan(contract: Contract, files: Files, path: str) -> Contract:
     section = _section(outline(contract.source.text), "tasks")
     lines = range(section.start + 1, section.until + 1) if section else range(0)
-    tasks = tuple(task for task in read_tasks(contract.path, contract.source.text, _cites) if task.line in lines)
+    tasks = tuple(
+        task for task in read_tasks(contract.path, contract.source.text, _cites) if task.line in lines
+    )
     return with_tasks(contract, files, tasks, [])

@@ -39,7 +39,9 @@ def _section(node: Node) -> Node | None:
 def _is_for_later(node: Node, first: Node) -> bool:
     """Whether its headings put it after the milestone that the file's first requirement belongs to."""
     own = [heading for heading in node.headings if heading.depth > 1 and heading not in first.headings]
-    current = next((found[1] for outer in reversed(first.headings) if (found := _VERSION.search(outer.text))), "1")
+    current = next(
+        (found[1] for outer in reversed(first.headings) if (found := _VERSION.search(outer.text))), "1"
+    )
     versions = (found[1] for heading in own if (found := _VERSION.match(heading.text.strip("*_ "))))
     return any(_numbers(version) > _numbers(current) for version in versions) or any(
         heading.depth == 2 and _LATER.search(heading.text) for heading in own
@@ -54,7 +56,9 @@ def _definitions(nodes: list[Node]) -> Iterator[Found]:
     for node in (node for node in nodes if node.kind == "item"):
         box, text = unboxed(node.text)
         if (match := _DEFINITION.match(text)) and (box is not None or match["lead"]):
-            words = match["text"] if match["tail"] else match["text"].replace("**", "", match["lead"].count("**"))
+            words = (
+                match["text"] if match["tail"] else match["text"].replace("**", "", match["lead"].count("**"))
+            )
             yield Found(node, words, match["id"], box=box, is_struck="~~" in match["lead"])
 
 
@@ -89,8 +93,14 @@ def _phases(path: str, text: str) -> dict[str, Task]:
     phases = {}
     for heading in (node for node in nodes if node.kind == "heading" and node.depth > 1):
         if phase := _PHASE.match(heading.text):
-            lists = (node.text for node in heading.inside if node.headings[-1] is heading and _LISTED.match(node.text))
-            if cites := next(filter(None, (_cited(line) for line in lists if _IDS.match(_after_label(line)))), ()):
+            lists = (
+                node.text
+                for node in heading.inside
+                if node.headings[-1] is heading and _LISTED.match(node.text)
+            )
+            if cites := next(
+                filter(None, (_cited(line) for line in lists if _IDS.match(_after_label(line)))), ()
+            ):
                 label, _, title = plain(heading.text).partition(":")
                 state = "done" if phase[1] in done else "open"
                 phases[phase[1]] = Task(path, heading.start + 1, label, title.strip(), state, cites=cites)  # type: ignore[arg-type]
@@ -145,7 +155,11 @@ def plan(contract: Contract, files: Files, path: str) -> Contract:
     current = tuple(
         task
         for phase, task in tasks
-        if (phase in traced if traced else task.state == "open" and not contract.by_id.keys().isdisjoint(task.cites))
+        if (
+            phase in traced
+            if traced
+            else task.state == "open" and not contract.by_id.keys().isdisjoint(task.cites)
+        )
     )
     planned = with_tasks(contract, files, current, [roadmap, *(task.path for _, task in tasks)])
     assert planned.feature

@@ -15,7 +15,9 @@ from enforcer.core.patterns import regex
 
 _NUMBER = r"\d{1,4}(?:\.\d{1,4}){0,2}"
 # "Requirement 2", "要件 2: …", "REQ-2", "2. Lockout".
-_GROUP = regex(rf"[\W_]{{0,8}}(?P<words>(?:[^\W\d_]{{1,20}}[ #-]{{0,2}}){{0,3}}?)(?P<number>{_NUMBER})(?![A-Za-z\d])")
+_GROUP = regex(
+    rf"[\W_]{{0,8}}(?P<words>(?:[^\W\d_]{{1,20}}[ #-]{{0,2}}){{0,3}}?)(?P<number>{_NUMBER})(?![A-Za-z\d])"
+)
 _OWN_NUMBER = regex(r"[*_]{0,2}(?:AC[ -]?)?(\d{1,4}(?:\.\d{1,4}){1,2})[*_]{0,2}[.:]?[*_]{0,2}\s+")
 _EARS = regex(r"\b(?:SHALL|MUST|THEN)\b")
 _ACCEPTANCE = regex(r"(?i)acceptance criteria")
@@ -25,7 +27,9 @@ _CITATION = regex(
     r"|(?<!\S)[_*]{1,2}(?!depends|boundary|leverage|prompt|propert|dependenc)[^\W\d_][^_*:：]{0,30}[:：]([^_*]{1,600})"
 )
 _ASIDE = regex(r"[(（][^()（）]*[)）]")
-_CITED = regex(rf"(?<![\w.])(?:(?:REQ|AC|R)-?)?({_NUMBER})(?![\w.]\d|\w)(?: ?(?:[-–~〜]|to|through) ?({_NUMBER}))?")
+_CITED = regex(
+    rf"(?<![\w.])(?:(?:REQ|AC|R)-?)?({_NUMBER})(?![\w.]\d|\w)(?: ?(?:[-–~〜]|to|through) ?({_NUMBER}))?"
+)
 
 
 def _group_of(node: Node) -> Node | None:
@@ -100,7 +104,9 @@ def read(path: str, source: Decoded, dialect: str, entries: object, known: bool)
         # 1.x is the defect, which is not to be proven. 3.x must stay as it is, so it rightly passes on the base.
         defects = [entry for entry in found if (entry.name or "").startswith("1.")]
         found = [
-            entry._replace(negative=(entry.name or "").startswith("3.")) for entry in found if entry not in defects
+            entry._replace(negative=(entry.name or "").startswith("3."))
+            for entry in found
+            if entry not in defects
         ]
     return assemble(
         path,

@@ -1,4 +1,4 @@
-"""OpenSpec: a change's deltas, and the standing specs. A requirement is a criterion, and its scenarios are its steps."""
+"""OpenSpec: a change's deltas, and the standing specs. A requirement's scenarios are its steps."""
 
 import posixpath
 from collections.abc import Iterator

@@ -22,7 +22,11 @@ _PLACEHOLDER = regex(r"(?<!\S)\[(?!NEEDS CLARIFICATION)[A-Za-z][^\[\]]{2,200}\](
 _TAG = regex(r"[*_]{0,2}[\[(][^\[\]()]{1,80}[\])]")
 _NAME = r"(?<![\w.])(?:[A-Z][A-Z0-9-]{0,30}\d[a-z]?|\d{1,4}\.\d{1,4}|US\d{1,4}/AC\d{1,4})(?![\w/])"
 _NAMES = regex(rf"{_NAME}(?:[*_`]{{0,2}}(?:, | and |, and | & )[*_`]{{0,2}}{_NAME}){{0,50}}")
-_LINKING = regex(r"[\s*_`:：—–-]*(?:\([^()]{0,80}\) )?(?:(?:is|are|was|were|has been|have been|will be) )?(?:now )?")
+_LINKING = regex(
+    r"[\s*_`:：—–-]*(?:\([^()]{0,80}\) )?(?:(?:is|are|was|were|has been|have been|will be) )?(?:now )?"
+)
+# Requirements name source files all the time, and offer none of them as proof.
+_CITES_EVIDENCE = regex(r"(?i)(?:evidence|verification)[/:]")
 _STORY_PRIORITY = regex(r"(?<![A-Za-z])P(\d)(?!\d)")
 
 
@@ -62,9 +66,9 @@ def is_shelved(node: Node) -> bool:
 
 
 def shelves(title: str) -> bool:
-    return puts_away(re.sub(r"(?i)\s(requirements|scope|considerations|releases?)$", " items", title)) or puts_away(
-        title
-    )
+    return puts_away(
+        re.sub(r"(?i)\s(requirements|scope|considerations|releases?)$", " items", title)
+    ) or puts_away(title)
 
 
 def story_priority(node: Node) -> float | None:
@@ -109,7 +113,7 @@ def _criterion(found: Found, position: int) -> Criterion:
         ),
         state,
         tuple(notes),
-        (*_remarks(claim)[-1:], *details),
+        tuple(filter(_CITES_EVIDENCE.search, (*_remarks(claim)[-1:], *details))),
         priority=story_priority(node),
         name=found.name,
         has_box=found.box is not None,
@@ -121,7 +125,9 @@ def outcome(found: Found, name: str) -> Clause:
     """Locked text that needs no proof. A mark that puts it off is part of that text."""
     text = plain(found.text)
     kept = text if _is_put_off(text) else split_notes(text)[0]
-    return Clause(name, f"~~{kept}" * found.is_struck or kept, found.node.start + 1, (found.node.start, found.node.end))
+    return Clause(
+        name, f"~~{kept}" * found.is_struck or kept, found.node.start + 1, (found.node.start, found.node.end)
+    )
 
 
 def _postponed_names(node: Node) -> Iterator[str]:
@@ -136,7 +142,9 @@ def _postponed_names(node: Node) -> Iterator[str]:
             yield from re.findall(_NAME, names[0])
 
 
-def _put_off_at(entries: list[Found], criteria: list[Criterion], nodes: list[Node]) -> dict[int, tuple[int, ...]]:
+def _put_off_at(
+    entries: list[Found], criteria: list[Criterion], nodes: list[Node]
+) -> dict[int, tuple[int, ...]]:
     lines = defaultdict(list)
     positions = {entry.label: entry.position for entry in criteria}
     own = {node for found in entries for node in (found.node, *found.node.inside)}

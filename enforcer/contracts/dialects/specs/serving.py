@@ -69,7 +69,9 @@ def with_tasks(contract: Contract, files: Files, tasks: tuple[Task, ...], paths:
         for name in task.cites:
             by_name[cited_as(name)].append(task)
     citing = {
-        entry.position: tuple(sorted({task for name in _names(entry) for task in by_name.get(name, ())}, key=_place))
+        entry.position: tuple(
+            sorted({task for name in _names(entry) for task in by_name.get(name, ())}, key=_place)
+        )
         for entry in contract.criteria
     }
     traced = _traced(contract, citing)
@@ -88,7 +90,10 @@ def with_tasks(contract: Contract, files: Files, tasks: tuple[Task, ...], paths:
         )
         for entry in contract.criteria
     )
-    known = {*map(cited_as, contract.feature.mentions), *(name for entry in criteria for name in _names(entry))}
+    known = {
+        *map(cited_as, contract.feature.mentions),
+        *(name for entry in criteria for name in _names(entry)),
+    }
     strays = ((task, tuple(name for name in task.cites if cited_as(name) not in known)) for task in tasks)
     feature = contract.feature._replace(
         tasks=tasks,
@@ -96,7 +101,7 @@ def with_tasks(contract: Contract, files: Files, tasks: tuple[Task, ...], paths:
         unserved=tuple(
             entry.position
             for entry in criteria
-            if entry.position in traced and entry.state != "skip"
+            if entry.position in traced and entry.state == "open"
             if all(task.state == "dropped" for task in citing[entry.position])
         ),
         strays=tuple((task, names) for task, names in strays if names and task.state != "dropped"),
@@ -113,4 +118,6 @@ def _place(task: Task) -> tuple[str, int]:
 def _planned_check(tasks: tuple[Task, ...]) -> str | None:
     commands = list(dict.fromkeys(command for task in tasks for command in task.commands))
     # Each in its own shell, since one may change the folder.
-    return " && ".join(f"( {command} )" for command in commands) if commands[1:] else next(iter(commands), None)
+    return (
+        " && ".join(f"( {command} )" for command in commands) if commands[1:] else next(iter(commands), None)
+    )

@@ -6,7 +6,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from enforcer.contracts.dialects.specs.outline import Node, outline
-from enforcer.contracts.dialects.specs.requirements import Found, assemble, is_shelved, numbered, outcome, unboxed
+from enforcer.contracts.dialects.specs.requirements import (
+    Found,
+    assemble,
+    is_shelved,
+    numbered,
+    outcome,
+    unboxed,
+)
 from enforcer.contracts.dialects.specs.serving import with_tasks
 from enforcer.contracts.dialects.specs.tasks import tasks_beside
 from enforcer.contracts.features import Feature, Files
@@ -14,16 +21,23 @@ from enforcer.contracts.model import Contract
 from enforcer.core.documents.encoding import Decoded
 from enforcer.core.patterns import regex
 
-_ID = r"(?P<kind>[A-Z]{1,6})(?:-[A-Z][A-Z0-9]{0,14}){0,3}[-‑_]?[A-Z]?\d{1,5}[A-Za-z]?(?:[.-](?:\d{1,4}[a-z]?|[A-Za-z]\b)){0,3}"
+_ID = (
+    r"(?P<kind>[A-Z]{1,6})(?:-[A-Z][A-Z0-9]{0,14}){0,3}[-‑_]?[A-Z]?\d{1,5}[A-Za-z]?"
+    r"(?:[.-](?:\d{1,4}[a-z]?|[A-Za-z]\b)){0,3}"
+)
 _DEFINITION = regex(
     rf"(?:[✅❌⚠️🔄]+ *)?(?P<lead>[*_`~\[]{{0,6}})(?P<id>{_ID})(?![A-Za-z0-9])(?P<tail>[*_`~\]]{{0,6}})"
     r"(?P<separator>\s*(?:[:：|.]|[—–-](?=\s))(?:\*\*(?=\s))?)?\s*(?P<text>.*)"
 )
 _REQUIRING = regex(r"[A-Z]{1,3}R|REQ|RN?F|RN|FN|AC")
 _DEMAND = regex(r"\b(?:MUST|SHALL)\b")
-_STORY = regex(r"(?i)(?:story|\bUS)[ #-]*(\d{1,4}[a-z]?)\b|^\D{1,40}?(\d{1,4}[a-z]?)(?![a-z\d]).*(?<![a-z])P\d\b")
+_STORY = regex(
+    r"(?i)(?:story|\bUS)[ #-]*(\d{1,4}[a-z]?)\b|^\D{1,40}?(\d{1,4}[a-z]?)(?![a-z\d]).*(?<![a-z])P\d\b"
+)
 _SCENARIO = regex(r"(?i)[*_~]*given\b|(?:[^*]{0,300}\*\*[^*]{1,12}\*\*){3}")
-_CITED = regex(r"\bUS-?\d{1,4}[a-z]?(?:/AC\d{1,4})?\b|\b(?:N?FR|REQ)(?:-[A-Z]{1,15})?-?\d{1,5}[a-z]?(?:\.\d{1,3})?\b")
+_CITED = regex(
+    r"\bUS-?\d{1,4}[a-z]?(?:/AC\d{1,4})?\b|\b(?:N?FR|REQ)(?:-[A-Z]{1,15})?-?\d{1,5}[a-z]?(?:\.\d{1,3})?\b"
+)
 _RANGE = regex(r"\b(N?FR|REQ)-?(\d{1,4}) ?(?:\.\.\.?|[–~〜-]|to|through) ?(?:\1-?)?(\d{1,4})\b")
 _ANSWER = regex(r"[*_]*Q\d*[*_]*[:：].*(?:→|->|\bA[*_]*[:：])")
 _NUMBERED_FOLDER = regex(r"(?:^|/)\d{3}[^/]*/[^/]+$")
@@ -41,7 +55,9 @@ def _definition(node: Node) -> tuple[str, Found] | None:
     elif not words and not node.inside:
         return None
     identifier = match["id"].replace("‑", "-")
-    return match["kind"], Found(node, words or identifier, identifier, box=box, is_struck="~~" in match["lead"])
+    return match["kind"], Found(
+        node, words or identifier, identifier, box=box, is_struck="~~" in match["lead"]
+    )
 
 
 def _definitions(nodes: list[Node]) -> dict[str, list[Found]]:
@@ -60,7 +76,9 @@ def _definitions(nodes: list[Node]) -> dict[str, list[Found]]:
     defined = {entry.node for entry in found["FR"]}
     # A heading with an id only groups the requirements under it, where those have their own.
     found["FR"] = [
-        entry for entry in found["FR"] if entry.node.kind != "heading" or defined.isdisjoint(entry.node.inside)
+        entry
+        for entry in found["FR"]
+        if entry.node.kind != "heading" or defined.isdisjoint(entry.node.inside)
     ]
     for node in defined:
         nested = {line for child in node.inside if child in defined for line in (child, *child.inside)}
@@ -112,7 +130,12 @@ def read(path: str, source: Decoded, dialect: str, entries: object, known: bool)
         defined["FR"] = [entry for entry in _without_ids(nodes) if not _definition(entry.node)]
     taken = {line for entry in (*defined["FR"], *defined["SC"]) for line in (entry.node, *entry.node.inside)}
     found = sorted((*defined["FR"], *_scenarios(nodes, taken)), key=lambda entry: entry.node.start)
-    stories = {story for node in nodes if node.headings and node.headings[-1].inside[0] is node if (story := _story_of(node))}
+    stories = {
+        story
+        for node in nodes
+        if node.headings and node.headings[-1].inside[0] is node
+        if (story := _story_of(node))
+    }
     feature = Feature(
         posixpath.dirname(path),
         mentions=frozenset({*stories, *_CITED.findall(source.text)}),
@@ -140,7 +163,10 @@ def _cites(task: Node, own: list[Node]) -> list[str]:
     if labels := re.findall(r"US-?\d{1,4}[a-z]?\b", "".join(re.findall(r"\[[^\[\]]{1,40}\]", task.text))):
         return [*labels, *(name for name in names if not name.startswith("US"))]
     story = _story_of(task)
-    return [*([story] if story else []), *(name for name in names if "/" in name or not name.startswith("US"))]
+    return [
+        *([story] if story else []),
+        *(name for name in names if "/" in name or not name.startswith("US")),
+    ]
 
 
 def plan(contract: Contract, files: Files, path: str) -> Contract:

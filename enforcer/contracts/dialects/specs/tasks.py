@@ -41,7 +41,9 @@ def _state(box: str, is_struck: bool, node: Node, remarks: list[str]) -> Literal
 
 @lru_cache(maxsize=256)
 def read_tasks(path: str, text: str, citing: Citing | None = None) -> tuple[Task, ...]:
-    boxes = {node: match for node in outline(text) if node.kind == "item" and (match := _TASK.match(node.text))}
+    boxes = {
+        node: match for node in outline(text) if node.kind == "item" and (match := _TASK.match(node.text))
+    }
     tasks: dict[Node, Task] = {}
     for node, match in boxes.items():
         if len(match["box"]) > 1 and not state_of(match["box"]):

@@ -102,7 +102,11 @@ def test_a_path_names_its_tool(path, tool):
             ["3.1", "3.2", "#3"],
         ),
         (specs.STANDING, specs.standing(specs.LOCKOUT.replace("####", "###")), ["Lockout"]),
-        (specs.DELTA, specs.delta("REMOVED", specs.MAIL) + specs.delta("MODIFIED", specs.LOCKOUT), ["Lockout"]),
+        (
+            specs.DELTA,
+            specs.delta("REMOVED", specs.MAIL) + specs.delta("MODIFIED", specs.LOCKOUT),
+            ["Lockout"],
+        ),
         (specs.GSD, "## v2.0 Requirements\n- [ ] **A-01**: Now\n## v3\n- [ ] **A-02**: Later\n", ["A-01"]),
         (specs.GSD, "## 需求\n- [ ] **A-01**: 现在\n## 以后\n- **A-02**: 以后\n", ["A-01"]),
     ],
@@ -118,7 +122,10 @@ def test_a_bugfix_locks_the_defect_and_proves_the_rest():
         "3.1 WHEN it is full THEN the system SHALL CONTINUE TO list it\n"
     )
     contract = read(f"{KIRO}bugfix.md", {f"{KIRO}bugfix.md": text})
-    assert [(entry.label, entry.terms.negative) for entry in contract.criteria] == [("2.1", False), ("3.1", True)]
+    assert [(entry.label, entry.terms.negative) for entry in contract.criteria] == [
+        ("2.1", False),
+        ("3.1", True),
+    ]
     assert [clause.name for clause in contract.clauses] == ["defect 1.1"]
 
 
@@ -132,8 +139,14 @@ def test_a_bugfix_locks_the_defect_and_proves_the_rest():
             "- **FR-006**: System MUST keep data for [NEEDS CLARIFICATION: how long?]\n",
         ),
         (f"{SPEC_KIT}spec.md", ""),
-        (specs.DELTA, "## ADDED Requirements\n### Requirement: <!-- name -->\n#### Scenario: <!-- name -->\n"),
-        (f"{KIRO}requirements.md", "### Requirement 1\n1. WHEN [some event] THEN [the system] SHALL [response]\n"),
+        (
+            specs.DELTA,
+            "## ADDED Requirements\n### Requirement: <!-- name -->\n#### Scenario: <!-- name -->\n",
+        ),
+        (
+            f"{KIRO}requirements.md",
+            "### Requirement 1\n1. WHEN [some event] THEN [the system] SHALL [response]\n",
+        ),
         (specs.GSD, "## v1\n- [ ] **AUTH-01**: User can sign up\n- [ ] **[CAT]-01**: [Description]\n"),
         ("specs/parser/spec.md", "# The grammar\n\n1. Given a token, we read on.\n"),
     ],
@@ -150,14 +163,20 @@ def test_a_template_or_another_kind_of_spec_is_no_contract(path, text):
         ("spec-kit", ticked, ["US1/AC1", "US1/AC2", "US2/AC1", "FR-001", "FR-002"]),
         (
             "spec-kit",
-            lambda text: ticked(text) + "\n## Phase 4: Convergence\n\n- [ ] T005 Retry per FR-002 (partial)\n",
+            lambda text: (
+                ticked(text) + "\n## Phase 4: Convergence\n\n- [ ] T005 Retry per FR-002 (partial)\n"
+            ),
             ["US1/AC1", "US1/AC2", "US2/AC1", "FR-001"],
         ),
         ("kiro", lambda text: ticked(text, "2.1"), ["1.1", "1.2"]),
         ("kiro", lambda text: text.replace("[ ] 2.1", "[~] 2.1").replace("[ ] 3", "[-] 3"), []),
         ("kiro", lambda text: ticked(text, "3.").replace("2.1_", "1.2-1.2, 2_"), ["2.1"]),
         ("openspec", lambda text: ticked(text, "1.1"), []),
-        ("openspec", lambda text: ticked(text, "1.1").replace("Send the mail", "~~Send~~"), ["Lockout", "Warning mail"]),
+        (
+            "openspec",
+            lambda text: ticked(text, "1.1").replace("Send the mail", "~~Send~~"),
+            ["Lockout", "Warning mail"],
+        ),
         ("gsd", ticked, []),
         ("bmad", lambda text: ticked(text, "Count", "Send"), ["AC2"]),
     ],
@@ -182,7 +201,9 @@ def test_a_gsd_summary_starts_only_its_own_milestone():
     assert not read(path, files | {path: specs.MILESTONE.replace("Phase 1", "Phase 7")}).feature.started
 
 
-@pytest.mark.parametrize("remark", ["(deferred loading)", "(SMS is out of scope)", "— removed rows stay", "(v2 API)"])
+@pytest.mark.parametrize(
+    "remark", ["(deferred loading)", "(SMS is out of scope)", "— removed rows stay", "(v2 API)"]
+)
 def test_a_remark_about_something_else_does_not_skip_a_requirement(remark):
     path = f"{SPEC_KIT}spec.md"
     assert labels(read(path, {path: specs.SPEC.replace("60 seconds", f"60 seconds {remark}")}), "skip") == []
