@@ -98,8 +98,14 @@ def select_contract(snapshot: Snapshot, config: Config, path: str | None = None)
 
 def _in_question(snapshot: Snapshot, config: Config) -> list[Contract]:
     """The lists that the branch names, else all of them."""
-    contracts = [contract for contract in find_contracts(snapshot, config) if contract.has_statuses]
+    found = find_contracts(snapshot, config)
+    contracts = [contract for contract in found if contract.has_statuses]
     if not contracts:
+        if any(contract.feature for contract in found):
+            raise EnforcerError(
+                "No OpenSpec change is open. The standing specs are locked, and have nothing to prove.",
+                "Propose a change with OpenSpec. `enforcer check` judges one that was just archived.",
+            )
         reader = ContractReader(config)
         for candidate in sorted(filter(reader.dialect, named_paths(snapshot, reader))):
             _read(snapshot, reader, candidate)
