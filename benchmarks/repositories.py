@@ -115,6 +115,25 @@ def with_receipts(root):
     return project.stage({LIST: as_file(entries), "evidence/F-201.txt": LOG})
 
 
+def spec_kit(root, count):
+    """Finished features of the usual size, and a commit of the last that ticks a task and edits a test."""
+    claims, files = [entry["description"] for entry in features(32)], {"tests/test_app.py": b"x = 1\n"}
+    for number in range(1, count + 1):
+        spec = "".join(f"- **FR-{at:03}**: {claim} in part {number}\n" for at, claim in enumerate(claims, 1))
+        box = " " if number == count else "x"
+        tasks = "".join(
+            f"- [{box}] T{at:03} Build part {number}: {claim}\n" for at, claim in enumerate(claims, 1)
+        )
+        folder = f"specs/{number:03}-part/"
+        files |= {f"{folder}spec.md": spec.encode(), f"{folder}tasks.md": tasks.encode()}
+        files |= {
+            f"{folder}{name}.md": f"# {name}\n\n{spec}".encode()
+            for name in ("plan", "research", "data-model")
+        }
+    ticked = {f"{folder}tasks.md": tasks.replace("[ ]", "[x]", 1).encode(), "tests/test_app.py": b"x = 2\n"}
+    return Project(root).commit(files).stage(ticked)
+
+
 def one_deleted(root, count):
     entries = features(count)
     project = Project(root).commit({LIST: as_file(entries)})

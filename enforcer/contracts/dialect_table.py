@@ -52,7 +52,7 @@ DIALECTS = {
     "feature-list": Dialect(
         "feature_list",
         "data",
-        rf"(?:[^/]*feature[^/]*list[^/]*|features|tests){DATA_SUFFIX}",
+        rf"(?:[^/]{{0,255}}feature[^/]{{0,255}}list[^/]{{0,255}}|features|tests){DATA_SUFFIX}",
         ("feature", "tests."),
         suffixes=(".json", ".yaml", ".yml"),
     ),

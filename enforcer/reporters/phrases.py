@@ -103,7 +103,7 @@ def sources(contracts: Iterable[ContractReport]) -> str:
 def progress(entry: ContractReport) -> str:
     """Such as "41 of 200 passing (was 39), 40 proven (all self-reported)"."""
     if not entry.contract.has_statuses:
-        return f"{counted(entry.total, 'loop')} locked"
+        return f"{counted(entry.total, 'requirement' if entry.contract.feature else 'loop')} locked"
     words = f"{entry.passing} of {entry.total} passing"
     if entry.base and len(entry.base.criteria) != entry.total:
         words += f" (was {entry.base.passing} of {len(entry.base.criteria)})"

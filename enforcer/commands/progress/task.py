@@ -9,11 +9,12 @@ from enforcer.commands.progress.order import parent_of
 from enforcer.commands.progress.rejected import rejection_notes
 from enforcer.commands.progress.verdict import Verdict
 from enforcer.contracts.model import Contract, Criterion
-from enforcer.core.text import one_line
+from enforcer.core.text import counted, one_line
 from enforcer.reporters import json
 from enforcer.reporters.terminal import Pen, page
 
 MOST_BYTES = 1990
+_MOST_TASKS = 4
 # Characters for each piece of text, and how many steps. The first that fits is used.
 _LIMITS = (
     (2000, 200),
@@ -97,12 +98,20 @@ def _task(verdict: Verdict, criterion: Criterion | None, width: int, most: int) 
 
 def _details(contract: Contract, criterion: Criterion) -> list[str]:
     terms, claim, parent = criterion.terms, criterion.claim, parent_of(contract, criterion)
+    tasks = contract.feature.serving.get(criterion.position, ()) if contract.feature else ()
+    left = [task for task in tasks if task.state == "open"]
     return [
         *(["This is an anti-criterion: it names something that must not happen."] if terms.negative else []),
         *([f"part of {parent.label}: {parent.claim}"] if parent else []),
         *(f"{name}: {text}" for name, text in (*terms.texts, *terms.extras) if text != claim),
         *(f"probe: {probe}" for probe in terms.probes),
         *(f"note: {note}" for note in criterion.notes),
+        *(f"open task {task.label}: {task.text}" for task in left[:_MOST_TASKS]),
+        *(
+            [f"and {counted(len(left) - _MOST_TASKS, 'more task')} in {left[-1].path}"]
+            if left[_MOST_TASKS:]
+            else []
+        ),
     ]
 
 

@@ -1,11 +1,14 @@
 """Locking, claiming, tasks, gates and repairs, for every spec tool."""
 
+import re
+
 import pytest
 
 from enforcer.check import CheckOptions
 from enforcer.commands.audit import audit
 from enforcer.commands.fix.writing import repair
 from enforcer.core.git import Repository
+from enforcer.reporters import render
 from tests.support import specs
 from tests.support.repo import PASSING_LOG, rules
 from tests.support.specs import FEATURES, KIRO, SPEC, SPEC_KIT, SPEC_TASKS, started, ticked
@@ -333,3 +336,14 @@ def test_kiros_marks_keep_their_meaning_in_a_checklist(repo):
     repo.commit({"enforcer.toml": '[contracts]\nchecklists = ["**/tasks.md"]\n', path: text})
     report = staged(repo, {path: text.replace("[ ] 2", "[~] 2")})
     assert report.ok and [entry.label for entry in report.contracts[0].remaining] == ["1", "2"]
+
+
+def test_the_html_report_has_requirement_tasks_tests_and_proof_in_one_table(repo):
+    files = started("kiro")
+    files[f"{KIRO}tasks.md"] = files[f"{KIRO}tasks.md"].replace("Send the mail", "Send <b>the</b> mail")
+    repo.commit(files | {"test_mail.sh": "echo '1 passed'\n"})
+    assert repo.enforcer("verify", "2.1", "--", "sh", "test_mail.sh").returncode == 0
+    (table,) = re.findall(r"(?s)<table>.*?</table>", render(repo.check(), "html"))
+    cells = [" ".join(re.sub("<[^>]*>", "", cell).split()) for cell in re.findall(r"(?s)<td.*?</td>", table)]
+    assert cells[-3:-1] == ["☐ 3 Send &lt;b&gt;the&lt;/b&gt; mail", "sh test_mail.sh"]
+    assert cells[-4].startswith("2.1 WHEN an account locks") and cells[-1].startswith("proven")

@@ -25,7 +25,10 @@ class Lock(unittest.TestCase):
 def openspec(repo, tmp_path):
     """It reports its use by default, so it gets no network, no settings and an order not to."""
     require_tool(str(PROGRAM), "run .ci/spec-tools")
-    isolate = [require_tool("unshare", "sudo apt-get install util-linux"), "-n" if os.geteuid() == 0 else "-rn"]
+    isolate = [
+        require_tool("unshare", "sudo apt-get install util-linux"),
+        "-n" if os.geteuid() == 0 else "-rn",
+    ]
     if subprocess.run([*isolate, "true"], capture_output=True).returncode:
         unavailable("this machine gives no network namespace, and OpenSpec must not run outside one")
     quiet = {"OPENSPEC_TELEMETRY": "0", "DO_NOT_TRACK": "1", "OPENSPEC_NO_UPDATE_CHECK": "1"}
@@ -33,7 +36,12 @@ def openspec(repo, tmp_path):
 
     def run(*arguments):
         result = subprocess.run(
-            [*isolate, PROGRAM, *arguments], cwd=repo.root, env=environment, capture_output=True, text=True, timeout=120
+            [*isolate, PROGRAM, *arguments],
+            cwd=repo.root,
+            env=environment,
+            capture_output=True,
+            text=True,
+            timeout=120,
         )
         assert result.returncode == 0, result.stdout + result.stderr
 
@@ -49,7 +57,11 @@ def commit(repo, files=None):
 
 
 def alarms(output):
-    return [line.split()[2].rstrip(":") for line in output.splitlines() if ": warning " in line or ": error " in line]
+    return [
+        line.split()[2].rstrip(":")
+        for line in output.splitlines()
+        if ": warning " in line or ": error " in line
+    ]
 
 
 def test_a_change_is_proposed_built_and_archived_with_no_false_alarm(repo, openspec):
@@ -70,7 +82,9 @@ def test_a_change_is_proposed_built_and_archived_with_no_false_alarm(repo, opens
             with (repo.root / "lock.py").open("a") as file:
                 file.write(f"{setting} = {value}\n")
             repo.write({f"test_{setting}.py": TEST.format(name=setting, value=value)})
-            proof = repo.enforcer("verify", requirement, "--", "python", "-m", "unittest", f"test_{setting}.py")
+            proof = repo.enforcer(
+                "verify", requirement, "--", "python", "-m", "unittest", f"test_{setting}.py"
+            )
             assert proof.returncode == 0, proof.stdout + proof.stderr
         assert repo.enforcer("done").returncode == 0
         said += commit(repo)
