@@ -32,7 +32,8 @@ def absolute_url(url: str, site: Site) -> str:
     if site.server_url is None:
         raise EnforcerError(
             f"The check opens {url}, but no app server is configured.",
-            "Add [verify.server] with `run` and `url` to enforcer.toml. Replay reads that file from the base.",
+            "A person adds [verify.server] to enforcer.toml. An agent asks for it: `enforcer ask verify.server "
+            """--reason "..." --propose '{run = "COMMAND", url = "http://localhost:PORT"}'`.""",
         )
     return urljoin(site.server_url, url)
 

@@ -7,7 +7,7 @@ from typing import Any
 from enforcer.commands.amend import showing
 from enforcer.commands.review.inbox import Inbox, Item
 from enforcer.commands.review.sitting import Outcome, Sitting
-from enforcer.contracts.rewriting import steps_of
+from enforcer.contracts.rewriting import reread, steps_of
 from enforcer.core.errors import EnforcerError
 from enforcer.core.findings import Change, Finding
 from enforcer.core.text import counted, listed, one_line
@@ -119,7 +119,17 @@ def _proposal(sitting: Sitting, item: Item, pen: Pen) -> Iterator[str]:
     except EnforcerError as error:
         content, problem = None, error.cause
     old = sitting.head.read(item.path) or b""
-    if content is not None and content != old:
+    if (
+        content is not None
+        and item.request.drop
+        and not item.request.step
+        and (found := sitting.current(item))
+    ):
+        yield "  Proposed: drop it"
+        kept = set(reread(found[0], content).terms)
+        lost = (entry for entry in reread(found[0], old).criteria if entry.terms not in kept)
+        yield from showing.painted((f"- {entry.label}: {entry.claim}" for entry in lost), pen)
+    elif content is not None and content != old:
         yield "  Proposed:"
         yield from showing.painted(showing.file_diff(old, content, 2 if item.is_about_a_file else 0), pen)
     elif words and content is None:
