@@ -1,8 +1,8 @@
 """Where the spec tools keep their files. Agent hooks load this on every edit, so it imports little."""
 
 import posixpath
-from collections.abc import Collection, Container
-from typing import NamedTuple
+from collections.abc import Collection
+from typing import NamedTuple, Protocol
 
 from enforcer.contracts.features import Files
 from enforcer.core.patterns import regex
@@ -16,6 +16,10 @@ _ARCHIVED_CHANGE = regex(r"/changes/archive/(?:\d{4}-\d\d-\d\d-)?")
 _GSD_PLAN = regex(
     r"((?:.*/)?\.planning(?:/workstreams/[^/]+)?)/(?:ROADMAP|phases/[^/]+/[^/]*(?:PLAN|SUMMARY)[^/]*)\.md"
 )
+
+
+class _Paths(Protocol):
+    def __contains__(self, path: str, /) -> bool: ...
 
 
 class OpenSpecPlace(NamedTuple):
@@ -42,7 +46,7 @@ def before_archiving(path: str) -> str:
     return _ARCHIVED_CHANGE.sub("/changes/", path)
 
 
-def arrived_archived(touched: Collection[str], before: Container[str], after: Container[str]) -> set[str]:
+def arrived_archived(touched: Collection[str], before: _Paths, after: _Paths) -> set[str]:
     """The deltas of changes that were proposed, built and archived between two commits. Their ticks are claims too."""
     places = {path: place for path in touched if (place := openspec_place(path)) and place.change}
     new = {

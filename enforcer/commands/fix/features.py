@@ -56,7 +56,8 @@ class FeatureRepair(LineRepair):
             if other and head and other.origin is held.origin
         } | self._restored_at
         earlier = [entry for entry in held.origin.criteria if entry.line < old.line and entry.line in ends]
-        at, pending, present = ends[earlier[-1].line] if earlier else 0, [], self._head.lines
+        at, present = ends[earlier[-1].line] if earlier else 0, self._head.lines
+        pending: list[str] = []
         stop = min(
             (entry.line - 1 for entry in self._contract.criteria if entry.line > at), default=len(present)
         )

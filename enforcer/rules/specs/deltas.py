@@ -56,7 +56,8 @@ class Deltas:
 
     def superseding(self, finding: Finding, old: Criterion, now: Contract | None = None) -> Finding | None:
         """The warning that takes the finding's place, if deltas account for all that happened to `old`."""
-        name, changes = old.id or "", []
+        name = old.id or ""
+        changes: list[str] = []
         for delta in self._deltas:
             if name in delta.removals.renamed:
                 name, changes = delta.removals.renamed[name], [*changes, delta.change]

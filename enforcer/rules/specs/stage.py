@@ -26,6 +26,6 @@ def _of_one(lineage: Lineage, comparison: Comparison) -> Iterator[Finding]:
     milestones = f"{contract.feature.folder}/milestones/"
     if lineage.changed and not any(path.startswith(milestones) for path in comparison.changed):
         yield from arrived_early(contract)
-        yield from check_tasks(base and base.feature, contract.feature)
+        yield from check_tasks(base.feature if base else None, contract.feature)
         known = {finding.message for finding in check_plan(base)} if base and base.feature else set()
         yield from (finding for finding in check_plan(contract) if finding.message not in known)

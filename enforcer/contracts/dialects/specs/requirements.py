@@ -93,7 +93,8 @@ def _is_placeholder(text: str) -> bool:
 def _criterion(found: Found, position: int) -> Criterion:
     node, text = found.node, plain(found.text)
     claim, trailing = split_notes(text.replace("~~", ""))
-    notes, details = list(trailing), []
+    notes = list(trailing)
+    details: list[str] = []
     for child in () if found.steps or node.kind == "heading" else node.inside:
         line = plain(unboxed(child.text)[1])
         is_note = child.is_quoted != node.is_quoted or split_notes(f"claim — {line}")[0] == "claim"
@@ -113,7 +114,7 @@ def _criterion(found: Found, position: int) -> Criterion:
         ),
         state,
         tuple(notes),
-        tuple(filter(_CITES_EVIDENCE.search, (*_remarks(claim)[-1:], *details))),
+        tuple(text for text in (*_remarks(claim)[-1:], *details) if _CITES_EVIDENCE.search(text)),
         priority=story_priority(node),
         name=found.name,
         has_box=found.box is not None,
@@ -145,7 +146,7 @@ def _postponed_names(node: Node) -> Iterator[str]:
 def _put_off_at(
     entries: list[Found], criteria: list[Criterion], nodes: list[Node]
 ) -> dict[int, tuple[int, ...]]:
-    lines = defaultdict(list)
+    lines: dict[int, list[int]] = defaultdict(list)
     positions = {entry.label: entry.position for entry in criteria}
     own = {node for found in entries for node in (found.node, *found.node.inside)}
     for node in nodes:
