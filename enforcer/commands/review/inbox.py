@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from difflib import get_close_matches
+from functools import cached_property
 from typing import Literal
 
 from enforcer.check import CheckOptions
@@ -19,7 +20,8 @@ from enforcer.core.git import Repository, bases
 from enforcer.core.git.history import literal
 from enforcer.core.paths import CONFIG_PATH, SIGNERS_PATH
 from enforcer.core.text import listed
-from enforcer.rules.amendments.format import Request
+from enforcer.rules.amendments.format import Rejection, Request
+from enforcer.rules.amendments.requests import rejections
 from enforcer.rules.evidence.model import Proof
 
 Kind = Literal["request", "edit", "test", "setting", "amendment", "pass"]
@@ -80,6 +82,10 @@ class Inbox:
     # The blob of each file that a decision may write, when the inbox was opened.
     as_opened: dict[str, str | None]
 
+    @cached_property
+    def rejections(self) -> list[Rejection]:
+        return rejections(self.views[0].comparison.head)
+
     def find(self, name: str) -> Item:
         found = [item for item in self.items if item.id == name]
         found = found or [item for item in self.items if name in item.names]
@@ -135,6 +141,7 @@ def open_inbox(repository: Repository, options: CheckOptions) -> Inbox:
 def _changes(views: list[View]) -> list[Item]:
     items: dict[Hashable, Item] = {}
     for view in views:
+        twins: Counter[str | None] = Counter()
         for finding in view.approvable:
             item = _change(view, finding)
             if item.kind == "setting":
@@ -145,11 +152,9 @@ def _changes(views: list[View]) -> list[Item]:
                 place = item.entry[1].position
             else:
                 # A position is all that tells twins apart, but each check counts from its own base.
-                twins = [one for one in view.approvable if one.changes[0].before == finding.changes[0].before]
-                place = (item.locked and item.locked[1].id) or (
-                    finding.changes[0].before,
-                    twins.index(finding),
-                )
+                wording = finding.changes[0].before
+                twins[wording] += 1
+                place = (item.locked and item.locked[1].id) or (wording, twins[wording])
             items.setdefault((item.path, place), item).findings.append(finding)
     return list(items.values())
 

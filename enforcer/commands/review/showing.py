@@ -7,6 +7,8 @@ from typing import Any
 from enforcer.commands.amend import showing
 from enforcer.commands.review.inbox import Inbox, Item
 from enforcer.commands.review.sitting import Outcome, Sitting
+from enforcer.contracts.identity import fingerprint
+from enforcer.contracts.model import Criterion
 from enforcer.contracts.rewriting import reread, steps_of
 from enforcer.core.errors import EnforcerError
 from enforcer.core.findings import Change, Finding
@@ -72,12 +74,29 @@ def describe_item(sitting: Sitting, item: Item, pen: Pen, number: str = "") -> s
     place = "" if item.path in item.id else f" in {item.path}"
     lines = [pen(f"{number}{item.id}: {_NOUNS[item.kind][0]}{place}", "strong")]
     if found := item.criterion:
-        criterion = found[1]
-        lines.append(pen(f"  {criterion.label + ': ' if item.is_about_a_file else ''}{criterion.claim}"))
-        lines += [pen(f"    {index}. {step}", "faint") for index, step in enumerate(steps_of(criterion), 1)]
+        lines += _criterion(found[1], item.is_about_a_file, pen)
+        lines += _earlier_notes(sitting, fingerprint(*found), pen)
     if reason := item.request.reason if item.request else item.amendment and item.amendment.reason:
         lines.append(pen(f"  Reason: {one_line(reason, _LONGEST_REASON)}"))
     return page([*lines, *_body(sitting, item, pen)])
+
+
+def _criterion(criterion: Criterion, labelled: bool, pen: Pen) -> Iterator[str]:
+    lead = (f"{criterion.label}: " if labelled else "") + ("Anti: " if criterion.terms.negative else "")
+    yield pen(f"  {lead}{criterion.claim}")
+    for name, text in criterion.terms.texts:
+        if text != criterion.claim and name != "category":
+            yield pen(f"    {name}: {one_line(text, _LONGEST_REASON)}", "faint")
+    yield from (pen(f"    {number}. {step}", "faint") for number, step in enumerate(steps_of(criterion), 1))
+
+
+def _earlier_notes(sitting: Sitting, wording: str, pen: Pen) -> Iterator[str]:
+    for earlier in sitting.inbox.rejections:
+        if earlier.fingerprint == wording:
+            note = one_line(earlier.note, _LONGEST_REASON)
+            yield pen(
+                f"  Rejected on {earlier.created_at:%Y-%m-%d}, {one_line(earlier.what, 250)}: {note}", "note"
+            )
 
 
 def _body(sitting: Sitting, item: Item, pen: Pen) -> Iterator[str]:

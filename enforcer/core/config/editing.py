@@ -3,8 +3,8 @@
 import tomllib
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import fields
-from typing import Any
+from dataclasses import fields, is_dataclass
+from typing import Any, get_args, get_origin
 
 import tomlkit
 
@@ -18,7 +18,15 @@ Settings = Mapping[tuple[str, ...], Any]
 
 
 def is_setting(name: str) -> bool:
-    return name.partition(".")[0] in (field.name for field in fields(Config))
+    """Whether this dotted name is a table or a setting. `rules` and `schemas` take any key."""
+    kind: Any = Config
+    for key in name.split("."):
+        section = next((option for option in (kind, *get_args(kind)) if is_dataclass(option)), None)
+        if section is None:
+            return get_origin(kind) is dict
+        if (kind := next((field.type for field in fields(section) if field.name == key), None)) is None:
+            return False
+    return True
 
 
 def read_settings(text: str, name: str | None = None) -> Settings:
@@ -30,6 +38,7 @@ def read_settings(text: str, name: str | None = None) -> Settings:
             data = tomllib.loads(spelling)
             is_whole = not path or path[0] in data
             if settings := dict(_leaves(data, () if is_whole else path)):
+                _require_under(path, settings)
                 return settings
     if not path:
         raise EnforcerError(
@@ -38,6 +47,15 @@ def read_settings(text: str, name: str | None = None) -> Settings:
     with suppress(tomllib.TOMLDecodeError):
         return dict(_leaves(tomllib.loads(f"value = {text}")["value"], path))
     return {path: text}
+
+
+def _require_under(path: tuple[str, ...], settings: Settings) -> None:
+    """Whoever accepts a request by its name must get that setting and no other."""
+    for other in (other for other in settings if other[: len(path)] != path):
+        raise EnforcerError(
+            f"The proposal sets {'.'.join(other)}, which is not part of {'.'.join(path)}.",
+            "Ask for that separately.",
+        )
 
 
 def _leaves(value: Any, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], Any]]:

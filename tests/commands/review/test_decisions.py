@@ -114,7 +114,7 @@ def test_a_rejection_is_kept_and_the_request_cannot_come_back(owner, repo):
     repo.write({asked.path: asked.request.dump()})
     assert repo.check().requests == () and owner.ids() == []
     owner.ask("a", proposed="Feature a works offline")
-    assert owner.ids() == [("request", "a")]
+    assert "(Feature a is stubbed): Do it as written" in repo.enforcer("review", "--list").stdout
     repo.stage({repo.git("ls-files", ".enforcer/rejections"): None})
     assert rules(repo.check(staged=True)) == ["policy-loosened"]
 
@@ -237,6 +237,11 @@ def test_a_proposed_setting_must_be_valid(owner):
     owner.start({LIST: [A]})
     with pytest.raises(EnforcerError, match=r"verify\.sevrer"):
         owner.ask("enforcer.toml", proposed=SERVER.replace("server", "sevrer"))
+    with pytest.raises(EnforcerError, match=r"not part of verify\.server"):
+        owner.ask("verify.server", proposed=SERVER + '[rules]\ncriterion-deleted = "off"')
+    with pytest.raises(EnforcerError, match=r"no criterion verify\.sevrer"):
+        owner.ask("verify.sevrer")
+    assert owner.ask("rules.evidence-missing", proposed="warning").request.file == "enforcer.toml"
 
 
 def test_a_rejected_setting_goes_and_a_tightening_stays(owner, repo):
