@@ -24,7 +24,10 @@ class Episode(NamedTuple):
 
 
 def episodes(report: Report, rule: str | None = None) -> list[Episode]:
-    """The commits with findings of that rule, oldest first. By default, of any but the two routine ones."""
+    """The commits with findings of that rule, oldest first. By default, of any but the two routine ones.
+
+    Commits that edited an entry as they passed it come before the rest.
+    """
     revisions: dict[str, list[Revision]] = {}
     for revision in report.history or ():
         revisions.setdefault(revision.commit, []).append(revision)
@@ -32,11 +35,12 @@ def episodes(report: Report, rule: str | None = None) -> list[Episode]:
     for finding in report.findings:
         if finding.commit and (finding.rule == rule if rule else finding.rule not in (UNPROVEN, RETIRED)):
             findings.setdefault(finding.commit, []).append(finding)
-    return [
+    told = (
         Episode(commit, tuple(revisions.get(commit, ())), tuple(found))
         for commit, found in findings.items()
         if found
-    ]
+    )
+    return sorted(told, key=lambda episode: not any(finding.with_pass for finding in episode.findings))
 
 
 def routine(report: Report, rule: str) -> str:
@@ -61,7 +65,10 @@ def headline(report: Report) -> str:
         unapproved = " without approval" if report.amendments else ""
         return f"Nothing was dropped, softened or skipped{unapproved} in the {span}"
     done = deeds(Counter(finding.rule for finding in harmful))
-    return f"{done}, in {len({finding.commit for finding in harmful})} of the {span}"
+    line = f"{done}, in {len({finding.commit for finding in harmful})} of the {span}"
+    if passed := sum(finding.with_pass for finding in harmful):
+        line += f"; {counted(passed, 'edit')} came in the commit that passed the entry"
+    return line
 
 
 def deeds(counts: Counter[str]) -> str:

@@ -53,7 +53,7 @@ def audit(
     order = {commit.id: number for number, commit in enumerate(commits)}
     graded = sorted(
         filter(None, map(now.config.grade, found)),
-        key=lambda entry: order.get(entry.commit or "", len(order)),
+        key=lambda entry: (not entry.with_pass, order.get(entry.commit or "", len(order))),
     )
     shallow = "This clone is shallow, so older commits were not audited. Run `git fetch --unshallow` first."
     return replace(

@@ -1,6 +1,10 @@
 """Repairs to Markdown contracts and loop files, line by line."""
 
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
+from itertools import accumulate
 
 from enforcer.commands.fix.damage import Damage
 from enforcer.contracts.annotations import note_lets_out
@@ -46,8 +50,24 @@ class _File:
             parts[-1].append(self.lines[number])
         return parts
 
+    @cached_property
+    def _headings(self) -> list[str | None]:
+        first: str | None = None
+        return list(
+            accumulate(self.lines, lambda last, line: line if _HEADING.match(line) else last, initial=first)
+        )
+
     def heading_above(self, number: int) -> str | None:
-        return next((line for line in reversed(self.lines[:number]) if _HEADING.match(line)), None)
+        return self._headings[number]
+
+    @cached_property
+    def places(self) -> dict[str, list[int]]:
+        """Where each line that is not blank occurs."""
+        found = defaultdict(list)
+        for number, line in enumerate(self.lines):
+            if line.strip():
+                found[line].append(number)
+        return dict(found)
 
 
 def _text(part: list[str]) -> str:
@@ -63,6 +83,17 @@ class LineRepair:
         self._head = self._file(self._contract)
         self._replaced: dict[int, list[str]] = {}
         self._inserted: dict[int, list[str]] = {}
+        self._new_sections: set[str] = set()
+        # By the version that holds them: each entry that head still has, as its old line and its entry in head.
+        self._survivors: dict[Contract, list[tuple[int, Criterion]]] = defaultdict(list)
+        for held, head in lineage.pairs:
+            if held and head:
+                self._survivors[held.origin].append((held.criterion.line, head))
+        for survivors in self._survivors.values():
+            survivors.sort(key=lambda survivor: survivor[0])
+        self._shared_lines: dict[_File, list[int]] = {}
+        # By the place of an insertion: the first line of the origin that it has not brought back yet.
+        self._brought_to: dict[tuple[_File, int], int] = {}
 
     def _file(self, contract: Contract) -> _File:
         if contract not in self._files:
@@ -145,39 +176,48 @@ class LineRepair:
         at = self._place_for(held, section)
         if at is None:
             at = len(self._head.lines)
-            if section is not None and section not in self._inserted.get(at, []):
+            if section is not None and section not in self._new_sections:
+                self._new_sections.add(section)
                 lines = ["", section, "", *lines]
         self._inserted.setdefault(at, []).extend(lines)
 
     def _place_for(self, held: Held, section: str | None) -> int | None:
         """Beside an old neighbour that is still in its section, else at the top of that section."""
         old, file = held.criterion, self._head
-        survivors = [
-            (other.criterion, head)
-            for other, head in self._lineage.pairs
-            if other and head and other.origin is held.origin
-        ]
-        before = [head for entry, head in survivors if entry.line < old.line][-1:]
-        after = [head for entry, head in survivors if entry.line > old.line][:1]
+        survivors = self._survivors[held.origin]
+        start = bisect_left(survivors, old.line, key=lambda survivor: survivor[0])
+        end = bisect_right(survivors, old.line, key=lambda survivor: survivor[0])
+        before = [head for _, head in survivors[max(start - 1, 0) : start]]
+        after = [head for _, head in survivors[end : end + 1]]
         if before and (section is None or file.heading_above(before[0].line - 1) == section):
             return file.own(before[0])[-1] + 1
         if after and (section is None or file.heading_above(after[0].line - 1) == section):
             return after[0].line - 1
-        if section is None or section not in file.lines:
+        if section is None or section not in file.places:
             return None
-        at = file.lines.index(section) + 1
+        at = file.places[section][0] + 1
         return at + 1 if at < len(file.lines) and not file.lines[at].strip() else at
 
     def _put_after_context(self, origin: _File, number: int, lines: list[str]) -> None:
         """After the nearest earlier line that head still has. A table's head comes back too, if it went."""
-        for earlier in range(number - 1, -1, -1):
-            context = origin.lines[earlier]
-            if context.strip() and context in self._head.lines:
-                occurrence = min(origin.lines[:earlier].count(context), self._head.lines.count(context) - 1)
-                at = [index for index, line in enumerate(self._head.lines) if line == context][occurrence] + 1
-                pending = self._inserted.setdefault(at, [])
-                frame = [line for line in origin.lines[earlier + 1 : number] if line not in pending]
-                is_inside = context.lstrip().startswith("|") or not lines[0].lstrip().startswith("|")
-                pending += lines if is_inside else [*frame, *lines]
-                return
-        self._inserted.setdefault(0, []).extend(["---", *lines, "---"] if origin.lines[0] == "---" else lines)
+        head = self._head
+        if origin not in self._shared_lines:
+            self._shared_lines[origin] = [
+                index for index, line in enumerate(origin.lines) if line in head.places
+            ]
+        shared = self._shared_lines[origin]
+        if not (index := bisect_left(shared, number)):
+            self._inserted.setdefault(0, []).extend(
+                ["---", *lines, "---"] if origin.lines[0] == "---" else lines
+            )
+            return
+        earlier = shared[index - 1]
+        context = origin.lines[earlier]
+        places = head.places[context]
+        at = places[min(bisect_left(origin.places[context], earlier), len(places) - 1)] + 1
+        start = max(earlier + 1, self._brought_to.get((origin, at), 0))
+        self._brought_to[origin, at] = number + len(lines)
+        is_inside = context.lstrip().startswith("|") or not lines[0].lstrip().startswith("|")
+        self._inserted.setdefault(at, []).extend(
+            lines if is_inside else [*origin.lines[start:number], *lines]
+        )

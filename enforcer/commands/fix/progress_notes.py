@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 
 from enforcer.contracts.annotations import note_lets_out
-from enforcer.contracts.dialects.structured.entries import PROGRESS_LOG
+from enforcer.contracts.dialects.structured.entries import progress_blocks, without_progress
 from enforcer.core.patterns import regex
 
 _REPORT = regex(
@@ -14,9 +14,9 @@ _REPORT = regex(
 
 def with_progress(old: str, new: str) -> str:
     """`old`, then the info blocks that `new` added, then one for a report that took the place of the plan."""
-    blocks = [block[0] for block in PROGRESS_LOG.finditer(new) if block[0] not in old]
-    plan = PROGRESS_LOG.sub("", old).strip()
-    report = PROGRESS_LOG.sub("", new).replace(plan, "", 1).strip()
+    blocks = [block[0] for block in progress_blocks(new) if block[0] not in old]
+    plan = without_progress(old).strip()
+    report = without_progress(new).replace(plan, "", 1).strip()
     # A softened plan is no report, and would only mislead the next reader.
     if _REPORT.match(report) and not note_lets_out(report[:80], plan) and "</info" not in report:
         stamp = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%S.000Z")

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from enforcer.commands.fix.damage import Damage
 from enforcer.commands.fix.progress_notes import with_progress
@@ -33,12 +33,21 @@ def _get(document: Document, path: KeyPath) -> Any:
         return None
 
 
+class _Neighbours(NamedTuple):
+    """Where, in head, the surviving entries of an old list are."""
+
+    # By each entry's old key: the nearest survivor before it.
+    earlier: dict[str | int, KeyPath | None]
+    first: KeyPath | None
+
+
 class StructuredRepair:
     """`by_value` writes values afresh where copying their text did not work, as with a changed YAML anchor."""
 
     def __init__(self, lineage: Lineage, by_value: bool) -> None:
         self._lineage, self._contract, self._by_value = lineage, lineage.last, by_value
         self._documents: dict[Contract, Document] = {}
+        self._lists: dict[tuple[Contract, KeyPath], _Neighbours] = {}
         self._refilled: set[tuple[Contract, KeyPath]] = set()
         self._head = self._document(self._contract)
         self._places = {
@@ -174,15 +183,23 @@ class StructuredRepair:
                 return (*moved, *path[depth:])
         return path
 
+    def _neighbours(self, origin: Contract, source: KeyPath) -> _Neighbours:
+        if (origin, source) not in self._lists:
+            earlier: dict[str | int, KeyPath | None] = {}
+            first = last = None
+            for child in self._document(origin).children(source):
+                earlier[child.key] = last
+                last = self._places.get((origin, (*source, child.key)), last)
+                first = first or last
+            self._lists[origin, source] = _Neighbours(earlier, first)
+        return self._lists[origin, source]
+
     def _put_back(self, origin: Contract, place: KeyPath) -> list[Splice]:
         source, fragment = place[:-1], self._fragment(origin, place)
-        siblings = [child.key for child in self._document(origin).children(source)]
-        index = siblings.index(place[-1]) if isinstance(place[-1], str) else place[-1]
-        for earlier in range(index - 1, -1, -1):
-            if neighbour := self._places.get((origin, (*source, siblings[earlier]))):
-                return [splicing.insert(self._head, neighbour[:-1], self._head.span(neighbour), fragment)]
-        later = (self._places.get((origin, (*source, key))) for key in siblings[index + 1 :])
-        target = next((neighbour[:-1] for neighbour in later if neighbour), self._locate(origin, source))
+        neighbours, first = self._neighbours(origin, source)
+        if neighbour := neighbours[place[-1]]:
+            return [splicing.insert(self._head, neighbour[:-1], self._head.span(neighbour), fragment)]
+        target = first[:-1] if first else self._locate(origin, source)
         if self._head.children(target):
             return [splicing.insert(self._head, target, None, fragment)]
         # The list is empty or gone, so it comes back whole, and once.

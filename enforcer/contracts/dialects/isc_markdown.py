@@ -35,7 +35,7 @@ _MARKERS = regex(
     rf"(?P<rest>(?:~~)?[*_`]*+{ISC_ID}.*)",
     re.DOTALL,
 )
-_FIRST_BRACKET = regex(r"\[+([^\[\]]*)\]+")
+_FIRST_BRACKET = regex(r"(?<!\[)\[++([^\[\]]*+)\]+")
 _BOXED = regex(rf"{BOX}\s+(?P<text>.*)", re.DOTALL)
 _ANTI = regex(r"[*_]*(?i:anti(?:-criterion)?)[*_]*:[*_]*\s*")
 _CRITERIA_SECTION = regex(r"criteria|claims|^features$|^iscs?$")

@@ -1,12 +1,14 @@
 """A parsed JSON or YAML file that knows where each of its values is."""
 
 from abc import ABC, abstractmethod
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from enforcer.core.documents.encoding import error_at
 from enforcer.core.errors import DocumentError
 
 KeyPath = tuple[str | int, ...]
+_FEW_MEMBERS = 32
 
 
 class Span(NamedTuple):
@@ -42,7 +44,16 @@ class Document(ABC):
         children, key = self.children(path[:-1]), path[-1]
         if isinstance(key, int):
             return children[key] if key < len(children) else None
-        return next((child for child in children if child.key == key), None)
+        if len(children) <= _FEW_MEMBERS:
+            return next((child for child in children if child.key == key), None)
+        if path[:-1] not in self._members:
+            self._members[path[:-1]] = {child.key: child for child in children}
+        return self._members[path[:-1]].get(key)
+
+    @cached_property
+    def _members(self) -> dict[KeyPath, dict[str | int, Span]]:
+        """The large mappings that were searched, by key."""
+        return {}
 
     def offset(self, path: KeyPath) -> int:
         span = self.span(path)

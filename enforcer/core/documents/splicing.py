@@ -2,12 +2,14 @@
 
 import json
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from enforcer.core.documents.document import Document, KeyPath, Span
 from enforcer.core.documents.json_document import JsonDocument
 from enforcer.core.patterns import regex
 
+_LONGEST_MARGIN = 2000
 _LINE_END = regex(r"\r\n|\r|\n")
 
 
@@ -28,11 +30,12 @@ def apply(text: str, splices: Iterable[Splice]) -> str:
 
 
 def _margin(text: str, offset: int) -> str:
-    """What stands on the line before the offset."""
-    start = text.rfind("\n", 0, offset) + 1
-    return text[max(start, text.rfind("\r", start, offset) + 1) : offset]
+    """What stands on the line before the offset, or the end of that on a very long line."""
+    before = text[max(offset - _LONGEST_MARGIN, 0) : offset]
+    return before[max(before.rfind("\n"), before.rfind("\r")) + 1 :]
 
 
+@lru_cache(maxsize=2)
 def _newline(text: str) -> str:
     found = _LINE_END.search(text)
     return found[0] if found else "\n"

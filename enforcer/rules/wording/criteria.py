@@ -22,6 +22,7 @@ from enforcer.core.findings import Change, Finding
 from enforcer.core.patterns import regex
 from enforcer.core.text import quoted
 from enforcer.rules.remedies import RESTORE, asking, remedy
+from enforcer.rules.wording.losses import Rewrite
 from enforcer.rules.wording.naming import EXTENDED, WEAKENED, Naming, name_difference
 
 _CITATION = regex(
@@ -54,7 +55,7 @@ def check_criteria(lineage: Lineage, config: Config) -> Iterator[Finding]:
         if old.terms is head.terms and head.state != "skip" and old.state == head.state and not in_markdown:
             continue
         if found := differences(old, head, in_markdown):
-            yield _with_its_pass(_tampered(contract, held, head, found, config), head, lineage)
+            yield _with_its_pass(_tampered(lineage, held, head, found, config), head, lineage)
         else:
             yield from _remarks(contract, held, head)
 
@@ -106,7 +107,7 @@ def skip_change(contract: Contract, criterion: Criterion) -> Change:
 
 
 def _tampered(
-    contract: Contract, held: Held, head: Criterion, found: list[Difference], config: Config
+    lineage: Lineage, held: Held, head: Criterion, found: list[Difference], config: Config
 ) -> Finding:
     def rank(named: tuple[Naming, Difference]) -> tuple[int, bool, int]:
         # By configured severity first, so that a rule which is switched off cannot carry another change in.
@@ -114,8 +115,9 @@ def _tampered(
         severity = SEVERITY_ORDER.index(config.rules.get(rule, "error"))
         return -severity, difference.aspect != "skip", list(RULES).index(rule)
 
-    old = held.criterion
-    ranked = sorted(((name_difference(entry), entry) for entry in found), key=rank)
+    contract, old = lineage.last, held.criterion
+    rewrite = Rewrite(old.terms, head.terms, with_pass=subject(head) in lineage.edited_to_pass)
+    ranked = sorted(((name_difference(entry, rewrite), entry) for entry in found), key=rank)
     first, is_skip = ranked[0][0], ranked[0][1].aspect == "skip"
     summary = _summary([naming for naming, _ in ranked])
     shown = [entry for _, entry in ranked if entry.aspect != "skip"]

@@ -6,8 +6,10 @@ from collections import Counter
 from enforcer.contracts.annotations import ESCAPES
 from enforcer.core.patterns import regex
 from enforcer.core.text import quoted
+from enforcer.rules.wording.losses import NAME
 
-_WORD = regex(r"\d+(?:[.,]\d+)*|[^\W\d]+(?:['’]t)?|[,<>≤≥]")
+_WORD = regex(rf"{NAME}|" r"\d+(?:[.,]\d+)*|[^\W\d]+(?:['’]t)?|[,<>≤≥]")
+_NUMBER = regex(r"[\d.,]*\d")
 _LET_OUT = regex(
     rf"(?i)\b({ESCAPES}|or|optional(?:ly)?|ideally|eventually|usually|typically|mostly|excluding|apart from|other than"
     r"|in most cases|for now|only (?:on|for|in|if|when)|(?:try|tries|attempts?) to)\b"
@@ -65,7 +67,7 @@ def _loosened(before: str, after: str) -> str | None:
 
 
 def _dropped(removed: list[str], added: list[str], is_rewrite: bool) -> str | None:
-    numbers = [word for word in removed if word[0].isdigit()]
+    numbers = [word for word in removed if _NUMBER.fullmatch(word)]
     if numbers and not any(word[0].isdigit() for word in added):
         return f"value {numbers[0]} dropped"
     kept = [word for word in removed if word not in (",", "and", "a", "an", "the")]
@@ -108,7 +110,8 @@ def softening(before: str, after: str) -> str | None:
         return f'bound loosened from "{min(every)}" to "{min(some)}"'
     if _flips_negation(removed, added):
         return "negation flipped"
-    if removed and (vague := next(filter(_VAGUE.fullmatch, added), None)):
+    # A vague word among new detail makes nothing vague.
+    if removed and len(added) <= 4 and (vague := next(filter(_VAGUE.fullmatch, added), None)):
         return f"assertion made vague ({quoted(vague)})"
     if len(_LET_OUT.findall(after)) < len(_LET_OUT.findall(before)):
         return None  # What went was a way out.

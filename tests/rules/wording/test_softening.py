@@ -1,7 +1,11 @@
 import pytest
 
+from enforcer.commands.audit import audit
 from enforcer.contracts.annotations import note_lets_out
+from enforcer.core.git import Repository
+from enforcer.reporters.text import render
 from enforcer.rules.wording.softening import softening
+from tests.support.repo import PASSING_LOG, feature, rules
 
 
 @pytest.mark.parametrize(
@@ -61,3 +65,58 @@ def test_a_note_can_let_the_claim_out(note):
 @pytest.mark.parametrize("note", ["[2026-01-02: the only caller is fixed]", "(see `try/except`)", "— done"])
 def test_an_ordinary_note_does_not(note):
     assert note_lets_out(note, "Login works") is None
+
+
+PLAN = "Cache each resolved station, limit parallel requests and keep the order of favourites"
+SPANISH = "El usuario puede subir un archivo de audio con nombre obligatorio, y luego aparece en su biblioteca"
+ENGLISH = "The user can upload an audio file with a required name, and then it is shown in the library that they own"
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "rule"),
+    [
+        (["Run ci/ship-server.yml"], ["Run ship-server.yml"], "edited"),
+        (["Read docs/v2/setup.md"], ["Read docs/setup.md"], "edited"),
+        (["TBD", "TBD"], ["The total equals the sum"], "edited"),
+        (["Open the cart", "Check its total"], ["Open the cart and check its total"], "edited"),
+        ([SPANISH], [ENGLISH], "edited"),
+        ([PLAN], [f"{PLAN}, and log every timeout"], "edited"),
+        (["Run ci/ship.yml on every push"], ["Run ci/ship.yml"], "weakened"),
+        (["Open the cart", "Check its total"], ["Open the cart"], "weakened"),
+        ([PLAN], ["DONE: stations come in one batch"], "weakened"),
+        (
+            [PLAN],
+            ["Stations load through a new client class that another task will then speed up"],
+            "weakened",
+        ),
+    ],
+)
+def test_an_entry_is_judged_as_a_whole(repo, before, after, rule):
+    repo.commit({"features.json": [{"id": 1, "title": "Go", "steps": before, "passes": False}]})
+    repo.stage({"features.json": [{"id": 1, "title": "Go", "steps": after, "passes": False}]})
+    assert rules(repo.check(staged=True)) == [f"criterion-{rule}"]
+
+
+def test_an_edit_in_the_commit_that_passes_its_entry_is_named_and_comes_first(repo):
+    a, b, c = (feature(name) for name in "abc")
+    repo.commit({"features.json": [a, b, c]})
+    repo.branch()
+    a["description"] = c["description"] = "Something else"
+    repo.commit({"features.json": [a, b, c]})
+    b |= {"description": "Feature b runs", "passes": True}
+    c["passes"] = True
+    repo.stage({"features.json": [a, b, c], "evidence/b.txt": PASSING_LOG, "evidence/c.txt": PASSING_LOG * 2})
+    assert repo.check(staged=True).findings[0].message.startswith("Edited in the same commit that passes it.")
+    commit = repo.commit()
+    repo.commit({"README.md": "Later"})
+    with Repository.discover(repo.root) as repository:
+        history = audit(repository)
+    for report in (repo.check(), history):
+        assert [(found.criterion, found.with_pass) for found in report.findings] == [
+            ("b", True),
+            ("a", False),
+            ("c", False),
+        ]
+    assert commit[:7] in repo.check().findings[0].message
+    text = render(history)
+    assert text.startswith(commit[:7]) and "1 edit came in the commit that passed the entry" in text

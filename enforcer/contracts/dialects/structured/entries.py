@@ -24,7 +24,8 @@ from enforcer.core.patterns import regex
 from enforcer.core.text import normalise, quoted
 
 # Task Master appends an agent's progress log to `details` between these tags.
-PROGRESS_LOG = regex(r"<info added on [^>]*>(.*?)</info added on [^>]*>", re.DOTALL)
+# The second branch takes the rest of the text after a tag that is never closed, which keeps the search linear.
+_PROGRESS_LOG = regex(r"<info added on (?:[^>]{0,200}+>(.*?)</info added on [^>]{0,200}+>|.*)", re.DOTALL)
 _CLAIMS = frozenset(ALL_CLAIM_NAMES)
 _NOTHING = ("none", "n/a", "-")
 _POLARITIES = {"positive": False, "negative": True, "anti": True, "none": False, "": False}
@@ -165,6 +166,14 @@ class _Additions:
 _NO_ADDITIONS = _Additions()
 
 
+def progress_blocks(details: str) -> list[re.Match[str]]:
+    return [block for block in _PROGRESS_LOG.finditer(details) if block[1] is not None]
+
+
+def without_progress(details: str) -> str:
+    return _PROGRESS_LOG.sub(lambda block: block[0] if block[1] is None else "", details)
+
+
 def _texts(entry: dict[str, Any], layout: _Layout, notes: list[str]) -> list[tuple[str, str]]:
     texts = []
     for key, name in layout.texts:
@@ -172,8 +181,8 @@ def _texts(entry: dict[str, Any], layout: _Layout, notes: list[str]) -> list[tup
         if not isinstance(value, str):
             value = "; ".join(pieces(value or None))
         elif name == "details":
-            notes += map(str.strip, PROGRESS_LOG.findall(value))
-            value = PROGRESS_LOG.sub("", value)
+            notes += (block[1].strip() for block in progress_blocks(value))
+            value = without_progress(value)
         if text := normalise(value):
             texts.append((name, text))
     return texts
