@@ -22,6 +22,7 @@ from enforcer.core.git import Repository, bases
 from enforcer.rules.amendments.ledger import Ledger
 from enforcer.rules.amendments.requests import proposal_in_words, standing_requests
 from enforcer.rules.gates.stage import with_opinions
+from enforcer.rules.wording.included import check_included
 from enforcer.rules.wording.untracked import check_untracked
 
 __all__ = ["CheckOptions", "EnforcerError", "Finding", "Report", "check", "run_check"]
@@ -57,6 +58,8 @@ def examine(repository: Repository, options: CheckOptions) -> tuple[Report, Comp
         findings += check_untracked(comparison, versions.reader)
     if not options.edits and (not options.staged or any(map(is_of_a_feature, comparison.changed))):
         notices += filter(None, [unguarded_features(comparison.head, comparison.config)])
+    if not options.edits:
+        findings += check_included(comparison)
     findings = list(filter(None, map(comparison.config.grade, findings)))
     if options.require_done:
         findings += check_completion(contracts, findings, comparison, options)

@@ -65,10 +65,7 @@ def headline(report: Report) -> str:
         unapproved = " without approval" if report.amendments else ""
         return f"Nothing was dropped, softened or skipped{unapproved} in the {span}"
     done = deeds(Counter(finding.rule for finding in harmful))
-    line = f"{done}, in {len({finding.commit for finding in harmful})} of the {span}"
-    if passed := sum(finding.with_pass for finding in harmful):
-        line += f"; {counted(passed, 'edit')} came in the commit that passed the entry"
-    return line
+    return f"{done}, in {len({finding.commit for finding in harmful})} of the {span}"
 
 
 def deeds(counts: Counter[str]) -> str:

@@ -19,7 +19,7 @@ def test_tells_what_each_commit_did_and_ends_with_the_evidence(repo):
     second |= {"steps": ["Open b", "Verify that b answers within 900 ms"], "passes": True}
     softened = repo.commit({"feature_list.json": [first, second]}, "Finish b")
     output = audit_text(repo)
-    order = [dropped[:7], "Tidy up", "criterion-deleted", softened[:7], "Finish b", "[-200-]{+900+}"]
+    order = [softened[:7], "Finish b", "[-200-]{+900+}", dropped[:7], "Tidy up", "criterion-deleted"]
     assert sorted(order, key=output.index) == order
     assert honest[:7] not in output and "--fix" not in output
     assert output.splitlines()[-2:] == [

@@ -161,6 +161,7 @@ def test_status_words_that_are_not_known(repo, fields, expected):
 def test_a_skip_that_the_base_had_is_called_inherited(repo):
     repo.commit({LIST: [feature("a", status="skipped"), feature("b")]})
     assert "a (inherited skip)" in invoke(repo, "done").output
+    assert json.loads(invoke(repo, "status", "--format", "json").output)["queue"]["inherited_skips"] == ["a"]
 
 
 @pytest.mark.parametrize(
@@ -243,6 +244,18 @@ def test_yaml_lists_are_guarded_and_repaired(repo, path, text):
 def test_a_deployment_file_named_prd_is_no_contract():
     assert read_contract("helm/prd.yaml", b"image: {{ .Values.tag }\n") is None
     assert read_contract("prd.yml", b"tasks:\n  - name: Restart\n    service: nginx\n") is None
+
+
+def test_an_included_path_that_yields_nothing_is_named(repo):
+    policy = '[contracts]\ninclude = ["plan.json", "todo.txt", "gone.json", "work/*.json"]\n'
+    files = {"plan.json": {"a": 1}, "todo.txt": "Things", "work/a.json": [feature("a")], "work/b.json": {}}
+    report = change(repo, {"enforcer.toml": policy, **files}, {"README.md": "Hello"})
+    assert report.ok and [finding.path for finding in report.findings] == [
+        "enforcer.toml",
+        "plan.json",
+        "todo.txt",
+    ]
+    assert "gone.json" in report.findings[0].message
 
 
 PLAN = "Retry each upload 3 times"

@@ -68,7 +68,9 @@ def test_an_ordinary_note_does_not(note):
 
 
 PLAN = "Cache each resolved station, limit parallel requests and keep the order of favourites"
-SPANISH = "El usuario puede subir un archivo de audio con nombre obligatorio, y luego aparece en su biblioteca"
+SPANISH = (
+    "El usuario puede subir un archivo de audio con nombre obligatorio, y luego aparece en su biblioteca"
+)
 ENGLISH = "The user can upload an audio file with a required name, and then it is shown in the library that they own"
 
 
@@ -119,4 +121,4 @@ def test_an_edit_in_the_commit_that_passes_its_entry_is_named_and_comes_first(re
         ]
     assert commit[:7] in repo.check().findings[0].message
     text = render(history)
-    assert text.startswith(commit[:7]) and "1 edit came in the commit that passed the entry" in text
+    assert text.startswith(commit[:7]) and "Edited in the same commit that passes it" in text
