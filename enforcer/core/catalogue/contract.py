@@ -86,7 +86,8 @@ RULES = (
         summary="A criterion now asks for less.",
         reason="Locked text changed in a known softening way, which the message names: a step, value, "
         'qualifier, list item or dependency was dropped, a bound loosened, "must" became "may", an '
-        '"or" or a let-out was added, an assertion was made vague, or a negation flipped.',
+        '"or" or a let-out was added, an assertion was made vague, a negation flipped, or the text was '
+        "written over and no longer says what it did.",
         before='"steps": ["Verify that search answers within 200 ms"]',
         after='"steps": ["Verify that search answers within 2000 ms"]',
         remedy=f"Restore the text with `enforcer check --fix`. {ASK}",
@@ -151,7 +152,7 @@ RULES = (
         "warning",
         "Contract",
         "remark",
-        summary="A note was appended to an intact claim in Markdown.",
+        summary="A note was appended to an intact claim in Markdown, or to Task Master's `details`.",
         reason="The note does not change what must be proven, and it is shown beside the pass. A note that "
         'lets the claim out, such as "except on Safari", is `criterion-weakened` instead.',
         before="- [ ] ISC-1: Every link works",
