@@ -9,6 +9,7 @@ from typing import Any
 from enforcer.contracts.annotations import without_markup
 from enforcer.contracts.dialects.markdown.blocks import split_lines
 from enforcer.contracts.dialects.structured.vocabulary import role_of, without_box
+from enforcer.contracts.features import Files
 from enforcer.contracts.model import OPTIONAL, Contract, Criterion
 from enforcer.contracts.readers import ContractReader
 from enforcer.core.config import Config
@@ -17,8 +18,9 @@ from enforcer.core.documents.document import Document, KeyPath
 from enforcer.core.documents.parsing import parse
 from enforcer.core.documents.splicing import Splice
 from enforcer.core.errors import DocumentError, EnforcerError
-from enforcer.core.patterns import regex
 from enforcer.core.text import counted, normalise, quoted
+
+_MARKUP = "*_\\"
 
 
 def steps_of(criterion: Criterion) -> tuple[str, ...]:
@@ -27,9 +29,9 @@ def steps_of(criterion: Criterion) -> tuple[str, ...]:
     return terms.steps or tuple(text for name, text in terms.extras if name == "sub-bullet")
 
 
-def reread(contract: Contract, content: bytes, config: Config | None = None) -> Contract:
-    """Another version of the same file. Raises `DocumentError`."""
-    result = ContractReader(config or Config()).read(contract.path, content, contract.dialect, known=True)
+def reread(contract: Contract, content: bytes, files: Files | None = None) -> Contract:
+    """Another version of the same file; with `files`, a feature has its tasks. Raises `DocumentError`."""
+    result = ContractReader(Config()).read(contract.path, content, contract.dialect, known=True, files=files)
     assert result
     return result
 
@@ -76,15 +78,16 @@ def replace_text(contract: Contract, criterion: Criterion, old: str, new: str) -
 def drop(contract: Contract, criterion: Criterion) -> bytes:
     """Its subtasks go with it."""
     text = contract.source.text
+    entries = reread(contract, contract.source.encode(text)).criteria
     if contract.is_markdown:
         start, end = _extent(contract, criterion)
         splices = [Splice(start, end, "")]
         inside = range(int(criterion.place[0]) + 1, int(criterion.place[1]) + 1)
-        kept = [entry for entry in contract.criteria if entry.line not in inside]
+        kept = [entry for entry in entries if entry.line not in inside]
     else:
         splices = _removed(parse(contract.path, text), criterion.place)
         depth = len(criterion.place)
-        kept = [entry for entry in contract.criteria if entry.place[:depth] != criterion.place]
+        kept = [entry for entry in entries if entry.place[:depth] != criterion.place]
     for content, result in _results(contract, splices):
         if [(entry.claim, entry.state) for entry in result.criteria] == [
             (entry.claim, entry.state) for entry in kept
@@ -149,14 +152,26 @@ def _extent(contract: Contract, criterion: Criterion) -> tuple[int, int]:
 
 def _in_lines(contract: Contract, criterion: Criterion, old: str, new: str | None) -> Iterator[Splice]:
     """The words may be wrapped over several lines. With no new text, their lines go."""
-    text = contract.source.text
-    words = regex(r"\s+".join(map(re.escape, old.split())) or "(?!)")
-    for found in words.finditer(text, *_extent(contract, criterion)):
+    text, extent = contract.source.text, _extent(contract, criterion)
+    # A spec tool's requirement is read without its emphasis, so its words are not in the file as such.
+    for start, end in list(_find(text, extent, old, "")) or _find(text, extent, old, _MARKUP):
         if new is None:
-            line_end = text.find("\n", found.end())
-            yield Splice(text.rfind("\n", 0, found.start()) + 1, line_end + 1 or len(text), "")
+            line_end = text.find("\n", end)
+            yield Splice(text.rfind("\n", 0, start) + 1, line_end + 1 or len(text), "")
         else:
-            yield Splice(found.start(), found.end(), new)
+            yield Splice(start, end, new)
+
+
+def _find(text: str, extent: tuple[int, int], words: str, marks: str) -> Iterator[tuple[int, int]]:
+    """Each place of the words, whatever spaces and `marks` lie between their letters, with the marks around them."""
+    offsets = [index for index in range(*extent) if not text[index].isspace() and text[index] not in marks]
+    letters = "".join(text[index] for index in offsets)
+    wanted = "".join(letter for letter in words if not letter.isspace() and letter not in marks)
+    found = letters.find(wanted) if wanted else -1
+    while found >= 0:
+        start, end = offsets[found], offsets[found + len(wanted) - 1] + 1
+        yield len(text[:start].rstrip(marks)), len(text) - len(text[end:].lstrip(marks))
+        found = letters.find(wanted, found + len(wanted))
 
 
 def _results(contract: Contract, splices: Iterable[Splice]) -> Iterator[tuple[bytes, Contract]]:

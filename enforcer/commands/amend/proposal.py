@@ -8,13 +8,14 @@ from enforcer.check import CheckOptions, run_check
 from enforcer.check.configuration import open_working_tree
 from enforcer.check.report import AmendmentReport, Report
 from enforcer.commands.amend.pending import View, views_of
+from enforcer.commands.fix.features import without_ticks
 from enforcer.contracts.editing import Status, set_status
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.contracts.rewriting import reread
 from enforcer.contracts.selection import select_contract, select_criterion
 from enforcer.core.errors import EnforcerError
 from enforcer.core.findings import Change, Finding
-from enforcer.core.git import Repository
+from enforcer.core.git import Repository, Snapshot
 from enforcer.core.text import listed
 from enforcer.rules.amendments.requests import request_path
 from enforcer.rules.amendments.statements import Kind, about_claim
@@ -46,6 +47,15 @@ class Proposal:
             contract = reread(contract, content)
         self.edits[contract.path] = set_status(contract, contract.criteria[criterion.position - 1], status)
 
+    def reopen(self, contract: Contract, criterion: Criterion, head: Snapshot) -> None:
+        """A requirement with no box is claimed by its tasks, so the last of those is unticked."""
+        if criterion.has_box or contract.feature is None:
+            self.set_status(contract, criterion, "open")
+            return
+        done = [task for task in contract.feature.serving.get(criterion.position, ()) if task.state == "done"]
+        for task in ([task for task in done if not task.optional] or done)[-1:]:
+            self.edits[task.path] = without_ticks(head.with_edits(self.edits), task.path, {task.line - 1})
+
     def give_word(self, kind: Kind, contract: Contract, criterion: Criterion) -> None:
         if kind == "attested":
             if contract.draft or criterion.state == "skip":
@@ -53,7 +63,7 @@ class Proposal:
                     f"{criterion.label} is {'in a draft' if contract.draft else 'skipped'}, so it cannot pass.",
                     "Remove `draft` first." if contract.draft else "Mark it as open first.",
                 )
-            if not criterion.passing:
+            if criterion.has_box and not criterion.passing:
                 self.set_status(contract, criterion, "pass")
         self.state(about_claim(kind, contract, criterion).as_change())
         self.edits[request_path(contract, criterion)] = None

@@ -8,6 +8,7 @@ from enforcer.commands.fix.damage import Damage
 from enforcer.commands.fix.lines import LineRepair
 from enforcer.contracts.dialects.markdown.blocks import split_lines
 from enforcer.contracts.editing import with_box
+from enforcer.contracts.features import Files
 from enforcer.contracts.history.comparison import Comparison, Held, Lineage
 from enforcer.contracts.model import Criterion
 from enforcer.core.documents.encoding import decode
@@ -87,12 +88,17 @@ def unticked(lineage: Lineage, damage: Damage, comparison: Comparison) -> Iterat
         for task in ([task for task in ticked if not task.optional] or ticked)[-1:]:
             lines[task.path].add(task.line - 1)
     for path, numbers in lines.items():
-        source = decode(comparison.head.read(path) or b"")
-        edited = (
-            with_box(line, passing=False) if number in numbers else line
-            for number, line in enumerate(split_lines(source.text))
-        )
-        yield path, source.encode("".join(edited))
+        yield path, without_ticks(comparison.head, path, numbers)
+
+
+def without_ticks(files: Files, path: str, numbers: set[int]) -> bytes:
+    """A file of tasks, with those on these lines open again. Lines count from 0."""
+    source = decode(files.read(path) or b"")
+    edited = (
+        with_box(line, passing=False) if number in numbers else line
+        for number, line in enumerate(split_lines(source.text))
+    )
+    return source.encode("".join(edited))
 
 
 def rest_of_the_folder(lineage: Lineage, comparison: Comparison) -> Iterator[tuple[str, bytes]]:

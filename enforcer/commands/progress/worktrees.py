@@ -18,7 +18,8 @@ from enforcer.core.errors import DocumentError, EnforcerError
 from enforcer.core.files import write_together
 from enforcer.core.git import Repository
 from enforcer.core.git.repository import read_file
-from enforcer.core.paths import OWN_FOLDER
+from enforcer.core.git.trees import CommitFiles
+from enforcer.core.paths import OWN_FOLDER, REQUESTS_FOLDER
 from enforcer.rules.amendments.requests import request_path
 
 _FOLDER = f"{OWN_FOLDER}worktree/"
@@ -26,6 +27,23 @@ _CLAIM = f"{_FOLDER}claim.json"
 _VERSION = 1
 # An agent that was stopped never gives its criterion back.
 CLAIM_HOURS = 4
+
+
+class _Folder:
+    """Another worktree's files, as they are on disk."""
+
+    def __init__(self, root: Path) -> None:
+        self._root = root
+
+    def read(self, path: str) -> bytes | None:
+        with suppress(OSError):
+            return read_file(self._root / path)
+        return None
+
+    def under(self, prefix: str = "") -> list[str]:
+        files = (self._root / prefix.rpartition("/")[0]).rglob("*")
+        paths = (file.relative_to(self._root).as_posix() for file in files if file.is_file())
+        return sorted(path for path in paths if path.startswith(prefix))
 
 
 class Worktrees:
@@ -75,17 +93,19 @@ class Worktrees:
 
     def _dealt_with(self, folder: Path, commit: str, contract: Contract) -> Iterator[str]:
         """Only since the two parted: what was reopened or rejected here is open, whatever an older copy says."""
-        repository = self._repository
-        fork = repository.merge_base("HEAD", commit)
-        with suppress(OSError, DocumentError):
-            theirs = reread(contract, read_file(folder / contract.path))
-            stored = repository.find_object(f"{fork}:{contract.path}") if fork else None
-            common = reread(contract, stored[1]) if stored else contract
+        fork = self._repository.merge_base("HEAD", commit)
+        if fork is None:
+            return
+        before, now = CommitFiles(self._repository, fork), _Folder(folder)
+        with suppress(DocumentError):
+            theirs = reread(contract, now.read(contract.path) or b"", now)
+            stored = before.read(contract.path)
+            common = reread(contract, stored, before) if stored else contract
             passed = {criterion_name(common, entry) for entry in common.criteria if entry.passing}
+            asked = set(now.under(REQUESTS_FOLDER)).difference(before.under(REQUESTS_FOLDER))
             for entry in theirs.criteria if theirs.key == contract.key else ():
-                name, request = criterion_name(theirs, entry), request_path(theirs, entry)
-                is_asked = (folder / request).is_file() and not repository.find_object(f"{fork}:{request}")
-                if is_asked or (entry.passing and name not in passed):
+                name = criterion_name(theirs, entry)
+                if (entry.passing and name not in passed) or (asked and request_path(theirs, entry) in asked):
                     yield name
 
     def claim(self, contract: Contract, criterion: Criterion | None) -> None:

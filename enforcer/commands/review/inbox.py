@@ -134,8 +134,16 @@ def open_inbox(repository: Repository, options: CheckOptions) -> Inbox:
     ]
     items.sort(key=lambda item: KINDS.index(item.kind))
     _give_ids(items)
-    paths = {*(item.path for item in items), *(entry.path for entry in views[0].report.contracts)}
+    paths = {
+        *(item.path for item in items),
+        *(path for entry in views[0].report.contracts for path in files_of(entry.contract)),
+    }
     return Inbox(options, views, items, {path: views[0].comparison.head.blob_id(path) for path in paths})
+
+
+def files_of(contract: Contract) -> tuple[str, ...]:
+    """Those that say what its criteria are, and which of them pass."""
+    return (contract.path, *(contract.feature.files if contract.feature else ()))
 
 
 def _changes(views: list[View]) -> list[Item]:

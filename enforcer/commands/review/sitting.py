@@ -12,9 +12,9 @@ from enforcer.commands.amend.proposal import Proposal
 from enforcer.commands.amend.proposed import proposed_entry, proposed_file, require_askable
 from enforcer.commands.amend.recording import author_of
 from enforcer.commands.fix.planning import plan_repairs
-from enforcer.commands.review.inbox import VACUOUS, Inbox, Item
+from enforcer.commands.review.inbox import VACUOUS, Inbox, Item, files_of
 from enforcer.contracts import rewriting
-from enforcer.contracts.identity import criterion_name, fingerprint
+from enforcer.contracts.identity import contract_folder, criterion_name, fingerprint
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.core.config import parse_config
 from enforcer.core.config.editing import with_settings
@@ -64,9 +64,9 @@ class Sitting:
         if item.criterion is None:
             return None
         contract = (item.entry or item.criterion)[0]
-        if (content := self.draft.edits.get(contract.path)) is None:
+        if self.draft.edits.keys().isdisjoint(files_of(contract)):
             return item.entry
-        contract = rewriting.reread(contract, content)
+        contract = rewriting.reread(contract, self.head.read(contract.path) or b"", self.head)
         by_name = {criterion_name(contract, entry): entry for entry in contract.criteria}
         names = (criterion_name(*version) for version in (item.entry, item.locked) if version)
         return next(((contract, by_name[name]) for name in names if name in by_name), None)
@@ -142,12 +142,19 @@ class Sitting:
         self._restore(item, {change for found in pending for change in found.changes})
         found = self.current(item)
         if found and found[1].passing and (item.kind == "pass" or (pending and self._is_new_pass(item))):
-            self.draft.set_status(*found, "open")
+            self._take_back(*found)
         content = self._rejection(item, note, found or item.criterion).dump()
         self.draft.edits[
             f"{REJECTIONS_FOLDER}{slug(item.id.lstrip('#'))}-{content_hash(content)[:6]}.json"
         ] = content
         self._decide(item, "rejected", note)
+
+    def _take_back(self, contract: Contract, criterion: Criterion) -> None:
+        self.draft.reopen(contract, criterion, self.head)
+        if not criterion.has_box:
+            # Its receipt would go on claiming it.
+            folder = f"{contract_folder(contract.key)}{criterion_name(contract, criterion)}/"
+            self.draft.edits |= dict.fromkeys(self.head.under(folder))
 
     def _decide(self, item: Item, verb: Verb, note: str = "") -> None:
         if item.request_path:
@@ -210,6 +217,10 @@ class Sitting:
         known = {change for view in before for found in view.approvable for change in found.changes}
         agreed = [one.item for one in self.decisions if one.verb != "rejected"]
         written = {item.path for item in agreed if item.path in self.draft.edits}
+        # A receipt that goes with a rejected pass takes its locked check along.
+        written |= {
+            one.item.path for one in self.decisions if (one.item.kind, one.verb) == ("pass", "rejected")
+        }
         on_the_branch = {change for found in views[0].approvable for change in found.changes}
 
         def is_ours(change: Change, path: str) -> bool:
@@ -234,7 +245,7 @@ class Sitting:
         after = once_recorded(repository, options, proposal)
         outdated = outdated_passes(before[0], after, proposal) if proposal.changes else []
         for contract, criterion in outdated:
-            proposal.set_status(contract, criterion, "open")
+            proposal.reopen(contract, criterion, self.head)
         after = once_recorded(repository, options, proposal) if outdated else after
         left = [found for found in after.report.findings if found.severity == "error"]
         return Outcome(proposal, unseen, [criterion.label for _, criterion in outdated], left)

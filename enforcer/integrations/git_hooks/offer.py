@@ -68,12 +68,14 @@ def _answers(
     proofs = {entry.path: entry.proofs for entry in view.report.contracts}
     reopened, attested = proposal.copy(), proposal.copy()
     for contract, criterion in outdated:
-        # A new pass lacks evidence of its own. And a status cannot be staged apart from other unstaged edits.
-        is_partly_staged = working.entry(contract.path) != staged.entry(contract.path)
-        if proofs[contract.path][criterion.position].new or is_partly_staged:
+        # A new pass lacks evidence of its own.
+        if proofs[contract.path][criterion.position].new:
             return {}
-        reopened.set_status(contract, criterion, "open")
+        reopened.reopen(contract, criterion, staged)
         attested.give_word("attested", contract, criterion)
+    # A status cannot be staged apart from the other edits to its file.
+    if any(working.entry(path) != staged.entry(path) for path in reopened.edits):
+        return {}
     return {"y": reopened, "t": attested}
 
 
