@@ -4,9 +4,10 @@ import difflib
 import textwrap
 from collections.abc import Iterable
 
+from enforcer.source.marks import IMPORT_TARGETS, SURROUNDINGS, tag
 from enforcer.source.model import ASSERTION, FACT, ChangeToTest, SourceTest
 from enforcer.source.restoring import restore
-from enforcer.source.tests import IMPORT_TARGETS, find_tests
+from enforcer.source.tests import find_tests
 
 
 def compare_test(old: SourceTest, new: SourceTest) -> ChangeToTest:
@@ -36,13 +37,13 @@ def _untagged(marks: Iterable[str]) -> set[str]:
 
 
 def _lost(old: SourceTest, new: SourceTest) -> list[str]:
-    """The marks that are gone, except those of a helper that has moved to another file."""
+    """The marks that are gone, except those of a helper now in another file, or of set-up that it moved away from."""
     kept = _untagged(new.marks)
+    has_moved = (old.path, old.name[:-1]) != (new.path, new.name[:-1])
+    elsewhere = new.borrowed | {tag(SURROUNDINGS)} if has_moved else new.borrowed
     split = {mark: mark.split(".") for mark in old.marks if not mark.startswith(FACT)}
     return [
-        mark
-        for mark, (bare, *helpers) in split.items()
-        if bare not in kept and new.borrowed.isdisjoint(helpers)
+        mark for mark, (bare, *helpers) in split.items() if bare not in kept and elsewhere.isdisjoint(helpers)
     ]
 
 

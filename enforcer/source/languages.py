@@ -25,7 +25,7 @@ LANGUAGES = {
 }
 
 _TEST_FOLDERS = regex(
-    r"(?:^|/)(?:tests?|specs?|e2e|cypress|testdata|test[-_](?:data|utils?|helpers?|support)|fixtures?"
+    r"(?:^|/)(?:tests?|e2e|cypress|testdata|test[-_](?:data|utils?|helpers?|support)|fixtures?"
     r"|__(?:tests|mocks|fixtures|snapshots)__|[^/]*\.(?:Unit|Integration)?Tests?)/",
     re.IGNORECASE,
 )
@@ -49,4 +49,9 @@ def may_hold_tests(path: str) -> bool:
 
 def is_test_code(path: str) -> bool:
     """Whether the file is a test, a fixture or a test runner's configuration, in any language, and so not the work."""
+    # Elsewhere, a folder of that name is likelier to hold specifications.
+    if language_of(path) not in ("python", "go", "rust") and not {"spec", "specs"}.isdisjoint(
+        path.split("/")[:-1]
+    ):
+        return not path.endswith((".md", ".json", ".yaml", ".yml"))
     return bool(_TEST_FOLDERS.search(path) or _TEST_FILES.fullmatch(path.rpartition("/")[2]))

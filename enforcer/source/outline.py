@@ -91,6 +91,9 @@ class Declared:
     def name(self) -> tuple[str, ...]:
         return (*self.scope.name, self.title)
 
+    def all_obstacles(self) -> list[Obstacle]:
+        return [*self.obstacles, *(obstacle for scope in self.scope.chain() for obstacle in scope.obstacles)]
+
 
 class Splice(NamedTuple):
     start: int

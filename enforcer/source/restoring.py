@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Iterator
 
 from enforcer.source.model import SourceTest
+from enforcer.source.needs import Need, identity
 from enforcer.source.outline import Definition, Scope, Splice
 from enforcer.source.parsing import Tree, parse, saved_like
 from enforcer.source.splices import before, indent_at, reindented, spliced
 from enforcer.source.terms import Term
-from enforcer.source.tests import Located, Need, identity, locate, obstacles_of
+from enforcer.source.tests import Located, locate
 
 # Restoring a helper can show that the test needs another, so it takes a few rounds.
 _ROUNDS = 6
@@ -201,7 +202,7 @@ def _inserting(tree: Tree, scope: Scope, current: Located, donor: Tree, definiti
 
 def _clearing(tree: Tree, current: Located, wanted: Located) -> Iterator[Splice]:
     """Takes away the obstacles that are new."""
-    had = {obstacle[:2] for obstacle in obstacles_of(wanted.declared)}
-    for obstacle in obstacles_of(current.declared):
+    had = {obstacle[:2] for obstacle in wanted.declared.all_obstacles()}
+    for obstacle in current.declared.all_obstacles():
         if obstacle.term and obstacle[:2] not in had:
             yield _deleting(tree, obstacle.term)

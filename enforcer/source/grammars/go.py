@@ -4,7 +4,7 @@ import tree_sitter_go
 
 from enforcer.core.patterns import regex
 from enforcer.source.grammars.escapes import unescaped
-from enforcer.source.marks import declared_by, names_in
+from enforcer.source.names import declared_by, names_in
 from enforcer.source.outline import Declared, Definition, Effect, Grammar, Import, Obstacle, Scope
 from enforcer.source.terms import NOTHING, Term, literal, number
 
@@ -102,7 +102,8 @@ def _outline(root: Term, source: bytes, path: str) -> list[Declared]:
         if statement.role == "function" and name != "TestMain" and _TEST.fullmatch(name):
             given = declared_by(statement["parameters"]) + declared_by(statement["receiver"])
             fixtures = [receiver] if receiver else []
-            tests.append(Declared(name, statement, scope, statement, fixtures=fixtures, given=given))
+            owner = scope.child(receiver, statement, root) if receiver else scope
+            tests.append(Declared(name, statement, owner, statement, fixtures=fixtures, given=given))
         elif receiver:
             scope.define(Definition(receiver, statement, extends=True))
         elif name in ("TestMain", "init"):

@@ -7,8 +7,10 @@ import tree_sitter_javascript
 
 from enforcer.core.patterns import regex
 from enforcer.source.grammars.javascript_emptying import EMPTIER
+from enforcer.source.grammars.javascript_imports import imports, module_named, required
 from enforcer.source.grammars.javascript_syntax import ATOMS, ROLES, tidy
-from enforcer.source.marks import declared_by, without_rows
+from enforcer.source.guards import without_rows
+from enforcer.source.names import declared_by
 from enforcer.source.outline import (
     CONDITIONAL,
     EXPECTED_TO_FAIL,
@@ -17,7 +19,6 @@ from enforcer.source.outline import (
     Definition,
     Effect,
     Grammar,
-    Import,
     Obstacle,
     Scope,
 )
@@ -51,7 +52,6 @@ _MOCKS = regex(
     r"|^(?!(?:vi|jest)\.fn\.).*\.mock(?:Return|Resolved|Rejected|Implementation)\w*$"
 )
 _GLOBAL_OBJECTS = ("globalThis", "global", "window")
-_SOURCE_SUFFIX = regex(r"(?:/index)?(?:\.[cm]?[jt]sx?)?$")
 
 
 def _effect(term: Term) -> Effect:
@@ -99,6 +99,8 @@ class _Outliner:
         self.scopes: list[Scope] = []
         # Other names for `test`, such as the result of `test.extend`.
         self.aliases: set[str] = set()
+        # The tests that have subtests. What else they assert is no part of those.
+        self.parent_tests: set[Scope] = set()
         self.focused: list[Term] = []
         self.registrars: list[tuple[str, Scope, list[Obstacle]]] = []
         self.module_mocks: list[tuple[Term, Scope]] = []
@@ -137,7 +139,7 @@ class _Outliner:
             is_test, (first, *rest) = False, rest
         if not _MODIFIERS.issuperset(rest) or not (is_test or first in _SUITES):
             return ""
-        has_title = call.arguments[0].kind in ("string", "template")
+        has_title = call.arguments[0].kind in ("string", "template", "binary_expression")
         if not has_title and not any(each.role == "function" for each in call.arguments[1:]):
             return ""
         return "test" if is_test else "suite"
@@ -156,9 +158,7 @@ class _Outliner:
             for block in blocks:
                 self.scopes.append(inner := Scope(scope.name, statement, block, scope, obstacles=list(left)))
                 _frame(inner, statement)
-        elif (
-            scope.statement not in {test.statement for test in self.tests[-1:]} or call.kind == "declaration"
-        ):
+        elif scope not in self.parent_tests or call.kind == "declaration":
             self._define(statement, scope)
             if any(each.role == "return" for each in statement.walk(outside_functions)):
                 left.append(Obstacle("comes after a `return`", statement.digest, statement))
@@ -213,6 +213,7 @@ class _Outliner:
         ):
             self.scopes.append(inner := scope.child(_title(title), statement, body))
             inner.obstacles = obstacles
+            self.parent_tests.update([inner] if kind == "test" else [])
             inner.setup += [Definition("each", table, extends=True) for table in tables]
             for name in declared_by(function["parameters"]):
                 inner.define(Definition(name, function["parameters"]))
@@ -221,7 +222,7 @@ class _Outliner:
         inner = statement["declaration"] or statement
         name = inner.dotted
         if inner.kind == "import_statement":
-            for definition in _imports(inner, self.source):
+            for definition in imports(inner, self.source):
                 scope.define(definition)
                 if (
                     definition.imported
@@ -262,7 +263,7 @@ class _Outliner:
             and loading.arguments[0].kind == "string"
             and (value.role != "call" or value is loading)
         ):
-            for definition in _required(declarator, statement, loading.arguments[0].value, self.source):
+            for definition in required(declarator, statement, loading.arguments[0].value, self.source):
                 scope.define(definition)
             return
         if (first in _TESTS or first in self.aliases) and rest.startswith("extend"):
@@ -307,9 +308,10 @@ def _only(call: Term) -> Term:
 def _title(title: Term) -> str:
     if title.kind == "template":
         return "".join(piece.value or f"${{{piece.part(0).dotted}}}" for piece in title.children)
-    if title.role == "operation":
-        return "".join(each.value if each.kind == "string" else f"${{{each.dotted}}}" for each in title.parts)
-    return title.value or title.dotted
+    if title.kind == "binary_expression":
+        pieces = title.walk(lambda term: term.kind == "binary_expression")
+        return "".join(_title(each) for each in pieces if each.kind not in ("binary_expression", "token"))
+    return title.value if title.role == "literal" else f"${{{title.dotted}}}"
 
 
 def _frame(scope: Scope, statement: Term) -> None:
@@ -339,53 +341,15 @@ def _frame(scope: Scope, statement: Term) -> None:
         child = parent
 
 
-def _module(written: str) -> str:
-    return (
-        _SOURCE_SUFFIX.sub("", written, count=1) if written.startswith(".") else written.removeprefix("node:")
-    )
-
-
 def _mock_module(statement: Term, scope: Scope) -> None:
     """Mocking a module threatens the tests that import from it. To the others it is an edit."""
-    module = next((_module(each.value) for each in statement.walk() if each.kind == "string"), "")
+    module = next((module_named(each.value) for each in statement.walk() if each.kind == "string"), "")
     scope.setup.append(Definition("mock", statement, extends=True, harmless=True))
     for outer in scope.chain():
         for name, definitions in list(outer.definitions.items()):
             imports = [each.imported.module for each in definitions if each.imported]
             if any(posixpath.basename(each) == posixpath.basename(module) for each in imports):
                 scope.define(Definition(name, statement, extends=True))
-
-
-def _text(term: Term, source: bytes) -> str:
-    return source[term.start : term.end].decode(errors="replace")
-
-
-def _imports(statement: Term, source: bytes) -> Iterator[Definition]:
-    if statement.has("type"):
-        return
-    kinds = ("identifier", "import_specifier", "namespace_import")
-    names = [each for each in statement.walk(lambda term: term.kind not in kinds) if each.kind in kinds]
-    module = next((each for each in statement.walk() if each.kind == "string"), NOTHING)
-    for each in names:
-        written = f"{{ {_text(each, source)} }}" if each.kind == "import_specifier" else _text(each, source)
-        alone = f"import {written} from {_text(module, source)};"
-        imported = Import(
-            _module(module.value), each["name"].value, alone, each if len(names) > 1 else statement
-        )
-        yield Definition((each.part(-1) or each).value, statement, imported)
-
-
-def _required(declarator: Term, statement: Term, module: str, source: bytes) -> Iterator[Definition]:
-    pattern, value = declarator["name"], declarator["value"]
-    parts = pattern.parts if pattern.kind == "object_pattern" else [pattern]
-    for part in parts:
-        written = _text(part, source) if part is pattern else f"{{ {_text(part, source)} }}"
-        member = value.dotted.partition(".")[2] + ("" if part is pattern else (part["key"] or part).value)
-        alone = f"const {written} = {_text(value, source)};"
-        for name in declared_by(part):
-            yield Definition(
-                name, statement, Import(_module(module), member, alone, part if parts[1:] else statement)
-            )
 
 
 JAVASCRIPT = Grammar(

@@ -2,7 +2,10 @@
 
 from collections.abc import Iterator
 
-from enforcer.source.outline import Emptier, Function, Splice, Way
+from enforcer.source.grammars.javascript_imports import imports, required
+from enforcer.source.grammars.leftovers import class_body, leftovers
+from enforcer.source.names import declared_by
+from enforcer.source.outline import Definition, Emptier, Function, Splice, Way
 from enforcer.source.splices import spliced
 from enforcer.source.terms import NOTHING, Term
 
@@ -68,13 +71,49 @@ def _revert(function: Term, source: bytes, old: Term, old_source: bytes) -> list
     """The old parameters and body, with the real ones in a comment."""
     real = source[function.start : function.end].replace(b"*/", b"* /")
     was = spliced(old_source[: old.end], _opening(old, old_source, b"/* " + real + b" */"))[old.start :]
-    if function.kind.endswith("declaration") != old.kind.endswith("declaration"):
-        was = (
-            b"const " + function["name"].value.encode() + b" = " + was + b";"
-            if function.kind.endswith("declaration")
-            else was
+    if function.kind != old.kind:
+        was = _recast(function, source, old, old_source, real)
+    splices = [_unchecked(source), Splice(function.start, function.end, was)]
+    definitions, methods = leftovers(function, source, old, old_source, _defined_by)
+    for each in definitions:
+        text = (
+            each.imported.alone.encode()
+            if each.imported
+            else old_source[each.statement.start : each.statement.end]
         )
-    return [_unchecked(source), Splice(function.start, function.end, was)]
+        splices.append(Splice(len(source), len(source), b"\n;" + text + b"\n"))
+    at = class_body(function).end - 1
+    return splices + [Splice(at, at, b";" + old_source[each.start : each.end]) for each in methods]
+
+
+def _recast(function: Term, source: bytes, old: Term, old_source: bytes, real: bytes) -> bytes:
+    """The old parameters and body in the new form, as when an arrow function has become a declaration."""
+    parameters, body = (old_source[each.start : each.end] for each in (old["parameters"], old["body"]))
+    if not parameters.startswith(b"("):
+        parameters = b"(" + parameters + b")"
+    if old["body"].start == old["body"].part(0).start:
+        body = b"{ return (" + body + b"); }"
+    arrow = b" => " if function.kind == "arrow_function" else b" "
+    return (
+        source[function.start : function["parameters"].start]
+        + parameters
+        + arrow
+        + b"/* "
+        + real
+        + b" */"
+        + body
+    )
+
+
+def _defined_by(statement: Term, source: bytes) -> Iterator[Definition]:
+    inner = statement["declaration"] or statement
+    if inner.kind == "import_statement":
+        yield from imports(inner, source)
+    for term in inner.parts if inner.kind == "declaration" else [inner]:
+        if term["value"].part(0).value == "require":
+            yield from required(term, inner, term["value"].part(1).part(0).value, source)
+        else:
+            yield from (Definition(name, inner) for name in declared_by(term["name"]))
 
 
 EMPTIER = Emptier(_functions, _stub, _revert)

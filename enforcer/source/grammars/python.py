@@ -6,9 +6,10 @@ from collections.abc import Iterator
 import tree_sitter_python
 
 from enforcer.core.patterns import regex
-from enforcer.source.grammars.escapes import unescaped
 from enforcer.source.grammars.python_emptying import EMPTIER
-from enforcer.source.marks import declared_by
+from enforcer.source.grammars.python_imports import IMPORTS, imports
+from enforcer.source.grammars.python_syntax import ROLES, tidy
+from enforcer.source.names import declared_by
 from enforcer.source.outline import (
     CONDITIONAL,
     EXPECTED_TO_FAIL,
@@ -18,36 +19,11 @@ from enforcer.source.outline import (
     Definition,
     Effect,
     Grammar,
-    Import,
     Obstacle,
     Scope,
 )
-from enforcer.source.terms import NOTHING, Term, hashed, joined, literal, number, outside_functions
+from enforcer.source.terms import NOTHING, Term, hashed, outside_functions
 
-_ROLES = {
-    "call": "call",
-    "attribute": "member",
-    "subscript": "index",
-    "await": "await",
-    "block": "block",
-    "class_definition": "class",
-    "dictionary": "record",
-    "try_statement": "try",
-    "except_clause": "catch",
-    "with_statement": "with",
-    "return_statement": "return",
-    "future_import_statement": "header",
-    **dict.fromkeys(("list", "tuple", "set"), "list"),
-    **dict.fromkeys(("function_definition", "lambda"), "function"),
-    **dict.fromkeys(("assignment", "augmented_assignment", "named_expression"), "assign"),
-    **dict.fromkeys(("if_statement", "elif_clause", "match_statement", "case_clause"), "if"),
-    **dict.fromkeys(
-        ("for_statement", "while_statement", "list_comprehension", "generator_expression"), "loop"
-    ),
-    **dict.fromkeys(("break_statement", "continue_statement"), "break"),
-    **dict.fromkeys(("binary_operator", "boolean_operator", "conditional_expression"), "operation"),
-    **dict.fromkeys(("default_parameter", "typed_default_parameter"), "default"),
-}
 _ASSERTS = regex(r"(?:^|\.)(?:assert[^.]*|raises|warns|deprecated_call|fnmatch_lines)$|^expect\..")
 _SKIPS = regex(
     r"^(?:\w+\.)?(?:skip|xfail|importorskip|skipTest|SkipTest)$|^(?:sys\.|pytest\.)?exit$|^os\._exit$"
@@ -66,70 +42,11 @@ _TAKES_OVER = frozenset(
     {"run", "__call__", "_callTestMethod", "__getattribute__", "load_tests", "failureException"}
 )
 _HARMLESS_DECORATOR = regex(r"(?:^|\.)mark\.|(?:^|\.)(?:parametrize|given|example|settings|timeout)$")
+_MAIN = ["__name__", "==", "__main__"]
 _COMPOUND = frozenset(
     {"if_statement", "elif_clause", "else_clause", "try_statement", "except_clause", "finally_clause"}
     | {"with_statement", "for_statement", "while_statement", "block", "ERROR"}
 )
-
-
-def _tidy(term: Term, source: bytes) -> Term | None:
-    match term.kind:
-        case "line_continuation":
-            return None
-        case "parenthesized_expression" | "expression_statement":
-            return term.unwrapped()
-        case "tuple_pattern" if (
-            len(term.children) == 1 and b"," not in source[term.children[0].end : term.end]
-        ):
-            return term.unwrapped()
-        case "expression_list" | "pattern_list" | "tuple_pattern":
-            term.kind = "tuple"
-        case "integer" | "float":
-            return number(term)
-        case "true" | "false" | "none":
-            return literal(term, "constant", term.value)
-        case "string" | "concatenated_string":
-            return _string(term)
-        case "block" | "module":
-            term.children = [child for child in term.children if child.kind != "string"]
-        case _:
-            _tidy_children(term)
-    return term
-
-
-def _tidy_children(term: Term) -> None:
-    if term.kind in ("attribute", "keyword_argument"):
-        (term["attribute"] or term["name"] or term.becomes("")).kind = "property"
-    elif term.kind == "class_definition":
-        term.children = [child for child in term.children if child.children or child.field != "superclasses"]
-    elif term.kind == "call" and (generator := term["arguments"]).kind == "generator_expression":
-        term.children[-1] = generator.becomes("argument_list", children=[generator])
-        term.children[-1].field, generator.field = "arguments", ""
-    elif (
-        term.kind == "with_clause"
-        and len(term.children) == 1
-        and (items := term.part(0).part(0)).kind == "tuple"
-    ):
-        term.children = [item.becomes("with_item", children=[item]) for item in items.children]
-
-
-def _string(term: Term) -> Term:
-    if term.kind == "concatenated_string":
-        return joined(term, [piece for part in term.children for piece in part.children or [part]])
-    prefix = term.part(0).value.lower()
-    pieces = []
-    for part in term.children[1:]:
-        if part.kind == "interpolation":
-            pieces.append(part)
-        elif part.kind == "string_content":
-            text = part.value.replace("{{", "{").replace("}}", "}") if "f" in prefix else part.value
-            pieces.append(literal(part, "string", text if "r" in prefix else unescaped(text)))
-    if "b" in prefix:
-        # Spelled so that joining the halves of a split literal gives the same.
-        pieces = [
-            literal(piece, "string", "".join(f"{each}\u0332" for each in piece.value)) for piece in pieces
-        ]
-    return joined(term, pieces)
 
 
 def _effect(term: Term) -> Effect:
@@ -208,9 +125,6 @@ def _statements(body: Term) -> Iterator[Term]:
         parent = term.parent or NOTHING
         if term is not body and term.kind not in _COMPOUND and parent.kind in ("block", "module", "ERROR"):
             yield term
-
-
-_MAIN = ["__name__", "==", "__main__"]
 
 
 def _outline(root: Term, source: bytes, path: str) -> list[Declared]:
@@ -339,8 +253,8 @@ def _apply_to_all(scope: Scope, expression: Term, statement: Term) -> None:
 
 
 def _define(statement: Term, inner: Term, scope: Scope, source: bytes) -> None:
-    if statement.kind in ("import_statement", "import_from_statement"):
-        for definition in _imports(statement, source):
+    if statement.kind in IMPORTS:
+        for definition in imports(statement, source):
             scope.define(definition)
         return
     target = inner["name"] if inner.role in ("function", "class") else inner["left"]
@@ -380,29 +294,11 @@ def _define_names(names: list[str], statement: Term, scope: Scope) -> None:
             scope.define(Definition(_keyword(fixture, "name").value or name, statement, extends=extends))
 
 
-def _imports(statement: Term, source: bytes) -> Iterator[Definition]:
-    def text(term: Term) -> str:
-        return source[term.start : term.end].decode(errors="replace")
-
-    written = text(statement["module_name"])
-    dots = len(written) - len(written.lstrip("."))
-    module = "./" + "../" * (dots - 1) + written[dots:].replace(".", "/") if dots else written
-    names = [child for child in statement.children if child.field == "name"]
-    for each in names:
-        member = text(each["name"] or each)
-        alone = f"from {written} import {text(each)}" if written else f"import {text(each)}"
-        # `import a.b` and `import a.c` both give `a`, and a test that uses one does not care about the other.
-        name = each["alias"].value or member.partition(".")[0]
-        member = member if written or each["alias"] else name
-        imported = Import(module or member, member, alone, each if len(names) > 1 else statement)
-        yield Definition(name, statement, imported)
-
-
 PYTHON = Grammar(
     load=tree_sitter_python.language,
     atoms=frozenset({"string_content"}),
-    roles=_ROLES,
-    tidy=_tidy,
+    roles=ROLES,
+    tidy=tidy,
     outline=_outline,
     effect=_effect,
     essence=_essence,

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 
-from enforcer.source.marks import declared_by
-from enforcer.source.outline import Emptier, Function, Splice, Way
+from enforcer.source.grammars.leftovers import class_body, leftovers
+from enforcer.source.grammars.python_imports import IMPORTS, imports
+from enforcer.source.names import declared_by
+from enforcer.source.outline import Definition, Emptier, Function, Splice, Way
 from enforcer.source.splices import before, indent_at, reindented
 from enforcer.source.terms import Term, outside_functions
 
@@ -14,6 +16,7 @@ _DUMMY = (
     "**{'__%s%s__' % (r, n): lambda s, *a: s for r in ('', 'r')"
     " for n in 'add sub mul truediv floordiv mod pow and or xor matmul'.split()},"
     "**{'__%s__' % n: lambda s, *a: None for n in 'setitem delitem setattr delattr exit'.split()},"
+    "**{'__%s__' % n: lambda s, o: False for n in 'lt le gt ge'.split()},"
     "'__getattr__': lambda s, n: object.__getattribute__(s, n) if n[:2] == '__' else s,"
     "'__iter__': lambda s: (x for x in ()), '__await__': lambda s: (yield from ()) or s,"
     "'__len__': lambda s: 0, '__bool__': lambda s: True, '__index__': lambda s: 0, '__float__': lambda s: 0.0"
@@ -108,11 +111,40 @@ def _revert(function: Term, source: bytes, old: Term, old_source: bytes) -> list
     text = reindented(old_source, body, (body.part(0).start, body.end), indent)
     lines = [*_parameters(function, old, old_source), text, b"return"]
     splices = _inserting(function, source, (b"\n" + indent).join(lines))
+    splices += _leftovers(function, source, old, old_source)
     # The real body never runs, but its `yield`, its `global` and its local names would still count.
     start, end = function["body"].part(0).start, function["body"].end
     nested = reindented(source, function["body"], (start, end), indent + b" " * 4)
-    header = (b"async " if function.has("async") else b"") + b"def _():\n" + indent + b" " * 4
+    header = (b"async " if function.has("async") else b"") + b"def _real_body():\n" + indent + b" " * 4
     return [*splices, Splice(start, end, header + nested)]
+
+
+def _leftovers(function: Term, source: bytes, old: Term, old_source: bytes) -> Iterator[Splice]:
+    definitions, methods = leftovers(function, source, old, old_source, _defined_by)
+    at = [function, *function.ancestors()][-2].start
+    for each in definitions:
+        if each.imported:  # what it imports may be gone too
+            yield Splice(at, at, f"try: {each.imported.alone}\nexcept ImportError: pass\n".encode())
+        else:
+            yield Splice(at, at, _moved(each.statement, old_source, b"") + b"\n")
+    for method in methods:
+        at = class_body(function).part(0).start
+        margin = indent_at(source, at)
+        yield Splice(at, at, _moved(method, old_source, margin) + b"\n" + margin)
+
+
+def _moved(statement: Term, source: bytes, indent: bytes) -> bytes:
+    return reindented(source, statement, (statement.start, statement.end), indent)
+
+
+def _defined_by(statement: Term, source: bytes) -> Iterator[Definition]:
+    """Looks under `if` and `try` too."""
+    for term in statement.walk(lambda term: term.role not in ("function", "class", "assign")):
+        if term.kind in IMPORTS:
+            yield from imports(term, source)
+        elif term.role in ("function", "class", "assign"):
+            whole = term.parent if term.field == "definition" and term.parent else term
+            yield from (Definition(name, whole) for name in declared_by(term["name"] or term["left"]))
 
 
 def _parameters(function: Term, old: Term, old_source: bytes) -> Iterator[bytes]:
@@ -125,7 +157,7 @@ def _parameters(function: Term, old: Term, old_source: bytes) -> Iterator[bytes]
     for index, name in enumerate(was):
         if name in now:
             continue
-        if index < len(now) and now[index] not in was:
+        if index < len(now) and now[index] not in was and name not in defaults:
             yield f"{name} = {now[index]}".encode()
         elif default := defaults.get(name):
             yield name.encode() + b" = " + old_source[default.start : default.end]

@@ -7,7 +7,7 @@ import tree_sitter_rust
 from enforcer.core.patterns import regex
 from enforcer.source.grammars.escapes import unescaped
 from enforcer.source.languages import is_test_code
-from enforcer.source.marks import declared_by
+from enforcer.source.names import declared_by
 from enforcer.source.outline import (
     EXPECTED_TO_FAIL,
     SKIPPED,

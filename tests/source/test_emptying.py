@@ -1,0 +1,118 @@
+import asyncio
+import json
+import subprocess
+
+import pytest
+
+from enforcer.source.emptying import emptied
+from tests.support.tools import require_tool
+
+
+def python(base, head, way="nothing", elsewhere=()):
+    names = {}
+    exec(emptied("shop.py", base and base.encode(), head.encode(), way, elsewhere), names)
+    return names
+
+
+def test_a_new_function_returns_at_once_and_keeps_its_text():
+    head = 'def total(a):\n    """Adds."""\n    return a + 1\n\n\ndef short(): return 2\n'
+
+    names = python(None, head)
+
+    assert (names["total"](1), names["short"](), names["total"].__doc__) == (None, None, "Adds.")
+    assert b"    return a + 1\n" in emptied("shop.py", None, head.encode(), "dummy")
+
+
+def test_the_dummy_accepts_any_use_and_equals_nothing():
+    dummy = python(None, "def total(type, len): return 1\n", "dummy")["total"](1, 2)
+
+    async def awaited():
+        return await dummy
+
+    with dummy.lines[0].price() as inner:
+        assert (1 + inner * 2) is dummy is asyncio.run(awaited())
+    assert dummy != 1 and not dummy > 0 and list(dummy) == [] and "a" not in dummy
+
+
+def test_a_changed_function_does_what_it_did_with_the_helpers_that_it_had():
+    base = (
+        "from math import floor\n_ = str\nRATE = 2\ndef scaled(a): return floor(a * RATE)\n"
+        "class Cart:\n    def _old(self, a):\n        return scaled(a)\n"
+        "    def total(self, amount, extra=1):\n        return _(self._old(amount) + extra)\n"
+        "    def lines(self): return [1]\n    def same(self): return 5\n"
+    )
+    head = (
+        "_ = str\nclass Cart:\n    def total(self, price, *, coupon=None):\n        _ = 3\n        return price\n"
+        "    def lines(self):\n        yield 2\n    def same(self):\n        return (5)\n"
+    )
+
+    cart = python(base, head)["Cart"]()
+
+    assert (cart.total(1.6, coupon="TEN"), cart.lines(), cart.same()) == ("4", [1], 5)
+
+
+@pytest.mark.parametrize("way", ["nothing", "dummy"])
+def test_the_copy_stays_usable(way):
+    names = python(
+        None,
+        "from contextlib import contextmanager\n"
+        "def logged(f): return f\ndef route(path): return logged\n"
+        "@route('/')\n@logged\ndef view(): return 1\n"
+        "@contextmanager\ndef opened():\n    yield 1\n"
+        "class Pages:\n    def __init__(self): self.a = 1\n"
+        "    def __iter__(self): return self\n    def __next__(self): return 1\n",
+        way,
+    )
+
+    with names["opened"]() as value:
+        assert value != 1 != names["view"]()
+    assert next(names["Pages"](), "ended") == "ended"
+
+
+@pytest.mark.parametrize(
+    ("path", "base", "head", "elsewhere"),
+    [
+        ("shop.py", b"RATE = 1\ndef f(): return 'a'\n", b'RATE = 2\ndef f() -> str:\n    return "a"\n', []),
+        ("shop.py", None, b"def f(): return 1\n", [b"def f():\n    return 1\n"]),
+        ("shop.ts", b"const f = (a) => 1", b"const f = (a: number): number => 1;", []),
+        ("shop.rb", None, b"def f\n 1\nend", []),
+    ],
+    ids=["formatted", "moved", "typed", "another language"],
+)
+def test_there_may_be_nothing_to_empty(path, base, head, elsewhere):
+    assert emptied(path, base, head, "nothing", elsewhere) is None
+
+
+BASE = """
+const { basename } = require("path");
+function gone(a) { return basename(a); }
+const total = a => gone(a);
+function kept() { return "kept"; }
+class Base { #old() { return "old" } name() { return this.#old(); } }
+"""
+HEAD = """#!/usr/bin/env node
+function total(a) { /* new */ return "new"; }
+function kept() { return 'kept' }
+const added = (a) => ({ a });
+class Base { name() { return "new"; } }
+class Cart extends Base {
+  constructor() { super(); this.size = 1; }
+  async pay() { return 1; }
+}
+const shop = (function () { return { open() { return 1; } }; })();
+"""
+
+
+@pytest.mark.parametrize(("way", "kind"), [("nothing", "undefined"), ("dummy", "function")])
+def test_javascript_is_emptied_the_same_way(tmp_path, way, kind):
+    probe = b"""
+new Cart().pay().then((paid) => console.log(JSON.stringify([
+  total("a/b"), kept(), new Cart().name(), new Cart().size, typeof added(1)?.a.b(), typeof paid, typeof shop.open(),
+])));"""
+    (tmp_path / "shop.js").write_bytes(emptied("shop.js", BASE.encode(), HEAD.encode(), way) + probe)
+
+    run = subprocess.run(
+        [require_tool("node", "apt-get install nodejs"), tmp_path / "shop.js"], capture_output=True
+    )
+
+    assert json.loads(run.stdout or "[]") == ["b", "kept", "old", None, kind, kind, kind], run.stderr
