@@ -23,7 +23,13 @@ def read(root: Element) -> list[ReportedTest]:
     counts = (suite.get(name, "") for suite in suites for name in ("failures", "errors"))
     declared = any(count.isdecimal() and count.strip("0") for count in counts)
     stray = any(tag_of(child) in ("failure", "error") for suite in suites for child in suite)
-    if (declared or stray) and not any(test.status == "failed" for test in tests):
+    in_cases = any(
+        tag_of(child) in ("failure", "error")
+        for case, _ in _cases(root)
+        if case.get("name")
+        for child in case
+    )
+    if stray or (declared and not in_cases):
         tests.append(ReportedTest(None, (), "failed", message="a failure outside any test"))
     return tests
 
@@ -42,6 +48,8 @@ def _cases(root: Element) -> Iterator[tuple[Element, tuple[str, ...]]]:
 def _test(case: Element, groups: tuple[str, ...]) -> ReportedTest:
     children = {tag_of(child): child for child in case}
     verdict = next((children[tag] for tag in ("failure", "error", "skipped") if tag in children), None)
+    if "skipped" in children and children["skipped"].get("type") == "todo":  # node, where it may fail
+        verdict = children["skipped"]
     status: Status = "passed" if verdict is None else "skipped" if tag_of(verdict) == "skipped" else "failed"
     message = "" if verdict is None else verdict.get("message") or (verdict.text or "").strip()
     path, name = _names(case, groups, message)

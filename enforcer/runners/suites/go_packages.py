@@ -9,7 +9,7 @@ from enforcer.core.patterns import regex
 from enforcer.runners.suites.tree import Tree
 
 _MODULE = regex(r'(?m)^module[ \t]+"?([^\s"]+)')
-_FUNCTION = regex(r"(?m)^func +(?:\((?:\w+ +)?\*?(\w+)[^()\n]*\) *)?((?:Test|Example|Fuzz|Benchmark)\w*)\(")
+_FUNCTION = regex(r"(?m)^func +(?:\((?:\w+ +)?\*?(\w++)[^()\n]*+\) *)?((?:Test|Example|Fuzz|Benchmark)\w*)\(")
 
 
 @lru_cache(maxsize=4)

@@ -22,6 +22,8 @@ def install(job: Job, probe: str) -> Path:
 def install_module(job: Job, probe: str) -> str:
     """The name under which the project's Python can import it."""
     module = install(job, probe)
+    # Under a name that is no file's, the probe stays out of the project's coverage.
+    module.write_text(f"exec(compile({module.read_bytes()!r}, '<enforcer>', 'exec'))\n")
     job.env["PYTHONPATH"] = os.pathsep.join(filter(None, (job.env.get("PYTHONPATH"), str(module.parent))))
     return module.stem
 

@@ -88,11 +88,9 @@ def _javascript(project: _Project) -> Iterator[SuiteCommand]:
     package = _package(project)
     packages = {name for key in ("dependencies", "devDependencies") for name in _keys(dig(package, key))}
     script = str(dig(package, "scripts", "test") or "")
-    # No folder, so that nothing on this disk is taken for the snapshot's.
-    calls = list(calls_in(script, Path("\0")))
-    runner = runner_of(calls[-1]) if calls and calls[-1].end == len(script.rstrip()) else None
+    runner = _runner_in(script)
     tests = [path for path in project.files if _SCRIPT_TEST.search(path)][:50]
-    if runner and runner.name == "node:test" and script.startswith("node "):
+    if runner == "node:test" and script.startswith("node "):
         yield SuiteCommand(script)  # through npm, it could not be narrowed to one test
     elif runner:
         yield SuiteCommand(f"{project.locked_by(_MANAGERS) or 'npm'} test")
@@ -108,8 +106,15 @@ def _playwright(project: _Project) -> Iterator[SuiteCommand]:
     is_configured = project.has(
         *(f"playwright.config.{ending}" for ending in ("ts", "js", "mjs", "cjs", "mts"))
     )
-    if is_configured and "playwright test" not in str(dig(_package(project), "scripts", "test")):
+    if is_configured and _runner_in(str(dig(_package(project), "scripts", "test"))) != "Playwright Test":
         yield SuiteCommand("npx playwright test")
+
+
+def _runner_in(script: str) -> str | None:
+    """The one runner that a script calls, at its end, where more arguments reach it."""
+    # No folder, so that nothing on this disk is taken for the snapshot's.
+    found = [(runner, call) for call in calls_in(script, Path("\0")) if (runner := runner_of(call))]
+    return found[0][0].name if len(found) == 1 and found[0][1].end == len(script.rstrip()) else None
 
 
 def _package(project: _Project) -> Any:

@@ -23,6 +23,7 @@ from enforcer.source.model import SourceTest
 
 _STEM = "enforcer_probe_"
 _MOST_ROUNDS = 20
+_AND = regex(r"[ \t)]*&&")
 _ERROR = regex(r"(?i)error(?:\[\w+\])?(?: \[\w+\])?:|not found|no module named")
 
 
@@ -115,6 +116,8 @@ class Reporter:
                 job = Job(call, self.tree, report, env, only, self.brief, self.thorough, earlier)
                 edits += runner.prepare(job)
                 jobs.append((runner, job))
+            if self.thorough:
+                edits += _going_on(command, [call for _, call in calls[:-1]])
             return _with_results(run_plainly(edited(command, edits), self.site, env), jobs)
 
 
@@ -123,6 +126,13 @@ def _keeping_on_python_path(command: str, scratch: Path) -> Iterator[Edit]:
         for word, (_, end) in zip(part.words, part.spans, strict=True):
             if word.startswith("PYTHONPATH="):
                 yield Edit(end, end, f'"{os.pathsep}{scratch}"')
+
+
+def _going_on(command: str, calls: list[Call]) -> Iterator[Edit]:
+    """In `pytest && jest`, one failing test must not keep the other runner from starting."""
+    for call in calls:
+        if conjunction := _AND.match(command, call.end):
+            yield Edit(conjunction.end() - 2, conjunction.end(), ";" if os.name != "nt" else "&")
 
 
 def _with_results(ran: Reported, jobs: list[tuple[Runner, Job]]) -> Reported:

@@ -8,7 +8,8 @@ from enforcer.core.patterns import regex
 from enforcer.runners.suites.tree import Tree
 
 _DECLARATION = regex(
-    r'(?:#\[path *= *"([^"\n]+)"\]\s*+(?:#\[[^\n]{0,200}\]\s*+){0,5}(?:pub(?:\([\w: ]+\))? +)?)?\bmod +(?:r#)?(\w+) *;'
+    r'(?:#\[path *= *"([^"\n]+)"\]\s*+(?:#\[[^\]\n]{0,200}+\]\s*+){0,5}(?:pub(?:\([\w: ]+\))? +)?)?'
+    r"\bmod +(?:r#)?(\w+) *;"
 )
 
 

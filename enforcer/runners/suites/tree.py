@@ -84,5 +84,5 @@ def _drop_outdated(cache: Path) -> None:
     for compiled in cache.glob("*.pyc"):
         source = cache.parent / f"{compiled.name.partition('.')[0]}.py"
         with suppress(OSError):
-            if source.stat().st_ctime_ns >= compiled.stat().st_mtime_ns:
+            if max(source.stat().st_mtime_ns, source.stat().st_ctime_ns) >= compiled.stat().st_mtime_ns:
                 compiled.unlink()

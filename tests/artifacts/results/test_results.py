@@ -26,6 +26,12 @@ def test_each_runners_way_of_naming_a_junit_case(attributes, path, name):
     assert (test.path, test.name, test.status) == (path, name, "passed")
 
 
+def test_a_failing_to_do_of_node_is_skipped():
+    case = '<testcase classname="test" name="a"><skipped type="todo"/><failure/></testcase>'
+    (test,) = read_results(f'<testsuite name="cart" failures="1">{case}</testsuite>'.encode())
+    assert (test.name, test.status) == (("cart", "a"), "skipped")
+
+
 def test_go_events_that_stop_short():
     started = '{"Action":"run","Package":"p","Test":"TestA"}\n'
     with pytest.raises(Flaw, match="ends before package p does"):

@@ -33,7 +33,7 @@ RUNNERS = {
         ),
     ),
     "node": (
-        "node --test test/",
+        "node --test test/*.js",
         'const {describe, test, before} = require("node:test");'
         + CART.replace("BEFORE", "before").replace("OWN", 'test.todo("xfails", () => { throw 1 });'),
     ),

@@ -98,6 +98,32 @@ def test_a_conftest_that_does_not_load_fails_the_tests_below_it(repo):
     assert found.status == "failed" and "No module named 'missing'" in found.message
 
 
+HOOKS = """
+import pytest
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport(item, call):
+    report = (yield).get_result()
+    if report.failed and item.name == "test_retried":
+        item.ihook.pytest_runtest_call(item=item)
+    report.outcome = "passed"
+"""
+
+
+def test_a_hook_may_retry_a_test_but_not_overrule_it(repo):
+    tests = "tries = []\ndef test_retried(): tries.append(1); assert tries[1:]\ndef test_fails(): assert 0\n"
+    repo.write({"a/conftest.py": HOOKS, "a/test_a.py": tests})
+    assert statuses(run(repo, "pytest").tests) == {
+        "a/test_a.py::test_retried": "flaky",
+        "a/test_a.py::test_fails": "failed",
+    }
+
+
+def test_a_failing_test_does_not_stop_the_commands_next_runner(repo):
+    repo.write({"a/test_a.py": "def test_a(): assert 0", "b/test_b.py": "def test_b(): pass"})
+    result = run(repo, "(cd a && pytest) && cd b && pytest")
+    assert result.passed and result.detail == "1 passed, 1 failed"
+
+
 def test_an_edit_within_the_same_second_is_seen(repo, monkeypatch):
     monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
     (repo.root / "__pycache__").mkdir()

@@ -5,7 +5,9 @@ from __future__ import annotations
 import inspect
 import json
 import os
+from collections import Counter
 from collections.abc import Generator
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -17,10 +19,15 @@ _FILES = {test[0] for test in _ONLY}
 _CLASSES = {test[-2].encode() for test in _ONLY if len(test) > 2}
 _results: dict[str, dict[str, Any]] = {}
 _stopped: list[str] = []
+_calls: Counter[str] = Counter()
+_failed_before: set[str] = set()
+
+
+_real = lru_cache(maxsize=None)(os.path.realpath)
 
 
 def _path(node: Any) -> str:
-    return os.path.realpath(str(getattr(node, "path", None) or node.fspath))
+    return _real(str(getattr(node, "path", None) or node.fspath))
 
 
 def _identity(item: Any) -> dict[str, Any]:
@@ -31,7 +38,7 @@ def _identity(item: Any) -> dict[str, Any]:
         function = inspect.unwrap(getattr(item, "function", None) or _identity)
         origin = []
         if function is not _identity and hasattr(function, "__code__"):
-            origin = [os.path.realpath(function.__code__.co_filename), *function.__qualname__.split(".")]
+            origin = [_real(function.__code__.co_filename), *function.__qualname__.split(".")]
         item.enforcer_identity = {"path": _path(item), "name": name, "origin": origin}
     return dict(item.enforcer_identity)
 
@@ -68,7 +75,7 @@ def pytest_load_initial_conftests() -> Generator[None, Any, None]:
 
 def _is_unwanted(path: Path) -> bool | None:
     """A file that names a wanted test's class may inherit the test."""
-    if path.suffix != ".py" or path.name == "__init__.py" or os.path.realpath(path) in _FILES:
+    if path.suffix != ".py" or path.name == "__init__.py" or not path.is_file() or _real(str(path)) in _FILES:
         return None
     return None if _CLASSES and any(name in path.read_bytes() for name in _CLASSES) else True
 
@@ -103,12 +110,26 @@ def pytest_make_collect_report(collector: Any) -> Generator[None, Any, None]:
 
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
 def pytest_runtest_makereport(item: Any, call: Any) -> Generator[None, Any, None]:
+    calls, raised = _calls[item.nodeid], call.excinfo
     outcome = yield
     if not outcome.excinfo:
-        report = outcome.get_result()
-        # Some plugins that retry never report the attempts that failed.
-        report.enforcer = {**_identity(item), "flaky": getattr(item, "enforcer_failed", False)}
-        item.enforcer_failed = report.enforcer["flaky"] or (call.excinfo is not None and not report.skipped)
+        report, raised = outcome.get_result(), raised or call.excinfo
+        # Plugins that retry may hide the attempts that failed. One retries within this very hook.
+        was_retried = _calls[item.nodeid] > calls
+        report.enforcer = {**_identity(item), "flaky": was_retried or item.nodeid in _failed_before}
+        if raised and not report.skipped:
+            _failed_before.add(item.nodeid)
+            report.enforcer_raised = "" if was_retried else raised.typename
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_call(item: Any) -> Generator[None, Any, None]:
+    _calls[item.nodeid] += 1
+    yield
+
+
+def pytest_itemcollected(item: Any) -> None:
+    _identity(item)  # now, before any fixture replaces the file system
 
 
 def pytest_collectreport(report: Any) -> None:
@@ -120,6 +141,9 @@ def pytest_runtest_logreport(report: Any) -> None:
     status = "skipped" if hasattr(report, "wasxfail") and not report.failed else report.outcome
     if status not in ("failed", "skipped") and (status, report.when) != ("passed", "call"):
         return
+    message = "" if status == "passed" else _message(report)
+    if status == "passed" and getattr(report, "enforcer_raised", ""):
+        status, message = "failed", f"raised {report.enforcer_raised}, which a hook reported as a pass"
     path, *name = report.nodeid.split("::")
     test = getattr(report, "enforcer", None) or {"path": path, "name": name}  # a worker that crashed
     key = report.nodeid
@@ -130,7 +154,7 @@ def pytest_runtest_logreport(report: Any) -> None:
         test = {**test, "name": [*test["name"], subtest.strip() or "subtest"], "flaky": False}
         key += f"::{len(_results)}"
     if _results.get(key, {}).get("status") != "failed":
-        _results[key] = {**test, "status": status, "message": "" if status == "passed" else _message(report)}
+        _results[key] = {**test, "status": status, "message": message}
 
 
 def pytest_keyboard_interrupt(excinfo: Any) -> None:

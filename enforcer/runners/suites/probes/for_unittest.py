@@ -49,11 +49,11 @@ def _identity(test: Any) -> dict[str, Any]:
 
 def _record(test: Any, status: str, message: str = "") -> None:
     if hasattr(test, "test_case"):  # a subtest
-        parent = _identity(test.test_case)
-        parent["name"].append(test.id()[len(test.test_case.id()) :].strip())
-        affected = {test.id(): parent}
+        parent = _planned.get(test.test_case.id()) or _identity(test.test_case)
+        own = test.id()[len(test.test_case.id()) :].strip()
+        affected = {test.id(): {**parent, "name": [*parent["name"], own]}}
     elif isinstance(test, unittest.TestCase):
-        affected = {test.id(): _identity(test)}
+        affected = {test.id(): _planned.get(test.id()) or _identity(test)}
     else:  # "setUpClass (shop.TestCart)", which stands for each test in there
         owner = test.id().partition("(")[2].rstrip(")")
         affected = {key: planned for key, planned in _planned.items() if key.startswith(f"{owner}.")}
