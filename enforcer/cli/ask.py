@@ -41,5 +41,7 @@ def command(
     say(f"Asked about {request.name or request.file or request.criterion}, in {asked.path}.")
     if asked.holds_the_edit:
         say(f"The request holds your edit of {request.file}. Undo the edit: a person's yes puts it back.")
+    elif not (request.proposed or request.drop or request.replacements):
+        say("If you know what it should say, ask again with a proposal (see --help): one key accepts that.")
     what = "the criterion" if request.file is None else request.file
     say(f"Commit the request, leave {what} as it was, and go on with `enforcer next`.")

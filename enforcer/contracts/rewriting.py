@@ -202,5 +202,5 @@ def _checked(
 def _cannot(contract: Contract, criterion: Criterion) -> EnforcerError:
     return EnforcerError(
         f"{contract.path}:{criterion.line}: this cannot be written into {criterion.label} without changing more.",
-        "A person can make the change in an editor.",
+        "Name only the words that change, with --replace OLD --propose NEW; or a person edits it.",
     )
