@@ -130,12 +130,7 @@ def read(path: str, source: Decoded, dialect: str, entries: object, known: bool)
         defined["FR"] = [entry for entry in _without_ids(nodes) if not _definition(entry.node)]
     taken = {line for entry in (*defined["FR"], *defined["SC"]) for line in (entry.node, *entry.node.inside)}
     found = sorted((*defined["FR"], *_scenarios(nodes, taken)), key=lambda entry: entry.node.start)
-    stories = {
-        story
-        for node in nodes
-        if node.headings and node.headings[-1].inside[0] is node
-        if (story := _story_of(node))
-    }
+    stories = filter(None, map(_story_of, nodes))
     feature = Feature(
         posixpath.dirname(path),
         mentions=frozenset({*stories, *_CITED.findall(source.text)}),
