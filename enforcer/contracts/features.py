@@ -26,6 +26,8 @@ class Task(NamedTuple):
     commands: tuple[str, ...] = ()
     # The tool appended it to close a gap in a requirement, which the rest of the plan still serves.
     is_follow_up: bool = False
+    # It cites nothing itself, and is part of what its parent serves.
+    inherits: bool = False
 
     @property
     def label(self) -> str:

@@ -89,7 +89,14 @@ class ContractReader:
     def _read_feature(
         self, path: str, content: bytes, dialect: str, known: bool, files: Files | None
     ) -> Contract | None:
-        contract: Contract | None = _module(dialect).read(path, decode(content), dialect, self.entries, known)
+        try:
+            source = decode(content)
+        except DocumentError:
+            # Many projects have a `specs/` of their own.
+            if known or dialect != "spec-kit" or b"FR-" in content:
+                raise
+            return None
+        contract: Contract | None = _module(dialect).read(path, source, dialect, self.entries, known)
         if not (contract and contract.criteria) and names.mentions_isc(content):
             contract = self.read(path, content, "isc-markdown") or contract
         return with_plan(contract, files) if contract and files else contract

@@ -30,7 +30,9 @@ def _named_files(root: str, budget: int) -> Iterator[str]:
                 if entry.is_dir(follow_symlinks=False):
                     if entry.name != ".git" and not names.is_left_out(path + "/"):
                         folders.append(path + "/")
-                elif any(needle in path.lower() for needle in names.NEEDLES) and names.dialect_by_name(path):
+                elif names.spec_tool(path) or (
+                    any(needle in path.lower() for needle in names.NEEDLES) and names.dialect_by_name(path)
+                ):
                     yield path
 
 
@@ -42,6 +44,9 @@ def check_untracked(comparison: Comparison, reader: ContractReader) -> Iterator[
         for path in found
         if path not in comparison.head and path not in comparison.base and reader.dialect(path)
     ]
+    # One feature says it for all, and not at every commit: some teams keep their plans out of git on purpose.
+    features = [] if comparison.staged else sorted(filter(names.spec_tool, strays))[:1]
+    strays = [path for path in strays if not names.spec_tool(path)] + features
     for path, rule in repository.ignore_rules(strays).items() if strays else ():
         with suppress(DocumentError, OSError):
             if reader.read(path, read_file(repository.root / path)):

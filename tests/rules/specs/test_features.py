@@ -347,3 +347,8 @@ def test_the_html_report_has_requirement_tasks_tests_and_proof_in_one_table(repo
     cells = [" ".join(re.sub("<[^>]*>", "", cell).split()) for cell in re.findall(r"(?s)<td.*?</td>", table)]
     assert cells[-3:-1] == ["☐ 3 Send &lt;b&gt;the&lt;/b&gt; mail", "sh test_mail.sh"]
     assert cells[-4].startswith("2.1 WHEN an account locks") and cells[-1].startswith("proven")
+
+
+def test_ignored_features_are_named_once_and_not_at_a_commit(repo):
+    repo.commit(started("kiro") | started("gsd") | {".gitignore": ".kiro/\n.planning/\n"})
+    assert (said(repo.check()), said(repo.check(staged=True))) == ([("warning", "contract-untracked")], [])

@@ -13,7 +13,9 @@ from enforcer.core.documents.encoding import Decoded
 from enforcer.core.patterns import regex
 
 _CITATION = regex(r"\(ACs?\b[^()]{1,200}\)|\(AC\d[^()]{0,200}\)")
-_OWN_NUMBER = regex(r"[*_]{0,2}AC[ #-]{0,2}(\d{1,4})\b[*_]{0,2}[:.]?[*_]{0,2}\s*")
+_OWN_NUMBER = regex(
+    r"[*_]{0,2}(?:AC[ #-]{0,2}|(?=[\d.]{3,12}[*_]{0,2}:))(\d{1,4}(?:\.\d{1,4}){0,2})\b[*_]{0,2}[:.]?[*_]{0,2}\s*"
+)
 
 
 def _section(nodes: list[Node], title: str) -> Node | None:

@@ -63,8 +63,8 @@ def _candidates(nodes: list[Node]) -> dict[Node | None, list[Node]]:
             elif node.kind == "paragraph" and len(node.text) < 60:
                 is_labelled = node.text.endswith((":", "：", "**"))
     # Roadmaps and options have numbered headings too. Where one kind plainly holds criteria, the others do not.
-    kinds = {_kind(group) for group, items in groups.items() if any(map(_is_plainly_one, items))}
-    return {group: items for group, items in groups.items() if not kinds or _kind(group) in kinds}
+    kinds = {_kind(group) for group, items in groups.items() if group and any(map(_is_plainly_one, items))}
+    return {group: items for group, items in groups.items() if not kinds or _kind(group) in (None, *kinds)}
 
 
 def _kind(group: Node | None) -> str | None:

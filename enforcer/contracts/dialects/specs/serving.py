@@ -104,7 +104,9 @@ def with_tasks(contract: Contract, files: Files, tasks: tuple[Task, ...], paths:
             if entry.position in traced and entry.state == "open"
             if all(task.state == "dropped" for task in citing[entry.position])
         ),
-        strays=tuple((task, names) for task, names in strays if names and task.state != "dropped"),
+        strays=tuple(
+            (task, names) for task, names in strays if names and task.state != "dropped" and not task.inherits
+        ),
         files=tuple(paths),
         started=any(task.state == "done" for task in tasks) or any(entry.passing for entry in criteria),
     )

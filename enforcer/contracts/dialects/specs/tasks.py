@@ -55,6 +55,7 @@ def read_tasks(path: str, text: str, citing: Citing | None = None) -> tuple[Task
         tags = [tag + "]" for tag in words.split("]")[:4] if tag.lstrip().startswith("[")]
         notes = [*tags, *(words[start:] for start, _ in trailers(words)), *(plain(line.text) for line in own)]
         parent = tasks.get(node.parent) if node.parent else None
+        cites = tuple(dict.fromkeys(citing(node, own) if citing else ()))
         tasks[node] = Task(
             path,
             node.start + 1,
@@ -62,10 +63,10 @@ def read_tasks(path: str, text: str, citing: Citing | None = None) -> tuple[Task
             words.replace("~~", ""),
             _state(match["box"], is_struck, node, notes),
             bool(match["optional"] or (parent and parent.optional)),
-            # A subtask that cites nothing is part of what its parent serves.
-            tuple(dict.fromkeys(citing(node, own) if citing else ())) or (parent.cites if parent else ()),
+            cites or (parent.cites if parent else ()),
             (*notes, *["(dropped)"] * is_struck),
             is_follow_up=bool(_FOLLOW_UP.search(words[-40:])),
+            inherits=not cites,
         )
     return tuple(tasks.values())
 

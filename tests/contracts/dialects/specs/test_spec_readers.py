@@ -101,6 +101,8 @@ def test_a_path_names_its_tool(path, tool):
             "### Phase 1\n**Goals:**\n1. Ship\n\n## User Story: Unlock\n- WHEN time passes THEN it opens\n",
             ["3.1", "3.2", "#3"],
         ),
+        (f"{KIRO}requirements.md", "## 简介\n- API MUST 稳定\n### 需求 1\n1. 系统应锁定\n", ["#1", "1.1"]),
+        (specs.BMAD, "## Acceptance Criteria\n1. **1.2.4:** It locks\n## Tasks\n", ["AC1.2.4"]),
         (specs.STANDING, specs.standing(specs.LOCKOUT.replace("####", "###")), ["Lockout"]),
         (
             specs.DELTA,
