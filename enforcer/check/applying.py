@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from enforcer.check.options import CheckOptions
 from enforcer.check.proving import ProofResult, Prover
-from enforcer.check.replays import replay_passes
+from enforcer.check.replays import Replayer, base_notices, once_for_each_cause
 from enforcer.check.report import ContractReport
 from enforcer.contracts.history.comparison import Comparison, Lineage
 from enforcer.core.config import Config
@@ -20,8 +20,9 @@ from enforcer.rules.evidence.collecting import STALE
 from enforcer.rules.evidence.locks import Locks
 from enforcer.rules.evidence.passes import Pass
 from enforcer.rules.evidence.phrasing import inherited
+from enforcer.rules.evidence.plans import Planner
 from enforcer.rules.evidence.reuse import check_reuse
-from enforcer.rules.evidence.store import ArtifactStore
+from enforcer.rules.evidence.trust import Trust
 from enforcer.rules.gates.stage import check_traces
 from enforcer.rules.lint.stage import check_discipline
 from enforcer.rules.policy import check_policy
@@ -40,16 +41,19 @@ class RuleResults(NamedTuple):
 
 def apply_rules(comparison: Comparison, ledger: Ledger, options: CheckOptions) -> RuleResults:
     files = FileChecker(comparison, ledger, options.precedes_a_commit and not comparison.commits)
-    findings, notices = check_changes(comparison, ledger, files.base, files.head)
-    relocked = {found.path for found in _errors(findings, comparison.config) if found.family == "lock"}
+    locks = Locks(comparison, ledger, files.base, files.head)
+    findings, notices = check_changes(comparison, ledger, locks)
+    relocked = _relocked(_errors(findings, comparison.config), locks)
     counted = [lineage for lineage in comparison.lineages if lineage.live or lineage.is_retiring]
     passes = check_reuse(
         [passing for lineage in counted if not lineage.last.draft for passing in files.passes(lineage)]
     )
     files.head.inspections.save()
-    replays = replay_passes(passes, comparison, ledger, options)
-    notices += (replayed.notice for replayed in replays.values() if replayed.notice)
-    prover = Prover(comparison, ledger, files.base, options)
+    planner = Planner(files.head, comparison.contracts, comparison.config)
+    replays = Replayer(comparison, ledger, options, planner, files.base, locks.alterations).outcomes(passes)
+    notices += base_notices(replays)
+    trust = Trust(comparison, ledger, files.base, files.head, planner)
+    prover = Prover(comparison, ledger, trust, options)
     results: dict[Lineage, dict[Pass, ProofResult]] = defaultdict(dict)
     for passing in passes:
         results[passing.lineage][passing] = prover.prove(passing, replays.get(passing))
@@ -72,16 +76,16 @@ def apply_rules(comparison: Comparison, ledger: Ledger, options: CheckOptions) -
             contracts.append(ContractReport(lineage.last, proofs, lineage.base, lineage.changed, skips))
         elif lineage.fate != "unreadable":
             findings += _ending(lineage, objections, comparison, ledger)
-    return RuleResults(findings, contracts, notices)
+    said = {change for finding in findings for change in finding.changes}
+    findings += (finding for finding in trust.added() if not said.issuperset(finding.changes))
+    return RuleResults(once_for_each_cause(findings, replays), contracts, notices)
 
 
-def check_changes(
-    comparison: Comparison, ledger: Ledger, base: ArtifactStore, head: ArtifactStore
-) -> tuple[list[Finding], list[str]]:
+def check_changes(comparison: Comparison, ledger: Ledger, locks: Locks) -> tuple[list[Finding], list[str]]:
     """Every rule but those on passes: the findings that no amendment covers, and notices."""
     found = [
         *text_findings(comparison),
-        *Locks(comparison, ledger, base, head).findings(),
+        *locks.findings(),
         *check_policy(comparison),
         *check_verify_fields(comparison),
         *_check_loops(comparison),
@@ -152,10 +156,21 @@ def _ending(
     return [*objections, *unwaived(verdicts, comparison, ledger)]
 
 
-def _repeats_a_lock_finding(passing: Pass, result: ProofResult, relocked: set[str]) -> bool:
+def _relocked(errors: list[Finding], locks: Locks) -> set[str | tuple[str, int]]:
+    """The files that a lock refuses, and the criteria, by contract and position, whose tests it refuses."""
+    refused = [found for found in errors if found.family == "lock"]
+    changes = {change for found in refused for change in found.changes}
+    entries = (key for key, own in locks.alterations.items() if any(each.change in changes for each in own))
+    return {*(found.path for found in refused), *entries}
+
+
+def _repeats_a_lock_finding(passing: Pass, result: ProofResult, relocked: set[str | tuple[str, int]]) -> bool:
     """Editing a locked test also makes the receipt stale. One edit gives one finding."""
-    is_stale = all(finding.rule == STALE for finding in result.findings)
-    return is_stale and any(flaw.path in relocked for flaw in passing.evidence.flaws)
+    places = (
+        *(flaw.path for flaw in passing.evidence.flaws),
+        (passing.contract.path, passing.criterion.position),
+    )
+    return all(finding.rule == STALE for finding in result.findings) and not relocked.isdisjoint(places)
 
 
 def _live_findings(

@@ -20,6 +20,8 @@ class CheckOptions:
     # Files laid over head in memory. None deletes one.
     edits: Mapping[str, bytes | None] = field(default_factory=dict)
     replay: Literal["none", "new", "all"] = "none"
+    # Run the check of every pass again, in the working tree. Replay does more, and takes its place.
+    rerun: bool = False
     # (I, N): replay only the I-th of N shares, counting from 1.
     shard: tuple[int, int] | None = None
     # CI or another job replays, so a demanded replay that has not run is no error here.

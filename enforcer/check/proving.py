@@ -9,14 +9,18 @@ from enforcer.check.replay.jobs import ReplayOutcome
 from enforcer.check.replays import passes_rightly_on_base
 from enforcer.contracts.history.comparison import Comparison
 from enforcer.core.findings import Finding
-from enforcer.core.text import quoted, shell_word
+from enforcer.core.text import listed, quoted
 from enforcer.rules.amendments.ledger import Ledger
 from enforcer.rules.amendments.statements import about_claim
 from enforcer.rules.evidence.model import Level, Proof, reaches
 from enforcer.rules.evidence.passes import Pass
 from enforcer.rules.evidence.phrasing import verify_command
-from enforcer.rules.evidence.store import ArtifactStore
-from enforcer.rules.evidence.verification import Verification, about_check, own_verification, verification_for
+from enforcer.rules.evidence.recorded_tests import current_tests
+from enforcer.rules.evidence.selection import Selection
+from enforcer.rules.evidence.showing import with_source
+from enforcer.rules.evidence.trust import Trust
+from enforcer.rules.remedies import asking
+from enforcer.rules.evidence.verification import Verification, locked_files, verification_for
 
 _RULE = "evidence-insufficient"
 
@@ -35,18 +39,19 @@ def _level(passing: Pass, replayed: ReplayOutcome | None) -> Level:
         return "attested"
     if replayed and (not replayed.passed or replayed.passes_on_base):
         return "none"
-    if replayed and not (passing.objection and passing.objection.severity == "error"):
-        return "discriminating" if replayed.passes_on_base is False else "replayed"
+    if replayed and not replayed.in_place and not (passing.objection and passing.objection.severity == "error"):
+        if replayed.passes_on_base is None:
+            return "replayed"
+        return "sensitive" if replayed.passes_when_emptied is False else "discriminating"
     if not passing.is_supported:
         return "none"
     return "recorded" if passing.evidence.recorded else "attached"
 
 
 class Prover:
-    def __init__(
-        self, comparison: Comparison, ledger: Ledger, base: ArtifactStore, options: CheckOptions
-    ) -> None:
-        self._config, self._ledger, self._base, self._options = comparison.config, ledger, base, options
+    def __init__(self, comparison: Comparison, ledger: Ledger, trust: Trust, options: CheckOptions) -> None:
+        self._config, self._ledger, self._trust, self._options = comparison.config, ledger, trust, options
+        self._changed = comparison.changed
         self._demanded = comparison.config.evidence.level
         self._demands_replay = reaches(self._demanded, "replayed")
 
@@ -64,33 +69,46 @@ class Prover:
         return result
 
     def _earned(self, passing: Pass, replayed: ReplayOutcome | None) -> ProofResult:
-        check = verification_for(passing.criterion, passing.evidence.receipt, self._config)
-        proof = self._facts(passing, check, replayed)
-        findings = tuple(
-            filter(
-                None, (passing.objection, check and replayed and _replay_finding(passing, check, replayed))
-            )
-        )
+        criterion, receipt = passing.criterion, passing.evidence.receipt
+        check = replayed.plan.check if replayed else verification_for(criterion, receipt, self._config)
+        proof = Proof(_level(passing, replayed), new=passing.is_new, artifacts=tuple(passing.evidence.artifacts))
+        new_check = None
+        if check and check.source != "project":
+            new_check = self._trust.new_check(passing.lineage, passing.base, criterion, check, receipt)
+            proof = self._with_tests(replace(proof, agent_chosen=bool(new_check)), passing, check, replayed)
+        elif check and (passing.evidence.recorded or replayed):
+            proof = replace(proof, check=check.summary, project_wide=True)
+        findings = tuple(filter(None, (passing.objection, replayed and _replay_finding(passing, proof, replayed))))
         if proof.level in ("none", "attested"):
             return ProofResult(replace(proof, proven=proof.level == "attested"), findings)
-        if check and proof.agent_chosen and self._config.evidence.checks == "trusted":
-            return ProofResult(proof, (_untrusted(passing, check),))
+        if new_check and self._trust.is_demanded:
+            return ProofResult(proof, (new_check.finding(_RULE, passing.contract.path, criterion),))
         if self._demands_replay and check and not replayed and self._is_deferred(passing):
             return ProofResult(replace(proof, proven=True, awaits_replay=True), findings)
-        if shortfall := self._shortfall(passing, proof.level, check):
-            return ProofResult(proof, (passing.finding(_RULE, *shortfall),) if passing.is_new else findings)
+        if shortfall := self._shortfall(passing, proof, check):
+            is_said = not passing.is_new or (replayed and replayed.passes_when_emptied)
+            return ProofResult(proof, findings if is_said else (passing.finding(_RULE, *shortfall),))
         return ProofResult(replace(proof, proven=True), findings)
 
-    def _facts(self, passing: Pass, check: Verification | None, replayed: ReplayOutcome | None) -> Proof:
-        proof = Proof(
-            _level(passing, replayed), new=passing.is_new, artifacts=tuple(passing.evidence.artifacts)
+    def _with_tests(self, proof: Proof, passing: Pass, check: Verification, replayed: ReplayOutcome | None) -> Proof:
+        receipt = passing.evidence.receipt
+        receipt = receipt if receipt and receipt.verification == check.spec else None
+        tests = (replayed.tests or replayed.plan.required) if replayed else ()
+        names = [test.id for test in tests or (receipt.tests if receipt else ())]
+        is_locked = check.command is None or bool(receipt and (receipt.tests or receipt.locks))
+        proof = replace(
+            proof,
+            check=listed(names, 3) if check.source == "suite" and names else check.summary,
+            flaky=replayed.flaky if replayed else bool(receipt and receipt.flaky),
+            locks_nothing=not is_locked and not locked_files(check, passing.store.snapshot),
+            remark=replayed.remark if replayed else None,
         )
-        if check is None:
+        # Nobody reviews in a hook, and it should not wait for a parser.
+        if not passing.is_new or self._options.precedes_a_commit:
             return proof
-        if check.source != "project":
-            return replace(proof, check=check.summary, agent_chosen=self._is_agent_chosen(passing, check))
-        was_run = passing.evidence.recorded or replayed
-        return replace(proof, check=check.summary, project_wide=True) if was_run else proof
+        index = passing.store.sources
+        tests = tests or tuple(current_tests(receipt, index) if receipt else Selection(check).tests(index))
+        return with_source(proof, passing.criterion, tests, self._changed)
 
     def _is_deferred(self, passing: Pass) -> bool:
         """Whether another run replays it: CI, another shard, or the one that let it into the base."""
@@ -99,51 +117,42 @@ class Prover:
             return True
         return not passing.is_new and not options.require_done
 
-    def _shortfall(self, passing: Pass, level: Level, check: Verification | None) -> tuple[str, str] | None:
+    def _shortfall(self, passing: Pass, proof: Proof, check: Verification | None) -> tuple[str, str] | None:
+        level = proof.level
         if reaches(level, self._demanded):
             return None
         message = f"Its evidence is {level}, and enforcer.toml demands {self._demanded}"
-        if level == "replayed":
+        if reaches(level, "replayed"):
             if not passing.is_new or passes_rightly_on_base(passing, self._ledger):
                 return None
-            return f"{message}.", "Give it a check of its own that runs, and fails, on the base."
+            message += f": {proof.remark}." if proof.remark else "."
+            if level == "replayed":
+                return message, "Give it a check of its own that runs, and fails, on the base."
+            return message, f"If no test can show more, {asking(passing.criterion.label)}. They can attest it."
         if check and self._demands_replay:
             return f"{message}.", "Replay it: `enforcer check --replay`."
         reason = "; there is nothing to replay" if self._demands_replay else ""
-        return f"{message}{reason}.", f"Prove it with {verify_command(passing.criterion)}."
-
-    def _is_agent_chosen(self, passing: Pass, check: Verification) -> bool:
-        if passing.base and passing.lineage.base:
-            stored = (
-                self._base.receipt(passing.lineage.base, passing.base) if check.source == "command" else None
-            )
-            known = own_verification(passing.base, stored.receipt if stored else None)
-            if known and known.spec == check.spec:
-                return False
-        trust = partial(about_check, passing.contract, passing.criterion, check)
-        return not self._ledger.has_statement(trust, passing.lineage.keys)
+        return f"{message}{reason}.", f"Prove it with {verify_command(passing.criterion, check)}."
 
 
-def _untrusted(passing: Pass, check: Verification) -> Finding:
-    finding = passing.finding(
-        _RULE,
-        f"Its check, {quoted(check.summary)}, came with this change, and enforcer.toml demands trusted checks.",
-        f'Ask a person to approve that check: `enforcer ask {shell_word(passing.criterion.label)} --reason "..."`.',
-    )
-    trust = about_check(passing.contract, passing.criterion, check)
-    return replace(finding, after=check.in_full, changes=(trust.as_change(),))
-
-
-def _replay_finding(passing: Pass, check: Verification, replayed: ReplayOutcome) -> Finding | None:
-    entry, name = passing.criterion, quoted(check.summary)
+def _replay_finding(passing: Pass, proof: Proof, replayed: ReplayOutcome) -> Finding | None:
+    entry, check = passing.criterion, replayed.plan.check
+    name = quoted(proof.check or check.summary)
     if not replayed.passed:
-        fix = f"Make it pass from a clean checkout and run {verify_command(entry)}, or set it back to open."
-        return passing.finding("verification-failed", f"{name} fails when replayed: {replayed.detail}", fix)
+        how, where = ("run again", "") if replayed.in_place else ("replayed", " from a clean checkout")
+        fix = f"Make it pass{where} and run {verify_command(entry, check)}, or set it back to open."
+        subject = "Its check" if check.uses_suite else name
+        failed = passing.finding("verification-failed", f"{subject} fails when {how}: {replayed.detail}", fix)
+        return replace(failed, log=replayed.log or None)
     if replayed.passes_on_base:
         message = f"{name} passes on the base too, without the work, so it proves nothing."
         fix = (
-            f'Set it back to open, and ask a person: `enforcer ask {shell_word(entry.label)} --reason "..."`. '
+            f"Set it back to open, and {asking(entry.label)}. "
             "They can approve a check that fails without the work, or agree that the behaviour was there before."
         )
         return passing.finding("verification-vacuous", message, fix)
+    if replayed.passes_when_emptied:
+        message = f"{name} still passes when the new functions do nothing."
+        fix = f"Add a test that asserts on what the work returns or does, and run {verify_command(entry, check)}."
+        return passing.finding("verification-shallow", message, fix)
     return None

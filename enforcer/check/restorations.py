@@ -17,6 +17,7 @@ from enforcer.core.git.history import Commit, literal, log
 from enforcer.core.git.sides import commit_snapshot
 from enforcer.core.paths import CONFIG_PATH, is_receipt
 from enforcer.rules.amendments.ledger import Ledger
+from enforcer.rules.evidence.locks import Locks
 from enforcer.rules.evidence.store import ArtifactStore
 from enforcer.rules.policy import changed_policy_files
 
@@ -31,7 +32,7 @@ def without_restorations(
     restored = list(_returned_passes(findings, comparison, versions)) if options.precedes_a_commit else []
     if not comparison.commits:
         approvable = [finding for finding in findings if finding.changes]
-        if suspects := [finding for finding in approvable if finding.family in ("edit", "deletion", "lock")]:
+        if suspects := [finding for finding in approvable if _is_a_refused_edit(finding, comparison)]:
             restored += _restored_locks(
                 suspects, comparison, replace(options, exact_base=_anchor(comparison, tip))
             )
@@ -39,6 +40,14 @@ def without_restorations(
             restored += _restored_policy(suspects, comparison, _anchor(comparison, tip))
     dropped = set(map(id, restored))
     return [finding for finding in findings if id(finding) not in dropped]
+
+
+def _is_a_refused_edit(finding: Finding, comparison: Comparison) -> bool:
+    """An edited test is mostly a warning, which is not worth a walk through the history."""
+    if finding.family != "lock":
+        return finding.family in ("edit", "deletion")
+    graded = comparison.config.grade(finding)
+    return graded is not None and graded.severity == "error"
 
 
 def _returned_passes(
@@ -70,12 +79,14 @@ def _restored_locks(suspects: list[Finding], comparison: Comparison, options: Ch
     if options.exact_base == comparison.base.commit:
         return []
     both, commits = open_sides(repository, options)
-    if not _was_edited({finding.path for finding in suspects}, commits):
+    # Only the history shows whether a test came before the check that selects it, and so is locked.
+    if not (any(map(_is_about_a_test, suspects)) or _was_edited({found.path for found in suspects}, commits)):
         return []
     ledger = Ledger(both.base, both.head, signers=comparison.base)
     history, _ = compare_sides(repository, both, commits, comparison.config, ledger, options)
     base = ArtifactStore(history.base, [lineage.base for lineage in history.lineages if lineage.base])
-    refused, _ = check_changes(history, ledger, base, ArtifactStore(history.head, history.contracts))
+    locks = Locks(history, ledger, base, ArtifactStore(history.head, history.contracts, base))
+    refused, _ = check_changes(history, ledger, locks)
     standing = {_place(finding) for finding in refused if finding.changes and finding.family != "remark"}
     return [
         found
@@ -139,12 +150,18 @@ def _was_edited(paths: set[str], commits: list[Commit]) -> bool:
     )
 
 
+def _is_about_a_test(finding: Finding) -> bool:
+    return any(change.aspect == "test" for change in finding.changes)
+
+
 def _is_about_a_file(finding: Finding) -> bool:
     return finding.original is not None or finding.path.endswith(".trace")
 
 
 def _place(finding: Finding) -> Hashable:
     """Its line in head, which both comparisons share. Ids and positions depend on the base."""
+    if _is_about_a_test(finding):
+        return finding.path, finding.line, finding.rule
     if _is_about_a_file(finding):
         return finding.path
     return finding.path, "deletions" if finding.rule == "criterion-deleted" else finding.line
@@ -153,6 +170,10 @@ def _place(finding: Finding) -> Hashable:
 def _goes_back(finding: Finding, change: Comparison, history: Comparison) -> bool:
     """Requires a match in the older version, since tracking can lose an entry."""
     path = finding.path
+    if _is_about_a_test(finding):
+        return all(
+            held for _, (held, head) in _all_pairs(history) if head and head.label == finding.criterion
+        )
     if finding.original:
         return _was_committed_before(path, history)
     unknown = {head.line for _, (held, head) in _pairs(history, path) if head and not held}
@@ -176,3 +197,7 @@ def _pairs(comparison: Comparison, path: str) -> Iterator[tuple[Lineage, Pair]]:
     for lineage in comparison.lineages:
         if lineage.live and lineage.last.path == path:
             yield from ((lineage, pair) for pair in lineage.pairs)
+
+
+def _all_pairs(comparison: Comparison) -> Iterator[tuple[Lineage, Pair]]:
+    return (each for contract in comparison.contracts for each in _pairs(comparison, contract.path))

@@ -11,6 +11,7 @@ from enforcer.commands.verify.readiness import warnings_for
 from enforcer.contracts.selection import select_criterion
 from enforcer.core.git import Repository
 from enforcer.core.text import one_line
+from enforcer.rules.evidence.receipts import receipt_path
 
 
 @click.command()
@@ -30,5 +31,5 @@ def command(name: str, files: tuple[Path, ...], contract: str | None) -> None:
         say(f"pass  {one_line(criterion.label)}  {one_line(criterion.claim, 80)}")
         for path in receipt.artifacts:
             say(f"  {path}")
-        for warning in warnings_for(repository, config, chosen, criterion, receipt):
+        for warning in warnings_for(repository, config, {receipt_path(chosen, criterion): receipt}):
             say(f"  warning: {warning}")

@@ -13,15 +13,18 @@ from enforcer.core.git import Repository, bases
 @click.command()
 @contract_option
 @click.option("--base", metavar="REF", help="Hold the contract to where this branch left REF.")
+@click.option("--rerun", is_flag=True, help="Run the check of every pass again, in the working tree.")
 @format_option
-def command(contract: str | None, base: str | None, format_name: str) -> None:
+def command(contract: str | None, base: str | None, rerun: bool, format_name: str) -> None:
     """Exit with 0 only when every criterion is proven and the contract is intact."""
 
     with Repository.discover() as repository:
         try:
             with progress("Checking") as advance:
                 verdict = verdict_on_done(
-                    repository, contract, CheckOptions(base=base, needs_base=bases.is_ci(), progress=advance)
+                    repository,
+                    contract,
+                    CheckOptions(base=base, rerun=rerun, needs_base=bases.is_ci(), progress=advance),
                 )
         except LostContractError as lost:
             show(lost.report, format_name)

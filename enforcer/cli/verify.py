@@ -4,7 +4,8 @@ import os
 import shlex
 import subprocess
 from collections import Counter
-from contextlib import closing
+from collections.abc import Callable
+from contextlib import closing, nullcontext
 from pathlib import Path
 
 import click
@@ -14,15 +15,17 @@ from enforcer.cli.output import contract_option, progress, say
 from enforcer.commands.progress.order import next_criterion
 from enforcer.commands.progress.surveying import survey
 from enforcer.commands.verify.batch import Batch, Result, Target
-from enforcer.commands.verify.choosing import known_check
+from enforcer.commands.verify.choosing import Checks
 from enforcer.commands.verify.readiness import require_final, warnings_for
+from enforcer.commands.verify.suite import coverage, remarks
+from enforcer.contracts.model import Contract
 from enforcer.contracts.selection import select_contract, select_criterion
 from enforcer.core.config import Config
 from enforcer.core.errors import EnforcerError
 from enforcer.core.git import Repository, Snapshot
 from enforcer.core.text import listed, one_line
-from enforcer.rules.evidence.receipts import criterion_folder
-from enforcer.runners.model import last_lines
+from enforcer.rules.evidence.receipts import criterion_folder, receipt_path
+from enforcer.rules.wording.passes import open_dependencies
 
 
 class _WithCommand(click.Command):
@@ -41,6 +44,9 @@ class _WithCommand(click.Command):
 @click.command(cls=_WithCommand)
 @click.argument("names", metavar="[ID]...", nargs=-1)
 @click.option("--all", "everything", is_flag=True, help="Every criterion that has a check, passing ones too.")
+@click.option(
+    "--suite", is_flag=True, help="Run the test suite once, for every criterion that has tests in it."
+)
 @click.option("--jobs", "-j", type=click.IntRange(1), default=1, help="How many checks run at once.")
 @contract_option
 @click.pass_context
@@ -48,6 +54,7 @@ def command(
     ctx: click.Context,
     names: tuple[str, ...],
     everything: bool,
+    suite: bool,
     jobs: int,
     contract: str | None,
     words: list[str] | None,
@@ -55,38 +62,74 @@ def command(
     """Run a criterion's check, write a receipt, and set its status.
 
     With no ID, the criterion is the one that `enforcer next` shows. A COMMAND serves a criterion that has
-    no check of its own, and is locked once it is committed.
+    no check of its own, and is locked once its first pass is committed.
     """
 
-    if names and everything:
-        raise EnforcerError("--all takes no ID.", "Give either --all or the ids.")
+    if bool(names) + everything + suite > 1:
+        raise EnforcerError("--all and --suite take no ID, and exclude each other.", "Give one of the three.")
     if words is not None and not names:
         raise EnforcerError("A command needs a criterion to prove.", "Name it: enforcer verify ID -- COMMAND")
     with Repository.discover() as repository:
         snapshot, config = open_working_tree(repository)
-        if everything:
-            targets, unchecked = _all(snapshot, config, contract)
+        checks = Checks(repository, config, snapshot)
+        unchecked: list[str] = []
+        if suite:
+            counts = _suite(checks, select_contract(snapshot, config, contract))
         else:
-            targets, unchecked = _named(snapshot, config, names, contract) or _next(repository, contract), []
-        batch = Batch(repository, config, _shell_command(words, repository), jobs, keep_current=everything)
-        counts: Counter[str] = Counter()
-        with closing(batch.run(targets)) as results:
-            for done in range(len(targets)):
-                # The bar is taken down for each result, which would otherwise be printed across it.
-                with progress("Verifying") as advance:
-                    advance(done, len(targets))
-                    result = next(results)
-                if result.refusal and len(targets) == 1:
-                    raise result.refusal
-                counts[_show(repository, config, result)] += 1
-        if words and counts.keys() != {"not run"}:
-            say("Once committed, this command is locked. It must be one that fails without the work.")
+            if everything:
+                targets, unchecked = _all(checks, select_contract(snapshot, config, contract))
+            else:
+                targets = _named(snapshot, config, names, contract) or _next(repository, contract)
+            batch = Batch(checks, _shell_command(words, repository), jobs, keep_current=everything)
+            counts = Counter(map(_word, _run(checks, batch, targets, _in_full)))
+    if words and "passed" in counts:
+        say("Once committed, this command is locked. It must be one that fails without the work.")
     if unchecked:
         say(f"No check to run for {listed(unchecked)}. Prove each with: enforcer verify ID -- COMMAND")
         counts["with no check"] = len(unchecked)
     if counts.total() > 1:
         say(", ".join(f"{counts[word]} {word}" for word in sorted(counts, key=lambda word: word != "passed")))
-    ctx.exit(1 if counts["failed"] else 0 if counts.keys() <= {"passed"} else 2)
+    ctx.exit(1 if counts["failed"] else 0 if counts.keys() <= {"passed", "waiting", "with no test"} else 2)
+
+
+def _run(
+    checks: Checks, batch: Batch, targets: list[Target], describe: Callable[[Result], str]
+) -> list[Result]:
+    done: list[Result] = []
+    with closing(batch.run(targets)) as results:
+        while len(done) < len(targets):
+            # The bar is taken down for each result, which would otherwise be printed across it.
+            with progress("Verifying") if not (done and describe is _in_brief) else nullcontext() as advance:
+                if advance:
+                    advance(len(done), len(targets))
+                done.append(result := next(results))
+            if result.refusal and len(targets) == 1:
+                raise result.refusal
+            say(describe(result))
+    receipts = {receipt_path(each.contract, each.criterion): each.receipt for each in done if each.receipt}
+    for warning in warnings_for(checks.repository, checks.config, receipts):
+        say(f"  warning: {warning}")
+    return done
+
+
+def _suite(checks: Checks, contract: Contract) -> Counter[str]:
+    found = coverage(checks, contract)
+    batch = Batch(checks, None, jobs=1, keep_current=True, whole_suite=True)
+    results = _run(checks, batch, found.bound, _in_brief)
+    runs = [run.result() for run in batch.runs.values()]
+    for remark in remarks(checks, contract, found, runs, results):
+        say(remark)
+    if not results:
+        raise EnforcerError(
+            f"No test names a criterion of {contract.path}, so the suite was not run.",
+            "Put the id in a test's name, or in a `criterion: ID` comment above it.",
+        )
+    # A criterion whose dependency is open waits, whatever its own tests did.
+    words = (
+        "waiting" if each.refusal and open_dependencies(each.contract, each.criterion) else _word(each)
+        for each in results
+    )
+    return Counter(words) + Counter({"with no test": len(found.without_a_test)})
 
 
 def _shell_command(words: list[str] | None, repository: Repository) -> str | None:
@@ -117,38 +160,53 @@ def _next(repository: Repository, path: str | None) -> list[Target]:
     )
 
 
-def _all(snapshot: Snapshot, config: Config, path: str | None) -> tuple[list[Target], list[str]]:
+def _all(checks: Checks, contract: Contract) -> tuple[list[Target], list[str]]:
     """Those with a check, and the labels of open ones with none."""
 
-    contract = select_contract(snapshot, config, path)
     require_final(contract)
     targets, unchecked = [], []
     for criterion in contract.criteria:
-        if criterion.state != "skip" and known_check(snapshot.repository, config, contract, criterion):
+        if criterion.state != "skip" and checks.known(contract, criterion):
             targets.append((contract, criterion))
         elif criterion.state == "open":
             unchecked.append(criterion.label)
     if not targets:
         raise EnforcerError(
             f"No criterion in {contract.path} has a check to run.",
-            "Prove one with `enforcer verify ID -- COMMAND`, or set `run` under [verify] in enforcer.toml.",
+            "Prove one with `enforcer verify ID -- COMMAND`, or set `suite` under [verify] in enforcer.toml.",
         )
     return targets, unchecked
 
 
-def _show(repository: Repository, config: Config, result: Result) -> str:
-    """Prints it, and returns the word that it is counted under."""
+def _word(result: Result) -> str:
+    return "not run" if result.decision is None else "passed" if result.decision.result.passed else "failed"
 
-    contract, criterion, receipt, outcome, refusal = result
+
+def _in_brief(result: Result) -> str:
+    _, criterion, receipt, decision, refusal = result
     title = f"{one_line(criterion.label)}  {one_line(criterion.claim, 80)}"
-    if receipt is None or outcome is None:
-        say(f"not run  {title}\n  {refusal}\n  {refusal and refusal.remedy}")
-        return "not run"
-    weaker = " (the project-wide check, which is weaker proof)" if receipt.source == "project" else ""
-    lines = [f"{'pass' if outcome.passed else 'FAIL'}  {title}", f"  {outcome.detail}{weaker}"]
-    if not outcome.passed:
-        lines += [f"    {line}" for line in last_lines(outcome.log).splitlines()]
+    if receipt is None or decision is None:
+        return f"not run  {title}\n  {refusal}\n  {refusal and refusal.remedy}"
+    if decision.result.passed:
+        return f"pass  {title}{'  (flaky: it passed only on a retry)' if decision.flaky else ''}"
+    return f"FAIL  {title}\n  {decision.result.detail}"
+
+
+def _in_full(result: Result) -> str:
+    contract, criterion, receipt, decision, _ = result
+    lines = [_in_brief(result)]
+    if receipt is None or decision is None:
+        return lines[0]
+    if decision.result.passed:
+        weaker = " (the project-wide check, which is weaker proof)" if receipt.source == "project" else ""
+        lines.append(f"  {decision.result.detail}{weaker}")
+    else:
+        lines += [f"    {line}" for line in decision.excerpt.splitlines()]
     lines.append(f"  recorded in {criterion_folder(contract, criterion)}")
-    lines += [f"  warning: {text}" for text in warnings_for(repository, config, contract, criterion, receipt)]
-    say("\n".join(lines))
-    return "passed" if outcome.passed else "failed"
+    if (
+        receipt.result == "pass"
+        and "run" in (receipt.verification or ())
+        and not (receipt.tests or receipt.locks)
+    ):
+        lines.append("  It locks no test or file, so what it runs can still be changed.")
+    return "\n".join(lines)

@@ -9,6 +9,7 @@ from click.testing import CliRunner
 
 from enforcer.cli.main import cli
 from enforcer.commands.verify.batch import Batch
+from enforcer.commands.verify.choosing import Checks
 from enforcer.core.config.settings import VerifySettings
 from enforcer.core.git import Repository
 from enforcer.core.git.sides import against_working_tree
@@ -67,7 +68,9 @@ def has_ended(pid):
 
 def verify_criterion(repository, config, contract, criterion, command=None):
     """What `enforcer verify` does for one criterion, in this process. Returns the receipt."""
-    (result,) = Batch(repository, config, command, jobs=1, keep_current=False).run([(contract, criterion)])
+    (result,) = Batch(Checks(repository, config), command, jobs=1, keep_current=False).run(
+        [(contract, criterion)]
+    )
     if result.refusal:
         raise result.refusal
     return result.receipt

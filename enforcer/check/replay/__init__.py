@@ -1,1 +1,1 @@
-"""Running locked checks again in clean copies: on head, and then on the base, where they must fail."""
+"""Running locked checks again in clean copies: on head, and then without the work, where they must fail."""

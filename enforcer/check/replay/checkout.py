@@ -24,7 +24,9 @@ def _git(folder: Path, *arguments: str, stdin: bytes = b"", borrowing: Repositor
     env = check_environment() | {"GIT_NO_REPLACE_OBJECTS": "1", "GIT_WORK_TREE": str(folder)}
     env |= {"GIT_DIR": str(borrowing.git_dir if borrowing else folder / ".git")}
     env |= {"GIT_INDEX_FILE": str(folder / ".git" / "index")}
-    settings = [f"core.hooksPath={os.devnull}", *(f"{name}=false" for name in _PLAIN_INDEX)]
+    # An LFS file that cannot be fetched stays a pointer. Only a check that needs it should fail.
+    env |= {"GIT_LFS_SKIP_DOWNLOAD_ERRORS": "1", "GIT_TERMINAL_PROMPT": "0"}
+    settings = ["filter.lfs.required=false", f"core.hooksPath={os.devnull}", *(f"{name}=false" for name in _PLAIN_INDEX)]
     command = ["git", *(word for setting in settings for word in ("-c", setting)), *arguments]
     result = subprocess.run(command, cwd=folder, env=env, input=stdin, capture_output=True)
     if result.returncode:
@@ -94,6 +96,7 @@ def _write_loose(snapshot: Snapshot, path: str, folder: Path) -> None:
             shutil.copy(entry.source, folder / path, follow_symlinks=False)
         else:
             (folder / path).write_bytes(snapshot.read(path) or b"")
+            (folder / path).chmod(0o755 if entry.mode.endswith("755") else 0o644)
 
 
 def _clear_way(folder: Path, path: str) -> None:

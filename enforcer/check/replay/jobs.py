@@ -2,19 +2,30 @@
 
 from typing import NamedTuple
 
-from enforcer.contracts.model import Contract, Criterion
-from enforcer.rules.evidence.verification import Verification
+from enforcer.rules.evidence.held_tests import Alteration
+from enforcer.rules.evidence.plans import Plan
+from enforcer.source.model import SourceTest
 
 
 class ReplayJob(NamedTuple):
-    contract: Contract
-    criterion: Criterion
-    verification: Verification
-    discriminate: bool  # run it on the base too
+    plan: Plan
+    is_new: bool
+    discriminate: bool  # run it on the base too, and with the work emptied
+    edited: tuple[Alteration, ...] = ()  # tests whose locked version must pass too
 
 
 class ReplayOutcome(NamedTuple):
+    plan: Plan
     passed: bool
-    detail: str  # one line; after a failure, the last lines of output follow
-    passes_on_base: bool | None  # None: not run there, or it could not be judged there, as `detail` says
-    notice: str | None = None  # what could not be tried
+    detail: str  # one line
+    log: str = ""  # after a failure, the last lines of output
+    # None: not tried, or it could not be judged, as `remark` says.
+    passes_on_base: bool | None = None
+    passes_when_emptied: bool | None = None
+    remark: str | None = None
+    tests: tuple[SourceTest, ...] = ()
+    flaky: bool = False
+    # The run never got to the work, for a cause that other checks may share.
+    could_not_start: bool = False
+    # It ran in the working tree, which shows a failure, but is no independent proof.
+    in_place: bool = False

@@ -12,7 +12,7 @@ Stamps = dict[str, tuple[int, ...]]
 _TICK_SECONDS = 0.02
 
 
-def _stamps(root: Path) -> Stamps:
+def _stamps(root: Path, left_alone: str) -> Stamps:
     """Parents come before their children. A program can set a file's mtime back, but not its ctime."""
     stamps: Stamps = {}
     folders = [""]
@@ -23,7 +23,7 @@ def _stamps(root: Path) -> Stamps:
                 path, facts = folder + entry.name, entry.stat(follow_symlinks=False)
                 if stat.S_ISDIR(facts.st_mode):
                     stamps[path] = (facts.st_mode,)
-                    folders.append(path + "/")
+                    folders += [] if f"{path}/" == left_alone else [f"{path}/"]
                 elif stat.S_ISREG(facts.st_mode) or stat.S_ISLNK(facts.st_mode):
                     stamps[path] = _stamp(facts)
     return stamps
@@ -52,22 +52,22 @@ def discard(paths: list[Path], scratch: Path) -> None:
 class KeptFolder:
     """Remembers a folder as it is now, with a spare copy to restore it from."""
 
-    def __init__(self, folder: Path, spare: Path) -> None:
-        self._folder, self._spare = folder, spare
-        self._expected = _stamps(folder)
+    def __init__(self, folder: Path, spare: Path, left_alone: str = "") -> None:
+        self._folder, self._spare, self._left_alone = folder, spare, left_alone
+        self._expected = _stamps(folder, left_alone)
         spare.mkdir()
         for path, stamp in self._expected.items():
             _copy(folder / path, spare / path, stamp)
-        self._spare_stamps = _stamps(spare)
+        self._spare_stamps = _stamps(spare, left_alone)
         time.sleep(_TICK_SECONDS)
 
     def restore(self) -> bool:
         """False when it cannot be done, as when the spare copy was touched too."""
         try:
-            found = _stamps(self._folder)
+            found = _stamps(self._folder, self._left_alone)
             strays = [path for path, stamp in found.items() if self._expected.get(path) != stamp]
             discard([self._folder / path for path in strays], self._spare.parent)
-            found = _stamps(self._folder) if strays else found
+            found = _stamps(self._folder, self._left_alone) if strays else found
             for path, stamp in self._expected.items():
                 if path in found:
                     continue

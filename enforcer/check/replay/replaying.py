@@ -1,132 +1,157 @@
-"""The two rounds of a replay."""
+"""The rounds of a replay: head, the locked tests, the emptied work, and the base."""
 
-import json
 import tempfile
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from enforcer.check.replay.checkout import write_files
 from enforcer.check.replay.copies import CleanCopy
 from enforcer.check.replay.jobs import ReplayJob, ReplayOutcome
-from enforcer.check.replay.own_files import own_files, program_missing_from_base
+from enforcer.check.replay.on_base import BaseRounds
+from enforcer.check.replay.own_files import own_files
+from enforcer.check.replay.trials import Laid, Place, Round, Trials, WorkingTree, entries_of
+from enforcer.check.replay.variants import emptied_copies, locked_versions
 from enforcer.contracts.history.comparison import Comparison
-from enforcer.core.errors import DocumentError
 from enforcer.core.git.sides import Sides
 from enforcer.core.signals import interruptible
-from enforcer.runners.model import RunResult, Site, last_lines
-from enforcer.runners.running import run_spec
-from enforcer.runners.spec import VerifySpec, parse_spec
+from enforcer.rules.evidence.deciding import Decider, Decision, SharedRun, has_run, run_key, why_idle
+from enforcer.rules.evidence.plans import Plan, Planner
+from enforcer.rules.evidence.sources import SourceIndex
+from enforcer.runners.model import last_lines
+from enforcer.source.model import SourceTest
+
+Progress = Callable[[int, int], None] | None
+# An emptied function can send its caller into an endless loop.
+_LEAST_SECONDS, _SLOWER_BY = 60, 5
+
+
+def rerun(comparison: Comparison, planner: Planner, jobs: Sequence[ReplayJob], progress: Progress) -> list[ReplayOutcome]:
+    """Each check once more, in the working tree. Nothing is recorded."""
+    plans, decider = [job.plan for job in jobs], Decider(planner)
+    how = Round(WorkingTree(comparison.repository), _change(comparison), brief=False)
+    with interruptible():
+        runs = Trials(comparison.config.verify, progress).run(plans, how)
+    return [_outcome(plan, decider.decide(plan, runs[plan]), runs[plan])._replace(in_place=True) for plan in plans]
 
 
 def replay(
-    comparison: Comparison, jobs: Sequence[ReplayJob], progress: Callable[[int, int], None] | None = None
+    comparison: Comparison, planner: Planner, base: Planner, jobs: Sequence[ReplayJob], progress: Progress, whole: bool
 ) -> list[ReplayOutcome]:
-    """One outcome a job, in order. Jobs with the very same check share a run."""
+    """One outcome a job, in order. Unless the `whole` suite is to run on head, only the jobs' tests do."""
     if not jobs:
         return []
-    with (
-        interruptible(),
-        tempfile.TemporaryDirectory(prefix="enforcer-", ignore_cleanup_errors=True) as scratch,
-    ):
-        return _Replay(comparison, Path(scratch).resolve(), progress).run(jobs)
+    with interruptible(), tempfile.TemporaryDirectory(prefix="enforcer-", ignore_cleanup_errors=True) as scratch:
+        trials = Trials(comparison.config.verify, progress)
+        return _Replay(comparison, planner, trials, Path(scratch).resolve()).run(jobs, base, whole)
 
 
-def _key(job: ReplayJob) -> str:
-    return json.dumps([job.contract.path, job.verification.source, job.verification.spec], sort_keys=True)
+def _change(comparison: Comparison) -> Sides:
+    return Sides(comparison.base, comparison.head, comparison.changed)
+
+
+def _outcome(plan: Plan, decision: Decision, run: SharedRun) -> ReplayOutcome:
+    result = decision.result
+    if result.passed:
+        return ReplayOutcome(plan, True, result.detail, tests=decision.tests, flaky=decision.flaky)
+    could_not_start = not run.result.judged and not run.result.tests
+    return ReplayOutcome(plan, False, result.detail, decision.excerpt, could_not_start=could_not_start)
 
 
 class _Replay:
-    def __init__(
-        self, comparison: Comparison, scratch: Path, progress: Callable[[int, int], None] | None
-    ) -> None:
-        self._comparison, self._scratch, self._progress = comparison, scratch, progress
-        self._settings = comparison.config.verify
-        self._done = self._total = 0
+    def __init__(self, comparison: Comparison, planner: Planner, trials: Trials, scratch: Path) -> None:
+        self._comparison, self._planner, self._trials, self._scratch = comparison, planner, trials, scratch
+        self._decider = Decider(planner)
 
-    def run(self, jobs: Sequence[ReplayJob]) -> list[ReplayOutcome]:
-        comparison = self._comparison
-        settled = [self._is_settled(job) for job in jobs]
-        first = {_key(job): job for job, skip in zip(jobs, settled, strict=True) if not skip}
-        second = {_key(job): job for job in jobs if job.discriminate and _key(job) in first}
-        self._total = len(first) + len(second)
-        self._advance(0)
+    def run(self, jobs: Sequence[ReplayJob], base: Planner, whole: bool) -> list[ReplayOutcome]:
+        comparison, plans = self._comparison, [job.plan for job in jobs]
         commit = comparison.head.commit or comparison.repository.resolve("HEAD")
-        copy = CleanCopy(self._scratch, comparison.head, commit, self._settings, len(first))
-        on_head = {key: self._on_head(copy, job) for key, job in first.items()}
-        worthwhile = {key: job for key, job in second.items() if on_head[key].passed}
-        self._advance(len(second) - len(worthwhile))
-        copy = CleanCopy(
-            self._scratch, comparison.base, comparison.base.commit, self._settings, len(worthwhile)
-        )
-        on_base = {key: self._on_base(copy, job) for key, job in worthwhile.items()}
-        return [
-            ReplayOutcome(True, "`unchanged` applies only to the change that passed it", None)
-            if skip
-            else _verdict(job, on_head[_key(job)], on_base.get(_key(job)) if job.discriminate else None)
-            for job, skip in zip(jobs, settled, strict=True)
-        ]
+        is_reused = len(set(map(run_key, plans))) > 1 or any(job.discriminate or job.edited for job in jobs)
+        copy = CleanCopy(self._scratch, comparison.head, commit, comparison.config.verify, is_reused)
+        on_head = Round(copy, _change(comparison))
+        runs = self._trials.run(plans, on_head._replace(whole=whole, brief=False))
+        idle = {job.plan: self._idle(job, runs[job.plan]) for job in jobs}
+        outcomes = {
+            plan: _outcome(plan, self._decider.decide(plan, run, {test.id for test in idle[plan]}), run)
+            for plan, run in runs.items()
+        }
+        outcomes |= self._locked_versions([job for job in jobs if job.edited and outcomes[job.plan].passed], on_head)
+        new = [job.plan for job in jobs if job.discriminate and outcomes[job.plan].passed]
+        slowest = max((runs[plan].result.seconds for plan in new), default=0)
+        emptied = self._emptied(new, copy, on_head._replace(timeout=max(_LEAST_SECONDS, _SLOWER_BY * slowest)))
 
-    def _is_settled(self, job: ReplayJob) -> bool:
-        """Whether this is the `unchanged` check of an old pass, which binds only the change that passed it."""
-        return "unchanged" in job.verification.spec and any(
-            pair.head == job.criterion and pair.base is not None and pair.base.passing
-            for lineage in self._comparison.lineages
-            if lineage.last.path == job.contract.path
-            for pair in lineage.pairs
-        )
+        rounds = BaseRounds(comparison, base, self._trials, self._scratch, plans)
+        for plan, on_base in rounds.with_new_tests(new, self._decider).items():
+            outcomes[plan] = _with_base(outcomes[plan], on_base, *emptied[plan])
+        doubtful = {plan: tests for plan, tests in idle.items() if tests and outcomes[plan].passed}
+        for plan, test in rounds.first_that_ran(doubtful).items():
+            detail = why_idle(test.id, runs[plan].results.of(test))
+            outcomes[plan] = ReplayOutcome(plan, False, detail, last_lines(runs[plan].result.log))
+        return [outcomes[plan] for plan in plans]
 
-    def _advance(self, runs: int) -> None:
-        self._done += runs
-        if self._progress:
-            self._progress(self._done, self._total)
+    def _idle(self, job: ReplayJob, run: SharedRun) -> list[SourceTest]:
+        """The check's tests that did not run. The base shows whether that is this change's doing."""
+        plan = job.plan
+        if not run.result.tests or plan.check.source == "project" or (job.is_new and plan.check.uses_suite):
+            return []
+        skipped = [] if plan.check.uses_suite else self._decider.tests_with(run, "skipped")
+        tests = dict.fromkeys((*plan.required, *plan.selected, *skipped))
+        return [test for test in tests if not has_run(run.results.of(test))]
 
-    def _on_head(self, copy: CleanCopy, job: ReplayJob) -> RunResult:
-        comparison = self._comparison
-        try:
-            spec = parse_spec(job.verification.spec)
-        except DocumentError as error:
-            outcome = RunResult(False, f"the check cannot run: {error.problem}")
-        else:
-            change = Sides(comparison.base, comparison.head, comparison.changed)
-            outcome = self._prepare(copy, spec, frozenset()) or self._run(copy, job, spec, change)
-        self._advance(1)
-        return outcome
+    def _locked_versions(self, jobs: list[ReplayJob], on_head: Round) -> dict[Plan, ReplayOutcome]:
+        """The failures of edited tests as they were locked. An edit must not be what makes a test pass."""
+        if not jobs:
+            return {}
+        files = locked_versions(self._comparison, (altered for job in jobs for altered in job.edited))
+        index = SourceIndex(self._comparison.head.with_edits(files), self._planner.index)
+        laid = entries_of(index.snapshot, frozenset(files))
+        plans = {_as_locked(job, index): job.plan for job in jobs}
+        failures = {}
+        for plan, run in self._trials.run(list(plans), on_head._replace(laid=lambda _: laid, brief=False)).items():
+            decision = self._decider.decide(plan, run, {test.id for test in plan.required})
+            if not decision.result.passed:
+                detail = f"as its tests were before this change edited them, {decision.result.detail}"
+                failures[plans[plan]] = ReplayOutcome(plans[plan], False, detail, decision.excerpt)
+        return failures
 
-    def _on_base(self, copy: CleanCopy, job: ReplayJob) -> RunResult:
-        comparison, spec = self._comparison, parse_spec(job.verification.spec)
-        laid = own_files(job, comparison, is_command=spec.run is not None)
-        set_up_failure = self._prepare(copy, spec, laid)
-        # Run even then: on a broken base a failure says nothing, but a pass still shows a check of nothing.
-        outcome = self._run(copy, job, spec, Sides(comparison.base, comparison.base, frozenset()))
-        self._advance(1)
-        if outcome.passed:
-            return outcome
-        if spec.run and (missing := program_missing_from_base(spec.run.command, comparison, laid)):
-            advice = "if it is the check and not the work, it belongs under `locks`"
-            outcome = RunResult(False, f"{missing} is not there ({advice})", judged=False)
-        return set_up_failure or outcome
+    def _emptied(self, plans: list[Plan], copy: CleanCopy, how: Round) -> dict[Plan, tuple[bool | None, str | None]]:
+        """For each plan: whether it passes with the work emptied, or else why that cannot be told."""
+        copies = emptied_copies(self._comparison, own_files(plans, self._comparison)) if plans else []
+        told: dict[Plan, tuple[bool | None, str | None]] = {}
+        for plan in plans:
+            if not copies:
+                told[plan] = None, "the change has no function that Enforcer can empty"
+            elif plan.spec.keys() & {"file", "unchanged"}:
+                told[plan] = None, "its check runs no code"
+        pending = [plan for plan in plans if plan not in told]
+        for laid in copies:
+            decisions = self._with_files(pending, how, laid)
+            if self._comparison.config.verify.setup:
+                # The tests may run what set-up built from the real work.
+                survivors = [plan for plan in pending if decisions[plan].result.passed]
+                decisions |= self._with_files(survivors, how._replace(then=copy.set_up), laid)
+            for plan, decision in decisions.items():
+                if decision.result.passed:
+                    told[plan] = True, None
+                elif decision.did_not_load or not decision.result.judged:
+                    told[plan] = None, f"the emptied copy is itself broken: {decision.result.detail}"
+            pending = [plan for plan in pending if not decisions[plan].result.passed]
+        return {plan: told.get(plan, (False, None)) for plan in plans}
 
-    def _prepare(self, copy: CleanCopy, spec: VerifySpec, laid: frozenset[str]) -> RunResult | None:
-        """Returns the set-up command's failure, if it has one."""
-        if spec.unchanged:
-            return None  # it reads only git's objects
-        failure = copy.refresh()
-        write_files(self._comparison.head, sorted(laid), copy.repository.root)
-        return failure
-
-    def _run(self, copy: CleanCopy, job: ReplayJob, spec: VerifySpec, change: Sides) -> RunResult:
-        site = Site(copy.repository, self._settings, copy.env, lambda: change, job.contract.path)
-        return run_spec(spec, site)
+    def _with_files(self, plans: list[Plan], how: Round, laid: Laid) -> dict[Plan, Decision]:
+        runs = self._trials.run(plans, how._replace(laid=lambda _: laid))
+        return {plan: self._decider.decide(plan, run) for plan, run in runs.items()}
 
 
-def _verdict(job: ReplayJob, on_head: RunResult, on_base: RunResult | None) -> ReplayOutcome:
-    if not on_head.passed:
-        return ReplayOutcome(False, f"{on_head.detail}\n{last_lines(on_head.log)}".rstrip(), None)
-    if on_base is None:
-        return ReplayOutcome(True, on_head.detail, None)
-    if not on_base.judged:
-        detail = f"it could not be judged on the base, where {on_base.detail}"
-        return ReplayOutcome(
-            True, detail, None, f"{job.criterion.label} could not be tried on the base: {detail}"
-        )
-    return ReplayOutcome(True, f"on the base, {on_base.detail}", on_base.passed)
+def _as_locked(job: ReplayJob, index: SourceIndex) -> Plan:
+    """Its plan, for a snapshot in which the edited tests are back under their old names."""
+    back = (index.locate(replace(old, path=(new or old).path)) for old, _, new, *_ in job.edited)
+    required = tuple(filter(None, back)) if job.plan.check.uses_suite else ()
+    return replace(job.plan, required=required, unplaced=(), files=())
+
+
+def _with_base(outcome: ReplayOutcome, on_base: Decision, when_emptied: bool | None, why_not: str | None) -> ReplayOutcome:
+    if not on_base.result.judged and not on_base.result.passed:
+        return outcome._replace(remark=f"it could not be judged on the base, where {on_base.result.detail}")
+    if on_base.result.passed:
+        return outcome._replace(passes_on_base=True)
+    return outcome._replace(passes_on_base=False, passes_when_emptied=when_emptied, remark=why_not)

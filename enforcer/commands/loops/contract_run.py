@@ -1,5 +1,6 @@
 """`enforcer run`: the same engine, with each criterion of the contract as a goal."""
 
+from enforcer.check import CheckOptions
 from enforcer.check.configuration import open_working_tree
 from enforcer.check.report import ContractReport, Report
 from enforcer.commands.loops import workspace
@@ -18,7 +19,7 @@ from enforcer.commands.loops.state import Start
 from enforcer.commands.loops.worklist import Worklist
 from enforcer.commands.progress.surveying import survey
 from enforcer.commands.progress.verdict import describe_verdict, verdict_on_done
-from enforcer.commands.verify.choosing import known_check
+from enforcer.commands.verify.choosing import Checks
 from enforcer.commands.verify.readiness import require_final
 from enforcer.commands.verify.single import prepare
 from enforcer.contracts.identity import criterion_name
@@ -27,7 +28,9 @@ from enforcer.core.errors import EnforcerError
 from enforcer.core.git import Repository
 from enforcer.core.paths import AMENDMENTS_FOLDER, CONFIG_PATH, SIGNERS_PATH
 from enforcer.core.text import counted, listed
-from enforcer.rules.evidence.verification import Verification, locked_files
+from enforcer.rules.evidence.plans import whole_files
+from enforcer.rules.evidence.sources import SourceIndex
+from enforcer.rules.evidence.verification import Verification
 from enforcer.traces.observation import MET
 
 
@@ -40,7 +43,9 @@ def run_contract(setup: Setup, contract_path: str | None, *, commit: bool, agent
     checks = _checks(repository, config, report, entry, agent_checks)
     if commit:
         workspace.require_identity(repository)
-    locked = {path for check in checks.values() for path in locked_files(check, report.snapshot)}
+    # Single tests are kept by the check that follows each step, so that the agent can add more beside them.
+    index = SourceIndex(report.snapshot)
+    locked = {path for check in checks.values() for path in whole_files(check, index)}
     files = (repository.root / path for path in {CONFIG_PATH, SIGNERS_PATH, *locked} - {contract.path})
     guard = FileKeeper(repository, files, closed=[repository.root / AMENDMENTS_FOLDER])
     goal = f"Verify the criteria in {contract.key}"
@@ -83,10 +88,11 @@ def _checks(
             f"Marked as skipped, with no person's approval: {listed(skipped)}.",
             "Set each back to open, or have a person approve the skip with `enforcer amend`.",
         )
-    known = {c.position: known_check(repository, config, contract, c) for c in contract.criteria}
+    checks = Checks(repository, config)
+    known = {c.position: checks.known(contract, c) for c in contract.criteria}
     for criterion in entry.remaining:
         if check := known[criterion.position]:
-            prepare(repository, contract, criterion, check)
+            prepare(checks, contract, criterion, check)
     if not agent_checks and (bare := [c.label for c in entry.remaining if not known[c.position]]):
         raise EnforcerError(
             f"Nothing was run, because Enforcer has no check to observe {listed(bare)} with.",
@@ -111,7 +117,7 @@ def _conclude(session: Session, path: str, stop: LoopResult | None) -> LoopResul
         # The verdict gates the traces too, and only this run's can supersede that of a failed one.
         session.trace.result({MET: True})
         session.publish_trace()
-    verdict = verdict_on_done(repository, str(repository.root / path))
+    verdict = verdict_on_done(repository, str(repository.root / path), CheckOptions(rerun=stop is None))
     if stop is None and verdict.done:
         return LoopResult(True, verdict.summary)
     if stop is None:

@@ -1,20 +1,20 @@
 """Observing a criterion in `enforcer run`."""
 
-import json
-
 from enforcer.check.report import ContractReport
 from enforcer.commands.loops.keeper import Keeper, spell
 from enforcer.commands.loops.predicates import CheckResult
 from enforcer.commands.loops.session import Session
 from enforcer.commands.loops.state import Start
 from enforcer.commands.loops.workspace import Mark, changed_since
-from enforcer.commands.verify.choosing import known_check
+from enforcer.commands.verify.choosing import Checks
+from enforcer.commands.verify.recording import record_one
 from enforcer.commands.verify.single import Attempt, carry_out, conclude, prepare
 from enforcer.contracts.identity import criterion_name
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.core.errors import EnforcerError
+from enforcer.rules.evidence.deciding import Decider, SharedRun, run_key
 from enforcer.rules.evidence.verification import Verification
-from enforcer.runners.model import RunResult, is_bookkeeping
+from enforcer.runners.model import is_bookkeeping
 
 
 class Observer:
@@ -24,7 +24,7 @@ class Observer:
         self._session, self._keeper, self._start, self._agent_checks = session, keeper, start, agent_checks
         self._repository = session.setup.repository
         # Within one cycle the work does not change, so criteria with the same check share one run of it.
-        self._runs: dict[tuple[int, str], RunResult] = {}
+        self._runs: dict[tuple[int, str], SharedRun] = {}
         self._observed_in: dict[str, int] = {}
 
     def unobserved(self, entry: ContractReport) -> list[Criterion]:
@@ -41,7 +41,7 @@ class Observer:
     def checks(self, contract: Contract, criterion: Criterion) -> list[Verification]:
         """The check from the start, and then one that the agent added. All of them must pass."""
         first = self._start.checks.get(criterion_name(contract, criterion))
-        now = known_check(self._repository, self._session.config, contract, criterion)
+        now = Checks(self._repository, self._session.config).known(contract, criterion)
         return [check for check in (first, now if now != first else None) if check]
 
     def can_verify(self, contract: Contract, criterion: Criterion) -> bool:
@@ -68,19 +68,21 @@ class Observer:
             return CheckResult(False, "the criterion has no check yet")
         if checks[0].source == "project" and not self._has_work(contract):
             return CheckResult(False, "nothing has changed, so the project-wide check says nothing about it")
+        here = Checks(self._repository, self._session.config)
         for check in checks:
             agent_chosen = check != self._start.checks.get(name)
             try:
-                attempt = prepare(self._repository, contract, criterion, check)
-                outcome = self._run(attempt, cycle)
+                attempt = prepare(here, contract, criterion, check)
+                decision = Decider(here.planner).decide(attempt.plan, self._run(attempt, cycle))
             except EnforcerError as error:
                 if not agent_chosen:
                     raise
                 return CheckResult(False, error.cause)
-            if not outcome.passed:
+            if not decision.result.passed:
                 break
+        outcome = decision.result
         if not (outcome.passed and keep_receipt):
-            conclude(self._repository, self._session.config, attempt, outcome)
+            record_one(self._repository, here.config, conclude(here, attempt, decision))
         label = f"`{check.summary}`{' (agent-chosen)' if agent_chosen else ''}"
         return CheckResult(outcome.passed, f"{label}: {outcome.detail}", outcome.log)
 
@@ -88,9 +90,11 @@ class Observer:
         changed = changed_since(self._repository, Mark(self._start.commit, {}))
         return not all(is_bookkeeping(path, contract.path) for path in changed)
 
-    def _run(self, attempt: Attempt, cycle: int) -> RunResult:
-        key = cycle, json.dumps(attempt.verification.spec, sort_keys=True)
+    def _run(self, attempt: Attempt, cycle: int) -> SharedRun:
+        plan = attempt.plan
+        # The suite is narrowed to one criterion's tests.
+        key = cycle, run_key(plan) + (plan.criterion.label if plan.check.uses_suite else "")
         self._runs = {other: outcome for other, outcome in self._runs.items() if other[0] == cycle}
         if key not in self._runs:
-            self._runs[key] = carry_out(self._repository, self._session.config, attempt)
+            self._runs[key] = carry_out(self._repository, self._session.config, [plan])
         return self._runs[key]

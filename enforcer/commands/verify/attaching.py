@@ -6,9 +6,9 @@ from typing import Any
 
 from enforcer.artifacts import inspect, kind_of
 from enforcer.artifacts.plain import text_of
-from enforcer.commands.verify.choosing import locked_check, saved_receipt
+from enforcer.commands.verify.choosing import Checks, saved_receipt
 from enforcer.commands.verify.readiness import require_ready
-from enforcer.commands.verify.recording import intact_artifacts, record
+from enforcer.commands.verify.recording import Record, intact_artifacts, record_one
 from enforcer.contracts.identity import fingerprint
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.core.config import Config
@@ -21,7 +21,10 @@ from enforcer.rules.evidence.receipts import criterion_folder
 from enforcer.rules.evidence.verification import own_verification
 from enforcer.runners.masking import mask
 
-_KEPT_FACTS = {"source", "verification", "result", "detail", "recorded_at", "seconds", "commit", "locks"}
+_KEPT_FACTS = (
+    *("source", "verification", "result", "detail", "recorded_at", "seconds", "commit"),
+    *("locks", "tests", "suite", "logs", "flaky"),
+)
 
 
 def attach(
@@ -36,30 +39,33 @@ def attach(
             f"The check of {criterion.label} last failed ({earlier.detail}), and no file overrules that.",
             f"Make it pass, then run: enforcer verify {shell_word(criterion.label)}",
         )
-    facts = _attached_facts(repository, contract, criterion, earlier)
+    facts = _attached_facts(Checks(repository, config), contract, criterion, earlier)
     artifacts: dict[str, bytes] = {}
     protected: set[str] = set()
     if earlier and same_wording and earlier.result == "pass" and criterion.passing:
         artifacts = intact_artifacts(repository, earlier, criterion_folder(contract, criterion))
         if earlier.source != "attached" and len(artifacts) == len(earlier.artifacts):
-            facts, protected = earlier.model_dump(include=_KEPT_FACTS), set(artifacts)
+            facts, protected = {name: getattr(earlier, name) for name in _KEPT_FACTS}, set(artifacts)
     for file in dict.fromkeys(files):
         content = _content(file, criterion)
         name = _free_name(file, protected)
         artifacts[name] = content
         protected.add(name)
     facts.setdefault("detail", f"{counted(len(artifacts), 'file')} attached")
-    return record(repository, config, contract, criterion, artifacts, facts)
+    return record_one(repository, config, Record(contract, criterion, artifacts, facts))
 
 
 def _attached_facts(
-    repository: Repository, contract: Contract, criterion: Criterion, earlier: Receipt | None
+    checks: Checks, contract: Contract, criterion: Criterion, earlier: Receipt | None
 ) -> dict[str, Any]:
-    """A recorded command stays, with its locks, so that replay still has it to run."""
-    check = locked_check(repository, contract, criterion) or own_verification(criterion, earlier)
+    """A recorded check stays, with its locks, so that replay still has it to run."""
+    check = checks.locked(contract, criterion) or own_verification(criterion, earlier)
     facts: dict[str, Any] = {"source": "attached", "result": "pass"}
-    if check and check.source == "command":
-        facts |= {"verification": check.spec, "locks": earlier.locks if earlier else {}}
+    if check and (
+        check.source != "contract" or (earlier and earlier.tests and earlier.verification == check.spec)
+    ):
+        facts["verification"] = check.spec
+        facts |= {"locks": earlier.locks, "tests": earlier.tests} if earlier else {}
     return facts
 
 

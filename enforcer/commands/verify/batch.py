@@ -1,57 +1,78 @@
 """Verifying several criteria: each after what it depends on, some at once."""
 
-import json
+import time
+from collections import Counter, defaultdict
 from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from typing import NamedTuple
 
-from enforcer.commands.verify.choosing import choose_check, saved_receipt
+from enforcer.commands.verify.choosing import Checks
 from enforcer.commands.verify.readiness import require_ready
-from enforcer.commands.verify.recording import find_again, intact_artifacts, reread
-from enforcer.commands.verify.single import Attempt, carry_out, conclude, prepare
-from enforcer.contracts.identity import fingerprint
-from enforcer.contracts.model import Contract, Criterion
+from enforcer.commands.verify.recording import find_again, record, reread
+from enforcer.commands.verify.single import Attempt, carry_out, conclude, facts_of, prepare
+from enforcer.commands.verify.standing import standing_receipt
+from enforcer.contracts.model import Contract, Criterion, Terms
 from enforcer.core import processes
-from enforcer.core.config import Config
 from enforcer.core.errors import EnforcerError
-from enforcer.core.git import Repository
 from enforcer.core.signals import interruptible, uninterrupted
+from enforcer.rules.evidence.deciding import Decider, Decision, SharedRun, run_key
+from enforcer.rules.evidence.plans import Plan
 from enforcer.rules.evidence.receipt_format import Receipt
-from enforcer.rules.evidence.receipts import criterion_folder
-from enforcer.runners.model import RunResult
+from enforcer.rules.wording.passes import open_dependencies
+from enforcer.runners.model import last_lines
 
 Target = tuple[Contract, Criterion]
+# Writing reads the whole list, so quick checks are written in groups. This keeps that to a tenth of the time.
+_RUNNING_PER_WRITING = 10
 
 
 class Result(NamedTuple):
-    """Either it ran, and has a receipt and an outcome, or it has a refusal."""
+    """Either it ran, and has a receipt and a decision, or it has a refusal."""
 
     contract: Contract
     criterion: Criterion
     receipt: Receipt | None = None
-    outcome: RunResult | None = None
+    decision: Decision | None = None
     refusal: EnforcerError | None = None
+
+
+class SuiteBrokenError(EnforcerError):
+    def __init__(self, run: SharedRun) -> None:
+        output = "".join(f"\n  {line}" for line in last_lines(run.result.log).splitlines())
+        super().__init__(
+            f"Nothing was recorded: {run.result.detail.rstrip('.')}.{output}",
+            "Make `[verify] suite` run to its end and write its report, then try again.",
+        )
 
 
 class Batch:
     """Threads only run checks. Git and the contract are read and written by the caller's thread.
 
-    With `keep_current`, a pass that holds again keeps its receipt, so a routine run changes no file.
+    With `keep_current`, a result that is as recorded keeps its receipt, so a routine run changes no file.
+    With `whole_suite`, the tests of no criterion run too, and a suite that gives no report decides nothing.
     """
 
     def __init__(
-        self, repository: Repository, config: Config, command: str | None, jobs: int, keep_current: bool
+        self, checks: Checks, command: str | None, jobs: int, keep_current: bool, whole_suite: bool = False
     ) -> None:
-        self._repository, self._config = repository, config
-        self._command, self._jobs, self._keep_current = command, jobs, keep_current
-        # Criteria with the very same check, such as the project-wide one, share one run.
-        self._runs: dict[str, Future[RunResult]] = {}
-        self._waiting: list[Target] = []
-        self._started: list[tuple[Future[RunResult], Attempt]] = []
+        self._checks, self._repository, self._config = checks, checks.repository, checks.config
+        self._command, self._jobs, self._keep_current, self._whole = command, jobs, keep_current, whole_suite
+        self._decider = Decider(checks.planner)
+        # Criteria with the very same check, or with tests in the suite, share one run.
+        self._sharing: dict[str, list[Plan]] = defaultdict(list)
+        self.runs: dict[str, Future[SharedRun]] = {}
+        self._waiting: dict[Target, Attempt | EnforcerError] = {}
+        self._started: list[tuple[Future[SharedRun], Attempt]] = []
+        self._unsettled: Counter[tuple[str, Terms]] = Counter()
+        self._unwritten: list[tuple[Attempt, Decision]] = []
+        self._just_passed: dict[str, set[Terms]] = defaultdict(set)
+        self._current: dict[str, Contract] = {}
+        self._next_write = 0.0
 
     def run(self, targets: Sequence[Target]) -> Generator[Result, None, None]:
         """Yields each result once it is on disk. Close the iterator to end what is still running."""
-        self._waiting = list(targets)
+        self._waiting = {target: self._attempt(*target) for target in targets}
+        self._unsettled.update((contract.path, criterion.terms) for contract, criterion in targets)
         pool = ThreadPoolExecutor(self._jobs)
         with interruptible():
             try:
@@ -60,39 +81,58 @@ class Batch:
                         yield from self._start(pool, *target)
                     else:
                         yield from self._collect()
+                    if time.monotonic() >= self._next_write:
+                        yield from self._write()
+                yield from self._write()
             finally:
                 with processes.cancelling():
                     pool.shutdown(cancel_futures=True)
+                self._write()
+
+    def _attempt(self, contract: Contract, criterion: Criterion) -> Attempt | EnforcerError:
+        try:
+            check = self._checks.choose(contract, criterion, self._command)
+            attempt = prepare(self._checks, contract, criterion, check)
+        except EnforcerError as refusal:
+            return refusal
+        self._sharing[run_key(attempt.plan)].append(attempt.plan)
+        return attempt
 
     def _take_next(self) -> Target | None:
         if len(self._started) >= self._jobs:
             return None
-        running = [(attempt.contract, attempt.criterion) for _, attempt in self._started]
-        unsettled = {(contract.path, entry.terms) for contract, entry in self._waiting + running}
-        for index, (contract, criterion) in enumerate(self._waiting):
-            needed = filter(None, (contract.dependency(name) for name in criterion.terms.depends_on))
-            if not any((contract.path, entry.terms) in unsettled for entry in needed):
-                return self._waiting.pop(index)
+        for contract, criterion in self._waiting:
+            needed = (
+                *map(contract.dependency, criterion.terms.depends_on),
+                *open_dependencies(contract, criterion),
+            )
+            if not any(entry and self._unsettled[contract.path, entry.terms] for entry in needed):
+                return contract, criterion
         # With nothing running, those left wait on each other. Starting one gets the reason said.
-        return self._waiting.pop(0) if self._waiting and not self._started else None
+        return None if self._started else next(iter(self._waiting), None)
 
     def _start(self, pool: ThreadPoolExecutor, contract: Contract, criterion: Criterion) -> Iterator[Result]:
-        repository, config = self._repository, self._config
+        attempt = self._waiting.pop((contract, criterion))
+        if criterion.terms.depends_on and not all(decision.result.passed for _, decision in self._unwritten):
+            yield from self._write()
         try:
-            current = reread(repository, config, contract)
-            entry = find_again(current, contract, criterion)
-            require_ready(current, entry)
-            check = choose_check(repository, config, current, entry, self._command)
-            attempt = prepare(repository, current, entry, check)
+            if contract.path not in self._current:
+                self._current[contract.path] = reread(self._repository, self._config, contract)
+            current = self._current[contract.path]
+            require_ready(current, find_again(current, contract, criterion), self._just_passed[contract.path])
+            if isinstance(attempt, EnforcerError):
+                raise attempt
         except EnforcerError as refusal:
+            self._unsettled[contract.path, criterion.terms] -= 1
             yield Result(contract, criterion, refusal=refusal)
             return
-        key = json.dumps([contract.path, check.spec, attempt.locks], sort_keys=True)
-        if key not in self._runs:
+        if (key := run_key(attempt.plan)) not in self.runs:
             # Interrupted as it starts a thread, the pool would lose track of it.
             with uninterrupted():
-                self._runs[key] = pool.submit(carry_out, repository, config, attempt)
-        self._started.append((self._runs[key], attempt))
+                self.runs[key] = pool.submit(
+                    carry_out, self._repository, self._config, self._sharing[key], self._whole
+                )
+        self._started.append((self.runs[key], attempt))
 
     def _collect(self) -> Iterator[Result]:
         # The timeout lets Ctrl-C through on Windows.
@@ -100,28 +140,49 @@ class Batch:
         finished = [run for run in self._started if run[0] in done]
         self._started = [run for run in self._started if run[0] not in done]
         for future, attempt in finished:
+            contract, criterion = attempt.plan.contract, attempt.plan.criterion
+            self._unsettled[contract.path, criterion.terms] -= 1
             try:
-                outcome = future.result()
-                receipt = self._current_receipt(attempt) if outcome.passed and self._keep_current else None
-                receipt = receipt or conclude(self._repository, self._config, attempt, outcome)
+                run = future.result()
             except EnforcerError as refusal:
-                yield Result(attempt.contract, attempt.criterion, refusal=refusal)
+                yield Result(contract, criterion, refusal=refusal)
+                continue
+            if self._whole and not run.result.passed:
+                raise SuiteBrokenError(run)
+            decision = self._decider.decide(attempt.plan, run)
+            facts = facts_of(self._checks, attempt, decision) if self._keep_current else None
+            if receipt := facts and standing_receipt(self._checks, attempt.plan, facts):
+                yield Result(contract, criterion, receipt, decision)
             else:
-                yield Result(attempt.contract, attempt.criterion, receipt, outcome)
+                self._unwritten.append((attempt, decision))
+                self._just_passed[contract.path].update([criterion.terms] if decision.result.passed else [])
 
-    def _current_receipt(self, attempt: Attempt) -> Receipt | None:
-        contract, criterion, check = attempt.contract, attempt.criterion, attempt.verification
-        receipt = saved_receipt(self._repository, contract, criterion) if criterion.passing else None
-        if receipt is None:
-            return None
-        recorded = (
-            receipt.result,
-            receipt.contract,
-            receipt.fingerprint,
-            receipt.source,
-            receipt.verification,
-        )
-        wanted = ("pass", contract.key, fingerprint(contract, criterion), check.source, check.spec)
-        intact = intact_artifacts(self._repository, receipt, criterion_folder(contract, criterion))
-        whole = 0 < len(intact) == len(receipt.artifacts)
-        return receipt if recorded == wanted and receipt.locks == attempt.locks and whole else None
+    def _write(self) -> list[Result]:
+        if not self._unwritten:
+            return []
+        started, by_contract = time.monotonic(), defaultdict(list)
+        for attempt, decision in self._unwritten:
+            by_contract[attempt.plan.contract.path].append((attempt, decision))
+        self._unwritten = []
+        self._just_passed.clear()
+        self._current.clear()
+        results = [result for finished in by_contract.values() for result in self._record(finished)]
+        self._next_write = time.monotonic() + _RUNNING_PER_WRITING * (time.monotonic() - started)
+        return results
+
+    def _record(self, finished: list[tuple[Attempt, Decision]]) -> Iterator[Result]:
+        records = [
+            conclude(
+                self._checks, attempt, decision, self._whole or len(self._sharing[run_key(attempt.plan)]) > 1
+            )
+            for attempt, decision in finished
+        ]
+        try:
+            written = record(self._repository, self._config, records)
+        except EnforcerError as refusal:
+            written = [refusal] * len(records)
+        for each, (_, decision), result in zip(records, finished, written, strict=True):
+            if isinstance(result, EnforcerError):
+                yield Result(each.contract, each.criterion, refusal=result)
+            else:
+                yield Result(each.contract, each.criterion, result, decision)

@@ -1,18 +1,21 @@
 """Which check to run for a criterion. A new command never displaces a locked one."""
 
 from contextlib import suppress
+from functools import cached_property
 
+from enforcer.contracts.discovery import find_contracts
 from enforcer.contracts.identity import fingerprint
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.core.config import Config
 from enforcer.core.errors import DocumentError, EnforcerError
-from enforcer.core.git import Repository
+from enforcer.core.git import Repository, Snapshot
 from enforcer.core.git.sides import working_snapshot
 from enforcer.core.text import one_line, shell_word
+from enforcer.rules.evidence.plans import Plan, Planner
 from enforcer.rules.evidence.receipt_format import Receipt
 from enforcer.rules.evidence.receipts import receipt_path
 from enforcer.rules.evidence.store import ArtifactStore
-from enforcer.rules.evidence.verification import Verification, own_verification, verification_for
+from enforcer.rules.evidence.verification import Verification, own_verification
 from enforcer.runners.masking import holds_secret
 
 
@@ -30,56 +33,78 @@ def saved_receipt(repository: Repository, contract: Contract, criterion: Criteri
     return _own_receipt(file.read_bytes(), contract, criterion) if file.is_file() else None
 
 
-def _left_by_a_move(repository: Repository, contract: Contract, criterion: Criterion) -> Receipt | None:
-    """The receipt that a moved list still has under its old name."""
-    own = repository.root / receipt_path(contract, criterion)
-    if own.exists() or not any(own.parents[2].glob(f"*/{own.parent.name}/{own.name}")):
-        return None
-    stored = ArtifactStore(working_snapshot(repository), [contract]).receipt(contract, criterion)
-    return stored.receipt if stored else None
+class Checks:
+    """The checks of the working tree, as it is when it is first read."""
 
+    def __init__(self, repository: Repository, config: Config, snapshot: Snapshot | None = None) -> None:
+        self.repository, self.config = repository, config
+        self._snapshot = snapshot or working_snapshot(repository)
+        self._stores: dict[str, ArtifactStore] = {}
 
-def locked_check(repository: Repository, contract: Contract, criterion: Criterion) -> Verification | None:
-    """The entry's own check, else the command in its committed receipt, whatever is on disk now."""
-    if own := own_verification(criterion, None):
-        return own
-    found = repository.find_object(f"HEAD:{receipt_path(contract, criterion)}")
-    if found:
-        return own_verification(criterion, _own_receipt(found[1], contract, criterion))
-    return own_verification(criterion, _left_by_a_move(repository, contract, criterion))
+    @cached_property
+    def planner(self) -> Planner:
+        # Only the names of tests can be meant for another list.
+        contracts = find_contracts(self._snapshot, self.config) if self.config.verify.suites else []
+        return Planner(ArtifactStore(self._snapshot, contracts), contracts, self.config)
 
+    def committed(self, contract: Contract, criterion: Criterion) -> Receipt | None:
+        """Its receipt in HEAD, whatever is on disk now, or the one that a moved list has under its old name."""
+        path = receipt_path(contract, criterion)
+        if found := self.repository.find_object(f"HEAD:{path}"):
+            return _own_receipt(found[1], contract, criterion)
+        stored = self._store(contract).receipt(contract, criterion)
+        return stored.receipt if stored and stored.path != path else None
 
-def known_check(
-    repository: Repository, config: Config, contract: Contract, criterion: Criterion
-) -> Verification | None:
-    locked = locked_check(repository, contract, criterion)
-    return locked or verification_for(criterion, saved_receipt(repository, contract, criterion), config)
+    def _store(self, contract: Contract) -> ArtifactStore:
+        if contract.key not in self._stores:
+            self._stores[contract.key] = ArtifactStore(self._snapshot, [contract])
+        return self._stores[contract.key]
 
-
-def choose_check(
-    repository: Repository, config: Config, contract: Contract, criterion: Criterion, command: str | None
-) -> Verification:
-    name = shell_word(criterion.label)
-    if command is None:
-        if known := known_check(repository, config, contract, criterion):
-            return known
-        raise EnforcerError(
-            f"{criterion.label} has no check to run.",
-            f"Give a test that fails without the work: enforcer verify {name} -- COMMAND",
+    def locked(self, contract: Contract, criterion: Criterion) -> Verification | None:
+        return own_verification(criterion, None) or own_verification(
+            criterion, self.committed(contract, criterion)
         )
-    if not command.strip():
-        raise EnforcerError("The command is empty.", f"Give one: enforcer verify {name} -- COMMAND")
-    if holds_secret(command):
-        raise EnforcerError(
-            "The command holds a secret, and the receipt would publish it.",
-            "Put the whole command in single quotes, so that the receipt keeps $NAME and not its value.",
+
+    def known(self, contract: Contract, criterion: Criterion) -> Verification | None:
+        if locked := self.locked(contract, criterion):
+            return locked
+        saved = saved_receipt(self.repository, contract, criterion)
+        # Until it is committed, a run of the suite binds no test that has stopped naming the criterion.
+        return self.planner.check_of(
+            contract, criterion, None if saved and saved.source == "suite" else saved
         )
-    locked = locked_check(repository, contract, criterion)
-    if locked is None:
-        return Verification({"run": command}, "command")
-    if locked.summary == command:
-        return locked
-    raise EnforcerError(
-        f"{criterion.label} already has a check, which a command cannot replace: {one_line(locked.summary)}",
-        f'Run it with `enforcer verify {name}`. If it is wrong: enforcer ask {name} --reason "..."',
-    )
+
+    def choose(self, contract: Contract, criterion: Criterion, command: str | None) -> Verification:
+        name = shell_word(criterion.label)
+        if command is None:
+            if known := self.known(contract, criterion):
+                return known
+            remedy = f"Give a test that fails without the work: enforcer verify {name} -- COMMAND"
+            if self.config.verify.suites:
+                called = self.planner.binder.names.for_test(contract, criterion)
+                remedy = (
+                    f"Write a test that fails without the work, and name it like test_{'_'.join(called)}."
+                )
+            raise EnforcerError(f"{criterion.label} has no check to run.", remedy)
+        if not command.strip():
+            raise EnforcerError("The command is empty.", f"Give one: enforcer verify {name} -- COMMAND")
+        if holds_secret(command):
+            raise EnforcerError(
+                "The command holds a secret, and the receipt would publish it.",
+                "Put the whole command in single quotes, so that the receipt keeps $NAME and not its value.",
+            )
+        locked = self.locked(contract, criterion)
+        if locked is None:
+            return Verification({"run": command}, "command")
+        if command in (
+            locked.summary,
+            Verification(self.plan(contract, criterion, locked).spec, "command").summary,
+        ):
+            return locked
+        raise EnforcerError(
+            f"{criterion.label} already has a check, which a command cannot replace: {one_line(locked.summary)}",
+            f'Run it with `enforcer verify {name}`. If it is wrong: enforcer ask {name} --reason "..."',
+        )
+
+    def plan(self, contract: Contract, criterion: Criterion, check: Verification) -> Plan:
+        return self.planner.plan(contract, criterion, check, self.committed(contract, criterion))

@@ -1,14 +1,17 @@
-"""Writing a receipt, its artifacts and the status, as one step."""
+"""Writing receipts, their artifacts and the statuses, as one step."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
-from typing import Any
+from functools import lru_cache
+from itertools import chain
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from enforcer.artifacts import kind_of
 from enforcer.commands.verify.choosing import saved_receipt
 from enforcer.commands.verify.readiness import require_final
-from enforcer.contracts.editing import set_status
+from enforcer.contracts.editing import Status, set_statuses
 from enforcer.contracts.identity import fingerprint
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.contracts.readers import ContractReader
@@ -17,16 +20,37 @@ from enforcer.core.errors import DocumentError, EnforcerError
 from enforcer.core.files import write_together
 from enforcer.core.git import Repository
 from enforcer.core.git.content import content_hash
+from enforcer.core.paths import RECEIPT_NAME
 from enforcer.rules.evidence.receipt_format import Receipt
-from enforcer.rules.evidence.receipts import criterion_folder, receipt_path
+from enforcer.rules.evidence.receipts import criterion_folder, receipt_path, shared_log_folder
 from enforcer.runners.turns import taking_turns
+
+
+class Record(NamedTuple):
+    """What is to be written for one criterion. Files are by name, and replace the earlier ones."""
+
+    contract: Contract
+    criterion: Criterion
+    artifacts: Mapping[str, bytes]
+    # The receipt's own fields.
+    facts: Mapping[str, Any]
+    # Written beside the receipt, but not part of it.
+    unlisted: Mapping[str, bytes] = {}
+    # Output of the suite, which is kept but not judged, since other tests may fail in it.
+    logs: Mapping[str, bytes] = {}
+    shared_log: str | None = None
 
 
 def reread(repository: Repository, config: Config, contract: Contract) -> Contract:
     """The contract as it is on disk now."""
     try:
         content = (repository.root / contract.path).read_bytes()
-        current = ContractReader(config).read(contract.path, content, contract.dialect, known=True)
+        is_same = content == contract.source.encode(contract.source.text)
+        current = (
+            contract
+            if is_same
+            else ContractReader(config).read(contract.path, content, contract.dialect, known=True)
+        )
     except (DocumentError, OSError):
         current = None
     if current is None:
@@ -40,7 +64,7 @@ def reread(repository: Repository, config: Config, contract: Contract) -> Contra
 def find_again(current: Contract, contract: Contract, criterion: Criterion) -> Criterion:
     """The same criterion in the current file, where others may have set statuses or added entries."""
     copy = contract.occurrences.get(criterion.position)
-    for entry in current.criteria:
+    for entry in chain(current.criteria[criterion.position - 1 : criterion.position], current.criteria):
         same = entry.terms == criterion.terms and current.occurrences.get(entry.position) == copy
         if same and current.key == contract.key:
             return entry
@@ -52,7 +76,7 @@ def find_again(current: Contract, contract: Contract, criterion: Criterion) -> C
 
 def intact_artifacts(repository: Repository, receipt: Receipt, folder: str) -> dict[str, bytes]:
     """By name, those of its artifacts that are still on disk as they were recorded."""
-    files = {path: repository.root / path for path in _artifacts_in(receipt, folder)}
+    files = {path: repository.root / path for path in _directly_in(receipt.artifacts, folder)}
     contents = {path: file.read_bytes() for path, file in files.items() if file.is_file()}
     return {
         path.removeprefix(folder): content
@@ -61,9 +85,9 @@ def intact_artifacts(repository: Repository, receipt: Receipt, folder: str) -> d
     }
 
 
-def _artifacts_in(receipt: Receipt, folder: str) -> list[str]:
-    """The artifacts directly in its own folder. Anyone can edit a receipt, so other paths are ignored."""
-    names = (path.removeprefix(folder) for path in receipt.artifacts if path.startswith(folder))
+def _directly_in(paths: Iterable[str], folder: str) -> list[str]:
+    """Anyone can edit a receipt, so the other paths that it lists are ignored."""
+    names = (path.removeprefix(folder) for path in paths if path.startswith(folder))
     return [folder + name for name in names if name.strip(".") and "/" not in name and "\\" not in name]
 
 
@@ -76,39 +100,90 @@ def _tidied(name: str, content: bytes) -> bytes:
 
 
 def record(
-    repository: Repository,
-    config: Config,
-    contract: Contract,
-    criterion: Criterion,
-    artifacts: Mapping[str, bytes],
-    facts: Mapping[str, Any],
-    unlisted: Mapping[str, bytes] | None = None,
-) -> Receipt:
-    """`facts` are the receipt's own fields, and `artifacts` are by name. They replace the earlier ones."""
-    folder = criterion_folder(contract, criterion)
-    contents = {folder + name: _tidied(name, content) for name, content in artifacts.items()}
+    repository: Repository, config: Config, records: Sequence[Record]
+) -> list[Receipt | EnforcerError]:
+    """The records are of one contract. Each gives its receipt, or why it was left out."""
+    contract, outcomes = records[0].contract, dict[Criterion, Status]()
+    files: dict[str, bytes | None] = {}
+    results: list[Receipt | EnforcerError] = []
     with taking_turns(repository, "record"):
-        current = reread(repository, config, contract)
-        entry = find_again(current, contract, criterion)
+        current, commit = reread(repository, config, contract), repository.resolve("HEAD")
         require_final(current)
-        receipt = Receipt(
-            **{
-                "recorded_at": datetime.now(UTC).replace(microsecond=0),
-                "commit": repository.resolve("HEAD"),
-                **facts,
-            },
-            contract=current.key,
-            criterion=entry.label,
-            fingerprint=fingerprint(current, entry),
-            artifacts={path: content_hash(content) for path, content in contents.items()},
-        )
-        earlier = saved_receipt(repository, current, entry)
-        files: dict[str, bytes | None] = dict.fromkeys(_artifacts_in(earlier, folder) if earlier else ())
-        files |= contents | {folder + name: content for name, content in (unlisted or {}).items()}
-        files[receipt_path(current, entry)] = receipt.dump()
+        for each in records:
+            try:
+                entry = find_again(current, each.contract, each.criterion)
+            except EnforcerError as refusal:
+                results.append(refusal)
+                continue
+            receipt = _add_files(files, repository, current, entry, each, commit)
+            outcomes[entry] = receipt.result
+            results.append(receipt)
+        files |= dict.fromkeys(_unused_logs(repository.root, shared_log_folder(current), files))
         # Last, so that even a power cut never leaves a pass without its evidence.
-        edited = set_status(current, entry, receipt.result)
+        edited = set_statuses(current, outcomes)
         if edited != current.source.encode(current.source.text):
             files[current.path] = edited
         write_together(repository.root, files)
+    return results
+
+
+def record_one(repository: Repository, config: Config, new: Record) -> Receipt:
+    (result,) = record(repository, config, [new])
+    if isinstance(result, EnforcerError):
+        raise result
+    return result
+
+
+def _add_files(
+    files: dict[str, bytes | None],
+    repository: Repository,
+    contract: Contract,
+    criterion: Criterion,
+    new: Record,
+    commit: str | None,
+) -> Receipt:
+    folder = criterion_folder(contract, criterion)
+    artifacts, logs = (
+        {folder + name: _tidied(name, content) for name, content in named.items()}
+        for named in (new.artifacts, new.logs)
+    )
+    hashes = {path: content_hash(content) for path, content in logs.items()}
+    if new.shared_log is not None:
+        content, digest = _as_file(new.shared_log)
+        path = f"{shared_log_folder(contract)}{digest[:12]}.txt"
+        logs[path], hashes[path] = content, digest
+    receipt = Receipt.create(
+        **{
+            "recorded_at": datetime.now(UTC).replace(microsecond=0),
+            "commit": commit,
+            "logs": hashes,
+            **new.facts,
+        },
+        contract=contract.key,
+        criterion=criterion.label,
+        fingerprint=fingerprint(contract, criterion),
+        artifacts={path: content_hash(content) for path, content in artifacts.items()},
+    )
+    if earlier := saved_receipt(repository, contract, criterion):
+        files |= dict.fromkeys(
+            _directly_in((earlier.artifacts | earlier.logs).keys() - receipt.logs.keys(), folder)
+        )
+    files |= artifacts | logs | {folder + name: content for name, content in new.unlisted.items()}
+    files[receipt_path(contract, criterion)] = receipt.dump()
     return receipt
+
+
+@lru_cache(maxsize=1)
+def _as_file(log: str) -> tuple[bytes, str]:
+    content = _tidied("output.txt", log.encode())
+    return content, content_hash(content)
+
+
+def _unused_logs(root: Path, folder: str, files: Mapping[str, bytes | None]) -> set[str]:
+    """The shared logs that no receipt will list once these files are written."""
+    unused = {folder + file.name for file in (root / folder).glob("*.txt")} - files.keys()
+    on_disk = (file.relative_to(root).as_posix() for file in (root / folder).parent.glob(f"*/{RECEIPT_NAME}"))
+    for path in on_disk if unused else ():
+        content = files.get(path) or (root / path).read_bytes()
+        unused = {log for log in unused if log.encode() not in content}
+    return unused

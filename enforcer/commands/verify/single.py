@@ -1,92 +1,111 @@
-"""Verifying one criterion in the working tree."""
+"""Verifying in the working tree: from a check, through its run, to what is recorded."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from typing import Any
 
 from enforcer.check.configuration import working_sides
-from enforcer.commands.verify.recording import record
+from enforcer.commands.verify.choosing import Checks
+from enforcer.commands.verify.recording import Record
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.core.config import Config
 from enforcer.core.errors import DocumentError, EnforcerError
 from enforcer.core.git import Repository
-from enforcer.core.git.content import content_hash
-from enforcer.core.git.sides import working_snapshot
 from enforcer.core.text import one_line, shell_word
-from enforcer.rules.evidence.receipt_format import Receipt
+from enforcer.rules.evidence.deciding import Decision, SharedRun, run_together
+from enforcer.rules.evidence.plans import Plan
 from enforcer.rules.evidence.receipts import criterion_folder
-from enforcer.rules.evidence.verification import Verification, lock_patterns, locked_files
+from enforcer.rules.evidence.recorded_tests import as_record
+from enforcer.rules.evidence.verification import Verification
 from enforcer.runners.environment import check_environment
-from enforcer.runners.model import RunResult, Site
-from enforcer.runners.running import cleaned, run_spec
-from enforcer.runners.spec import VerifySpec, parse_spec
+from enforcer.runners.masking import cleaned
+from enforcer.runners.model import Site
+from enforcer.runners.spec import parse_spec
 
 # Not *.log, which most repositories ignore.
 LOG_NAME = "output.txt"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Attempt:
     """A check that is ready to run."""
 
-    contract: Contract
-    criterion: Criterion
-    verification: Verification
-    spec: VerifySpec
-    # Taken before the run, so that a test edited meanwhile does not look as if it had been run.
+    plan: Plan
+    # Taken before the run, so that a file edited meanwhile does not look as if it had been run.
     locks: dict[str, str]
+    has_passed: bool
 
 
-def prepare(
-    repository: Repository, contract: Contract, criterion: Criterion, verification: Verification
-) -> Attempt:
+def prepare(checks: Checks, contract: Contract, criterion: Criterion, check: Verification) -> Attempt:
     try:
-        spec = parse_spec(verification.spec)
+        if check.source != "suite":
+            parse_spec(check.spec)
     except DocumentError as error:
         raise EnforcerError(
             f"{contract.path}:{criterion.line}: the check of {criterion.label} cannot run: {error.problem}.",
-            "docs/evidence.md shows each runner. A check that is committed is locked: "
+            "docs/checks.md shows each runner. A check that is committed is locked: "
             f'enforcer ask {shell_word(criterion.label)} --reason "..."',
         ) from error
-    locks = {}
-    if lock_patterns(verification):
-        snapshot = working_snapshot(repository)
-        locks = {
-            path: content_hash(snapshot.read(path) or b"") for path in locked_files(verification, snapshot)
-        }
-    return Attempt(contract, criterion, verification, spec, locks)
+    earlier, index = checks.committed(contract, criterion), checks.planner.index
+    plan = checks.planner.plan(contract, criterion, check, earlier)
+    for test in (*plan.required, *plan.selected):
+        index.hash(test.path)
+    has_passed = earlier is not None and earlier.verification == check.spec and not earlier.never_passed
+    return Attempt(plan, {path: index.hash(path) or "" for path in plan.files}, has_passed)
 
 
-def carry_out(repository: Repository, config: Config, attempt: Attempt) -> RunResult:
+def carry_out(
+    repository: Repository, config: Config, plans: Sequence[Plan], whole: bool = False
+) -> SharedRun:
     """Safe in any thread: it reads git through a `Repository` of its own."""
     with Repository(repository.root, repository.git_dir) as own:
         site = Site(
-            own, config.verify, check_environment(), lambda: working_sides(own), attempt.contract.path
+            own, config.verify, check_environment(), lambda: working_sides(own), plans[0].contract.path
         )
-        return run_spec(attempt.spec, site)
+        return run_together(plans, site, whole)
 
 
-def conclude(repository: Repository, config: Config, attempt: Attempt, outcome: RunResult) -> Receipt:
-    contract, criterion, result = attempt.contract, attempt.criterion, "pass" if outcome.passed else "fail"
-    now = datetime.now(UTC)
-    title = attempt.spec.run.command if attempt.spec.run else f"enforcer verify {shell_word(criterion.label)}"
-    ending = (
-        f"[enforcer] {result}: {outcome.detail}\n[enforcer] {one_line(criterion.label)}, {now.isoformat()}\n"
-    )
-    log = cleaned(f"$ {title}\n").replace("\n", "\n> ", title.count("\n")) + outcome.log + cleaned(ending)
-    # A receipt that listed an extra which git ignores, such as *.zip, could never be committed whole.
-    folder = criterion_folder(contract, criterion)
-    ignored = repository.ignore_rules([folder + name for name in outcome.files]) if outcome.files else {}
-    extras = {name: content for name, content in outcome.files.items() if folder + name not in ignored}
-    facts = {
-        "source": attempt.verification.source,
-        "verification": attempt.verification.spec,
-        "result": result,
+def facts_of(checks: Checks, attempt: Attempt, decision: Decision) -> dict[str, Any]:
+    """The fields of its receipt that say what ran, and are the same when it runs again."""
+    check, passed = attempt.plan.check, decision.result.passed
+    is_locked = passed or attempt.has_passed
+    return {
+        "source": check.source,
+        "verification": check.spec,
+        "result": "pass" if passed else "fail",
+        "locks": attempt.locks,
+        "tests": tuple(as_record(test, checks.planner.index) for test in decision.tests if is_locked),
+        "suite": tuple(command.run for command in checks.config.verify.suites if check.uses_suite),
+        "flaky": decision.flaky,
+        "never_passed": not is_locked and check.source != "project",
+    }
+
+
+def conclude(checks: Checks, attempt: Attempt, decision: Decision, is_shared: bool = False) -> Record:
+    """With `is_shared`, the run served other criteria too, and its log is kept once for all."""
+    plan, outcome, now = attempt.plan, decision.result, datetime.now(UTC)
+    contract, criterion = plan.contract, plan.criterion
+    facts = facts_of(checks, attempt, decision)
+    facts |= {
         "detail": outcome.detail,
         "recorded_at": now.replace(microsecond=0),
         "seconds": round(outcome.seconds, 2),
-        "locks": attempt.locks,
     }
-    unlisted = {name: content for name, content in outcome.files.items() if name not in extras}
-    return record(
-        repository, config, contract, criterion, {LOG_NAME: log.encode(), **extras}, facts, unlisted
+    # A receipt that listed an extra which git ignores, such as *.zip, could never be committed whole.
+    folder = criterion_folder(contract, criterion)
+    ignored = (
+        checks.repository.ignore_rules([folder + name for name in outcome.files]) if outcome.files else {}
     )
+    extras = {name: content for name, content in outcome.files.items() if folder + name not in ignored}
+    unlisted = {name: content for name, content in outcome.files.items() if name not in extras}
+    if plan.check.uses_suite and is_shared:
+        return Record(contract, criterion, extras, facts, unlisted, shared_log=outcome.log)
+    ending = f"[enforcer] {facts['result']}: {outcome.detail}\n"
+    ending += f"[enforcer] {one_line(criterion.label)}, {now.isoformat()}\n"
+    if plan.check.uses_suite:
+        log = {LOG_NAME: (outcome.log + cleaned(ending)).encode()}
+        return Record(contract, criterion, extras, facts, unlisted, logs=log)
+    title = Verification(plan.spec, "command").command or f"enforcer verify {shell_word(criterion.label)}"
+    text = cleaned(f"$ {title}\n").replace("\n", "\n> ", title.count("\n")) + outcome.log + cleaned(ending)
+    return Record(contract, criterion, {LOG_NAME: text.encode(), **extras}, facts, unlisted)

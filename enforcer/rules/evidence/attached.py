@@ -8,7 +8,7 @@ from enforcer.artifacts import kind_of
 from enforcer.contracts.history.comparison import Comparison, Lineage
 from enforcer.core.config.loading import readable_config
 from enforcer.core.git.sides import commit_snapshot
-from enforcer.core.paths import EVIDENCE_FOLDER
+from enforcer.core.paths import CONFIG_PATH, EVIDENCE_FOLDER
 from enforcer.core.text import quoted
 from enforcer.rules.amendments.ledger import Ledger
 from enforcer.rules.amendments.statements import about_claim
@@ -25,7 +25,8 @@ from enforcer.rules.evidence.model import reaches
 from enforcer.rules.evidence.passes import Pass
 from enforcer.rules.evidence.store import ArtifactStore, StoredReceipt
 from enforcer.rules.evidence.timeline import Freshness
-from enforcer.rules.evidence.verification import Verification
+from enforcer.rules.evidence.verification import Verification, may_be_a_test
+from enforcer.core.config.settings import VerifySettings
 
 
 class FileChecker:
@@ -33,6 +34,10 @@ class FileChecker:
         self._comparison, self._ledger, self._changed = comparison, ledger, comparison.changed
         self._freshness = Freshness(comparison, previous_commit_counts)
         self._artifacts_optional = reaches(comparison.config.evidence.level, "replayed")
+        # A commit that touches no test of the base cannot harm one, and need not load a parser.
+        self._reads_old_tests = not previous_commit_counts or any(
+            may_be_a_test(path) and path in comparison.base for path in self._changed
+        )
         self.head = ArtifactStore(comparison.head, comparison.contracts)
         self.base = ArtifactStore(
             comparison.base, [lineage.base for lineage in comparison.lineages if lineage.base], self.head
@@ -44,13 +49,14 @@ class FileChecker:
             snapshot = commit_snapshot(self._comparison.repository, lineage.last_commit)
             store = ArtifactStore(snapshot, [contract], self.head)
         collector, rewordings = EvidenceCollector(store, self._artifacts_optional), self._ledger.rewordings
+        for_old = collector._replace(reads_tests=self._reads_old_tests)
         for pair in lineage.pairs:
             head, base = pair.head, pair.base
             if head is None or head.state != "pass":
                 continue
             amendment = rewordings.get(head.terms.wording) if rewordings else None
             is_new = base is None or base.state != "pass" or amendment is not None
-            evidence = collector.collect(contract, head, lineage.keys)
+            evidence = (collector if is_new else for_old).collect(contract, head, lineage.keys)
             passing = Pass(lineage, head, base, store, evidence, is_new, is_claimed=is_new)
             if self._ledger.has_statement(
                 partial(about_claim, "attested", contract, head), lineage.keys, is_new
@@ -62,7 +68,7 @@ class FileChecker:
     def _at_base(self, passing: Pass) -> Evidence:
         if passing.base is None or passing.lineage.base is None:
             return Evidence()
-        return EvidenceCollector(self.base, self._artifacts_optional).collect(
+        return EvidenceCollector(self.base, self._artifacts_optional, self._reads_old_tests).collect(
             passing.lineage.base, passing.base, ()
         )
 
@@ -84,12 +90,20 @@ class FileChecker:
         return passing.refused(MISSING, *phrasing.missing(passing.contract, criterion, comparison))
 
     def _ran_an_unknown_project_check(self, evidence: Evidence) -> bool:
-        """A `[verify] run` that was set, used and taken out again was never shown to anyone."""
+        """A `[verify] run` or `suite` that was set, used and taken out again was never shown to anyone."""
         receipt = evidence.receipt
-        if receipt is None or receipt.source != "project":
+        if receipt is None or not (receipt.source in ("project", "suite") or receipt.suite):
             return False
-        configs = (self._comparison.config, readable_config(self._comparison.head))
-        return all(receipt.verification != {"run": config.verify.run} for config in configs if config)
+        if receipt.source == "project":
+            return all(receipt.verification != {"run": settings.run} for settings in self._settings)
+        suites = (tuple(command.run for command in settings.suites) for settings in self._settings)
+        return receipt.suite not in filter(None, suites)
+
+    @cached_property
+    def _settings(self) -> list[VerifySettings]:
+        comparison = self._comparison
+        proposed = readable_config(comparison.head) if CONFIG_PATH in self._changed else None
+        return [config.verify for config in (comparison.config, proposed) if config]
 
     def _has_fresh(self, passing: Pass, amendment: str | None) -> bool:
         evidence, freshness = passing.evidence, self._freshness
@@ -107,7 +121,8 @@ class FileChecker:
         return any(map(is_fresh, evidence.files))
 
     def _is_damage(self, flaw: EvidenceFlaw, evidence: Evidence) -> bool:
-        return flaw.is_contrary and (flaw.path in self._changed or evidence.is_in_receipt(flaw.path))
+        is_known = flaw.rule == STALE or flaw.path in self._changed or evidence.is_in_receipt(flaw.path)
+        return flaw.is_contrary and is_known
 
     def _check_old(self, passing: Pass) -> Pass:
         evidence = passing.evidence
@@ -167,7 +182,9 @@ class FileChecker:
 
 
 def _another_check(stored: StoredReceipt) -> EvidenceFlaw:
-    ran = Verification((stored.receipt and stored.receipt.verification) or {}, "command").summary
+    receipt = stored.receipt
+    ran = Verification((receipt and receipt.verification) or {}, "command").summary
+    ran = "; ".join(receipt.suite) if receipt and receipt.suite else ran
     return EvidenceFlaw(STALE, stored.path, f"records a check other than its own, {quoted(ran)}", True)
 
 

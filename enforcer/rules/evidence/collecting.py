@@ -8,6 +8,7 @@ from enforcer.artifacts import EMPTY, kind_of
 from enforcer.contracts.identity import fingerprint
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.rules.evidence.receipts import contract_folder
+from enforcer.rules.evidence.recorded_tests import drifts
 from enforcer.rules.evidence.store import ArtifactStore, StoredReceipt
 from enforcer.rules.evidence.verification import own_verification
 
@@ -48,7 +49,7 @@ class Evidence:
             return False
         receipt = self.stored.receipt
         return path == self.stored.path or (
-            receipt is not None and (path in receipt.artifacts or path in receipt.locks)
+            receipt is not None and (path in receipt.artifacts or path in receipt.logs)
         )
 
     @property
@@ -64,8 +65,9 @@ class Evidence:
     def shows_failure(self) -> bool:
         """Whether a run may really have failed, which putting older files back would hide."""
         return (self.receipt is not None and self.receipt.result == "fail") or any(
-            flaw.is_contrary and not self.is_in_receipt(flaw.path) and kind_of(flaw.path) != "picture"
+            not self.is_in_receipt(flaw.path) and kind_of(flaw.path) != "picture"
             for flaw in self.flaws
+            if flaw.is_contrary and flaw.rule != STALE
         )
 
 
@@ -73,6 +75,8 @@ class EvidenceCollector(NamedTuple):
     store: ArtifactStore
     # A team that demands replay need not commit what its receipts list.
     artifacts_optional: bool
+    # False takes a test whose file has changed since its run to be as an earlier check found it.
+    reads_tests: bool = True
 
     def collect(self, contract: Contract, criterion: Criterion, keys: Sequence[str]) -> Evidence:
         evidence = Evidence(stored=self.store.receipt(contract, criterion, keys))
@@ -100,7 +104,7 @@ class EvidenceCollector(NamedTuple):
         own, was_run = own_verification(criterion, receipt), receipt.source != "attached"
         evidence.ran_another_check = was_run and own is not None and own.spec != receipt.verification
         is_intact = not any(flaw.is_contrary for flaw in evidence.flaws)
-        is_shown = self.artifacts_optional or bool(evidence.artifacts)
+        is_shown = self.artifacts_optional or bool(evidence.artifacts or receipt.logs)
         is_own_run = was_run and bool(receipt.verification) and not evidence.ran_another_check
         evidence.recorded = is_own_run and is_intact and is_shown
 
@@ -132,6 +136,8 @@ class EvidenceCollector(NamedTuple):
             return EvidenceFlaw(STALE, stored.path, f"was made for {whose}")
         if not stored.path.startswith(contract_folder(receipt.contract)):
             return EvidenceFlaw(STALE, stored.path, f"was made for another list, {receipt.contract}")
+        if receipt.source == "suite" and receipt.result == "pass" and not (receipt.tests or receipt.locks):
+            return EvidenceFlaw(INVALID, stored.path, "names no test", True)
         if receipt.result == "fail":
             detail = receipt.detail.partition("\n")[0]
             return EvidenceFlaw(INVALID, stored.path, f"records a failed run ({detail})", True)
@@ -139,14 +145,11 @@ class EvidenceCollector(NamedTuple):
 
     def _mismatches(self, receipt: "Receipt") -> list[EvidenceFlaw]:
         flaws = []
-        for path, recorded in receipt.artifacts.items():
+        for path, recorded in (receipt.artifacts | receipt.logs).items():
             found = self.store.hash(path)
             if found is None and not self.artifacts_optional:
                 flaws.append(EvidenceFlaw(INVALID, path, _ABSENT, True))
             elif found not in (None, recorded):
                 flaws.append(EvidenceFlaw(INVALID, path, "was changed after it was recorded", True))
-        changed = (path for path, recorded in receipt.locks.items() if self.store.hash(path) != recorded)
-        return flaws + [
-            EvidenceFlaw(STALE, path, "is not the version that the recorded check ran with", True)
-            for path in changed
-        ]
+        drifted = drifts(receipt, self.store.sources, self.reads_tests)
+        return flaws + [EvidenceFlaw(STALE, path, problem, True) for path, problem in drifted]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from enforcer.contracts.history.comparison import Held, Lineage
 from enforcer.contracts.identity import criterion_name, subject
@@ -14,12 +14,20 @@ from enforcer.rules.amendments.ledger import Ledger
 from enforcer.rules.evidence.receipts import contract_folder
 from enforcer.rules.evidence.store import ArtifactStore
 from enforcer.rules.evidence.timeline import AT_BASE, Timeline
-from enforcer.rules.evidence.verification import Verification, lock_patterns, own_verification
+from enforcer.rules.evidence.verification import Verification, lock_patterns, own_verification, recorded_verification
+
+if TYPE_CHECKING:
+    from enforcer.rules.evidence.receipt_format import Receipt
 
 
 class Lock(NamedTuple):
     verification: Verification
     since: int  # the moment of the commit that first held it
+
+
+class CommittedReceipt(NamedTuple):
+    receipt: "Receipt"
+    since: int
 
 
 def is_same_check(old: Verification, new: Verification) -> bool:
@@ -40,7 +48,7 @@ class CommittedChecks:
     def __init__(self, ledger: Ledger, base: ArtifactStore, timeline: Timeline) -> None:
         self._ledger, self._base, self._timeline = ledger, base, timeline
 
-    def locks(self, lineage: Lineage, held: Held) -> list[Lock]:
+    def locks(self, lineage: Lineage, held: Held, receipts: list[CommittedReceipt]) -> list[Lock]:
         """Its first check that no person has removed or replaced, then any fuller forms of that check."""
 
         def is_approved(old: Lock, new: Lock | None) -> bool:
@@ -50,7 +58,7 @@ class CommittedChecks:
             return self._ledger.covers([change], lineage.keys)
 
         standing: list[Lock] = []
-        for lock in self._in_order(lineage, held):
+        for lock in self._in_order(held, receipts):
             if self._ledger.new and is_approved(lock, None):
                 continue
             if not standing:
@@ -63,21 +71,32 @@ class CommittedChecks:
                 standing = [lock]
         return standing
 
-    def _in_order(self, lineage: Lineage, held: Held) -> Iterator[Lock]:
+    def _in_order(self, held: Held, receipts: list[CommittedReceipt]) -> Iterator[Lock]:
         written = own_verification(held.criterion, None)
+        if held.at_base and (found := own_verification(held.at_base, None)):
+            yield Lock(written or found, AT_BASE)
+        since = self._timeline.moments.get(held.checked_since or "", 0)
+        for receipt, moment in receipts:
+            is_shadowed = moment == AT_BASE and held.at_base and own_verification(held.at_base, None)
+            if (check := recorded_verification(receipt)) and not is_shadowed and (not written or moment < since):
+                yield Lock(check, moment)
+        if written:
+            yield Lock(written, since)
+
+    def receipts(self, lineage: Lineage, held: Held) -> list[CommittedReceipt]:
+        """Its receipts from the first pass on, oldest first, under any name that the contract has had."""
+        found = [*self._at_base(lineage, held), *self._in_range(lineage, held)]
+        return [each for each in found if not each.receipt.never_passed]
+
+    def _at_base(self, lineage: Lineage, held: Held) -> Iterator[CommittedReceipt]:
         if held.at_base and lineage.base:
             # Without an id, a receipt goes by the wording, so an amended entry starts afresh.
             is_reworded = held.criterion.id is None and held.at_base.terms[:3] != held.criterion.terms[:3]
             stored = None if is_reworded else self._base.receipt(lineage.base, held.at_base)
-            if found := own_verification(held.at_base, stored.receipt if stored else None):
-                yield Lock(written if written and found.source == "contract" else found, AT_BASE)
-        since = self._timeline.moments.get(held.checked_since or "", 0)
-        yield from (lock for lock in self._recorded(lineage, held) if written is None or lock.since < since)
-        if written:
-            yield Lock(written, since)
+            if stored and stored.receipt:
+                yield CommittedReceipt(stored.receipt, AT_BASE)
 
-    def _recorded(self, lineage: Lineage, held: Held) -> Iterator[Lock]:
-        """The commands in the receipts that the range committed, under any name that the contract has had."""
+    def _in_range(self, lineage: Lineage, held: Held) -> Iterator[CommittedReceipt]:
         if not self._timeline.versions:
             return
         name = criterion_name(held.origin, held.criterion)
@@ -87,6 +106,4 @@ class CommittedChecks:
             from enforcer.rules.evidence.receipt_format import Receipt
 
             with suppress(DocumentError):
-                receipt = Receipt.load(self._base.snapshot.repository.read_object(blob))
-                if receipt.source in ("command", "attached") and receipt.verification:
-                    yield Lock(Verification(receipt.verification, "command"), moment)
+                yield CommittedReceipt(Receipt.load(self._base.snapshot.repository.read_object(blob)), moment)

@@ -25,7 +25,7 @@ class InspectionCache:
     @cached_property
     def _readers(self) -> int:
         """When the code that reads artifacts last changed. What older code found is not believed."""
-        return max(file.stat().st_mtime_ns for file in Path(artifacts.__file__).parent.glob("*.py"))
+        return max(file.stat().st_mtime_ns for file in Path(artifacts.__file__).parent.rglob("*.py"))
 
     @cached_property
     def _saved(self) -> dict[str, Inspection]:

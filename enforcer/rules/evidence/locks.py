@@ -1,20 +1,25 @@
-"""`verification-changed`: the check that a committed criterion relies on, and its files, stay as they are."""
+"""The check that a committed criterion relies on, its tests and its files, stay as they are."""
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 
 from enforcer.contracts.history.comparison import Comparison, Held, Lineage
+from enforcer.contracts.identity import subject
 from enforcer.contracts.model import Criterion
 from enforcer.core.findings import Change, Finding
 from enforcer.core.git.content import content_hash
 from enforcer.core.paths import EVIDENCE_FOLDER
-from enforcer.core.text import listed, shell_word
+from enforcer.core.text import listed, one_line, shell_word
 from enforcer.rules.amendments.ledger import Ledger
-from enforcer.rules.evidence.committed_checks import CommittedChecks, Lock, check_change, is_same_check
+from enforcer.rules.evidence.committed_checks import CommittedChecks, CommittedReceipt, Lock, check_change, is_same_check
+from enforcer.rules.evidence.held_tests import Alteration, HeldTests, file_change
+from enforcer.rules.evidence.recorded_tests import as_test, current_tests
+from enforcer.rules.evidence.selection import Selection
 from enforcer.rules.evidence.store import ArtifactStore
 from enforcer.rules.evidence.timeline import Timeline
 from enforcer.rules.evidence.verification import Verification, lock_patterns, matches_lock, own_verification
-from enforcer.rules.remedies import remedy
+from enforcer.rules.remedies import RESTORE, remedy
 
 RULE = "verification-changed"
 
@@ -28,10 +33,6 @@ def _is_entry_edit(held: Held, head: Criterion, old: Verification) -> bool:
     return old.source == "contract" and (terms.verify is not None or not only_added)
 
 
-def _file_change(path: str, before: str, after: str | None) -> Change:
-    return Change(path, "file", "", f"sha256:{before}", after and f"sha256:{after}")
-
-
 class Locks:
     def __init__(
         self, comparison: Comparison, ledger: Ledger, base: ArtifactStore, head: ArtifactStore
@@ -40,27 +41,47 @@ class Locks:
         self._timeline = Timeline(comparison)
         self._checks = CommittedChecks(ledger, base, self._timeline)
         self._touched = comparison.changed.union(self._timeline.versions)
+        self._tests = HeldTests(comparison, ledger, self._timeline, base.sources, head.sources)
+        # Filled by `findings`. By contract and position: what became of each criterion's tests.
+        self.alterations: dict[tuple[str, int], list[Alteration]] = {}
 
     def findings(self) -> Iterator[Finding]:
-        reliant: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
-        for lineage, held, head in self._candidates():
-            locks = self._checks.locks(lineage, held)
-            if locks and (finding := self._replaced(lineage, held, head, locks[-1].verification)):
+        files: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
+        tests: dict[str, dict[Alteration, dict[str, None]]] = defaultdict(lambda: defaultdict(dict))
+        if self._tests.may_have_changed:
+            checks = (own_verification(held.criterion, None) for _, held, _ in self._candidates)
+            named = (path for check in checks if check for path, _ in Selection(check).files)
+            self._base.sources.expect(named)
+        for lineage, held, head in self._candidates:
+            receipts = self._checks.receipts(lineage, held)
+            locks = self._checks.locks(lineage, held, receipts)
+            specs = [lock.verification.spec for lock in locks]
+            receipts = [each for each in receipts if each.receipt.verification in specs]
+            if locks and (finding := self._replaced(lineage, held, head, locks[-1].verification) or self._narrowed(lineage, head, receipts)):
                 yield finding
-            for lock in locks:
-                for path_and_blob in self._touched_files(lock):
-                    reliant[path_and_blob][head.label] = None
-        for (path, blob), labels in reliant.items():
-            if finding := self._file_finding(path, blob, list(labels)):
-                yield finding
+            for path_and_blob in (each for lock in locks for each in self._touched_files(lock)):
+                files[path_and_blob][head.label] = None
+            for path_and_blob in self._mentioning_files(receipts):
+                files[path_and_blob][head.label] = None
+            for altered in self._tests.alterations(lineage, held, locks, receipts) if self._tests.may_have_changed else ():
+                self.alterations.setdefault((lineage.last.path, head.position), []).append(altered)
+                tests[(altered.new or altered.old).id][altered][head.label] = None
+        yield from filter(None, (self._file_finding(*key, list(labels)) for key, labels in files.items()))
+        is_strict = self._comparison.config.evidence.checks == "trusted"
+        yield from (_test_finding(versions, is_strict) for versions in tests.values())
 
-    def _candidates(self) -> Iterator[tuple[Lineage, Held, Criterion]]:
+    @cached_property
+    def _candidates(self) -> list[tuple[Lineage, Held, Criterion]]:
         """The criteria that may have a committed check."""
         has_receipts = self._base.receipts or any(path.startswith(EVIDENCE_FOLDER) for path in self._touched)
-        for lineage in (lineage for lineage in self._comparison.lineages if lineage.live):
-            for held, head in lineage.pairs:
-                if held and head and (has_receipts or held.criterion.terms.verify or held.criterion.command):
-                    yield lineage, held, head
+        is_any = has_receipts or self._comparison.config.evidence.checks == "trusted"
+        return [
+            (lineage, held, head)
+            for lineage in self._comparison.lineages
+            if lineage.live
+            for held, head in lineage.pairs
+            if held and head and (is_any or held.criterion.terms.verify or held.criterion.command)
+        ]
 
     def _replaced(self, lineage: Lineage, held: Held, head: Criterion, old: Verification) -> Finding | None:
         stored = self._head.receipt(lineage.last, head, lineage.keys)
@@ -83,14 +104,47 @@ class Locks:
             changes=(check_change(lineage, head, old, new),),
         )
 
+    def _narrowed(self, lineage: Lineage, head: Criterion, receipts: list[CommittedReceipt]) -> Finding | None:
+        """A receipt that lets go of a test would free it for the next change."""
+        stored = self._head.receipt(lineage.last, head, lineage.keys)
+        if not (stored and stored.receipt and stored.path in self._touched and receipts):
+            return None
+        index, kept = self._head.sources, {record.id for record in stored.receipt.tests}
+        gone = [as_test(record) for receipt, _ in receipts for record in receipt.tests if record.id not in kept]
+        kept.update(test.id for test in (current_tests(stored.receipt, index) if gone else ()))
+        if not (freed := sorted({test.id for test in filter(None, map(index.locate, gone))} - kept)):
+            return None
+        return Finding(
+            RULE,
+            lineage.last.path,
+            f"Its receipt no longer holds {listed(freed, 2)}.",
+            f"Restore the receipt with git, and run `enforcer verify {shell_word(head.label)}`.",
+            head.line,
+            criterion=head.label,
+            changes=(Change(lineage.last.key, "locked tests", subject(head), "\n".join(freed), None),),
+        )
+
+    def _mentioning_files(self, receipts: list[CommittedReceipt]) -> Iterator[tuple[str, str]]:
+        """The files of its tests in other languages, which only a receipt of the suite names."""
+        for receipt, since in receipts:
+            for path in self._touched.intersection(receipt.locks if receipt.suite else ()):
+                if blob := self._held_blob(path, since):
+                    yield path, blob
+
     def _touched_files(self, lock: Lock) -> Iterator[tuple[str, str]]:
-        """Each touched file under the lock, with the blob that it is held to."""
+        """Each touched file that is locked whole, with the blob that it is held to."""
         check = lock.verification
         patterns = lock_patterns(check)
         candidates = self._touched if "locks" in check.spec else self._touched.intersection(patterns)
         for path in sorted(path for path in candidates if matches_lock(check, patterns, path)):
-            if blob := self._held_blob(path, lock.since):
+            blob = self._held_blob(path, lock.since)
+            if blob and blob != self._comparison.head.blob_id(path) and not self._is_locked_by_test(check, path, blob):
                 yield path, blob
+
+    def _is_locked_by_test(self, check: Verification, path: str, blob: str) -> bool:
+        if not Selection(check).locks_by_test(path):
+            return False
+        return bool(self._head.sources.tests_of(path, blob, self._comparison.repository.read_object(blob)))
 
     def _held_blob(self, path: str, since: int) -> str | None:
         """The file as it was when the lock was committed, as it first came later, or as last approved."""
@@ -103,7 +157,7 @@ class Locks:
     def _is_approved(self, path: str, old: str, new: str | None) -> bool:
         if not self._ledger.new:
             return False
-        return self._ledger.covers([_file_change(path, self._hash(old), new and self._hash(new))])
+        return self._ledger.covers([file_change(path, self._hash(old), new and self._hash(new))])
 
     def _hash(self, blob: str) -> str:
         return content_hash(self._comparison.repository.read_object(blob))
@@ -121,6 +175,28 @@ class Locks:
             ("Put new tests in another file. " if after else "") + remedy(RULE, labels[0]),
             line=1,
             criterion=labels[0],
-            changes=(_file_change(path, before, after),),
+            changes=(file_change(path, before, after),),
             original=blob,
         )
+
+
+def _test_finding(versions: dict[Alteration, dict[str, None]], is_strict: bool) -> Finding:
+    """One finding for a test, which criteria may hold in different versions."""
+    worst = [altered for altered in versions if altered.is_weakened] or list(versions)
+    labels = list(dict.fromkeys(label for altered in worst for label in versions[altered]))
+    old, blob, new, is_weakened, reason = worst[0]
+    ask = f'`enforcer ask {shell_word(old.id)} --reason "..."`'
+    return Finding(
+        RULE if is_weakened else "verification-edited",
+        (new or old).path,
+        f"{one_line(old.name[-1], 80)}, a test of {listed(labels)}, {reason}.",
+        f"Restore it with {RESTORE}. If it must change, ask a person: {ask}."
+        if is_weakened or is_strict
+        else "The pass stands, and replay runs the locked version too.",
+        new.line if new else 1,
+        criterion=labels[0],
+        before=worst[0].change.before,
+        after=worst[0].change.after,
+        changes=tuple(dict.fromkeys(altered.change for altered in worst)),
+        original=blob,
+    )

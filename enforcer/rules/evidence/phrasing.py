@@ -10,6 +10,7 @@ from enforcer.core.findings import Finding
 from enforcer.core.paths import EVIDENCE_FOLDER
 from enforcer.core.text import counted, listed, quoted, shell_word
 from enforcer.rules.evidence.collecting import STALE, EvidenceFlaw
+from enforcer.rules.evidence.naming import names_in
 from enforcer.rules.evidence.receipts import receipt_path
 
 Words = tuple[str, str]
@@ -17,8 +18,9 @@ _OR_SET_BACK = "Or set it back with `enforcer check --fix`."
 _RESTORE = "Restore it with `enforcer check --fix`"
 
 
-def verify_command(criterion: Criterion) -> str:
-    has_check = criterion.terms.verify or criterion.command
+def verify_command(criterion: Criterion, check: object = None) -> str:
+    """`check` is whatever would run without a command: a receipt's check, or the suite."""
+    has_check = criterion.terms.verify or criterion.command or check
     return f"`enforcer verify {shell_word(criterion.label)}{'' if has_check else ' -- COMMAND'}`"
 
 
@@ -62,7 +64,7 @@ def flaw(found: EvidenceFlaw, criterion: Criterion, comparison: Comparison) -> W
     problem = "is outside the repository" if outside else found.problem
     fix = (
         _why_absent(found.path, comparison)
-        or f"Prove it afresh, with {verify_command(criterion)} or a real artifact in its place."
+        or f"Prove it afresh, with {verify_command(criterion, comparison.config.verify.suites)} or a real artifact in its place."
     )
     return f"Marked as passing, but {found.path} {problem}.", f"{fix} {_OR_SET_BACK}"
 
@@ -80,6 +82,9 @@ def missing(contract: Contract, criterion: Criterion, comparison: Comparison) ->
     paths = _on_disk(comparison.repository.root, contract, criterion)
     hint = next(filter(None, (_why_absent(path, comparison) for path in paths)), None)
     usual = f"Prove it with {verify_command(criterion)}"
+    if comparison.config.verify.suites and not (criterion.terms.verify or criterion.command):
+        name = f"test_{'_'.join(names_in(comparison.contracts).for_test(contract, criterion))}"
+        usual = f"Prove it with a test named like {name} and `enforcer verify --suite`"
     if comparison.config.evidence.level == "attached":
         usual += f", or add a screenshot or test log as evidence/{_place(criterion)}.png or .txt"
     message = f"Marked as passing with no evidence: {quoted(criterion.claim)}.{prose}"
@@ -87,7 +92,7 @@ def missing(contract: Contract, criterion: Criterion, comparison: Comparison) ->
 
 
 def damaged(found: EvidenceFlaw, criterion: Criterion, shows_failure: bool, comparison: Comparison) -> Words:
-    again = f"again with {verify_command(criterion)}."
+    again = f"again with {verify_command(criterion, comparison.config.verify.suites)}."
     if shows_failure or found.rule == STALE:
         fix = f"Prove it {again} {_OR_SET_BACK}"
     else:

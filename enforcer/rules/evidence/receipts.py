@@ -15,5 +15,10 @@ def criterion_folder(contract: Contract, criterion: Criterion) -> str:
     return f"{contract_folder(contract.key)}{criterion_name(contract, criterion)}/"
 
 
+def shared_log_folder(contract: Contract) -> str:
+    """For the output of a run that served many criteria. No criterion's folder starts with a dot."""
+    return f"{contract_folder(contract.key)}.runs/"
+
+
 def receipt_path(contract: Contract, criterion: Criterion) -> str:
     return criterion_folder(contract, criterion) + RECEIPT_NAME

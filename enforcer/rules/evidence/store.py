@@ -17,6 +17,7 @@ from enforcer.core.paths import EVIDENCE_FOLDER, RECEIPT_NAME
 from enforcer.rules.evidence.citations import Locator
 from enforcer.rules.evidence.inspections import InspectionCache
 from enforcer.rules.evidence.receipts import contract_folder
+from enforcer.rules.evidence.sources import SourceIndex
 
 if TYPE_CHECKING:
     from enforcer.rules.evidence.receipt_format import Receipt
@@ -42,7 +43,7 @@ class ArtifactStore:
         self.inspections: InspectionCache = (
             other.inspections if other else InspectionCache(snapshot.repository)
         )
-        self._hashes: dict[str, str] = {}
+        self.sources: SourceIndex = SourceIndex(snapshot, other.sources if other else None)
 
     @cached_property
     def receipts(self) -> dict[str, list[str]]:
@@ -64,9 +65,9 @@ class ArtifactStore:
         paths = self.receipts.get(name, [])
         for key in (contract.key, *reversed(keys)):
             if (path := f"{contract_folder(key)}{name}/{RECEIPT_NAME}") in paths:
-                return self._open(path)
+                return self.open(path)
         strays = (
-            self._open(path)
+            self.open(path)
             for path in paths
             if path.removesuffix(f"{name}/{RECEIPT_NAME}") not in self._folders
         )
@@ -78,7 +79,7 @@ class ArtifactStore:
         path, _, branch = stored.receipt.contract.partition("@")
         return path not in self.snapshot and branch == (contract.branch or "")
 
-    def _open(self, path: str) -> StoredReceipt:
+    def open(self, path: str) -> StoredReceipt:
         key = path, self.snapshot.blob_id(path)
         if key not in self._stored:
             from enforcer.rules.evidence.receipt_format import Receipt
@@ -107,9 +108,4 @@ class ArtifactStore:
     def hash(self, path: str) -> str | None:
         if path.startswith(EVIDENCE_FOLDER) and kind_of(path) and self.target(path) == path:
             return self.inspect(path).hash
-        if path not in self._hashes:
-            content = self.snapshot.read(path)
-            if content is None:
-                return None
-            self._hashes[path] = content_hash(content)
-        return self._hashes[path]
+        return self.sources.hash(path)

@@ -3,6 +3,7 @@
 import json
 import posixpath
 import re
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from enforcer.contracts.identity import fingerprint
@@ -13,6 +14,7 @@ from enforcer.core.globs import matcher
 from enforcer.core.patterns import regex
 from enforcer.core.text import one_line, text_hash
 from enforcer.rules.amendments.statements import SHOWN_WIDTH, Statement
+from enforcer.source.languages import language_of, may_hold_tests
 
 if TYPE_CHECKING:
     from enforcer.rules.evidence.receipt_format import Receipt
@@ -22,13 +24,33 @@ _TEST_FILE = regex(
 )
 
 
+# As in `npm test`. A folder of that name is meant only with a slash.
+_SUBCOMMANDS = {"test", "check", "verify"}
+_MOST_FOLDERS = 8
+
+
 def is_test_file(path: str) -> bool:
     return bool(_TEST_FILE.search(path))
 
 
+def may_be_a_test(path: str) -> bool:
+    """Whether the file may hold tests that are locked one by one."""
+    return language_of(path) is not None and (is_test_file(path) or may_hold_tests(path))
+
+
 class Verification(NamedTuple):
     spec: dict[str, Any]  # in the form of a `verify` field
-    source: Literal["contract", "command", "project"]
+    source: Literal["contract", "command", "suite", "project"]
+
+    @property
+    def uses_suite(self) -> bool:
+        return self.source == "suite" or "tests" in self.spec
+
+    @property
+    def named_tests(self) -> list[str]:
+        """The entries of its `tests`."""
+        given = self.spec.get("tests")
+        return [name for name in (given if isinstance(given, list) else [given]) if isinstance(name, str)]
 
     @property
     def command(self) -> str | None:
@@ -49,45 +71,77 @@ class Verification(NamedTuple):
     def summary(self) -> str:
         if self.command is not None:
             return self.command
+        if self.uses_suite:
+            return one_line(", ".join(self.named_tests), 200) or "the tests that name it"
         shown = {key: value for key, value in self.spec.items() if key not in ("locks", "timeout")}
         return one_line(json.dumps(shown, ensure_ascii=False), 200)
 
 
+# The same check as tests come and go. Its receipt says which they were.
+SUITE = Verification({"suite": True}, "suite")
+
+
+def recorded_verification(receipt: "Receipt | None") -> Verification | None:
+    """The check that lives only in a receipt: a command given after `--`, or the suite."""
+    if receipt is None or receipt.source in ("contract", "project") or not receipt.verification:
+        return None
+    return SUITE if receipt.verification == SUITE.spec else Verification(receipt.verification, "command")
+
+
 def own_verification(criterion: Criterion, receipt: "Receipt | None") -> Verification | None:
-    """The entry's `verify`, else its probe, else the command that `enforcer verify --` recorded."""
+    """The entry's `verify`, else its probe, else what its receipt recorded from the first pass on."""
     if criterion.terms.verify is not None:
         return Verification(json.loads(criterion.terms.verify), "contract")
     if criterion.command is not None:
         return Verification({"run": criterion.command}, "contract")
-    if receipt and receipt.source in ("command", "attached") and receipt.verification:
-        return Verification(receipt.verification, "command")
-    return None
+    return None if receipt and receipt.never_passed else recorded_verification(receipt)
 
 
-def verification_for(criterion: Criterion, receipt: "Receipt | None", config: Config) -> Verification | None:
+def verification_for(
+    criterion: Criterion, receipt: "Receipt | None", config: Config, is_named: Callable[[], bool] = bool
+) -> Verification | None:
+    """`is_named` says whether a test names the criterion. Finding out reads tests, so it is asked last."""
     if own := own_verification(criterion, receipt):
         return own
+    if config.verify.suites and is_named():
+        return SUITE
+    if (tried := recorded_verification(receipt)) and tried != SUITE:
+        return tried
+    if criterion.planned_check:
+        return Verification({"run": criterion.planned_check}, "command")
     return Verification({"run": config.verify.run}, "project") if config.verify.run else None
 
 
+def command_folders(command: str) -> list[str]:
+    """Where its paths may start: the root, and the first few folders that it enters."""
+    return ["", *list(dict.fromkeys(re.findall(r"\bcd\s+([\w./-]+)", command)))[:_MOST_FOLDERS]]
+
+
+def named_places(verification: Verification) -> list[tuple[str, str]]:
+    """Each test file or folder that it names, with whatever follows `::`. They may not exist yet."""
+    command = verification.command
+    # A project-wide command serves every criterion, so the tests that it names have to keep growing.
+    if verification.source == "project":
+        return []
+    words, folders = verification.named_tests, [""]
+    if command is not None:
+        quoted = [single or double for single, double in re.findall(r"""'([^']*)'|"([^"]*)\"""", command)]
+        words, folders = [*re.split(r"""[\s;&|()=<>'"]+""", command), *quoted], command_folders(command)
+    places = {
+        (posixpath.normpath(posixpath.join(folder, path.replace("\\", "/"))), name)
+        for path, _, name in (word.partition("::") for word in set(words) - _SUBCOMMANDS)
+        for folder in folders
+        if path and not re.search(r"[*?]", path)
+    }
+    return sorted(place for place in places if command is None or is_test_file(place[0]))
+
+
 def lock_patterns(verification: Verification) -> list[str]:
-    """Its `locks`, or by default the words of its command that name test files. They may not exist yet."""
+    """Its `locks`, or by default the test files that it names."""
     locks = verification.spec.get("locks")
     if isinstance(locks, list | str):
         return [posixpath.normpath(str(path)) for path in ([locks] if isinstance(locks, str) else locks)]
-    command = verification.command
-    # A project-wide command serves every criterion, so the tests that it names have to keep growing.
-    if verification.source == "project" or command is None:
-        return []
-    quoted = [single or double for single, double in re.findall(r"""'([^']*)'|"([^"]*)\"""", command)]
-    folders = ["", *re.findall(r"\bcd\s+([\w./-]+)", command)]
-    paths = (
-        posixpath.normpath(posixpath.join(folder, word.partition("::")[0].replace("\\", "/")))
-        for word in (*re.split(r"""[\s;&|()=<>'"]+""", command), *quoted)
-        for folder in folders
-        if word
-    )
-    return sorted({path for path in paths if is_test_file(path) and not re.search(r"[*?]", path)})
+    return sorted({path for path, _ in named_places(verification)})
 
 
 def matches_lock(verification: Verification, patterns: list[str], path: str) -> bool:

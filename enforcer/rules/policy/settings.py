@@ -52,6 +52,7 @@ _ALLOWED: dict[str, Allowed] = {
     "evidence.level": _rises(*get_args(RequiredLevel)),
     "evidence.checks": _rises("any", "trusted"),
     "agents.require_list": _rises(False, True),
+    "verify.rerun": _rises(False, True),
     "verify.timeout": _free,
     "verify.server.timeout": _free,
     "judge.timeout": _waits_longer,

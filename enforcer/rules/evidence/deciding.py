@@ -1,0 +1,169 @@
+"""Running plans, and deciding each from what its tests did. `verify`, replay and `done` all decide here."""
+
+import json
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from enforcer.artifacts.results.model import ReportedTest
+from enforcer.core.text import counted, listed, one_line, slug
+from enforcer.rules.evidence.plans import Plan, Planner
+from enforcer.rules.evidence.selection import Selection
+from enforcer.runners.model import RunResult, Site, last_lines
+from enforcer.runners.running import run_spec
+from enforcer.runners.spec import parse_spec
+from enforcer.runners.suites.matching import Results
+from enforcer.runners.suites.running import run_suite
+from enforcer.source.languages import may_hold_tests
+from enforcer.source.model import SourceTest
+
+_MOST_LINES = 40
+
+
+@dataclass(frozen=True, eq=False)
+class SharedRun:
+    """One run, which may serve many plans."""
+
+    result: RunResult
+
+    @cached_property
+    def results(self) -> Results:
+        return Results(self.result.tests or ())
+
+
+@dataclass(frozen=True)
+class Decision:
+    result: RunResult
+    # The tests that it locks: those that passed, or were meant to where the runner gave no report.
+    tests: tuple[SourceTest, ...] = ()
+    cases: tuple[ReportedTest, ...] = ()
+
+    @property
+    def flaky(self) -> bool:
+        return any(case.flaky for case in self.cases)
+
+    @property
+    def excerpt(self) -> str:
+        """The part of the output that is about its first failed test, or else the end."""
+        log = self.result.log
+        name = next((case.name[-1] for case in self.cases if case.status == "failed" and case.name), "")
+        # pytest heads each failure with underscores, Jest with a dot, and the others with a word.
+        heading = rf"^(?:_+ (?:\S+\.)?|\s*(?:●|-* ?FAIL|✖|not ok|----).*){re.escape(name)}(?!\w)"
+        if self.result.tests is None and name and (found := re.search(heading, log, re.MULTILINE)):
+            own = re.split(r"\n(?=[_=]{3,} )", log[found.start() :], maxsplit=1)[0]
+            return last_lines("\n".join(own.splitlines()[:_MOST_LINES]))
+        return last_lines(log)
+
+    @property
+    def did_not_load(self) -> bool:
+        """Whether all that failed is a file that could not be imported."""
+        failed = [case for case in self.cases if case.status == "failed"]
+        return bool(failed) and not any(case.name for case in failed)
+
+
+def run_key(plan: Plan) -> str:
+    """Plans with the same key share one run."""
+    if plan.check.uses_suite:
+        return f"suite {plan.spec.get('timeout')}"
+    return json.dumps([plan.contract.path, plan.spec], sort_keys=True)
+
+
+def run_together(plans: Sequence[Plan], site: Site, whole: bool = False, brief: bool = False) -> SharedRun:
+    """The plans have one key. Unless the `whole` suite is wanted, only their tests run."""
+    first = plans[0]
+    if not first.check.uses_suite:
+        return SharedRun(run_spec(parse_spec(first.spec), site))
+    timeout = parse_spec(first.spec).timeout if first.check.source != "suite" else None
+    can_narrow = not whole and all(plan.can_narrow for plan in plans)
+    only = {test.id: test for plan in plans for test in plan.required} if can_narrow else {}
+    return SharedRun(run_suite(replace(site, timeout=timeout or 0), list(only.values()), brief))
+
+
+def has_run(cases: Sequence[ReportedTest]) -> bool:
+    return bool(cases) and not any(case.status == "skipped" for case in cases)
+
+
+class Decider:
+    def __init__(self, planner: Planner) -> None:
+        self._names, self._index = planner.binder.names, planner.index
+        self._named: dict[SharedRun, dict[tuple[str, int], list[ReportedTest]]] = {}
+
+    def decide(self, plan: Plan, run: SharedRun, excused: Collection[str] = ()) -> Decision:
+        """`excused` are the ids of tests that need not have run."""
+        if plan.check.uses_suite:
+            return self._by_its_tests(plan, run, excused)
+        result, meant = run.result, plan.required or plan.selected
+        if result.tests is None or Selection(plan.check).is_off:
+            return Decision(result, meant, result.tests or ())
+        passed = tuple(self.tests_with(run, "passed"))
+        ids = {test.id for test in passed}.union(excused)
+        idle = [test for test in plan.required if test.id not in ids]
+        if result.passed and idle:
+            result = replace(result, passed=False, detail=why_idle(idle[0].id, run.results.of(idle[0])))
+        return Decision(result, passed if result.passed and passed else meant, run.result.tests or ())
+
+    def tests_with(self, run: SharedRun, status: str) -> list[SourceTest]:
+        """The tests in the source that have such a result."""
+        cases = [case for case in run.result.tests or () if case.status == status]
+        paths = {case.origin[0] if case.origin else case.path for case in cases}
+        among = None if None in paths else sorted(path for path in paths if path and may_hold_tests(path))
+        tests = self._index.tests(among)
+        return [test for test in tests if any(case.status == status for case in run.results.of(test))]
+
+    def _by_its_tests(self, plan: Plan, run: SharedRun, excused: Collection[str]) -> Decision:
+        by_test = {test.id: run.results.of(test) for test in plan.required}
+        by_test |= {name: run.results.named(name) for name in plan.unplaced}
+        if plan.check.source == "suite":
+            # Only the report shows the tests of another language.
+            known = {case.id for cases in by_test.values() for case in cases}
+            others = (
+                self._naming(run).get((plan.contract.path, plan.criterion.position), ()) if plan.files else ()
+            )
+            by_test |= {case.id: [case] for case in others if case.id not in known}
+        cases = tuple(case for own in by_test.values() for case in own)
+        failed = [case for case in cases if case.status == "failed"]
+        idle = [name for name, own in by_test.items() if not has_run(own) and name not in excused]
+        passed = [case for case in cases if case.status == "passed"]
+        result = replace(run.result, passed=False, files=_pictures(cases), tests=None)
+        if failed:
+            result = replace(result, detail=_why_failed(failed), judged=True)
+        elif not run.result.passed and (idle or not passed):
+            result = replace(result, judged=False)
+        elif idle or not passed:
+            detail = why_idle(idle[0], by_test[idle[0]]) if idle else "no test of it ran"
+            result = replace(result, detail=detail, judged=False)
+        elif run.result.passed:
+            names = [name for name, own in by_test.items() if has_run(own)]
+            retry = ", only on a retry" if any(case.flaky for case in cases) else ""
+            what = names[0] if len(names) == 1 else counted(len(names), "test")
+            result = replace(result, passed=True, detail=one_line(f"{what} passed{retry}", 300))
+        return Decision(result, plan.required, cases)
+
+    def _naming(self, run: SharedRun) -> dict[tuple[str, int], list[ReportedTest]]:
+        if run not in self._named:
+            found = self._named[run] = {}
+            for case in run.result.tests or ():
+                for contract, criterion in self._names.of(case.path or "", case.name):
+                    found.setdefault((contract.path, criterion.position), []).append(case)
+        return self._named[run]
+
+
+def why_idle(name: str, cases: Sequence[ReportedTest]) -> str:
+    reason = next((f" ({case.message})" for case in cases if case.status == "skipped" and case.message), "")
+    return one_line(f"{name} {f'was skipped or expected to fail{reason}' if cases else 'did not run'}", 300)
+
+
+def _why_failed(failed: list[ReportedTest]) -> str:
+    first = failed[0]
+    names = listed(list(dict.fromkeys(case.id for case in failed)), 1)
+    what = f"{names} failed" if first.name else f"{first.id} could not be loaded"
+    return one_line(f"{what}: {first.message}" if first.message else what, 300)
+
+
+def _pictures(cases: Sequence[ReportedTest]) -> dict[str, bytes]:
+    files = [(name, content) for case in cases for name, content in case.files.items()]
+    return {
+        f"{number}-{slug(name.rpartition('.')[0])}.{name.rpartition('.')[2]}": content
+        for number, (name, content) in enumerate(files, 1)
+    }
