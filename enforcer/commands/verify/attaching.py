@@ -9,7 +9,7 @@ from enforcer.artifacts.plain import text_of
 from enforcer.commands.verify.choosing import Checks, saved_receipt
 from enforcer.commands.verify.readiness import require_ready
 from enforcer.commands.verify.recording import Record, intact_artifacts, record_one
-from enforcer.contracts.identity import fingerprint
+from enforcer.contracts.identity import has_fingerprint
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.core.config import Config
 from enforcer.core.errors import EnforcerError
@@ -33,7 +33,7 @@ def attach(
     """Copy the files in beside the receipt, and set the status. They add to a standing pass's evidence."""
     require_ready(contract, criterion)
     earlier = saved_receipt(repository, contract, criterion)
-    same_wording = earlier is not None and earlier.fingerprint == fingerprint(contract, criterion)
+    same_wording = earlier is not None and has_fingerprint(contract, criterion, earlier.fingerprint)
     if earlier and same_wording and earlier.result == "fail" and earlier.source != "project":
         raise EnforcerError(
             f"The check of {criterion.label} last failed ({earlier.detail}), and no file overrules that.",

@@ -18,7 +18,7 @@ from enforcer.core.signals import interruptible, uninterrupted
 from enforcer.rules.evidence.deciding import Decider, Decision, SharedRun, run_key
 from enforcer.rules.evidence.plans import Plan
 from enforcer.rules.evidence.receipt_format import Receipt
-from enforcer.rules.wording.passes import open_dependencies
+from enforcer.rules.wording.passes import prerequisites
 from enforcer.runners.model import last_lines
 
 Target = tuple[Contract, Criterion]
@@ -102,18 +102,17 @@ class Batch:
         if len(self._started) >= self._jobs:
             return None
         for contract, criterion in self._waiting:
-            needed = (
-                *map(contract.dependency, criterion.terms.depends_on),
-                *open_dependencies(contract, criterion),
-            )
-            if not any(entry and self._unsettled[contract.path, entry.terms] for entry in needed):
+            needed = prerequisites(contract, criterion)
+            if not any(self._unsettled[contract.path, entry.terms] for entry in needed):
                 return contract, criterion
         # With nothing running, those left wait on each other. Starting one gets the reason said.
         return None if self._started else next(iter(self._waiting), None)
 
     def _start(self, pool: ThreadPoolExecutor, contract: Contract, criterion: Criterion) -> Iterator[Result]:
         attempt = self._waiting.pop((contract, criterion))
-        if criterion.terms.depends_on and not all(decision.result.passed for _, decision in self._unwritten):
+        if prerequisites(contract, criterion) and not all(
+            decision.result.passed for _, decision in self._unwritten
+        ):
             yield from self._write()
         try:
             if contract.path not in self._current:

@@ -4,7 +4,7 @@ from contextlib import suppress
 from functools import cached_property
 
 from enforcer.contracts.discovery import find_contracts
-from enforcer.contracts.identity import fingerprint
+from enforcer.contracts.identity import has_fingerprint
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.core.config import Config
 from enforcer.core.errors import DocumentError, EnforcerError
@@ -23,7 +23,7 @@ def _own_receipt(content: bytes, contract: Contract, criterion: Criterion) -> Re
     """The receipt, if it is readable and this criterion's. The next run replaces any other."""
     with suppress(DocumentError):
         receipt = Receipt.load(content)
-        if receipt.criterion == criterion.id or receipt.fingerprint == fingerprint(contract, criterion):
+        if receipt.criterion == criterion.id or has_fingerprint(contract, criterion, receipt.fingerprint):
             return receipt
     return None
 

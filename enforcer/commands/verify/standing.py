@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from enforcer.commands.verify.choosing import Checks, saved_receipt
-from enforcer.contracts.identity import fingerprint
+from enforcer.contracts.identity import has_fingerprint
 from enforcer.rules.evidence.plans import Plan
 from enforcer.rules.evidence.receipt_format import Receipt
 
@@ -16,9 +16,9 @@ def standing_receipt(checks: Checks, plan: Plan, facts: Mapping[str, Any]) -> Re
     if criterion.passing != passed or not (passed or plan.check.uses_suite):
         return None
     receipt = saved_receipt(checks.repository, contract, criterion)
-    if receipt is None:
+    if receipt is None or not has_fingerprint(contract, criterion, receipt.fingerprint):
         return None
-    wanted = {**facts, "contract": contract.key, "fingerprint": fingerprint(contract, criterion)}
+    wanted = {**facts, "contract": contract.key}
     # Formatting a test file changes its hash, and nothing that was proven.
     tests = [[(test.id, test.digest) for test in each] for each in (receipt.tests, wanted.pop("tests"))]
     files = receipt.artifacts | receipt.logs

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
 from enforcer.artifacts import EMPTY, kind_of
-from enforcer.contracts.identity import fingerprint
+from enforcer.contracts.identity import has_fingerprint
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.rules.evidence.receipts import contract_folder
 from enforcer.rules.evidence.recorded_tests import drifts
@@ -130,7 +130,7 @@ class EvidenceCollector(NamedTuple):
             return EvidenceFlaw(
                 INVALID, stored.path, f"is not a receipt that Enforcer wrote: {stored.problem}", True
             )
-        if receipt.fingerprint != fingerprint(contract, criterion):
+        if not has_fingerprint(contract, criterion, receipt.fingerprint):
             is_own = receipt.criterion == criterion.label
             whose = "another wording" if is_own else f"{receipt.criterion}, not this criterion"
             return EvidenceFlaw(STALE, stored.path, f"was made for {whose}")

@@ -7,11 +7,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from enforcer.artifacts import Inspection, kind_of
-from enforcer.contracts.identity import criterion_name, fingerprint
+from enforcer.contracts.identity import criterion_name, has_fingerprint
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.core.errors import DocumentError
 from enforcer.core.git import Snapshot
-from enforcer.core.git.content import content_hash
 from enforcer.core.git.repository import decode_path
 from enforcer.core.paths import EVIDENCE_FOLDER, RECEIPT_NAME
 from enforcer.rules.evidence.citations import Locator
@@ -74,7 +73,7 @@ class ArtifactStore:
         return next((stored for stored in strays if self._was_left_by(stored, contract, criterion)), None)
 
     def _was_left_by(self, stored: StoredReceipt, contract: Contract, criterion: Criterion) -> bool:
-        if stored.receipt is None or stored.receipt.fingerprint != fingerprint(contract, criterion):
+        if stored.receipt is None or not has_fingerprint(contract, criterion, stored.receipt.fingerprint):
             return False
         path, _, branch = stored.receipt.contract.partition("@")
         return path not in self.snapshot and branch == (contract.branch or "")

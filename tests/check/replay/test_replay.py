@@ -9,6 +9,8 @@ from enforcer.contracts.history.comparison import Comparison
 from enforcer.contracts.readers import read_contract
 from enforcer.core.config import load_config
 from enforcer.core.git import Repository, sides
+from enforcer.rules.evidence.plans import Planner
+from enforcer.rules.evidence.store import ArtifactStore
 from enforcer.rules.evidence.verification import Verification
 from tests.support.repo import Repo, feature
 from tests.support.verifying import LIST
@@ -26,11 +28,12 @@ def replayed(repo, *checks, head="commit", base="main", discriminate=True, progr
             pair = (sides.against_index if head == "index" else sides.against_working_tree)(repository, start)
         comparison = Comparison(repository, *pair, load_config(pair.base), (), ())
         specs = ({"run": check} if isinstance(check, str) else check for check in checks)
-        jobs = [
-            ReplayJob(CONTRACT, CONTRACT.criteria[0], Verification(spec, "contract"), discriminate)
-            for spec in specs
-        ]
-        return replay(comparison, jobs, progress)
+        base, head = (Planner(ArtifactStore(side, []), [], comparison.config) for side in pair[:2])
+        plans = (
+            head.plan(CONTRACT, CONTRACT.criteria[0], Verification(spec, "contract"), None) for spec in specs
+        )
+        jobs = [ReplayJob(plan, True, discriminate) for plan in plans]
+        return replay(comparison, head, base, jobs, progress, whole=True)
 
 
 def verdicts(*arguments, **options):
@@ -52,7 +55,7 @@ def test_real_vacuous_and_failing_checks(repo):
     checks = ("grep new app.txt", "true", "false", {"file": "app.txt"}, f"grep passes {LIST}", {"runn": "x"})
     found = verdicts(repo, *checks, progress=lambda *step: steps.append(step))
     assert found == [REAL, VACUOUS, FAILS, VACUOUS, VACUOUS, FAILS]
-    assert steps[0] == (0, 12) and steps[-1] == (12, 12)
+    assert steps[0] == (0, 6) and steps[-1] == (10, 10)
     assert verdicts(repo, "true", discriminate=False) == [(True, None)]
 
 
@@ -63,11 +66,15 @@ def test_the_checks_own_files_are_laid_over_the_base(repo):
         "tests/real.sh": "grep new app.txt",
         "tests/broken.sh": None,
         "prove.sh": "true",
+        "probe.sh": "grep new app.txt",
+        "tool.sh": "echo 42",
     }
     branch(repo, {"tests/broken.sh": "false"}, work)
     checks = ("sh tests/empty.sh", "sh tests/real.sh", "test ! -e tests/broken.sh", "sh prove.sh")
     locked = {"run": "sh prove.sh", "locks": ["prove.sh"]}
-    assert verdicts(repo, *checks, locked) == [VACUOUS, REAL, VACUOUS, UNJUDGED, VACUOUS]
+    assert verdicts(repo, *checks, locked) == [VACUOUS, REAL, VACUOUS, VACUOUS, VACUOUS]
+    # A new script is a check if it needs the work, and the work if the check needs what it does.
+    assert verdicts(repo, "sh probe.sh", "sh tool.sh | grep 42") == [REAL, REAL]
 
 
 @pytest.mark.parametrize(("head", "word"), [("commit", "new"), ("index", "staged"), ("tree", "edited")])
@@ -144,7 +151,8 @@ def test_set_up_runs_once_a_side_and_comes_from_the_base(repo, tmp_path):
 
 def test_a_set_up_that_fails_on_head_fails_the_check(repo):
     branch(repo, {"enforcer.toml": '[verify]\nsetup = "echo why; exit 7"\n'}, {})
-    assert replayed(repo, "true") == [(False, "the set-up command exited with 7\nwhy", None, None)]
+    [outcome] = replayed(repo, "true")
+    assert (outcome.passed, outcome.detail, outcome.log) == (False, "the set-up command exited with 7", "why")
 
 
 @pytest.mark.parametrize(
@@ -164,7 +172,7 @@ def test_a_set_up_that_fails_on_head_fails_the_check(repo):
 def test_a_base_that_cannot_be_judged_is_neither_proof_nor_vacuity(repo, config, check, reason):
     branch(repo, {"enforcer.toml": config}, {})
     [outcome] = replayed(repo, check)
-    assert (outcome.passed, outcome.passes_on_base) == UNJUDGED and reason in outcome.detail
+    assert (outcome.passed, outcome.passes_on_base) == UNJUDGED and reason in outcome.remark
 
 
 def test_a_broken_base_does_not_hide_a_check_of_nothing(repo):

@@ -126,7 +126,7 @@ def test_a_command_is_free_until_it_is_committed(repo):
 
 def test_a_recorded_command_follows_a_moved_list(repo):
     repo.commit({LIST: [feature("a")]})
-    invoke(repo, "verify", "a", "--", "test -d plan")
+    invoke(repo, "verify", "a", "--", "test -d .git")
     repo.commit()
     repo.commit({LIST: None, f"plan/{LIST}": repo.read(LIST)})
     with pytest.raises(EnforcerError, match="already has a check"):
@@ -169,7 +169,7 @@ def test_with_no_id_it_takes_the_next_criterion(repo):
         ([feature("a")], ("z",), "no criterion z"),
         ([feature("a")], ("--", "true"), "needs a criterion"),
         ([feature("a")], ("a", "--"), "is empty"),
-        ([feature("a")], ("a", "--all"), "takes no ID"),
+        ([feature("a")], ("a", "--all"), "take no ID"),
         ([feature("a")], ("a", "--", "echo ghp_" + "a" * 36), "holds a secret"),
         ([feature("a", verify={"runn": "true"})], ("a",), "unknown key `runn`"),
     ],
