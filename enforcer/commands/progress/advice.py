@@ -10,8 +10,10 @@ from enforcer.commands.progress.verdict import Verdict
 from enforcer.contracts.model import Criterion
 from enforcer.core.text import counted, listed, printable
 from enforcer.reporters import phrases
+from enforcer.rules.evidence.naming import Names
+from enforcer.rules.evidence.plans import Planner
 from enforcer.rules.evidence.store import ArtifactStore
-from enforcer.rules.evidence.verification import Verification, verification_for
+from enforcer.rules.evidence.verification import Verification
 
 _LONGEST_NAME = 80
 Clip = Callable[[str], str]
@@ -69,10 +71,19 @@ def _proving(verdict: Verdict, criterion: Criterion, clip: Clip) -> Advice:
         lines.append(f"It is marked as passing, but is not proven: {phrases.standing(proof)}.")
     elif criterion.state == "skip":
         lines.append("It is marked as skipped, and no person approved that.")
-    if verification:
+    # A test of its own says more than the project-wide command.
+    if verification and not (verification.source == "project" and verdict.report.config.verify.suites):
         command = f"enforcer verify {name}"
         whose = "the project-wide check" if verification.source == "project" else "its check"
         lines += [f"Prove it: {command}", f"  That runs {whose}: {clip(verification.summary)}"]
+    elif verdict.report.config.verify.suites:
+        command = f"enforcer verify {name}"
+        lines += [
+            f"Write a test that fails without the work, with {clip(_test_name(verdict, criterion))}",
+            f"Prove it: {command}",
+        ]
+        if settings.checks == "trusted":
+            lines.append("  A person must approve a test that the branch adds.")
     else:
         command = f"enforcer verify {name} -- COMMAND"
         lines += [
@@ -102,7 +113,18 @@ def _fits(text: str) -> bool:
     return plain and len(shlex.quote(text).encode()) <= _LONGEST_NAME
 
 
+def _test_name(verdict: Verdict, criterion: Criterion) -> str:
+    contracts = [entry.contract for entry in verdict.report.contracts]
+    words = Names(contracts).for_test(verdict.entry.contract, criterion)
+    return f'this in its name or title: test_{"_".join(words)}_... or "{"-".join(words)}: ..."'
+
+
 def _verification(verdict: Verdict, criterion: Criterion) -> Verification | None:
-    snapshot, contract = verdict.report.snapshot, verdict.entry.contract
-    stored = snapshot and ArtifactStore(snapshot, [contract]).receipt(contract, criterion)
-    return verification_for(criterion, stored.receipt if stored else None, verdict.report.config)
+    report, contract = verdict.report, verdict.entry.contract
+    assert report.snapshot
+    contracts = [entry.contract for entry in report.contracts]
+    store = ArtifactStore(report.snapshot, contracts)
+    stored = store.receipt(contract, criterion)
+    return Planner(store, contracts, report.config).check_of(
+        contract, criterion, stored.receipt if stored else None
+    )
