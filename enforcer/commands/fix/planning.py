@@ -14,6 +14,7 @@ from enforcer.contracts.history.comparison import Comparison, Lineage, Pair
 from enforcer.core.errors import ContentLostError
 from enforcer.core.findings import Finding
 from enforcer.core.git import Repository
+from enforcer.rules.evidence.sources import SourceIndex
 
 # A repair can uncover another: text first, then the pass, then the passes that depended on it.
 _ROUNDS_WITHOUT_PROGRESS = 5
@@ -65,9 +66,7 @@ def _weights(errors: list[Finding]) -> Counter[str]:
 def _proposals(
     comparison: Comparison, errors: list[Finding], stalled: Counter[str]
 ) -> Iterator[tuple[str, bytes]]:
-    for finding in errors:
-        if finding.original:
-            yield finding.path, comparison.repository.read_object(finding.original)
+    yield from _locked_files(comparison, errors).items()
     for lineage in comparison.lineages:
         path = lineage.last.path
         own = [finding for finding in errors if finding.path == path]
@@ -96,6 +95,23 @@ def _with_the_moved(lineage: Lineage, comparison: Comparison) -> Lineage:
     )
     gone = [Pair(held, None) for other in moved for held, _ in other.pairs]
     return replace(lineage, pairs=(*lineage.pairs, *gone))
+
+
+def _locked_files(comparison: Comparison, errors: list[Finding]) -> dict[str, bytes]:
+    """A test is put back alone, so that the other work in its file stays."""
+    files: dict[str, bytes] = {}
+    index = SourceIndex(comparison.head)
+    for finding in errors:
+        if not finding.original:
+            continue
+        content, path = comparison.repository.read_object(finding.original), finding.path
+        if changes := [change for change in finding.changes if change.aspect == "test"]:
+            from enforcer.source.changes import put_back
+
+            old = index.tests_of(changes[0].contract, finding.original, content)[changes[0].subject]
+            content = put_back(old, content, path, files.get(path) or comparison.head.read(path))
+        files[path] = content
+    return files
 
 
 def _mended(lineage: Lineage, errors: list[Finding], stalled: int) -> bytes | None:

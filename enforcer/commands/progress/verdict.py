@@ -20,6 +20,7 @@ from enforcer.reporters.grouping import group
 from enforcer.reporters.terminal import Pen, page
 from enforcer.rules.amendments.ledger import amendment_paths, read_amendment
 from enforcer.rules.evidence.model import reaches
+from enforcer.rules.evidence.store import ArtifactStore
 from enforcer.rules.wording.passes import open_dependencies
 
 _MOST_LISTED = 10
@@ -80,13 +81,31 @@ class Verdict:
 def verdict_on_done(
     repository: Repository, contract_path: str | None = None, options: CheckOptions = DEFAULT_OPTIONS
 ) -> Verdict:
-    """Where the configuration demands it, and nothing else is in the way, this replays every pass."""
-    verdict = Verdict(*survey(repository, contract_path, options))
-    if not (verdict.done and reaches(verdict.report.config.evidence.level, "replayed")):
+    """Once nothing else is in the way, this replays or reruns every pass, as the configuration says."""
+    verdict = Verdict(*survey(repository, contract_path, replace(options, rerun=False)))
+    config, only = verdict.report.config, verdict.entry.path if contract_path else None
+    if verdict.done and reaches(config.evidence.level, "replayed"):
+        options = replace(options, replay="all", shard=None, contract=only)
+    elif options.rerun or (verdict.done and config.verify.rerun):
+        options = replace(options, rerun=True, contract=only)
+    elif verdict.done:
+        notices = (*verdict.report.notices, _not_rerun(verdict))
+        return Verdict(replace(verdict.report, notices=notices), verdict.entry)
+    else:
         return verdict
-    only = verdict.entry.path if contract_path else None
-    options = replace(options, replay="all", shard=None, contract=only)
     return Verdict(*survey(repository, contract_path, options))
+
+
+def _not_rerun(verdict: Verdict) -> str:
+    contract = verdict.entry.contract
+    assert verdict.report.snapshot
+    store = ArtifactStore(verdict.report.snapshot, [contract])
+    stored = (store.receipt(contract, criterion) for criterion in contract.criteria if criterion.passing)
+    receipts = [each.receipt for each in stored if each and each.receipt and each.receipt.commit]
+    since = ""
+    if oldest := min(receipts, key=lambda receipt: receipt.recorded_at, default=None):
+        since = f" since commit {one_line(oldest.commit or '')[:7]}, where the oldest pass was recorded"
+    return f"Nothing was rerun{since}. `enforcer done --rerun` runs the checks again."
 
 
 def describe_verdict(verdict: Verdict, colour: bool = False) -> str:

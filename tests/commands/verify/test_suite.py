@@ -85,7 +85,8 @@ def test_only_a_test_that_ran_and_passed_counts(repo):
         "xfailed": "def test_xfailed():\n    pytest.xfail('later')",
         "deselected": "def test_deselected():\n    assert 1",
         "half": "def test_half_a():\n    assert 1\ndef test_half_b():\n    pytest.skip()",
-        "rows": "@pytest.mark.parametrize('n', [1, pytest.param(0, marks=pytest.mark.xfail)])\ndef test_rows(n):\n    assert n",
+        "rows": "@pytest.mark.parametrize('n', [1, pytest.param(0, marks=pytest.mark.xfail)])\n"
+        "def test_rows(n):\n    assert n",
         "commented": "# criterion: commented\ndef test_it():\n    assert 1",
     }
     listed = {
