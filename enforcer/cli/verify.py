@@ -4,8 +4,8 @@ import os
 import shlex
 import subprocess
 from collections import Counter
-from collections.abc import Callable
-from contextlib import closing, nullcontext
+from contextlib import closing
+from itertools import islice
 from pathlib import Path
 
 import click
@@ -25,7 +25,6 @@ from enforcer.core.errors import EnforcerError
 from enforcer.core.git import Repository, Snapshot
 from enforcer.core.text import listed, one_line
 from enforcer.rules.evidence.receipts import criterion_folder, receipt_path
-from enforcer.rules.wording.passes import open_dependencies
 
 
 class _WithCommand(click.Command):
@@ -81,7 +80,7 @@ def command(
             else:
                 targets = _named(snapshot, config, names, contract) or _next(repository, contract)
             batch = Batch(checks, _shell_command(words, repository), jobs, keep_current=everything)
-            counts = Counter(map(_word, _run(checks, batch, targets, _in_full)))
+            counts = Counter(map(_word, _run(checks, batch, targets)))
     if words and "passed" in counts:
         say("Once committed, this command is locked. It must be one that fails without the work.")
     if unchecked:
@@ -92,20 +91,18 @@ def command(
     ctx.exit(1 if counts["failed"] else 0 if counts.keys() <= {"passed", "waiting", "with no test"} else 2)
 
 
-def _run(
-    checks: Checks, batch: Batch, targets: list[Target], describe: Callable[[Result], str]
-) -> list[Result]:
+def _run(checks: Checks, batch: Batch, targets: list[Target], is_one_run: bool = False) -> list[Result]:
     done: list[Result] = []
     with closing(batch.run(targets)) as results:
         while len(done) < len(targets):
             # The bar is taken down for each result, which would otherwise be printed across it.
-            with progress("Verifying") if not (done and describe is _in_brief) else nullcontext() as advance:
-                if advance:
-                    advance(len(done), len(targets))
-                done.append(result := next(results))
-            if result.refusal and len(targets) == 1:
-                raise result.refusal
-            say(describe(result))
+            with progress("Verifying") as advance:
+                advance(len(done), len(targets))
+                new = list(results if is_one_run else islice(results, 1))
+            if new[0].refusal and len(targets) == 1 and not is_one_run:
+                raise new[0].refusal
+            say("\n".join(map(_in_brief if is_one_run else _in_full, new)))
+            done += new
     receipts = {receipt_path(each.contract, each.criterion): each.receipt for each in done if each.receipt}
     for warning in warnings_for(checks.repository, checks.config, receipts):
         say(f"  warning: {warning}")
@@ -115,7 +112,7 @@ def _run(
 def _suite(checks: Checks, contract: Contract) -> Counter[str]:
     found = coverage(checks, contract)
     batch = Batch(checks, None, jobs=1, keep_current=True, whole_suite=True)
-    results = _run(checks, batch, found.bound, _in_brief)
+    results = _run(checks, batch, found.bound, is_one_run=True)
     runs = [run.result() for run in batch.runs.values()]
     for remark in remarks(checks, contract, found, runs, results):
         say(remark)
@@ -124,12 +121,7 @@ def _suite(checks: Checks, contract: Contract) -> Counter[str]:
             f"No test names a criterion of {contract.path}, so the suite was not run.",
             "Put the id in a test's name, or in a `criterion: ID` comment above it.",
         )
-    # A criterion whose dependency is open waits, whatever its own tests did.
-    words = (
-        "waiting" if each.refusal and open_dependencies(each.contract, each.criterion) else _word(each)
-        for each in results
-    )
-    return Counter(words) + Counter({"with no test": len(found.without_a_test)})
+    return Counter(map(_word, results)) + Counter({"with no test": len(found.without_a_test)})
 
 
 def _shell_command(words: list[str] | None, repository: Repository) -> str | None:
@@ -179,14 +171,16 @@ def _all(checks: Checks, contract: Contract) -> tuple[list[Target], list[str]]:
 
 
 def _word(result: Result) -> str:
-    return "not run" if result.decision is None else "passed" if result.decision.result.passed else "failed"
+    if result.refusal or not result.decision:
+        return "waiting" if result.decision else "not run"
+    return "passed" if result.decision.result.passed else "failed"
 
 
 def _in_brief(result: Result) -> str:
     _, criterion, receipt, decision, refusal = result
     title = f"{one_line(criterion.label)}  {one_line(criterion.claim, 80)}"
     if receipt is None or decision is None:
-        return f"not run  {title}\n  {refusal}\n  {refusal and refusal.remedy}"
+        return f"{_word(result)}  {title}\n  {refusal}\n  {refusal and refusal.remedy}"
     if decision.result.passed:
         return f"pass  {title}{'  (flaky: it passed only on a retry)' if decision.flaky else ''}"
     return f"FAIL  {title}\n  {decision.result.detail}"

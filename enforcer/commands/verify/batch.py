@@ -27,7 +27,7 @@ _RUNNING_PER_WRITING = 10
 
 
 class Result(NamedTuple):
-    """Either it ran, and has a receipt and a decision, or it has a refusal."""
+    """It has a receipt and a decision, or a refusal. With a refusal and a decision, it passed but must wait."""
 
     contract: Contract
     criterion: Criterion
@@ -110,15 +110,10 @@ class Batch:
 
     def _start(self, pool: ThreadPoolExecutor, contract: Contract, criterion: Criterion) -> Iterator[Result]:
         attempt = self._waiting.pop((contract, criterion))
-        if prerequisites(contract, criterion) and not all(
-            decision.result.passed for _, decision in self._unwritten
-        ):
-            yield from self._write()
         try:
-            if contract.path not in self._current:
-                self._current[contract.path] = reread(self._repository, self._config, contract)
-            current = self._current[contract.path]
-            require_ready(current, find_again(current, contract, criterion), self._just_passed[contract.path])
+            # The whole suite runs anyway, so there a dependency holds up only a pass.
+            if not self._whole:
+                yield from self._require_ready(contract, criterion)
             if isinstance(attempt, EnforcerError):
                 raise attempt
         except EnforcerError as refusal:
@@ -141,20 +136,38 @@ class Batch:
         for future, attempt in finished:
             contract, criterion = attempt.plan.contract, attempt.plan.criterion
             self._unsettled[contract.path, criterion.terms] -= 1
-            try:
-                run = future.result()
-            except EnforcerError as refusal:
+            if isinstance(refusal := future.exception(), EnforcerError):
                 yield Result(contract, criterion, refusal=refusal)
-                continue
-            if self._whole and not run.result.passed:
-                raise SuiteBrokenError(run)
-            decision = self._decider.decide(attempt.plan, run)
-            facts = facts_of(self._checks, attempt, decision) if self._keep_current else None
-            if receipt := facts and standing_receipt(self._checks, attempt.plan, facts):
-                yield Result(contract, criterion, receipt, decision)
             else:
-                self._unwritten.append((attempt, decision))
-                self._just_passed[contract.path].update([criterion.terms] if decision.result.passed else [])
+                yield from self._finish(attempt, future.result())
+
+    def _finish(self, attempt: Attempt, run: SharedRun) -> Iterator[Result]:
+        contract, criterion = attempt.plan.contract, attempt.plan.criterion
+        if self._whole and not run.result.passed:
+            raise SuiteBrokenError(run)
+        decision = self._decider.decide(attempt.plan, run)
+        try:
+            if self._whole and decision.result.passed:
+                yield from self._require_ready(contract, criterion)
+        except EnforcerError as refusal:
+            yield Result(contract, criterion, None, decision, refusal)
+            return
+        facts = facts_of(self._checks, attempt, decision) if self._keep_current else None
+        if receipt := facts and standing_receipt(self._checks, attempt.plan, facts):
+            yield Result(contract, criterion, receipt, decision)
+            return
+        self._unwritten.append((attempt, decision))
+        if decision.result.passed:
+            self._just_passed[contract.path].add(criterion.terms)
+
+    def _require_ready(self, contract: Contract, criterion: Criterion) -> Iterator[Result]:
+        """A dependency that has just failed may still be marked as passing, so failures are written first."""
+        if prerequisites(contract, criterion) and not all(each.result.passed for _, each in self._unwritten):
+            yield from self._write()
+        if contract.path not in self._current:
+            self._current[contract.path] = reread(self._repository, self._config, contract)
+        current = self._current[contract.path]
+        require_ready(current, find_again(current, contract, criterion), self._just_passed[contract.path])
 
     def _write(self) -> list[Result]:
         if not self._unwritten:

@@ -5,9 +5,8 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
 from enforcer.artifacts import EMPTY, kind_of
-from enforcer.contracts.identity import has_fingerprint
+from enforcer.contracts.identity import contract_folder, has_fingerprint
 from enforcer.contracts.model import Contract, Criterion
-from enforcer.rules.evidence.receipts import contract_folder
 from enforcer.rules.evidence.recorded_tests import drifts
 from enforcer.rules.evidence.store import ArtifactStore, StoredReceipt
 from enforcer.rules.evidence.verification import own_verification

@@ -5,16 +5,20 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 from enforcer.contracts.history.comparison import Held, Lineage
-from enforcer.contracts.identity import criterion_name, subject
+from enforcer.contracts.identity import contract_folder, criterion_name, subject
 from enforcer.contracts.model import Criterion
 from enforcer.core.errors import DocumentError
 from enforcer.core.findings import Change
 from enforcer.core.paths import RECEIPT_NAME
 from enforcer.rules.amendments.ledger import Ledger
-from enforcer.rules.evidence.receipts import contract_folder
 from enforcer.rules.evidence.store import ArtifactStore
 from enforcer.rules.evidence.timeline import AT_BASE, Timeline
-from enforcer.rules.evidence.verification import Verification, lock_patterns, own_verification, recorded_verification
+from enforcer.rules.evidence.verification import (
+    Verification,
+    lock_patterns,
+    own_verification,
+    recorded_verification,
+)
 
 if TYPE_CHECKING:
     from enforcer.rules.evidence.receipt_format import Receipt
@@ -78,7 +82,11 @@ class CommittedChecks:
         since = self._timeline.moments.get(held.checked_since or "", 0)
         for receipt, moment in receipts:
             is_shadowed = moment == AT_BASE and held.at_base and own_verification(held.at_base, None)
-            if (check := recorded_verification(receipt)) and not is_shadowed and (not written or moment < since):
+            if (
+                (check := recorded_verification(receipt))
+                and not is_shadowed
+                and (not written or moment < since)
+            ):
                 yield Lock(check, moment)
         if written:
             yield Lock(written, since)

@@ -131,7 +131,8 @@ class Decider:
         elif not run.result.passed and (idle or not passed):
             result = replace(result, judged=False)
         elif idle or not passed:
-            detail = why_idle(idle[0], by_test[idle[0]]) if idle else "no test of it ran"
+            name = next(iter(idle or by_test), None)
+            detail = why_idle(name, by_test[name]) if name else "no test of it ran"
             result = replace(result, detail=detail, judged=False)
         elif run.result.passed:
             names = [name for name, own in by_test.items() if has_run(own)]

@@ -88,7 +88,8 @@ class Names:
 
     def unknown(self, path: str, name: Sequence[str], comments: Sequence[str] = ()) -> list[str]:
         """What it names that looks like an id, and is no criterion's, or could be that of several lists."""
-        found = [comment for comment in comments if not self.of(path, name, [comment])]
+        place = words(" ".join((path, *name))) if comments else ()
+        found = [comment for comment in comments if not self._meant(self._in_comment(comment), place)]
         if self.of(path, name, comments):
             return found
         for part in name:

@@ -1,13 +1,8 @@
 """The receipt that `enforcer verify` and `enforcer attach` write, and where it lives."""
 
-from enforcer.contracts.identity import criterion_name
+from enforcer.contracts.identity import contract_folder, criterion_name
 from enforcer.contracts.model import Contract, Criterion
-from enforcer.core.paths import EVIDENCE_FOLDER, RECEIPT_NAME
-from enforcer.core.text import slug
-
-
-def contract_folder(key: str) -> str:
-    return f"{EVIDENCE_FOLDER}{slug(key)}/"
+from enforcer.core.paths import RECEIPT_NAME
 
 
 def criterion_folder(contract: Contract, criterion: Criterion) -> str:

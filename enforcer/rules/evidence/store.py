@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from enforcer.artifacts import Inspection, kind_of
-from enforcer.contracts.identity import criterion_name, has_fingerprint
+from enforcer.contracts.identity import contract_folder, criterion_name, has_fingerprint
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.core.errors import DocumentError
 from enforcer.core.git import Snapshot
@@ -15,7 +15,6 @@ from enforcer.core.git.repository import decode_path
 from enforcer.core.paths import EVIDENCE_FOLDER, RECEIPT_NAME
 from enforcer.rules.evidence.citations import Locator
 from enforcer.rules.evidence.inspections import InspectionCache
-from enforcer.rules.evidence.receipts import contract_folder
 from enforcer.rules.evidence.sources import SourceIndex
 
 if TYPE_CHECKING:
