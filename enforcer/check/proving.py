@@ -19,8 +19,8 @@ from enforcer.rules.evidence.recorded_tests import current_tests
 from enforcer.rules.evidence.selection import Selection
 from enforcer.rules.evidence.showing import with_source
 from enforcer.rules.evidence.trust import Trust
-from enforcer.rules.remedies import asking
 from enforcer.rules.evidence.verification import Verification, locked_files, verification_for
+from enforcer.rules.remedies import asking
 
 _RULE = "evidence-insufficient"
 
@@ -39,7 +39,11 @@ def _level(passing: Pass, replayed: ReplayOutcome | None) -> Level:
         return "attested"
     if replayed and (not replayed.passed or replayed.passes_on_base):
         return "none"
-    if replayed and not replayed.in_place and not (passing.objection and passing.objection.severity == "error"):
+    if (
+        replayed
+        and not replayed.in_place
+        and not (passing.objection and passing.objection.severity == "error")
+    ):
         if replayed.passes_on_base is None:
             return "replayed"
         return "sensitive" if replayed.passes_when_emptied is False else "discriminating"
@@ -71,14 +75,18 @@ class Prover:
     def _earned(self, passing: Pass, replayed: ReplayOutcome | None) -> ProofResult:
         criterion, receipt = passing.criterion, passing.evidence.receipt
         check = replayed.plan.check if replayed else verification_for(criterion, receipt, self._config)
-        proof = Proof(_level(passing, replayed), new=passing.is_new, artifacts=tuple(passing.evidence.artifacts))
+        proof = Proof(
+            _level(passing, replayed), new=passing.is_new, artifacts=tuple(passing.evidence.artifacts)
+        )
         new_check = None
         if check and check.source != "project":
             new_check = self._trust.new_check(passing.lineage, passing.base, criterion, check, receipt)
             proof = self._with_tests(replace(proof, agent_chosen=bool(new_check)), passing, check, replayed)
         elif check and (passing.evidence.recorded or replayed):
             proof = replace(proof, check=check.summary, project_wide=True)
-        findings = tuple(filter(None, (passing.objection, replayed and _replay_finding(passing, proof, replayed))))
+        findings = tuple(
+            filter(None, (passing.objection, replayed and _replay_finding(passing, proof, replayed)))
+        )
         if proof.level in ("none", "attested"):
             return ProofResult(replace(proof, proven=proof.level == "attested"), findings)
         if new_check and self._trust.is_demanded:
@@ -90,7 +98,9 @@ class Prover:
             return ProofResult(proof, findings if is_said else (passing.finding(_RULE, *shortfall),))
         return ProofResult(replace(proof, proven=True), findings)
 
-    def _with_tests(self, proof: Proof, passing: Pass, check: Verification, replayed: ReplayOutcome | None) -> Proof:
+    def _with_tests(
+        self, proof: Proof, passing: Pass, check: Verification, replayed: ReplayOutcome | None
+    ) -> Proof:
         receipt = passing.evidence.receipt
         receipt = receipt if receipt and receipt.verification == check.spec else None
         tests = (replayed.tests or replayed.plan.required) if replayed else ()
@@ -128,7 +138,10 @@ class Prover:
             message += f": {proof.remark}." if proof.remark else "."
             if level == "replayed":
                 return message, "Give it a check of its own that runs, and fails, on the base."
-            return message, f"If no test can show more, {asking(passing.criterion.label)}. They can attest it."
+            return (
+                message,
+                f"If no test can show more, {asking(passing.criterion.label)}. They can attest it.",
+            )
         if check and self._demands_replay:
             return f"{message}.", "Replay it: `enforcer check --replay`."
         reason = "; there is nothing to replay" if self._demands_replay else ""

@@ -26,7 +26,11 @@ def _git(folder: Path, *arguments: str, stdin: bytes = b"", borrowing: Repositor
     env |= {"GIT_INDEX_FILE": str(folder / ".git" / "index")}
     # An LFS file that cannot be fetched stays a pointer. Only a check that needs it should fail.
     env |= {"GIT_LFS_SKIP_DOWNLOAD_ERRORS": "1", "GIT_TERMINAL_PROMPT": "0"}
-    settings = ["filter.lfs.required=false", f"core.hooksPath={os.devnull}", *(f"{name}=false" for name in _PLAIN_INDEX)]
+    settings = [
+        "filter.lfs.required=false",
+        f"core.hooksPath={os.devnull}",
+        *(f"{name}=false" for name in _PLAIN_INDEX),
+    ]
     command = ["git", *(word for setting in settings for word in ("-c", setting)), *arguments]
     result = subprocess.run(command, cwd=folder, env=env, input=stdin, capture_output=True)
     if result.returncode:

@@ -8,10 +8,10 @@ from enforcer.check.replay.keeping import KeptFolder, discard
 from enforcer.core import processes
 from enforcer.core.config.settings import VerifySettings
 from enforcer.core.git import Repository, Snapshot
-from enforcer.runners.environment import untrusted_environment
-from enforcer.runners.model import RunResult
-from enforcer.runners.masking import cleaned
 from enforcer.core.paths import EVIDENCE_FOLDER
+from enforcer.runners.environment import untrusted_environment
+from enforcer.runners.masking import cleaned
+from enforcer.runners.model import RunResult
 
 # Left as they are, these would make the copy import the user's working tree.
 _IMPORT_PATHS = ("PYTHONPATH", "NODE_PATH", "RUBYLIB", "PERL5LIB")
@@ -39,7 +39,9 @@ class CleanCopy:
             moved = (copy / at.relative_to(original) if at.is_relative_to(original) else at for at in places)
             env[name] = os.pathsep.join(map(str, moved))
         # What `setup` installs in the copy comes first.
-        env["PATH"] = os.pathsep.join((*(str(copy / folder) for folder in _PROGRAMS), env.get("PATH", os.defpath)))
+        env["PATH"] = os.pathsep.join(
+            (*(str(copy / folder) for folder in _PROGRAMS), env.get("PATH", os.defpath))
+        )
         env |= dict.fromkeys(env.keys() & {"GITHUB_WORKSPACE"} | {"PWD"}, str(copy))
         return env | dict.fromkeys(("TMPDIR", "TMP", "TEMP"), str(self._area / "tmp"))
 
@@ -62,7 +64,11 @@ class CleanCopy:
         """Returns the set-up command's failure, if it has one."""
         if not (command := self._settings.setup):
             return None
-        finished = processes.run(command, cwd=self.repository.root, env=self.env, timeout=self._settings.timeout)
+        finished = processes.run(
+            command, cwd=self.repository.root, env=self.env, timeout=self._settings.timeout
+        )
         if finished.ok:
             return None
-        return RunResult(False, f"the set-up command {finished.ending}", cleaned(finished.output), judged=False)
+        return RunResult(
+            False, f"the set-up command {finished.ending}", cleaned(finished.output), judged=False
+        )

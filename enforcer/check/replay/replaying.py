@@ -9,7 +9,7 @@ from enforcer.check.replay.copies import CleanCopy
 from enforcer.check.replay.jobs import ReplayJob, ReplayOutcome
 from enforcer.check.replay.on_base import BaseRounds
 from enforcer.check.replay.own_files import own_files
-from enforcer.check.replay.trials import Laid, Place, Round, Trials, WorkingTree, entries_of
+from enforcer.check.replay.trials import Laid, Round, Trials, WorkingTree, entries_of
 from enforcer.check.replay.variants import emptied_copies, locked_versions
 from enforcer.contracts.history.comparison import Comparison
 from enforcer.core.git.sides import Sides
@@ -25,22 +25,34 @@ Progress = Callable[[int, int], None] | None
 _LEAST_SECONDS, _SLOWER_BY = 60, 5
 
 
-def rerun(comparison: Comparison, planner: Planner, jobs: Sequence[ReplayJob], progress: Progress) -> list[ReplayOutcome]:
+def rerun(
+    comparison: Comparison, planner: Planner, jobs: Sequence[ReplayJob], progress: Progress
+) -> list[ReplayOutcome]:
     """Each check once more, in the working tree. Nothing is recorded."""
     plans, decider = [job.plan for job in jobs], Decider(planner)
     how = Round(WorkingTree(comparison.repository), _change(comparison), brief=False)
     with interruptible():
         runs = Trials(comparison.config.verify, progress).run(plans, how)
-    return [_outcome(plan, decider.decide(plan, runs[plan]), runs[plan])._replace(in_place=True) for plan in plans]
+    return [
+        _outcome(plan, decider.decide(plan, runs[plan]), runs[plan])._replace(in_place=True) for plan in plans
+    ]
 
 
 def replay(
-    comparison: Comparison, planner: Planner, base: Planner, jobs: Sequence[ReplayJob], progress: Progress, whole: bool
+    comparison: Comparison,
+    planner: Planner,
+    base: Planner,
+    jobs: Sequence[ReplayJob],
+    progress: Progress,
+    whole: bool,
 ) -> list[ReplayOutcome]:
     """One outcome a job, in order. Unless the `whole` suite is to run on head, only the jobs' tests do."""
     if not jobs:
         return []
-    with interruptible(), tempfile.TemporaryDirectory(prefix="enforcer-", ignore_cleanup_errors=True) as scratch:
+    with (
+        interruptible(),
+        tempfile.TemporaryDirectory(prefix="enforcer-", ignore_cleanup_errors=True) as scratch,
+    ):
         trials = Trials(comparison.config.verify, progress)
         return _Replay(comparison, planner, trials, Path(scratch).resolve()).run(jobs, base, whole)
 
@@ -74,10 +86,14 @@ class _Replay:
             plan: _outcome(plan, self._decider.decide(plan, run, {test.id for test in idle[plan]}), run)
             for plan, run in runs.items()
         }
-        outcomes |= self._locked_versions([job for job in jobs if job.edited and outcomes[job.plan].passed], on_head)
+        outcomes |= self._locked_versions(
+            [job for job in jobs if job.edited and outcomes[job.plan].passed], on_head
+        )
         new = [job.plan for job in jobs if job.discriminate and outcomes[job.plan].passed]
         slowest = max((runs[plan].result.seconds for plan in new), default=0)
-        emptied = self._emptied(new, copy, on_head._replace(timeout=max(_LEAST_SECONDS, _SLOWER_BY * slowest)))
+        emptied = self._emptied(
+            new, copy, on_head._replace(timeout=max(_LEAST_SECONDS, _SLOWER_BY * slowest))
+        )
 
         rounds = BaseRounds(comparison, base, self._trials, self._scratch, plans)
         for plan, on_base in rounds.with_new_tests(new, self._decider).items():
@@ -106,14 +122,18 @@ class _Replay:
         laid = entries_of(index.snapshot, frozenset(files))
         plans = {_as_locked(job, index): job.plan for job in jobs}
         failures = {}
-        for plan, run in self._trials.run(list(plans), on_head._replace(laid=lambda _: laid, brief=False)).items():
+        for plan, run in self._trials.run(
+            list(plans), on_head._replace(laid=lambda _: laid, brief=False)
+        ).items():
             decision = self._decider.decide(plan, run, {test.id for test in plan.required})
             if not decision.result.passed:
                 detail = f"as its tests were before this change edited them, {decision.result.detail}"
                 failures[plans[plan]] = ReplayOutcome(plans[plan], False, detail, decision.excerpt)
         return failures
 
-    def _emptied(self, plans: list[Plan], copy: CleanCopy, how: Round) -> dict[Plan, tuple[bool | None, str | None]]:
+    def _emptied(
+        self, plans: list[Plan], copy: CleanCopy, how: Round
+    ) -> dict[Plan, tuple[bool | None, str | None]]:
         """For each plan: whether it passes with the work emptied, or else why that cannot be told."""
         copies = emptied_copies(self._comparison, own_files(plans, self._comparison)) if plans else []
         told: dict[Plan, tuple[bool | None, str | None]] = {}
@@ -149,7 +169,9 @@ def _as_locked(job: ReplayJob, index: SourceIndex) -> Plan:
     return replace(job.plan, required=required, unplaced=(), files=())
 
 
-def _with_base(outcome: ReplayOutcome, on_base: Decision, when_emptied: bool | None, why_not: str | None) -> ReplayOutcome:
+def _with_base(
+    outcome: ReplayOutcome, on_base: Decision, when_emptied: bool | None, why_not: str | None
+) -> ReplayOutcome:
     if not on_base.result.judged and not on_base.result.passed:
         return outcome._replace(remark=f"it could not be judged on the base, where {on_base.result.detail}")
     if on_base.result.passed:

@@ -7,6 +7,7 @@ from functools import cached_property, partial
 from enforcer.artifacts import kind_of
 from enforcer.contracts.history.comparison import Comparison, Lineage
 from enforcer.core.config.loading import readable_config
+from enforcer.core.config.settings import VerifySettings
 from enforcer.core.git.sides import commit_snapshot
 from enforcer.core.paths import CONFIG_PATH, EVIDENCE_FOLDER
 from enforcer.core.text import quoted
@@ -26,7 +27,6 @@ from enforcer.rules.evidence.passes import Pass
 from enforcer.rules.evidence.store import ArtifactStore, StoredReceipt
 from enforcer.rules.evidence.timeline import Freshness
 from enforcer.rules.evidence.verification import Verification, may_be_a_test
-from enforcer.core.config.settings import VerifySettings
 
 
 class FileChecker:

@@ -36,7 +36,9 @@ class Binder:
         self._search(words(tag(contract, criterion))[0].encode())
         found = self._tests.get((contract.path, criterion.position), [])
         taken = self._taken(contract, criterion) if found else set()
-        return sorted((test for test in found if test.id not in taken), key=lambda test: (test.path, test.line))
+        return sorted(
+            (test for test in found if test.id not in taken), key=lambda test: (test.path, test.line)
+        )
 
     def files(self, contract: Contract, criterion: Criterion) -> list[str]:
         """The test files in other languages that mention it."""

@@ -12,7 +12,13 @@ from enforcer.core.git.content import content_hash
 from enforcer.core.paths import EVIDENCE_FOLDER
 from enforcer.core.text import listed, one_line, shell_word
 from enforcer.rules.amendments.ledger import Ledger
-from enforcer.rules.evidence.committed_checks import CommittedChecks, CommittedReceipt, Lock, check_change, is_same_check
+from enforcer.rules.evidence.committed_checks import (
+    CommittedChecks,
+    CommittedReceipt,
+    Lock,
+    check_change,
+    is_same_check,
+)
 from enforcer.rules.evidence.held_tests import Alteration, HeldTests, file_change
 from enforcer.rules.evidence.recorded_tests import as_test, current_tests
 from enforcer.rules.evidence.selection import Selection
@@ -57,13 +63,20 @@ class Locks:
             locks = self._checks.locks(lineage, held, receipts)
             specs = [lock.verification.spec for lock in locks]
             receipts = [each for each in receipts if each.receipt.verification in specs]
-            if locks and (finding := self._replaced(lineage, held, head, locks[-1].verification) or self._narrowed(lineage, head, receipts)):
+            if locks and (
+                finding := self._replaced(lineage, held, head, locks[-1].verification)
+                or self._narrowed(lineage, head, receipts)
+            ):
                 yield finding
             for path_and_blob in (each for lock in locks for each in self._touched_files(lock)):
                 files[path_and_blob][head.label] = None
             for path_and_blob in self._mentioning_files(receipts):
                 files[path_and_blob][head.label] = None
-            for altered in self._tests.alterations(lineage, held, locks, receipts) if self._tests.may_have_changed else ():
+            for altered in (
+                self._tests.alterations(lineage, held, locks, receipts)
+                if self._tests.may_have_changed
+                else ()
+            ):
                 self.alterations.setdefault((lineage.last.path, head.position), []).append(altered)
                 tests[(altered.new or altered.old).id][altered][head.label] = None
         yield from filter(None, (self._file_finding(*key, list(labels)) for key, labels in files.items()))
@@ -104,13 +117,17 @@ class Locks:
             changes=(check_change(lineage, head, old, new),),
         )
 
-    def _narrowed(self, lineage: Lineage, head: Criterion, receipts: list[CommittedReceipt]) -> Finding | None:
+    def _narrowed(
+        self, lineage: Lineage, head: Criterion, receipts: list[CommittedReceipt]
+    ) -> Finding | None:
         """A receipt that lets go of a test would free it for the next change."""
         stored = self._head.receipt(lineage.last, head, lineage.keys)
         if not (stored and stored.receipt and stored.path in self._touched and receipts):
             return None
         index, kept = self._head.sources, {record.id for record in stored.receipt.tests}
-        gone = [as_test(record) for receipt, _ in receipts for record in receipt.tests if record.id not in kept]
+        gone = [
+            as_test(record) for receipt, _ in receipts for record in receipt.tests if record.id not in kept
+        ]
         kept.update(test.id for test in (current_tests(stored.receipt, index) if gone else ()))
         if not (freed := sorted({test.id for test in filter(None, map(index.locate, gone))} - kept)):
             return None
@@ -138,7 +155,11 @@ class Locks:
         candidates = self._touched if "locks" in check.spec else self._touched.intersection(patterns)
         for path in sorted(path for path in candidates if matches_lock(check, patterns, path)):
             blob = self._held_blob(path, lock.since)
-            if blob and blob != self._comparison.head.blob_id(path) and not self._is_locked_by_test(check, path, blob):
+            if (
+                blob
+                and blob != self._comparison.head.blob_id(path)
+                and not self._is_locked_by_test(check, path, blob)
+            ):
                 yield path, blob
 
     def _is_locked_by_test(self, check: Verification, path: str, blob: str) -> bool:

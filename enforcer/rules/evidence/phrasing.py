@@ -62,9 +62,10 @@ def _on_disk(root: Path, contract: Contract, criterion: Criterion) -> Iterator[s
 def flaw(found: EvidenceFlaw, criterion: Criterion, comparison: Comparison) -> Words:
     outside = found.path.startswith(("/", "..", "~")) or found.path[1:2] == ":"
     problem = "is outside the repository" if outside else found.problem
+    command = verify_command(criterion, comparison.config.verify.suites)
     fix = (
         _why_absent(found.path, comparison)
-        or f"Prove it afresh, with {verify_command(criterion, comparison.config.verify.suites)} or a real artifact in its place."
+        or f"Prove it afresh, with {command} or a real artifact in its place."
     )
     return f"Marked as passing, but {found.path} {problem}.", f"{fix} {_OR_SET_BACK}"
 

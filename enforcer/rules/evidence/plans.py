@@ -55,7 +55,11 @@ class Plan:
 def whole_files(check: Verification, index: SourceIndex) -> list[str]:
     """The files that a check locks byte for byte."""
     selection = Selection(check)
-    return [path for path in locked_files(check, index.snapshot) if not (selection.locks_by_test(path) and index.tests_in(path))]
+    return [
+        path
+        for path in locked_files(check, index.snapshot)
+        if not (selection.locks_by_test(path) and index.tests_in(path))
+    ]
 
 
 class Planner:
@@ -63,10 +67,16 @@ class Planner:
         self.index, self.config = store.sources, config
         self.binder = Binder(store, contracts)
 
-    def check_of(self, contract: Contract, criterion: Criterion, receipt: "Receipt | None") -> Verification | None:
-        return verification_for(criterion, receipt, self.config, partial(self.binder.is_named, contract, criterion))
+    def check_of(
+        self, contract: Contract, criterion: Criterion, receipt: "Receipt | None"
+    ) -> Verification | None:
+        return verification_for(
+            criterion, receipt, self.config, partial(self.binder.is_named, contract, criterion)
+        )
 
-    def plan(self, contract: Contract, criterion: Criterion, check: Verification, receipt: "Receipt | None") -> Plan:
+    def plan(
+        self, contract: Contract, criterion: Criterion, check: Verification, receipt: "Receipt | None"
+    ) -> Plan:
         """`receipt` brings the tests that the check has passed with, under whatever names they have now."""
         if receipt and (receipt.verification != check.spec or receipt.never_passed):
             receipt = None
@@ -85,7 +95,9 @@ class Planner:
             return Plan(contract, criterion, check, check.spec, selected, (), unplaced, files)
         # A version 1 receipt does not say which of a file's tests ran.
         required = _distinct(*proven) if receipt and receipt.tests else ()
-        return Plan(contract, criterion, check, self._redirected(check, moves), required, selected, files=files)
+        return Plan(
+            contract, criterion, check, self._redirected(check, moves), required, selected, files=files
+        )
 
     def _followed(self, tests: list[SourceTest]) -> Moves:
         return [(old, new) for old in tests if (new := self.index.locate(old))]
@@ -124,7 +136,9 @@ def _with_new_names(command: str, moves: Moves, index: SourceIndex) -> str:
                 return " ".join(shell_word(_from(folder, home)) for home in dict.fromkeys(homes))
         # A filter such as `-k coupon` or `-t "a coupon"`, which a renamed test no longer matches.
         renamed = [new for old, new in moves if word in old.name[-1] and word not in new.name[-1]]
-        is_filter = re.search(r"(?:\s-[ktg]|-run|grep|attern)[= ]$", command[max(match.start() - 8, 0) : match.start()])
+        is_filter = re.search(
+            r"(?:\s-[ktg]|-run|grep|attern)[= ]$", command[max(match.start() - 8, 0) : match.start()]
+        )
         if not (renamed and is_filter):
             return match[0]
         joint = " or " if renamed[0].path.endswith(".py") else "|"

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import pairwise
 
 from enforcer.core.patterns import regex
 from enforcer.rules.evidence.sources import SourceIndex
 from enforcer.rules.evidence.verification import Verification, named_places
-from enforcer.source.languages import language_of
-from enforcer.source.languages import may_hold_tests
+from enforcer.source.languages import language_of, may_hold_tests
 from enforcer.source.model import SourceTest
 
 _FILTER = regex(
@@ -35,8 +35,12 @@ class Selection:
         # A command's explicit `locks` replace what it would lock by default.
         self.is_off = check.source == "project" or ("locks" in check.spec and not check.uses_suite)
         places = [] if self.is_off else named_places(check)
-        self.files = [(path, name) for path, name in places if language_of(path) and not self._is_program(path)]
-        self._folders = tuple(f"{path}/" for path, name in places if not name and "." not in path.split("/")[-1])
+        self.files = [
+            (path, name) for path, name in places if language_of(path) and not self._is_program(path)
+        ]
+        self._folders = tuple(
+            f"{path}/" for path, name in places if not name and "." not in path.split("/")[-1]
+        )
         self._names = [name for name in check.named_tests if "/" not in name.partition("::")[0]]
         self._names_a_file = any("." in path.split("/")[-1] for path, _ in places)
 
@@ -46,7 +50,7 @@ class Selection:
         name = path.rpartition("/")[2]
         return any(
             word.strip("'\"").endswith(name) and _INTERPRETER.fullmatch(before)
-            for before, word in zip(words, words[1:], strict=False)
+            for before, word in pairwise(words)
         )
 
     def locks_by_test(self, path: str) -> bool:

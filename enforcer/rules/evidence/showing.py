@@ -10,7 +10,9 @@ from enforcer.source.model import SourceTest
 _MOST_SHOWN = 10
 
 
-def with_source(proof: Proof, criterion: Criterion, tests: Sequence[SourceTest], changed: Collection[str]) -> Proof:
+def with_source(
+    proof: Proof, criterion: Criterion, tests: Sequence[SourceTest], changed: Collection[str]
+) -> Proof:
     if not tests:
         return proof
     from enforcer.source.mentions import unmentioned

@@ -44,7 +44,9 @@ class SourceIndex:
         return self._by_path[path]
 
     def tests(self, paths: Iterable[str] | None = None) -> list[SourceTest]:
-        return [test for path in (self.paths if paths is None else paths) for test in self.tests_in(path).values()]
+        return [
+            test for path in (self.paths if paths is None else paths) for test in self.tests_in(path).values()
+        ]
 
     def locate(self, old: SourceTest, among: Iterable[str] | None = None) -> SourceTest | None:
         """What an earlier test has become here. `among` are the files that it can have moved to."""
@@ -66,9 +68,13 @@ class SourceIndex:
             self._history |= {name: [] for name in wanted}
             inside = [literal(name) for name in wanted if not name.startswith(("/", ".."))]
             has_commits = inside and repository.resolve("HEAD")
-            for commit in reversed(log(repository, self.snapshot.commit or "HEAD", paths=inside) if has_commits else ()):
+            for commit in reversed(
+                log(repository, self.snapshot.commit or "HEAD", paths=inside) if has_commits else ()
+            ):
                 for name in commit.files.keys() & wanted:
-                    self._history[name] += filter(None, (commit.files[name].after, *commit.files[name].before))
+                    self._history[name] += filter(
+                        None, (commit.files[name].after, *commit.files[name].before)
+                    )
         for blob in list(dict.fromkeys(self._history[path]))[:_MOST_VERSIONS]:
             yield blob, repository.read_object(blob)
 

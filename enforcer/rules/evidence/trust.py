@@ -1,6 +1,6 @@
 """Whether a criterion's check came from the base or a person, or was chosen by the branch."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -15,7 +15,13 @@ from enforcer.rules.evidence.binding import Binder
 from enforcer.rules.evidence.held_tests import shown
 from enforcer.rules.evidence.plans import Plan, Planner
 from enforcer.rules.evidence.store import ArtifactStore
-from enforcer.rules.evidence.verification import Verification, about_check, own_verification, recorded_verification, may_be_a_test
+from enforcer.rules.evidence.verification import (
+    Verification,
+    about_check,
+    may_be_a_test,
+    own_verification,
+    recorded_verification,
+)
 from enforcer.source.languages import is_test_code
 
 if TYPE_CHECKING:
@@ -44,14 +50,24 @@ class NewCheck(NamedTuple):
 
 class Trust:
     def __init__(
-        self, comparison: Comparison, ledger: Ledger, base: ArtifactStore, head: ArtifactStore, planner: Planner
+        self,
+        comparison: Comparison,
+        ledger: Ledger,
+        base: ArtifactStore,
+        head: ArtifactStore,
+        planner: Planner,
     ) -> None:
         self._comparison, self._ledger, self._planner = comparison, ledger, planner
         self._base, self._head = base, head
         self.is_demanded = comparison.config.evidence.checks == "trusted"
 
     def new_check(
-        self, lineage: Lineage, base: Criterion | None, head: Criterion, check: Verification, receipt: "Receipt | None"
+        self,
+        lineage: Lineage,
+        base: Criterion | None,
+        head: Criterion,
+        check: Verification,
+        receipt: "Receipt | None",
     ) -> NewCheck | None:
         """None where the base had that check, or a person has approved it."""
         known = self._at_base(lineage, base)
@@ -106,7 +122,9 @@ class Trust:
         return own_verification(base, None if is_unseen else receipt)
 
     def _is_untouched(self, receipt: "Receipt") -> bool:
-        return self._comparison.changed.isdisjoint((*receipt.locks, *(record.path for record in receipt.tests)))
+        return self._comparison.changed.isdisjoint(
+            (*receipt.locks, *(record.path for record in receipt.tests))
+        )
 
     @cached_property
     def _base_binder(self) -> Binder:
@@ -116,7 +134,10 @@ class Trust:
         """Whether the base had tests for it, and all still count. More tests can only make it stricter."""
         if base is None or lineage.base is None:
             return False
-        tests, files = self._base_binder.tests(lineage.base, base), self._base_binder.files(lineage.base, base)
+        tests, files = (
+            self._base_binder.tests(lineage.base, base),
+            self._base_binder.files(lineage.base, base),
+        )
         kept = set(plan.required).issuperset(filter(None, map(self._head.sources.locate, tests)))
         return bool(tests or files) and kept and self._comparison.changed.isdisjoint(files)
 
