@@ -36,12 +36,9 @@ def _criteria(section: Node) -> Iterator[Found]:
     items = [node for node in section.inside if node.kind == "item" and node.parent is None and not titled]
     for number, node in numbered(items):
         box, text = unboxed(node.text)
-        yield Found(
-            node,
-            _OWN_NUMBER.sub("", text, 1) if _OWN_NUMBER.match(text) else text,
-            name=f"AC{number}",
-            box=box,
-        )
+        written = _OWN_NUMBER.match(text)
+        name = f"AC{written[1] if written else number}"
+        yield Found(node, text[written.end() :] if written else text, name=name, box=box)
 
 
 def read(path: str, source: Decoded, dialect: str, entries: object, known: bool) -> Contract | None:

@@ -109,14 +109,22 @@ def _story_of(node: Node) -> str | None:
 def _scenarios(nodes: list[Node], taken: set[Node]) -> Iterator[Found]:
     """A story's numbered items, and anywhere else what has the form of Given, When, Then."""
     stories: dict[str | None, list[Node]] = defaultdict(list)
+    # By each item, the heading or the label that its list follows.
+    leads: dict[Node, Node | None] = {}
+    lead = None
     for node in nodes:
+        if node.kind in ("heading", "paragraph") and node.parent is None:
+            lead = node
         if node.kind == "item" and node.parent is None and node not in taken:
             story, text = _story_of(node), unboxed(node.text)[1]
             is_numbered = node.number is not None
             if (story and is_numbered) or ((story or is_numbered) and _SCENARIO.match(text)):
                 stories[story].append(node)
+                leads[node] = lead
     for story, items in stories.items():
-        for number, node in numbered(items):
+        # Beside a list of scenarios, another holds something else, such as the steps of a test.
+        plain = {leads[node] for node in items if _SCENARIO.match(unboxed(node.text)[1])}
+        for number, node in numbered([node for node in items if not plain or leads[node] in plain]):
             box, text = unboxed(node.text)
             yield Found(node, text, name=f"{story}/AC{number}" if story else f"AC{number}", box=box)
 

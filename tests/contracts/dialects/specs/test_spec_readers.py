@@ -102,6 +102,11 @@ def test_a_path_names_its_tool(path, tool):
             ["3.1", "3.2", "#3"],
         ),
         (f"{KIRO}requirements.md", "## 简介\n- API MUST 稳定\n### 需求 1\n1. 系统应锁定\n", ["#1", "1.1"]),
+        (
+            f"{SPEC_KIT}spec.md",
+            "### User Story 2\n**Test**:\n1. Send it\n\n**Scenarios**:\n1. Given a, then b\n2. It is logged\n",
+            ["US2/AC1", "US2/AC2"],
+        ),
         (specs.BMAD, "## Acceptance Criteria\n1. **1.2.4:** It locks\n## Tasks\n", ["AC1.2.4"]),
         (specs.STANDING, specs.standing(specs.LOCKOUT.replace("####", "###")), ["Lockout"]),
         (
