@@ -1,10 +1,10 @@
 #!/bin/sh
-# Plays an example through in a repository of its own: try.sh web-app|readme-update [NEW-FOLDER]
+# Plays an example through in a repository of its own: try.sh web-app|readme-update|spec-kit [NEW-FOLDER]
 set -eu
 
 example="$(cd "$(dirname "$0")" && pwd)/${1:-}"
 if [ ! -d "$example/project" ]; then
-    echo "Usage: $0 web-app|readme-update [NEW-FOLDER]" >&2
+    echo "Usage: $0 web-app|readme-update|spec-kit [NEW-FOLDER]" >&2
     exit 2
 fi
 folder="${2:-$(mktemp -d)/$1}"
@@ -28,7 +28,8 @@ commit "Say what done means"
 
 git checkout --quiet -b work
 cp -R "$example/work/." .
-show enforcer status
+# Ticked tasks with no proof yet are an error, which the next step mends.
+show enforcer status || true
 show enforcer verify --all
 commit "Do the work and prove it"
 show enforcer check --base main --replay
