@@ -6,7 +6,7 @@ branding:
 
 inputs:
   task:
-    description: "`check`; `replay` to run only the replay, in a job with no write token; `rerun` to start the check again after a review."
+    description: "`check`; `replay` to run only the replay, in a job with no write token; `rerun` to start the check again after a review; `verdict`, on `workflow_run`, to check what that run was for and set a status on its commit."
     default: check
   base:
     description: A branch, tag or commit whose merge base with the head is compared. By default the event decides.
@@ -38,13 +38,16 @@ inputs:
   python:
     description: Python 3.11 or newer. By default the first one on PATH.
     default: ""
+  cache:
+    description: Keep the wheels of Enforcer's dependencies in the Actions cache.
+    default: "true"
   token:
     description: The token for fetching, reading reviews and commenting.
     default: ${{ github.token }}
 
 outputs:
   verdict:
-    description: "`pass`, `fail`, `error` (could not check) or `skipped` (a deleted branch)."
+    description: "`pass`, `fail`, `error` (could not check) or `skipped` (a deleted branch, or a run for no open pull request)."
     value: ${{ steps.run.outputs.verdict }}
   errors:
     description: The number of errors.
@@ -80,33 +83,48 @@ outputs:
 runs:
   using: composite
   steps:
-    # Outside the workspace and isolated (-I), so that no module of the checked repository is imported.
+    - name: Choose the wheels
+      id: wheels
+      shell: bash
+      working-directory: ${{ runner.temp }}
+      env:
+        CHOSEN_PYTHON: ${{ inputs.python }}
+        EXTRA: ${{ (inputs.task == 'replay' || inputs.replay == 'new' || inputs.replay == 'all') && 'browser' || '' }}
+        # A cache is unpacked with the job's rights, so a job that has the default branch's takes none.
+        CACHE: ${{ inputs.cache == 'true' && github.event_name != 'workflow_run' && github.event_name != 'pull_request_target' }}
+      run: |
+        key=$(bash "$GITHUB_ACTION_PATH/requirements/install.sh" --key "$EXTRA")
+        printf '%s\n' "key=$key" "extra=$EXTRA" "cache=$CACHE" >> "$GITHUB_OUTPUT"
+
+    - name: Restore the wheels
+      id: restore
+      if: steps.wheels.outputs.cache == 'true'
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        path: ${{ runner.temp }}/enforcer/wheels
+        key: ${{ steps.wheels.outputs.key }}
+
     - name: Install Enforcer
       id: install
       shell: bash
       working-directory: ${{ runner.temp }}
       env:
         CHOSEN_PYTHON: ${{ inputs.python }}
-        EXTRAS: ${{ (inputs.task == 'replay' || inputs.replay == 'new' || inputs.replay == 'all') && '[browser]' || '' }}
+        EXTRA: ${{ steps.wheels.outputs.extra }}
       run: |
-        # pip starts Pythons of its own, which -I does not reach.
-        unset PYTHONPATH PYTHONHOME
-        candidates=(python3 python python3.14 python3.13 python3.12 python3.11)
-        [ -z "$CHOSEN_PYTHON" ] || candidates=("$CHOSEN_PYTHON")
-        for python in "${candidates[@]}" ""; do
-          if [ -z "$python" ]; then
-            echo "::error title=Enforcer could not check::Found no Python 3.11 or newer. Run actions/setup-python first."
-            exit 2
-          fi
-          "$python" -I -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && break
-        done
-        home="$RUNNER_TEMP/enforcer-venv"
-        "$python" -I -m venv "$home"
-        python="$home/bin/python"
-        [ -e "$python" ] || python="$home/Scripts/python.exe"
-        cd "$GITHUB_ACTION_PATH"
-        "$python" -I -m pip install --quiet --disable-pip-version-check --no-compile ".$EXTRAS"
+        home="$RUNNER_TEMP/enforcer"
+        bash "$GITHUB_ACTION_PATH/requirements/install.sh" "$home" "$EXTRA"
+        python="$home/venv/bin/python"
+        [ -e "$python" ] || python="$home/venv/Scripts/python.exe"
         echo "python=$python" >> "$GITHUB_OUTPUT"
+
+    # Now, before any of the project's code has run.
+    - name: Save the wheels
+      if: steps.wheels.outputs.cache == 'true' && steps.restore.outputs.cache-hit != 'true'
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        path: ${{ runner.temp }}/enforcer/wheels
+        key: ${{ steps.wheels.outputs.key }}
 
     - name: Run Enforcer
       id: run

@@ -22,7 +22,12 @@ def _choice(name: str, *choices: str, help: str) -> Callable[[Callable[..., None
 
 @click.command(hidden=True)
 @_choice(
-    "--task", "check", "replay", "rerun", help="Check; only replay; or start the check again after a review."
+    "--task",
+    "check",
+    "replay",
+    "rerun",
+    "verdict",
+    help="What this job does: see docs/github.md.",
 )
 @click.option("--base", metavar="REF", help="Compare with the merge base of this ref, whatever the event.")
 @_choice("--replay", "none", "new", "all", "elsewhere", help="Which passes to replay.")

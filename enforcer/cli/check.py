@@ -1,10 +1,13 @@
+import os
 import re
 import sys
 from dataclasses import replace
+from functools import partial
 
 import click
 
 from enforcer.check import CheckOptions, run_check
+from enforcer.check.report import Report
 from enforcer.cli.output import format_option, progress, say, show
 from enforcer.cli.report_files import ReportFile, failures_written, output_option, write_reports
 from enforcer.core.errors import EnforcerError
@@ -67,11 +70,12 @@ def command(
 
             for path, backup in repair(repository, options):
                 say(f"Fixed {path}." + (f" What it held is in {backup}" if backup else ""), err=True)
-        if options.replay == "none":
-            report = run_check(repository, options)
+        if os.environ.get("GITLAB_CI") and not (staged or base or head or fix):
+            from enforcer.integrations.gitlab.job import check_pipeline
+
+            report = check_pipeline(repository, os.environ, options, partial(_check, repository))
         else:
-            with progress("Replaying") as advance:
-                report = run_check(repository, replace(options, progress=advance))
+            report = _check(repository, options)
         if not staged:
             from enforcer.integrations.webhook import notify
 
@@ -79,3 +83,10 @@ def command(
         write_reports(report, files)
         show(report, format_name)
     sys.exit(0 if report.ok else 1)
+
+
+def _check(repository: Repository, options: CheckOptions) -> Report:
+    if options.replay == "none":
+        return run_check(repository, options)
+    with progress("Replaying") as advance:
+        return run_check(repository, replace(options, progress=advance))

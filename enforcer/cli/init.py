@@ -40,7 +40,10 @@ from enforcer.reporters.phrases import NO_CONTRACT, progress
     help="Use the pre-commit framework. By default, only where the repository does.",
 )
 @click.option("--git-hooks/--no-git-hooks", default=True, help="Check commits, merges and pushes.")
-@click.option("--workflow/--no-workflow", default=True, help="Write the GitHub workflows.")
+@click.option("--workflow/--no-workflow", default=True, help="Write the GitHub workflows, or the GitLab job.")
+@click.option(
+    "--ci", type=click.Choice(["github", "gitlab"]), help="Where CI runs. By default, the remote says."
+)
 @click.option(
     "--hardened", is_flag=True, help="Write workflows that a pull request cannot edit. Needs --owner."
 )

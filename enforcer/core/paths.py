@@ -15,6 +15,7 @@ TRACE_FOLDER = f"{OWN_FOLDER}traces/"
 RECEIPT_NAME = "receipt.json"
 PRE_COMMIT_CONFIG = ".pre-commit-config.yaml"
 WORKFLOW_FOLDER = ".github/workflows/"
+GITLAB_CI = ".gitlab-ci.yml"
 GIT_HOOKS = ("pre-commit", "pre-merge-commit", "pre-push")
 # In the order that GitHub looks for them.
 CODEOWNERS_PATHS = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS")
@@ -38,12 +39,17 @@ def is_workflow(path: str) -> bool:
     return path.rpartition("/")[0] + "/" == WORKFLOW_FOLDER and path.endswith((".yml", ".yaml"))
 
 
+def is_gitlab_ci(path: str) -> bool:
+    """The pipeline's file, and the usual places of those that it includes."""
+    return path.endswith(GITLAB_CI) or (path.startswith(".gitlab/") and path.endswith((".yml", ".yaml")))
+
+
 def is_hook_script(path: str) -> bool:
     return path.rpartition("/")[2] in GIT_HOOKS
 
 
 def may_be_policy(path: str) -> bool:
-    return path in FIXED_PATHS or is_workflow(path) or is_hook_script(path)
+    return path in FIXED_PATHS or is_workflow(path) or is_gitlab_ci(path) or is_hook_script(path)
 
 
 def state_folder(git_dir: Path) -> Path:

@@ -7,7 +7,7 @@ from enforcer.artifacts.plain import on_screen
 from enforcer.core.text import printable
 
 MASK = "***"
-GITHUB_TOKEN = r"\b(?:gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,})"
+GITHUB_TOKEN = r"\b(?:ghs_[A-Za-z0-9._-]{36,}|gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,})"
 # Shorter values, such as "true" and "1234", occur by chance all over a log.
 _SHORTEST_SECRET = 6
 _SECRET_NAME = r"(?i)(?:TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|APIKEY|CREDENTIAL)S?(?:[_-]|$)" + (

@@ -1,158 +1,53 @@
 """One run of the Action, from the event to the exit code."""
 
-from collections.abc import Callable, MutableMapping
+from collections.abc import MutableMapping
 from dataclasses import replace
 
-from enforcer.check import CheckOptions, run_check
-from enforcer.check.report import Report
-from enforcer.commands.fix.planning import plan_repairs
-from enforcer.core.errors import EnforcerError
-from enforcer.core.git import Repository
-from enforcer.integrations.github import comment, outputs
-from enforcer.integrations.github.approvals import Approvals
 from enforcer.integrations.github.client import Client
 from enforcer.integrations.github.environment import Environment
-from enforcer.integrations.github.feedback import Feedback, concerns_contract
 from enforcer.integrations.github.inputs import Inputs
-from enforcer.integrations.github.remote import Remote
-from enforcer.integrations.github.rerun import rerun_checks
-from enforcer.integrations.github.suggestions import plan_suggestions
-from enforcer.integrations.github.targets import Targets
-from enforcer.integrations.github.verdict import check_options, share_of
-from enforcer.integrations.github.view import View
-from enforcer.integrations.webhook import notify
-from enforcer.reporters import annotations, markdown, text
-
-Log = Callable[[str], None]
+from enforcer.integrations.github.outputs import StepFiles
+from enforcer.integrations.github.statuses import Status, events_behind
+from enforcer.integrations.github.step import Log, Step, could_not_check
+from enforcer.integrations.hosting.errors import in_public
 
 
 def run_action(inputs: Inputs, variables: MutableMapping[str, str], log: Log) -> bool:
     """True if the step passes. `log` gets lines for the runner, workflow commands included."""
-    files = outputs.StepFiles(variables)
+    files = StepFiles(variables)
     try:
         environment = Environment.take(variables)
-    except EnforcerError as error:
-        _could_not_check(error, files, log)
-        raise
-    with Client(environment) as client:
-        return _Step(inputs, environment, client, files, log).run()
-
-
-def _could_not_check(error: Exception, files: outputs.StepFiles, log: Log) -> str:
-    if not isinstance(error, EnforcerError):
-        error = EnforcerError(f"Enforcer stopped with {type(error).__name__}.", "The job's log says why.")
-    summary = markdown.render_failure(error.cause, error.remedy)
-    log(annotations.command("error", f"{error.cause}\n{error.remedy}", title="Enforcer could not check"))
-    files.summarise(summary)
-    files.set_outputs({"verdict": "error"})
-    return summary
-
-
-class _Step:
-    def __init__(
-        self, inputs: Inputs, environment: Environment, client: Client, files: outputs.StepFiles, log: Log
-    ) -> None:
-        self._inputs = inputs
-        self._environment = environment
-        self._client = client
-        self._files = files
-        self._log = log
-        self._notices: list[str] = []
-        pull = environment.event.pull_request
-        self._feedback = (
-            Feedback(client, pull, log) if pull and inputs.comment and inputs.speaks_for_all else None
-        )
-
-    def run(self) -> bool:
-        try:
-            return self._rerun() if self._inputs.task == "rerun" else self._check()
-        except Exception as error:
-            summary = _could_not_check(error, self._files, self._log)
-            # An earlier green comment must not stand for a commit that was never checked.
-            if self._feedback:
-                self._feedback.comment(summary, create=False)
-            raise
-
-    def _rerun(self) -> bool:
-        done, warnings = rerun_checks(self._client, self._environment.event)
-        for line in done:
-            self._log(line)
-        for warning in warnings:
-            self._warn(warning)
-        return True
-
-    def _check(self) -> bool:
-        environment, inputs = self._environment, self._inputs
-        if environment.event_name == "pull_request_target" and inputs.replays != "none":
-            raise EnforcerError(
-                "Replay is refused under pull_request_target, where a fork's code would get your secrets.",
-                "Set `replay: elsewhere` here, and replay in a workflow that runs on pull_request.",
-            )
-        with Repository.discover() as repository:
-            remote = Remote(repository, environment)
-            target = Targets(environment, self._client, remote, self._notices).find(inputs.base)
-            if target is None:
-                self._log("The branch was deleted, so there is nothing to check.")
-                self._files.set_outputs({"verdict": "skipped"})
+        with Client(environment) as client:
+            if inputs.task == "verdict":
+                _give_verdicts(inputs, environment, client, files, log)
+                # The status carries the verdict. A red job would show on the default branch's commit.
                 return True
-            approvals = Approvals(environment, self._client, remote, target, self._notices)
-            options = check_options(environment.event, inputs, target, approvals)
-            view = View(environment, repository, target)
-            report = self._as_seen(run_check(repository, options), view)
-            passed = not any(finding.severity in inputs.failing for finding in report.findings)
-            self._report(report, view, passed)
-            if inputs.speaks_for_all:
-                self._announce(report, view, options)
-        return passed or inputs.fail_on == "never"
+            return Step(inputs, environment, client, files, log).run().passes
+    except Exception as error:
+        could_not_check(error, files, log)
+        raise
 
-    def _as_seen(self, report: Report, view: View) -> Report:
-        report = replace(
-            report,
-            findings=tuple(map(view.relocate, report.findings)),
-            notices=tuple(dict.fromkeys((*self._notices, *report.notices))),
-            head=view.target.tip,
-        )
-        return share_of(report, self._inputs)
 
-    def _report(self, report: Report, view: View, passed: bool) -> None:
-        """Everything that needs no token."""
-        self._log(text.render(report))
-        # What the Action could not see or count is a warning. The check's own notices are only news.
-        if self._notices:
-            self._warn("\n".join(dict.fromkeys(self._notices)))
-        news = tuple(notice for notice in report.notices if notice not in self._notices)
-        for line in annotations.commands(replace(report, notices=news)):
-            self._log(line)
-        summary = markdown.render(report, outputs.SUMMARY_ROOM, view.link, self._inputs.failing)
-        paths = outputs.write_reports(report, summary, self._environment.temporary)
-        self._files.summarise(
-            summary + ("\n\nThis job reports the replay alone." if self._inputs.task == "replay" else "")
-        )
-        self._files.set_outputs({"verdict": "pass" if passed else "fail", **outputs.counts(report), **paths})
-
-    def _announce(self, report: Report, view: View, options: CheckOptions) -> None:
-        if self._feedback:
-            body = markdown.render(report, comment.ROOM, view.link, self._inputs.failing)
-            if address := self._feedback.comment(body, concerns_contract(report, view.changed)):
-                self._files.set_outputs({"comment-url": address})
-                if self._inputs.suggestions:
-                    self._suggest(self._feedback, report, view, options)
-        for warning in notify(report.config, report):
-            self._warn(warning)
-
-    def _suggest(self, feedback: Feedback, report: Report, view: View, options: CheckOptions) -> None:
-        # Undoing a change is no fix while its amendment waits for a review, so here every one has had it.
-        options = replace(
-            options, replay_elsewhere=self._inputs.replay != "none", reviewer=lambda path, content: "anyone"
-        )
+def _give_verdicts(
+    inputs: Inputs, environment: Environment, client: Client, files: StepFiles, log: Log
+) -> None:
+    subjects = events_behind(client, environment.event)
+    verdict = "pass" if subjects else "skipped"
+    if not subjects:
+        log("That run was for no open pull request's head and no merge queue, so there is nothing to report.")
+    for context, events in subjects.items():
+        status = Status(client, environment, context)
+        # An earlier success must not stand if this run dies.
+        status.set("pending", "Checking")
         try:
-            repairs = {} if report.ok else plan_repairs(view.repository, options)
-            suggestions = plan_suggestions(view, report, repairs)
+            results = [
+                Step(inputs, replace(environment, event=one), client, files, log).run() for one in events
+            ]
         except Exception as error:
-            # The verdict is already given, and no fault in a convenience may take it back.
-            self._warn(f"No suggestions could be worked out: {type(error).__name__}: {error}")
-            return
-        feedback.suggest(suggestions)
-
-    def _warn(self, message: str) -> None:
-        self._log(annotations.command("warning", message, title="Enforcer"))
+            status.set("error", f"Could not check: {in_public(error)[0]}")
+            raise
+        # A status is on a commit, so it speaks for every pull request that has this head and base.
+        worst = min(results)
+        status.set("success" if worst.passes else "failure", worst.summary)
+        verdict = verdict if worst.passes else "fail"
+    files.set_outputs({"verdict": verdict})

@@ -5,15 +5,14 @@ from functools import cache
 from urllib.parse import quote
 
 from enforcer.core.git.history import literal
-from enforcer.core.patterns import regex
-from enforcer.integrations.github.client import Client, GitHubError, Refused
+from enforcer.integrations.github.client import Client
 from enforcer.integrations.github.environment import Environment
-from enforcer.integrations.github.payloads import Permission, Pull, Review, User
+from enforcer.integrations.github.payloads import QUEUE_BRANCH, Permission, Pull, Review, User
 from enforcer.integrations.github.pushes import head_at
-from enforcer.integrations.github.remote import Remote
-from enforcer.integrations.github.targets import CheckTarget
+from enforcer.integrations.hosting.errors import HostError, Refused
+from enforcer.integrations.hosting.ranges import CheckTarget
+from enforcer.integrations.hosting.remote import Remote
 
-_QUEUED = regex(r"gh-readonly-queue/.+/pr-(\d+)-[0-9a-f]+$")
 _DECISIONS = ("APPROVED", "CHANGES_REQUESTED", "DISMISSED")
 
 
@@ -46,7 +45,7 @@ class Approvals:
                     if not objection:
                         return user.login
                     objections.append(f"The approval by {user.login} does not count: {objection}.")
-        except GitHubError as error:
+        except HostError as error:
             objections.append(f"The reviews could not be read ({error}), so none counts. Run the job again.")
         self._notices.extend(objections)
         return None
@@ -56,8 +55,8 @@ class Approvals:
         event, target = self._environment.event, self._target
         if event.pull_request:
             yield event.pull_request
-        elif event.merge_group and (queued := _QUEUED.search(event.merge_group.head_ref)):
-            yield self._client.get(Pull, f"pulls/{queued[1]}")
+        elif event.merge_group and (queued := QUEUE_BRANCH.search(event.merge_group.head_ref)):
+            yield self._client.get(Pull, f"pulls/{queued['number']}")
         on_branch = self._environment.event_name == "push" and (
             event.ref != f"refs/heads/{event.repository.default_branch}"
         )

@@ -14,6 +14,7 @@ from enforcer import __version__
 from enforcer.core.patterns import regex
 from enforcer.core.text import one_line
 from enforcer.integrations.github.environment import Environment
+from enforcer.integrations.hosting.errors import HostError, Refused
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -23,19 +24,7 @@ MOST_WAITING = 120
 _ATTEMPTS = 3
 _MOST_PAGES = 200
 _SECONDS_BETWEEN_WRITES = 1
-_NEXT_PAGE = regex(r'<([^>]*)>;\s*rel="next"')
-
-
-class GitHubError(Exception):
-    """GitHub did not do what was asked. The text completes a sentence and never holds the token."""
-
-
-class Refused(GitHubError):
-    """GitHub understood and said no, so nothing happened and asking again will not help."""
-
-    def __init__(self, problem: str, status: int) -> None:
-        super().__init__(problem)
-        self.status = status
+_NEXT_PAGE = regex(r'<([^<>]*+)>;\s*rel="next"')
 
 
 class Client:
@@ -44,6 +33,8 @@ class Client:
     def __init__(self, environment: Environment) -> None:
         self.repository = environment.repository
         self.graphql_url = environment.graphql_url
+        # Whose token this is, once that has been asked.
+        self.login: str | None = None
         self._token = environment.token
         # PyGithub's own retries repeat a POST and obey any Retry-After, however long, so they are off.
         self._github = Github(
@@ -76,14 +67,14 @@ class Client:
             if inside and isinstance(items, dict):
                 items = items.get(inside)
             if not isinstance(items, list):
-                raise GitHubError("GitHub's reply was not a list")
+                raise HostError("GitHub's reply was not a list")
             yield from (parse(model, item) for item in items)
             link = _NEXT_PAGE.search(headers.get("link", ""))
             if not link:
                 return
             # Only the query is taken, so the token never follows a link to another host.
             query = dict(parse_qsl(urlsplit(link[1]).query))
-        raise GitHubError(f"the list goes on past {_MOST_PAGES} pages")
+        raise HostError(f"the list goes on past {_MOST_PAGES} pages")
 
     def send(self, method: str, path: str, body: Mapping[str, object] | None = None) -> Any:
         """A write. A POST that fails with anything but `Refused` may still have happened."""
@@ -125,9 +116,9 @@ class Client:
                     raise Refused(problem, status)
             failures += 1
             if method == "POST" or failures == _ATTEMPTS:
-                raise GitHubError(problem)
+                raise HostError(problem)
             self.pause(failures)
-        raise GitHubError(f"GitHub's rate limit lasts longer than the {MOST_WAITING} s that Enforcer waits")
+        raise HostError(f"GitHub's rate limit lasts longer than the {MOST_WAITING} s that Enforcer waits")
 
     def _wait_out(self, seconds: float) -> None:
         self._patience -= seconds
@@ -148,14 +139,14 @@ def parse(model: type[Model], data: object) -> Model:
     try:
         return model.model_validate(data)
     except ValidationError as error:
-        raise GitHubError(f"GitHub's reply was not a readable {model.__name__.lower()}") from error
+        raise HostError(f"GitHub's reply was not a readable {model.__name__.lower()}") from error
 
 
 def _decode(text: str) -> Any:
     try:
         return json.loads(text) if text else None
     except ValueError as error:
-        raise GitHubError("GitHub's reply was not JSON") from error
+        raise HostError("GitHub's reply was not JSON") from error
 
 
 def _rate_limit_wait(status: int, headers: Mapping[str, str], text: str, earlier: int) -> float | None:

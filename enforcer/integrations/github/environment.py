@@ -25,8 +25,20 @@ class Environment:
     api_url: str
     graphql_url: str | None
     server_url: str | None
+    run_id: str | None
     temporary: Path
     token: str = field(repr=False)
+
+    @property
+    def web_url(self) -> str | None:
+        return self.server_url and f"{self.server_url}/{self.repository}"
+
+    @property
+    def is_privileged(self) -> bool:
+        """Whether a pull request's run has the default branch's checkout and secrets, so that its code must not run."""
+        if self.event_name == "workflow_run":
+            return bool(self.event.pull_request or self.event.merge_group)
+        return self.event_name == "pull_request_target"
 
     @classmethod
     def take(cls, variables: MutableMapping[str, str]) -> Self:
@@ -45,6 +57,7 @@ class Environment:
             api_url=variables["GITHUB_API_URL"].rstrip("/"),
             graphql_url=variables.get("GITHUB_GRAPHQL_URL") or None,
             server_url=variables.get("GITHUB_SERVER_URL", "").rstrip("/") or None,
+            run_id=variables.get("GITHUB_RUN_ID"),
             temporary=Path(variables.get("RUNNER_TEMP") or tempfile.gettempdir()),
             token=tokens[0] or tokens[1],
         )

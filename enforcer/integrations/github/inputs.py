@@ -9,7 +9,7 @@ from enforcer.reporters.grouping import SEVERITIES
 
 @dataclass(frozen=True)
 class Inputs:
-    task: Literal["check", "replay", "rerun"] = "check"
+    task: Literal["check", "replay", "rerun", "verdict"] = "check"
     base: str | None = None
     replay: Literal["none", "new", "all", "elsewhere"] = "none"
     # How the job that replays ended, as `needs.JOB.result` gives it.
@@ -34,4 +34,4 @@ class Inputs:
     @property
     def speaks_for_all(self) -> bool:
         """A job that sees only the replay, or one shard, leaves the comment and the webhook to another."""
-        return self.task == "check" and (self.shard is None or self.shard[1] == 1)
+        return self.task in ("check", "verdict") and (self.shard is None or self.shard[1] == 1)

@@ -4,14 +4,16 @@ from typing import Annotated
 
 from pydantic import AwareDatetime, BaseModel, StringConstraints
 
+from enforcer.core.patterns import regex
+from enforcer.integrations.hosting.ranges import COMMIT_ID
+
 # Both reach git's command line or a URL, so they are held to their form.
-Sha = Annotated[str, StringConstraints(pattern=r"^([0-9a-f]{40}|[0-9a-f]{64})$")]
+Sha = Annotated[str, StringConstraints(pattern=f"^({COMMIT_ID})$")]
 FullName = Annotated[str, StringConstraints(pattern=r"^[\w.-]+/[\w.-]+$")]
 
 
-def is_null(sha: str | None) -> bool:
-    """GitHub writes "no commit" as zeros."""
-    return not (sha or "").strip("0")
+# The branch of a merge queue's entry: the target, the pull request, and the commit that the entry builds on.
+QUEUE_BRANCH = regex(rf"gh-readonly-queue/(?P<target>.+)/pr-(?P<number>\d+)-(?P<base>{COMMIT_ID})$")
 
 
 class User(BaseModel):
@@ -60,6 +62,7 @@ class Run(BaseModel):
     path: str
     event: str
     head_sha: Sha
+    head_branch: str | None = None
     status: str | None = None
 
 

@@ -5,7 +5,8 @@ from datetime import datetime
 from itertools import takewhile
 
 from enforcer.integrations.github.client import Client
-from enforcer.integrations.github.payloads import Activity, Pull, is_null
+from enforcer.integrations.github.payloads import Activity, Pull
+from enforcer.integrations.hosting.ranges import is_null
 
 
 def displaced_heads(client: Client, home: str, branch: str, pull: Pull | None) -> list[str]:

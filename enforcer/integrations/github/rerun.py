@@ -5,9 +5,11 @@ A run for the review itself would add a second check and leave the first one's r
 
 from enforcer.core.errors import EnforcerError
 from enforcer.core.paths import AMENDMENTS_FOLDER
-from enforcer.integrations.github.client import Client, GitHubError
+from enforcer.integrations.github.client import Client
 from enforcer.integrations.github.payloads import ChangedFile, Event, Pull, Run
+from enforcer.integrations.github.statuses import pulls_at
 from enforcer.integrations.github.workflows import CHECK_WORKFLOW, REPLAY_WORKFLOW
+from enforcer.integrations.hosting.errors import HostError
 
 _CHECKING_EVENTS = ("pull_request", "pull_request_target")
 _MOST_FILES_LISTED = 3000
@@ -33,17 +35,15 @@ def rerun_checks(client: Client, event: Event) -> tuple[list[str], list[str]]:
             _await(client, run)
             client.send("POST", f"actions/runs/{run.id}/rerun")
         return [f"Started {run.path} again." for run in runs], []
-    except GitHubError as error:
+    except HostError as error:
         return [], [f"Could not start the check again: {error}. {_BY_HAND}"]
 
 
 def _pulls(client: Client, event: Event) -> list[Pull]:
     if event.pull_request:
         return [event.pull_request] if event.pull_request.state == "open" else []
-    run = event.workflow_run
-    assert run
-    # For a fork, the event's own list of pull requests is empty.
-    return [pull for pull in client.each(Pull, "pulls", state="open") if pull.head.sha == run.head_sha]
+    assert event.workflow_run
+    return pulls_at(client, event.workflow_run)
 
 
 def _brings_amendment(client: Client, pull: Pull) -> bool:
@@ -67,4 +67,4 @@ def _await(client: Client, run: Run) -> None:
             return
         client.pause(_POLL_SECONDS)
         run = client.get(Run, f"actions/runs/{run.id}")
-    raise GitHubError(f"it is still running after {_MOST_POLLS * _POLL_SECONDS // 60} minutes")
+    raise HostError(f"it is still running after {_MOST_POLLS * _POLL_SECONDS // 60} minutes")

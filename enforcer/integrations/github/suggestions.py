@@ -10,11 +10,10 @@ from enforcer.contracts.readers import read_contract
 from enforcer.core.config import Config
 from enforcer.core.errors import DocumentError
 from enforcer.core.text import printable
-from enforcer.integrations.github.client import Refused
-from enforcer.integrations.github.lines import Hunk, follow, hunks
-from enforcer.integrations.github.payloads import Comment
-from enforcer.integrations.github.posts import Posts
-from enforcer.integrations.github.view import View
+from enforcer.integrations.hosting.errors import Refused
+from enforcer.integrations.hosting.lines import Hunk, follow, hunks
+from enforcer.integrations.hosting.threads import Thread
+from enforcer.integrations.hosting.view import View
 from enforcer.reporters.markdown_text import code, fenced
 
 _MARKER = "<!-- enforcer:suggestion "
@@ -43,19 +42,18 @@ def plan_suggestions(view: View, report: Report, repairs: Mapping[str, bytes]) -
     return list(planned.values())
 
 
-def keep_suggestions(posts: Posts, number: int, commit: str, wanted: Sequence[Suggestion]) -> int:
+def keep_suggestions(thread: Thread, commit: str, wanted: Sequence[Suggestion]) -> int:
     """Clear those that no longer apply and post the new ones. Returns how many GitHub refused."""
-    path = f"pulls/{number}/comments"
-    comments = list(posts.client.each(Comment, path))
-    answered = {comment.in_reply_to_id for comment in comments}
+    comments = list(thread.posts())
+    answered = {comment.reply_to for comment in comments}
     missing = {suggestion.marker: suggestion for suggestion in wanted}
-    for comment in posts.own(comments, _MARKER):
-        if missing.pop((comment.body or "").splitlines()[0], None):
+    for comment in thread.own(comments, _MARKER):
+        if missing.pop(comment.body.splitlines()[0], None):
             continue
         if comment.id in answered:
-            posts.client.send("PATCH", f"pulls/comments/{comment.id}", {"body": _RESOLVED})
+            thread.edit(comment, _RESOLVED)
         else:
-            posts.delete(f"pulls/comments/{comment.id}")
+            thread.delete(comment)
     refused = 0
     for file, lines, marker, text in missing.values():
         fields = {
@@ -69,7 +67,7 @@ def keep_suggestions(posts: Posts, number: int, commit: str, wanted: Sequence[Su
             fields |= {"start_line": lines[0], "start_side": "RIGHT"}
         # One request each: in a single review, one refused line would lose them all.
         try:
-            posts.create(path, marker, fields)
+            thread.create(marker, fields)
         except Refused as error:
             if error.status != 422:
                 raise

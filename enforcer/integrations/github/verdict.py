@@ -10,8 +10,8 @@ from enforcer.core.findings import Finding
 from enforcer.integrations.github.approvals import Approvals
 from enforcer.integrations.github.inputs import Inputs
 from enforcer.integrations.github.payloads import Event
-from enforcer.integrations.github.targets import CheckTarget
 from enforcer.integrations.github.workflows import CHECK_WORKFLOW
+from enforcer.integrations.hosting.ranges import CheckTarget
 
 
 def check_options(event: Event, inputs: Inputs, target: CheckTarget, approvals: Approvals) -> CheckOptions:
@@ -48,6 +48,9 @@ def share_of(report: Report, inputs: Inputs) -> Report:
             return report
         notice = "The replay job passed. The levels shown here are those before that replay."
         return replace(report, notices=(*report.notices, notice))
+    if inputs.task == "verdict" and not report.ok:
+        # The result is that of a whole workflow, which these errors have failed as well.
+        return report
     suspects = [entry for entry in report.contracts if entry.changed] or report.contracts
     failure = Finding(
         "verification-failed",

@@ -14,6 +14,7 @@ class Plan:
     repository: Repository
     writes: dict[Path, bytes] = field(default_factory=dict)
     moves: dict[Path, Path] = field(default_factory=dict)
+    removals: list[Path] = field(default_factory=list)
     executables: list[Path] = field(default_factory=list)
     git_settings: dict[str, str] = field(default_factory=dict)
     # What the user should know, or still has to do.
@@ -61,6 +62,9 @@ class Plan:
         for file, content in self.writes.items():
             done.append(f"{'updated' if file.exists() else 'created'}  {self.shown(file)}")
             write_atomically(file, content)
+        for file in self.removals:
+            file.unlink()
+            done.append(f"removed  {self.shown(file)}")
         for file in self.executables:
             file.chmod(file.stat().st_mode | 0o111)
         for name, value in self.git_settings.items():

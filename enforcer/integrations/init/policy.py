@@ -20,6 +20,10 @@ from enforcer.runners.suites.tree import Tree
 _OPENING = """\
 # Enforcer's policy. Tighten it freely; loosening it takes a person's approval.
 version = 1
+
+[contracts]
+# Guard the requirements of spec-kit, Kiro, OpenSpec, GSD and BMAD.
+spec_tools = true
 """
 _RERUN = """\
 # `enforcer done` runs the checks again.
@@ -41,12 +45,15 @@ evidence-inherited = "error"
 _VERIFY_HEADER = regex(r"(?m)^[ \t]*\[verify\][^\r\n]*")
 
 
-def plan_policy(plan: Plan, report: Report, gentle: bool, suites: Sequence[str]) -> None:
+def plan_policy(plan: Plan, report: Report, gentle: bool, suites: Sequence[str], setup: str | None) -> None:
+    """`setup` is the command that installs the project's dependencies."""
     given = _checked(plan, suites)
     if not plan.inside(CONFIG_PATH).exists():
         unproven = any(entry.proven < entry.passing for entry in report.contracts)
         rules = _GENTLE if gentle else _INHERITED if unproven else _CLEAN
-        plan.write(CONFIG_PATH, f"{_OPENING}\n{_verify_table(plan, given)}\n[rules]\n{rules}")
+        plan.write(
+            CONFIG_PATH, f"{_OPENING}\n{_verify_table(plan, given)}{_setup_lines(setup)}\n[rules]\n{rules}"
+        )
         return
     text = before = plan.read(CONFIG_PATH).text
     config = parse_config(text.encode())
@@ -60,6 +67,11 @@ def plan_policy(plan: Plan, report: Report, gentle: bool, suites: Sequence[str])
     elif given and given != config.verify.suites:
         plan.notes.append(
             f"{CONFIG_PATH} has a suite, which was kept. To change it, put this there:\n{_suite_line(given)}"
+        )
+    if setup and not config.verify.setup:
+        plan.notes.append(
+            "Replay runs in a clean copy, without the project's dependencies. If your checks need them, add "
+            f"this under [verify] in {CONFIG_PATH}, and approve it with `enforcer amend`:\nsetup = {_string(setup)}"
         )
     if text != before:
         plan.write(CONFIG_PATH, text)
@@ -85,6 +97,12 @@ def _verify_table(plan: Plan, given: tuple[SuiteCommand, ...]) -> str:
             f"The test suite is taken to be {commands}. If that is wrong, correct it in {CONFIG_PATH}."
         )
     return "[verify]\n" + (f"{_suite_line(suite)}\n" if suite else "") + _RERUN
+
+
+def _setup_lines(setup: str | None) -> str:
+    return (
+        f"# Installs the dependencies into replay's clean copy.\nsetup = {_string(setup)}\n" if setup else ""
+    )
 
 
 def _with_suite(text: str, suite: tuple[SuiteCommand, ...]) -> str:

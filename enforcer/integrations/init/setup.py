@@ -1,25 +1,29 @@
 """`enforcer init`: the parts of the set-up, in order."""
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from enforcer.check import CheckOptions, run_check
 from enforcer.check.report import Report
+from enforcer.core.errors import EnforcerError
 from enforcer.core.git import Repository
+from enforcer.core.git.sides import working_snapshot
 from enforcer.core.paths import PRE_COMMIT_CONFIG
 from enforcer.core.text import counted
 from enforcer.integrations.git_hooks.first_policy import commit_policy_alone, has_policy
 from enforcer.integrations.init.agent_hooks import plan_agent
 from enforcer.integrations.init.framework import install_framework_hooks, plan_framework
 from enforcer.integrations.init.git_hooks import plan_git_hooks
+from enforcer.integrations.init.gitlab_job import is_on_gitlab, plan_gitlab_job
 from enforcer.integrations.init.plan import Plan
 from enforcer.integrations.init.policy import plan_policy
 from enforcer.integrations.init.signing import plan_signer
-from enforcer.integrations.init.source import installed_source, parse_source
+from enforcer.integrations.init.source import Source, installed_source, parse_source
 from enforcer.integrations.init.workflows import plan_code_owners, plan_workflows
+from enforcer.integrations.toolchains import Toolchain, setup_command, toolchains_of
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,7 @@ class InitOptions:
     git_hooks: bool = True
     pre_commit: bool | None = None  # None: where the repository has its configuration
     workflow: bool = True
+    ci: Literal["github", "gitlab"] | None = None  # None: by the remote
     hardened: bool = False
     owner: str | None = None
     source: str | None = None
@@ -49,7 +54,8 @@ def initialise(repository: Repository, options: InitOptions) -> InitResult:
         CheckOptions(exact_base=repository.resolve("HEAD") or "", replay_elsewhere=True),
     )
     plan = Plan(repository)
-    plan_policy(plan, report, options.gentle, options.suites)
+    toolchains = toolchains_of(working_snapshot(repository))
+    plan_policy(plan, report, options.gentle, options.suites, setup_command(toolchains))
     framework = None
     wants_framework = (
         plan.inside(PRE_COMMIT_CONFIG).exists() if options.pre_commit is None else options.pre_commit
@@ -58,10 +64,7 @@ def initialise(repository: Repository, options: InitOptions) -> InitResult:
         framework = plan_framework(plan, source)
     elif options.git_hooks:
         plan_git_hooks(plan)
-    if options.workflow:
-        plan_workflows(plan, source, options.hardened)
-    if options.hardened or options.owner:
-        plan_code_owners(plan, options.owner)
+    _plan_ci(plan, options, source, toolchains)
     if options.signing_key:
         plan_signer(plan, options.signing_key)
     for agent in dict.fromkeys(options.agents):
@@ -75,6 +78,23 @@ def initialise(repository: Repository, options: InitOptions) -> InitResult:
         install_framework_hooks(plan, framework)
         done.append("ran      pre-commit install")
     return InitResult(report, done, [*plan.notes, *_before_committing(repository, report, options.gentle)])
+
+
+def _plan_ci(
+    plan: Plan, options: InitOptions, source: Source | None, toolchains: Sequence[Toolchain]
+) -> None:
+    on_gitlab = options.ci == "gitlab" if options.ci else is_on_gitlab(plan.repository)
+    if on_gitlab and options.hardened:
+        raise EnforcerError(
+            "--hardened is for GitHub, and this project is on GitLab.",
+            "Leave it out, and see docs/gitlab.md for a job that a branch cannot edit. Or add --ci github.",
+        )
+    if options.workflow and on_gitlab:
+        plan_gitlab_job(plan, source, toolchains)
+    elif options.workflow:
+        plan_workflows(plan, source, options.hardened, toolchains)
+    if options.hardened or options.owner:
+        plan_code_owners(plan, options.owner, on_gitlab)
 
 
 def _before_committing(repository: Repository, report: Report, gentle: bool) -> Iterator[str]:

@@ -26,6 +26,19 @@ class Source(NamedTuple):
         match = _ON_GITHUB.fullmatch(self.url)
         return f"{match[1]}@{self.revision}" if match else None
 
+    @property
+    def public_url(self) -> str:
+        """For a CI job, which has no SSH key for GitHub."""
+        return f"https://github.com/{self.action.partition('@')[0]}" if self.action else self.url
+
+    def require_fetchable(self) -> None:
+        if re.fullmatch(r"[0-9a-fA-F]{6,39}", self.revision):
+            raise EnforcerError(
+                f"--source names the commit {self.revision} by a short id, which CI cannot fetch.",
+                f"Give the whole id, as `git rev-parse {self.revision}` prints it in a clone of Enforcer. "
+                f"If it is a tag, write refs/tags/{self.revision}.",
+            )
+
 
 def parse_source(text: str) -> Source:
     place, _, revision = text.removeprefix("git+").rpartition("@")
@@ -35,7 +48,10 @@ def parse_source(text: str) -> Source:
             "Write it as OWNER/enforcer@REVISION or GIT_URL@REVISION, with a commit or a tag.",
         )
     url = f"https://github.com/{place}" if _SHORTHAND.fullmatch(place) else place
-    return Source(_without_secrets(url), revision)
+    source = Source(_without_secrets(url), revision)
+    if source.action:
+        source.require_fetchable()
+    return source
 
 
 def installed_source() -> Source | None:

@@ -1,56 +1,160 @@
 """The workflows and CODEOWNERS lines."""
 
 import re
+from collections.abc import Iterator, Mapping, Sequence
 
 from enforcer import __version__
-from enforcer.core.errors import EnforcerError
+from enforcer.core.documents.parsing import parse
+from enforcer.core.errors import DocumentError, EnforcerError
 from enforcer.core.git.bases import default_branch
-from enforcer.core.paths import CODEOWNERS_PATHS, CONFIG_PATH, UNKNOWN_OWNER
+from enforcer.core.paths import CODEOWNERS_PATHS, CONFIG_PATH, GITLAB_CI, UNKNOWN_OWNER
 from enforcer.core.patterns import regex
-from enforcer.integrations.github.workflows import CHECK_WORKFLOW, codeowners_lines, workflow_files
+from enforcer.core.text import listed
+from enforcer.integrations.github.workflows import (
+    CHECK_WORKFLOW,
+    REPLAY_WORKFLOW,
+    RERUN_WORKFLOW,
+    REVIEW_WORKFLOW,
+    VERDICT_STATUS,
+    VERDICT_WORKFLOW,
+    codeowners_lines,
+    earlier_workflow_files,
+    workflow_files,
+)
 from enforcer.integrations.init.plan import Plan
 from enforcer.integrations.init.source import Source
+from enforcer.integrations.toolchains import Toolchain
+from enforcer.rules.policy.documents import items, table
 
 _PLACEHOLDER = f"{UNKNOWN_OWNER}/enforcer@v{__version__}"
+_NO_SOURCE = (
+    "The workflows will fail until they name the Action: this copy of Enforcer was not installed "
+    "from GitHub. Run `enforcer init --source OWNER/enforcer@COMMIT` before you push."
+)
+# In the order that GitLab looks for them.
+_GITLAB_CODEOWNERS = ("CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS")
+_PATHS = (CHECK_WORKFLOW, VERDICT_WORKFLOW, REPLAY_WORKFLOW, REVIEW_WORKFLOW, RERUN_WORKFLOW)
 _ANY_PLACEHOLDER = regex(rf"{UNKNOWN_OWNER}/enforcer@\S+")
 
 
-def plan_workflows(plan: Plan, source: Source | None, hardened: bool) -> None:
+def plan_workflows(
+    plan: Plan, source: Source | None, hardened: bool, toolchains: Sequence[Toolchain]
+) -> None:
     """A file is replaced only while it is still as `init` wrote it."""
-    current = plan.read(CHECK_WORKFLOW).text
-    hardened = hardened or "pull_request_target" in current
-    action = _action(plan, current, source)
+    present = {path: plan.read(path).text for path in _PATHS}
+    name, events = _name_and_events(present[CHECK_WORKFLOW])
+    is_earlier = "pull_request_target" in events
+    is_switch = hardened and not present[VERDICT_WORKFLOW]
+    action = _action(plan, present, source, is_switch)
     default = default_branch(plan.repository) or plan.repository.branch or "main"
     branch = re.sub(r"^refs/(heads|remotes/origin)/", "", default)
-    plain = workflow_files(action, False, branch)
-    for path, template in workflow_files(action, hardened, branch).items():
-        old = plan.read(path)
-        text, wanted = _marked(_ANY_PLACEHOLDER.sub(action, old.text), action), _marked(template, action)
-        if text.replace("\r\n", "\n") in ("", wanted, _marked(plain.get(path, ""), action)):
-            text = wanted.replace("\n", old.newline)
-        elif hardened and path == CHECK_WORKFLOW and "pull_request_target" not in text:
-            plan.notes.append(f"{path} has changes of your own, so it was not hardened: see docs/github.md.")
-        plan.write(path, text)
-    checks = "the checks `enforcer` and `enforcer-replay`" if hardened else "the check `enforcer`"
-    plan.notes.append(f"CI only advises until the branch rules require {checks}: see docs/github.md.")
-
-
-def _action(plan: Plan, workflow: str, source: Source | None) -> str:
-    offered = source.action if source else None
-    uses = re.findall(r"uses: (\S+)(\s+id: enforcer)?", workflow)
-    in_use = next((name for name, marked in uses if marked or _is_named_enforcer(name)), UNKNOWN_OWNER)
-    if not in_use.startswith(UNKNOWN_OWNER):
-        if offered and offered != in_use:
-            plan.notes.append(f"The workflows still run {in_use}. To run {offered}, edit their `uses:`.")
-        return str(in_use)
-    if offered:
-        plan.notes.append(f"The workflows run {offered}. Check that you trust that repository.")
-    else:
-        plan.notes.append(
-            "The workflows will fail until they name the Action: this copy of Enforcer was not installed "
-            "from GitHub. Run `enforcer init --source OWNER/enforcer@COMMIT` before you push."
+    versions = [
+        files
+        for variant in (False, True)
+        for files in (
+            earlier_workflow_files(action, variant, branch),
+            *(workflow_files(action, variant, branch, steps, name) for steps in ((), toolchains)),
         )
-    return offered or _PLACEHOLDER
+    ]
+    edited = [
+        path
+        for path, text in present.items()
+        if text and _gist(text, action) not in (_gist(files.get(path, ""), action) for files in versions)
+    ]
+    if is_earlier and (not hardened or {CHECK_WORKFLOW, REPLAY_WORKFLOW}.intersection(edited)):
+        plan.notes.append(_about_the_earlier_variant(edited if hardened else []))
+        wanted = earlier_workflow_files(action, True, branch)
+    else:
+        if is_switch and "pull_request" not in events and CHECK_WORKFLOW in edited:
+            raise EnforcerError(
+                f"Cannot harden {CHECK_WORKFLOW}, which does not run on pull_request.",
+                "Add that event, or delete the file to have it written afresh.",
+            )
+        hardened = hardened or bool(present[VERDICT_WORKFLOW])
+        wanted = workflow_files(action, hardened, branch, toolchains, name)
+        plan.notes += _next_steps(hardened, is_earlier, is_switch and CHECK_WORKFLOW in edited)
+        if is_earlier and present[REPLAY_WORKFLOW]:
+            plan.removals.append(plan.inside(REPLAY_WORKFLOW))
+    for path, template in wanted.items():
+        text = _ANY_PLACEHOLDER.sub(action, present[path])
+        if is_switch:
+            text = _same_action(action).sub(
+                lambda use: use[0] if use[1] == action else f"uses: {action}", text
+            )
+        if path not in edited and _gist(text, action) != _gist(template, action):
+            text = template.replace("\n", plan.read(path).newline)
+        plan.write(path, _marked(text, action))
+
+
+def _name_and_events(text: str) -> tuple[str, list[str]]:
+    try:
+        workflow = table(parse(CHECK_WORKFLOW, text).data)
+    except DocumentError:
+        return "Enforcer", []
+    on = workflow.get("on")
+    # GitHub calls a workflow that has no name by its path.
+    return str(workflow.get("name") or CHECK_WORKFLOW), list(on) if isinstance(on, dict) else items(on)
+
+
+def _gist(text: str, action: str) -> str:
+    """Without what a bot that updates actions may have changed."""
+    text = _marked(_ANY_PLACEHOLDER.sub(action, text), action).replace("\r\n", "\n")
+    return re.sub(r"(uses: [^@\s]+)@.*", r"\1", text)
+
+
+def _about_the_earlier_variant(edited: Sequence[str]) -> str:
+    blocked = f"{CHECK_WORKFLOW} runs on pull_request_target, which GitHub blocks by default in public repositories."
+    if not edited:
+        return f"{blocked} To move to workflows that need no exception:\nenforcer init --hardened"
+    return (
+        f"{blocked} The workflows were not moved off it, to keep your changes in {listed(list(edited))}. Delete "
+        f"{CHECK_WORKFLOW} and {REPLAY_WORKFLOW}, run this again, and make those changes in the new files."
+    )
+
+
+def _next_steps(hardened: bool, is_earlier: bool, is_edited: bool) -> Iterator[str]:
+    if not hardened:
+        yield "CI only advises until the branch rules require the check `enforcer`: see docs/github.md."
+        return
+    yield (
+        "CI only advises until the branch rules require the check `enforcer` and the status "
+        f"`{VERDICT_STATUS}`. Require the status only once these files are on the default branch, since "
+        "nothing sets it before: see docs/github.md."
+    )
+    if is_earlier:
+        yield (
+            "Where pull_request_target still runs, first merge a change that only raises the Action's `uses:` "
+            "to this version. An older one takes the new workflows for a loosening."
+        )
+    if is_edited:
+        yield (
+            f"{CHECK_WORKFLOW} has changes of your own and was kept. Give its check `comment: false`, "
+            f"since {VERDICT_WORKFLOW} now comments."
+        )
+
+
+def _action(plan: Plan, workflows: Mapping[str, str], source: Source | None, is_switch: bool) -> str:
+    offered = source.action if source else None
+    uses = re.findall(r"uses: (\S+)(\s+id: enforcer)?", "\n".join(workflows.values()))
+    in_use = str(next((name for name, marked in uses if marked or _is_named_enforcer(name)), UNKNOWN_OWNER))
+    if in_use.startswith(UNKNOWN_OWNER):
+        plan.notes.append(
+            f"The workflows run {offered}. Check that you trust that repository." if offered else _NO_SOURCE
+        )
+        return offered or _PLACEHOLDER
+    if is_switch and offered and _same_action(in_use).fullmatch(f"uses: {offered}"):
+        # The version in use may be older than `task: verdict`.
+        return offered
+    if offered and offered != in_use:
+        plan.notes.append(f"The workflows still run {in_use}. To run {offered}, edit their `uses:`.")
+    elif is_switch and not offered:
+        plan.notes.append(f"The workflows still run {in_use}. Make sure that it has `task: verdict`.")
+    return in_use
+
+
+def _same_action(action: str) -> re.Pattern[str]:
+    """Its `uses:` at any version, with the comment that names the version."""
+    return regex(rf"uses: ({re.escape(action.partition('@')[0])}@\S+)(?: #[^\r\n]*)?")
 
 
 def _is_named_enforcer(action: str) -> bool:
@@ -59,12 +163,13 @@ def _is_named_enforcer(action: str) -> bool:
 
 def _marked(text: str, action: str) -> str:
     """Gives the step the id by which `policy-loosened` knows a renamed fork of the Action."""
-    step = regex(rf"^( *)- uses: {re.escape(action)}(\r?\n)(?! *id:)", re.MULTILINE)
+    step = regex(rf"^( *)- uses: {re.escape(action)}(?: #.*?)?(\r?\n)(?! *id:)", re.MULTILINE)
     return text if _is_named_enforcer(action) else step.sub(r"\g<0>\1  id: enforcer\2", text)
 
 
-def plan_code_owners(plan: Plan, owner: str | None) -> None:
-    path = next((path for path in CODEOWNERS_PATHS if plan.inside(path).is_file()), CODEOWNERS_PATHS[0])
+def plan_code_owners(plan: Plan, owner: str | None, on_gitlab: bool) -> None:
+    places = _GITLAB_CODEOWNERS if on_gitlab else CODEOWNERS_PATHS
+    path = next((path for path in places if plan.inside(path).is_file()), places[0])
     present = [line.split() for line in plan.read(path).text.splitlines()]
     if owner is None:
         if any(words[:1] == [f"/{CONFIG_PATH}"] for words in present):
@@ -73,5 +178,6 @@ def plan_code_owners(plan: Plan, owner: str | None) -> None:
             "--hardened needs someone to review changes to the policy.",
             "Add --owner @NAME or --owner @ORG/TEAM.",
         )
-    lines = [line for line in codeowners_lines(owner) if line.split() not in present]
+    ci_paths = (GITLAB_CI, ".gitlab/") if on_gitlab else (".github/",)
+    lines = [line for line in codeowners_lines(owner, ci_paths) if line.split() not in present]
     plan.append(path, lines)

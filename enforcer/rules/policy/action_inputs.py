@@ -7,7 +7,7 @@ from enforcer.core.paths import UNKNOWN_OWNER
 from enforcer.rules.policy.documents import spelled, table
 from enforcer.rules.policy.guards import Guard
 
-_NEUTRAL = ("comment", "suggestions", "token")
+_NEUTRAL = ("comment", "suggestions", "token", "cache")
 # Input -> its default, and its values from the loosest to the strictest.
 _ORDERED = {
     "fail-on": ("error", ("never", "error", "warning", "note")),
@@ -33,7 +33,7 @@ def action_guards(
             escapes.add(f"{name}: {value}")
         qualifiers |= {f" with {name}: {level}": ours for level in order[order.index(default) + 1 : rank + 1]}
     if inputs.get("replay-result") in replay_results or hardened:
-        # The hardened workflows make the replay a required check of its own.
+        # Under pull_request_target, the workflows make the replay a required check of its own.
         qualifiers[" with the replay's result"] = ours and inputs.pop("replay-result", None) is not None
     for name, value in inputs.items():
         if name not in _NEUTRAL:

@@ -11,6 +11,8 @@ from enforcer.rules.policy.agent_settings import agent_guards
 from enforcer.rules.policy.codeowners import codeowner_guards
 from enforcer.rules.policy.documents import read_text, syntax_problem
 from enforcer.rules.policy.framework import framework_guards
+from enforcer.rules.policy.gitlab import gitlab_guards
+from enforcer.rules.policy.gitlab_files import ci_file_problem
 from enforcer.rules.policy.guards import Guard, Loosening, compare_guards
 from enforcer.rules.policy.scripts import hook_script_guards
 from enforcer.rules.policy.settings import config_loosenings, setting_loosenings
@@ -23,6 +25,7 @@ _WIRING: tuple[tuple[Callable[[str], bool], Callable[[Snapshot], Iterator[Guard]
     (paths.PRE_COMMIT_CONFIG.__eq__, framework_guards),
     (paths.is_hook_script, hook_script_guards),
     (paths.is_workflow, workflow_guards),
+    (paths.is_gitlab_ci, gitlab_guards),
     (paths.CODEOWNERS_PATHS.__contains__, codeowner_guards),
     (paths.AGENT_SETTINGS.__contains__, agent_guards),
 )
@@ -87,7 +90,8 @@ def _finding(path: str, found: list[Loosening], base: Snapshot, head: Snapshot) 
     lines = read_text(head, path).splitlines()
     marked = (number for number, line in enumerate(lines, 1) if found[0].marker in line.partition("#")[0])
     line = next(marked, None)
-    if path in head and (error := syntax_problem(head, path)):
+    problem_in = ci_file_problem if paths.is_gitlab_ci(path) else syntax_problem
+    if path in head and (error := problem_in(head, path)):
         what, line = f"the file cannot be read, so it guards nothing: {error}", error.line
     return Finding(
         RULE,

@@ -9,7 +9,7 @@ from enforcer.core.git import Snapshot
 from enforcer.core.paths import GIT_HOOKS, is_hook_script
 from enforcer.core.patterns import regex
 from enforcer.core.shell import Command, parse
-from enforcer.rules.policy.documents import read_text
+from enforcer.rules.policy.documents import read_text, spelled, table
 from enforcer.rules.policy.guards import Guard
 
 _GUARDING = ("check", "git-hook", "hook", "action", "done", "gate")
@@ -18,7 +18,18 @@ _OPENERS = ("if", "while", "until", "for", "case", "{", "function")
 _CLOSERS = ("fi", "done", "esac", "}")
 _FAILS = regex(r"exit( [1-9]\d*| \$\?)?|false")
 # Variables that choose the program, or what it looks at.
-STEERING = regex(r"enforcer|(ENFORCER|GITHUB|GIT|PRE_COMMIT|PYTHON|INPUT)\w*|BASH_ENV|PATH|SKIP")
+STEERING = regex(
+    r"enforcer|(ENFORCER|GITHUB|GIT|PRE_COMMIT|PYTHON|INPUT|CI_MERGE_REQUEST|CI_COMMIT)\w*"
+    r"|CI_(DEFAULT_BRANCH|PIPELINE_SOURCE|PROJECT_ID)|BASH_ENV|PATH|SKIP|CHOSEN_PYTHON"
+)
+_HARMLESS_VARIABLE = regex(r"TOKEN|KEY|SECRET|UNBUFFERED|BYTECODE|UTF8|^GIT_(DEPTH$|SUBMODULE_|LFS_)")
+
+
+def steering_variables(variables: object) -> Iterator[str]:
+    """Those of a job's variables that could change what Enforcer does, each with its value."""
+    for name, value in table(variables).items():
+        if STEERING.fullmatch(str(name)) and not _HARMLESS_VARIABLE.search(name):
+            yield f"{name}: {spelled(value)}"
 
 
 def hook_script_guards(snapshot: Snapshot) -> Iterator[Guard]:
@@ -63,7 +74,7 @@ def script_guards(path: str, script: str, when: str, stops_on_error: bool = Fals
 
 def _duties(arguments: list[str]) -> list[str]:
     """The command itself, then once more with each flag that only makes it stricter."""
-    words = re.sub(r" --format[= ]\S+", "", " ".join(arguments)).split()
+    words = re.sub(r" --(format|output)[= ]\S+", "", " ".join(arguments)).split()
     plain = " ".join(word for word in words if word not in _STRICTER_FLAGS)
     return [plain, *(f"{plain} {flag}" for flag in _STRICTER_FLAGS if flag in words)]
 

@@ -1,6 +1,5 @@
 """Enforcer's steps in GitHub workflows."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -10,14 +9,16 @@ from enforcer.core.paths import WORKFLOW_FOLDER, is_workflow
 from enforcer.rules.policy.action_inputs import action_guards
 from enforcer.rules.policy.documents import items, read_data, read_text, settings_as_escapes, spelled, table
 from enforcer.rules.policy.guards import Guard
-from enforcer.rules.policy.scripts import STEERING, script_guards
+from enforcer.rules.policy.scripts import script_guards, steering_variables
 
 Table = dict[Any, Any]
 
 _USUAL_TYPES = ["opened", "synchronize", "reopened"]
 _EVEN_AFTER_FAILURE = ("always()", "!cancelled()", "success() || failure()")
+_NOT_AFTER_A_PUSH = "github.event.workflow_run.event != 'push'"
+_VERDICT, _CHECK = "runs Enforcer's verdict", "runs Enforcer's check"
 _HARMLESS_CONDITIONS = (
-    *("true", "success()", *_EVEN_AFTER_FAILURE),
+    *("true", "success()", _NOT_AFTER_A_PUSH, *_EVEN_AFTER_FAILURE),
     *("github.event.review.state != 'commented'", "github.event.workflow_run.conclusion != 'skipped'"),
 )
 
@@ -31,16 +32,37 @@ def workflow_guards(snapshot: Snapshot) -> Iterator[Guard]:
     }
     for path, workflow in workflows.items():
         triggers = dict(_triggers(workflow, list(workflows.values())))
+        following = table(table(workflow.get("on")).get("workflow_run"))
         for job in map(table, table(workflow.get("jobs")).values()):
             for guard in _job_guards(path, workflow, job, "pull_request_target" in triggers):
+                if guard.duty.startswith(_VERDICT):
+                    yield from _verdict_guards(guard, following, triggers)
+                    continue
                 for event, filters in triggers.items():
                     yield from _triggered(guard, event, filters)
+
+
+def _verdict_guards(guard: Guard, following: Table, triggers: Table) -> Iterator[Guard]:
+    """A verdict is given only at the end of another workflow's run, and none after a push."""
+    if not following:
+        return
+    if "completed" in items(following.get("types", "completed")):
+        following = {name: value for name, value in following.items() if name != "types"}
+    guard = guard.within(settings_as_escapes(following, "types", "branches", "branches-ignore"))
+    for event in triggers.keys() & {"pull_request", "merge_group"}:
+        yield from _triggered(guard, event, triggers[event])
+    if "pull_request" in triggers:
+        # It does all that the earlier hardened variant did, so the change to it loosens nothing.
+        stand_in = replace(guard, duty=guard.duty.replace(_VERDICT, _CHECK), binding=False)
+        guards = _triggered(stand_in, "pull_request_target", triggers["pull_request"])
+        yield from (one for one in guards if one.duty.endswith("_target"))
 
 
 def _triggers(workflow: Table, others: list[Table]) -> Iterator[tuple[str, Table]]:
     on = workflow.get("on")
     for event, filters in (on if isinstance(on, dict) else dict.fromkeys(map(spelled, items(on)))).items():
-        followed = [other for other in others if other.get("name") in items(table(filters).get("workflows"))]
+        names = [str(name).replace("\\", "") for name in items(table(filters).get("workflows"))]
+        followed = [other for other in others if other.get("name") in names]
         if event == "workflow_run" and followed:
             for other in followed:
                 yield from _triggers(other, [])
@@ -92,7 +114,10 @@ def _job_guards(path: str, workflow: Table, job: Table, hardened: bool) -> Itera
 
 def _results_of_replays(workflow: Table, job: Table) -> set[str]:
     """The expressions that give this job the result of a job that replays."""
-    return {
+    followed = (
+        {"github.event.workflow_run.conclusion"} if "workflow_run" in table(workflow.get("on")) else set()
+    )
+    return followed | {
         f"needs.{name}.result"
         for name in map(spelled, items(job.get("needs")))
         for step in items(table(table(workflow.get("jobs")).get(name)).get("steps"))
@@ -109,6 +134,4 @@ def _ways_out(part: Table) -> Iterator[str]:
     if "run" in part or "defaults" in part:
         running = part if "run" in part else table(table(part["defaults"]).get("run"))
         yield from settings_as_escapes(running, "working-directory", "shell") - {"shell: bash", "shell: sh"}
-    for name, value in table(part.get("env")).items():
-        if STEERING.fullmatch(str(name)) and not re.search("TOKEN|KEY|SECRET|UNBUFFERED|BYTECODE|UTF8", name):
-            yield f"env {name}: {spelled(value)}"
+    yield from (f"env {setting}" for setting in steering_variables(part.get("env")))

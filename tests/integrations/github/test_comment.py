@@ -3,7 +3,7 @@ import re
 import pytest
 
 from enforcer.integrations.github.client import MOST_WAITING
-from enforcer.integrations.github.comment import MARKER
+from enforcer.integrations.hosting.threads import MARKER
 from tests.support.github.api import TOKEN
 from tests.support.github.lists import LIST, features, proven, softened
 from tests.support.repo import feature

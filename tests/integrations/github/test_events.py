@@ -71,6 +71,27 @@ def test_a_checkout_of_the_head_is_not_taken_for_the_merge(hub, action, depth):
     assert depth or workspace.git("rev-parse", "--is-shallow-repository") == "false"
 
 
+@pytest.mark.parametrize("is_rerun", [False, True], ids=["edited", "an old run started again"])
+def test_a_test_merge_into_the_old_base_hides_nothing(hub, action, is_rerun):
+    hub.repo.branch("softening")
+    hub.push(softened())
+    hub.open_pull({"app.py": "pass\n"}, base="softening")
+    stacked = hub.pull_event()
+    assert action(event=stacked).code == 0
+    hub.retarget("main")
+    if not is_rerun:
+        stacked.payload["pull_request"] = hub.pull
+    assert action(event=stacked).errors == WEAKENED
+
+
+def test_a_test_merge_stands_when_the_base_has_moved_on(hub, action):
+    hub.open_pull({"app.py": "pass\n"})
+    event, base = hub.pull_event(), hub.pull["base"]["sha"]
+    hub.push_to_main(softened())
+    step = action(event=event)
+    assert (step.code, step.report["base"]) == (0, base)
+
+
 def test_a_buried_cheat_in_a_file_born_on_the_branch_is_found(hub, action):
     hub.open_pull(born(200))
     hub.repo.commit(born(900))

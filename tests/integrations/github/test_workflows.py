@@ -5,12 +5,25 @@ import yaml
 
 from enforcer.cli.action import command
 from enforcer.core.errors import EnforcerError
-from enforcer.integrations.github.workflows import CHECK_WORKFLOW, codeowners_lines, workflow_files
+from enforcer.integrations.github.workflows import (
+    CHECK_WORKFLOW,
+    VERDICT_WORKFLOW,
+    codeowners_lines,
+    workflow_files,
+)
+from enforcer.integrations.toolchains import Toolchain
 from tests.support.github.tools import require_program
 from tests.support.places import ROOT
 from tests.support.tools import require_tool
 
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text(encoding="utf-8"))
+SCRIPTS = [step["run"] for step in ACTION["runs"]["steps"] if "run" in step]
+SCRIPTS.append((ROOT / "requirements/install.sh").read_text(encoding="utf-8"))
+TOOLCHAINS = [
+    Toolchain("node", "", True, "npm install --global pnpm@10", "lts/*"),
+    Toolchain("python", "", True, "pip install uv", "3.12", ".python-version"),
+    Toolchain("go", "", True, version_file="go.mod"),
+]
 PINNED = "OWNER/enforcer@" + "0123456789" * 4
 both_variants = pytest.mark.parametrize("hardened", [False, True], ids=["normal", "hardened"])
 
@@ -41,9 +54,21 @@ def test_a_review_starts_a_workflow_that_cannot_pass_for_the_check(hardened):
 
 
 def test_the_hardened_check_comes_from_the_default_branch_and_checks_out_no_fork():
-    check = yaml.safe_load(workflow_files(PINNED, hardened=True)[CHECK_WORKFLOW])
-    assert set(check[True]) == {"pull_request_target", "push", "merge_group"}
-    assert check["jobs"]["enforcer"]["steps"][0]["with"] == {"persist-credentials": False}
+    files = workflow_files(PINNED, hardened=True)
+    check, verdict = (yaml.safe_load(files[path]) for path in (CHECK_WORKFLOW, VERDICT_WORKFLOW))
+    assert verdict[True] == {"workflow_run": {"workflows": [check["name"]], "types": ["completed"]}}
+    assert verdict["jobs"]["verdict"]["steps"][0]["with"] == {"persist-credentials": False}
+    assert "pull_request_target" not in str(files) and "write" not in str(check["jobs"])
+
+
+@both_variants
+def test_a_pull_request_reports_both_older_required_checks_itself_so_that_a_switch_can_merge(hardened):
+    jobs = [job for one in workflows(hardened) if "pull_request" in one[True] for job in one["jobs"].values()]
+    assert {job["name"] for job in jobs} == {"enforcer", "enforcer-replay"}
+    # With no job of that name, removing the workflow leaves the required status unset.
+    assert "enforcer-verdict" not in {
+        job["name"] for one in workflows(hardened) for job in one["jobs"].values()
+    }
 
 
 def test_a_branch_name_stays_a_name():
@@ -74,7 +99,7 @@ def test_every_input_reaches_the_command_through_the_environment():
         (variable,) = (key for key, value in step["env"].items() if value == f"${{{{ inputs.{name} }}}}")
         assert f'--{name}="${variable}"' in step["run"]
         assert ACTION["inputs"][name]["default"] == str(parameter.to_info_dict()["default"] or "").lower()
-    assert not any("${{" in step["run"] or "INPUT_" in step["run"] for step in ACTION["runs"]["steps"])
+    assert not any("${{" in script or "INPUT_" in script for script in SCRIPTS)
 
 
 @both_variants
@@ -82,22 +107,23 @@ def test_actionlint_passes(repo, hardened):
     """With a local reference, actionlint also checks action.yml and the inputs that the workflows give it."""
     actionlint, shellcheck = require_program("actionlint"), require_program("shellcheck")
     repo.write(
-        workflow_files("./enforcer", hardened) | {"enforcer/action.yml": (ROOT / "action.yml").read_bytes()}
+        workflow_files("./enforcer", hardened, toolchains=TOOLCHAINS)
+        | {"enforcer/action.yml": (ROOT / "action.yml").read_bytes()}
     )
     result = repo.run(actionlint, f"-shellcheck={shellcheck}", "-pyflakes=")
     assert result.returncode == 0, result.stdout + result.stderr
 
 
 def test_shellcheck_passes_on_the_action(repo):
-    for step in ACTION["runs"]["steps"]:
-        result = repo.run(require_program("shellcheck"), "--shell=bash", "-", stdin="set -e\n" + step["run"])
+    for script in SCRIPTS:
+        result = repo.run(require_program("shellcheck"), "--shell=bash", "-", stdin="set -e\n" + script)
         assert result.returncode == 0, result.stdout
 
 
 @both_variants
 def test_zizmor_passes(repo, hardened):
     zizmor = require_tool("zizmor", "pip install -e '.[dev]'")
-    repo.write(workflow_files(PINNED, hardened))
+    repo.write(workflow_files(PINNED, hardened, toolchains=TOOLCHAINS))
     shutil.copy(ROOT / "action.yml", repo.root)
     result = repo.run(zizmor, "--offline", "--persona=pedantic", "--strict-collection", "--format=plain", ".")
     assert result.returncode == 0, result.stdout + result.stderr

@@ -113,15 +113,7 @@ def test_a_later_run_may_name_the_source_and_harden(repo):
         assert "uses: team/fork@v1" in repo.read(WORKFLOW)
         assert rules(repo.check()) == []
         repo.commit()
-    assert "pull_request_target" in repo.read(WORKFLOW)
-
-
-def test_a_workflow_with_changes_of_the_users_is_kept(repo):
-    init(repo, source="team/enforcer@v1")
-    edited = repo.read(WORKFLOW).replace("ubuntu-latest", "self-hosted")
-    repo.write({WORKFLOW: edited})
-    assert "not hardened" in " ".join(init(repo, hardened=True, owner="owner").notes)
-    assert repo.read(WORKFLOW) == edited
+    assert "uses: team/fork@v1" in repo.read(".github/workflows/enforcer-verdict.yml")
 
 
 @pytest.mark.parametrize(

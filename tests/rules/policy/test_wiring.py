@@ -5,7 +5,12 @@ import json
 import pytest
 import yaml
 
-from enforcer.integrations.github.workflows import CHECK_WORKFLOW, codeowners_lines, workflow_files
+from enforcer.integrations.github.workflows import (
+    CHECK_WORKFLOW,
+    VERDICT_WORKFLOW,
+    codeowners_lines,
+    workflow_files,
+)
 from enforcer.rules.policy.framework import PUBLISHED_HOOKS
 from tests.support.places import ROOT
 from tests.support.repo import rules
@@ -188,6 +193,28 @@ def test_hardening_is_silent_and_going_back_is_not(repo):
     assert not is_refused(repo, hardened)
     repo.commit()
     assert is_refused(repo, {**dict.fromkeys(hardened), **WORKFLOWS})
+
+
+def test_the_verdicts_workflow(repo):
+    hardened = workflow_files(ACTION, hardened=True)
+    repo.commit(hardened)
+    assert is_refused(
+        repo, {CHECK_WORKFLOW: hardened[CHECK_WORKFLOW].replace("name: Enforcer", "name: Other")}
+    )
+    repo.write(hardened)
+    cases = [
+        ('["Enforcer"]', "[Other]", True),
+        ("[completed]", "[requested]", True),
+        ("[completed]", "[completed]\n    branches: [never]", True),
+        ("task: verdict", "task: check", True),
+        ("!= 'push'", "== 'push'", True),
+        ("${{ github.event.workflow_run.conclusion }}", "success", True),
+        ("replay: elsewhere", "replay: elsewhere\n          fail-on: never", True),
+        ("replay: elsewhere", "replay: elsewhere\n          suggestions: false", False),
+        ("    if: github.event.workflow_run.event != 'push'\n", "", False),
+        ("@v1", "@v2", False),
+    ]
+    check_edits(repo, VERDICT_WORKFLOW, hardened[VERDICT_WORKFLOW], cases)
 
 
 def test_other_projects_named_enforcer_are_left_alone(repo):

@@ -42,6 +42,8 @@ class Api:
         self.permissions = {"author": "write", "maintainer": "write", "visitor": "read"}
         self.pulls, self.comments, self.review_comments, self.runs = [], [], [], []
         self.reviews = {}
+        # Each is a commit and what was set on it, oldest first.
+        self.statuses = []
         # Repository -> its log of pushes, oldest first. One that is not here is private.
         self.activity = {REPOSITORY: []}
         # Commit -> the number of the pull request that it merged.
@@ -167,6 +169,16 @@ class Api:
             raise Failure(404, "Not Found")
         found = [entry for entry in log if entry["ref"] == query.get("ref", entry["ref"])]
         return 200, found if query.get("direction") == "asc" else found[::-1]
+
+    @route("POST", "statuses/{sha}")
+    def _create_status(self, values, body):
+        if len(body.get("description", "")) > 140 or not self.git("cat-file", "-t", values["sha"]):
+            raise Failure(422, "Validation Failed")
+        self.statuses.append((values["sha"], body))
+        return 201, body
+
+    def statuses_of(self, commit):
+        return {status["context"]: status["state"] for sha, status in self.statuses if sha == commit}
 
     @route("GET", "actions/runs")
     def _runs(self, values, query):

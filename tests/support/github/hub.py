@@ -56,7 +56,7 @@ class Hub:
                 pull["head"]["sha"] = after
         return self._event("push", after, **change, forced=bool(forced), commits=[{"id": after}])
 
-    def open_pull(self, files=None, branch="work", author="author", draft=False, fork=None):
+    def open_pull(self, files=None, branch="work", author="author", draft=False, fork=None, base="main"):
         if self.repo.git("branch", "--show-current") != branch:
             self.repo.branch(branch)
         head = self.push(files).sha
@@ -70,9 +70,12 @@ class Hub:
             "merged_at": None,
             "user": user(author),
             "head": {"ref": branch, "sha": head, "repo": {"full_name": fork or REPOSITORY}},
-            "base": {"ref": "main", "sha": self._tip("main"), "repo": {"full_name": REPOSITORY}},
+            "base": {"ref": base, "sha": self._tip(base), "repo": {"full_name": REPOSITORY}},
         }
         self.github.pulls.append(self.pull)
+
+    def retarget(self, base):
+        self.pull["base"] |= {"ref": base, "sha": self._tip(base)}
 
     def push_to_main(self, files):
         """The pull request's `base.sha` stays behind, as it can on GitHub."""
@@ -82,7 +85,7 @@ class Hub:
         return event
 
     def _merge(self, ref, squash=False):
-        base, head = self._tip("main"), self.pull["head"]["sha"]
+        base, head = self._tip(self.pull["base"]["ref"]), self.pull["head"]["sha"]
         tree = self.origin.git("merge-tree", "--write-tree", base, head)
         commit = self.origin.git(
             "commit-tree", tree, "-m", "Merge", "-p", base, *([] if squash else ["-p", head])
@@ -100,6 +103,22 @@ class Hub:
         base, head = self._merge(ref, squash=True)
         group = {"base_sha": base, "head_sha": head, "base_ref": "refs/heads/main", "head_ref": ref}
         return self._event("merge_group", head, merge_group=group)
+
+    def run_event(self, event, conclusion="success"):
+        """The end of the run that `event` started. As for a fork, it lists no pull request."""
+        pull, group = event.payload.get("pull_request"), event.payload.get("merge_group", {})
+        run = {
+            "id": 1,
+            "path": ".github/workflows/enforcer.yml",
+            "event": event.name,
+            "head_sha": pull["head"]["sha"] if pull else event.sha,
+            "head_branch": pull["head"]["ref"]
+            if pull
+            else group.get("head_ref", "").removeprefix("refs/heads/"),
+            "conclusion": conclusion,
+            "pull_requests": [],
+        }
+        return self._event("workflow_run", self._tip("main"), action="completed", workflow_run=run)
 
     def squash(self):
         before, after = self._merge("refs/heads/main", squash=True)
@@ -145,6 +164,7 @@ class Hub:
             "GITHUB_GRAPHQL_URL": f"{self.github.url}/api/graphql",
             "GITHUB_OUTPUT": str(folder / "output"),
             "GITHUB_STEP_SUMMARY": str(folder / "summary"),
+            "GITHUB_RUN_ID": "77",
             "RUNNER_TEMP": str(folder),
             "ENFORCER_GITHUB_TOKEN": TOKEN,
         }

@@ -1,10 +1,12 @@
 """What `.ci/github-tools` installs."""
 
 import os
+import shutil
 
 import pytest
 
 from tests.support.github.openapi import TOOLS
+from tests.support.places import ROOT
 from tests.support.tools import require_tool
 
 _HINT = "run .ci/github-tools"
@@ -18,6 +20,14 @@ def require_file(path):
     if not path.exists():
         unavailable(f"{path.name} is not in .tools: {_HINT}")
     return path
+
+
+def copy_enforcer(folder):
+    """What a CI job gets when it fetches this repository."""
+    for name in ("enforcer", "schemas", "requirements"):
+        shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("action.yml", "pyproject.toml", "README.md", "LICENSE"):
+        shutil.copy(ROOT / name, folder)
 
 
 def unavailable(reason):

@@ -4,20 +4,29 @@ import os
 import subprocess
 from base64 import b64encode
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from enforcer.core.git import Repository
-from enforcer.integrations.github.environment import Environment
+from enforcer.core.git.invoking import GIT, git_environment
 
 _DEPTHS = ("--depth=50", "--depth=1000", "--unshallow")
 _TIMEOUT = 600
 
 
-class Remote:
-    """The checkout's `origin`."""
+class Login(NamedTuple):
+    server_url: str | None
+    user: str
+    token: str
 
-    def __init__(self, repository: Repository, environment: Environment) -> None:
+
+class Remote:
+    """The repository that the change will merge into: the checkout's `origin`, unless `url` names another."""
+
+    def __init__(self, repository: Repository, login: Login | None = None, url: str | None = None) -> None:
         self.repository = repository
-        self._variables = {"GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C", **_credentials(environment)}
+        self.is_origin = url is None
+        self._name = url or "origin"
+        self._variables = {"GIT_TERMINAL_PROMPT": "0", **_credentials(login)}
 
     def has(self, commit: str) -> bool:
         return self.repository.resolve(commit) is not None
@@ -35,12 +44,12 @@ class Remote:
     def tip(self, name: str) -> str | None:
         """The commit that a branch or tag has on the remote now, else at the time of the checkout."""
         refs = [f"refs/heads/{name}", f"refs/tags/{name}^{{}}", f"refs/tags/{name}", name]
-        rows = (self._git("ls-remote", "--", "origin", *refs) or "").splitlines()
+        rows = (self._git("ls-remote", "--", self._name, *refs) or "").splitlines()
         listed = {ref: commit for commit, _, ref in (row.partition("\t") for row in rows)}
         commit = next((listed[ref] for ref in refs if ref in listed), None)
         if commit and self.obtain([commit]):
             return commit
-        return self.repository.resolve(f"refs/remotes/origin/{name}")
+        return self.repository.resolve(f"refs/remotes/origin/{name}") if self.is_origin else None
 
     def connect(self, base: str | None, heads: Sequence[str]) -> bool:
         """Deepen the clone until every commit between the base and each head is here."""
@@ -76,14 +85,14 @@ class Remote:
 
     def _fetch(self, options: Sequence[str], commits: Sequence[str]) -> bool:
         quiet = ("--quiet", "--no-tags", "--no-recurse-submodules", "--no-auto-gc", "--no-write-fetch-head")
-        return self._git("fetch", *quiet, *options, "--", "origin", *commits) is not None
+        return self._git("fetch", *quiet, *options, "--", self._name, *commits) is not None
 
     def _git(self, *arguments: str) -> str | None:
         try:
             result = subprocess.run(
-                ["git", *arguments],
+                [*GIT, *arguments],
                 cwd=self.repository.root,
-                env=os.environ | self._variables,
+                env=git_environment() | self._variables,
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
@@ -94,16 +103,16 @@ class Remote:
         return None if result.returncode else result.stdout.decode(errors="replace")
 
 
-def _credentials(environment: Environment) -> dict[str, str]:
+def _credentials(login: Login | None) -> dict[str, str]:
     """Settings that give git the token for this server alone, in no file and on no command line."""
-    if not (environment.token and environment.server_url):
+    if not (login and login.token and login.server_url):
         return {}
-    secret = b64encode(f"x-access-token:{environment.token}".encode()).decode()
+    secret = b64encode(f"{login.user}:{login.token}".encode()).decode()
     count = os.environ.get("GIT_CONFIG_COUNT", "")
     first = int(count) if count.isdecimal() else 0
     variables = {"GIT_CONFIG_COUNT": str(first + 2)}
     # The empty value drops the header that actions/checkout may have left: GitHub refuses two.
     for index, value in enumerate(("", f"AUTHORIZATION: basic {secret}"), first):
-        variables[f"GIT_CONFIG_KEY_{index}"] = f"http.{environment.server_url}/.extraheader"
+        variables[f"GIT_CONFIG_KEY_{index}"] = f"http.{login.server_url}/.extraheader"
         variables[f"GIT_CONFIG_VALUE_{index}"] = value
     return variables

@@ -12,9 +12,7 @@ def merged_tree(repository: Repository, base: str, head: str) -> str | None:
 
 def commit_tree(repository: Repository, tree: str, parents: Sequence[str]) -> str:
     """An unreferenced commit. The same input gives the same id, so a report that names it does not change."""
-    times = repository.run(
-        "show", "--no-patch", "--no-show-signature", "--format=%ct", *parents, "--"
-    ).split()
+    times = repository.run("show", "--no-patch", "--format=%ct", *parents, "--").split()
     signature = f"Enforcer <> {max(map(int, times), default=0)} +0000"
     lines = [
         f"tree {repository.run('rev-parse', '--verify', tree).decode().strip()}",

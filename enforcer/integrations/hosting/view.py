@@ -1,25 +1,30 @@
-"""A checked change as people see it on GitHub: its lines and links are those of the pushed commit."""
+"""A checked change as people see it on the host: its lines and links are those of the pushed commit."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, cached_property
 from urllib.parse import quote
 
+from enforcer.check.report import Report
 from enforcer.core.findings import Finding
 from enforcer.core.git import Repository, Snapshot, history
 from enforcer.core.git.repository import decode_path, encode_path
 from enforcer.core.git.sides import commit_snapshot, empty_snapshot
-from enforcer.integrations.github.environment import Environment
-from enforcer.integrations.github.lines import Hunk, follow, hunks
-from enforcer.integrations.github.targets import CheckTarget
+from enforcer.core.paths import AMENDMENTS_FOLDER, REQUESTS_FOLDER, TRACE_FOLDER
+from enforcer.integrations.hosting.lines import Hunk, follow, hunks
+from enforcer.integrations.hosting.ranges import CheckTarget
+
+_RECORDS = (TRACE_FOLDER, REQUESTS_FOLDER, AMENDMENTS_FOLDER)
 
 
 class View:
-    def __init__(self, environment: Environment, repository: Repository, target: CheckTarget) -> None:
+    def __init__(self, repository: Repository, target: CheckTarget, web: str | None) -> None:
+        """`web` is the address of the project's pages, up to `/blob`."""
         self.repository = repository
         self.target = target
         self.head = commit_snapshot(repository, target.head)
         self.tip = self.head if target.tip == target.head else commit_snapshot(repository, target.tip)
-        self._web = environment.server_url and f"{environment.server_url}/{environment.repository}"
+        self._web = web
         self.to_tip = cache(self._to_tip)
 
     @cached_property
@@ -28,7 +33,7 @@ class View:
 
     @cached_property
     def fork(self) -> Snapshot:
-        """The old side of the diff that GitHub shows."""
+        """The old side of the diff that the host shows."""
         commit = self.fork_point
         return commit_snapshot(self.repository, commit) if commit else empty_snapshot(self.repository)
 
@@ -45,7 +50,24 @@ class View:
         merged, pushed = self.head.blob_id(path), self.tip.blob_id(path)
         return hunks(self.repository, merged, pushed) if merged and pushed else []
 
-    def relocate(self, finding: Finding) -> Finding:
+    def as_seen(self, report: Report, notices: Sequence[str]) -> Report:
+        return replace(
+            report,
+            findings=tuple(map(self._relocate, report.findings)),
+            notices=tuple(dict.fromkeys((*notices, *report.notices))),
+            head=self.target.tip,
+        )
+
+    def deserves_comment(self, report: Report) -> bool:
+        """A warning about a file that the change left alone is not enough."""
+        return (
+            not report.ok
+            or any(entry.changed for entry in report.contracts)
+            or any(finding.path in self.changed for finding in report.findings)
+            or any(path.startswith(_RECORDS) for path in self.changed)
+        )
+
+    def _relocate(self, finding: Finding) -> Finding:
         line = finding.line and follow(self.to_tip(finding.path), finding.line)[0]
         commit = self.target.tip if finding.commit == self.target.head else finding.commit
         return replace(finding, line=line, commit=commit)
@@ -57,7 +79,7 @@ class View:
         commit, blob = self._last_changes.get(path) or (self.fork_point, self.fork.blob_id(path))
         if blob != self.tip.blob_id(path):
             commit = self.target.tip
-        # GitHub shows Markdown rendered, without lines, unless asked.
+        # Markdown is shown rendered, without lines, unless asked.
         anchor = f"{'?plain=1' if path.lower().endswith('.md') else ''}#L{line}" if line else ""
         return f"{self._web}/blob/{commit}/{quote(encode_path(path))}{anchor}"
 

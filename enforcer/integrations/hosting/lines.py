@@ -1,4 +1,4 @@
-"""Lines across two versions of a file. Findings count them in the merge, and GitHub in the branch."""
+"""Lines across two versions of a file. Findings count them in the merge, and the host in the branch."""
 
 import re
 from collections.abc import Sequence

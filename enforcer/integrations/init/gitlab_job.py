@@ -1,0 +1,99 @@
+"""Enforcer's job, added to whatever .gitlab-ci.yml holds."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+
+from enforcer import __version__
+from enforcer.core.errors import DocumentError, EnforcerError
+from enforcer.core.git import Repository
+from enforcer.core.git.sides import working_snapshot
+from enforcer.core.paths import GITLAB_CI, UNKNOWN_OWNER
+from enforcer.integrations.gitlab.ci_file import JOB, fetch_line, job_text, languages_without_image
+from enforcer.integrations.init.plan import Plan, unreadable
+from enforcer.integrations.init.source import Source
+from enforcer.integrations.toolchains import Toolchain
+from enforcer.rules.policy.gitlab import gitlab_guards, has_merge_request_pipelines
+from enforcer.rules.policy.gitlab_files import CiFile, parse_ci
+
+_PLACEHOLDER = Source(f"https://github.com/{UNKNOWN_OWNER}/enforcer", f"v{__version__}")
+_PLACEHOLDER_LINE = rf"git -C [^\r\n]*/{UNKNOWN_OWNER}/enforcer [^\r\n]*"
+_IN_BRANCH_PIPELINES = (
+    "No merge request pipeline was found here, so the job runs with the others in each branch's pipeline, and "
+    "compares with the default branch. If an included file starts one, give the job rules: see docs/gitlab.md."
+)
+
+
+def is_on_gitlab(repository: Repository) -> bool:
+    """By the remote's host. A GitLab of another name shows only in its pipeline's file."""
+    remotes = (repository.ask("remote") or "").split()
+    name = "origin" if "origin" in remotes else next(iter(remotes), "origin")
+    url = repository.ask("remote", "get-url", "--", name) or ""
+    found = re.match(r"(?:\w+://)?(?:[^/@]*@)?([^/:]*)", url.lower())
+    host = found[1] if found else ""
+    return "gitlab" in host or ("github" not in host and (repository.root / GITLAB_CI).is_file())
+
+
+def plan_gitlab_job(plan: Plan, source: Source | None, toolchains: Sequence[Toolchain]) -> None:
+    old, snapshot = plan.read(GITLAB_CI), working_snapshot(plan.repository)
+    try:
+        settings = parse_ci(old.text)
+    except DocumentError as error:
+        raise unreadable(GITLAB_CI, str(error)) from error
+    if source:
+        source.require_fetchable()
+    url, revision = (source or _PLACEHOLDER).public_url, (source or _PLACEHOLDER).revision
+    file = CiFile(snapshot)
+    if JOB in settings or any(gitlab_guards(snapshot)):
+        text = re.sub(_PLACEHOLDER_LINE, lambda _: fetch_line(url, revision), old.text)
+        if not any(gitlab_guards(snapshot)):
+            plan.notes.append(f"{GITLAB_CI} has a job `{JOB}` of its own. Rename it, and run this again.")
+    else:
+        has_rules = _may_have_rules(file)
+        job = job_text(url, revision, toolchains, _stage(file), has_rules)
+        plan.notes += [] if has_rules else [_IN_BRANCH_PIPELINES]
+        text = _with_job(old.text, job, old.newline)
+        plan.notes += [
+            f"The job's image has no {language}. Install it in the job's `before_script`."
+            for language in languages_without_image(toolchains)
+        ]
+    plan.write(GITLAB_CI, text)
+    if UNKNOWN_OWNER in text:
+        plan.notes.append(
+            "The job will fail until it names where to fetch Enforcer. "
+            "Run `enforcer init --source GIT_URL@COMMIT` before you push."
+        )
+    elif text != old.text:
+        plan.notes.append(f"The job runs {url}@{revision}. Check that you trust that repository.")
+    plan.notes.append('CI only advises until "Pipelines must succeed" is on: see docs/gitlab.md.')
+
+
+def _stage(file: CiFile) -> str:
+    # GitLab starts no pipeline that has jobs in .pre and .post alone.
+    stages = [str(name) for name in file.flat(file.settings.get("stages")) if name not in (".pre", ".post")]
+    return "test" if "test" in stages or not stages else stages[0]
+
+
+def _may_have_rules(file: CiFile) -> bool:
+    """Rules of its own must not start a merge request pipeline that lacks the project's other jobs."""
+    return has_merge_request_pipelines(file) or not (
+        file.jobs() or file.settings.keys() & {"include", "workflow"}
+    )
+
+
+def _with_job(text: str, job: str, newline: str) -> str:
+    gap = "" if not text.strip() else newline if text.endswith(("\n", "\r")) else 2 * newline
+    changed = text + gap + job.replace("\n", newline)
+    with suppress(DocumentError):
+        settings = parse_ci(changed)
+        if settings.pop(JOB, None) and _trimmed(settings) == _trimmed(parse_ci(text)):
+            return changed
+    raise EnforcerError(
+        f"Cannot add a job at the end of {GITLAB_CI} as it is laid out.",
+        "Write its top level as plain, unindented keys with no closing `...`, and run this again.",
+    )
+
+
+def _trimmed(settings: object) -> str:
+    """A script that ended the file gains a line break, which changes nothing."""
+    return repr(settings).replace("\\n", "")

@@ -1,0 +1,115 @@
+"""The GitHub workflows that `init` writes, and changing from one variant to another."""
+
+import re
+import tomllib
+
+import pytest
+import yaml
+
+from enforcer.core.errors import EnforcerError
+from enforcer.core.git import Repository
+from enforcer.integrations.github.workflows import (
+    CHECK_WORKFLOW,
+    REPLAY_WORKFLOW,
+    VERDICT_WORKFLOW,
+    earlier_workflow_files,
+    workflow_files,
+)
+from enforcer.integrations.init import setup
+from tests.support.people import ssh_key
+from tests.support.repo import feature, rules
+
+OLD, NEW = "team/enforcer@v1", "team/enforcer@" + "a1" * 20
+HARDEN = {"hardened": True, "owner": "@owner", "source": NEW}
+
+
+@pytest.fixture(autouse=True)
+def project(repo, monkeypatch):
+    monkeypatch.setattr(setup, "installed_source", lambda: None)
+    repo.commit({"feature_list.json": [feature("a")]})
+
+
+def init(repo, **options):
+    with Repository.discover(repo.root) as repository:
+        return setup.initialise(repository, setup.InitOptions(git_hooks=False, **options))
+
+
+def written(repo):
+    return {
+        f".github/workflows/{file.name}": file.read_text() for file in repo.root.glob(".github/workflows/*")
+    }
+
+
+def test_the_setup_and_the_toolchain_come_from_the_lock_files(repo):
+    repo.write({"package.json": {"name": "a"}, "pnpm-lock.yaml": "lockfileVersion: '9.0'", ".nvmrc": "22"})
+    init(repo, source=NEW)
+    assert tomllib.loads(repo.read("enforcer.toml"))["verify"]["setup"] == "pnpm install --frozen-lockfile"
+    _, node, pnpm, _ = yaml.safe_load(repo.read(CHECK_WORKFLOW))["jobs"]["replay"]["steps"]
+    assert (node["with"]["node-version-file"], pnpm) == (".nvmrc", {"run": "npm install --global pnpm@10"})
+
+
+def test_an_existing_policy_is_offered_the_setup_and_kept(repo):
+    repo.commit({"enforcer.toml": "version = 1\n", "go.mod": "module a"})
+    assert any(note.endswith('\nsetup = "go mod download"') for note in init(repo).notes)
+    assert repo.read("enforcer.toml") == "version = 1\n"
+
+
+def test_an_approved_setup_counts_in_the_change_that_brings_it(repo, tmp_path):
+    key, signer = ssh_key(tmp_path)
+    entry = feature("a", verify={"run": "test -f installed && test -f work"})
+    files = {"feature_list.json": [entry], ".gitignore": "installed\n", ".enforcer/allowed_signers": signer}
+    repo.commit(files | {"enforcer.toml": "version = 1\n"})
+    repo.branch()
+    repo.write({"installed": "", "work": "", "enforcer.toml": '[verify]\nsetup = "touch installed"\n'})
+    assert repo.enforcer("verify", "a").returncode == 0
+    repo.commit()
+    assert set(rules(repo.check(replay="new", strict_approval=True))) == {
+        "policy-loosened",
+        "verification-failed",
+    }
+    amended = repo.enforcer("amend", "--reason", "Install", "--sign", key)
+    assert amended.returncode == 0, amended.stdout + amended.stderr
+    repo.commit()
+    report = repo.check(replay="new", strict_approval=True)
+    assert report.ok and report.contracts[0].proofs[1].level == "discriminating"
+
+
+@pytest.mark.parametrize("was_hardened", [False, True])
+def test_the_change_from_what_the_first_release_wrote_loosens_nothing(repo, was_hardened):
+    bumped = "actions/checkout@" + "b2" * 20 + " # v8.0.0\n"
+    earlier = earlier_workflow_files(OLD, was_hardened)
+    repo.commit({path: re.sub(r"actions/checkout@.*\n", bumped, text) for path, text in earlier.items()})
+    init(repo, **HARDEN)
+    assert written(repo) == workflow_files(NEW, hardened=True)
+    assert rules(repo.check()) == []
+    assert init(repo).done == []
+
+
+def test_the_earlier_hardened_variant_stays_until_it_is_asked_to_go(repo):
+    earlier = earlier_workflow_files(OLD, hardened=True)
+    repo.commit(earlier)
+    assert "enforcer init --hardened" in " ".join(init(repo).notes)
+    assert written(repo) == earlier
+    earlier[REPLAY_WORKFLOW] = earlier[REPLAY_WORKFLOW].replace("ubuntu-latest", "self-hosted")
+    repo.write(earlier)
+    assert "were not moved" in " ".join(init(repo, hardened=True, owner="@owner").notes)
+    assert written(repo) == earlier
+
+
+def test_a_workflow_of_the_users_is_hardened_by_following_its_name(repo):
+    edited = workflow_files(NEW)[CHECK_WORKFLOW].replace("name: Enforcer", "name: Contract [ci]")
+    repo.write({CHECK_WORKFLOW: edited})
+    assert "comment: false" in " ".join(init(repo, **HARDEN).notes)
+    assert repo.read(CHECK_WORKFLOW) == edited
+    assert yaml.safe_load(repo.read(VERDICT_WORKFLOW))[True]["workflow_run"]["workflows"] == [
+        r"Contract \[ci\]"
+    ]
+    repo.commit()
+    assert rules(repo.check(edits={VERDICT_WORKFLOW: None})) == ["policy-loosened"]
+
+
+@pytest.mark.parametrize("options", [{}, {"ci": "gitlab"}])
+def test_a_short_commit_id_is_refused(repo, options):
+    place = "https://example.com/enforcer" if options else "team/enforcer"
+    with pytest.raises(EnforcerError, match="short id"):
+        init(repo, source=f"{place}@7847425", **options)
