@@ -69,7 +69,8 @@ def command(
             from enforcer.commands.fix.writing import repair
 
             for path, backup in repair(repository, options):
-                say(f"Fixed {path}." + (f" What it held is in {backup}" if backup else ""), err=True)
+                line = f"Fixed {path}." + (f" What it held is in {backup}" if backup else "")
+                say(line.replace("\n", "\\n"), err=True)
         if os.environ.get("GITLAB_CI") and not (staged or base or head or fix):
             from enforcer.integrations.gitlab.job import check_pipeline
 

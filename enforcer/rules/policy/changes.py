@@ -7,6 +7,7 @@ from enforcer.core.config import Config, readable_config
 from enforcer.core.findings import Finding
 from enforcer.core.git import Snapshot
 from enforcer.core.paths import CONFIG_PATH
+from enforcer.core.text import shell_word
 from enforcer.rules.policy.agent_settings import agent_guards
 from enforcer.rules.policy.codeowners import codeowner_guards
 from enforcer.rules.policy.documents import read_text, syntax_problem
@@ -97,7 +98,9 @@ def _finding(path: str, found: list[Loosening], base: Snapshot, head: Snapshot) 
         RULE,
         path,
         f"The policy was loosened: {what}.",
-        "Restore it. If the change is needed, stop and ask a person: only they can approve it.",
+        f'Restore it. If the change is needed, first ask a person: `enforcer ask {shell_word(path)} --reason "..."`.'
+        if path in head and path != paths.SIGNERS_PATH
+        else "Restore it. If the change is needed, stop and ask a person: only they can approve it.",
         line=line,
         changes=tuple(dict.fromkeys(one.change for one in found)),
         # An edited file may hold honest changes too, and a script would come back without its mode.

@@ -55,7 +55,7 @@ def test_the_advice_for_uncommitted_passes_works(repo):
     repo.write({LIST: [feature("a", passes=True), feature("b")]})
     printed = repo.enforcer("init").stdout
     for _ in range(2):
-        (command,) = (line for line in printed.splitlines() if line.startswith("    "))
+        *_, command = (line for line in printed.splitlines() if line.startswith("    "))
         printed = repo.run("sh", "-c", command).stdout
     repo.stage()
     repo.git("commit", "-m", "Start")
