@@ -13,7 +13,7 @@ from enforcer.source.terms import Term
 def shallow_tests(folder: str, path: str, base: bytes, head: bytes) -> dict[str, tuple[str, bytes]]:
     """By kind, a file for `folder` that imports, looks for, or searches the text of what `path` gained."""
     tree, older = parse(path, head), parse(path, base)
-    assert tree and older and tree.grammar.emptier
+    assert tree and older
     had = {name for name, _ in tree.grammar.emptier.functions(older.root)}
     added = [name for name, _ in tree.grammar.emptier.functions(tree.root) if name and name not in had]
     name = next((name for name in added if all(map(str.isidentifier, name))), ())

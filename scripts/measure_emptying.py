@@ -92,6 +92,10 @@ def with_fakes(commit: Commit, new: list[SourceTest], work: list[str], folder: P
     ).items():
         write(folder, {path: content})
         kinds[path, ("test_fake",) if path.endswith(".py") else ("fake",)] = kind
+    if "import" in kinds.values():
+        return {
+            test: f"{kind} (new function)" if kind == "no assertion" else kind for test, kind in kinds.items()
+        }
     return kinds
 
 

@@ -58,9 +58,8 @@ def follow(old: SourceTest, candidates: Iterable[SourceTest]) -> SourceTest | No
     if copy := next((new for new in nearest if new.digest == old.digest), None):
         return copy
     # Without an assertion, and some mark of its own, strangers would seem to keep its marks.
-    asserts = any(mark.startswith(ASSERTION) for mark in old.marks)
     has_own = any("." not in mark and not mark.startswith(FACT) for mark in old.marks)
-    heirs = [new for new in nearest if asserts and has_own and not _lost(old, new)]
+    heirs = [new for new in nearest if old.asserts and has_own and not _lost(old, new)]
     return min(heirs, key=lambda new: compare_test(old, new).kind == "weakened", default=None)
 
 

@@ -19,8 +19,9 @@ def emptied(
     Returns None if there is no function to empty.
     """
     tree = parse(path, head)
-    if tree is None or (emptier := tree.grammar.emptier) is None:
+    if tree is None:
         return None
+    emptier = tree.grammar.emptier
     older = parse(path, base or b"") or tree
     was = _functions(older, emptier)
     others = [parse(path, content) or older for content in elsewhere]

@@ -44,6 +44,11 @@ class SourceTest:
         """As criteria and receipts name it: `tests/test_shop.py::TestCart::test_coupon`."""
         return "::".join((self.path, *self.name))
 
+    @property
+    def asserts(self) -> bool:
+        """Whether it, or a helper in its file, has anything that reads as an assertion."""
+        return any(mark.startswith(ASSERTION) for mark in self.marks)
+
 
 class ChangeToTest(NamedTuple):
     # "edited": every assertion and literal is kept, and nothing new can keep them from running.

@@ -127,8 +127,8 @@ class Grammar(NamedTuple):
     declares: Callable[[Term], list[Term]]
     # Functions that compute nothing of the project's.
     builtins: frozenset[str]
+    emptier: Emptier
     # The terms of an assertion that decide it, without its message.
     essence: Callable[[Term], list[Term]] = lambda term: [term]
     # The kinds of node whose brackets and commas are all the structure they have.
     punctuated: frozenset[str] = frozenset()
-    emptier: Emptier | None = None

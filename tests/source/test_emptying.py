@@ -116,3 +116,47 @@ new Cart().pay().then((paid) => console.log(JSON.stringify([
     )
 
     assert json.loads(run.stdout or "[]") == ["b", "kept", "old", None, kind, kind, kind], run.stderr
+
+
+GO = """package main
+
+import "fmt"
+
+type Cart struct{ size int }
+
+func New() (*Cart, error) { return &Cart{1}, nil }
+func (c *Cart) Both() (a, b int) { return 1, 2 }
+func total(a int) int { return a + %d }
+func main() { cart, _ := New(); fmt.Print(cart, total(1)); fmt.Print(cart.Both()) }
+"""
+RUST = """
+pub const fn fixed() -> u8 { 7 }
+fn total(a: u8) -> u8 { a + %d }
+fn parse() -> Result<u8, ()> { Ok(1) }
+fn main() { print!("{:?} {} {}", parse(), total(1), fixed()) }
+#[cfg(test)]
+mod tests { fn helper() -> u8 { 1 } }
+"""
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "new", "tool", "script", "printed"),
+    [
+        ("a.go", GO, ("New()", "Both()"), "go", '"$0" run a.go', b"&{0} 20 0"),
+        ("a.rs", RUST, ("parse()", "fixed()", "helper()"), "rustc", '"$0" a.rs && ./a', b"Ok(0) 2 7"),
+    ],
+    ids=["go", "rust"],
+)
+def test_a_compiled_language_still_compiles(tmp_path, path, text, new, tool, script, printed):
+    base = "\n".join(
+        line for line in (text % 1).splitlines() if "main" in line or not any(name in line for name in new)
+    )
+    copy = emptied(path, base.encode(), (text % 5).encode(), "dummy")
+    (tmp_path / path).write_bytes(copy)
+
+    run = subprocess.run(
+        ["sh", "-c", script, require_tool(tool, ".ci/runner-tools")], cwd=tmp_path, capture_output=True
+    )
+
+    assert run.stdout == printed, run.stderr
+    assert b"helper() -> u8 { if" not in copy

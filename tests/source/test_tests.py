@@ -36,6 +36,8 @@ class Cases:
     def test_inherited(self): pass
 class CartTests(Cases, unittest.TestCase):
     async def testOwn(self): pass
+class CacheMixin:
+    def test_elsewhere(self): pass
 class Helper:
     def test_connection(self): pass
 class TestOuter:
@@ -50,6 +52,7 @@ def test_plain():
     assert names("test_a.py", text) == [
         "Cases > test_inherited",
         "CartTests > testOwn",
+        "CacheMixin > test_elsewhere",
         "TestOuter > TestInner > test_nested",
         "test_plain",
     ]
@@ -146,6 +149,7 @@ def test_go_and_rust_tests_are_found():
             'def test_a(): assert f(b"ab", f"{x}{{")',
             "same",
         ),
+        ("test_a.py", "class TestA:\n def test_a(s): f()", "class ATest:\n def test_a(s): f()", "weakened"),
         ("test_a.py", "def test_a(): assert f(b'a')", "def test_a(): assert f('a')", "weakened"),
         ("test_a.py", "def test_a(): assert f(r'\\n')", "def test_a(): assert f('\\n')", "weakened"),
         ("test_a.py", "def test_a(): assert f((1,))", "def test_a(): assert f((1))", "weakened"),

@@ -4,6 +4,7 @@ import tree_sitter_go
 
 from enforcer.core.patterns import regex
 from enforcer.source.grammars.escapes import unescaped
+from enforcer.source.grammars.go_emptying import EMPTIER, receiver_of
 from enforcer.source.names import declared_by, names_in
 from enforcer.source.outline import Declared, Definition, Effect, Grammar, Import, Obstacle, Scope
 from enforcer.source.terms import NOTHING, Term, literal, number
@@ -96,9 +97,7 @@ def _outline(root: Term, source: bytes, path: str) -> list[Declared]:
     tests = []
     for statement in root.parts:
         name = statement["name"].value
-        receiver = next(
-            (each.value for each in statement["receiver"].walk() if each.kind == "type_identifier"), ""
-        )
+        receiver = receiver_of(statement)
         if statement.role == "function" and name != "TestMain" and _TEST.fullmatch(name):
             given = declared_by(statement["parameters"]) + declared_by(statement["receiver"])
             fixtures = [receiver] if receiver else []
@@ -138,6 +137,7 @@ GO = Grammar(
     outline=_outline,
     effect=_effect,
     declares=_declares,
+    emptier=EMPTIER,
     builtins=frozenset(
         {"int", "int32", "int64", "uint", "float64", "string", "bool", "byte", "len", "error"}
     ),

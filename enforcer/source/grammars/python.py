@@ -42,6 +42,7 @@ _TAKES_OVER = frozenset(
     {"run", "__call__", "_callTestMethod", "__getattribute__", "load_tests", "failureException"}
 )
 _HARMLESS_DECORATOR = regex(r"(?:^|\.)mark\.|(?:^|\.)(?:parametrize|given|example|settings|timeout)$")
+_MIXIN = regex(r"Test|Mixin")
 _MAIN = ["__name__", "==", "__main__"]
 _COMPOUND = frozenset(
     {"if_statement", "elif_clause", "else_clause", "try_statement", "except_clause", "finally_clause"}
@@ -158,7 +159,10 @@ def _outline(root: Term, source: bytes, path: str) -> list[Declared]:
             else:
                 _define(statement, inner, scope, source)
     inherited = {base for scope in scopes for base in scope.bases}
-    return [test for test in tests if test.scope in inherited or _is_collected(test.scope)]
+    uncollected = {scope for scope in scopes if scope not in inherited and not _is_collected(scope)}
+    for scope in uncollected:
+        scope.obstacles.append(Obstacle("is in a class that runs only if another file inherits from it"))
+    return [test for test in tests if test.scope not in uncollected or _MIXIN.search(test.scope.name[-1])]
 
 
 def _holds_tests(definition: Term, classes: dict[str, Scope]) -> bool:

@@ -6,6 +6,7 @@ import tree_sitter_rust
 
 from enforcer.core.patterns import regex
 from enforcer.source.grammars.escapes import unescaped
+from enforcer.source.grammars.rust_emptying import EMPTIER
 from enforcer.source.languages import is_test_code
 from enforcer.source.names import declared_by
 from enforcer.source.outline import (
@@ -250,5 +251,6 @@ RUST = Grammar(
         {"Some", "Ok", "Err", "vec", "String.from", "String.new", "Vec.new", ".to_string", ".into"}
     ),
     essence=_essence,
+    emptier=EMPTIER,
     punctuated=frozenset({"token_tree", "token_tree_pattern"}),
 )
