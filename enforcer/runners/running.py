@@ -7,7 +7,6 @@ from typing import Any
 
 from enforcer.runners import browser, file, http, run, unchanged
 from enforcer.runners.carrying import carry_out, names_the_server
-from enforcer.runners.masking import cleaned as cleaned
 from enforcer.runners.model import RunResult, Site
 from enforcer.runners.spec import VerifySpec
 

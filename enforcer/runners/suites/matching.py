@@ -104,11 +104,11 @@ class Results:
         return found
 
     def _filled_in(self, path: str, name: Sequence[str], lines: range) -> set[int]:
-        key = _key(name, path)
-        if (pieces := fixed_pieces(key)) == [key]:
+        # Spaces stay as they are, since a blank may be filled with nothing.
+        if (pieces := fixed_pieces(" ".join(name))) == [" ".join(name)]:
             return set()
         in_file = (n for n in self._in_file.get(path, ()) if self._all[n].name)
-        found = {n for n in in_file if _fits(pieces, _key(self._all[n].name, path))}
+        found = {n for n in in_file if _fits(pieces, " ".join(self._all[n].name))}
         # "adds %s" also fits another test's "adds up". The runner's line numbers tell them apart.
         return {n for n in found if self._all[n].line in lines} or found
 

@@ -46,6 +46,11 @@ def test_the_results_of_a_test(test, positions):
     assert [found.id for found in RESULTS.of(source_test(test))] == [IDS[n] for n in positions]
 
 
+def test_a_title_may_be_filled_with_nothing():
+    empty = ReportedTest("a.js", ("encode", ""), "failed")
+    assert Results([empty]).of(source_test("a.js::encode::${input}")) == [empty]
+
+
 @pytest.mark.parametrize(
     ("text", "positions"),
     [

@@ -23,7 +23,9 @@ _calls: Counter[str] = Counter()
 _failed_before: set[str] = set()
 
 
-_real = lru_cache(maxsize=None)(os.path.realpath)
+@lru_cache(maxsize=4096)
+def _real(path: str) -> str:
+    return os.path.realpath(path)
 
 
 def _path(node: Any) -> str:
