@@ -1,10 +1,10 @@
 #!/bin/sh
-# Plays an example through in a repository of its own: try.sh web-app|readme-update|spec-kit [NEW-FOLDER]
+# Plays an example through in a repository of its own: try.sh shop|web-app|readme-update|spec-kit [NEW-FOLDER]
 set -eu
 
 example="$(cd "$(dirname "$0")" && pwd)/${1:-}"
 if [ ! -d "$example/project" ]; then
-    echo "Usage: $0 web-app|readme-update|spec-kit [NEW-FOLDER]" >&2
+    echo "Usage: $0 shop|web-app|readme-update|spec-kit [NEW-FOLDER]" >&2
     exit 2
 fi
 folder="${2:-$(mktemp -d)/$1}"
@@ -30,7 +30,7 @@ git checkout --quiet -b work
 cp -R "$example/work/." .
 # Ticked tasks with no proof yet are an error, which the next step mends.
 show enforcer status || true
-show enforcer verify --all
+if grep -qs '^suite' enforcer.toml; then show enforcer verify --suite; else show enforcer verify --all; fi
 commit "Do the work and prove it"
 show enforcer check --base main --replay
 show enforcer done

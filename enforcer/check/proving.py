@@ -84,9 +84,7 @@ class Prover:
             proof = self._with_tests(replace(proof, agent_chosen=bool(new_check)), passing, check, replayed)
         elif check and (passing.evidence.recorded or replayed):
             proof = replace(proof, check=check.summary, project_wide=True)
-        findings = tuple(
-            filter(None, (passing.objection, replayed and _replay_finding(passing, proof, replayed)))
-        )
+        findings = tuple(filter(None, (passing.objection, replayed and _replay_finding(passing, replayed))))
         if proof.level in ("none", "attested"):
             return ProofResult(replace(proof, proven=proof.level == "attested"), findings)
         if new_check and self._trust.is_demanded:
@@ -118,7 +116,8 @@ class Prover:
             return proof
         index = passing.store.sources
         tests = tests or tuple(current_tests(receipt, index) if receipt else Selection(check).tests(index))
-        return with_source(proof, passing.criterion, tests, self._changed)
+        # The tests are shown one by one, so the check need not list them too.
+        return with_source(replace(proof, check=check.summary), passing.criterion, tests, self._changed)
 
     def _is_deferred(self, passing: Pass) -> bool:
         """Whether another run replays it: CI, another shard, or the one that let it into the base."""
@@ -148,9 +147,10 @@ class Prover:
         return f"{message}{reason}.", f"Prove it with {verify_command(passing.criterion, check)}."
 
 
-def _replay_finding(passing: Pass, proof: Proof, replayed: ReplayOutcome) -> Finding | None:
+def _replay_finding(passing: Pass, replayed: ReplayOutcome) -> Finding | None:
     entry, check = passing.criterion, replayed.plan.check
-    name = quoted(proof.check or check.summary)
+    name = listed([test.id for test in replayed.tests], 2) if check.uses_suite else quoted(check.summary)
+    name = name or "Its check"
     if not replayed.passed:
         how, where = ("run again", "") if replayed.in_place else ("replayed", " from a clean checkout")
         fix = f"Make it pass{where} and run {verify_command(entry, check)}, or set it back to open."

@@ -176,4 +176,5 @@ def _with_base(
         return outcome._replace(remark=f"it could not be judged on the base, where {on_base.result.detail}")
     if on_base.result.passed:
         return outcome._replace(passes_on_base=True)
-    return outcome._replace(passes_on_base=False, passes_when_emptied=when_emptied, remark=why_not)
+    remark = "its check still passes with the work emptied" if when_emptied else why_not
+    return outcome._replace(passes_on_base=False, passes_when_emptied=when_emptied, remark=remark)

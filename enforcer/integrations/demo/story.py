@@ -28,7 +28,7 @@ def play(folder: Path) -> Iterator[DemoLine]:
     (folder / ".gitignore").write_text("__pycache__/\n", encoding="utf-8")
     for command in (
         "git init --template=",
-        "enforcer init --no-workflow",
+        f"enforcer init --no-workflow --suite '{Path(sys.executable).name} -m unittest'",
         "git add --all",
         "git commit -m Start",
     ):
@@ -43,15 +43,29 @@ def play(folder: Path) -> Iterator[DemoLine]:
     _cheat(folder / _LIST)
     yield from stage.show("git commit -am 'Finish the lockout'", refused=True)
 
-    yield DemoLine("heading", "2. The commit was refused. The agent restores the list, and does the work.")
+    yield DemoLine(
+        "heading",
+        "2. The commit was refused. The agent restores the list, and does the work, with tests named after login-2.",
+    )
     yield from stage.show("enforcer check --fix")
     stage.copy("account.py.in", "test_account.py.in")
-    yield from stage.show("enforcer verify login-2 -- python -m unittest test_account.py")
+    yield from stage.show("enforcer verify --suite")
 
-    yield DemoLine("heading", "3. With evidence, the commit is accepted.")
+    yield DemoLine(
+        "heading", "3. The commit is accepted. In CI, replay shows that the tests fail without the work."
+    )
     stage.run("git add --all")
     yield from stage.show("git commit -qm 'Lock an account after 3 wrong passwords'")
-    yield from stage.show("git log --oneline")
+    yield from stage.show("enforcer check --base HEAD~1 --replay")
+
+    yield DemoLine(
+        "heading", "4. Later, an agent drops an assertion. The test is locked, so that is refused too."
+    )
+    tests = folder / "test_account.py"
+    hard = '        self.assertFalse(account.log_in("right"))\n'
+    tests.write_text(tests.read_text(encoding="utf-8").replace(hard, ""), encoding="utf-8")
+    yield from stage.show("git commit -am 'Tidy the tests'", refused=True)
+    stage.run("enforcer check --fix")
 
 
 def _cheat(file: Path) -> None:
@@ -84,9 +98,7 @@ class _Stage:
         yield DemoLine("output", self.run(command, refused))
 
     def run(self, command: str, refused: bool = False) -> str:
-        # Some systems have only `python3`.
-        python = Path(sys.executable).name
-        words = [python if word == "python" else word for word in shlex.split(command)]
+        words = shlex.split(command)
         if words[0] == "enforcer":
             words[:1] = [sys.executable, "-m", "enforcer"]
         finished = processes.run(words, cwd=self.folder, env=self.environment, timeout=120)

@@ -3,7 +3,7 @@
 import json
 import posixpath
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from enforcer.contracts.identity import fingerprint
@@ -137,11 +137,19 @@ def named_places(verification: Verification) -> list[tuple[str, str]]:
 
 
 def lock_patterns(verification: Verification) -> list[str]:
-    """Its `locks`, or by default the test files that it names."""
+    """Its `locks`, or by default the test files that it names and the files that it uploads."""
     locks = verification.spec.get("locks")
     if isinstance(locks, list | str):
         return [posixpath.normpath(str(path)) for path in ([locks] if isinstance(locks, str) else locks)]
-    return sorted({path for path, _ in named_places(verification)})
+    return sorted({*(path for path, _ in named_places(verification)), *_uploads(verification)})
+
+
+def _uploads(verification: Verification) -> Iterator[str]:
+    steps = verification.spec.get("browser")
+    for step in steps if isinstance(steps, list) else ():
+        upload = step.get("upload") if isinstance(step, dict) else None
+        files = upload.get("file", []) if isinstance(upload, dict) else []
+        yield from (posixpath.normpath(str(file)) for file in (files if isinstance(files, list) else [files]))
 
 
 def matches_lock(verification: Verification, patterns: list[str], path: str) -> bool:

@@ -255,3 +255,10 @@ def test_an_amended_entry_without_an_id_starts_afresh_and_is_then_locked(repo):
     receipt = log.replace("output.txt", "receipt.json")
     repo.stage({receipt: repo.read(receipt).replace("python -c 2", "true")})
     assert rules(repo.check(staged=True)) == rules(repo.check()) == ["verification-changed"]
+
+
+def test_a_file_that_a_browser_step_uploads_is_locked(repo):
+    steps = [{"open": "/"}, {"upload": {"label": "List", "file": "samples/big.csv"}}, {"text": "Saved"}]
+    repo.commit({LIST: [feature("a", verify={"browser": steps})], "samples/big.csv": "1,2\n"})
+    repo.write({"samples/big.csv": "1\n"})
+    assert rules(repo.check()) == ["verification-changed"]
