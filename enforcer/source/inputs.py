@@ -60,6 +60,8 @@ def trace_inputs(uses: Sequence[Use], reading: Reading, grammar: Grammar) -> Non
 def weigh_input(binding: Binding, reading: Reading, grammar: Grammar) -> None:
     """A computed value that reaches an assertion must stay computed, and a fixed one must stay as it is."""
     name, _, value = binding
+    if not value:  # the variable of a loop
+        return
     computed = fact("computed", name)
     if not is_fixed(value, grammar):
         reading.marks.add(computed)

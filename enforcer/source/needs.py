@@ -2,7 +2,7 @@
 
 import posixpath
 from collections import Counter, deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from enforcer.core.patterns import regex
@@ -41,6 +41,7 @@ class Helpers:
         self.grammar = tree.grammar
         self._readings: dict[tuple[Term, bool], Reading] = {}
         scopes = {scope for own in {test.scope for test in tests} for scope in own.chain()}
+        self._setup = {scope: [*scope.setup, *_called_on_load(scope)] for scope in scopes}
         self.checkers = frozenset(
             name
             for scope in scopes
@@ -95,7 +96,7 @@ class Helpers:
 
         reach(deque((name, name) for name in sorted(used)))
         for scope in chain:
-            for definition in scope.setup:
+            for definition in self._setup[scope]:
                 reading = self._reading(definition)
                 gives = any(each.name in names and each.name not in reading.own for each in reading.bindings)
                 through = definition.name if gives or definition.extends else SURROUNDINGS
@@ -152,6 +153,16 @@ class Helpers:
         if targets := sorted({posixpath.normpath(posixpath.join(folder, module)) for module in relative}):
             reading.marks.add(IMPORT_TARGETS + hashed(*targets)[:8])
         return borrowed
+
+
+def _called_on_load(scope: Scope) -> Iterator[Definition]:
+    """The statements that call a function of the file itself. Nothing tells which tests that reaches."""
+    for definitions in scope.definitions.values():
+        if any(
+            not each.imported and not each.extends and _function_of(each.statement) for each in definitions
+        ):
+            calls = (each for each in definitions if each.extends and each.statement.dotted == each.name)
+            yield from (each._replace(harmless=True) for each in calls)
 
 
 def _look_up(name: str, chain: list[Scope]) -> list[tuple[Scope, Definition]]:

@@ -13,6 +13,7 @@ Effect = Literal["asserts", "fails", "skips", "mocks", ""]
 SKIPPED = "is skipped"
 EXPECTED_TO_FAIL = "is expected to fail"
 SHADOWED = "is shadowed by a later definition of its name"
+GENERATOR = "is a generator, so its body does not run"
 CONDITIONAL = "is defined under a condition"
 
 
@@ -53,6 +54,21 @@ class Scope:
 
     def define(self, definition: Definition) -> None:
         self.definitions.setdefault(definition.name, []).append(definition)
+
+    def bring_in(self, definition: Definition) -> None:
+        """An import of "*" could stand behind any name, so every test needs it."""
+        if definition.name == "*":
+            self.setup.append(definition)
+        else:
+            self.define(definition)
+
+    def may_change(self, statement: Term) -> None:
+        """Ties a statement that defines nothing to the names that it calls on, hands over or assigns to."""
+        terms = list(statement.walk(lambda term: term.role != "function" or term.field == "function"))
+        targets = [term["left"] for term in terms if term.role == "assign"]
+        targets += [each for term in terms if term.role == "call" for each in (term, *term.arguments)]
+        for name in sorted({target.root for target in targets} - {""}):
+            self.define(Definition(name, statement, extends=True))
 
     def child(self, name: str, statement: Term, body: Term) -> "Scope":
         return Scope((*self.name, name), statement, body, self)

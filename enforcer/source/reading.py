@@ -72,13 +72,17 @@ class _Reader:
 
     def _names(self, term: Term) -> None:
         for pattern in self.grammar.declares(term):
-            self.reading.own.update(declared_by(pattern))
+            self.reading.own.update(names := declared_by(pattern))
+            if term.role == "loop" or term.kind in ("range_clause", "as_pattern_target"):
+                self.reading.bindings += [Binding(name, pattern, NOTHING) for name in names]
         if term.role == "loop":
             self.reading.tables.update(*[names_in(part) for part in term.parts if part.field != "body"])
         elif term.role == "assign" and (value := term["right"] or term["value"]):
             target = term["left"] or term["name"] or term["pattern"]
             names = [target.dotted] if target.role in ("member", "index") else declared_by(target)
-            self.reading.bindings += [Binding(name, term, value) for name in names]
+            self.reading.bindings += [
+                Binding(name, term, value) for name in names if name != value.value or value.role != "name"
+            ]
 
     def _effect(self, term: Term, top: Term) -> None:
         effect = self.grammar.effect(term)

@@ -26,13 +26,15 @@ def restore(old: SourceTest, old_content: bytes, path: str, content: bytes, now:
     current = next((each for each in present if each.test == now and each.test.name == old.name), None)
     source = _with_test(tree, present, current, donor, wanted)
     for _ in range(_ROUNDS):
+        edited = parse(path, source) or tree
+        if edited.is_broken and not tree.is_broken:
+            break
         if _holds(path, source, wanted):
             return saved_like(content, source)
         if not (named := [each for each in locate(path, source) if each.test.name == old.name]):
             break
         body = wanted.declared.statement.digest
         current = next((each for each in named if each.declared.statement.digest == body), named[0])
-        edited = parse(path, source) or tree
         source = spliced(
             source, [*_needs(edited, current, donor, wanted), *_clearing(edited, current, wanted)]
         )

@@ -124,7 +124,9 @@ def _define(statement: Term, scope: Scope, source: bytes) -> None:
             module = spec["path"].value
             alone = "import " + source[spec.start : spec.end].decode(errors="replace")
             name = spec["name"].value or module.rpartition("/")[2]
-            scope.define(Definition(name, statement, Import(module, "", alone, whole)))
+            scope.bring_in(
+                Definition("*" if name == "." else name, statement, Import(module, "", alone, whole))
+            )
         for name_term in _declares(spec):
             scope.define(Definition(name_term.value, whole))
 

@@ -14,6 +14,7 @@ from enforcer.source.names import declared_by
 from enforcer.source.outline import (
     CONDITIONAL,
     EXPECTED_TO_FAIL,
+    GENERATOR,
     SKIPPED,
     Declared,
     Definition,
@@ -51,12 +52,16 @@ _MOCKS = regex(
     r"|^(?:sinon|sandbox)\.replace$|^(?:page|context)\.(?:route|setContent)$|^(?:eval|spyOn)$"
     r"|^(?!(?:vi|jest)\.fn\.).*\.mock(?:Return|Resolved|Rejected|Implementation)\w*$"
 )
-_GLOBAL_OBJECTS = ("globalThis", "global", "window")
+_GLOBAL = regex(r"(?:(?:globalThis|global|window)\.)?[\w$]+")
 
 
 def _effect(term: Term) -> Effect:
     if term.kind == "throw_statement":
         return "fails"
+    if term.role == "assign":
+        return (
+            "mocks" if term["left"].root in ("require", "assert", "expect") and term["left"].children else ""
+        )
     if term.role not in ("call", "member"):
         return ""
     name = term.dotted
@@ -128,7 +133,7 @@ class _Outliner:
         return self.tests
 
     def _kind(self, call: Term) -> str:
-        """ "test", "suite", or nothing."""
+        """What a call registers: "test", "suite", or nothing."""
         if call.kind != "call_expression" or not call.arguments:
             return ""
         first, *rest = call.dotted.split(".")
@@ -137,6 +142,9 @@ class _Outliner:
         is_test = first in _TESTS or first in self.aliases
         if is_test and rest[:1] == ["describe"]:
             is_test, (first, *rest) = False, rest
+        # `it[name]` could be any modifier.
+        if any(each.role == "index" for each in call.part(0).walk(lambda term: term.kind != "arguments")):
+            return ""
         if not _MODIFIERS.issuperset(rest) or not (is_test or first in _SUITES):
             return ""
         has_title = call.arguments[0].kind in ("string", "template", "binary_expression")
@@ -189,13 +197,7 @@ class _Outliner:
         given = {each.dotted.rpartition(".")[2]: each["arguments"] for each in _calls_in(call.part(0))}
         details = {**dict.fromkeys(words, NOTHING), **options, **given}
         obstacles = [*left, *_obstacles(details, call)]
-        if not function and not references:
-            obstacles.append(Obstacle(SKIPPED))
-        obstacles += [
-            Obstacle("takes its options from elsewhere", each.digest)
-            for each in arguments[:-1]
-            if each.role == "name"
-        ]
+        obstacles += _oddities(arguments, function, references)
         if not _FOCUSING.isdisjoint(details):
             self.focused.append(call)
         self.registrars.append((call.root, scope, obstacles))
@@ -223,7 +225,7 @@ class _Outliner:
         name = inner.dotted
         if inner.kind == "import_statement":
             for definition in imports(inner, self.source):
-                scope.define(definition)
+                scope.bring_in(definition)
                 if (
                     definition.imported
                     and definition.imported.member in ("test", "it")
@@ -235,21 +237,18 @@ class _Outliner:
                 self._declare(declarator, statement if len(inner.parts) == 1 else declarator, scope)
         elif inner["name"].role == "name":
             scope.define(Definition(inner["name"].value, statement))
-        elif _HOOK.search(name):
-            scope.setup.append(Definition(name, statement))
         elif _MODULE_MOCKS.search(name):
             self.module_mocks.append((statement, scope))
-        elif any(_effect(each) in ("skips", "mocks") for each in inner.walk(outside_functions)):
+        elif any(map(_affects_every_test, inner.walk(outside_functions))):
             scope.setup.append(Definition(name, statement))
-        elif inner.role == "assign":
-            path = inner["left"].dotted.split(".")
-            path = path[1:] if path[0] in _GLOBAL_OBJECTS and path[1:] else path
-            scope.define(
-                Definition(path[0], statement, extends=len(path) > 1 or inner["left"].role == "index")
-            )
-        elif inner.role in ("call", "await"):
-            target = inner.arguments[0].root if name.startswith("Object.") and inner.arguments else inner.root
-            scope.define(Definition(target, statement, extends=True))
+        elif (
+            inner.role == "assign"
+            and inner["left"].role != "index"
+            and _GLOBAL.fullmatch(inner["left"].dotted)
+        ):
+            scope.define(Definition(inner["left"].dotted.rpartition(".")[2], statement))
+        else:
+            scope.may_change(statement)
 
     def _declare(self, declarator: Term, statement: Term, scope: Scope) -> None:
         value = declarator["value"]
@@ -272,6 +271,10 @@ class _Outliner:
             scope.define(Definition(name, statement))
 
 
+def _affects_every_test(term: Term) -> bool:
+    return bool(term.role == "call" and _HOOK.search(term.dotted)) or _effect(term) in ("skips", "mocks")
+
+
 def _calls_in(chain: Term) -> Iterator[Term]:
     while chain.role in ("call", "member", "await"):
         if chain.role == "call":
@@ -288,6 +291,18 @@ def _obstacles(details: dict[str, Term], call: Term) -> Iterator[Obstacle]:
             )
         elif word in ("each", "for") and detail.part(0).role == "list" and not detail.part(0).children:
             yield Obstacle("has no cases to run")
+
+
+def _oddities(arguments: list[Term], function: Term, references: list[Term]) -> Iterator[Obstacle]:
+    if not function and not references:
+        yield Obstacle(SKIPPED)
+    if function.has("*"):
+        yield Obstacle(GENERATOR)
+    for each in arguments[:-1]:
+        keys = [(pair["key"] or pair).kind for pair in each.parts]
+        is_plain = each.role == "record" and {"spread_element", "computed_property_name"}.isdisjoint(keys)
+        if not is_plain and each.role not in ("function", "literal") and each.end < function.start:
+            yield Obstacle("takes its options from elsewhere", each.digest)
 
 
 def _modifier(call: Term, word: str) -> Term:

@@ -26,6 +26,10 @@ def imports(statement: Term, source: bytes) -> Iterator[Definition]:
     kinds = ("identifier", "import_specifier", "namespace_import")
     names = [each for each in statement.walk(lambda term: term.kind not in kinds) if each.kind in kinds]
     module = next((each for each in statement.walk() if each.kind == "string"), NOTHING)
+    if statement.part(0) is module:
+        yield Definition(
+            "*", statement, Import(module_named(module.value), "*", _text(statement, source), statement)
+        )
     for each in names:
         written = f"{{ {_text(each, source)} }}" if each.kind == "import_specifier" else _text(each, source)
         alone = f"import {written} from {_text(module, source)};"

@@ -13,6 +13,7 @@ from enforcer.source.names import declared_by
 from enforcer.source.outline import (
     CONDITIONAL,
     EXPECTED_TO_FAIL,
+    GENERATOR,
     SHADOWED,
     SKIPPED,
     Declared,
@@ -32,7 +33,9 @@ _MOCKS = regex(
     r"^(?:(?:unittest\.)?mock\.|mocker\.)?patch(?:\.(?:object|dict|multiple))?$|^(?:monkeypatch|mp)\.(?:setattr|setitem)$"
     r"|^(?:setattr|exec|globals)$|^sys\.modules\.(?:update|setdefault)$"
 )
-_MOCK_SETTINGS = regex(r"\.(?:return_value|side_effect|__code__)$|^(?:sys\.modules|globals|builtins\..*)$")
+_MOCK_SETTINGS = regex(
+    r"\.(?:return_value|side_effect|__code__|assert\w*|fail)$|^(?:sys\.modules|globals|builtins\..*)$"
+)
 _SETUP = regex(
     r"(?:(?:async)?(?:[sS]etUp|[tT]earDown)(?:Class|Module|TestData)?|(?:setup|teardown)(?:_(?:method|class|function|module))?"
     r"|pytest_generate_tests)"
@@ -126,6 +129,8 @@ def _statements(body: Term) -> Iterator[Term]:
         parent = term.parent or NOTHING
         if term is not body and term.kind not in _COMPOUND and parent.kind in ("block", "module", "ERROR"):
             yield term
+        elif term.kind == "with_clause" or (term.field == "left" and parent.kind == "for_statement"):
+            yield term  # it binds names too
 
 
 def _outline(root: Term, source: bytes, path: str) -> list[Declared]:
@@ -138,7 +143,7 @@ def _outline(root: Term, source: bytes, path: str) -> list[Declared]:
             inner = statement["definition"] or statement
             name = inner["name"].value if inner.role in ("function", "class") else ""
             conditions = _conditions(statement, scope.body)
-            for shadowed in [name] if name and not conditions else _rebound(statement):
+            for shadowed in [name] if name else _rebound(statement):
                 for obstacles in held.get(shadowed, []):
                     obstacles.append(Obstacle(SHADOWED, term=statement))
             decorators = _decorators(statement)
@@ -147,13 +152,8 @@ def _outline(root: Term, source: bytes, path: str) -> list[Declared]:
                 test.obstacles += conditions
                 held.setdefault(name, []).append(test.obstacles)
             elif inner.role == "class" and _holds_tests(inner, classes):
-                scopes.append(child := scope.child(name, statement, inner["body"]))
-                child.bases = [
-                    classes[base.value] for base in inner["superclasses"].parts if base.value in classes
-                ]
+                scopes.append(child := _class(statement, inner, scope, classes))
                 child.obstacles += conditions
-                for decorator in decorators:
-                    _apply_to_all(child, decorator.part(0), decorator)
                 classes[name] = child
                 held.setdefault(name, []).append(child.obstacles)
             else:
@@ -163,6 +163,21 @@ def _outline(root: Term, source: bytes, path: str) -> list[Declared]:
     for scope in uncollected:
         scope.obstacles.append(Obstacle("is in a class that runs only if another file inherits from it"))
     return [test for test in tests if test.scope not in uncollected or _MIXIN.search(test.scope.name[-1])]
+
+
+def _class(statement: Term, definition: Term, parent: Scope, classes: dict[str, Scope]) -> Scope:
+    scope = parent.child(definition["name"].value, statement, definition["body"])
+    for base in definition["superclasses"].parts:
+        if base.value in classes:
+            scope.bases.append(classes[base.value])
+        elif base.dotted != "object" and not base.dotted.endswith("TestCase"):
+            scope.setup.append(Definition("base", base, extends=True, harmless=True))
+    for decorator in _decorators(statement):
+        _apply_to_all(scope, decorator.part(0), decorator)
+    members = (each["definition"] or each for each in _statements(scope.body))
+    if not _is_collected(scope) or not any(each["name"].value.lower().startswith("test") for each in members):
+        parent.define(Definition(scope.name[-1], statement))  # it may be no more than a helper
+    return scope
 
 
 def _holds_tests(definition: Term, classes: dict[str, Scope]) -> bool:
@@ -245,7 +260,7 @@ def _test(statement: Term, function: Term, scope: Scope) -> Declared:
             test.extras.append(each["value"])
             test.obstacles.append(Obstacle(f"uses a `{each['name'].value}` of its own"))
     if any(term.kind == "yield" for term in function["body"].walk(outside_functions)):
-        test.obstacles.append(Obstacle("is a generator, so its body does not run"))
+        test.obstacles.append(Obstacle(GENERATOR))
     return test
 
 
@@ -259,10 +274,14 @@ def _apply_to_all(scope: Scope, expression: Term, statement: Term) -> None:
 def _define(statement: Term, inner: Term, scope: Scope, source: bytes) -> None:
     if statement.kind in IMPORTS:
         for definition in imports(statement, source):
-            scope.define(definition)
+            scope.bring_in(definition)
         return
     target = inner["name"] if inner.role in ("function", "class") else inner["left"]
-    names = declared_by(target)
+    names = declared_by(statement if statement.field == "left" else target)
+    if statement.kind == "with_clause":
+        names = [
+            name for each in statement.walk() for pattern in _declares(each) for name in declared_by(pattern)
+        ]
     if names == ["pytestmark"]:
         value = inner["right"]
         for expression in value.parts if value.role == "list" else [value]:
@@ -274,7 +293,7 @@ def _define(statement: Term, inner: Term, scope: Scope, source: bytes) -> None:
     elif any(_effect(term) in ("skips", "mocks") for term in inner.walk(_runs_on_import) if term.children):
         scope.setup.append(Definition(statement.dotted, statement))
     elif not names:
-        scope.define(Definition((target or statement).root, statement, extends=True))
+        scope.may_change(statement)
     _define_names(names, statement, scope)
 
 

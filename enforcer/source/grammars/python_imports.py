@@ -16,6 +16,8 @@ def imports(statement: Term, source: bytes) -> Iterator[Definition]:
     dots = len(written) - len(written.lstrip("."))
     module = "./" + "../" * (dots - 1) + written[dots:].replace(".", "/") if dots else written
     names = [child for child in statement.children if child.field == "name"]
+    if statement.part(-1).kind == "wildcard_import":
+        yield Definition("*", statement, Import(module, "*", text(statement), statement))
     for each in names:
         member = text(each["name"] or each)
         alone = f"from {written} import {text(each)}" if written else f"import {text(each)}"

@@ -231,7 +231,7 @@ def _define(statement: Term, item: Term, scope: Scope) -> None:
             path, _, alias = each.value.partition(" as ")
             module, _, member = path.rpartition("::")
             imported = Import(module, member, f"use {each.value};", each if item.children[1:] else statement)
-            scope.define(Definition(alias or member, statement, imported))
+            scope.bring_in(Definition(alias or member, statement, imported))
     elif item.kind == "impl_item":
         name = next((each.value for each in item["type"].walk() if each.role == "name"), "")
         scope.define(Definition(name, statement, extends=True))
