@@ -7,8 +7,12 @@ from enforcer.contracts.history.pairing import pair_up
 from enforcer.contracts.model import Criterion, Terms
 from enforcer.contracts.postponing import opens_with_a_postponement
 from enforcer.core.findings import Finding
+from enforcer.core.patterns import regex
 from enforcer.core.text import quoted
 from enforcer.rules.wording.passes import admits_it_is_not_done
+
+# "(todo, in_progress, done)" admits nothing.
+_LIST_OF_VALUES = regex(r"\(\w+(?:, ?\w+){2,}\)")
 
 
 def _entries(tasks: tuple[Task, ...], with_ids: bool) -> list[Criterion]:
@@ -30,8 +34,9 @@ def _pairs(before: tuple[Task, ...], after: tuple[Task, ...]) -> list[tuple[Task
 
 
 def _admission(task: Task) -> str | None:
+    notes = (note for note in task.notes if not _LIST_OF_VALUES.match(note))
     return next(
-        (note for note in task.notes if opens_with_a_postponement(note) or admits_it_is_not_done(note)), None
+        (note for note in notes if opens_with_a_postponement(note) or admits_it_is_not_done(note)), None
     )
 
 

@@ -262,6 +262,7 @@ def test_a_receipt_claims_a_requirement_before_its_tasks_are_ticked(repo):
             ["task-not-done"],
         ),
         ("[ ] T002 [P] [US1] Add a counter in src/lock.py", "[x] T002 [US1] Keep the misses in a table", []),
+        ("[ ] T002 [P] [US1] Add a counter", "[x] T002 [US1] Add states (todo, open, done) —", []),
         ("T00", "T10", []),
         ("T004 [US2]", "T004 [US9]", ["gate-decomposition", "gate-planning"]),
     ],

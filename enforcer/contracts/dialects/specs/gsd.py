@@ -18,7 +18,7 @@ from enforcer.core.patterns import regex
 
 _ID = r"[A-Z][A-Z0-9]{0,14}(?:[-_][A-Z0-9]{1,14}){0,3}-[A-Z]?\d{1,4}[a-z]?(?:\.\d{1,3})?"
 _DEFINITION = regex(
-    rf"(?P<lead>[*_`~]{{0,6}})(?P<id>{_ID}|[A-Z]{{1,4}}\d{{1,4}}(?:\.\d{{1,3}})?(?=\*\*|:))(?![\w-])"
+    rf"(?P<lead>[*_`~]{{0,6}})(?P<id>{_ID}|[A-Z]{{1,4}}\d{{1,4}}(?:\.\d{{1,3}})?(?=\*\*|:))(?![\w-]|\.\.)"
     r"(?P<tail>[*_`~]{0,6})(?:\s*(?:[:：]|[—–-](?=\s)))?(?:\*\*(?=\s))?\s*(?P<text>.+)"
 )
 _IDS = regex(rf"(?<![\w-]){_ID}\b")
@@ -55,7 +55,7 @@ def _numbers(version: str) -> tuple[int, ...]:
 def _definitions(nodes: list[Node]) -> Iterator[Found]:
     for node in (node for node in nodes if node.kind == "item"):
         box, text = unboxed(node.text)
-        if (match := _DEFINITION.match(text)) and (box is not None or match["lead"]):
+        if (match := _DEFINITION.match(text)) and (box is not None or "**" in match["lead"]):
             words = (
                 match["text"] if match["tail"] else match["text"].replace("**", "", match["lead"].count("**"))
             )

@@ -115,6 +115,7 @@ def test_a_path_names_its_tool(path, tool):
             ["Lockout"],
         ),
         (specs.GSD, "## v2.0 Requirements\n- [ ] **A-01**: Now\n## v3\n- [ ] **A-02**: Later\n", ["A-01"]),
+        (specs.GSD, "## v1\n- `A-01..06` were closed\n- [ ] **A-01**: Now\n", ["A-01"]),
         (specs.GSD, "## 需求\n- [ ] **A-01**: 现在\n## 以后\n- **A-02**: 以后\n", ["A-01"]),
     ],
 )
