@@ -1,6 +1,7 @@
 """From options to a comparison: open both sides, walk the range, and follow each contract."""
 
 from collections.abc import Sequence
+from posixpath import dirname
 
 from enforcer.artifacts import kind_of
 from enforcer.check.configuration import governing_config
@@ -95,15 +96,14 @@ def _candidates(
     reader = versions.reader
     named = named_paths(both.head, reader)
     paths = named.union(both.changed, *(commit.files for commit in commits))
+    is_narrow = (options.staged or bool(options.edits)) and not options.thorough and options.replay != "all"
+    features = feature_paths(both.head) if reader.reads_features else []
     if reader.reads_features:
-        is_narrow = (
-            (options.staged or bool(options.edits)) and not options.thorough and options.replay != "all"
-        )
         named.update(filter(is_of_a_feature, both.changed))
-        paths.update(features_at_stake(both, paths) if is_narrow else feature_paths(both.head))
+        paths.update(features_at_stake(features, both, paths) if is_narrow else features)
     # Reading every Markdown file is slow, so a commit's check does it only if an untouched list could suffer.
     if options.thorough or not options.staged or any(_may_prove(path, both) for path in both.changed - named):
-        paths.update(markdown_with_isc(both.head))
+        paths.update(markdown_with_isc(both.head, outside=set(map(dirname, features)) if is_narrow else ()))
     return sorted(filter(reader.dialect, paths))
 
 

@@ -1,7 +1,7 @@
 """Finding the contracts in a snapshot."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -52,12 +52,13 @@ def unguarded_features(snapshot: Snapshot, config: Config) -> str | None:
     return None
 
 
-def markdown_with_isc(snapshot: Snapshot) -> list[str]:
-    """Every Markdown file that mentions an ISC id. This reads them all."""
+def markdown_with_isc(snapshot: Snapshot, outside: Container[str] = ()) -> list[str]:
+    """Every Markdown file that mentions an ISC id. This reads them all, but for the folders in `outside`."""
     paths = [
         path
         for path in snapshot.matching(".md")
         if path.lower().endswith(".md") and not names.is_left_out(path)
+        if not any(path[: cut.start()] in outside for cut in re.finditer("/", path))
     ]
     return [path for path in paths if names.mentions_isc(snapshot.read(path) or b"")]
 

@@ -27,7 +27,7 @@ _VERSION = regex(r"(?i)\bv(\d+(?:\.\d+)*)")
 _LATER = regex(r"(?i)\b(?:future|deferred|backlog|later|next milestone)\b")
 _PHASE = regex(r"[*_]*[^\W\d_]{1,12} ?0*(\d{1,4}(?:\.\d{1,3})?)\b")
 _LISTED = regex(r"[*_]*[^\W\d_][^*:：]{0,20}(?:[:：][*_]*|[*_]+[:：])[\s\[`]*[A-Z]")
-_PLAN_FILE = regex(r"/0*(\d{1,4}(?:\.\d{1,3})?)[^/]*/([^/]*)PLAN([^/]*)\.md$")
+_PLAN_FILE = regex(r"/0*(\d{1,4}(?:\.\d{1,3})?)[^/]{0,255}/([^/]{0,255})PLAN([^/]{0,255})\.md$")
 _PLAN_CITES = regex(r"^requirements:(.*(?:\n[ \t-].*)*)", re.MULTILINE)
 _AUTOMATED = regex(r"<automated>((?:(?!<automated>).){1,4000}?)</automated>", re.DOTALL)
 

@@ -14,7 +14,7 @@ from enforcer.core.documents.encoding import detect
 from enforcer.core.patterns import regex
 
 _TASK = regex(
-    r"(?P<struck>~~)?\[ *(?P<box>[^\[\]P]?|[A-Za-z]{4,12}) *\](?![(\[])(?P<optional>\\?\*(?=\s))?\s*(?P<too>~~)?"
+    r"(?P<struck>~~)?\[ *+(?P<box>[^\[\]P]?|[A-Za-z]{4,12}) *\](?![(\[])(?P<optional>\\?\*(?=\s))?\s*(?P<too>~~)?"
     r"(?:\**(?P<id>T-?\d{1,6}[a-z]?|\d{1,4}(?:\.\d{1,4})+[a-z]?|\d{1,4}(?=\.))[.:]?\**\s+)?(?P<text>.*)"
 )
 _STRUCK = regex(r"(?:\[\w{1,8}\] ){0,4}~~")
