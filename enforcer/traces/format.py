@@ -5,11 +5,10 @@ from bisect import bisect
 from collections.abc import Iterable, Iterator
 from typing import Annotated, Literal
 
-from pydantic import Field, StringConstraints, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
 
 from enforcer.core import limits
 from enforcer.core.documents.document import Document
-from enforcer.core.documents.stored import Stored
 from enforcer.core.errors import DocumentError
 from enforcer.core.text import normalise
 from enforcer.traces.model import Phase, Scalar, Step, spell
@@ -17,37 +16,41 @@ from enforcer.traces.model import Phase, Scalar, Step, spell
 Text = Annotated[str, StringConstraints(pattern=r"\S")]
 
 
-class SubGoal(Stored):
+class Part(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+
+class SubGoal(Part):
     kind: Literal["sub"]
     id: Text
     text: Text
 
 
-class Action(Stored):
+class Action(Part):
     kind: Literal["act"]
     sub: Text = Field(description="The id of the sub-goal that it serves.")
     text: Text
 
 
-class Reading(Stored):
+class Reading(Part):
     kind: Literal["read"]
     sub: Text | None = None
     text: Text
 
 
-class Verification(Stored):
+class Verification(Part):
     kind: Literal["verify"]
     sub: Text
     passed: bool
     text: str = ""
 
 
-class PhaseStart(Stored):
+class PhaseStart(Part):
     kind: Literal["phase"]
     name: Phase
 
 
-class Reflection(Stored):
+class Reflection(Part):
     kind: Literal["reflect"]
     text: Text
 
@@ -55,7 +58,7 @@ class Reflection(Stored):
 Entry = SubGoal | Action | Reading | Verification | PhaseStart | Reflection
 
 
-class TraceDocument(Stored):
+class TraceDocument(Part):
     """One run of an agent, for `enforcer gate`."""
 
     schema_url: str | None = Field(default=None, alias="$schema")

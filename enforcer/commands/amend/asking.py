@@ -1,5 +1,6 @@
 """Recording an agent's request. Nothing else is written, and nothing at all in .git."""
 
+from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import takewhile
 from typing import NamedTuple
@@ -99,13 +100,13 @@ def _storable(text: str) -> str:
 
 
 def _about(request: Request, contract: Contract, criterion: Criterion) -> Request:
-    fields = {
-        "contract": contract.key,
-        "criterion": criterion.label,
-        "fingerprint": fingerprint(contract, criterion),
-        "passing": criterion.passing,
-    }
-    return request.model_copy(update=fields)
+    return replace(
+        request,
+        contract=contract.key,
+        criterion=criterion.label,
+        fingerprint=fingerprint(contract, criterion),
+        passing=criterion.passing,
+    )
 
 
 def _file_named(snapshot: Snapshot, name: str) -> tuple[str, str | None] | None:
@@ -134,8 +135,6 @@ def _about_a_file(request: Request, snapshot: Snapshot, path: str, name: str | N
         name = name or ".".join(keys[0] for keys in levels) or None
     elif committed and not request.replacements:
         edit = replacements_between(path, committed[1], snapshot.read(path) or b"")
-    request = request.model_copy(
-        update={"file": path, "name": name, "replacements": edit or request.replacements}
-    )
+    request = replace(request, file=path, name=name, replacements=edit or request.replacements)
     proposed_file(request, snapshot)
     return Asked(file_request_path(request), request, bool(edit))

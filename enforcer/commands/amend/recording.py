@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -63,7 +64,7 @@ def record(
         amendment = amendment_for(proposal, reason, author_of(repository), confirmed)
         if key:
             signature = signing.sign(signing.payload(amendment.dump()), key)
-            amendment = amendment.model_copy(update={"signature": signature})
+            amendment = replace(amendment, signature=signature)
         path = path_for(amendment)
         files[path] = amendment.dump()
     approved = set() if is_staged else {finding.path for finding in proposal.findings}

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 
 from enforcer.commands.loops import predicates
 from enforcer.commands.loops.predicates import CheckResult
@@ -152,5 +153,5 @@ class Engine:
             elif verb in STEPS and verb in cycle and observed and "observe" in cycle[cycle.index(verb) :]:
                 first = cycle.index(verb)
             advice = f"{progress.advice}\n\n{advice}".strip()
-            self._session.save(current=progress.model_copy(update={"advice": advice}))
+            self._session.save(current=replace(progress, advice=advice))
         return first

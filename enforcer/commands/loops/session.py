@@ -4,7 +4,7 @@ import hashlib
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
@@ -66,7 +66,7 @@ class Session:
     resumed: bool = False
 
     def save(self, **changes: Any) -> None:
-        self.state = self.state.model_copy(update=changes)
+        self.state = replace(self.state, **changes)
         write_atomically(self.folder / "state.json", self.state.dump())
 
     def note(self, text: str) -> None:

@@ -1,13 +1,13 @@
 """What an interrupted run needs in order to go on. It is kept in the git directory."""
 
+from dataclasses import dataclass, field
 from typing import Literal
-
-from pydantic import Field
 
 from enforcer.core.documents.stored import Stored
 from enforcer.rules.evidence.verification import Verification
 
 
+@dataclass(frozen=True, kw_only=True)
 class Progress(Stored):
     """How far the current loop or criterion has come."""
 
@@ -17,6 +17,7 @@ class Progress(Stored):
     advice: str = ""
 
 
+@dataclass(frozen=True, kw_only=True)
 class Start(Stored):
     """The contract when `enforcer run` began. Criteria go by the names of their receipts."""
 
@@ -26,6 +27,7 @@ class Start(Stored):
     proven: frozenset[str]
 
 
+@dataclass(frozen=True, kw_only=True)
 class RunState(Stored):
     version: Literal[1] = 1
     trace: str
@@ -34,6 +36,6 @@ class RunState(Stored):
     guarded: dict[str, str]
     start: Start | None = None
     # The result of each task that is done.
-    finished: dict[str, str] = Field(default_factory=dict)
-    current: Progress = Progress()
+    finished: dict[str, str] = field(default_factory=dict)
+    current: Progress = field(default_factory=Progress)
     cycles: int = 0

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, get_args
 from enforcer.core.catalogue import RULES
 from enforcer.core.config.settings import Config
 from enforcer.core.documents.encoding import decode
+from enforcer.core.documents.shapes import build_exactly
 from enforcer.core.documents.toml_text import with_plain_spaces
 from enforcer.core.errors import DocumentError, EnforcerError
 from enforcer.core.git import Snapshot
@@ -36,19 +37,23 @@ def readable_config(snapshot: Snapshot) -> Config | None:
 def parse_config(content: bytes) -> Config:
     import tomllib
 
-    from pydantic import TypeAdapter, ValidationError
-
     try:
-        config = TypeAdapter(Config).validate_python(
-            _as_meant(tomllib.loads(with_plain_spaces(decode(content).text)))
-        )
-    except ValidationError as error:
-        raise _explain(error.errors()[0]) from error
+        data = _as_meant(tomllib.loads(with_plain_spaces(decode(content).text)))
     except (ValueError, DocumentError, RecursionError) as error:
         raise EnforcerError(f"{CONFIG_PATH} is not valid TOML: {error}.", "Correct that line.") from error
+    config = build_exactly(Config, data) or _validate(data)
     for name in config.rules.keys() - RULES.keys():
         raise EnforcerError(f"{CONFIG_PATH}: [rules] names an unknown rule, {name}.", _suggest(name, RULES))
     return config
+
+
+def _validate(data: dict[str, Any]) -> Config:
+    from pydantic import TypeAdapter, ValidationError
+
+    try:
+        return TypeAdapter(Config).validate_python(data)
+    except ValidationError as error:
+        raise _explain(error.errors()[0]) from error
 
 
 def _as_meant(data: dict[str, Any]) -> dict[str, Any]:

@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from enforcer.contracts.model import Criterion
+from enforcer.rules.evidence.held_tests import shown
 from enforcer.rules.evidence.model import Proof, ShownTest
 from enforcer.source.model import SourceTest
 
@@ -20,6 +21,6 @@ def with_source(
     first = sorted(tests, key=lambda test: test.path not in changed)[:_MOST_SHOWN]
     return replace(
         proof,
-        tests=tuple(ShownTest(test.id, test.path, test.line, test.text) for test in first),
+        tests=tuple(ShownTest(test.id, test.path, test.line, shown(test)) for test in first),
         unmentioned=tuple(unmentioned([criterion.claim, *criterion.terms.steps], tests)),
     )

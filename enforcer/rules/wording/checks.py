@@ -40,10 +40,19 @@ def _check_list(lineage: Lineage) -> Iterator[Finding]:
 
 
 def _problem(verify: str) -> str | None:
-    from enforcer.runners.spec import parse_spec  # loads pydantic
+    spec = json.loads(verify)
+    # A bare command, which is what most entries have, is not worth loading pydantic for.
+    if (
+        isinstance(spec, dict)
+        and spec.keys() == {"run"}
+        and isinstance(spec["run"], str)
+        and spec["run"].strip()
+    ):
+        return None
+    from enforcer.runners.spec import parse_spec
 
     try:
-        parse_spec(json.loads(verify))
+        parse_spec(spec)
     except DocumentError as error:
         return error.problem
     return None
