@@ -5,17 +5,16 @@ import json
 import os
 import random
 import subprocess
+import sys
 from pathlib import Path
-
-from enforcer.contracts.identity import fingerprint
-from enforcer.core.git.content import content_hash
 
 LIST = "feature_list.json"
 LOG = b"tests/test_app.py ...\n\n===== 3 passed in 0.12s =====\n"
 # An installed package has its bytecode. An editable one gets it in the warm-up run.
-_LEFT_OUT = ("GIT_", "GITHUB_", "PYTHONDONTWRITEBYTECODE")
+_LEFT_OUT = ("GIT_", "GITHUB_", "CI", "PYTHONDONTWRITEBYTECODE")
 ENVIRONMENT = {
     **{name: value for name, value in os.environ.items() if not name.startswith(_LEFT_OUT)},
+    "PATH": os.pathsep.join((str(Path(sys.executable).parent), os.environ["PATH"])),
     "GIT_CONFIG_GLOBAL": os.devnull,
     **{f"GIT_{role}_NAME": "Benchmark" for role in ("AUTHOR", "COMMITTER")},
     **{f"GIT_{role}_EMAIL": "benchmark@example.com" for role in ("AUTHOR", "COMMITTER")},
@@ -56,6 +55,11 @@ class Project:
     def git(self, *arguments, stdin=None):
         subprocess.run(["git", *arguments], cwd=self.root, env=ENVIRONMENT, input=stdin, check=True)
 
+    def enforcer(self, *arguments):
+        subprocess.run(
+            ["enforcer", *arguments], cwd=self.root, env=ENVIRONMENT, check=True, stdout=subprocess.DEVNULL
+        )
+
     def stage(self, files):
         for path, content in files.items():
             (self.root / path).parent.mkdir(parents=True, exist_ok=True)
@@ -64,7 +68,7 @@ class Project:
         return self
 
     def commit(self, files):
-        self.stage(files).git("-c", "gc.auto=0", "commit", "-q", "-m", "Change")
+        self.stage(files).git("-c", "gc.auto=0", "commit", "-q", "--no-verify", "-m", "Change")
         return self
 
 
@@ -88,31 +92,102 @@ def screenshot(seed):
     return buffer.getvalue()
 
 
-def with_receipts(root):
-    """200 passes with a receipt and a screenshot each, and one more criterion to flip."""
-    from enforcer.contracts.readers import read_contract
-    from enforcer.rules.evidence import receipts
-    from enforcer.rules.evidence.receipt_format import Receipt
+def as_yaml(entries):
+    import yaml
 
-    entries = [entry | {"passes": number < 200} for number, entry in enumerate(features(201))]
-    contract = read_contract(LIST, as_file(entries))
-    files = {LIST: as_file(entries), "enforcer.toml": b'version = 1\n[rules]\nevidence-inherited = "error"\n'}
-    for criterion in contract.criteria[:200]:
-        path = receipts.criterion_folder(contract, criterion) + "screenshot.png"
-        files[path] = screenshot(criterion.position)
-        files[receipts.receipt_path(contract, criterion)] = Receipt(
-            contract=LIST,
-            criterion=criterion.label,
-            fingerprint=fingerprint(contract, criterion),
-            source="command",
-            verification={"run": f"pytest tests/test_{criterion.position}.py"},
-            result="pass",
-            recorded_at="2026-01-01T00:00:00Z",
-            artifacts={path: content_hash(files[path])},
-        ).dump()
-    project = Project(root).commit(files)
-    entries[200]["passes"] = True
-    return project.stage({LIST: as_file(entries), "evidence/F-201.txt": LOG})
+    return yaml.safe_dump({"features": entries}, sort_keys=False, width=200).encode()
+
+
+def as_markdown(entries):
+    lines = (
+        f"- [ ] ISC-{entry['id'][2:]}: {entry['description']}. {'. '.join(entry['steps'])}\n"
+        for entry in entries
+    )
+    return f"# Plan\n\n## Criteria\n\n{''.join(lines)}".encode()
+
+
+def as_spec(entries):
+    lines = (
+        f"- **FR-{entry['id'][2:]}**: {entry['description']}. {'. '.join(entry['steps'])}\n"
+        for entry in entries
+    )
+    return f"# Feature\n\n## Requirements\n\n{''.join(lines)}".encode()
+
+
+FORMS = {
+    "json": (LIST, as_file),
+    "yaml": ("features.yaml", as_yaml),
+    "markdown": ("ISA.md", as_markdown),
+    "spec": ("specs/001-app/spec.md", as_spec),
+}
+
+
+def shop(root, count, seconds=0):
+    """After `init`, on a branch: a function and a test for each criterion, ten to a file. Nothing is verified yet."""
+    files = {
+        LIST: as_file(features(count)),
+        ".gitignore": b"__pycache__\n.pytest_cache\n",
+        "conftest.py": b"",
+        "shop.py": b"",
+    }
+    project = Project(root).stage(files)
+    project.enforcer("init", "--no-workflow", "--suite", "pytest --junitxml={report}")
+    project.commit({}).git("checkout", "-q", "-b", "work")
+    work = {
+        "shop.py": "".join(
+            f"def price_{n}(count):\n    return count * {n}\n\n\n" for n in range(1, count + 1)
+        )
+    }
+    for n in range(1, count + 1):
+        path = f"tests/test_part_{(n - 1) // 10}.py"
+        work[path] = work.get(path, "import time\n\nimport shop\n") + (
+            f"\n\ndef test_f_{n}():\n    time.sleep({seconds})\n    assert shop.price_{n}(2) == {2 * n}, 'price'\n"
+        )
+    return project.commit({path: text.encode() for path, text in work.items()})
+
+
+def verified_shop(root, count, seconds):
+    project = shop(root, count, seconds)
+    project.enforcer("verify", "--suite")
+    return project.commit({})
+
+
+def with_receipts(root, reformatted=False):
+    """200 passes with a receipt, a locked test and a screenshot each, and one more pass staged."""
+    project = shop(root, 201)
+    last = root / "tests/test_part_20.py"
+    text = last.read_bytes()
+    last.unlink()
+    project.enforcer("verify", "--suite")
+    project.commit({f"evidence/F-{number}.png": screenshot(number) for number in range(1, 201)})
+    project.stage({"tests/test_part_20.py": text}).enforcer("verify", "F-201")
+    other = "tests/test_part_3.py"
+    return project.stage({other: (root / other).read_bytes().replace(b"'", b'"')} if reformatted else {})
+
+
+def old_screenshots(root, count):
+    entries = [entry | {"passes": number < count} for number, entry in enumerate(features(count + 1))]
+    pictures = {f"evidence/F-{number}.png": screenshot(number) for number in range(1, count + 1)}
+    return Project(root).commit({LIST: as_file(entries), **pictures})
+
+
+def own_checks(root, count, verified):
+    """A check of its own for each criterion, and the work on a branch."""
+    entries = [entry | {"verify": {"run": f"test -f work/{entry['id']}"}} for entry in features(count)]
+    project = Project(root).commit({LIST: as_file(entries)})
+    project.git("checkout", "-q", "-b", "work")
+    project.commit({f"work/{entry['id']}": b"done\n" for entry in entries})
+    if verified:
+        project.enforcer("verify", "--all")
+    return project.commit({}) if verified else project
+
+
+def to_fix(root, count, form):
+    """On a branch, every other criterion is deleted."""
+    (path, write), entries = FORMS[form], features(count)
+    project = Project(root).commit({path: write(entries)})
+    project.git("checkout", "-q", "-b", "work")
+    return project.commit({path: write(entries[::2])})
 
 
 def spec_kit(root, count):
@@ -134,11 +209,12 @@ def spec_kit(root, count):
     return Project(root).commit(files).stage(ticked)
 
 
-def one_deleted(root, count):
-    entries = features(count)
-    project = Project(root).commit({LIST: as_file(entries)})
+def one_deleted(root, count, form="json"):
+    (path, write), entries = FORMS[form], features(count)
+    plan = {"specs/001-app/tasks.md": b"- [x] T001 Start\n- [ ] T002 Go on\n"} if form == "spec" else {}
+    project = Project(root).commit({path: write(entries), **plan})
     del entries[count // 2]
-    return project.stage({LIST: as_file(entries)})
+    return project.stage({path: write(entries)})
 
 
 def without_ids(root, count, reworded):

@@ -12,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 from dataclasses import dataclass, field
+from itertools import product
 from pathlib import Path
 
 import repositories
@@ -58,10 +59,14 @@ class Case:
     command: list[str]
     exit_code: int = 0
     stdin: str = ""
+    # It writes to the working tree, which is put back before each run.
+    writes: bool = False
     times: list[float] = field(default_factory=list)
     megabytes: float = 0
 
     def run(self):
+        for arguments in (("reset", "-q", "--hard"), ("clean", "-fdq")) if self.writes else ():
+            subprocess.run(["git", *arguments], cwd=self.folder, env=ENVIRONMENT, check=True)
         program = str(Path(sys.executable).with_name(self.command[0]))
         result = subprocess.run(
             [sys.executable, "-S", "-c", LAUNCHER, program, *self.command[1:]],
@@ -103,14 +108,39 @@ def build(folder):
         "tool_name": "Bash",
         "tool_input": {"command": "ls"},
     }
-    return {
+    hook, pictures = (
+        ["enforcer", "git-hook", "pre-commit"],
+        made("pictures", repositories.old_screenshots, 2000),
+    )
+    unverified, replay = made("shop", repositories.shop, 200, 0.01), ["enforcer", "check", "--replay"]
+    cases = {
+        "suite": Case(unverified, ["pytest", "-q", f"--junitxml={folder / 'report.xml'}"]),
+        "verify suite": Case(unverified, ["enforcer", "verify", "--suite"], writes=True),
+        "replay suite": Case(made("verified", repositories.verified_shop, 200, 0.01), replay),
+        "next": Case(pictures, ["enforcer", "next"]),
+        "status": Case(pictures, ["enforcer", "status"]),
+    }
+    for form in ("yaml", "markdown", "spec"):
+        cases[form] = Case(made(form, repositories.one_deleted, 2000, form), staged, 1)
+    for count in (20, 200):
+        open_, proven = (
+            made(f"checks-{count}-{is_run}", repositories.own_checks, count, is_run)
+            for is_run in (False, True)
+        )
+        cases[f"all {count}"] = Case(open_, ["enforcer", "verify", "--all"], writes=True)
+        cases[f"replay {count}"] = Case(proven, replay)
+    for form, count in product(("markdown", "json"), (2000, 20_000)):
+        damaged = made(f"fix-{form}-{count}", repositories.to_fix, count, form)
+        cases[f"fix {form} {count}"] = Case(damaged, ["enforcer", "check", "--fix"], writes=True)
+    return cases | {
         "validate 200": Case(small, validate),
         "validate 20,000": Case(huge, validate),
         "check-json": Case(small, ["check-json", LIST]),
         "flip": Case(small, staged),
-        "receipts": Case(made("receipts", repositories.with_receipts), staged),
+        "receipts": Case(made("receipts", repositories.with_receipts), hook),
+        "reformatted": Case(made("reformatted", repositories.with_receipts, True), hook),
         "20,000": Case(huge, staged, 1),
-        "2,000": Case(made("medium", repositories.one_deleted, 2000), staged, 1),
+        "2,000 as JSON": Case(made("medium", repositories.one_deleted, 2000), staged, 1),
         "unchanged": Case(made("unchanged", repositories.without_ids, 2000, False), staged),
         "reworded": Case(made("reworded", repositories.without_ids, 2000, True), staged, 1),
         "reworded 20,000": Case(made("reworded-huge", repositories.without_ids, 20_000, True), staged, 1),
@@ -131,9 +161,17 @@ def build(folder):
 
 # What is measured, its case, the case that it is held against, and the most that their ratio may be.
 TARGETS = [
-    ("`check --staged`, 200 criteria, one flipped with a log", "flip", "validate 200", 0.6),
-    ("The same, with a configuration, 200 receipts and 200 screenshots", "receipts", "validate 200", 1.2),
-    ("20,000 criteria, one deleted", "20,000", "validate 20,000", 0.6),
+    ("The hook after `init`: 200 receipts and screenshots, one new pass", "receipts", "validate 200", 0.6),
+    ("The same, with a locked test file reformatted", "reformatted", "validate 200", 0.8),
+    ("No set-up: 200 criteria, one flipped with a log", "flip", "validate 200", 0.6),
+    ("20,000 criteria, one deleted", "20,000", "validate 20,000", 0.5),
+    ("`verify --suite`, 200 criteria with tests of 10 ms", "verify suite", "suite", 1.5),
+    ("`check --replay` of them, up to `sensitive`", "replay suite", "suite", 6),
+    ("`next`, 2,000 old screenshots", "next", "validate 200", 3),
+    ("`status`, 2,000 old screenshots", "status", "validate 200", 3),
+    ("2,000 criteria as YAML, one deleted", "yaml", "2,000 as JSON", 2),
+    ("The same as Markdown", "markdown", "2,000 as JSON", 2),
+    ("The same as spec-kit's files", "spec", "2,000 as JSON", 2),
     ("2,000 criteria with no ids, all reworded and shuffled", "reworded", "unchanged", 5),
     ("No contract touched, 100,000 files", "tree", "validate 200", 1.0),
     ("100 spec-kit features, a task ticked and a test edited", "100 features", "1 feature", 1.5),
@@ -142,8 +180,12 @@ TARGETS = [
     ("`hook claude`, an unrelated tool call", "hook", "check-json", 2),
 ]
 TENFOLD = [
-    ("2,000 to 20,000 criteria, one deleted", "2,000", "20,000"),
+    ("2,000 to 20,000 criteria, one deleted", "2,000 as JSON", "20,000"),
     ("2,000 to 20,000 criteria, all reworded", "reworded", "reworded 20,000"),
+    ("`verify --all`, 20 to 200 checks", "all 20", "all 200"),
+    ("`check --replay`, 20 to 200 checks", "replay 20", "replay 200"),
+    ("`--fix`, 2,000 to 20,000 Markdown criteria, half deleted", "fix markdown 2000", "fix markdown 20000"),
+    ("`--fix`, 2,000 to 20,000 JSON entries, half deleted", "fix json 2000", "fix json 20000"),
     ("`audit`, 100 to 1,000 revisions", "audit 100", "audit"),
     ("`check --base`, 100 to 1,000 revisions", "range 100", "range"),
 ]
