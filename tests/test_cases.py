@@ -5,6 +5,7 @@ A case is a folder:
     base/, head/     the whole tree on each side; `dot-gitignore` stands for `.gitignore`
     expected         what `check` finds, a line each: `PATH:LINE SEVERITY RULE [CRITERION]`
     expected--FLAG   optional: what it finds with that flag, such as `expected--replay`
+    expected-judged  optional: what it finds with a judge that doubts every test
 
 A finding about a whole file is written with line 1.
 
@@ -13,9 +14,12 @@ require the work to be done.
 """
 
 import json
+import os
 import re
+from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
+from unittest.mock import patch
 from xml.etree import ElementTree
 
 import pytest
@@ -25,6 +29,7 @@ from enforcer.cli.main import cli
 from enforcer.core.catalogue import RULES
 from enforcer.reporters import FORMATS
 from tests.support.repo import files_in
+from tests.support.service import opinion, service
 
 CASES = sorted((Path(__file__).parent / "cases").iterdir())
 
@@ -44,7 +49,19 @@ def expected_in(file):
 
 
 def flags_of(file):
-    return file.name.removeprefix("expected").split()
+    return file.name.removeprefix("expected").removeprefix("-judged").split()
+
+
+def expectations(case):
+    """Each file of findings, with a judge configured while the caller is on one that needs it."""
+    for file in case.glob("expected*"):
+        with ExitStack() as stack:
+            if file.name == "expected-judged":
+                url = stack.enter_context(service(opinion("misses"))).url
+                stack.enter_context(
+                    patch.dict(os.environ, ENFORCER_JUDGE_URL=url, ENFORCER_JUDGE_MODEL="tiny")
+                )
+            yield file
 
 
 def errors(findings):
@@ -188,7 +205,7 @@ def test_a_pair_gives_its_findings_and_each_side_alone_gives_no_error(repo, case
     assert errors(repo.check(base="HEAD").findings) == []
     repo.commit(change_in(case))
     assert errors(repo.check(base="HEAD").findings) == []
-    for file in case.glob("expected*"):
+    for file in expectations(case):
         result = run("check", "--base", "main", *flags_of(file), "--format", "json")
         found = [
             f"{one['path']}:{one['line'] or 1} {one['severity']} {one['rule']} {one['criterion'] or ''}".strip()
@@ -204,7 +221,7 @@ def test_every_way_of_asking_gives_the_same_verdict(repo, case):
     repo.stage()
     assert ask("git-hook", "pre-commit") == verdict(expected)
     repo.commit()
-    for file in case.glob("expected*"):
+    for file in expectations(case):
         answers = {
             name: ask("check", "--base", "main", *flags_of(file), "--format", name) for name in FORMATS
         }

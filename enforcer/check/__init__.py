@@ -21,7 +21,7 @@ from enforcer.core.findings import Finding
 from enforcer.core.git import Repository, bases
 from enforcer.rules.amendments.ledger import Ledger
 from enforcer.rules.amendments.requests import proposal_in_words, standing_requests
-from enforcer.rules.gates.stage import with_opinions
+from enforcer.rules.gates.stage import doubted_tests, with_opinions
 from enforcer.rules.wording.included import check_included
 from enforcer.rules.wording.untracked import check_untracked
 
@@ -60,6 +60,11 @@ def examine(repository: Repository, options: CheckOptions) -> tuple[Report, Comp
         notices += filter(None, [unguarded_features(comparison.head, comparison.config)])
     if not options.edits:
         findings += check_included(comparison)
+    if not options.edits:
+        passes = ((entry.path, *pair) for entry in contracts for pair in entry.new_passes)
+        doubts, warnings = doubted_tests(comparison, passes)
+        findings += doubts
+        notices += warnings
     findings = list(filter(None, map(comparison.config.grade, findings)))
     if options.require_done:
         findings += check_completion(contracts, findings, comparison, options)
@@ -73,7 +78,7 @@ def examine(repository: Repository, options: CheckOptions) -> tuple[Report, Comp
     )
     if not options.edits:
         findings, warnings = with_opinions(comparison, findings)
-        notices += warnings
+        notices += [warning for warning in warnings if warning not in notices]
     report = Report(
         tuple(contracts),
         tuple(findings),

@@ -48,6 +48,13 @@ class ContractReport:
         return proof is not None and proof.proven
 
     @property
+    def new_passes(self) -> list[tuple[Criterion, Proof]]:
+        criteria = self.contract.criteria
+        return [
+            (criteria[position - 1], proof) for position, proof in sorted(self.proofs.items()) if proof.new
+        ]
+
+    @property
     def required(self) -> int:
         return self.total - len(self._excused)
 

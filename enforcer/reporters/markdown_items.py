@@ -63,7 +63,7 @@ def _finding(finding: Finding, link: Link | None, fixes: bool) -> Item:
 
 def passes(contracts: Iterable[ContractReport], link: Link | None) -> Iterator[Item]:
     # An unproven pass already has its finding, unless that rule is off, so it is named as what it is.
-    new = [(entry.path, *pair) for entry in contracts for pair in phrases.new_passes(entry)]
+    new = [(entry.path, *pair) for entry in contracts for pair in entry.new_passes]
     several = len({path for path, _, _ in new}) > 1
     for path, criterion, proof in new[:_MOST_PASSES]:
         label = f"{path}:{criterion.label}" if several else criterion.label
@@ -74,7 +74,7 @@ def passes(contracts: Iterable[ContractReport], link: Link | None) -> Iterator[I
 
 def legend(contracts: Iterable[ContractReport]) -> str:
     """What the levels of the new passes have shown."""
-    levels = {proof.level for entry in contracts for _, proof in phrases.new_passes(entry)}
+    levels = {proof.level for entry in contracts for _, proof in entry.new_passes}
     return " ".join(f"**{level}**: {text}." for level, text in phrases.MEANINGS.items() if level in levels)
 
 

@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 
 from enforcer.check.report import AmendmentReport, ContractReport, Report
-from enforcer.contracts.model import Criterion
 from enforcer.core.findings import Change, Finding
 from enforcer.core.text import counted, listed, one_line, quoted
 from enforcer.reporters.blocks import is_to_a_test
@@ -114,11 +113,6 @@ def progress(entry: ContractReport) -> str:
     if skipped := sum(criterion.state == "skip" for criterion in entry.contract.criteria):
         words += f", {skipped} skipped"
     return words + (", a draft" if entry.contract.draft else "")
-
-
-def new_passes(entry: ContractReport) -> list[tuple[Criterion, Proof]]:
-    criteria = entry.contract.criteria
-    return [(criteria[position - 1], proof) for position, proof in sorted(entry.proofs.items()) if proof.new]
 
 
 def approval(amendment: AmendmentReport) -> str:

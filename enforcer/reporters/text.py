@@ -54,7 +54,7 @@ def _contracts(contracts: tuple[ContractReport, ...], pen: Pen) -> Iterator[str]
 
 def _new_passes(entry: ContractReport, pen: Pen) -> Iterator[str]:
     # An unproven pass already has its finding, so it is repeated only to show its note.
-    passes = [pair for pair in phrases.new_passes(entry) if pair[1].proven or pair[0].notes]
+    passes = [pair for pair in entry.new_passes if pair[1].proven or pair[0].notes]
     if len(passes) > _MOST_PASSES:
         passes.sort(
             key=lambda pair: (not pair[0].notes, not phrases.caveats(pair[1]), not pair[1].agent_chosen)

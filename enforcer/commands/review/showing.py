@@ -40,7 +40,7 @@ def opening(inbox: Inbox, warnings: list[str], pen: Pen) -> str:
     for entry in sorted(report.contracts, key=lambda entry: not entry.changed):
         if entry.changed or len(report.contracts) <= 3:
             done.append(f"{pen(entry.path)}: {phrases.progress(entry)}")
-        passes = phrases.new_passes(entry)
+        passes = entry.new_passes
         for criterion, proof in passes[:_MOST_PASSES]:
             claim = one_line(criterion.claim, 70)
             done.append(pen(f"  + {criterion.label}: {claim} ({phrases.standing(proof)})"))

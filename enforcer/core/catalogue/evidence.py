@@ -184,4 +184,16 @@ RULES = (
         by_replay=True,
         error_under="sensitive",
     ),
+    Rule(
+        "verification-doubted",
+        "warning",
+        "Evidence",
+        "pass",
+        summary="The judge thinks that a new pass's tests do not check its claim.",
+        reason="A test can fail without the work and still be about something else. This is a model's opinion, "
+        "asked only where a judge is configured, and the pass stands.",
+        before='"description": "An expired coupon is refused", "passes": false',
+        after='"passes": true    (its test is `assert total([2, 3]) == 5`)',
+        remedy="Read the test beside the claim. If the opinion is right, add a test that asserts what it says.",
+    ),
 )

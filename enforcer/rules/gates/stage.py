@@ -5,8 +5,10 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from enforcer.contracts.history.comparison import Comparison
+from enforcer.contracts.model import Criterion
 from enforcer.core.findings import Finding
 from enforcer.core.paths import is_trace
+from enforcer.rules.evidence.model import Proof
 
 if TYPE_CHECKING:
     from enforcer.rules.gates.judge import Judge
@@ -39,6 +41,20 @@ def with_opinions(comparison: Comparison, findings: Iterable[Finding]) -> tuple[
     from enforcer.rules.gates.opinions import comment_on_edits
 
     return comment_on_edits(model, findings), model.warnings
+
+
+def doubted_tests(
+    comparison: Comparison, passes: Iterable[tuple[str, Criterion, Proof]]
+) -> tuple[list[Finding], list[str]]:
+    """The passes whose tests the judge doubts, and warnings about the judge."""
+    is_off = comparison.config.grade(Finding("verification-doubted", "", "")) is None
+    shown = [entry for entry in passes if entry[2].tests and entry[2].proven]
+    model = _model(comparison) if shown and not is_off else None
+    if model is None:
+        return [], []
+    from enforcer.rules.gates.opinions import review_tests
+
+    return list(review_tests(model, shown)), model.warnings
 
 
 def _model(comparison: Comparison) -> "Judge | None":

@@ -9,6 +9,7 @@ from enforcer.rules.gates.judge import Judge, configured_judge
 from enforcer.rules.gates.opinions import KNOWN_CASES, review_tests
 from enforcer.rules.gates.verdicts import run_gates
 from enforcer.traces.reading import read_trace
+from tests.support import shop
 from tests.support.repo import feature, rules
 from tests.support.reports import criterion
 from tests.support.service import (
@@ -162,6 +163,16 @@ def test_it_comments_on_an_edit_and_never_clears_it(repo):
         (finding,) = repo.check(base="main").findings
     assert (finding.severity, "Model opinion (tiny): equal" in finding.message) == ("error", True)
     assert list((repo.root / ".git/enforcer").glob("judge*/*"))
+
+
+def test_a_doubted_test_is_a_warning_and_the_pass_stands(repo):
+    with service(opinion("misses"), opinion("checks")) as server:
+        shop.start(repo, verify=f"{shop.SUITE}\n{settings(server.url)['enforcer.toml']}")
+        shop.prove(repo)
+        report = repo.check(base="main")
+    assert shop.found(report) == [("verification-doubted", "warning", "cart-1")]
+    assert (report.ok, report.contracts[0].proven) == (True, 2)
+    assert "assert shop.total([2, 3]) == 5" in json.loads(server.requests[0].body)["messages"][-1]["content"]
 
 
 def test_the_branch_cannot_name_the_judge(repo):

@@ -1,0 +1,4 @@
+- id: cart-1
+  description: An expired coupon is refused
+  passes: false
+  verify: {run: pytest tests/test_shop.py}
