@@ -88,17 +88,16 @@ def _pass(label: str, criterion: Criterion, proof: Proof, link: Link | None, fol
         ]
         more = len(proof.artifacts) - len(names)
         lines.append(f"- Evidence: {', '.join(names)}" + (f" and {more} more" if more else ""))
-    if proof.check:
+    if proof.check and not phrases.is_only_its_tests(proof):
         lines.append(f"- {phrases.check_used(proof).capitalize()}: {code(proof.check, 300)}")
     lines += (f"- Note: {prose(note, 200)}" for note in criterion.notes[:_MOST_NOTES])
     lines += (f"- ⚠️ {prose(caveat)}" for caveat in phrases.caveats(proof))
     brief = lines.copy()
     for test in proof.tests[:_MOST_TESTS]:
-        title = f"- Test: {linked(link, test.path, test.line, test.id)}"
+        title = f"- {phrases.test_used(proof).capitalize()}: {linked(link, test.path, test.line, test.id)}"
         brief.append(title)
         lines += (title, *(f"  {line}" for line in _source(test, folded and not proof.unmentioned)))
-    rest = proof.tests[_MOST_TESTS:]
-    more_tests = [f"- … {counted(len(rest), 'more test')}"] if rest else []
+    more_tests = ["- … and more tests"] if proof.tests[_MOST_TESTS:] else []
     return _item(lines + more_tests, brief + more_tests)
 
 

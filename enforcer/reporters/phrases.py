@@ -90,6 +90,17 @@ def check_used(proof: Proof) -> str:
     return "agent-chosen check" if proof.agent_chosen else "check"
 
 
+def is_only_its_tests(proof: Proof) -> bool:
+    """Whether naming the check would only repeat the tests that are shown."""
+    return bool(proof.tests) and sorted((proof.check or "").split(", ")) == sorted(
+        test.id for test in proof.tests
+    )
+
+
+def test_used(proof: Proof) -> str:
+    return "agent-chosen test" if proof.agent_chosen and is_only_its_tests(proof) else "test"
+
+
 def sources(contracts: Iterable[ContractReport]) -> str:
     """Such as "38 self-reported, 2 checked independently", of the proven passes."""
     counts = Counter(source(proof) for entry in contracts for proof in entry.proofs.values() if proof.proven)

@@ -64,12 +64,12 @@ def _new_passes(entry: ContractReport, pen: Pen) -> Iterator[str]:
         if proof.artifacts:
             line += f": {_artifacts(proof.artifacts)}"
         yield f"  {pen('+', 'added' if proof.proven else 'removed')} {pen(line)}"
-        if proof.check:
+        if proof.check and not phrases.is_only_its_tests(proof):
             yield f"      {phrases.check_used(proof)}: {pen(one_line(proof.check, 300))}"
         for test in proof.tests[:_MOST_TESTS]:
-            yield f"      test: {pen(one_line(test.id, 300))} (line {test.line})"
-        if more := proof.tests[_MOST_TESTS:]:
-            yield f"      … {counted(len(more), 'more test')}"
+            yield f"      {phrases.test_used(proof)}: {pen(one_line(test.id, 300))} (line {test.line})"
+        if proof.tests[_MOST_TESTS:]:
+            yield "      … and more tests"
         for caveat in phrases.caveats(proof):
             yield f"      {pen(caveat, 'warning')}"
         for note in criterion.notes[:_MOST_NOTES]:

@@ -84,6 +84,12 @@ def test_every_caveat_is_told(render):
     assert phrases.caveats(Proof("recorded", True, True)) == []
 
 
+@pytest.mark.parametrize("render", [text.render, markdown.render])
+def test_a_check_that_is_only_its_test_is_named_once(render):
+    page = render(passing(1, replace(PROOF, check=TEST.id, agent_chosen=True)))
+    assert (page.count(TEST.id), "gent-chosen test: " in page) == (1, True)
+
+
 def test_only_a_replay_is_called_independent():
     independent = [level for level in LEVELS if phrases.source(Proof(level)) == phrases.INDEPENDENT]
     assert independent == ["replayed", "discriminating", "sensitive"]
