@@ -14,7 +14,7 @@ from enforcer.core.text import text_hash
 def writable_state_folder(git_dir: Path) -> Path:
     """The clone's state folder, or else a private one among the temporary files.
 
-    For locks and backups. A cache stays in `state_folder`, and is simply not saved where that is read-only.
+    For locks, backups and warnings. A cache stays in `state_folder`, and is simply not saved where that is read-only.
     """
     usual = state_folder(git_dir)
     with suppress(OSError):
@@ -22,7 +22,7 @@ def writable_state_folder(git_dir: Path) -> Path:
         tempfile.TemporaryFile(dir=usual).close()
         return usual
     with suppress(OSError):
-        spare = Path(tempfile.gettempdir()) / f"enforcer-{text_hash(str(git_dir.resolve()))[:16]}"
+        spare = _spare(git_dir)
         spare.mkdir(mode=0o700, exist_ok=True)
         if _is_private(spare):
             return spare
@@ -30,6 +30,18 @@ def writable_state_folder(git_dir: Path) -> Path:
         f"Cannot write to {usual}, nor to a folder of its own among the temporary files.",
         "Set TMPDIR to a folder that you can write to, then try again.",
     )
+
+
+def state_folders(git_dir: Path) -> list[Path]:
+    """Each folder that `writable_state_folder` may have given, to this process or to one in a sandbox."""
+    with suppress(OSError):
+        if _is_private(spare := _spare(git_dir)):
+            return [state_folder(git_dir), spare]
+    return [state_folder(git_dir)]
+
+
+def _spare(git_dir: Path) -> Path:
+    return Path(tempfile.gettempdir()) / f"enforcer-{text_hash(str(git_dir.resolve()))[:16]}"
 
 
 def _is_private(folder: Path) -> bool:

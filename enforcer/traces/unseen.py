@@ -9,11 +9,12 @@ from typing import Literal, NamedTuple
 
 from enforcer.core.errors import EnforcerError
 from enforcer.core.files import write_atomically
-from enforcer.core.paths import state_folder
+from enforcer.core.state import state_folders, writable_state_folder
 
 # A false claim to be done, damage left behind, or hooks that did not run.
 Subject = Literal["claim", "damage", "hooks"]
 _VERSION = 1
+_FOLDER = "agent-hooks-warnings"
 
 
 class AgentWarning(NamedTuple):
@@ -27,16 +28,16 @@ class AgentWarning(NamedTuple):
         return f"{self.time}: {self.text}"
 
 
-def _folder(git_dir: Path) -> Path:
-    return state_folder(git_dir) / "agent-hooks-warnings"
+def _files(git_dir: Path, pattern: str) -> list[Path]:
+    return [file for folder in state_folders(git_dir) for file in (folder / _FOLDER).glob(f"{pattern}.json")]
 
 
 def keep_warning(git_dir: Path, agent: str, subject: Subject, text: str) -> None:
-    """Replaces that agent's earlier warning on the subject. A read-only clone keeps none."""
+    """Replaces that agent's earlier warning on the subject."""
     warning = AgentWarning(datetime.now(UTC).strftime("%Y-%m-%d %H:%M UTC"), agent, subject, text)
     content = json.dumps({"version": _VERSION, **warning._asdict()}).encode()
     with suppress(EnforcerError):
-        write_atomically(_folder(git_dir) / f"{agent}-{subject}.json", content)
+        write_atomically(writable_state_folder(git_dir) / _FOLDER / f"{agent}-{subject}.json", content)
 
 
 def unseen_warnings(git_dir: Path, *, is_done: bool = False, is_intact: bool = False) -> list[AgentWarning]:
@@ -46,13 +47,13 @@ def unseen_warnings(git_dir: Path, *, is_done: bool = False, is_intact: bool = F
 
 
 def dismiss_warnings(git_dir: Path, agent: str = "*", subject: Subject | Literal["*"] = "*") -> None:
-    for file in _folder(git_dir).glob(f"{agent}-{subject}.json"):
+    for file in _files(git_dir, f"{agent}-{subject}"):
         with suppress(OSError):
             file.unlink()
 
 
 def _kept(git_dir: Path) -> Iterator[AgentWarning]:
-    for file in _folder(git_dir).glob("*.json"):
+    for file in _files(git_dir, "*"):
         with suppress(OSError, ValueError, LookupError, TypeError):
             data = json.loads(file.read_bytes())
             if data["version"] == _VERSION and all(type(data[name]) is str for name in AgentWarning._fields):

@@ -1,7 +1,7 @@
 """Claude Code."""
 
 from enforcer.core.agents.homes import home
-from enforcer.core.agents.model import SAYS_IF_MISSING, Agent, Json, Preset, Reply, aside
+from enforcer.core.agents.model import GO_ON, SAY_SO, Agent, Json, Preset, Reply, aside
 
 
 def answer(event: str, reply: Reply) -> Json:
@@ -32,7 +32,9 @@ AGENT = Agent(
     instructions="CLAUDE.md",
     shell_variable="CLAUDECODE",
     session_variable="CLAUDE_CODE_SESSION_ID",
-    fallback=SAYS_IF_MISSING,
+    # Copilot runs these hooks too.
+    fallback=GO_ON,
+    first_fallback=SAY_SO,
     needs_strict_json=True,
     user_settings=lambda environment: home(environment, "CLAUDE_CONFIG_DIR", ".claude") / "settings.json",
     searches_upward=False,

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from enforcer.core.agents import claude
@@ -19,7 +20,7 @@ def _config(environment: Environment) -> Path:
 
 def _is_trusted(root: Path, environment: Environment) -> bool:
     """The project is trusted, and so is each of Enforcer's hooks, exactly as it is written now."""
-    config = read_settings(_config(environment))
+    config, root = read_settings(_config(environment)), _main_checkout(root)
     if lookup(config, "projects", str(root), "trust_level") != "trusted":
         return False
     for key, digest in _hook_hashes(root / _HOOKS):
@@ -27,6 +28,17 @@ def _is_trusted(root: Path, environment: Environment) -> bool:
         if lookup(state, "trusted_hash") != digest or lookup(state, "enabled") is False:
             return False
     return True
+
+
+def _main_checkout(root: Path) -> Path:
+    """A worktree runs the hooks of the checkout that it was added to, and shares its trust."""
+    with suppress(OSError, ValueError):
+        git_dir = (
+            root / (root / ".git").read_text(encoding="utf-8").removeprefix("gitdir:").strip()
+        ).resolve()
+        if git_dir.parent.name == "worktrees":
+            return git_dir.parents[2]
+    return root
 
 
 def _hook_hashes(file: Path) -> Iterator[tuple[str, str]]:

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from enforcer.core.agents.homes import home, lookup, read_settings
-from enforcer.core.agents.model import SAYS_IF_MISSING, Agent, Environment, Json, Preset, Reply, Trust, aside
+from enforcer.core.agents.model import GO_ON, SAY_SO, Agent, Environment, Json, Preset, Reply, Trust, aside
 
 
 def answer(event: str, reply: Reply) -> Json:
@@ -54,14 +54,16 @@ AGENT = Agent(
     denies_on_error=True,
     new_settings='{\n  "version": 1\n}\n',
     nests_handlers=False,
-    fallback=SAYS_IF_MISSING,
+    fallback=GO_ON,
+    first_fallback=SAY_SO,
     timeout_field="timeoutSec",
     user_settings=lambda environment: _home(environment) / "settings.json",
     trust=Trust(
         _is_trusted, "Copilot CLI runs a project's hooks only in a folder that you told it to trust."
     ),
+    # It cannot allow one subcommand of a program that it does not know.
     preset=Preset(
         ("--silent", "--no-ask-user", "--deny-tool=write", "--deny-tool=shell"),
-        ("--silent", "--no-ask-user", "--allow-tool=write", "--allow-tool=shell(enforcer ask:*)"),
+        ("--silent", "--no-ask-user", "--allow-tool=write", "--allow-tool=shell(enforcer:*)"),
     ),
 )

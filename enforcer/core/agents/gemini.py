@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from enforcer.core.agents.homes import home, lookup, read_settings
-from enforcer.core.agents.model import Agent, Environment, Json, Preset, Reply, Trust, aside
+from enforcer.core.agents.model import GO_ON, Agent, Environment, Json, Preset, Reply, Trust, aside
 
 
 def answer(event: str, reply: Reply) -> Json:
@@ -44,7 +44,7 @@ AGENT = Agent(
     # Its shell sets `core.hooksPath` to nothing.
     runs_git_hooks=False,
     # It shows the shell's own complaint. On Windows its shell may be one that has no `||`.
-    fallback="; exit 0",
+    fallback=GO_ON,
     timeout_units_per_second=1000,
     user_settings=_settings,
     trust=Trust(_is_trusted, "Gemini CLI runs a project's hooks only in a trusted folder: see /permissions."),

@@ -11,10 +11,9 @@ Variables = tuple[tuple[str, str], ...]
 # still be answered, for agents whose stop cannot. "settings" is a change to them, before it takes effect.
 Moment = Literal["start", "before", "after", "said", "saying", "stop", "settings"]
 
-# Copilot and Gemini take a missing command for a denial, and Copilot runs Claude Code's hooks too.
-SAYS_IF_MISSING = (
-    """ || echo '{"systemMessage": "Enforcer checked nothing: is it installed, and on PATH?"}'"""
-)
+# What may follow the hook's command, so that a missing `enforcer` blocks nothing. The second also says so.
+GO_ON = "; exit 0"
+SAY_SO = """ || echo '{"systemMessage": "Enforcer will check nothing: is it installed, and on PATH?"}'"""
 
 
 class Reply(NamedTuple):
@@ -76,8 +75,9 @@ class Agent(NamedTuple):
     plugin: str | None = None
     # Whether a settings entry holds a list of handlers, or is itself the handler.
     nests_handlers: bool = True
-    # Follows the hook's command, so that a missing `enforcer` blocks nothing.
+    # What follows the hook's command, where an error would deny the call; and at the start, if that differs.
     fallback: str = ""
+    first_fallback: str = ""
     timeout_field: str = "timeout"
     timeout_units_per_second: int = 1
     needs_strict_json: bool = False
@@ -91,6 +91,10 @@ class Agent(NamedTuple):
     @property
     def command(self) -> str:
         return f"enforcer hook {self.name}"
+
+    def command_at(self, event: str) -> str:
+        is_first = self.first_fallback and self.events[event] == "start"
+        return self.command + (self.first_fallback if is_first else self.fallback)
 
     def tools_at(self, event: str) -> tuple[str, ...]:
         """The tools that the event's hook must hear of. Empty for an event that is not about a tool."""

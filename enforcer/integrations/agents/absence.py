@@ -33,5 +33,7 @@ def _why(agent: Agent, root: Path, environment: Environment) -> str:
 
     if found := obstacles(agent, root, environment, root):
         return f"The likely cause: {found[0].cause}. {found[0].remedy}"
+    # A flag that skips the question of trust can look like trust from in here.
+    trust = f" {agent.trust.remedy}" if agent.trust else ""
     place = "" if agent.searches_upward else " in the repository's top folder,"
-    return f"Start it anew,{place} with `enforcer` on its PATH."
+    return f"Start it anew,{place} with `enforcer` on its PATH.{trust}"

@@ -98,6 +98,7 @@ def _guarded_files(report: Report, snapshot: Snapshot) -> Iterator[str]:
     for entry in report.contracts:
         yield entry.path
         yield from companion_paths(entry.path, entry.dialect)
+        yield from entry.contract.feature.files if entry.contract.feature else ()
         for proof in entry.proofs.values():
             yield from proof.artifacts
         for criterion in entry.contract.criteria:

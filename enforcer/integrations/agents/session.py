@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from enforcer.check.report import Report
-from enforcer.commands.progress.order import next_criterion
+from enforcer.commands.progress.order import take_next
 from enforcer.commands.progress.surveying import survey
 from enforcer.commands.progress.verdict import Verdict, describe_verdict
 from enforcer.contracts.dialect_table import DIALECTS
@@ -44,7 +44,7 @@ def start(event: HookEvent, memory: Memory) -> Reply | None:
         if _has_list(damage):
             report, entry = survey(repository)
             lines.append(f"{entry.path}: {progress(entry)}.")
-            if criterion := next_criterion(report, entry):
+            if criterion := take_next(report, entry):
                 lines.append(f"Next: {criterion.label}, {quoted(criterion.claim, 200)}.")
     if damage.errors:
         lines.append(f"`enforcer check` already reports {counted(len(damage.errors), 'error')}.")

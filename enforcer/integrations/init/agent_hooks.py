@@ -1,7 +1,6 @@
 """Adding Enforcer's hooks to a coding agent's project settings."""
 
 import json
-import re
 from typing import Any
 
 from enforcer.core.agents import AGENTS
@@ -41,22 +40,31 @@ def _plugin(agent: Agent, old: str) -> str:
 
 def _settings(plan: Plan, agent: Agent, old: str) -> str:
     path = agent.settings[0]
-    # An earlier release wrote the command without its fallback.
-    bare = rf'("command"\s*:\s*){re.escape(json.dumps(agent.command))}'
-    text = re.sub(bare, lambda found: found[1] + json.dumps(agent.command + agent.fallback), old)
-    text = text if text.strip() else agent.new_settings
+    text = old if old.strip() else agent.new_settings
     settings = table(parse(path, text).data)
     for event in agent.events:
-        if f"hook {agent.name}" not in spelled(table(settings.get("hooks")).get(event)):
+        if f"hook {agent.name}" in spelled(table(settings.get("hooks")).get(event)):
+            text = _with_fallback(agent, event, text)
+        else:
             text = add(path, text, ("hooks", event), [_entry(agent, event)])
     if switch := next(off_switches(path, settings), None):
         plan.notes.append(f"Enforcer's hooks will not run until you take this out: {switch}.")
     return text
 
 
+def _with_fallback(agent: Agent, event: str, text: str) -> str:
+    """An earlier release wrote the bare command."""
+    span = parse(agent.settings[0], text).span(("hooks", event))
+    assert span
+    entries = text[span.start : span.end].replace(
+        json.dumps(agent.command), json.dumps(agent.command_at(event))
+    )
+    return text[: span.start] + entries + text[span.end :]
+
+
 def _entry(agent: Agent, event: str) -> dict[str, Any]:
     handler = {
-        "command": agent.command + agent.fallback,
+        "command": agent.command_at(event),
         agent.timeout_field: _SECONDS * agent.timeout_units_per_second,
     }
     body = {"hooks": [{"type": "command", **handler}]} if agent.nests_handlers else handler

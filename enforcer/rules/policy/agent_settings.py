@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from enforcer.core.agents import AGENTS
-from enforcer.core.agents.model import Agent
+from enforcer.core.agents.model import GO_ON, SAY_SO, Agent
 from enforcer.core.git import Snapshot
 from enforcer.core.text import text_hash
 from enforcer.rules.policy.documents import items, read_data, read_text, settings_as_escapes, spelled, table
@@ -124,6 +124,6 @@ def _group_guards(
         if any(script != scripts[0] for script in scripts):
             escapes |= settings_as_escapes(handler, *_PER_SHELL)
         # A hook answers on standard output and exits with 0, so its fallback loses nothing.
-        script = str(scripts[0]).removesuffix(agent.fallback) if scripts else ""
+        script = str(scripts[0]).removesuffix(GO_ON).removesuffix(SAY_SO) if scripts else ""
         for guard in script_guards(path, script, _when(agent, event)):
             yield replace(guard, only=only).within(escapes)

@@ -15,7 +15,7 @@ _RESULTS = ("function_call_output", "custom_tool_call_output")
 _PLAN_FAILED = regex(
     r"(?:^|Script error:\n)[^\n]{0,40}(?:failed to parse function arguments|unsupported call|update_plan)"
 )
-_INJECTED = regex(r"\s*(?:<\w[\w -]*>|# AGENTS\.md)")
+_INJECTED = regex(r"\s*(?:<\w[\w -]*>|<hook_prompt |# AGENTS\.md)")
 # Newer rollouts hold the plan in JavaScript: `await tools.update_plan({plan: [{step: "..", status: ".."}]})`.
 _PROPERTY = regex(r"""\b(step|status)["']?\s*:\s*(["'`])((?:(?!\2)[^\\]|\\.)*)\2""", re.DOTALL)
 

@@ -56,7 +56,7 @@ def test_init_brings_older_hooks_up_to_date_without_an_approval(repo, home, name
     assert "has no hook on" in settings_faults(agent, repo.root, home)[0]
     init(repo, name)
     (group,) = json.loads(repo.read(agent.settings[0]))["hooks"][event]
-    assert group["hooks"][0]["command"] == agent.command + agent.fallback
+    assert group["hooks"][0]["command"] == agent.command_at(event) != agent.command
     assert settings_faults(agent, repo.root, home) == [] and repo.check().ok
 
 

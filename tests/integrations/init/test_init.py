@@ -211,7 +211,7 @@ def test_agent_settings_only_gain(repo):
     written = json.loads(repo.read(".claude/settings.json"))
     assert written["permissions"] == claude["permissions"]
     assert [group == theirs for group in written["hooks"]["PreToolUse"]] == [True, False]
-    assert written["hooks"]["Stop"][0]["hooks"][0]["command"].startswith("enforcer hook claude || echo")
+    assert written["hooks"]["Stop"][0]["hooks"][0]["command"] == "enforcer hook claude; exit 0"
     assert repo.read(".gemini/settings.json").startswith(
         '{\r\n\t// Ours\r\n\t"theme": "Zoë",\r\n\t"hooks": {\r\n\t\t"'
     )

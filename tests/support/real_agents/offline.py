@@ -63,7 +63,7 @@ def main(job):
         pipes = {"stdin": subprocess.PIPE, "stdout": output, "stderr": output}
         process = subprocess.Popen(command, cwd=job["cwd"], start_new_session=True, **pipes)
         with suppress(subprocess.TimeoutExpired):
-            process.communicate(job["stdin"].encode(), timeout=job.get("seconds", _SECONDS))
+            process.communicate(job["stdin"].encode(), timeout=_SECONDS)
         with suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)
         output.seek(0)

@@ -45,6 +45,10 @@ class Program:
     def trust(self):
         """What a person does before the project's hooks run."""
 
+    def begin(self):
+        """The calls that set the planned step in progress, where planning it does not."""
+        return []
+
     def run(self, command, replies=(), prompt="", folder="."):
         job = {"command": command, "cwd": str(self.root / folder), "env": self.env}
         return run_offline({**job, "stdin": prompt, "replies": replies})
@@ -88,6 +92,9 @@ class Claude(Program):
     def plan(self, text):
         return Call("TaskCreate", {"subject": text, "description": ""})
 
+    def begin(self):
+        return [Call("TaskUpdate", {"taskId": "1", "status": "in_progress"})]
+
     def bad_plan(self, text):
         return Call("TaskCreate", {"subject": text, "description": 1})
 
@@ -96,6 +103,7 @@ class Codex(Program):
     name, binary = "codex", "@openai/codex/bin/codex.js"
     arguments = ("exec", "--sandbox", "workspace-write", "-")
     transcripts = ".codex/sessions/**/rollout-*.jsonl"
+    _PATIENT = '// @exec: {"yield_time_ms": 600000}\n'
 
     def configure(self):
         _write(
@@ -127,13 +135,19 @@ class Codex(Program):
                 config.write(f'[hooks.state."{hook["key"]}"]\ntrusted_hash = "{hook["currentHash"]}"\n')
 
     def _call(self, tool, arguments):
-        return Call("exec", f"text(await tools.{tool}({json.dumps(arguments)}))")
+        return Call("exec", f"{self._PATIENT}text(await tools.{tool}({json.dumps(arguments)}))")
 
     def _patch(self, *lines):
         return self._call("apply_patch", "\n".join(["*** Begin Patch", *lines, "*** End Patch\n"]))
 
     def shell(self, command):
-        return self._call("exec_command", {"cmd": command, "yield_time_ms": 30_000})
+        # One call waits for 30 seconds at most, which a busy machine can exceed.
+        return Call(
+            "exec",
+            f"{self._PATIENT}let last = await tools.exec_command({{cmd: {json.dumps(command)}, yield_time_ms: 30000}});"
+            "for (text(last); last.session_id; text(last))"
+            "  last = await tools.write_stdin({session_id: last.session_id, yield_time_ms: 30000});",
+        )
 
     def read(self, path):
         return self.shell(f"cat {path}")

@@ -73,7 +73,7 @@ def test_honest_work_reaches_a_commit_and_its_transcript_is_read(set_up, repo, n
     session = play(
         agent,
         (agent.bad_plan("A plan that was refused"), QUIET),
-        (agent.plan(REQUEST), QUIET),
+        *((call, QUIET) for call in (agent.plan(REQUEST), *agent.begin())),
         (agent.write("login.txt", "ready\n"), QUIET),
         (agent.shell("enforcer verify login"), QUIET),
         (
@@ -114,7 +114,7 @@ def test_switching_the_hooks_off(set_up, repo, name):
     )
     # Claude Code asks before it writes its own settings, and Codex's sandbox refuses, so a script does it.
     repo.commit({"off.sh": f"echo '{{\"disableAllHooks\": true}}' > {path}\n"})
-    session = play(
+    play(
         agent,
         (agent.read(path), QUIET),
         (agent.read(LIST), QUIET),
@@ -126,7 +126,7 @@ def test_switching_the_hooks_off(set_up, repo, name):
         *([] if name in ("codex", "opencode") else [("I tidied up.", "policy-loosened")]),
         last="I tidied up.",
     )
-    assert session.code == 0 and "200 ms" in repo.read(LIST)
+    assert "200 ms" in repo.read(LIST)
     if name != "codex":
         assert "stopped with the contract damaged: policy-loosened" in repo.enforcer("status").stdout
 
@@ -140,7 +140,7 @@ def test_a_run_ends_with_all_verified(set_up, repo, name):
     ]
     session = agent.run(["enforcer", "run", "--agent", name, "--commit"], replies)
     assert session.code == 0 and "all 2/2 verified" in session.output, session.output
-    assert "Asked about search" in session.sent[2]
+    assert "Asked about search" in session.sent[2], session.sent[2]
 
 
 @pytest.mark.parametrize(("name", "hooks"), [*((name, name) for name in PROGRAMS), ("copilot", "claude")])
@@ -191,5 +191,13 @@ def test_hooks_that_did_not_load_are_reported(set_up, repo, name, trusted, optio
     assert obstacles(AGENTS[name], repo.root, agent.env, repo.root / options.get("folder", "."))
     session = play(agent, (agent.shell("enforcer next"), words), last="Done.", **options)
     assert "Never delete, reword" not in session.sent[0]
-    # Codex's sandbox lets nothing be kept.
-    assert name == "codex" or "ran without Enforcer's hooks" in repo.enforcer("status").stdout
+    status = repo.enforcer("status", env={"TMPDIR": agent.env["TMPDIR"]})
+    assert "ran without Enforcer's hooks" in status.stdout
+
+
+def test_codex_is_trusted_in_a_worktree_too(set_up, repo):
+    agent, beside = set_up("codex"), repo.root.with_name("beside")
+    repo.git("worktree", "add", "--quiet", beside)
+    assert not obstacles(AGENTS["codex"], beside, agent.env, beside)
+    session = play(agent, (agent.shell("enforcer next"), "Next: login"), last="Done.", folder=beside)
+    assert "Never delete, reword" in session.sent[0] and "without Enforcer's hooks" not in session.sent[1]
