@@ -10,6 +10,7 @@ from enforcer.check.comparing import compare, notices_about_base
 from enforcer.check.completion import check_completion
 from enforcer.check.merges import blamed_on_a_merge
 from enforcer.check.options import CheckOptions
+from enforcer.check.qualifying import with_full_names
 from enforcer.check.report import AmendmentReport, ContractReport, Report, RequestReport
 from enforcer.check.restorations import without_restorations
 from enforcer.contracts.discovery import unguarded_features
@@ -68,6 +69,7 @@ def examine(repository: Repository, options: CheckOptions) -> tuple[Report, Comp
     findings = list(filter(None, map(comparison.config.grade, findings)))
     if options.require_done:
         findings += check_completion(contracts, findings, comparison, options)
+    findings = with_full_names(findings, comparison.contracts)
     findings.sort(
         key=lambda entry: (
             -SEVERITY_ORDER.index(entry.severity),

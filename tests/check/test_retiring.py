@@ -5,6 +5,7 @@ import pytest
 from enforcer.check import CheckOptions
 from enforcer.commands.audit import audit
 from enforcer.commands.fix.writing import repair
+from enforcer.core.errors import EnforcerError
 from enforcer.core.git import Repository
 from tests.rules.evidence.test_locks import verify
 from tests.support.repo import PASSING_LOG, rules
@@ -208,7 +209,7 @@ def one(claim, branch=None):
 
 
 @pytest.mark.parametrize("finished_in_base", [True, False])
-@pytest.mark.parametrize("branches", [("one", "two")])
+@pytest.mark.parametrize("branches", [("one", "two"), (None, None)])
 def test_the_tests_of_a_retired_list_may_grow_and_its_ids_get_new_checks(repo, branches, finished_in_base):
     repo.commit(
         {
@@ -233,3 +234,35 @@ def test_the_tests_of_a_retired_list_may_grow_and_its_ids_get_new_checks(repo, b
     assert rules(repo.check(staged=True)) == []
     repo.commit()
     assert rules(repo.check(base="main")) == []
+
+
+def test_the_next_list_does_not_inherit_a_check_through_its_id(repo):
+    repo.commit({"prd.json": one(OLD[0])})
+    verify(repo, command="python -c 'print(1)'")
+    repo.commit()
+    repo.commit({"prd.json": one(NEXT[0])})
+    with pytest.raises(EnforcerError, match="check"):
+        verify(repo)
+
+
+def test_a_reworded_entry_keeps_its_check(repo):
+    repo.commit({"prd.json": one(OLD[0])})
+    verify(repo, command="python -c 'print(1)'")
+    repo.commit()
+    repo.commit({"prd.json": one("Uploads are retried twice")})
+    with pytest.raises(EnforcerError, match="print"):
+        verify(repo, command="true")
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("Loads in a second", "Loads in two seconds"),
+        ("Search answers within 200 ms", "Search works"),
+        ("Every export includes all rows", "Exports are produced somehow"),
+        ("用户可以在三秒内登录", "用户可以登录"),
+    ],
+)
+def test_the_only_entry_of_a_finished_list_cannot_be_reworded(repo, before, after):
+    errors, retired = verdict(repo, {LIST: entries([before], {1})}, {LIST: entries([after])})
+    assert errors and not retired

@@ -4,6 +4,7 @@ from contextlib import suppress
 from functools import cached_property
 
 from enforcer.contracts.discovery import find_contracts
+from enforcer.contracts.history.predecessors import Predecessors
 from enforcer.contracts.identity import has_fingerprint
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.core.config import Config
@@ -19,18 +20,25 @@ from enforcer.rules.evidence.verification import Verification, own_verification
 from enforcer.runners.masking import holds_secret
 
 
-def _own_receipt(content: bytes, contract: Contract, criterion: Criterion) -> Receipt | None:
+def _own_receipt(
+    repository: Repository, content: bytes, contract: Contract, criterion: Criterion
+) -> Receipt | None:
     """The receipt, if it is readable and this criterion's. The next run replaces any other."""
     with suppress(DocumentError):
         receipt = Receipt.load(content)
-        if receipt.criterion == criterion.id or has_fingerprint(contract, criterion, receipt.fingerprint):
+        if has_fingerprint(contract, criterion, receipt.fingerprint):
+            return receipt
+        path, past = receipt_path(contract, criterion), Predecessors(repository, None)
+        if receipt.criterion == criterion.id and not past.left(
+            path, receipt.fingerprint, contract, criterion
+        ):
             return receipt
     return None
 
 
 def saved_receipt(repository: Repository, contract: Contract, criterion: Criterion) -> Receipt | None:
     file = repository.root / receipt_path(contract, criterion)
-    return _own_receipt(file.read_bytes(), contract, criterion) if file.is_file() else None
+    return _own_receipt(repository, file.read_bytes(), contract, criterion) if file.is_file() else None
 
 
 class Checks:
@@ -51,7 +59,7 @@ class Checks:
         """Its receipt in HEAD, whatever is on disk now, or the one that a moved list has under its old name."""
         path = receipt_path(contract, criterion)
         if found := self.repository.find_object(f"HEAD:{path}"):
-            return _own_receipt(found[1], contract, criterion)
+            return _own_receipt(self.repository, found[1], contract, criterion)
         stored = self._store(contract).receipt(contract, criterion)
         return stored.receipt if stored and stored.path != path else None
 

@@ -41,17 +41,25 @@ class Archives:
 
     def __init__(self, head: Snapshot, changed: frozenset[str], reader: ContractReader) -> None:
         self._head, self._changed, self._reader = head, changed, reader
+        self._lists: dict[tuple[str, str], Contract | None] = {}
         self._entries: dict[tuple[str, str], dict[str, list[Criterion]]] = {}
 
     def copy_of(self, contract: Contract) -> Contract | None:
         """An intact copy of the whole list, under another path."""
         for path in self._paths_for(contract):
             if path.rpartition(".")[2] == contract.path.rpartition(".")[2]:
-                with suppress(DocumentError):
-                    copy = self._reader.read(path, self._head.read(path) or b"", contract.dialect)
-                    if copy and copy.branch == contract.branch and is_intact(contract, copy):
-                        return self._with_plan(copy, contract)
+                copy = self._whole(path, contract.dialect)
+                if copy and copy.branch == contract.branch and is_intact(contract, copy):
+                    return self._with_plan(copy, contract)
         return None
+
+    def _whole(self, path: str, dialect: str) -> Contract | None:
+        """Read once, since a long history ends many lists."""
+        if (path, dialect) not in self._lists:
+            self._lists[path, dialect] = None
+            with suppress(DocumentError):
+                self._lists[path, dialect] = self._reader.read(path, self._head.read(path) or b"", dialect)
+        return self._lists[path, dialect]
 
     def _with_plan(self, copy: Contract, contract: Contract) -> Contract:
         """Its tasks moved with it, and its receipts did not."""

@@ -78,6 +78,11 @@ def words_in(text: str) -> list[str]:
     return _WORDS.findall(text)
 
 
+def stem(word: str) -> str:
+    """Enough of a word to match its other forms."""
+    return word[:5].removesuffix("s").removesuffix("e")
+
+
 def _features(text: str) -> set[Hashable]:
     words = text.split() if text.isascii() else words_in(text)
     return {*words, *pairwise(words)}

@@ -3,16 +3,18 @@
 from collections.abc import Sequence
 
 from enforcer.contracts.history.differences import is_unharmed
-from enforcer.contracts.history.pairing import pair_up, shared, words_in
+from enforcer.contracts.history.pairing import pair_up, shared, stem, words_in
 from enforcer.contracts.model import Contract, Criterion
 
 _FILLERS = frozenset(
     """a an the and or of to in on for with from by as at is are be can should must will that it its i so want
-    user users add create implement build update support new""".split()  # noqa: SIM905
+    user users add create implement build update support new work works""".split()  # noqa: SIM905
 )
 # The share of the shorter text's words that two entries need in common. One that keeps both its id and its pass
 # is where a softening would hide, so it needs less.
 _ALIKE, _ALIKE_WHILE_PASSING = 0.6, 0.4
+# Entries that are each only a little like the one whose place they took are still, together, a rewording.
+_ALIKE_ON_AVERAGE = 0.33
 # The next list may ask again for a few things, such as "Update the README".
 _REPEATS_ONE_IN = 5
 
@@ -45,7 +47,9 @@ def continues(old: Contract, new: Contract) -> bool:
 
 
 def _overlap(old: str, new: str) -> float:
-    before, after = (set(words_in(text.lower())) - _FILLERS for text in (old, new))
+    before, after = (
+        {stem(word) for word in words_in(text.lower()) if word not in _FILLERS} for text in (old, new)
+    )
     return len(before & after) / min(len(before), len(after)) if before and after else float(old == new)
 
 
@@ -69,6 +73,9 @@ def is_other_work(old: Sequence[Criterion], new: Sequence[Criterion]) -> bool:
     """Whether `new` has entries, and none of `old` stays in it, even reworded or renumbered."""
     allowed = min(len(old), len(new)) // _REPEATS_ONE_IN
     if not new or shared(old, new) > allowed:
+        return False
+    in_place = [_overlap(before.claim, after.claim) for before, after in zip(old, new, strict=False)]
+    if sum(in_place) >= _ALIKE_ON_AVERAGE * max(len(in_place), 1):
         return False
     repeats = set()
     for partners in (pair_up(old, new), pair_up(_nameless(old), _nameless(new))):

@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 from enforcer.contracts.history.comparison import Held, Lineage
-from enforcer.contracts.identity import contract_folder, criterion_name, subject
+from enforcer.contracts.identity import contract_folder, criterion_name, has_fingerprint, subject
 from enforcer.contracts.model import Criterion
 from enforcer.core.errors import DocumentError
 from enforcer.core.findings import Change
@@ -107,6 +107,7 @@ class CommittedChecks:
     def _in_range(self, lineage: Lineage, held: Held) -> Iterator[CommittedReceipt]:
         if not self._timeline.versions:
             return
+        born = self._timeline.moments.get(held.born or "", AT_BASE)
         name = criterion_name(held.origin, held.criterion)
         paths = {f"{contract_folder(key)}{name}/{RECEIPT_NAME}" for key in lineage.keys}
         versions = (version for path in paths for version in self._timeline.versions.get(path, ()))
@@ -114,4 +115,7 @@ class CommittedChecks:
             from enforcer.rules.evidence.receipt_format import Receipt
 
             with suppress(DocumentError):
-                yield CommittedReceipt(Receipt.load(self._base.snapshot.repository.read_object(blob)), moment)
+                receipt = Receipt.load(self._base.snapshot.repository.read_object(blob))
+                # Before the entry was born, its id may have been that of work which has since retired.
+                if moment >= born or has_fingerprint(held.origin, held.criterion, receipt.fingerprint):
+                    yield CommittedReceipt(receipt, moment)

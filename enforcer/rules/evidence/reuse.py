@@ -51,7 +51,7 @@ def _check_shared(passing: Pass, shared: dict[str, Pass]) -> Pass:
     if not passing.is_claimed or passing.objection or len(shared) < len(passing.evidence.artifacts):
         return passing
     path, owner = next(iter(shared.items()))
-    if passing.lineage.live and all(_is_left_by(other, file) for file, other in shared.items()):
+    if passing.lineage.live and all(_is_named_for(other, passing, file) for file, other in shared.items()):
         return passing.refused(
             STALE, f"Marked as passing, but {path} was made for {_name(owner, passing)}.", fix
         )
@@ -60,9 +60,10 @@ def _check_shared(passing: Pass, shared: dict[str, Pass]) -> Pass:
     return replace(passing, objection=replace(finding, severity="warning"))
 
 
-def _is_left_by(owner: Pass, path: str) -> bool:
-    """Whether the file is a retired list's. Every Ralph list has a US-001, so their names collide."""
-    return not owner.lineage.live and path in owner.evidence.artifacts
+def _is_named_for(owner: Pass, passing: Pass, path: str) -> bool:
+    """Whether the file is a retired list's, or another list's by the same id. Every Ralph list has a US-001."""
+    is_namesake = owner.lineage is not passing.lineage and owner.criterion.label == passing.criterion.label
+    return (is_namesake or not owner.lineage.live) and path in owner.evidence.artifacts
 
 
 def _name(owner: Pass, passing: Pass) -> str:

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from enforcer.artifacts import Inspection, kind_of
+from enforcer.contracts.history.predecessors import Predecessors
 from enforcer.contracts.identity import contract_folder, criterion_name, has_fingerprint
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.core.errors import DocumentError
@@ -37,6 +38,7 @@ class ArtifactStore:
         self.snapshot = snapshot
         self.locator = Locator(snapshot, contracts)
         self._folders = {contract_folder(contract.key) for contract in contracts}
+        self._predecessors = Predecessors(snapshot.repository, snapshot.commit)
         self._stored: dict[tuple[str, str | None], StoredReceipt] = other._stored if other else {}
         self.inspections: InspectionCache = (
             other.inspections if other else InspectionCache(snapshot.repository)
@@ -63,7 +65,11 @@ class ArtifactStore:
         paths = self.receipts.get(name, [])
         for key in (contract.key, *reversed(keys)):
             if (path := f"{contract_folder(key)}{name}/{RECEIPT_NAME}") in paths:
-                return self.open(path)
+                stored = self.open(path)
+                is_anothers = stored.receipt and self._predecessors.left(
+                    path, stored.receipt.fingerprint, contract, criterion
+                )
+                return None if is_anothers else stored
         strays = (
             self.open(path)
             for path in paths

@@ -2,6 +2,7 @@
 
 from functools import cached_property
 
+from enforcer.contracts.history.pairing import stem
 from enforcer.contracts.model import Terms
 from enforcer.core.patterns import regex
 from enforcer.core.text import quoted
@@ -23,10 +24,6 @@ _REPORT = regex(
 # How many words must be gone, and what share of the text, before a rewrite is said to drop them. An edit that
 # comes with the pass is far more often a softening, so it needs less.
 _ENOUGH_LOST = {False: (5, 0.4), True: (3, 0.2)}
-
-
-def _stem(word: str) -> str:
-    return word[:5].removesuffix("s").removesuffix("e")
 
 
 def _words(text: str) -> list[str]:
@@ -63,7 +60,7 @@ class Rewrite:
     @cached_property
     def _kept(self) -> set[str]:
         text = _all_text(self._new)
-        return set(map(_stem, _words(f"{text} {text.replace('/', ' ').replace('.', ' ')}")))
+        return set(map(stem, _words(f"{text} {text.replace('/', ' ').replace('.', ' ')}")))
 
     @cached_property
     def asks_the_same(self) -> bool:
@@ -77,7 +74,7 @@ class Rewrite:
         return is_long and len(self._old.steps) == len(self._new.steps) and high > 0.08 and low < high / 8
 
     def _lost(self, text: str) -> list[str]:
-        return [word for word in _words(text) if _stem(word) not in self._kept]
+        return [word for word in _words(text) if stem(word) not in self._kept]
 
     def still_says(self, text: str) -> bool:
         """Whether it has every word of the text, as when two steps were joined."""

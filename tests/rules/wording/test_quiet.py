@@ -360,3 +360,10 @@ def test_evidence_proves_only_its_own_list(repo, file, unproven):
     assert [(finding.rule, finding.path) for finding in report.findings] == [
         ("evidence-missing", path) for path in unproven
     ]
+
+
+def test_one_file_by_a_shared_id_does_not_prove_both_lists_and_the_fix_names_the_list(repo):
+    ticked = {path: TWO_LISTS[path].replace("[ ]", "[x]") for path in (JARS, LIDS)}
+    (finding,) = change(repo, TWO_LISTS, {**ticked, "evidence/T001.txt": PASSING_LOG}).findings
+    assert (finding.rule, finding.path) == ("evidence-stale", LIDS)
+    assert f"enforcer verify {LIDS}:T001 " in finding.fix
