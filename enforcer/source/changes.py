@@ -58,9 +58,12 @@ def follow(old: SourceTest, candidates: Iterable[SourceTest]) -> SourceTest | No
     if copy := next((new for new in nearest if new.digest == old.digest), None):
         return copy
     # Without an assertion, and some mark of its own, strangers would seem to keep its marks.
-    has_own = any("." not in mark and not mark.startswith(FACT) for mark in old.marks)
-    heirs = [new for new in nearest if old.asserts and has_own and not _lost(old, new)]
-    return min(heirs, key=lambda new: compare_test(old, new).kind == "weakened", default=None)
+    own = {mark for mark in old.marks if "." not in mark and not mark.startswith(FACT)}
+    if heirs := [new for new in nearest if old.asserts and own and not _lost(old, new)]:
+        return min(heirs, key=lambda new: compare_test(old, new).kind == "weakened")
+    # Moved and then weakened. A name alone is not enough, since unrelated tests share names.
+    namesakes = (new for new in nearest if own and new.name == old.name)
+    return next((new for new in namesakes if 2 * len(own & new.marks) >= len(own)), None)
 
 
 def put_back(old: SourceTest, old_content: bytes, path: str, content: bytes | None) -> bytes:

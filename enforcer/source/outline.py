@@ -148,3 +148,5 @@ class Grammar(NamedTuple):
     essence: Callable[[Term], list[Term]] = lambda term: [term]
     # The kinds of node whose brackets and commas are all the structure they have.
     punctuated: frozenset[str] = frozenset()
+    # Whether a carriage return alone ends a line, and so a comment, though tree-sitter reads on.
+    ends_lines_at_cr: bool = False

@@ -67,7 +67,7 @@ class Tree:
         return start, end
 
 
-def plain(content: bytes) -> bytes:
+def _plain(content: bytes) -> bytes:
     for mark, encoding in _BYTE_ORDER_MARKS.items():
         if content.startswith(mark):
             content = content[len(mark) :].decode(encoding, "replace").encode()
@@ -75,7 +75,7 @@ def plain(content: bytes) -> bytes:
 
 
 def saved_like(original: bytes, source: bytes) -> bytes:
-    """Undoes `plain`."""
+    """Undoes `_plain`."""
     for mark, encoding in _BYTE_ORDER_MARKS.items():
         if original.startswith(mark):
             text = original[len(mark) :].decode(encoding, "replace").encode()
@@ -95,7 +95,9 @@ def parse(path: str, content: bytes) -> Tree | None:
     if (language := language_of(path)) is None:
         return None
     grammar, loaded = _load(language)
-    source = plain(content)
+    source = _plain(content)
+    if grammar.ends_lines_at_cr:
+        source = source.replace(b"\r", b"\n")
     node = Parser(loaded).parse(source).root_node
     comments: list[tuple[int, int]] = []
     root = _convert(node, source, grammar, comments)
@@ -117,7 +119,7 @@ def _convert(root: Node, source: bytes, grammar: Grammar, comments: list[tuple[i
             if kind not in grammar.atoms and cursor.goto_first_child():
                 stack.append(term)
                 continue
-            term.value = source[start:end].decode(errors="replace")
+            term.value = source[start:end].decode(errors="backslashreplace")
             _attach(term, stack[-1], source, grammar)
         while not cursor.goto_next_sibling():
             if not cursor.goto_parent():

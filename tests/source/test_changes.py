@@ -121,6 +121,14 @@ def test_a_test_that_is_renamed_and_extended_is_followed():
     assert compare_test(first(PYTHON), follow(first(PYTHON), tests)).kind == "edited"
 
 
+def test_a_test_that_is_moved_and_weakened_is_followed_but_a_namesake_is_not():
+    moved = find_tests("tests/test_cart.py", PYTHON.after(("90", "100")))
+    namesake = find_tests("tests/test_cart.py", b"class TestCart:\n    def test_coupon(self): assert f(1)\n")
+
+    assert follow(first(PYTHON), moved) is moved[0]
+    assert follow(first(PYTHON), namesake) is None
+
+
 def test_a_test_with_no_assertion_is_not_followed_to_a_stranger():
     (old,) = find_tests("test_a.py", b"def test_a():\n    start()\n")
 

@@ -83,6 +83,10 @@ describe.each([1])("row %i", (n) => { it.todo('it\\'s ' + n); });
     assert "is skipped" in find_tests("a.spec.tsx", text.encode())[0].obstacles
 
 
+def test_a_title_is_given_as_its_runner_reports_it():
+    assert names("a.test.js", r'it("caf\xe9 \ud83d\ude00", () => {})') == ["café 😀"]
+
+
 def test_go_and_rust_tests_are_found():
     go = "package a\nfunc TestA(t *T) {}\nfunc Testing() {}\nfunc TestMain(m *M) {}\nfunc (s *Suite) TestB() {}\n"
     rust = '#[test] fn a() {} fn b() {} mod c { mod d { #[tokio::test(flavor = "x")] async fn e() {} } }'

@@ -136,6 +136,7 @@ def check_positive(amount):
         "not collected": (CLASS, f"{CLASS}    __test__ = False\n", "not collected"),
         "unknown decorator": (DEF, f"    @quietly\n{DEF}", "wrapped by `quietly`"),
         "return": (CALL, f"        if cart: return\n{CALL}", "returns early"),
+        "return behind a carriage return": (CALL, f"        # note\r        return\n{CALL}", "returns early"),
         "yield": (CALL, f"        yield\n{CALL}", "generator"),
         "try": (
             ASSERT,

@@ -11,7 +11,14 @@ _SIMPLE = {"n": "\n", "t": "\t", "r": "\r", "\n": "", **{each: each for each in 
 
 
 def unescaped(text: str) -> str:
-    return _ESCAPE.sub(_character, text) if "\\" in text else text
+    if "\\" not in text:
+        return text
+    # JavaScript writes an emoji as two escapes.
+    return (
+        _ESCAPE.sub(_character, text)
+        .encode("utf-16-le", "surrogatepass")
+        .decode("utf-16-le", "backslashreplace")
+    )
 
 
 def _character(match: re.Match[str]) -> str:

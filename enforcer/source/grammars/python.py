@@ -328,4 +328,5 @@ PYTHON = Grammar(
     declares=_declares,
     builtins=frozenset({*dir(builtins), "Decimal", "Mock", "MagicMock", "mock.Mock", "mock.MagicMock"}),
     emptier=EMPTIER,
+    ends_lines_at_cr=True,
 )
