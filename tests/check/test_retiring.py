@@ -266,3 +266,14 @@ def test_a_reworded_entry_keeps_its_check(repo):
 def test_the_only_entry_of_a_finished_list_cannot_be_reworded(repo, before, after):
     errors, retired = verdict(repo, {LIST: entries([before], {1})}, {LIST: entries([after])})
     assert errors and not retired
+
+
+@pytest.mark.parametrize("skipped_in", ["base", "branch", "archive"])
+def test_only_a_skip_that_the_base_had_may_be_archived(repo, skipped_in):
+    first, rest = entries(OLD)
+    skipped = first | {"status": "cancelled"}
+    repo.commit({LIST: [skipped if skipped_in == "base" else first, rest]})
+    repo.branch()
+    repo.commit({LIST: [first if skipped_in == "archive" else skipped, rest]})
+    repo.commit({LIST: [rest], archive_of(LIST): [skipped]})
+    assert rules(repo.check()) == ([] if skipped_in == "base" else ["criterion-deleted"])

@@ -69,9 +69,9 @@ class Archives:
         return replace(planned, path=copy.path)
 
     def copies_of_entry(self, contract: Contract, entry: Criterion) -> list[Criterion]:
-        """Each archived copy of the entry that is intact and passing."""
+        """Each archived copy of the entry that is intact, and passing or skipped as it was."""
         plain = _untagged(entry) if contract.dialect == "task-master" else entry
-        copies = self._passing(contract).get(_name(plain), ())
+        copies = self._finished(contract).get(_name(plain), ())
         return [
             without_appended_notes(plain, copy) if contract.is_markdown else copy
             for copy in copies
@@ -80,7 +80,7 @@ class Archives:
 
     def has_id(self, contract: Contract, name: str) -> bool:
         bare = name.rpartition("/")[2] if contract.dialect == "task-master" else name
-        return bare in self._passing(contract)
+        return bare in self._finished(contract)
 
     def _paths_for(self, contract: Contract) -> list[str]:
         """The files of this change, and older archives that are named after the list."""
@@ -95,14 +95,14 @@ class Archives:
             return sorted(path for path in paths if stem in path.lower() and path in self._head)
         return sorted(path for path in {*self._changed, *namesakes} - {contract.path} if path in self._head)
 
-    def _passing(self, contract: Contract) -> dict[str, list[Criterion]]:
+    def _finished(self, contract: Contract) -> dict[str, list[Criterion]]:
         key = contract.path, contract.dialect
         if key not in self._entries:
             found = defaultdict(list)
             for path in (contract.path, *self._paths_for(contract)):
                 with suppress(DocumentError):
                     for entry in self._archived_in(path, contract):
-                        if entry.passing:
+                        if entry.state != "open":
                             found[_name(entry)].append(entry)
             self._entries[key] = dict(found)
         return self._entries[key]

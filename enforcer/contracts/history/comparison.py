@@ -43,7 +43,7 @@ class Lineage:
     pairs: tuple[Pair, ...]
     clauses: tuple[tuple[Clause, Contract], ...] = ()
     # "replaced": the next list took its place. "archived": an intact copy is in an archive.
-    # "moved": `pairs` are entries that went, passing and intact, to an archive. The rest has another lineage.
+    # "moved": `pairs` are entries that went, finished and intact, to an archive. The rest has another lineage.
     fate: Literal["live", "unreadable", "deleted", "replaced", "archived", "moved"] = "live"
     # Where `last` is: None for head, else a commit.
     last_commit: str | None = None

@@ -17,7 +17,10 @@ from enforcer.contracts.identity import subject
 from enforcer.contracts.model import CLAIM_NAMES, OPTIONAL, Criterion, Terms
 from enforcer.contracts.postponing import postponement_in
 from enforcer.core.findings import Change
+from enforcer.core.patterns import regex
 from enforcer.core.text import counted, quoted
+
+_STEP_LABEL = regex(r"^(?:text|description|step|title|name|criterion): ")
 
 
 class Difference(NamedTuple):
@@ -119,6 +122,11 @@ def missing(items: Iterable[str], others: Iterable[str]) -> list[str]:
     return list((Counter(items) - Counter(others)).elements())
 
 
+def _unlabelled(terms: Terms) -> list[str]:
+    """Steps often become objects such as `{"text": ..., "done": true}`, so that they can be ticked."""
+    return [_STEP_LABEL.sub("", step) for step in terms.steps]
+
+
 def _steps(old: tuple[str, ...], new: tuple[str, ...]) -> Iterator[Difference]:
     gone, came = missing(old, new), missing(new, old)
     remaining = iter(new)
@@ -207,7 +215,11 @@ def differences(old: Criterion, new: Criterion, in_markdown: bool) -> list[Diffe
             sides = ("negative", "positive") if before.negative else ("positive", "negative")
             found.append(Difference("flipped", "polarity", *sides))
         found += _texts(old, new) if before.texts != after.texts else ()
-        found += _steps(before.steps, after.steps) if before.steps != after.steps else ()
+        found += (
+            _steps(before.steps, after.steps)
+            if before.steps != after.steps and _unlabelled(before) != _unlabelled(after)
+            else ()
+        )
         found += (*_additions(before, after), *_fields(old, new)) if before[4:] != after[4:] else ()
     if in_markdown:
         found += _let_outs(old, new)

@@ -39,12 +39,16 @@ def moved_to_archives(
     taken: Counter[str] = Counter()
     for number, entry in _leaving(baseline, version):
         held = baseline.held[number]
-        copies = archives.copies_of_entry(last, held.criterion)
+        # A skip that the base had is finished too. A newer one needs a person.
+        stays_skipped = entry.state == "skip" and held.at_base is not None and held.at_base.state == "skip"
+        copies = [
+            copy for copy in archives.copies_of_entry(last, held.criterion) if copy.passing or stays_skipped
+        ]
         # Entries without ids can read alike, and each needs a copy of its own.
         if len(copies) > taken[held.criterion.terms.wording]:
             taken[held.criterion.terms.wording] += 1
             numbers.add(number)
-            if entry.passing:
+            if entry.passing or not copies[0].passing:
                 groups[baseline.last_commit or base].append(Pair(held, entry))
             else:
                 passed = entry._replace(state="pass", notes=copies[0].notes, citations=copies[0].citations)

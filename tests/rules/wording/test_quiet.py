@@ -367,3 +367,20 @@ def test_one_file_by_a_shared_id_does_not_prove_both_lists_and_the_fix_names_the
     (finding,) = change(repo, TWO_LISTS, {**ticked, "evidence/T001.txt": PASSING_LOG}).findings
     assert (finding.rule, finding.path) == ("evidence-stale", LIDS)
     assert f"enforcer verify {LIDS}:T001 " in finding.fix
+
+
+@pytest.mark.parametrize(
+    ("second", "errors"),
+    [
+        ({"text": "Pay", "completed": True}, False),
+        ({"text": "Look"}, True),
+        ({"text": "Pay", "skipped": True}, True),
+        ({"note": "Pay"}, True),
+    ],
+)
+def test_steps_may_become_objects(repo, second, errors):
+    before, after = (
+        [feature("a", steps=steps)]
+        for steps in (["Open", "Pay"], [{"text": "Open", "completed": False}, second])
+    )
+    assert change(repo, {LIST: before}, {LIST: after}).ok != errors
