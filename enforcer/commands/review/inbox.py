@@ -68,10 +68,11 @@ class Item:
         if not self.is_about_a_file:
             return labels
         inner = self.request.name if self.request else None
-        subjects = [change.subject for change in self.changes if change.subject]
+        subjects = sorted({change.subject for change in self.changes if change.subject})
         if self.path == CONFIG_PATH:
             return [*filter(None, [inner]), self.path, *subjects]
-        return [*([f"{self.path}::{inner}"] if inner else []), self.path, *subjects, *labels]
+        tests = subjects if self.kind == "test" else [f"{self.path}::{inner}"] if inner else []
+        return [*tests, self.path, *subjects, *labels]
 
 
 @dataclass(frozen=True)

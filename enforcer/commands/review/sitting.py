@@ -141,8 +141,10 @@ class Sitting:
         pending = [found for found in self.undecided(item) if found.changes]
         self._restore(item, {change for found in pending for change in found.changes})
         found = self.current(item)
-        if found and found[1].passing and (item.kind == "pass" or (pending and self._is_new_pass(item))):
+        if found and item.kind == "pass":
             self._take_back(*found)
+        elif found and found[1].passing and pending and self._is_new_pass(item):
+            self.draft.reopen(*found, self.head)
         content = self._rejection(item, note, found or item.criterion).dump()
         self.draft.edits[
             f"{REJECTIONS_FOLDER}{slug(item.id.lstrip('#'))}-{content_hash(content)[:6]}.json"
@@ -151,10 +153,9 @@ class Sitting:
 
     def _take_back(self, contract: Contract, criterion: Criterion) -> None:
         self.draft.reopen(contract, criterion, self.head)
-        if not criterion.has_box:
-            # Its receipt would go on claiming it.
-            folder = f"{contract_folder(contract.key)}{criterion_name(contract, criterion)}/"
-            self.draft.edits |= dict.fromkeys(self.head.under(folder))
+        # Its receipt goes too, or the same evidence could be offered again.
+        folder = f"{contract_folder(contract.key)}{criterion_name(contract, criterion)}/"
+        self.draft.edits |= dict.fromkeys(self.head.under(folder))
 
     def _decide(self, item: Item, verb: Verb, note: str = "") -> None:
         if item.request_path:
@@ -217,16 +218,17 @@ class Sitting:
         known = {change for view in before for found in view.approvable for change in found.changes}
         agreed = [one.item for one in self.decisions if one.verb != "rejected"]
         written = {item.path for item in agreed if item.path in self.draft.edits}
-        # A receipt that goes with a rejected pass takes its locked check along.
-        written |= {
-            one.item.path for one in self.decisions if (one.item.kind, one.verb) == ("pass", "rejected")
+        taken_back = {
+            item.path for item, verb, _ in self.decisions if (item.kind, verb) == ("pass", "rejected")
         }
         on_the_branch = {change for found in views[0].approvable for change in found.changes}
 
         def is_ours(change: Change, path: str) -> bool:
             # Undoing a commit of the branch can itself look like an edit to the next commit's check.
             is_undoing = path in self.draft.edits and change not in on_the_branch
-            return change not in known and (path in written or is_undoing)
+            # The receipt of a rejected pass takes its locked check along.
+            is_released = path in taken_back and (change.aspect, change.after) == ("check", None)
+            return change not in known and (path in written or is_undoing or is_released)
 
         proposal, unseen = self.draft.copy(), []
         for view in views:

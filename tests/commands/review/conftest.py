@@ -13,11 +13,11 @@ class Owner:
 
     def __init__(self, repo, repository, folder):
         self.repo, self.repository = repo, repository
-        self.key, self._signer = ssh_key(folder)
+        self.key, self.signer = ssh_key(folder)
 
     def start(self, files, branch=True):
         self.repo.commit(
-            {"enforcer.toml": "version = 1\n", ".enforcer/allowed_signers": self._signer, **files}
+            {"enforcer.toml": "version = 1\n", ".enforcer/allowed_signers": self.signer, **files}
         )
         if branch:
             self.repo.branch()

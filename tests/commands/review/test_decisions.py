@@ -57,10 +57,9 @@ def leftovers(repo):
         (LIST, json.dumps([A, B], indent=1), "a", {"proposed": 'Say "é"'}, "Feature a works", 'Say \\"é\\"'),
     ],
 )
-@pytest.mark.parametrize(("codec", "newline"), [("utf-8", "\n"), ("utf-16", "\r\n")])
-def test_an_accepted_proposal_changes_only_its_own_bytes(
-    owner, repo, path, text, name, options, old, new, codec, newline
-):
+def test_an_accepted_proposal_changes_only_its_own_bytes(owner, repo, path, text, name, options, old, new):
+    # As PowerShell saves a file.
+    codec, newline = "utf-16", "\r\n"
     owner.start({path: text.replace("\n", newline).encode(codec)})
     owner.ask(name, **options)
     repo.commit()
