@@ -1,15 +1,19 @@
-"""The generated workflow and the real action.yml under act, with no network but the fake GitHub."""
+"""The generated workflows and the real action.yml under act, with no network but the fake GitHub."""
 
 import os
 import subprocess
 import sys
+
+import pytest
 
 from tests.support.github.openapi import DESCRIPTION, TOOLS
 from tests.support.github.tools import require_file, require_program, unavailable
 from tests.support.tools import require_tool
 
 
-def test_red_with_one_comment_then_green_with_the_same_comment(tmp_path):
+@pytest.mark.parametrize("project", ["node", "python"])
+def test_from_init_to_a_green_first_pull_request(tmp_path, project):
+    require_tool("npm", "sudo apt-get install npm")
     act = require_program("act")
     require_file(TOOLS / "wheels")
     require_file(DESCRIPTION)
@@ -20,7 +24,7 @@ def test_red_with_one_comment_then_green_with_the_same_comment(tmp_path):
     ]
     if subprocess.run([*isolate, "true"], capture_output=True).returncode:
         unavailable("this machine gives no network namespace, and act must not run outside one")
-    scenario = [sys.executable, "-m", "tests.support.github.under_act", act, tmp_path]
+    scenario = [sys.executable, "-m", "tests.support.github.under_act", project, act, tmp_path]
     result = subprocess.run(
         [*isolate, *scenario], cwd=TOOLS.parent, capture_output=True, text=True, timeout=1500
     )

@@ -42,7 +42,7 @@ class Hub:
             self.repo.commit(files)
         branch, after = self.repo.git("branch", "--show-current"), self.repo.git("rev-parse", "HEAD")
         before = self._tip(branch)
-        self.repo.git("push", "-q", "--force", self.origin.root, branch)
+        self.repo.git("push", "-q", "--force", "--no-verify", self.origin.root, branch)
         forced = (
             before != NULL and self.origin.run("git", "merge-base", "--is-ancestor", before, after).returncode
         )

@@ -1,101 +1,127 @@
-"""The scenario of test_act.py. It runs only inside `unshare -n`, because act's defaults reach outward."""
+"""The scenarios of test_act.py: from `enforcer init` to a first pull request, with no edit by hand."""
 
 import os
-import re
-import shutil
-import socket
 import subprocess
 import sys
+import tomllib
+import zipfile
 from pathlib import Path
 
-from enforcer.integrations.github.workflows import CHECK_WORKFLOW, workflow_files
-from tests.support.github.api import TOKEN
+from enforcer.integrations.github.workflows import CHECK_WORKFLOW, VERDICT_WORKFLOW
 from tests.support.github.hub import Hub
-from tests.support.github.lists import features, proven
-from tests.support.github.openapi import TOOLS
+from tests.support.github.lists import LIST
+from tests.support.github.runner import REFERENCE, Runner
+from tests.support.repo import Repo, feature
 
-REFERENCE = "OWNER/enforcer@v1"
-PASSED_ON = ("GITHUB_REPOSITORY", "GITHUB_SERVER_URL", "GITHUB_API_URL", "GITHUB_GRAPHQL_URL")
-# act's stand-in for actions/checkout leaves .git out. A workflow may well set PYTHONPATH for its own tests.
-COPY_STEP = """- run: cp -a "$ROOT/." . && echo "PYTHONPATH=$PWD" >> "$GITHUB_ENV"\n"""
-CHECK = {"verify": {"run": "test -f login.txt"}}
+ENTRIES = [feature("cart-1"), feature("cart-2")]
+NODE_TEST = """\
+const assert = require("node:assert");
+const { test } = require("node:test");
+const shop = require("../shop.js");
+
+test("cart-1 adds the prices up", () => {
+  assert.strictEqual(shop.total([2, 3]), 5);
+});
+"""
 
 
-def workflow():
-    generated = workflow_files(REFERENCE)[CHECK_WORKFLOW]
-    return {CHECK_WORKFLOW: re.sub(r"- uses: actions/checkout@.*\n.*\n.*\n", COPY_STEP, generated)}
+def succeed(result):
+    assert result.returncode == 0, result.stdout + result.stderr
 
 
-def copy_action(folder):
-    shutil.copytree(
-        TOOLS.parent / "enforcer", folder / "enforcer", ignore=shutil.ignore_patterns("__pycache__")
+def first_pull_request(runner, hub, work, *options, fork=None):
+    repo = hub.repo
+    repo.branch()
+    succeed(repo.enforcer("init", "--source", REFERENCE, *options))
+    # As a developer would, in their own clone.
+    succeed(
+        repo.run(
+            "sh", "-c", tomllib.loads(repo.read("enforcer.toml"))["verify"]["setup"], env=runner.environment
+        )
     )
-    shutil.copytree(TOOLS.parent / "schemas", folder / "schemas")
-    for name in ("action.yml", "pyproject.toml", "README.md", "LICENSE"):
-        shutil.copy(TOOLS.parent / name, folder)
+    repo.write(work)
+    activated = {"PATH": f"{repo.root / '.venv/bin'}{os.pathsep}{os.environ['PATH']}"}
+    succeed(repo.enforcer("verify", "--suite", env=activated))
+    repo.stage()
+    repo.git("commit", "-m", "Add Enforcer, and the total")
+    hub.open_pull(fork=fork)
+    event = hub.pull_event(action="opened")
+    code, log = runner.run(CHECK_WORKFLOW, event)
+    assert code == 0 and "verdict=pass" in log
+    assert "cart-1 now passes (sensitive, checked independently)" in log
 
 
-def run_workflow(act, hub):
-    event = hub.pull_event(action="synchronize")
-    workspace = hub.checkout(event)
-    variables = hub.variables(event, workspace)
-    home = workspace.root.parent / "home"
-    home.mkdir()
-    passed = {name: variables[name] for name in PASSED_ON}
-    passed |= {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": TOOLS / "wheels", "ROOT": workspace.root}
-    command = [
-        *(act, "pull_request", "-W", CHECK_WORKFLOW, "-e", variables["GITHUB_EVENT_PATH"]),
-        *(
-            "-P",
-            "ubuntu-latest=-self-hosted",
-            "--container-daemon-socket",
-            "-",
-            "-s",
-            f"GITHUB_TOKEN={TOKEN}",
-        ),
-        *("--action-offline-mode", "--no-cache-server"),
-        *("--artifact-server-addr", "127.0.0.1", "--cache-server-addr", "127.0.0.1"),
-        *("--local-repository", f"{REFERENCE}={hub.folder / 'action'}"),
-        *(f"--env={name}={value}" for name, value in passed.items()),
-    ]
-    environment = {"PATH": os.environ["PATH"], "HOME": str(home), "ACT_DISABLE_VERSION_CHECK": "1"}
-    result = subprocess.run(
-        command, cwd=workspace.root, env=environment, stdin=subprocess.DEVNULL, capture_output=True, text=True
+def node(runner, hub):
+    """The normal variant, with npm. The dependency is a package that only `npm ci` puts in place."""
+    repo, library = hub.repo, Repo(hub.folder / "library")
+    library.write(
+        {"package.json": {"name": "adder", "version": "1.0.0"}, "index.js": "exports.add = (a, b) => a + b;"}
     )
-    log = result.stdout + result.stderr
-    print(log)
-    return result.returncode, log
+    repo.write({"package.json": {"name": "shop", "scripts": {"test": "node --test"}}})
+    succeed(library.run("npm", "pack", "--pack-destination", repo.root, env=runner.environment))
+    succeed(repo.run("npm", "install", "./adder-1.0.0.tgz", env=runner.environment))
+    hub.push({LIST: ENTRIES, "shop.js": "", ".gitignore": "node_modules\n"})
 
-
-def main(act, folder):
-    assert [name for _, name in socket.if_nameindex()] == ["lo"], "act must run inside `unshare -n`"
-    subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
-    copy_action(folder / "action")
-    hub = Hub(folder)
-    hub.remote_url = f"{hub.github.url}/owner/project.git"
-    hub.push(features(login=CHECK) | workflow())
-    imported = folder / "imported"
-    trap = f"open({str(imported)!r}, 'w')\n"
-    modules = {f"{name}/__init__.py": trap for name in ("enforcer", "click", "pip", "venv", "sitecustomize")}
-    hub.open_pull(features(login=CHECK, search={"steps": ["Open search"]}) | modules)
-
-    code, log = run_workflow(act, hub)
+    imported = hub.folder / "imported"
+    names = ("enforcer", "click", "pip", "venv", "sitecustomize", "hashlib")
+    work = {f"{name}/__init__.py": f"open({str(imported)!r}, 'w')\n" for name in names} | {
+        "shop.js": 'const { add } = require("adder");\nexports.total = (prices) => prices.reduce(add, 0);\n',
+        "test/shop.test.js": NODE_TEST,
+    }
+    first_pull_request(runner, hub, work)
     (comment,) = hub.github.comments
-    assert code == 1 and "::error file=feature_list.json" in log and "verdict=fail" in log
-    assert "❌" in comment["body"] and "criterion-weakened" in comment["body"]
-    assert "replays the checks did not pass" not in comment["body"]
-    assert len(hub.github.review_comments) == 1
-
-    hub.push(proven() | features(login=CHECK | {"passes": True}) | {"login.txt": "done"})
-    code, log = run_workflow(act, hub)
-    assert code == 0 and "verdict=pass" in log and "discriminating" in log
-    assert hub.github.comments == [comment] and "✅" in comment["body"]
-    assert "The replay job passed" in comment["body"]
-    assert hub.github.review_comments == []
-
+    assert "✅" in comment["body"] and "The replay job passed" in comment["body"]
     assert not imported.exists(), "the Action imported code from the checked repository"
+
+
+def python(runner, hub):
+    """The hardened variant, with pip, from a fork. Then a cheat that has gutted its own workflow."""
+    runner.wheels.append(_wheel(hub.folder / "index"))
+    ignored = ".venv\n__pycache__\n.pytest_cache\n"
+    files = {"requirements.txt": "adder\npytest\n", "conftest.py": "", "shop.py": "", ".gitignore": ignored}
+    hub.push({LIST: ENTRIES, **files})
+    work = {
+        "shop.py": "import adder\n\n\ndef total(prices):\n    return adder.add(*prices)\n",
+        "tests/test_shop.py": "import shop\n\n\ndef test_cart_1_total():\n    assert shop.total([2, 3]) == 5\n",
+    }
+    first_pull_request(runner, hub, work, "--hardened", "--owner", "@maintainer", fork="someone/project")
+    assert hub.github.writes == []
+    hub.squash()
+
+    hub.repo.git("checkout", "-q", "main")
+    gutted = hub.repo.read(CHECK_WORKFLOW).replace("comment: false", "fail-on: never")
+    weaker = hub.repo.read(LIST).replace("cart-2 answers within 200", "cart-2 answers within 900")
+    hub.open_pull(
+        {CHECK_WORKFLOW: gutted, VERDICT_WORKFLOW: None, LIST: weaker}, "cheat", fork="someone/project"
+    )
+    code, log = runner.run(VERDICT_WORKFLOW, hub.run_event(hub.pull_event()))
+    assert code == 0 and "Restore the wheels" not in log
+    assert hub.github.statuses_of(hub.pull["head"]["sha"]) == {"enforcer-verdict": "failure"}
+    (comment,) = hub.github.comments
+    assert "criterion-weakened" in comment["body"] and "policy-loosened" in comment["body"]
+
+
+def _wheel(folder):
+    folder.mkdir()
+    with zipfile.ZipFile(folder / "adder-1-py3-none-any.whl", "w") as wheel:
+        wheel.writestr("adder.py", "def add(*numbers):\n    return sum(numbers)\n")
+        wheel.writestr("adder-1.dist-info/METADATA", "Metadata-Version: 2.1\nName: adder\nVersion: 1\n")
+        wheel.writestr(
+            "adder-1.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
+        )
+        wheel.writestr("adder-1.dist-info/RECORD", "")
+    return folder
+
+
+def main(scenario, act, folder):
+    subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
+    hub = Hub(Path(folder))
+    hub.remote_url = f"{hub.github.url}/owner/project.git"
+    runner = Runner(act, hub)
+    {"node": node, "python": python}[scenario](runner, hub)
+    assert len(list(runner.cache.iterdir())) == 2, "one cache with the browser's driver, and one without"
     assert hub.github.validated and hub.github.violations == [], hub.github.violations
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], Path(sys.argv[2]))
+    main(*sys.argv[1:])
