@@ -148,7 +148,7 @@ class _Reader:
         if above and self.grammar.effect(above[-1]) == "fails":
             return
         is_continue = term.kind.startswith("continue")
-        ends = (
+        ends: tuple[str, ...] = (
             ("function",) if term.role == "return" or term.kind.startswith("goto") else ("function", "loop")
         )
         ends += ("switch",) if term.kind.startswith("break") else ()

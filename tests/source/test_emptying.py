@@ -59,7 +59,9 @@ def test_the_copy_stays_usable(way):
         "def logged(f): return f\ndef route(path): return logged\n"
         "@route('/')\n@logged\ndef view(): return 1\n"
         "@contextmanager\ndef opened():\n    yield 1\n"
-        "class Pages:\n    def __init__(self): self.a = 1\n"
+        "class Meta(type):\n    def __new__(*a): return type.__new__(*a)\n"
+        "class Box(metaclass=Meta):\n    def __class_getitem__(cls, kind): return cls\n"
+        "class Pages(Box[int]):\n    def __init__(self): self.a = 1\n"
         "    def __iter__(self): return self\n    def __next__(self): return 1\n",
         way,
     )

@@ -14,7 +14,7 @@ STORED = {
     "python": ("cea81bf14cf359aa7341949d", 24, "7b65aec2bc3bc656104174a8"),
     "javascript": ("f98b48f622a9ef9169523f16", 19, "ae6a261dc5be6d3797c69788"),
     "typescript": ("f98b48f622a9ef9169523f16", 19, "ae6a261dc5be6d3797c69788"),
-    "go": ("903dec6a772404c5bfa55bd0", 22, "f17f68673130d30c4613e805"),
+    "go": ("903dec6a772404c5bfa55bd0", 22, "bf527e24baecd364dc039e1b"),
     "rust": ("261896e6b7b4ec49a119d224", 13, "ba2511ed8e0d10089fc52903"),
 }
 

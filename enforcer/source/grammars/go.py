@@ -73,6 +73,11 @@ def _effect(term: Term) -> Effect:
     name = term.dotted
     if _ASSERTS.search(name):
         return "asserts" if (term.parent or NOTHING).role != "member" else ""
+    # Whatever is handed the test can fail it.
+    if (term.parent or NOTHING).role == "block" and any(
+        each.value == "t" and each.role == "name" for each in term.arguments
+    ):
+        return "asserts"
     if _SKIPS.search(name) or (name == "os.Exit" and term.arguments and term.arguments[0].value == "0"):
         return "skips"
     return "fails" if _FAILS.search(name) and (term.parent or NOTHING).role in ("block", "if") else ""

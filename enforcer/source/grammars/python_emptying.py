@@ -40,7 +40,7 @@ _TYPED_DUMMIES = {
 
 def _functions(root: Term) -> Iterator[Function]:
     for term in root.walk(outside_functions):
-        if term.kind == "function_definition" and not _is_declaration(term):
+        if term.kind == "function_definition" and not _is_declaration(term) and not _builds_classes(term):
             classes = [each["name"].value for each in term.ancestors() if each.role == "class"]
             yield Function((*reversed(classes), term["name"].value), term)
 
@@ -48,6 +48,16 @@ def _functions(root: Term) -> Iterator[Function]:
 def _is_declaration(function: Term) -> bool:
     """An overload, or an abstract method: there is nothing in it to empty."""
     return all(each.kind == "ellipsis" for each in function["body"].parts)
+
+
+def _builds_classes(function: Term) -> bool:
+    """Without it, a `class` statement would fail, and the module with it."""
+    name = function["name"].value
+    bases = (class_body(function).parent or function)["superclasses"].parts
+    is_metaclass = any(base.dotted == "type" or base.dotted.endswith(("Meta", "EnumType")) for base in bases)
+    return name in ("__class_getitem__", "__mro_entries__", "__prepare__") or (
+        name == "__new__" and is_metaclass
+    )
 
 
 def _inserting(function: Term, source: bytes, text: bytes) -> list[Splice]:

@@ -23,7 +23,7 @@ from enforcer.source.outline import (
 from enforcer.source.terms import NOTHING, Term, in_block, literal, number
 
 _ROLES = {
-    "index_expression": "index",
+    **dict.fromkeys(("index_expression", "generic_function"), "index"),
     "await_expression": "await",
     "block": "block",
     "return_expression": "return",
@@ -43,6 +43,7 @@ _ROLES = {
 }
 _TEST_ATTRIBUTE = regex(r"(?:^|\.)(?:test|rstest|test_case|wasm_bindgen_test|quickcheck)$")
 _ASSERTS = regex(r"(?:^|\.)(?:debug_|prop_)?assert(?:_\w+)?$")
+_UNWRAPS = ("unwrap", "expect", "unwrap_err", "expect_err")
 _CONTINUATION = regex(r"\\\n\s*")
 _COMPILED_OUT = "is under a `cfg` condition"
 
@@ -148,6 +149,8 @@ def _effect(term: Term) -> Effect:
             and term.parent.role == "block"
             else ""
         )
+    if _unwrapped(term):
+        return "asserts"
     if term.role != "call":
         return ""
     name = term.dotted
@@ -156,7 +159,19 @@ def _effect(term: Term) -> Effect:
     return "skips" if name.endswith("process.exit") else ""
 
 
+def _unwrapped(term: Term) -> Term:
+    """The value that `unwrap()`, `expect()` or `?` insists on."""
+    if term.kind == "try_expression":
+        return term.part(0)
+    is_unwrap = term.kind == "call_expression" and term.part(0)["field"].value in _UNWRAPS
+    return term.part(0).part(0) if is_unwrap else NOTHING
+
+
 def _essence(term: Term) -> list[Term]:
+    if value := _unwrapped(term):
+        # The call may be renamed along with the work, as it could if nothing insisted on it.
+        literals = [each for each in value.walk() if each.role == "literal"]
+        return [term.part(0)["field"], *literals] if term.dotted.endswith("_err") else literals
     operands = {"assert": 1, "assert_eq": 2, "assert_ne": 2}.get(term.dotted)
     if operands is None:
         return [term]
