@@ -12,14 +12,17 @@ unset PYTHONPATH PYTHONHOME
 
 candidates=(python3 python python3.15 python3.14 python3.13 python3.12 python3.11)
 [ -z "${CHOSEN_PYTHON:-}" ] || candidates=("$CHOSEN_PYTHON")
-for python in "${candidates[@]}" ""; do
-  if [ -z "$python" ]; then
-    [ -z "${GITHUB_ACTIONS:-}" ] || printf '::error title=Enforcer could not check::' >&2
-    echo "Found no Python 3.11 or newer. Install one first, as actions/setup-python does." >&2
-    exit 2
-  fi
-  "$python" -I -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && break
-done
+first_up_to() {
+  for python in "${candidates[@]}"; do
+    "$python" -I -c "import sys; sys.exit(not (3, 11) <= sys.version_info[:2] <= (3, $1))" 2>/dev/null && return
+  done
+}
+# The project may have put a Python on PATH that is newer than any of the locked wheels.
+if ! first_up_to 15 && ! first_up_to 99; then
+  [ -z "${GITHUB_ACTIONS:-}" ] || printf '::error title=Enforcer could not check::' >&2
+  echo "Found no Python 3.11 or newer. Install one first, as actions/setup-python does." >&2
+  exit 2
+fi
 
 source=$(cd "$(dirname "$0")/.." && pwd)
 locks=(core ${2:+"$2"})

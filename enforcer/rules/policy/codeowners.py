@@ -20,7 +20,7 @@ def codeowner_guards(snapshot: Snapshot) -> Iterator[Guard]:
     rows = [words for line in read_text(snapshot, path).splitlines() if (words := line.split("#")[0].split())]
     # The owners of a repository that never singled Enforcer out are none of its business.
     deliberate = any("enforcer" in pattern.lower() for pattern, *_ in rows)
-    guarded = (*paths.POLICY_FILES, f"{paths.WORKFLOW_FOLDER}enforcer.yml", path)
+    guarded = (*paths.POLICY_FILES, f"{paths.WORKFLOW_FOLDER}enforcer.yml", paths.GITLAB_CI, path)
     for file in guarded:
         for pattern, *owners in reversed(rows):
             # GitHub skips a line with syntax that it does not support.
