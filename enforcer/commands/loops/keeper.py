@@ -89,7 +89,9 @@ class Keeper:
 
     def _reopen(self) -> list[str]:
         contract, seen = self.contract(), self._start.passing.union(self._session.state.finished)
-        claimed = [c for c in contract.criteria if c.passing and criterion_name(contract, c) not in seen]
+        # A requirement with no box has no mark to take back. Its check still runs before the run is done.
+        boxed = (c for c in contract.criteria if c.has_box)
+        claimed = [c for c in boxed if c.passing and criterion_name(contract, c) not in seen]
         for criterion in claimed:
             current = self.contract()
             edited = set_status(current, current.criteria[criterion.position - 1], "open")
