@@ -39,11 +39,7 @@ def _level(passing: Pass, replayed: ReplayOutcome | None) -> Level:
         return "attested"
     if replayed and (not replayed.passed or replayed.passes_on_base):
         return "none"
-    if (
-        replayed
-        and not replayed.in_place
-        and not (passing.objection and passing.objection.severity == "error")
-    ):
+    if replayed and replayed.is_proof and not (passing.objection and passing.objection.severity == "error"):
         if replayed.passes_on_base is None:
             return "replayed"
         return "sensitive" if replayed.passes_when_emptied is False else "discriminating"

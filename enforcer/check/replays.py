@@ -18,12 +18,17 @@ from enforcer.rules.evidence.model import reaches
 from enforcer.rules.evidence.passes import Pass
 from enforcer.rules.evidence.plans import Planner
 from enforcer.rules.evidence.store import ArtifactStore
-from enforcer.rules.evidence.verification import Verification
+from enforcer.rules.evidence.verification import SUITE, Verification
 
 
 def passes_rightly_on_base(passing: Pass, ledger: Ledger) -> bool:
     existing = partial(about_claim, "existing", passing.contract, passing.criterion)
     return passing.criterion.terms.negative or ledger.has_statement(existing, passing.lineage.keys)
+
+
+def _is_settled(passing: Pass, job: ReplayJob) -> bool:
+    """An old pass's `unchanged` bound only the change that passed it."""
+    return "unchanged" in job.plan.spec and passing.base is not None and passing.base.passing
 
 
 class Replayer(NamedTuple):
@@ -35,50 +40,60 @@ class Replayer(NamedTuple):
     alterations: Mapping[tuple[str, int], list[Alteration]]
 
     def outcomes(self, passes: Sequence[Pass]) -> dict[Pass, ReplayOutcome]:
-        comparison, options = self.comparison, self.options
+        options = self.options
         if options.replay == "none" and not options.rerun:
             return {}
+        share, shares = options.shard or (1, 1)
+        chosen = (passing for passing in passes if options.contract in (None, passing.contract.path))
+        due = [(passing, jobs) for passing in chosen if (jobs := list(self._jobs(passing)))][
+            share - 1 :: shares
+        ]
+        jobs = [(passing, job) for passing, own in due for job in own]
+        ran = iter(
+            self._run([job for passing, job in jobs if not _is_settled(passing, job)], whole=shares == 1)
+        )
+        outcomes: dict[Pass, ReplayOutcome] = {}
+        for passing, job in jobs:
+            settled = ReplayOutcome(job.plan, True, "", is_proof=options.replay != "none")
+            outcome = settled if _is_settled(passing, job) else next(ran)
+            if not job.is_extra or not (outcome.passed or outcome.could_not_start):
+                outcomes[passing] = outcome
+        return outcomes
+
+    def _run(self, jobs: list[ReplayJob], whole: bool) -> list[ReplayOutcome]:
         # Loads the runners, and with them pydantic.
         from enforcer.check.replay import replaying
 
-        share, shares = options.shard or (1, 1)
-        jobs = {
-            passing: self._job(passing, check)
-            for passing, check in list(self._due(passes))[share - 1 :: shares]
-        }
-        # An old pass's `unchanged` bound only the change that passed it.
-        settled = {
-            passing: ReplayOutcome(job.plan, True, "", in_place=options.replay == "none")
-            for passing, job in jobs.items()
-            if "unchanged" in job.plan.spec and passing.base and passing.base.passing
-        }
-        jobs = {passing: job for passing, job in jobs.items() if passing not in settled}
-        if options.replay == "none":
-            outcomes = replaying.rerun(comparison, self.planner, list(jobs.values()), options.progress)
-        else:
-            base = Planner(
-                self.base, [each.base for each in comparison.lineages if each.base], comparison.config
-            )
-            outcomes = replaying.replay(
-                comparison, self.planner, base, list(jobs.values()), options.progress, shares == 1
-            )
-        return settled | dict(zip(jobs, outcomes, strict=True))
+        comparison, progress = self.comparison, self.options.progress
+        if self.options.replay == "none":
+            return replaying.rerun(comparison, self.planner, jobs, progress)
+        base = Planner(self.base, [each.base for each in comparison.lineages if each.base], comparison.config)
+        return replaying.replay(comparison, self.planner, base, jobs, progress, whole)
 
-    def _due(self, passes: Sequence[Pass]) -> Iterator[tuple[Pass, Verification]]:
-        options, config = self.options, self.comparison.config
+    def _jobs(self, passing: Pass) -> Iterator[ReplayJob]:
+        options, config, contract, criterion = (
+            self.options,
+            self.comparison.config,
+            passing.contract,
+            passing.criterion,
+        )
         is_demanded = options.require_done is True and reaches(config.evidence.level, "replayed")
-        everything = options.replay != "new" or is_demanded
-        for passing in passes:
-            if passing.is_attested or options.contract not in (None, passing.contract.path):
-                continue
-            is_live = passing.lineage.live
-            is_due = passing.is_claimed or (is_live and (everything or bool(self._edited(passing))))
-            if not (is_due or (is_live and config.verify.suites)):
-                continue
-            check = self.planner.check_of(passing.contract, passing.criterion, passing.evidence.receipt)
-            # One run of the suite serves every pass that it decides.
-            if check and (is_due or check.uses_suite):
-                yield passing, check
+        is_live, everything = passing.lineage.live, options.replay != "new" or is_demanded
+        is_due = passing.is_claimed or (is_live and (everything or bool(self._edited(passing))))
+        if passing.is_attested or not (is_due or (is_live and config.verify.suites)):
+            return
+        check = self.planner.check_of(contract, criterion, passing.evidence.receipt)
+        # One run of the suite serves every pass that it decides.
+        if check and (is_due or check.uses_suite):
+            yield self._job(passing, check)
+        # Another check must not be a way around the tests that name the criterion.
+        if (
+            check != SUITE
+            and is_live
+            and config.verify.suites
+            and self.planner.binder.is_named(contract, criterion)
+        ):
+            yield ReplayJob(self.planner.plan(contract, criterion, SUITE, None), False, False, is_extra=True)
 
     def _edited(self, passing: Pass) -> tuple[Alteration, ...]:
         altered = self.alterations.get((passing.contract.path, passing.criterion.position), ())
@@ -94,12 +109,13 @@ class Replayer(NamedTuple):
 
 
 def base_notices(replays: Mapping[Pass, ReplayOutcome]) -> list[str]:
-    """Why passes stayed at `replayed`, once for each cause."""
+    """Why passes got no further than they did, short of emptying, once for each cause."""
     labels: dict[str, list[str]] = defaultdict(list)
     for passing, replayed in replays.items():
         if replayed.remark and replayed.passes_on_base is None:
-            labels[replayed.remark].append(passing.criterion.label)
-    return [f"{listed(own)} could not be tried on the base: {remark}" for remark, own in labels.items()]
+            what = "could not be judged without the work" if replayed.is_proof else "could not be replayed"
+            labels[f"{what}: {replayed.remark}"].append(passing.criterion.label)
+    return [f"{listed(own)} {remark}" for remark, own in labels.items()]
 
 
 def once_for_each_cause(findings: list[Finding], replays: Mapping[Pass, ReplayOutcome]) -> list[Finding]:

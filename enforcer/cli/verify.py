@@ -17,7 +17,7 @@ from enforcer.commands.progress.surveying import survey
 from enforcer.commands.verify.batch import Batch, Result, Target
 from enforcer.commands.verify.choosing import Checks
 from enforcer.commands.verify.readiness import require_final, warnings_for
-from enforcer.commands.verify.suite import coverage, remarks
+from enforcer.commands.verify.suite import contradicted, coverage, remarks
 from enforcer.contracts.model import Contract
 from enforcer.contracts.selection import select_contract, select_criterion
 from enforcer.core.config import Config
@@ -114,6 +114,9 @@ def _suite(checks: Checks, contract: Contract) -> Counter[str]:
     batch = Batch(checks, None, jobs=1, keep_current=True, whole_suite=True)
     results = _run(checks, batch, found.bound, is_one_run=True)
     runs = [run.result() for run in batch.runs.values()]
+    for result in contradicted(checks, contract, found, runs):
+        say(_in_brief(result))
+        results.append(result)
     for remark in remarks(checks, contract, found, runs, results):
         say(remark)
     if not results:
@@ -177,9 +180,9 @@ def _word(result: Result) -> str:
 
 
 def _in_brief(result: Result) -> str:
-    _, criterion, receipt, decision, refusal = result
+    _, criterion, _, decision, refusal = result
     title = f"{one_line(criterion.label)}  {one_line(criterion.claim, 80)}"
-    if receipt is None or decision is None:
+    if refusal or decision is None:
         return f"{_word(result)}  {title}\n  {refusal}\n  {refusal and refusal.remedy}"
     if decision.result.passed:
         return f"pass  {title}{'  (flaky: it passed only on a retry)' if decision.flaky else ''}"

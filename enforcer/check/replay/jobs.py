@@ -12,6 +12,7 @@ class ReplayJob(NamedTuple):
     is_new: bool
     discriminate: bool  # run it on the base too, and with the work emptied
     edited: tuple[Alteration, ...] = ()  # tests whose locked version must pass too
+    is_extra: bool = False  # it is not the criterion's own check, so only its failure counts
 
 
 class ReplayOutcome(NamedTuple):
@@ -27,5 +28,6 @@ class ReplayOutcome(NamedTuple):
     flaky: bool = False
     # The run never got to the work, for a cause that other checks may share.
     could_not_start: bool = False
-    # It ran in the working tree, which shows a failure, but is no independent proof.
+    # False where it ran in the working tree, or none of its tests ran. It then earns no level.
+    is_proof: bool = True
     in_place: bool = False

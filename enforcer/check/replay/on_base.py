@@ -57,7 +57,9 @@ class BaseRounds:
         earlier: dict[Plan, tuple[Plan, dict[SourceTest, SourceTest]]] = {}
         for plan, tests in idle.items():
             before = {test: old for test in tests if (old := index.locate(test))}
-            if new := [test for test in tests if test in plan.required and test not in before]:
+            # The receipt of a command vouches for its tests. The suite may have gained one that is not ready.
+            vouched = () if plan.check.uses_suite else plan.required
+            if new := [test for test in tests if test in vouched and test not in before]:
                 found[plan] = new[0]
             elif before:
                 there = self._planner.plan(plan.contract, plan.criterion, plan.check, None)

@@ -33,9 +33,10 @@ def rerun(
     how = Round(WorkingTree(comparison.repository), _change(comparison), brief=False)
     with interruptible():
         runs = Trials(comparison.config.verify, progress).run(plans, how)
-    return [
-        _outcome(plan, decider.decide(plan, runs[plan]), runs[plan])._replace(in_place=True) for plan in plans
-    ]
+    outcomes = (
+        _outcome(job, decider.decide(job.plan, runs[job.plan]), runs[job.plan], job.is_extra) for job in jobs
+    )
+    return [outcome._replace(is_proof=False, in_place=True) for outcome in outcomes]
 
 
 def replay(
@@ -61,8 +62,10 @@ def _change(comparison: Comparison) -> Sides:
     return Sides(comparison.base, comparison.head, comparison.changed)
 
 
-def _outcome(plan: Plan, decision: Decision, run: SharedRun) -> ReplayOutcome:
-    result = decision.result
+def _outcome(job: ReplayJob, decision: Decision, run: SharedRun, may_idle: bool) -> ReplayOutcome:
+    plan, result = job.plan, decision.result
+    if may_idle and plan.check.uses_suite and plan.required and run.result.passed and not result.judged:
+        return ReplayOutcome(plan, True, result.detail, remark=result.detail, is_proof=False)
     if result.passed:
         return ReplayOutcome(plan, True, result.detail, tests=decision.tests, flaky=decision.flaky)
     could_not_start = not run.result.judged and not run.result.tests
@@ -82,10 +85,10 @@ class _Replay:
         on_head = Round(copy, _change(comparison))
         runs = self._trials.run(plans, on_head._replace(whole=whole, brief=False))
         idle = {job.plan: self._idle(job, runs[job.plan]) for job in jobs}
-        outcomes = {
-            plan: _outcome(plan, self._decider.decide(plan, run, {test.id for test in idle[plan]}), run)
-            for plan, run in runs.items()
-        }
+        outcomes = {}
+        for job in jobs:
+            decision = self._decider.decide(job.plan, runs[job.plan], {test.id for test in idle[job.plan]})
+            outcomes[job.plan] = _outcome(job, decision, runs[job.plan], may_idle=not job.is_new)
         outcomes |= self._locked_versions(
             [job for job in jobs if job.edited and outcomes[job.plan].passed], on_head
         )
@@ -173,7 +176,7 @@ def _with_base(
     outcome: ReplayOutcome, on_base: Decision, when_emptied: bool | None, why_not: str | None
 ) -> ReplayOutcome:
     if not on_base.result.judged and not on_base.result.passed:
-        return outcome._replace(remark=f"it could not be judged on the base, where {on_base.result.detail}")
+        return outcome._replace(remark=f"on the base, {on_base.result.detail}")
     if on_base.result.passed:
         return outcome._replace(passes_on_base=True)
     remark = "its check still passes with the work emptied" if when_emptied else why_not

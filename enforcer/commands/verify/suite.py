@@ -1,6 +1,7 @@
 """`verify --suite`: the criteria that the suite decides, and what its run leaves to say."""
 
 from collections.abc import Iterable, Iterator
+from itertools import product
 from typing import NamedTuple
 
 from enforcer.commands.verify.batch import Result, Target
@@ -9,7 +10,8 @@ from enforcer.commands.verify.readiness import require_final
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.core.errors import EnforcerError
 from enforcer.core.text import counted, listed, one_line
-from enforcer.rules.evidence.deciding import SharedRun
+from enforcer.rules.evidence.deciding import Decider, SharedRun
+from enforcer.rules.evidence.verification import SUITE
 
 _MOST_LISTED = 10
 
@@ -38,6 +40,18 @@ def coverage(checks: Checks, contract: Contract) -> Coverage:
         else:
             found.without_a_test.append(criterion)
     return found
+
+
+def contradicted(
+    checks: Checks, contract: Contract, found: Coverage, runs: Iterable[SharedRun]
+) -> list[Result]:
+    """The passes of other checks that a test of the suite names, and fails. Only their own check sets them back."""
+    decider, results = Decider(checks.planner), []
+    for run, criterion in product(runs, (entry for entry in found.with_another_check if entry.passing)):
+        decision = decider.decide(checks.planner.plan(contract, criterion, SUITE, None), run)
+        if decision.result.judged and not decision.result.passed:
+            results.append(Result(contract, criterion, decision=decision))
+    return results
 
 
 def remarks(

@@ -105,10 +105,10 @@ class Names:
 
     def for_test(self, contract: Contract, criterion: Criterion) -> Words:
         """The words that a test's name needs."""
-        name = words(tag(contract, criterion).lower())
-        group = self._by_words.get(name, [])
+        name = tag(contract, criterion).lower()
+        group = self._by_words.get(words(name), [])
         own = self._own_names(contract, group)[:1] if group[1:] else []
-        return (*name, *(word for list_name in own for word in list_name))
+        return (*re.findall(r"[^\W_]+", name), *(word for list_name in own for word in list_name))
 
     def _in_text(self, part: str) -> Iterator[list[Named]]:
         """The longest id at each place, so that `f-1-2` is not also `f-1`."""

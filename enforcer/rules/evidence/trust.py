@@ -122,9 +122,8 @@ class Trust:
         return own_verification(base, None if is_unseen else receipt)
 
     def _is_untouched(self, receipt: "Receipt") -> bool:
-        return self._comparison.changed.isdisjoint(
-            (*receipt.locks, *(record.path for record in receipt.tests))
-        )
+        paths = (*receipt.locks, *(record.path for record in receipt.tests))
+        return all(path in self._comparison.base and path not in self._comparison.changed for path in paths)
 
     @cached_property
     def _base_binder(self) -> Binder:

@@ -161,3 +161,25 @@ def test_a_large_file_that_cannot_be_fetched_does_not_fail_replay(repo):
     for setting, value in (("smudge", "false"), ("clean", "cat"), ("required", "true")):
         repo.git("config", f"filter.lfs.{setting}", value)
     assert levels(repo.check(replay="new")) == ["discriminating"]
+
+
+def test_a_command_is_no_way_around_the_test_that_names_a_criterion(repo):
+    start(repo, {TESTS: module(TOTAL, COUPON)})
+    repo.write({"shop.py": SHOP.replace("// 10", "// 5")})
+    invoke(repo, "verify", "cart-2", "--", "grep -q coupon shop.py")
+    assert found(repo.check(replay="new")) == [("verification-failed", "error", "cart-2")]
+    assert invoke(repo, "verify", "--suite").exit_code == 1
+
+
+def test_a_test_that_the_base_skips_too_is_no_failure_and_no_proof(repo, monkeypatch):
+    skip = "    if 'NO_DB' in os.environ and '2' in item.name:\n        pytest.skip()\n"
+    start(repo, {"conftest.py": f"import os, pytest\ndef pytest_runtest_setup(item):\n{skip}"})
+    prove(repo)
+    merge(repo)
+    repo.commit(
+        {TESTS: module(TOTAL, COUPON, "\n\ndef test_cart_1_later():\n    __import__('pytest').skip()\n")}
+    )
+    monkeypatch.setenv("NO_DB", "1")
+    report = repo.check(replay="new")
+    assert (found(report), levels(report)) == ([], ["replayed", "recorded"])
+    assert "cart-2 could not be replayed" in report.notices[0]
