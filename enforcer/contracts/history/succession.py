@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from enforcer.contracts.history.differences import is_unharmed
 from enforcer.contracts.history.pairing import pair_up, shared, stem, words_in
-from enforcer.contracts.model import Contract, Criterion
+from enforcer.contracts.model import CLAIM_NAMES, Contract, Criterion
 
 _FILLERS = frozenset(
     """a an the and or of to in on for with from by as at is are be can should must will that it its i so want
@@ -53,6 +53,13 @@ def _overlap(old: str, new: str) -> float:
     return len(before & after) / min(len(before), len(after)) if before and after else float(old == new)
 
 
+def _likeness(old: Criterion, new: Criterion) -> float:
+    """By the claim, or by a title or name that both have, whichever is closer."""
+    texts = dict(new.terms.texts)
+    named = ((text, texts[name]) for name, text in old.terms.texts if name in CLAIM_NAMES and name in texts)
+    return max(_overlap(*pair) for pair in ((old.claim, new.claim), *named))
+
+
 def _whole_text(entry: Criterion) -> str:
     return " ".join((*(text for name, text in entry.terms.texts if name != "category"), *entry.terms.steps))
 
@@ -74,7 +81,7 @@ def is_other_work(old: Sequence[Criterion], new: Sequence[Criterion]) -> bool:
     allowed = min(len(old), len(new)) // _REPEATS_ONE_IN
     if not new or shared(old, new) > allowed:
         return False
-    in_place = [_overlap(before.claim, after.claim) for before, after in zip(old, new, strict=False)]
+    in_place = [_likeness(before, after) for before, after in zip(old, new, strict=False)]
     if sum(in_place) >= _ALIKE_ON_AVERAGE * max(len(in_place), 1):
         return False
     repeats = set()
