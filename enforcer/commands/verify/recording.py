@@ -20,6 +20,7 @@ from enforcer.core.errors import DocumentError, EnforcerError
 from enforcer.core.files import write_together
 from enforcer.core.git import Repository
 from enforcer.core.git.content import content_hash
+from enforcer.core.git.trees import DiskFiles
 from enforcer.core.paths import RECEIPT_NAME
 from enforcer.rules.evidence.receipt_format import Receipt
 from enforcer.rules.evidence.receipts import criterion_folder, receipt_path, shared_log_folder
@@ -45,11 +46,14 @@ def reread(repository: Repository, config: Config, contract: Contract) -> Contra
     """The contract as it is on disk now."""
     try:
         content = (repository.root / contract.path).read_bytes()
-        is_same = content == contract.source.encode(contract.source.text)
+        # A feature's statuses are in other files.
+        is_same = content == contract.source.encode(contract.source.text) and not contract.feature
         current = (
             contract
             if is_same
-            else ContractReader(config).read(contract.path, content, contract.dialect, known=True)
+            else ContractReader(config).read(
+                contract.path, content, contract.dialect, known=True, files=DiskFiles(repository.root)
+            )
         )
     except (DocumentError, OSError):
         current = None

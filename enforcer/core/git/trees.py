@@ -1,8 +1,22 @@
-"""A few files of one commit, read without listing its whole tree."""
+"""A few files of one commit, or of the working tree, read without listing all of it."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
-from enforcer.core.git.repository import Repository, decode_path
+from enforcer.core.git.repository import Repository, decode_path, read_file
+
+
+class DiskFiles:
+    def __init__(self, root: Path) -> None:
+        self._root = root
+
+    def read(self, path: str) -> bytes | None:
+        file = self._root / path
+        return read_file(file) if file.is_file() else None
+
+    def under(self, prefix: str = "") -> list[str]:
+        files = (file for file in (self._root / prefix).rglob("*") if file.is_file())
+        return sorted(file.relative_to(self._root).as_posix() for file in files)
 
 
 class CommitFiles:

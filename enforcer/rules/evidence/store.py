@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from enforcer.artifacts import Inspection, kind_of
+from enforcer.contracts.discovery import feature_paths
 from enforcer.contracts.history.predecessors import Predecessors
 from enforcer.contracts.identity import contract_folder, criterion_name, has_fingerprint
 from enforcer.contracts.model import Contract, Criterion
@@ -37,13 +38,18 @@ class ArtifactStore:
         """`other` is another snapshot's store, which has opened most of the same files."""
         self.snapshot = snapshot
         self.locator = Locator(snapshot, contracts)
-        self._folders = {contract_folder(contract.key) for contract in contracts}
+        self._keys = [contract.key for contract in contracts]
         self._predecessors = Predecessors(snapshot.repository, snapshot.commit)
         self._stored: dict[tuple[str, str | None], StoredReceipt] = other._stored if other else {}
         self.inspections: InspectionCache = (
             other.inspections if other else InspectionCache(snapshot.repository)
         )
         self.sources: SourceIndex = SourceIndex(snapshot, other.sources if other else None)
+
+    @cached_property
+    def _folders(self) -> set[str]:
+        """Those that have an owner, which may be a feature that this check had no need to read."""
+        return set(map(contract_folder, (*self._keys, *feature_paths(self.snapshot))))
 
     @cached_property
     def receipts(self) -> dict[str, list[str]]:
@@ -59,7 +65,8 @@ class ArtifactStore:
         self, contract: Contract, criterion: Criterion, keys: Sequence[str] = ()
     ) -> StoredReceipt | None:
         """Under the contract's key, else one that it had before it moved."""
-        if not self.receipts:
+        # A standing spec reads like the change that it came from, whose receipts retired with it.
+        if not (self.receipts and contract.has_statuses):
             return None
         name = criterion_name(contract, criterion)
         paths = self.receipts.get(name, [])

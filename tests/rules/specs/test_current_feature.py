@@ -5,8 +5,11 @@ import json
 import pytest
 
 from tests.support import specs
+from tests.support.agents import Script
 from tests.support.repo import PASSING_LOG, rules
 from tests.support.verifying import invoke
+
+POLICY = '[contracts]\nspec_tools = true\n[verify]\nrun = "ls mail.txt"\n'
 
 
 def feature(name, box):
@@ -81,3 +84,14 @@ def test_an_agent_cannot_soften_a_requirement_or_tick_its_way_to_a_claim(repo):
         }
         result = repo.enforcer("hook", "claude", stdin=json.dumps(call))
         assert "would break the contract" in result.stdout + result.stderr
+
+
+def test_run_works_through_a_feature_whose_requirements_have_no_box(repo):
+    repo.commit(feature("001-mail", " ") | {"enforcer.toml": POLICY})
+    repo.branch("001-mail")
+    agent = Script(repo, act="touch mail.txt; sed -i 's/\\[ \\]/[x]/' specs/001-mail/tasks.md")
+    result = repo.enforcer("run", "--agent", agent.command, "--max-cycles", "3")
+    assert result.returncode == 0 and result.stdout.endswith("all 1/1 verified\n"), (
+        result.stdout + result.stderr
+    )
+    assert agent.steps == ["plan", "act"]
