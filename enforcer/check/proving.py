@@ -42,7 +42,7 @@ def _level(passing: Pass, replayed: ReplayOutcome | None) -> Level:
     if replayed and replayed.is_proof and not (passing.objection and passing.objection.severity == "error"):
         if replayed.passes_on_base is None:
             return "replayed"
-        return "sensitive" if replayed.passes_when_emptied is False else "discriminating"
+        return "sensitive" if replayed.is_shallow is False else "discriminating"
     if not passing.is_supported:
         return "none"
     return "recorded" if passing.evidence.recorded else "attached"
@@ -88,7 +88,7 @@ class Prover:
         if self._demands_replay and check and not replayed and self._is_deferred(passing):
             return ProofResult(replace(proof, proven=True, awaits_replay=True), findings)
         if shortfall := self._shortfall(passing, proof, check):
-            is_said = not passing.is_new or (replayed and replayed.passes_when_emptied)
+            is_said = not passing.is_new or (replayed and replayed.is_shallow)
             return ProofResult(proof, findings if is_said else (passing.finding(_RULE, *shortfall),))
         return ProofResult(replace(proof, proven=True), findings)
 
@@ -160,8 +160,8 @@ def _replay_finding(passing: Pass, replayed: ReplayOutcome) -> Finding | None:
             "They can approve a check that fails without the work, or agree that the behaviour was there before."
         )
         return passing.finding("verification-vacuous", message, fix)
-    if replayed.passes_when_emptied:
-        message = f"{name} still passes when the new functions do nothing."
+    if replayed.is_shallow:
+        message = f"{name} is shallow: {replayed.remark}."
         fix = f"Add a test that asserts on what the work returns or does, and run {verify_command(entry, check)}."
         return passing.finding("verification-shallow", message, fix)
     return None

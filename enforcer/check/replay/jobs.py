@@ -22,7 +22,7 @@ class ReplayOutcome(NamedTuple):
     log: str = ""  # after a failure, the last lines of output
     # None: not tried, or it could not be judged, as `remark` says.
     passes_on_base: bool | None = None
-    passes_when_emptied: bool | None = None
+    is_shallow: bool | None = None
     remark: str | None = None
     tests: tuple[SourceTest, ...] = ()
     flaky: bool = False

@@ -179,5 +179,8 @@ def _with_base(
         return outcome._replace(remark=f"on the base, {on_base.result.detail}")
     if on_base.result.passed:
         return outcome._replace(passes_on_base=True)
-    remark = "its check still passes with the work emptied" if when_emptied else why_not
-    return outcome._replace(passes_on_base=False, passes_when_emptied=when_emptied, remark=remark)
+    remark = "it still passes when the new functions do nothing" if when_emptied else why_not
+    # Where the work mends a crash, merely calling it fails in both emptied copies.
+    if when_emptied is False and outcome.tests and not any(test.asserts for test in outcome.tests):
+        when_emptied, remark = True, "it asserts nothing"
+    return outcome._replace(passes_on_base=False, is_shallow=when_emptied, remark=remark)

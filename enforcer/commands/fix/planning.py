@@ -14,6 +14,7 @@ from enforcer.contracts.history.comparison import Comparison, Lineage, Pair
 from enforcer.core.errors import ContentLostError
 from enforcer.core.findings import Finding
 from enforcer.core.git import Repository
+from enforcer.rules.evidence.held_tests import shown
 from enforcer.rules.evidence.sources import SourceIndex
 
 # A repair can uncover another: text first, then the pass, then the passes that depended on it.
@@ -108,7 +109,9 @@ def _locked_files(comparison: Comparison, errors: list[Finding]) -> dict[str, by
         if changes := [change for change in finding.changes if change.aspect == "test"]:
             from enforcer.source.changes import put_back
 
-            old = index.tests_of(changes[0].contract, finding.original, content)[changes[0].subject]
+            home, _, name, before, _ = changes[0]
+            tests = index.tests_of(home, finding.original, content).values()
+            old = next(test for test in tests if (test.id, shown(test)) == (name, before))
             content = put_back(old, content, path, files.get(path) or comparison.head.read(path))
         files[path] = content
     return files

@@ -64,7 +64,7 @@ class HeldTests:
         versions = (version for path in self._watched for version in timeline.versions.get(path, ()))
         self._moments = sorted({AT_BASE, *(moment for moment, _ in versions)})
         self._indexes = {AT_BASE: base}
-        self._altered: dict[tuple[int, str], Alteration | None] = {}
+        self._altered: dict[_Hold, Alteration | None] = {}
 
     @cached_property
     def may_have_changed(self) -> bool:
@@ -99,9 +99,9 @@ class HeldTests:
         ]
         for since, test in holds:
             if test.path in self._watched:
-                if (since, test.id) not in self._altered:
-                    self._altered[since, test.id] = self._alteration(since, test)
-                if found := self._altered[since, test.id]:
+                if (since, test) not in self._altered:
+                    self._altered[since, test] = self._alteration(since, test)
+                if found := self._altered[since, test]:
                     yield found
 
     def _from(self, since: int) -> list[int]:

@@ -111,7 +111,7 @@ class Planner:
 
 
 def _distinct(*tests: SourceTest) -> tuple[SourceTest, ...]:
-    return tuple({test.id: test for test in tests}.values())
+    return tuple(dict.fromkeys(tests))
 
 
 def _names_one_of(entry: str, tests: list[SourceTest]) -> bool:

@@ -1,5 +1,6 @@
 """The tests in one snapshot. A file is parsed only when one of its tests is asked for."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
@@ -35,7 +36,7 @@ class SourceIndex:
         return self._hashes[path]
 
     def tests_in(self, path: str) -> Tests:
-        """By id."""
+        """By id. Later tests with the same one have `#2`, `#3` and so on after it."""
         if path not in self._by_path:
             key = path, self.snapshot.blob_id(path) if language_of(path) else None
             if key not in self._parsed:
@@ -50,8 +51,9 @@ class SourceIndex:
 
     def locate(self, old: SourceTest, among: Iterable[str] | None = None) -> SourceTest | None:
         """What an earlier test has become here. `among` are the files that it can have moved to."""
-        if found := self.tests_in(old.path).get(old.id):
-            return found
+        tests = self.tests_in(old.path)
+        if old.id in tests and f"{old.id}#2" not in tests:
+            return tests[old.id]
         from enforcer.source.changes import follow
 
         return follow(old, self.tests(dict.fromkeys((old.path, *(self.paths if among is None else among)))))
@@ -89,4 +91,9 @@ def _parse(path: str, content: bytes | None) -> Tests:
     # Loads tree-sitter, which a commit that touches no locked test should not pay for.
     from enforcer.source.tests import find_tests
 
-    return {test.id: test for test in find_tests(path, content)} if content else {}
+    tests: Tests = {}
+    seen: Counter[str] = Counter()
+    for test in find_tests(path, content) if content else ():
+        seen[test.id] += 1
+        tests[test.id + (f"#{seen[test.id]}" if seen[test.id] > 1 else "")] = test
+    return tests

@@ -183,3 +183,11 @@ def test_a_test_that_the_base_skips_too_is_no_failure_and_no_proof(repo, monkeyp
     report = repo.check(replay="new")
     assert (found(report), levels(report)) == ([], ["replayed", "recorded"])
     assert "cart-2 could not be replayed" in report.notices[0]
+
+
+def test_a_test_that_asserts_nothing_is_shallow_even_where_the_work_mends_a_crash(repo):
+    start(repo, {"shop.py": "def total(prices):\n    return prices[0]\n"})
+    repo.write({"shop.py": SHOP, TESTS: module("\n\ndef test_cart_1():\n    shop.total([])\n")})
+    invoke(repo, "verify", "--suite")
+    [finding] = repo.check(replay="new").findings
+    assert finding.rule == "verification-shallow" and "asserts nothing" in finding.message

@@ -235,3 +235,12 @@ def test_the_bases_tests_are_trusted_and_so_cannot_be_edited_or_swapped(repo):
     assert found(repo.check()) == [("evidence-insufficient", "error", "cart-2")]
     approve(repo)
     assert (found(repo.check()), repo.check().contracts[0].proven) == ([], 2)
+
+
+def test_a_second_test_with_the_same_title_is_another_test(repo):
+    path, first = "cart.test.js", 'it("works", () => { expect(total([2, 3])).toBe(5) })\n'
+    start(repo, {LIST: entries(verify=f"vitest run {path}"), path: first})
+    repo.write({path: first + first.replace("5", "6")})
+    assert everywhere(repo) == []
+    repo.write({path: first.replace("5", "6") * 2})
+    assert everywhere(repo) == REFUSED
