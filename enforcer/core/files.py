@@ -1,5 +1,6 @@
 """Writes that either happen whole or not at all."""
 
+import errno
 import os
 import shutil
 from collections.abc import Mapping
@@ -11,7 +12,7 @@ from enforcer.core.signals import uninterrupted
 
 def write_atomically(path: Path, content: bytes) -> None:
     """Replace the file in one step, keeping its permissions. A full disk leaves the old content."""
-    _replace({path.resolve(): content})
+    _replace({path.resolve(): content}, path.resolve().parent)
 
 
 def write_inside(root: Path, path: str, content: bytes) -> None:
@@ -22,7 +23,7 @@ def write_inside(root: Path, path: str, content: bytes) -> None:
             f"{path} leads outside the repository.",
             "Replace the link on that path with a real folder or file.",
         )
-    write_atomically(target, _with_line_ends_of(target, content))
+    _replace({target.resolve(): _with_line_ends_of(target, content)}, root)
 
 
 def write_together(root: Path, files: Mapping[str, bytes | None]) -> None:
@@ -32,41 +33,52 @@ def write_together(root: Path, files: Mapping[str, bytes | None]) -> None:
         if (root / path).resolve() != root / path:
             raise EnforcerError(f"{path} is behind a link.", "Replace the link with a real folder or file.")
     with uninterrupted():
-        _replace({root / path: content for path, content in files.items()})
+        _replace({root / path: content for path, content in files.items()}, root)
 
 
-def _replace(files: Mapping[Path, bytes | None]) -> None:
-    """Everything is written aside first. Only renames follow, and they need no space."""
-    asides: dict[Path, Path] = {}
-    target = None
+def _replace(files: Mapping[Path, bytes | None], home: Path) -> None:
+    """Everything is written aside first, in a folder in `home`. Only renames follow, and they need no space."""
+    # Most checks write nothing, and need not load what makes temporary folders.
+    from enforcer.core.scratch import scratch_folder
+
+    target = next(iter(files), home)
     try:
-        for target, content in files.items():
-            if content is not None:
-                asides[target] = target.with_name(f".{os.urandom(4).hex()}.tmp")
-                _write_aside(asides[target], content, target)
-        for target in files:
-            if target in asides:
-                asides[target].replace(target)
-            else:
-                target.unlink(missing_ok=True)
+        home.mkdir(parents=True, exist_ok=True)
+        with scratch_folder(home) as folder:
+            asides = {target: folder / str(number) for number, target in enumerate(files)}
+            for target, content in files.items():
+                if content is not None:
+                    _write_aside(asides[target], content, target)
+            for target, content in files.items():
+                if content is None:
+                    target.unlink(missing_ok=True)
+                else:
+                    _move(asides[target], target)
     except OSError as error:
         raise EnforcerError(
             f"Cannot write {target}: {error.strerror or error}.",
             "The file is as it was. Free some space or fix its permissions, then try again.",
         ) from error
-    finally:
-        for aside in filter(os.path.exists, asides.values()):
-            aside.unlink()
 
 
 def _write_aside(aside: Path, content: bytes, target: Path) -> None:
-    aside.parent.mkdir(parents=True, exist_ok=True)
+    target.parent.mkdir(parents=True, exist_ok=True)
     with aside.open("xb") as file:
         file.write(content)
         file.flush()
         os.fsync(file.fileno())
     if target.exists():
         shutil.copymode(target, aside)
+
+
+def _move(aside: Path, target: Path) -> None:
+    try:
+        aside.replace(target)
+    except OSError as error:
+        # Another file system is mounted inside the repository.
+        if error.errno != errno.EXDEV or aside.parents[2] == target.parent:
+            raise
+        _replace({target: aside.read_bytes()}, target.parent)
 
 
 def _with_line_ends_of(target: Path, content: bytes) -> bytes:

@@ -104,6 +104,30 @@ def _feed(pipe: IO[bytes], content: bytes) -> None:
             remaining = remaining[pipe.write(remaining) :]
 
 
+@contextmanager
+def _ended_with_us(group: int) -> Iterator[None]:
+    """After `kill -9` no code of ours runs. A shell waits on a pipe of ours, and ends the group if that closes."""
+    watcher = None
+    if sys.platform != "win32":
+        script = f"read -r _ || {{ kill -s TERM -- -{group} && sleep {_GRACE_SECONDS} && kill -s KILL -- -{group}; }}"
+        quiet = subprocess.DEVNULL
+        with suppress(OSError):
+            watcher = subprocess.Popen(
+                script,
+                shell=True,
+                cwd="/",
+                stdin=subprocess.PIPE,
+                stdout=quiet,
+                stderr=quiet,
+                start_new_session=True,
+            )
+    try:
+        yield
+    finally:
+        if watcher:
+            watcher.communicate(b"\n")
+
+
 class Process:
     """A program that runs, in a process group of its own, for the length of a `with` block.
 
@@ -132,6 +156,7 @@ class Process:
             with uninterrupted():
                 self._child = child = self._start()
                 _running.add(self)
+                stack.enter_context(_ended_with_us(child.pid))
                 stack.callback(self.end)
             assert child.stdout
             self._captures.append(_Capture(child.stdout, self._limit, self._listener))

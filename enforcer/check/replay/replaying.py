@@ -1,6 +1,5 @@
 """The rounds of a replay: head, the locked tests, the emptied work, and the base."""
 
-import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -13,6 +12,7 @@ from enforcer.check.replay.trials import Laid, Round, Trials, WorkingTree, entri
 from enforcer.check.replay.variants import emptied_copies, locked_versions
 from enforcer.contracts.history.comparison import Comparison
 from enforcer.core.git.sides import Sides
+from enforcer.core.scratch import scratch_folder
 from enforcer.core.signals import interruptible
 from enforcer.rules.evidence.deciding import Decider, Decision, SharedRun, has_run, run_key, why_idle
 from enforcer.rules.evidence.plans import Plan, Planner
@@ -52,10 +52,10 @@ def replay(
         return []
     with (
         interruptible(),
-        tempfile.TemporaryDirectory(prefix="enforcer-", ignore_cleanup_errors=True) as scratch,
+        scratch_folder() as scratch,
     ):
         trials = Trials(comparison.config.verify, progress)
-        return _Replay(comparison, planner, trials, Path(scratch).resolve()).run(jobs, base, whole)
+        return _Replay(comparison, planner, trials, scratch).run(jobs, base, whole)
 
 
 def _change(comparison: Comparison) -> Sides:
