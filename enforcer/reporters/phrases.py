@@ -13,7 +13,7 @@ from enforcer.reporters.grouping import SEVERITIES
 from enforcer.rules.evidence.model import Level, Proof, reaches
 
 NO_CONTRACT = (
-    "No contract found (feature_list.json, prd.json, an ISC file); "
+    "No contract found (feature_list.json, prd.json, a spec, an ISC file); "
     "name others under [contracts] in enforcer.toml."
 )
 SELF_REPORTED, INDEPENDENT, PERSONAL = "self-reported", "checked independently", "on a person's word"

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from enforcer.check.report import ContractReport, Report
+from enforcer.contracts.discovery import feature_paths
 from enforcer.core.text import counted, listed, one_line
 from enforcer.reporters import phrases
 from enforcer.reporters.grouping import group
@@ -20,11 +21,12 @@ def render(report: Report, colour: bool = False) -> str:
         from enforcer.reporters import audit_text
 
         return audit_text.render(report, pen)
-    if not (report.contracts or report.findings or report.amendments or report.notices):
+    is_bare = not report.contracts and not _has_unread_features(report)
+    if is_bare and not (report.findings or report.amendments or report.notices):
         return phrases.NO_CONTRACT
     groups = group(report.findings)
     verdict = pen(f"{phrases.tally(report)}.", "good" if report.ok else "error")
-    if report.ok and not report.contracts:
+    if report.ok and is_bare:
         verdict += " There is no list of criteria here."
     if any(kind.folded for kind in groups):
         verdict += " `--format json` lists every finding."
@@ -33,6 +35,12 @@ def render(report: Report, colour: bool = False) -> str:
         [*pen.requests(report.requests), *pen.amendments(report.amendments), *pen.notices(report.notices)],
         [*_contracts(report.contracts, pen), verdict],
     )
+
+
+def _has_unread_features(report: Report) -> bool:
+    """A commit's check reads only the features that the commit could harm."""
+    is_narrow = report.head == "index" and report.config.contracts.spec_tools
+    return bool(is_narrow and report.snapshot and feature_paths(report.snapshot))
 
 
 def _contracts(contracts: tuple[ContractReport, ...], pen: Pen) -> Iterator[str]:

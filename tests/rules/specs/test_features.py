@@ -295,7 +295,7 @@ def test_the_hook_reads_only_the_features_at_stake(repo):
     )
     assert repo.enforcer("verify", f"{SPEC_PATH}:FR-001", "--", "sh", "tests/test_a.sh").returncode == 0
     repo.commit()
-    assert staged(repo, {"app.py": "x = 1\n"}).contracts == ()
+    assert render(staged(repo, {"app.py": "x = 1\n"}), "text").strip() == "No errors."
     report = staged(repo, {"tests/test_a.sh": "true\n"})
     assert ([entry.path for entry in report.contracts], rules(report)) == (
         [SPEC_PATH],
