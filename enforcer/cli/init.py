@@ -1,5 +1,6 @@
 """`enforcer init`."""
 
+import os
 import sys
 import textwrap
 from dataclasses import replace
@@ -13,9 +14,14 @@ from enforcer.core.agents import AGENTS
 from enforcer.core.git import Repository
 from enforcer.core.paths import SIGNERS_PATH
 from enforcer.integrations.agents.briefing import RULES_FOR_AGENTS
+from enforcer.integrations.agents.readiness import is_set_up, is_used
+from enforcer.integrations.doctor.diagnosing import diagnose
+from enforcer.integrations.doctor.model import describe
+from enforcer.integrations.init.instructions import files_to_instruct, files_with_paragraph
 from enforcer.integrations.init.setup import InitOptions, initialise
 from enforcer.integrations.init.signing import usual_key
-from enforcer.reporters.phrases import NO_CONTRACT, progress
+from enforcer.integrations.init.uninstall import uninstall
+from enforcer.reporters.phrases import progress
 
 
 @click.command("init")
@@ -33,6 +39,11 @@ from enforcer.reporters.phrases import NO_CONTRACT, progress
     multiple=True,
     type=click.Choice(list(AGENTS), case_sensitive=False),
     help="Add hooks to this coding agent's project settings. Repeatable.",
+)
+@click.option(
+    "--instructions/--no-instructions",
+    default=None,
+    help="Put the rules for agents into AGENTS.md, CLAUDE.md or GEMINI.md. At a terminal, it asks.",
 )
 @click.option(
     "--pre-commit/--no-pre-commit",
@@ -56,37 +67,58 @@ from enforcer.reporters.phrases import NO_CONTRACT, progress
 @click.option(
     "--signing-key", type=click.Path(dir_okay=False, path_type=Path), help="Enrol an SSH key for amendments."
 )
-def command(**flags: Any) -> None:
+@click.option("--uninstall", "is_uninstall", is_flag=True, help="Remove what `init` added, and nothing else.")
+def command(is_uninstall: bool, **flags: Any) -> None:
     """Set up the policy, git hooks, workflows and agent hooks. Keeps what is there; safe to repeat."""
 
     options = InitOptions(**flags)
+    if is_uninstall and options != InitOptions():
+        raise click.UsageError("--uninstall removes everything that `init` added, and takes no other option.")
     if options.hardened and not options.workflow:
         raise click.UsageError("--hardened writes workflows, so it cannot go with --no-workflow.")
     with Repository.discover() as repository:
-        if not options.signing_key and not (repository.root / SIGNERS_PATH).exists():
-            options = replace(options, signing_key=_offer_key())
+        if is_uninstall:
+            _show(*uninstall(repository), "Nothing of `init`'s was left to remove.")
+            return
+        if sys.stdin.isatty() and sys.stdout.isatty():
+            options = _with_what_is_accepted(options, repository.root)
         report, done, notes = initialise(repository, options)
-        if not (repository.root / SIGNERS_PATH).exists():
-            notes.insert(
-                0, "To approve changes in CI without a second person, enrol a key: --signing-key PATH."
-            )
-    for entry in report.contracts:
-        say(f"{entry.path}: {progress(entry)}")
-    if not report.contracts:
-        say(NO_CONTRACT)
-    say("\n" + ("\n".join(done) or "Enforcer was already set up; no file changed.") + "\n")
+        for entry in report.contracts:
+            say(f"{entry.path}: {progress(entry)}")
+        if report.contracts:
+            say()
+        _show(done, notes, "Enforcer was already set up; no file changed.")
+        if not files_with_paragraph(repository.root):
+            say("Tell your agent this. `enforcer init --instructions` puts it where agents read it:\n")
+            say(_wrapped(RULES_FOR_AGENTS, "  ") + "\n")
+        if done:
+            say("Commit the new files. This is what `enforcer doctor` now says:\n")
+        say(describe(diagnose(repository, os.environ, Path.cwd())))
+
+
+def _show(done: list[str], notes: list[str], if_nothing: str) -> None:
+    say(("\n".join(done) or if_nothing) + "\n")
     for note in notes:
         prose, _, to_type = note.partition("\n")
         say(_wrapped(prose, "* ") + (f"\n      {to_type}" if to_type else ""))
-    say("\nThen commit the new files, and add this to your agent's prompt (AGENTS.md or CLAUDE.md):\n")
-    say(_wrapped(RULES_FOR_AGENTS, "  "))
+    if notes:
+        say()
 
 
-def _offer_key() -> Path | None:
-
-    key = usual_key() if sys.stdin.isatty() and sys.stdout.isatty() else None
-    question = f"Enrol {key} to sign amendments? Only if your agent cannot use that key unattended"
-    return key if key and click.confirm(question) else None
+def _with_what_is_accepted(options: InitOptions, root: Path) -> InitOptions:
+    """Offers the person a key, hooks for the agents that the repository uses, and the paragraph."""
+    if not options.signing_key and not (root / SIGNERS_PATH).exists() and (key := usual_key()):
+        question = f"Enrol {key} to sign amendments? Only if your agent cannot use that key unattended"
+        options = replace(options, signing_key=key if click.confirm(question) else None)
+    for agent in () if options.agents else AGENTS.values():
+        question = f"This repository uses {agent.title}. Add Enforcer's hooks to {agent.settings[0]}?"
+        if is_used(agent, root) and not is_set_up(agent, root) and click.confirm(question, default=True):
+            options = replace(options, agents=(*options.agents, agent.name))
+    lacking = sorted(set(files_to_instruct(root, options.agents)).difference(files_with_paragraph(root)))
+    if options.instructions is None and lacking:
+        question = f"Add the paragraph that asks agents for evidence to {' and '.join(lacking)}?"
+        options = replace(options, instructions=click.confirm(question, default=True) or None)
+    return options
 
 
 def _wrapped(text: str, lead: str) -> str:

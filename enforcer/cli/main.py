@@ -20,6 +20,7 @@ COMMANDS = (
         "check",
         "audit",
         "init",
+        "doctor",
         "demo",
         "status",
         "next",

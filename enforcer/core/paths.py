@@ -14,6 +14,13 @@ REJECTIONS_FOLDER = f"{OWN_FOLDER}rejections/"
 TRACE_FOLDER = f"{OWN_FOLDER}traces/"
 RECEIPT_NAME = "receipt.json"
 PRE_COMMIT_CONFIG = ".pre-commit-config.yaml"
+# In the order that Lefthook looks for them.
+LEFTHOOK_CONFIGS = tuple(
+    f"{stem}.{extension}"
+    for extension in ("yml", "yaml", "json", "toml")
+    for stem in ("lefthook", ".lefthook", ".config/lefthook")
+)
+LEFTHOOK_SCRIPT = "enforcer.sh"
 WORKFLOW_FOLDER = ".github/workflows/"
 GITLAB_CI = ".gitlab-ci.yml"
 GIT_HOOKS = ("pre-commit", "pre-merge-commit", "pre-push")
@@ -48,8 +55,13 @@ def is_hook_script(path: str) -> bool:
     return path.rpartition("/")[2] in GIT_HOOKS
 
 
+def is_lefthook(path: str) -> bool:
+    return path in LEFTHOOK_CONFIGS or path.endswith(f"/{LEFTHOOK_SCRIPT}")
+
+
 def may_be_policy(path: str) -> bool:
-    return path in FIXED_PATHS or is_workflow(path) or is_gitlab_ci(path) or is_hook_script(path)
+    runs_hooks = is_hook_script(path) or is_lefthook(path)
+    return path in FIXED_PATHS or is_workflow(path) or is_gitlab_ci(path) or runs_hooks
 
 
 def state_folder(git_dir: Path) -> Path:

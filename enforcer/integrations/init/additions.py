@@ -1,4 +1,4 @@
-"""Adding to a user's JSON or YAML settings, with their comments and layout left as they are."""
+"""Adding to a user's JSON or YAML settings and taking out again, with their comments and layout left as they are."""
 
 import json
 import re
@@ -7,7 +7,7 @@ from typing import Any
 import yaml
 
 from enforcer.core.documents import splicing
-from enforcer.core.documents.document import Document
+from enforcer.core.documents.document import Document, KeyPath
 from enforcer.core.documents.parsing import parse
 
 
@@ -28,24 +28,45 @@ _Dumper.add_representer(
 
 def add(path: str, text: str, keys: tuple[str, ...], values: list[Any]) -> str:
     """Extend the list at `keys`, making it and its parents as needed. Raises `DocumentError`."""
+    depth, found = _deepest(parse(path, text), keys)
+    if depth < len(keys) or not found:
+        return put(path, text, keys, values)
+    for value in values:
+        text = _insert(parse(path, text), keys, _fragment(path, text, 0, value))
+    return text
+
+
+def put(path: str, text: str, keys: tuple[str, ...], value: Any) -> str:
+    """Give a value to `keys`, which has none, making its parents as needed. Raises `DocumentError`."""
     document = parse(path, text)
     depth, found = _deepest(document, keys)
     place = keys[:depth]
-    if depth == len(keys) and found:
-        for value in values:
-            document = parse(path, text)
-            text = _insert(document, place, _fragment(path, text, 0, value))
-        return text
-    missing: Any = values
     for key in reversed(keys[depth:]):
-        missing = {key: missing}
+        value = {key: value}
     if found:
-        return _insert(document, place, _fragment(path, text, keys[depth], missing[keys[depth]]))
+        return _insert(document, place, _fragment(path, text, keys[depth], value[keys[depth]]))
     span = document.span(place)
     if not place or span is None:
-        return _dump(path, text, missing) + "\n"
-    fragment = _fragment(path, text, place[-1], missing)
+        # A file of comments alone keeps them.
+        comments = "".join(
+            line.rstrip() + "\n" for line in text.splitlines() if line.lstrip().startswith("#")
+        )
+        return comments + _dump(path, text, value) + "\n"
+    fragment = _fragment(path, text, place[-1], value)
     return splicing.apply(text, [splicing.replace(document, place[:-1], span, fragment)])
+
+
+def take_out(path: str, text: str, keys: KeyPath) -> str:
+    """Remove what is at `keys`, and the parents that hold nothing else. Raises `DocumentError`."""
+    document = parse(path, text)
+    while len(keys) > 1 and len(document.children(keys[:-1])) == 1:
+        keys = keys[:-1]
+    if (span := document.span(keys)) is None:
+        raise document.error(keys, "Enforcer's entry comes from an alias")
+    parent = keys[:-1]
+    if len(document.children(parent)) > 1:
+        return splicing.apply(text, [splicing.remove(document, parent, span)])
+    return "{}\n" if document.is_flow(parent) else text[: span.start] + text[span.end :].lstrip()
 
 
 def _deepest(document: Document, keys: tuple[str, ...]) -> tuple[int, Any]:

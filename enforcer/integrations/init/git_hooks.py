@@ -3,6 +3,7 @@
 import os
 import re
 import sysconfig
+from collections.abc import Sequence
 from pathlib import Path
 
 from enforcer.core.errors import EnforcerError
@@ -14,6 +15,8 @@ _START, _END = "# >>> enforcer >>>", "# <<< enforcer <<<"
 _BLOCK = regex(f"{_START}(?:(?!{_START}).)*?{_END}\r?\n?".encode(), re.DOTALL)
 _SHELL = regex(rb"#!.*[/ ](ba|da|z|k)?sh\b")
 _KEPT = ".before-enforcer"
+_SHEBANG = b"#!/bin/sh\n"
+_RUN_KEPT = f'[ ! -x "$0{_KEPT}" ] || exec "$0{_KEPT}" "$@"\n'.encode()
 
 # Editors start git with a bare PATH. The path stays out of the script, which may be committed.
 _FIND = 'enforcer=$(git config enforcer.path) && [ -x "$enforcer" ] || enforcer=enforcer\n'
@@ -33,33 +36,98 @@ def hooks_folder(plan: Plan) -> Path:
     return Path(os.path.normpath(repository.root / str(repository.ask("rev-parse", "--git-path", "hooks"))))
 
 
-def plan_git_hooks(plan: Plan) -> None:
-    repository = plan.repository
-    folder = hooks_folder(plan)
+def own_hooks_folder(plan: Plan) -> Path:
+    """Raises where git's hooks are switched off, or shared with other repositories."""
+    repository, folder = plan.repository, hooks_folder(plan)
     scope, _, setting = (repository.ask("config", "--show-scope", "core.hooksPath") or "").partition("\t")
+    if scope and not setting.strip():
+        raise EnforcerError(
+            "core.hooksPath is set to nothing, so git runs no hooks here.",
+            f"Unset it (`git config --{scope} --unset core.hooksPath`), or pass --no-git-hooks.",
+        )
     shared = scope in ("global", "system") and not folder.is_relative_to(repository.root)
     if shared or (folder.exists() and not folder.is_dir()):
         raise EnforcerError(
             f"core.hooksPath is {setting}, which is not a folder of this repository's own.",
             "Give this repository its own (`git config core.hooksPath .githooks`), or pass --no-git-hooks.",
         )
+    return folder
+
+
+def plan_git_hooks(plan: Plan, hooks: Sequence[str] = GIT_HOOKS) -> None:
+    folder = own_hooks_folder(plan)
     # Husky rewrites its `_` folder at every install, and takes over from .git/hooks once it is installed.
     folders = [folder.parent if folder.name == "_" else folder]
-    if not setting and (repository.root / ".husky").is_dir():
+    if not plan.repository.ask("config", "core.hooksPath") and (plan.repository.root / ".husky").is_dir():
         folders.append(plan.inside(".husky"))
-    for each in folders:
-        for hook in GIT_HOOKS:
-            _plan_script(plan, each / hook)
+    for hook in hooks:
+        for each in folders:
+            plan_script(plan, each / hook, hook)
+        # Git does not copy `_` to a new worktree. Enforcer stands in there until Husky is installed.
+        if folder.name == "_" and not holds_more(folder / hook):
+            plan_script(plan, folder / hook, hook)
+            if not (folder / ".gitignore").exists():
+                plan.writes[folder / ".gitignore"] = b"*"
+    plan_program(plan)
+
+
+def plan_program(plan: Plan) -> None:
     if command := installed_command():
         plan.git_settings["enforcer.path"] = command.as_posix()
 
 
-def plan_removal(plan: Plan) -> None:
-    """Removes Enforcer's plain hooks, which pre-commit would otherwise run as well as its own."""
-    for hook in GIT_HOOKS:
-        file = hooks_folder(plan) / hook
-        if file.is_file() and _BLOCK.search(content := file.read_bytes()):
-            plan.writes[file] = _BLOCK.sub(b"", content)
+def plan_git_hooks_removal(plan: Plan) -> None:
+    for folder in hook_folders(plan):
+        for hook in GIT_HOOKS:
+            # pre-commit and Lefthook rename a hook that is in their way.
+            for ending in ("", ".legacy", ".old"):
+                plan_script_removal(plan, folder / (hook + ending))
+        ignore = folder / ".gitignore"
+        if folder.name == "_" and set(folder.glob("*")).difference(plan.removals) == {ignore}:
+            plan.removals.append(ignore)
+
+
+def hook_folders(plan: Plan) -> list[Path]:
+    """Wherever `init` may have put a hook, whether or not git looks there now."""
+    repository, folder = plan.repository, hooks_folder(plan)
+    common = Path(os.path.normpath(repository.root / str(repository.ask("rev-parse", "--git-common-dir"))))
+    folders = [
+        folder,
+        folder.parent if folder.name == "_" else folder,
+        common / "hooks",
+        repository.root / ".husky",
+    ]
+    return [
+        each
+        for each in dict.fromkeys(folders)
+        if each.is_relative_to(repository.root) or each.is_relative_to(common)
+    ]
+
+
+def plan_script_removal(plan: Plan, file: Path) -> None:
+    if not has_block(file) or file.is_symlink():
+        return
+    rest = _BLOCK.sub(b"", content_of(file))
+    kept = file.with_name(file.name.partition(".")[0] + _KEPT)
+    if rest == _SHEBANG + _RUN_KEPT and os.path.lexists(kept):
+        plan.returns[kept] = file
+    elif not holds_more(file):
+        plan.removals.append(file)
+    else:
+        plan.writes[file] = rest
+
+
+def content_of(file: Path) -> bytes:
+    return file.read_bytes() if file.is_file() else b""
+
+
+def has_block(file: Path) -> bool:
+    return bool(_BLOCK.search(content_of(file)))
+
+
+def holds_more(file: Path) -> bool:
+    """Whether it is anything but a hook that `init` made."""
+    return _BLOCK.sub(b"", content_of(file)).split() not in ([], [_SHEBANG.strip()])
 
 
 def installed_command() -> Path | None:
@@ -69,21 +137,21 @@ def installed_command() -> Path | None:
     return next((command for command in commands if command.is_file()), None)
 
 
-def _plan_script(plan: Plan, file: Path) -> None:
-    body = (_PUSH if file.name == "pre-push" else _COMMIT).format(hook=file.name)
+def plan_script(plan: Plan, file: Path, hook: str) -> None:
+    body = (_PUSH if hook == "pre-push" else _COMMIT).format(hook=hook)
     block = f"{_START}\n{_FIND}{body}{_END}\n".encode()
-    old = file.read_bytes() if file.is_file() else b""
+    old = content_of(file)
     if _BLOCK.search(old):
         new = _BLOCK.sub(lambda _: block, old)
     elif not os.path.lexists(file):
-        new = b"#!/bin/sh\n" + block
+        new = _SHEBANG + block
     elif _is_live_shell_script(file, old):
         # Older husky scripts must load their library first: it starts the script again.
         opening = re.match(rb"(#!.*(\n|\Z))?(\s*\. .*husky\.sh.*\n)?", old)
         head = opening[0] if opening else b""
         new = (head.removesuffix(b"\n") + b"\n" if head else b"") + block + old[len(head) :]
     else:
-        new = b"#!/bin/sh\n" + block + _step_aside(plan, file)
+        new = _SHEBANG + block + _step_aside(plan, file)
     if new != old:
         plan.writes[file] = new
     if new != old or not os.access(file, os.X_OK):
@@ -104,4 +172,4 @@ def _step_aside(plan: Plan, file: Path) -> bytes:
             "Merge the two or remove one, then run this again.",
         )
     plan.moves[file] = kept
-    return f'[ ! -x "$0{_KEPT}" ] || exec "$0{_KEPT}" "$@"\n'.encode()
+    return _RUN_KEPT

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import product
 
 from enforcer import __version__
 from enforcer.core.errors import DocumentError, EnforcerError
@@ -66,6 +67,22 @@ def plan_gitlab_job(plan: Plan, source: Source | None, toolchains: Sequence[Tool
     elif text != old.text:
         plan.notes.append(f"The job runs {url}@{revision}. Check that you trust that repository.")
     plan.notes.append('CI only advises until "Pipelines must succeed" is on: see docs/gitlab.md.')
+
+
+def plan_gitlab_job_removal(plan: Plan, toolchains: Sequence[Toolchain]) -> None:
+    old = plan.read(GITLAB_CI)
+    fetched = re.search(r"fetch -q --depth=1 (\S+) ([\w./+-]+)", old.text.partition(f"{JOB}:")[2])
+    if fetched is None:
+        return
+    stages = re.findall(r"(?m)^  stage: (\S+)", old.text)
+    for steps, stage, has_rules in product(((), toolchains), stages, (True, False)):
+        job = job_text(fetched[1], fetched[2], steps, stage, has_rules).replace("\n", old.newline)
+        before, found, after = old.text.partition(job)
+        if found and not after.lstrip("\r\n").startswith((" ", "\t")):
+            text = (before.removesuffix(old.newline) if before.endswith(2 * old.newline) else before) + after
+            plan.write_or_remove(GITLAB_CI, text, is_empty=not text.strip())
+            return
+    plan.keep(GITLAB_CI)
 
 
 def _stage(file: CiFile) -> str:

@@ -1,5 +1,6 @@
 """Everything that `init` will do, gathered first so that bad input changes nothing."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -16,7 +17,10 @@ class Plan:
     moves: dict[Path, Path] = field(default_factory=dict)
     removals: list[Path] = field(default_factory=list)
     executables: list[Path] = field(default_factory=list)
-    git_settings: dict[str, str] = field(default_factory=dict)
+    # Hooks that were moved aside, each to the place that it returns to.
+    returns: dict[Path, Path] = field(default_factory=dict)
+    # None unsets one.
+    git_settings: dict[str, str | None] = field(default_factory=dict)
     # What the user should know, or still has to do.
     notes: list[str] = field(default_factory=list)
 
@@ -43,6 +47,28 @@ class Plan:
         if text != old.text:
             self.writes[self.inside(path)] = old.encode(text)
 
+    def write_or_remove(self, path: str, text: str, is_empty: bool) -> None:
+        """A file that is left with nothing in it goes, unless the repository had it before Enforcer."""
+        if is_empty and self.before_enforcer(path) is None:
+            self.removals.append(self.inside(path))
+        else:
+            self.write(path, text)
+
+    def before_enforcer(self, path: str, mention: str = "enforcer") -> str | None:
+        """The file as it was last committed with no such mention. None if it came with one."""
+        for commit in (self.repository.ask("rev-list", "-500", "HEAD", "--", path) or "").split():
+            if (found := self.repository.find_object(f"{commit}:{path}")) is None:
+                break
+            with suppress(DocumentError):
+                if mention not in (text := decode(found[1]).text):
+                    return text
+        return None
+
+    def keep(self, path: str) -> None:
+        self.notes.append(
+            f"{path} is not as `init` wrote it, so it was kept. Take Enforcer out of it yourself."
+        )
+
     def append(self, path: str, lines: list[str]) -> None:
         old = self.read(path)
         if lines:
@@ -65,11 +91,30 @@ class Plan:
         for file in self.removals:
             file.unlink()
             done.append(f"removed  {self.shown(file)}")
+            self._prune(file.parent)
+        for kept, file in self.returns.items():
+            kept.replace(file)
+            done.append(f"restored {self.shown(file)}")
         for file in self.executables:
             file.chmod(file.stat().st_mode | 0o111)
         for name, value in self.git_settings.items():
-            self.repository.run("config", "--local", name, value)
+            if value is not None:
+                self.repository.run("config", "--local", name, value)
+            elif self.repository.ask("config", "--local", "--unset-all", name) is not None:
+                done.append(f"unset    {name}")
         return done
+
+    def _prune(self, folder: Path) -> None:
+        """Git keeps no empty folder, and an agent's would say that the project uses that agent."""
+        root = self.repository.root
+        with suppress(OSError):
+            while (
+                folder != root
+                and folder.is_relative_to(root)
+                and ".git" not in folder.relative_to(root).parts
+            ):
+                folder.rmdir()
+                folder = folder.parent
 
 
 def unreadable(path: str, problem: str) -> EnforcerError:

@@ -77,6 +77,15 @@ def plan_policy(plan: Plan, report: Report, gentle: bool, suites: Sequence[str],
         plan.write(CONFIG_PATH, text)
 
 
+def is_as_init_wrote_it(text: str) -> bool:
+    """Whatever its suite and set-up commands are."""
+    templates = (_OPENING, _RERUN, _GENTLE, _INHERITED, _CLEAN, _setup_lines("-"), "[verify]\n[rules]\n\n")
+    known = {line for template in templates for line in template.splitlines()}
+    lines = text.splitlines()
+    is_known = all(line in known or line.startswith(("suite = ", "setup = ")) for line in lines)
+    return is_known and lines[:1] == _OPENING.splitlines()[:1]
+
+
 def _checked(plan: Plan, suites: Sequence[str]) -> tuple[SuiteCommand, ...]:
     commands = tuple(SuiteCommand(command.strip()) for command in dict.fromkeys(suites))
     for command in commands:

@@ -1,6 +1,5 @@
 """`enforcer init`: the parts of the set-up, in order."""
 
-import shutil
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,8 +15,10 @@ from enforcer.core.text import counted
 from enforcer.integrations.git_hooks.first_policy import commit_policy_alone, has_policy
 from enforcer.integrations.init.agent_hooks import plan_agent
 from enforcer.integrations.init.framework import install_framework_hooks, plan_framework
-from enforcer.integrations.init.git_hooks import plan_git_hooks
+from enforcer.integrations.init.git_hooks import hooks_folder, plan_git_hooks
 from enforcer.integrations.init.gitlab_job import is_on_gitlab, plan_gitlab_job
+from enforcer.integrations.init.instructions import files_to_instruct, files_with_paragraph, plan_instructions
+from enforcer.integrations.init.lefthook import config_of, is_lefthooks, plan_lefthook
 from enforcer.integrations.init.plan import Plan
 from enforcer.integrations.init.policy import plan_policy
 from enforcer.integrations.init.signing import plan_signer
@@ -31,6 +32,7 @@ class InitOptions:
     gentle: bool = False
     suites: tuple[str, ...] = ()
     agents: tuple[str, ...] = ()
+    instructions: bool | None = None  # None: only bring a paragraph that is there up to date
     git_hooks: bool = True
     pre_commit: bool | None = None  # None: where the repository has its configuration
     workflow: bool = True
@@ -56,28 +58,36 @@ def initialise(repository: Repository, options: InitOptions) -> InitResult:
     plan = Plan(repository)
     toolchains = toolchains_of(working_snapshot(repository))
     plan_policy(plan, report, options.gentle, options.suites, setup_command(toolchains))
-    framework = None
-    wants_framework = (
-        plan.inside(PRE_COMMIT_CONFIG).exists() if options.pre_commit is None else options.pre_commit
-    )
-    if options.git_hooks and wants_framework:
-        framework = plan_framework(plan, source)
-    elif options.git_hooks:
-        plan_git_hooks(plan)
+    framework = _plan_hooks(plan, options, source) if options.git_hooks else None
     _plan_ci(plan, options, source, toolchains)
     if options.signing_key:
         plan_signer(plan, options.signing_key)
     for agent in dict.fromkeys(options.agents):
         plan_agent(plan, agent)
-    if not shutil.which("enforcer"):
-        plan.notes.append(
-            "`enforcer` is not on PATH, where agents and their hooks look for it. Add it there."
-        )
+    if options.instructions is not False:
+        new = files_to_instruct(repository.root, options.agents) if options.instructions else []
+        plan_instructions(plan, [*files_with_paragraph(repository.root), *new])
     done = plan.apply()
     if framework:
         install_framework_hooks(plan, framework)
         done.append("ran      pre-commit install")
     return InitResult(report, done, [*plan.notes, *_before_committing(repository, report, options.gentle)])
+
+
+def _plan_hooks(plan: Plan, options: InitOptions, source: Source | None) -> list[str] | None:
+    """Returns the command with which pre-commit is to install its hooks."""
+    lefthook = config_of(plan)
+    wants_framework = options.pre_commit
+    if wants_framework is None:
+        is_taken = lefthook and is_lefthooks(hooks_folder(plan) / "pre-commit")
+        wants_framework = plan.inside(PRE_COMMIT_CONFIG).exists() and not is_taken
+    if wants_framework:
+        return plan_framework(plan, source)
+    if lefthook:
+        plan_lefthook(plan, lefthook)
+    else:
+        plan_git_hooks(plan)
+    return None
 
 
 def _plan_ci(

@@ -32,7 +32,7 @@ _NO_SOURCE = (
     "from GitHub. Run `enforcer init --source OWNER/enforcer@COMMIT` before you push."
 )
 # In the order that GitLab looks for them.
-_GITLAB_CODEOWNERS = ("CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS")
+GITLAB_CODEOWNERS = ("CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS")
 _PATHS = (CHECK_WORKFLOW, VERDICT_WORKFLOW, REPLAY_WORKFLOW, REVIEW_WORKFLOW, RERUN_WORKFLOW)
 _ANY_PLACEHOLDER = regex(rf"{UNKNOWN_OWNER}/enforcer@\S+")
 
@@ -46,21 +46,8 @@ def plan_workflows(
     is_earlier = "pull_request_target" in events
     is_switch = hardened and not present[VERDICT_WORKFLOW]
     action = _action(plan, present, source, is_switch)
-    default = default_branch(plan.repository) or plan.repository.branch or "main"
-    branch = re.sub(r"^refs/(heads|remotes/origin)/", "", default)
-    versions = [
-        files
-        for variant in (False, True)
-        for files in (
-            earlier_workflow_files(action, variant, branch),
-            *(workflow_files(action, variant, branch, steps, name) for steps in ((), toolchains)),
-        )
-    ]
-    edited = [
-        path
-        for path, text in present.items()
-        if text and _gist(text, action) not in (_gist(files.get(path, ""), action) for files in versions)
-    ]
+    branch = _branch(plan)
+    edited = _edited(present, action, branch, toolchains)
     if is_earlier and (not hardened or {CHECK_WORKFLOW, REPLAY_WORKFLOW}.intersection(edited)):
         plan.notes.append(_about_the_earlier_variant(edited if hardened else []))
         wanted = earlier_workflow_files(action, True, branch)
@@ -84,6 +71,45 @@ def plan_workflows(
         if path not in edited and _gist(text, action) != _gist(template, action):
             text = template.replace("\n", plan.read(path).newline)
         plan.write(path, _marked(text, action))
+
+
+def plan_workflows_removal(plan: Plan, toolchains: Sequence[Toolchain]) -> None:
+    present = {path: plan.read(path).text for path in _PATHS}
+    in_use = _action_in_use(present)
+    edited = _edited(present, in_use if "/" in in_use else _PLACEHOLDER, _branch(plan), toolchains)
+    for path in edited:
+        plan.keep(path)
+    plan.removals += [plan.inside(path) for path, text in present.items() if text and path not in edited]
+
+
+def _branch(plan: Plan) -> str:
+    default = default_branch(plan.repository) or plan.repository.branch or "main"
+    return re.sub(r"^refs/(heads|remotes/origin)/", "", default)
+
+
+def _edited(
+    present: Mapping[str, str], action: str, branch: str, toolchains: Sequence[Toolchain]
+) -> list[str]:
+    """The files that no release of `init` would have written."""
+    name, _ = _name_and_events(present[CHECK_WORKFLOW])
+    versions = [
+        files
+        for variant in (False, True)
+        for files in (
+            earlier_workflow_files(action, variant, branch),
+            *(workflow_files(action, variant, branch, steps, name) for steps in ((), toolchains)),
+        )
+    ]
+    return [
+        path
+        for path, text in present.items()
+        if text and _gist(text, action) not in (_gist(files.get(path, ""), action) for files in versions)
+    ]
+
+
+def _action_in_use(workflows: Mapping[str, str]) -> str:
+    uses = re.findall(r"uses: (\S+)(\s+id: enforcer)?", "\n".join(workflows.values()))
+    return str(next((name for name, marked in uses if marked or _is_named_enforcer(name)), UNKNOWN_OWNER))
 
 
 def _name_and_events(text: str) -> tuple[str, list[str]]:
@@ -135,8 +161,7 @@ def _next_steps(hardened: bool, is_earlier: bool, is_edited: bool) -> Iterator[s
 
 def _action(plan: Plan, workflows: Mapping[str, str], source: Source | None, is_switch: bool) -> str:
     offered = source.action if source else None
-    uses = re.findall(r"uses: (\S+)(\s+id: enforcer)?", "\n".join(workflows.values()))
-    in_use = str(next((name for name, marked in uses if marked or _is_named_enforcer(name)), UNKNOWN_OWNER))
+    in_use = _action_in_use(workflows)
     if in_use.startswith(UNKNOWN_OWNER):
         plan.notes.append(
             f"The workflows run {offered}. Check that you trust that repository." if offered else _NO_SOURCE
@@ -168,7 +193,7 @@ def _marked(text: str, action: str) -> str:
 
 
 def plan_code_owners(plan: Plan, owner: str | None, on_gitlab: bool) -> None:
-    places = _GITLAB_CODEOWNERS if on_gitlab else CODEOWNERS_PATHS
+    places = GITLAB_CODEOWNERS if on_gitlab else CODEOWNERS_PATHS
     path = next((path for path in places if plan.inside(path).is_file()), places[0])
     present = [line.split() for line in plan.read(path).text.splitlines()]
     if owner is None:

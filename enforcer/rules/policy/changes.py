@@ -15,6 +15,7 @@ from enforcer.rules.policy.framework import framework_guards
 from enforcer.rules.policy.gitlab import gitlab_guards
 from enforcer.rules.policy.gitlab_files import ci_file_problem
 from enforcer.rules.policy.guards import Guard, Loosening, compare_guards
+from enforcer.rules.policy.lefthook import lefthook_guards
 from enforcer.rules.policy.scripts import hook_script_guards
 from enforcer.rules.policy.settings import config_loosenings, setting_loosenings
 from enforcer.rules.policy.signers import signer_loosenings
@@ -25,6 +26,7 @@ RULE = "policy-loosened"
 _WIRING: tuple[tuple[Callable[[str], bool], Callable[[Snapshot], Iterator[Guard]]], ...] = (
     (paths.PRE_COMMIT_CONFIG.__eq__, framework_guards),
     (paths.is_hook_script, hook_script_guards),
+    (paths.is_lefthook, lefthook_guards),
     (paths.is_workflow, workflow_guards),
     (paths.is_gitlab_ci, gitlab_guards),
     (paths.CODEOWNERS_PATHS.__contains__, codeowner_guards),

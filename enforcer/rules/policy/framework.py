@@ -41,13 +41,13 @@ def _hook_guards(hook: dict[str, Any], config: dict[str, Any]) -> Iterator[Guard
     if spelled(hook.get("always_run")).lower() not in ("true", "yes", "on"):
         escapes |= {"always_run is off", *settings_as_escapes(hook, *_FILE_FILTERS)}
         escapes |= settings_as_escapes(config, "files", "exclude")
-    installed = _stages(config.get("default_install_hook_types", ["pre-commit"]))
-    for stage in _stages(hook.get("stages") or config.get("default_stages", list(GIT_HOOKS))):
+    installed = stage_names(config.get("default_install_hook_types", ["pre-commit"]))
+    for stage in stage_names(hook.get("stages") or config.get("default_stages", list(GIT_HOOKS))):
         unused = [] if stage in installed else [f"default_install_hook_types lacks {stage}"]
         if stage in GIT_HOOKS:
             for guard in script_guards(PRE_COMMIT_CONFIG, command, f" at the {stage} stage"):
                 yield guard.within([*escapes, *unused])
 
 
-def _stages(names: object) -> list[str]:
+def stage_names(names: object) -> list[str]:
     return [_OLD_STAGE_NAMES.get(name, name) for name in map(spelled, items(names))]

@@ -55,6 +55,8 @@ class Call:
     is_optional: bool = False
     # What it prints goes to a file or another program.
     is_piped: bool = False
+    # The first word of its command: the launcher, or else the program as it is written.
+    opening: str = ""
     # Those that the command sets for it.
     variables: Mapping[str, str] = field(default_factory=dict)
 
@@ -143,7 +145,12 @@ def calls_in(script: str, folder: Path, depth: int = 0) -> Iterator[Call]:
                 call.is_piped or command.after == "|" or any(not to.isdigit() for to in command.outputs)
             )
             variables = {**dict(command.assignments), **call.variables}
-            yield replace(call, is_optional=is_optional, is_piped=is_piped, variables=variables)
+            opening = next(
+                (word for word in command.words if shell.program_name(word) == command.program), ""
+            )
+            yield replace(
+                call, opening=opening, is_optional=is_optional, is_piped=is_piped, variables=variables
+            )
 
 
 def _unwrapped(command: shell.Command, folder: Path, depth: int) -> Call | None:
