@@ -26,6 +26,11 @@ _Dumper.add_representer(
 )
 
 
+def is_blank(text: str) -> bool:
+    """Whether it holds comments at most, which the parser refuses as a file that was lost."""
+    return not re.search(r"(?m)^[^\S\n]*+[^#\s-]", text)
+
+
 def add(path: str, text: str, keys: tuple[str, ...], values: list[Any]) -> str:
     """Extend the list at `keys`, making it and its parents as needed. Raises `DocumentError`."""
     depth, found = _deepest(parse(path, text), keys)
@@ -38,6 +43,9 @@ def add(path: str, text: str, keys: tuple[str, ...], values: list[Any]) -> str:
 
 def put(path: str, text: str, keys: tuple[str, ...], value: Any) -> str:
     """Give a value to `keys`, which has none, making its parents as needed. Raises `DocumentError`."""
+    if is_blank(text):
+        gap = "\n" if text and not text.endswith("\n") else ""
+        return text + gap + put(path, "{}", keys, value)
     document = parse(path, text)
     depth, found = _deepest(document, keys)
     place = keys[:depth]
@@ -47,11 +55,7 @@ def put(path: str, text: str, keys: tuple[str, ...], value: Any) -> str:
         return _insert(document, place, _fragment(path, text, keys[depth], value[keys[depth]]))
     span = document.span(place)
     if not place or span is None:
-        # A file of comments alone keeps them.
-        comments = "".join(
-            line.rstrip() + "\n" for line in text.splitlines() if line.lstrip().startswith("#")
-        )
-        return comments + _dump(path, text, value) + "\n"
+        return _dump(path, text, value) + "\n"
     fragment = _fragment(path, text, place[-1], value)
     return splicing.apply(text, [splicing.replace(document, place[:-1], span, fragment)])
 

@@ -1,6 +1,5 @@
 """Hooks through the pre-commit framework. Its file gains lines, and none of them changes."""
 
-import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -10,7 +9,7 @@ from enforcer.core.documents.parsing import parse
 from enforcer.core.errors import DocumentError, EnforcerError
 from enforcer.core.paths import GIT_HOOKS, PRE_COMMIT_CONFIG
 from enforcer.integrations.init import git_hooks
-from enforcer.integrations.init.additions import add, take_out
+from enforcer.integrations.init.additions import add, is_blank, take_out
 from enforcer.integrations.init.plan import Plan, unreadable
 from enforcer.integrations.init.source import Source
 from enforcer.rules.policy.documents import items, table
@@ -68,7 +67,7 @@ def install_framework_hooks(plan: Plan, command: list[str]) -> None:
 
 
 def _with_entry(text: str, source: Source | None) -> str:
-    if not re.search(r"(?m)^[^\S\n]*+[^#\s-]", text):
+    if is_blank(text):
         text += ("\n" if text.strip() else "") + "repos: []\n"
     config = parse(PRE_COMMIT_CONFIG, text).data
     repos = items(table(config).get("repos"))
@@ -105,7 +104,7 @@ def plan_framework_removal(plan: Plan) -> None:
     try:
         if (text := _without_entry(old)) == old:
             return
-        earlier = table(parse(PRE_COMMIT_CONFIG, before or "").data)
+        earlier = {} if not before or is_blank(before) else table(parse(PRE_COMMIT_CONFIG, before).data)
         text, dropped = _without_defaults(text, earlier)
         is_empty = text.split() == ["repos:", "[]"]
     except DocumentError as error:

@@ -154,7 +154,9 @@ def plan_script(plan: Plan, file: Path, hook: str) -> None:
         new = _SHEBANG + block + _step_aside(plan, file)
     if new != old:
         plan.writes[file] = new
-    if new != old or not os.access(file, os.X_OK):
+    # Husky 9 runs its scripts whatever their mode.
+    keeps_mode = file.is_file() and file.parent.name == ".husky" and file.parent != hooks_folder(plan)
+    if (new != old or not os.access(file, os.X_OK)) and not (keeps_mode and file not in plan.moves):
         plan.executables.append(file)
 
 

@@ -12,7 +12,7 @@ from enforcer.core.documents.parsing import parse
 from enforcer.core.errors import DocumentError
 from enforcer.core.paths import GIT_HOOKS, LEFTHOOK_CONFIGS, LEFTHOOK_SCRIPT
 from enforcer.integrations.init import git_hooks
-from enforcer.integrations.init.additions import put, take_out
+from enforcer.integrations.init.additions import is_blank, put, take_out
 from enforcer.integrations.init.plan import Plan, unreadable
 from enforcer.rules.policy.documents import spelled, table
 from enforcer.rules.policy.lefthook import script_path
@@ -63,6 +63,8 @@ def plan_lefthook_removal(plan: Plan) -> None:
 
 
 def _data(path: str, text: str) -> dict[str, Any]:
+    if is_blank(text):
+        return {}
     try:
         return table(tomllib.loads(text) if path.endswith(".toml") else parse(path, text).data)
     except (DocumentError, ValueError) as error:

@@ -119,5 +119,5 @@ class Plan:
 
 def unreadable(path: str, problem: str) -> EnforcerError:
     return EnforcerError(
-        f"Cannot add to {path}: {problem}.", "Nothing was changed. Correct that file and run this again."
+        f"Cannot edit {path}: {problem}.", "Nothing was changed. Correct that file and run this again."
     )

@@ -119,7 +119,7 @@ def _plan_agent(plan: Plan, agent: Agent) -> None:
 
 def _first_hook(agent: Agent, settings: object) -> KeyPath | None:
     """The place of an entry that runs only Enforcer, or of Enforcer's handler among the user's."""
-    commands = (agent.command, agent.command + agent.fallback)
+    commands = (agent.command, *map(agent.command_at, agent.events))
     for event, entries in table(table(settings).get("hooks")).items():
         for position, entry in enumerate(entries if isinstance(entries, list) else ()):
             handlers = items(table(entry).get("hooks")) if agent.nests_handlers else [entry]

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from enforcer.artifacts.plain import dig, text_of
-from enforcer.core import shell
+from enforcer.core import limits, shell
 from enforcer.core.patterns import regex
 
 # Programs that run the rest of their line on this machine, with this environment.
@@ -137,7 +137,7 @@ def calls_in(script: str, folder: Path, depth: int = 0) -> Iterator[Call]:
             elif character == ")" and outer:
                 folder = outer.pop()
         position = command.spans[-1][1]
-        if command.program in ("cd", "pushd"):
+        if command.program in ("cd", "pushd") and len(folder.parts) < limits.NESTING:
             folder = Path(os.path.normpath(folder / command.words[-1]))
         elif call := _unwrapped(command, folder, depth):
             is_optional = command.before == "||" or command.words[0] in ("then", "else", "elif")

@@ -7,6 +7,7 @@ from enforcer.core.errors import EnforcerError
 from enforcer.core.git import Repository
 from enforcer.integrations.init import setup
 from enforcer.integrations.init.source import Source, parse_source, source_of
+from tests.support.initialising import assert_guarded, executable
 from tests.support.people import at_a_terminal
 from tests.support.repo import Repo, feature, rules
 from tests.support.tools import require_tool
@@ -28,24 +29,12 @@ def init(repo, **options):
         return setup.initialise(repository, setup.InitOptions(**options))
 
 
-def executable(repo, path, text):
-    repo.write({path: text})
-    (repo.root / path).chmod(0o755)
-
-
-def assert_guarded(repo):
-    repo.stage()
-    repo.git("commit", "--allow-empty", "-m", "Adopt Enforcer")
-    repo.write({LIST: [feature("a")]})
-    assert "criterion-deleted" in repo.run("git", "commit", "-am", "Cheat").stderr
-
-
 def test_a_repository_with_150_unproven_passes_can_commit_at_once(repo):
     entries = [feature(f"f{number}", passes=True) for number in range(150)]
     repo.commit({LIST: entries})
     result = repo.enforcer("init")
     assert result.returncode == 0
-    assert "enforcer verify ID" in result.stdout
+    assert "enforcer verify ID" in " ".join(result.stdout.split())
     for files in ({}, {LIST: [*entries, feature("new")]}):
         repo.stage(files)
         repo.git("commit", "-m", "Work")
@@ -195,8 +184,8 @@ def test_the_pre_commit_file_only_gains(repo, text):
     config, old = yaml.safe_load(written), yaml.safe_load(text) or {}
     assert config["repos"][:-1] == (old.get("repos") or [])
     assert config["repos"][-1]["rev"] == "1234567"
-    assert "pre-push" in config["default_install_hook_types"]
-    assert "pre-push" not in config.get("default_stages", [])
+    assert ("pre-push" in config.get("default_install_hook_types", [])) == (not old.get("repos"))
+    assert "default_stages" not in config
     remaining = iter(written)
     assert all(character in remaining for character in text.replace(" []", ""))
     assert repo.run("pre-commit", "validate-config", FRAMEWORK).returncode == 0
@@ -269,7 +258,10 @@ def test_an_enrolled_key_verifies_signatures(repo, tmp_path):
 def test_a_key_is_offered_at_a_terminal(repo, tmp_path, reply):
     Repo(tmp_path).write({".ssh/id_ed25519.pub": "ssh-ed25519 AAAAC3Owner laptop\n"})
     assert (
-        at_a_terminal(repo, "init", answer=reply, env={"HOME": str(tmp_path)}, on_screen=True).returncode == 0
+        at_a_terminal(
+            repo, "init", "--no-instructions", answer=reply, env={"HOME": str(tmp_path)}, on_screen=True
+        ).returncode
+        == 0
     )
     assert (repo.root / ".enforcer/allowed_signers").exists() == bool(reply)
 

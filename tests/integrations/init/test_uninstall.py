@@ -1,0 +1,88 @@
+import json
+
+import pytest
+
+from enforcer.core.agents import AGENTS
+from tests.support.initialising import everything_in, executable, init, remove
+from tests.support.people import ssh_key
+from tests.support.repo import rules
+
+FRAMEWORK = ".pre-commit-config.yaml"
+THEIRS = {"matcher": "Bash", "hooks": [{"type": "command", "command": "./audit"}]}
+OTHER = "repos:\n-   repo: meta  # first\n    hooks:\n    -   id: identity\n"
+BUSY = {
+    ".claude/settings.json": {"permissions": {"allow": ["Read"]}, "hooks": {"PreToolUse": [THEIRS]}},
+    ".gemini/settings.json": '{\r\n\t// Ours\r\n\t"theme": "Zoë"\r\n}\r\n',
+    ".github/CODEOWNERS": "* @team\n/.github/ @owner\n",
+    ".github/workflows/test.yml": "on: push\n",
+    ".gitlab-ci.yml": "test:\n  script: [make]\n",
+    "CLAUDE.md": "# Ours\n",
+    "go.mod": "module a\ngo 1.21\n",
+}
+
+
+@pytest.mark.parametrize(
+    ("files", "options"),
+    [
+        ({}, {"pre_commit": True, "source": None}),
+        ({}, {"ci": "gitlab", "gentle": True}),
+        (BUSY, {"ci": "github", "hardened": True}),
+        (BUSY, {"ci": "gitlab"}),
+        ({FRAMEWORK: "default_stages: [pre-commit, manual]\n" + OTHER}, {}),
+        ({FRAMEWORK: "default_install_hook_types: [pre-commit, commit-msg]\nrepos: []\n"}, {}),
+        ({".husky/pre-commit": "npm test\n"}, {}),
+    ],
+)
+def test_it_leaves_the_repository_as_it_was(listed, tmp_path, files, options):
+    listed.commit(files)
+    executable(listed, ".git/hooks/pre-push", "#!/usr/bin/env python3\n")
+    executable(listed, ".git/hooks/pre-merge-commit", "#!/bin/sh\nmake\n")
+    if FRAMEWORK in files:
+        listed.run("pre-commit", "install")
+    before = everything_in(listed)
+    key, _ = ssh_key(tmp_path)
+    init(listed, agents=tuple(AGENTS), instructions=True, owner="@owner", signing_key=key, **options)
+    listed.commit()
+    notes = remove(listed).notes
+    after = everything_in(listed)
+    assert {
+        path: (before.get(path), after.get(path))
+        for path in {*before, *after}
+        if before.get(path) != after.get(path)
+    } == {}
+    assert len(notes) == 1 and "enforcer amend" in notes[0]
+    assert set(rules(listed.check())) == {"policy-loosened"}
+    assert remove(listed).done == []
+
+
+def test_what_the_user_added_since_stays(listed):
+    init(listed, agents=("claude",))
+    settings = json.loads(listed.read(".claude/settings.json"))
+    settings["hooks"]["Stop"][0]["hooks"] += THEIRS["hooks"]
+    workflow = ".github/workflows/enforcer.yml"
+    edits = {
+        path: listed.read(path) + "# Ours\n" for path in ("enforcer.toml", workflow, ".git/hooks/pre-commit")
+    }
+    listed.write({**edits, ".claude/settings.json": settings, ".enforcer/evidence/a/log.txt": ""})
+    notes = " ".join(remove(listed).notes)
+    assert json.loads(listed.read(".claude/settings.json")) == {
+        "hooks": {"Stop": [{"hooks": THEIRS["hooks"]}]}
+    }
+    assert listed.read(".git/hooks/pre-commit") == "#!/bin/sh\n# Ours\n"
+    for path in ("enforcer.toml", workflow):
+        assert listed.read(path) == edits[path] and f"{path} is not as `init` wrote it" in notes
+    assert (listed.root / ".enforcer/evidence/a/log.txt").exists() and "amend" not in notes
+
+
+def test_the_stages_that_the_first_release_set_go_too(listed):
+    listed.commit({FRAMEWORK: OTHER})
+    init(listed, workflow=False)
+    stages = "default_stages: [pre-commit, manual]\n"
+    stages += "default_install_hook_types: [pre-commit, pre-merge-commit, pre-push]\n"
+    listed.commit({FRAMEWORK: listed.read(FRAMEWORK) + stages})
+    remove(listed)
+    assert listed.read(FRAMEWORK) == OTHER
+
+
+def test_it_takes_no_other_option(listed):
+    assert listed.enforcer("init", "--uninstall", "--agent", "claude").returncode == 2
