@@ -54,6 +54,11 @@ class _Project:
     def text(self, name: str) -> str:
         return text_of(self.snapshot.read(self.folder + name) or b"")
 
+    def with_packages(self, command: str) -> SuiteCommand:
+        """From Yarn 2 there may be no node_modules, and only Yarn can find the packages."""
+        lock = self.text("yarn.lock") or text_of(self.snapshot.read("yarn.lock") or b"")
+        return SuiteCommand(f"yarn {command.removeprefix('npx ')}" if "__metadata:" in lock else command)
+
     def locked_by(self, tools: dict[str, str]) -> str | None:
         """A workspace has one lock file, at the root."""
         return next((tool for lock, tool in tools.items() if self.has(lock) or lock in self.snapshot), None)
@@ -91,15 +96,15 @@ def _javascript(project: _Project) -> Iterator[SuiteCommand]:
     runner = _runner_in(script)
     tests = [path for path in project.files if _SCRIPT_TEST.search(path)][:50]
     if runner == "node:test" and script.startswith("node "):
-        yield SuiteCommand(script)  # through npm, it could not be narrowed to one test
+        yield project.with_packages(script)  # through npm, it could not be narrowed to one test
     elif runner:
         yield SuiteCommand(f"{project.locked_by(_MANAGERS) or 'npm'} test")
     elif dig(package, "workspaces") or project.has("pnpm-workspace.yaml"):
         return  # each package has its own
     elif name := next((name for name in _BY_PACKAGE if name in packages), None):
-        yield SuiteCommand(_BY_PACKAGE[name])
+        yield project.with_packages(_BY_PACKAGE[name])
     elif (package or not _has_packages(project)) and any("node:test" in project.text(path) for path in tests):
-        yield SuiteCommand("node --test")
+        yield project.with_packages("node --test")
 
 
 def _playwright(project: _Project) -> Iterator[SuiteCommand]:
@@ -107,7 +112,7 @@ def _playwright(project: _Project) -> Iterator[SuiteCommand]:
         *(f"playwright.config.{ending}" for ending in ("ts", "js", "mjs", "cjs", "mts"))
     )
     if is_configured and _runner_in(str(dig(_package(project), "scripts", "test"))) != "Playwright Test":
-        yield SuiteCommand("npx playwright test")
+        yield project.with_packages("npx playwright test")
 
 
 def _runner_in(script: str) -> str | None:

@@ -26,6 +26,7 @@ SCRIPTS = {
         ("node --experimental-vm-modules node_modules/jest/bin/jest.js", "Jest", "", "jest.js X"),
         ("npm test", "Jest", "", "npm test -- X"),
         ("npm run -s unit -- -t 'a b'", "Vitest", "", "'a b' X"),
+        ("yarn node --test", "node:test", "", "--test X"),
         ("yarn unit", "Vitest", "", "yarn unit X"),
         ("node --import tsx --test", "node:test", "", "--test X"),
         ("cd api && go test ./...", "Go", "api", "./... X"),

@@ -18,6 +18,10 @@ UNITTEST = "import unittest\nclass A(unittest.TestCase):\n    def test_a(self): 
         ({"tests/test_a.py": UNITTEST, "tests/__init__.py": ""}, ["python -m unittest"]),
         ({"package.json": {"scripts": {"test": "tsc && vitest"}}, "yarn.lock": ""}, ["yarn test"]),
         ({"package.json": {"scripts": {"test": "node --test test/"}}}, ["node --test test/"]),
+        (
+            {"package.json": {"scripts": {"test": "node --test"}}, "yarn.lock": "__metadata:"},
+            ["yarn node --test"],
+        ),
         ({"a.test.mjs": 'import test from "node:test"'}, ["node --test"]),
         (
             {"package.json": {"devDependencies": {"jest": "30"}}, "playwright.config.ts": ""},
