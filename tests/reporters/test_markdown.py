@@ -39,7 +39,7 @@ def assert_inert(markdown):
 
 
 def everything(text):
-    tests = (ShownTest(text, text, 1, text),)
+    tests = (ShownTest(f"a.py::{text}", text, 1, text),)
     proof = Proof("recorded", True, True, ("evidence/f-1.png",), text, True, tests=tests, unmentioned=(text,))
     change = Change("feature_list.json", "wording", text, "before", text)
     return Report(

@@ -18,7 +18,7 @@ from enforcer.rules.policy.gitlab import gitlab_guards, has_merge_request_pipeli
 from enforcer.rules.policy.gitlab_files import CiFile, parse_ci
 
 _PLACEHOLDER = Source(f"https://github.com/{UNKNOWN_OWNER}/enforcer", f"v{__version__}")
-_PLACEHOLDER_LINE = rf"git -C [^\r\n]*/{UNKNOWN_OWNER}/enforcer [^\r\n]*"
+_PLACEHOLDER_LINE = rf"git -C [^\r\n]{{0,500}}/{UNKNOWN_OWNER}/enforcer [^\r\n]*"
 _IN_BRANCH_PIPELINES = (
     "No merge request pipeline was found here, so the job runs with the others in each branch's pipeline, and "
     "compares with the default branch. If an included file starts one, give the job rules: see docs/gitlab.md."
