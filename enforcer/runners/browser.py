@@ -2,7 +2,6 @@
 
 import json
 import sys
-import tempfile
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -10,6 +9,7 @@ from enforcer.artifacts import inspect
 from enforcer.core import processes
 from enforcer.core.errors import EnforcerError
 from enforcer.core.globs import tidy
+from enforcer.core.scratch import scratch_folder
 from enforcer.core.text import one_line
 from enforcer.runners.environment import untrusted_environment
 from enforcer.runners.model import RunResult, Site
@@ -37,12 +37,11 @@ def run(steps: list[Step], site: Site) -> RunResult:
         "browser": site.settings.browser,
         "wait": min(_STEP_SECONDS, site.timeout / 4),
     }
-    with tempfile.TemporaryDirectory(prefix="enforcer-", ignore_cleanup_errors=True) as scratch:
-        folder = Path(scratch)
+    with scratch_folder() as folder:
         finished = processes.run(
             (sys.executable, "-X", "utf8", "-m", "enforcer.runners.browser_driver"),
             cwd=folder,
-            env=untrusted_environment() | {"TMPDIR": scratch},
+            env=untrusted_environment() | {"TMPDIR": str(folder)},
             stdin=json.dumps(order),
             timeout=site.timeout,
         )
