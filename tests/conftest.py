@@ -9,6 +9,8 @@ from tests.support.places import ROOT
 from tests.support.repo import Repo
 
 CORPUS = ROOT.parent / "shared" / "corpus"
+# The projects in these have tests of their own.
+collect_ignore = ["cases", "stored"]
 
 
 @pytest.fixture(autouse=True)

@@ -12,7 +12,8 @@ from enforcer.commands.amend.recording import record
 from enforcer.commands.fix.writing import repair
 from enforcer.core.git import Repository
 from enforcer.core.git.content import content_hash
-from tests.support.repo import Repo, feature, rules
+from tests.support.places import ROOT
+from tests.support.repo import Repo, feature, files_in, rules
 from tests.support.shop import COUPON, SHOP, TESTS, TOTAL, entries, found, levels, merge, module, prove, start
 from tests.support.verifying import FOLDER, LIST, invoke, receipt
 
@@ -244,3 +245,13 @@ def test_a_second_test_with_the_same_title_is_another_test(repo):
     assert everywhere(repo) == []
     repo.write({path: first.replace("5", "6") * 2})
     assert everywhere(repo) == REFUSED
+
+
+def test_stored_version_2_receipts_still_know_their_tests(repo):
+    files = files_in(ROOT / "tests" / "stored" / "receipts-v2")
+    repo.commit(
+        files | {"test_shop.py": b"# Changed, so that its tests are compared.\n" + files["test_shop.py"]}
+    )
+    assert levels(repo.check()) == ["recorded"] * 3
+    repo.commit({"test_shop.py": files["test_shop.py"].replace(b"180", b"200")})
+    assert levels(repo.check()) == ["recorded", "none", "recorded"]
