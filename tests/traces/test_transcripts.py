@@ -1,5 +1,6 @@
 import io
 import json
+import threading
 
 import pytest
 
@@ -7,6 +8,7 @@ from enforcer.core import limits
 from enforcer.core.errors import DocumentError, EnforcerError
 from enforcer.rules.gates.verdicts import run_gates
 from enforcer.traces.files import read_run, supplement
+from enforcer.traces.transcripts.copilot import last_message
 
 REQUEST = "Update the README, fix the broken links, and tag the release"
 
@@ -239,3 +241,15 @@ def test_copilots_statements_change_its_list_and_nothing_else(tmp_path):
         *(("sub", "s1", "Update the README"), ("sub", "s2", "Tag"), ("act", "s1", "edit README.md"))
     ]
     assert not list(tmp_path.iterdir())
+
+
+def test_copilots_last_message_is_awaited(tmp_path):
+    def said(second, text):
+        record = {"type": "assistant.message", "data": {"content": text}, "timestamp": f"00:00:0{second}Z"}
+        return json.dumps(record) + "\n"
+
+    file, earlier = tmp_path / "events.jsonl", said(1, "All features are complete.")
+    file.write_text(earlier + '{"type": "us')
+    threading.Timer(0.2, file.write_text, [earlier + said(2, "I was wrong.")]).start()
+    assert last_message(file, "00:00:02Z") == "I was wrong."
+    assert last_message(tmp_path / "gone" / "events.jsonl", "00:00:02Z") is None

@@ -69,5 +69,5 @@ def _message(event: HookEvent, payload: Json) -> str | None:
     if event.moment == "stop" and isinstance(transcript := payload.get("transcript_path"), str):
         from enforcer.traces.transcripts.copilot import last_message
 
-        return last_message(Path(transcript))
+        return last_message(Path(transcript), str(payload.get("timestamp", "")))
     return None

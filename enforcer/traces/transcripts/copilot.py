@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from enforcer.traces.transcripts.todo_table import TodoTable
 
 _WRITERS = ("create", "edit", "apply_patch")
-_SECONDS_FOR_A_FLUSH = 3
+_SECONDS_FOR_A_FLUSH = 10
 
 
 class CopilotReader:
@@ -61,26 +61,30 @@ def _is_a_subagents(record: Record) -> bool:
     return bool(record.get("agentId") or mapping(record.get("data")).get("parentToolCallId"))
 
 
-def last_message(transcript: Path) -> str | None:
-    """What the agent said as it stopped. The file can lag behind the hook, so this waits for a moment."""
+def last_message(transcript: Path, stopped_at: str) -> str | None:
+    """What the agent said as it stopped. The file lags behind the hook, so this waits for it to reach that time."""
     deadline = time.monotonic() + _SECONDS_FOR_A_FLUSH
-    while (message := _closing_message(transcript)) is None and time.monotonic() < deadline:
+    while True:
+        records = _last_records(transcript)
+        has_caught_up = any(string(record.get("timestamp")) >= stopped_at for record in records)
+        if has_caught_up or not transcript.parent.is_dir() or time.monotonic() > deadline:
+            break
         time.sleep(0.05)
-    return message
+    for record in reversed(records):
+        if record.get("type") in ("user.message", "assistant.message") and not _is_a_subagents(record):
+            return (
+                string(mapping(record.get("data")).get("content"))
+                if record["type"] != "user.message"
+                else None
+            )
+    return None
 
 
-def _closing_message(transcript: Path) -> str | None:
-    lines: list[bytes] = []
+def _last_records(transcript: Path) -> list[Record]:
+    records = []
     with suppress(OSError), transcript.open("rb") as file:
         file.seek(max(0, file.seek(0, os.SEEK_END) - limits.MEGABYTE))
-        lines = file.readlines()
-    for line in reversed(lines):
-        try:
-            record = mapping(json.loads(line))
-        except (ValueError, RecursionError):
-            continue
-        data = mapping(record.get("data"))
-        if record.get("type") in ("user.message", "assistant.message") and not _is_a_subagents(record):
-            closes = record["type"] == "assistant.message" and not data.get("toolRequests")
-            return string(data.get("content")) if closes else None
-    return None
+        for line in file:
+            with suppress(ValueError, RecursionError):
+                records.append(mapping(json.loads(line)))
+    return records
