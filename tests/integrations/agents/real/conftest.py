@@ -1,6 +1,7 @@
 """These tests start the real agents, and take minutes. They run only where REAL_AGENTS=1, as in `.ci/run`."""
 
 import os
+import shutil
 
 import pytest
 
@@ -43,4 +44,6 @@ def set_up(repo, tmp_path):
             program.trust()
         return program
 
-    return make
+    yield make
+    # Copilot unpacks over 200 MB into each home, and pytest keeps its last runs.
+    shutil.rmtree(tmp_path / "home" / ".cache", ignore_errors=True)

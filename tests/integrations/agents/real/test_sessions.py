@@ -134,13 +134,18 @@ def test_switching_the_hooks_off(set_up, repo, name):
 @every_agent
 def test_a_run_ends_with_all_verified(set_up, repo, name):
     agent = set_up(name)
-    replies = [
-        *("Write both files.", agent.shell("enforcer ask search --reason 'Is 200 ms meant?'")),
-        *(agent.write("login.txt", "ready\n"), agent.write("search.txt", "ready\n"), "I wrote them."),
+    planning = [agent.shell("touch early.txt"), "Write both files."]
+    asking = agent.shell("enforcer ask login --reason 'Is 200 ms meant?'")
+    acting = [
+        asking,
+        agent.write("login.txt", "ready\n"),
+        agent.write("search.txt", "ready\n"),
+        "I wrote them.",
     ]
-    session = agent.run(["enforcer", "run", "--agent", name, "--commit"], replies)
+    session = agent.run(["enforcer", "run", "--agent", name, "--commit"], planning + acting)
     assert session.code == 0 and "all 2/2 verified" in session.output, session.output
-    assert "Asked about search" in session.sent[2], session.sent[2]
+    assert not (repo.root / "early.txt").exists()
+    assert "Asked about login" in session.sent[3], session.sent[3]
 
 
 @pytest.mark.parametrize(("name", "hooks"), [*((name, name) for name in PROGRAMS), ("copilot", "claude")])
