@@ -51,7 +51,8 @@ def _place(start: Path, *folders: str) -> Path:
 
 
 def _only_looks(git: GitCall) -> bool:
-    return has_option(git, "hn" if git.action == "push" else "h", "--help", "--dry-run")
+    is_undone = any(option.startswith("--no-d") for option in git.options)
+    return not is_undone and has_option(git, "hn" if git.action == "push" else "h", "--help", "--dry-run")
 
 
 def _is_foreseen(command: Command, git: GitCall | None) -> bool:

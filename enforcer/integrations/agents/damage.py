@@ -105,7 +105,9 @@ def _guarded_files(report: Report, snapshot: Snapshot) -> Iterator[str]:
             if verification := own_verification(criterion, None):
                 yield from locked_files(verification, snapshot)
             if criterion.passing and (stored := store.receipt(entry.contract, criterion)):
-                yield from (stored.path, *(stored.receipt.locks if stored.receipt else ()))
+                yield stored.path
+                if receipt := stored.receipt:
+                    yield from (*receipt.locks, *receipt.logs, *(test.path for test in receipt.tests))
 
 
 def report_damage(memory: Memory) -> Reply | None:

@@ -26,6 +26,7 @@ def test_a_commit_is_judged_by_what_it_would_hold(repo):
     before = files_in(repo.root / ".git" / "objects"), repo.git("ls-files", "--stage")
     for command in (
         "git commit -qam x",
+        "git commit --dry-run --no-dry-run -am x",
         "git add -A && git commit -m x",
         "git add -u; git commit -m x",
         "cd docs && git add . && git commit -m x",

@@ -8,6 +8,7 @@ import sys
 import pytest
 
 from enforcer.cli.agent_hook import answer
+from tests.support import shop
 from tests.support.repo import PASSING_LOG, feature
 
 LIST = "feature_list.json"
@@ -443,3 +444,19 @@ def test_an_empty_git_folder_is_no_repository(agent, repo, tmp_path):
         (folder / ".git").mkdir(parents=True)
     assert agent.send("SessionStart", cwd=str(tmp_path / "plain")) is None
     assert "0 of 2" in agent.context("SessionStart", cwd=str(repo.root / "src"))
+
+
+def test_a_test_of_the_suite_is_held_once_its_receipt_is_committed(agent, repo):
+    shop.start(repo)
+    repo.write({"shop.py": shop.SHOP, shop.TESTS: shop.module(shop.TOTAL, shop.COUPON)})
+    assert repo.enforcer("verify", "--suite").returncode == 0
+    assert not agent.ran()
+    assert not agent.replace(shop.TESTS, "[2, 3]) == 5", "[2, 4]) == 6")
+    repo.commit()
+    assert not agent.ran()
+    assert "verification-changed" in agent.replace(shop.TESTS, "== 5", ">= 0")
+    assert not agent.replace(
+        shop.TESTS, "== 90\n", "== 90\n\n\ndef test_more():\n    assert not shop.total([])\n"
+    )
+    repo.write({shop.TESTS: shop.module(shop.TOTAL)})
+    assert "cart-2" in agent.ran()
