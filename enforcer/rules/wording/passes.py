@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from enforcer.contracts.annotations import DATE, OPENING
+from enforcer.contracts.annotations import DATE, OPENING, split_deferral
 from enforcer.contracts.history.comparison import Lineage
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.core.findings import Finding
@@ -82,7 +82,10 @@ def check_passes(lineage: Lineage) -> Iterator[Finding]:
     for held, head in () if contract.draft else lineage.pairs:
         if head is None or head.state != "pass" or (held and held.at_base and held.at_base.state == "pass"):
             continue
-        if caveat := caveat_on(contract.path, head):
+        # A deferral that was there before the pass says nothing against it.
+        earlier = split_deferral(held.criterion.claim)[0] if held else ""
+        notes = tuple(note for note in head.notes if note != earlier)
+        if caveat := caveat_on(contract.path, head._replace(notes=notes)):
             yield caveat
         if waiting := [entry.label for entry in open_dependencies(contract, head)]:
             yield Finding(

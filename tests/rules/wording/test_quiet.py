@@ -75,6 +75,7 @@ OPEN, DEFERRED = "[ ] ISC-2: Mail arrives", "[ ] ISC-2: [DEFERRED-VERIFY] Mail a
         (OPEN, "[ ] ISC-2: [DEFERRED-VERIFY] Mail is queued", ["criterion-edited"]),
         (OPEN, "[ ] ISC-2: [DEFERRED-VERIFY: unless on Sundays] Mail arrives", ["criterion-weakened"]),
         (OPEN, "[ ] ISC-2: [DEFERRED] Mail arrives", ["criterion-skipped"]),
+        (DEFERRED, DEFERRED.replace("[ ]", "[x]"), ["evidence-missing"]),
         (OPEN, DEFERRED.replace("[ ]", "[x]"), ["evidence-missing", "pass-with-caveat"]),
     ],
 )
