@@ -4,7 +4,6 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import accumulate
 
 from enforcer.commands.fix.damage import Damage
 from enforcer.contracts.annotations import note_lets_out
@@ -52,10 +51,10 @@ class _File:
 
     @cached_property
     def _headings(self) -> list[str | None]:
-        first: str | None = None
-        return list(
-            accumulate(self.lines, lambda last, line: line if _HEADING.match(line) else last, initial=first)
-        )
+        above: list[str | None] = [None]
+        for line in self.lines:
+            above.append(line if _HEADING.match(line) else above[-1])
+        return above
 
     def heading_above(self, number: int) -> str | None:
         return self._headings[number]

@@ -167,3 +167,10 @@ def test_check_alone_changes_nothing(repo):
     before = files()
     assert repo.enforcer("check").returncode == 1
     assert files() == before
+
+
+def test_a_first_line_comes_back_once_in_a_page_without_headings(repo):
+    lines = "- [ ] ISC-1: Login works\n- [ ] ISC-2: Logout works\n"
+    repo.commit({"ISA.md": lines})
+    repo.write({"ISA.md": lines.partition("\n")[2]})
+    assert repo.enforcer("check", "--fix").returncode == 0 and repo.read("ISA.md") == lines
