@@ -6,6 +6,7 @@ import os
 import random
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
 
 LIST = "feature_list.json"
@@ -79,16 +80,26 @@ def one_flipped(root, count=200):
     return project.stage({LIST: as_file(entries), f"evidence/{entries[count // 2]['id']}.txt": LOG})
 
 
-def screenshot(seed):
+@cache
+def line_of_text(seed):
     from PIL import Image, ImageDraw
 
+    image = Image.new("RGB", (1200, 20), "white")
+    ImageDraw.Draw(image).text(
+        (0, 0), " ".join(random.Random(seed).choices(WORDS.split(), k=12)), fill="black"
+    )
+    return image
+
+
+def screenshot(seed):
+    from PIL import Image
+
     image, chance = Image.new("RGB", (1280, 720), "white"), random.Random(seed)
-    draw = ImageDraw.Draw(image)
-    draw.rectangle((0, 0, 1280, 60), fill=(30, 60, seed % 255))
+    image.paste((30, 60, seed % 255), (0, 0, 1280, 60))
     for row in range(80, 700, 20):
-        draw.text((40, row), " ".join(chance.choices(WORDS.split(), k=12)), fill="black")
+        image.paste(line_of_text(chance.randrange(100)), (40, row))
     buffer = io.BytesIO()
-    image.save(buffer, "PNG")
+    image.save(buffer, "PNG", compress_level=1)
     return buffer.getvalue()
 
 
