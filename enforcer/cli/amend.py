@@ -6,7 +6,7 @@ import click
 from enforcer.check import CheckOptions, run_check
 from enforcer.check.comparing import open_sides
 from enforcer.cli.approving import base_option, require_a_person, sign_option
-from enforcer.cli.output import contract_option, not_blank, progress, say, wants_colour
+from enforcer.cli.output import contract_option, not_blank, progress, say
 from enforcer.commands.amend.proposal import (
     Proposal,
     accept_inherited,
@@ -19,7 +19,7 @@ from enforcer.commands.amend.showing import describe, shortfall
 from enforcer.core.git import Repository
 from enforcer.core.git.staging import require_free_index
 from enforcer.core.text import listed
-from enforcer.reporters.terminal import Pen
+from enforcer.reporters.terminal import Pen, wants_colour
 
 _ALL = "all"
 

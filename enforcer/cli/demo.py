@@ -6,10 +6,10 @@ from tempfile import TemporaryDirectory
 
 import click
 
-from enforcer.cli.output import wants_colour
 from enforcer.core.errors import EnforcerError
 from enforcer.core.text import printable
 from enforcer.integrations.demo.story import play
+from enforcer.reporters.terminal import wants_colour
 
 
 @click.command("demo")

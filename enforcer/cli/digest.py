@@ -1,13 +1,14 @@
 import click
 
 from enforcer.check.configuration import open_working_tree
-from enforcer.cli.output import say, wants_colour
+from enforcer.cli.output import say
 from enforcer.commands.digest import digest, parse_since
 from enforcer.core.errors import EnforcerError
 from enforcer.core.git import Repository
 from enforcer.integrations.webhook import deliver, webhook_of
 from enforcer.reporters import digest as reporter
 from enforcer.reporters.json import dump
+from enforcer.reporters.terminal import wants_colour
 
 
 @click.command()

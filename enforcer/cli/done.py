@@ -3,11 +3,12 @@ import sys
 import click
 
 from enforcer.check import CheckOptions
-from enforcer.cli.output import contract_option, format_option, progress, show, wants_colour
+from enforcer.cli.output import contract_option, format_option, progress, show
 from enforcer.commands.progress import status
 from enforcer.commands.progress.surveying import LostContractError
 from enforcer.commands.progress.verdict import describe_verdict, verdict_on_done
 from enforcer.core.git import Repository, bases
+from enforcer.reporters.terminal import wants_colour
 
 
 @click.command()

@@ -4,12 +4,13 @@ from pathlib import Path
 import click
 
 from enforcer.check.configuration import open_working_tree
-from enforcer.cli.output import format_option, show, wants_colour
+from enforcer.cli.output import format_option, show
 from enforcer.core.config import Config
 from enforcer.core.errors import DocumentError, EnforcerError
 from enforcer.core.git import Repository
 from enforcer.integrations.webhook import notify
 from enforcer.reporters import gates
+from enforcer.reporters.terminal import wants_colour
 from enforcer.rules.gates.judge import configured_judge
 from enforcer.rules.gates.verdicts import run_gates
 from enforcer.traces.files import read_run, supplement

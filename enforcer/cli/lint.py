@@ -4,7 +4,7 @@ import click
 
 from enforcer.check.configuration import open_working_tree
 from enforcer.check.report import ContractReport, Report
-from enforcer.cli.output import format_option, show, wants_colour
+from enforcer.cli.output import format_option, show
 from enforcer.contracts.discovery import find_contracts
 from enforcer.contracts.model import Contract
 from enforcer.contracts.selection import select_contract
@@ -13,7 +13,7 @@ from enforcer.core.git import Repository, Snapshot
 from enforcer.core.text import counted
 from enforcer.reporters.grouping import group
 from enforcer.reporters.phrases import tally
-from enforcer.reporters.terminal import Pen, page
+from enforcer.reporters.terminal import Pen, page, wants_colour
 from enforcer.rules.lint.lint import lint
 
 

@@ -1,6 +1,5 @@
 """Options and printing that the commands share."""
 
-import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -10,6 +9,7 @@ import click
 
 from enforcer.core.text import printable
 from enforcer.reporters import FORMATS, render
+from enforcer.reporters.terminal import wants_colour
 
 if TYPE_CHECKING:
     from enforcer.check.report import Report
@@ -24,10 +24,6 @@ format_option = click.option(
 contract_option = click.option(
     "--contract", metavar="PATH", help="The contract to work on, where there are several."
 )
-
-
-def wants_colour() -> bool:
-    return sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
 
 
 def say(message: str = "", *, err: bool = False) -> None:

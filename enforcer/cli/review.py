@@ -6,7 +6,7 @@ import click
 
 from enforcer.check import CheckOptions
 from enforcer.cli.approving import base_option, require_a_person, sign_option
-from enforcer.cli.output import progress, say, wants_colour
+from enforcer.cli.output import progress, say
 from enforcer.commands.amend.recording import default_key
 from enforcer.commands.amend.showing import shortfall
 from enforcer.commands.digest import parse_since
@@ -21,7 +21,7 @@ from enforcer.core.git import Repository
 from enforcer.core.git.staging import require_free_index
 from enforcer.core.terminal import Terminal
 from enforcer.reporters import json
-from enforcer.reporters.terminal import Pen
+from enforcer.reporters.terminal import Pen, wants_colour
 from enforcer.traces.unseen import dismiss_warnings
 
 

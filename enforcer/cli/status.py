@@ -3,11 +3,12 @@ from dataclasses import replace
 
 import click
 
-from enforcer.cli.output import contract_option, format_option, show, wants_colour
+from enforcer.cli.output import contract_option, format_option, show
 from enforcer.commands.progress import status
 from enforcer.commands.progress.surveying import LostContractError, survey
 from enforcer.commands.progress.verdict import Verdict
 from enforcer.core.git import Repository
+from enforcer.reporters.terminal import wants_colour
 from enforcer.traces.unseen import unseen_warnings
 
 

@@ -1,5 +1,7 @@
 """The pieces of plain-text output. Whatever passes through here is safe on a terminal and in a CI log."""
 
+import os
+import sys
 from collections.abc import Iterable, Iterator
 
 from enforcer.check.report import AmendmentReport, RequestReport
@@ -87,3 +89,7 @@ class Pen:
 def page(*paragraphs: Iterable[str]) -> str:
     """Paragraphs with a blank line between them. Empty ones are left out."""
     return blocks.without_commands("\n\n".join(filter(None, map("\n".join, paragraphs))))
+
+
+def wants_colour() -> bool:
+    return sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"

@@ -19,6 +19,11 @@ class Entry(NamedTuple):
     source: str | Path | bytes
 
 
+def _entry(details: str) -> Entry:
+    mode, second, third = details.split()
+    return Entry(mode, third if second in ("blob", "commit") else second)
+
+
 class Listing:
     """The output of `git ls-tree -r -z` or `git ls-files -s -z`, which is sorted by path.
 
@@ -55,12 +60,7 @@ class Listing:
         if offset == len(self._raw):
             return None
         start, name, end = self._row(offset)
-        mode, second, third = self._raw[start:name].decode().split()
-        return (
-            Entry(mode, third if second in ("blob", "commit") else second)
-            if self._raw[name:end] == path
-            else None
-        )
+        return _entry(self._raw[start:name].decode()) if self._raw[name:end] == path else None
 
     def _search(self, haystack: bytes, needle: bytes) -> Iterable[str]:
         found = haystack.find(needle)
@@ -78,7 +78,11 @@ class Listing:
     def under(self, prefix: str) -> Iterable[str]:
         name = encode_path(prefix)
         rows = self._raw[self._first_from(name) : self._first_from(name + b"\xff")]
-        return (row.partition("\t")[2] for row in decode_path(rows).split("\0")[:-1])
+        split = [row.partition("\t") for row in decode_path(rows).split("\0")[:-1]]
+        # A folder is listed in order to read its files, and that is now cheaper than searching for each.
+        if prefix:
+            self._found.update((path, _entry(details)) for details, _, path in reversed(split))
+        return (path for _, _, path in split)
 
 
 class Snapshot:

@@ -39,6 +39,7 @@ class ArtifactStore:
         self.snapshot = snapshot
         self.locator = Locator(snapshot, contracts)
         self._keys = [contract.key for contract in contracts]
+        self._by_criterion: dict[tuple[Contract, int, tuple[str, ...]], StoredReceipt | None] = {}
         self._predecessors = Predecessors(snapshot.repository, snapshot.commit)
         self._stored: dict[tuple[str, str | None], StoredReceipt] = other._stored if other else {}
         self.inspections: InspectionCache = (
@@ -68,6 +69,12 @@ class ArtifactStore:
         # A standing spec reads like the change that it came from, whose receipts retired with it.
         if not (self.receipts and contract.has_statuses):
             return None
+        key = contract, criterion.position, tuple(other for other in keys if other != contract.key)
+        if key not in self._by_criterion:
+            self._by_criterion[key] = self._find(contract, criterion, keys)
+        return self._by_criterion[key]
+
+    def _find(self, contract: Contract, criterion: Criterion, keys: Sequence[str]) -> StoredReceipt | None:
         name = criterion_name(contract, criterion)
         paths = self.receipts.get(name, [])
         for key in (contract.key, *reversed(keys)):

@@ -25,7 +25,7 @@ from enforcer.rules.evidence.verification import (
 from enforcer.source.languages import is_test_code
 
 if TYPE_CHECKING:
-    from enforcer.rules.evidence.receipt_format import Receipt
+    from enforcer.rules.evidence.receipt_format import Receipt, RecordedTest
 
 
 class NewCheck(NamedTuple):
@@ -75,8 +75,10 @@ class Trust:
             return None
         if check.source != "suite":
             new = NewCheck(about_check(lineage.last, head, check), check.in_full)
-        elif base and not self.is_demanded and receipt and self._is_untouched(receipt):
-            return None
+        elif receipt and receipt.tests and not self.is_demanded:
+            # Only a label depends on this, which is not worth reading every test for.
+            is_old = base is not None and all(map(self._was_in_base, receipt.tests))
+            return None if is_old else NewCheck(about_check(lineage.last, head, check), check.in_full)
         else:
             plan = self._planner.plan(lineage.last, head, check, receipt)
             if self._was_bound(lineage, base, plan):
@@ -121,9 +123,14 @@ class Trust:
         is_unseen = receipt is not None and receipt.version == 1 and receipt.result == "fail"
         return own_verification(base, None if is_unseen else receipt)
 
-    def _is_untouched(self, receipt: "Receipt") -> bool:
-        paths = (*receipt.locks, *(record.path for record in receipt.tests))
-        return all(path in self._comparison.base and path not in self._comparison.changed for path in paths)
+    def _was_in_base(self, record: "RecordedTest") -> bool:
+        index, name = self._base.sources, record.id.rpartition("::")[2]
+        if name.encode() not in (index.snapshot.read(record.path) or b""):
+            return False
+        if index.hash(record.path) == record.file:
+            return True
+        old = index.tests_in(record.path).get(record.id)
+        return old is not None and old.digest == record.digest
 
     @cached_property
     def _base_binder(self) -> Binder:
