@@ -254,7 +254,12 @@ def assert_status_and_done_agree(expected):
     """`done` also needs everything proven, as `check --require-done` does."""
     required = run("check", "--require-done", "--format", "json")
     status = run("status", "--format", "json")
-    lists = [entry for entry in json.loads(required.stdout)["contracts"] if entry["dialect"] != "loop"]
+    # Loops and standing specs are locked, and have nothing to prove.
+    lists = [
+        entry
+        for entry in json.loads(required.stdout)["contracts"]
+        if entry["dialect"] != "loop" and not entry["path"].startswith("openspec/specs/")
+    ]
     is_done = not errors(expected) and all(entry["proven"] == entry["total"] for entry in lists)
     assert required.exit_code == (0 if is_done else 1)
 
