@@ -1,9 +1,7 @@
 """Running one shell command so that each known runner in it reports its tests."""
 
 import os
-import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +11,7 @@ from enforcer.artifacts.plain import on_screen
 from enforcer.artifacts.results.model import ReportedTest
 from enforcer.core import limits, processes, shell
 from enforcer.core.patterns import regex
+from enforcer.core.scratch import scratch_folder
 from enforcer.runners.model import Site
 from enforcer.runners.suites.calls import Call, Edit, calls_in, edited
 from enforcer.runners.suites.known import runner_of
@@ -34,12 +33,6 @@ class Reported(NamedTuple):
     tests: list[ReportedTest] | None
     # Why the results are not whole. Completes "Its report ...".
     flaw: Flaw | None = None
-
-
-@contextmanager
-def scratch_folder() -> Iterator[Path]:
-    with tempfile.TemporaryDirectory(prefix="enforcer-", ignore_cleanup_errors=True) as folder:
-        yield Path(os.path.realpath(folder))
 
 
 def known_calls(command: str, tree: Tree) -> list[tuple[Runner, Call]]:

@@ -11,6 +11,7 @@ from enforcer.artifacts.results.model import ReportedTest
 from enforcer.core.config.settings import SuiteCommand
 from enforcer.core.errors import EnforcerError
 from enforcer.core.processes import shortened
+from enforcer.core.scratch import scratch_folder
 from enforcer.core.text import one_line
 from enforcer.runners.carrying import carry_out, names_the_server
 from enforcer.runners.model import RunResult, Site
@@ -24,7 +25,6 @@ from enforcer.runners.suites.reporting import (
     held_by,
     known_calls,
     run_plainly,
-    scratch_folder,
 )
 from enforcer.runners.suites.tree import Tree
 from enforcer.source.model import SourceTest
