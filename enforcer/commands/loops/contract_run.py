@@ -94,9 +94,10 @@ def _checks(
         if check := known[criterion.position]:
             prepare(checks, contract, criterion, check)
     if not agent_checks and (bare := [c.label for c in entry.remaining if not known[c.position]]):
+        way = "a test that names it" if config.verify.suites else "a `verify` field"
         raise EnforcerError(
-            f"Nothing was run, because Enforcer has no check to observe {listed(bare)} with.",
-            "Give each a `verify`, or set `[verify] run` in enforcer.toml, or pass --agent-checks.",
+            f"Nothing was run, because there is no check for {listed(bare)}.",
+            f"Give each {way}, or pass --agent-checks to let the agent write them.",
         )
     return {criterion_name(contract, c): check for c in contract.criteria if (check := known[c.position])}
 
@@ -113,7 +114,7 @@ def _start(repository: Repository, entry: ContractReport, checks: dict[str, Veri
 
 def _conclude(session: Session, path: str, stop: LoopResult | None) -> LoopResult:
     repository = session.setup.repository
-    if stop is None:
+    if stop is None and not survey(repository, str(repository.root / path))[1].remaining:
         # The verdict gates the traces too, and only this run's can supersede that of a failed one.
         session.trace.result({MET: True})
         session.publish_trace()

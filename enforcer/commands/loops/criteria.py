@@ -83,7 +83,8 @@ class Observer:
         outcome = decision.result
         if not (outcome.passed and keep_receipt):
             record_one(self._repository, here.config, conclude(here, attempt, decision))
-        label = f"`{check.summary}`{' (agent-chosen)' if agent_chosen else ''}"
+        label = "its tests" if check.uses_suite else f"`{check.summary}`"
+        label += " (agent-chosen)" if agent_chosen else ""
         return CheckResult(outcome.passed, f"{label}: {outcome.detail}", outcome.log)
 
     def _has_work(self, contract: Contract) -> bool:

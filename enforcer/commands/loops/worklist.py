@@ -21,6 +21,7 @@ from enforcer.core.text import counted, one_line
 
 _ASKED = "the agent has asked a person about it, so it is left as it is"
 _LEAVE_THE_CHECK = "Enforcer runs `enforcer verify` itself after the act step, and sets the status."
+_WRITE_A_TEST = f"This criterion has no test yet. Write one, named as above. {_LEAVE_THE_CHECK}"
 _WRITE_A_CHECK = (
     "This criterion has no check. In a new file, write a test that fails without the work. Name it in the "
     'entry: `"verify": {"run": "COMMAND"}`, or in Markdown a sub-bullet ``- Verify: `COMMAND` ``.'
@@ -66,7 +67,8 @@ class Worklist:
         steps = Steps(session, task, {"ENFORCER_CRITERION": label})
         steps.context["The criterion"] = describe_next(replace(report, findings=()), entry, criterion)
         has_check = self._observer.checks(entry.contract, criterion)
-        steps.context["Its check"] = _LEAVE_THE_CHECK if has_check else _WRITE_A_CHECK
+        write_one = _WRITE_A_TEST if session.config.verify.suites else _WRITE_A_CHECK
+        steps.context["Its check"] = _LEAVE_THE_CHECK if has_check else write_one
         if session.state.current.task != name or name in self._relapses:
             session.save(current=Progress(task=name, failure=self._relapses.pop(name, "")))
 

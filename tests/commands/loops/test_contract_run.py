@@ -152,11 +152,21 @@ def test_a_criterion_without_a_check_is_refused_unless_the_agent_may_write_one(r
     assert outcome.met and "agent-chosen" in printed and agent.steps.count("act") == 2
 
 
+def test_with_a_suite_the_agent_is_asked_for_a_test_and_not_for_an_edit_of_the_list(repo, run):
+    repo.commit({LIST: [feature("cart-1")], "enforcer.toml": 'verify.suite = "pytest"\n'})
+    agent = Script(repo, act="true")
+    with pytest.raises(EnforcerError) as refusal:
+        run(agent)
+    assert "a test that names it" in refusal.value.remedy
+    run(agent, agent_checks=True, max_cycles=1)
+    assert "test_cart_1" in agent.prompt("act", 1) and '"verify"' not in agent.prompt("act", 1)
+
+
 def test_after_an_ask_the_run_takes_the_next_criterion_and_is_not_done(repo, run):
     repo.commit({LIST: entries("a", "b")})
     agent = Script(repo, act=f'[ "$N" = 1 ] && enforcer ask a --reason "cannot be done" || {WORK}')
     outcome, _ = run(agent)
-    assert not outcome.met and "asked about" in outcome.summary
+    assert not outcome.met and "asked about" in outcome.summary and "outcome passed" not in outcome.summary
     assert statuses(repo) == {"a": False, "b": True} and agent.steps.count("act") == 2
 
 
