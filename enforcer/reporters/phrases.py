@@ -11,6 +11,7 @@ from enforcer.core.text import counted, listed, one_line, quoted
 from enforcer.reporters.blocks import is_to_a_test
 from enforcer.reporters.grouping import SEVERITIES
 from enforcer.rules.evidence.model import Level, Proof, reaches
+from enforcer.rules.evidence.verification import SUITE
 
 NO_CONTRACT = (
     "No contract found (feature_list.json, prd.json, a spec, an ISC file); "
@@ -92,9 +93,8 @@ def check_used(proof: Proof) -> str:
 
 def is_only_its_tests(proof: Proof) -> bool:
     """Whether naming the check would only repeat the tests that are shown."""
-    return bool(proof.tests) and sorted((proof.check or "").split(", ")) == sorted(
-        test.id for test in proof.tests
-    )
+    listed_tests = sorted((proof.check or "").split(", ")) == sorted(test.id for test in proof.tests)
+    return bool(proof.tests) and (listed_tests or proof.check == SUITE.summary)
 
 
 def test_used(proof: Proof) -> str:

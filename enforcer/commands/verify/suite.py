@@ -60,7 +60,7 @@ def remarks(
     binder = checks.planner.binder
     if bare := found.without_a_test:
         name = "_".join(binder.names.for_test(contract, bare[0]))
-        yield f"No test names {_labels(bare)}. For {one_line(bare[0].label, 40)}, call one test_{name}."
+        yield f"No test names {_labels(bare)}. For {one_line(bare[0].label, 40)}, name one like test_{name}."
     if found.with_another_check:
         yield f"With a check of their own, which `enforcer verify --all` runs: {_labels(found.with_another_check)}."
     strays = list(binder.strays())
