@@ -1,3 +1,3 @@
 """Enforcer makes a coding agent's list of what "done" means a contract."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

@@ -8,12 +8,13 @@ import sys
 
 import pytest
 
+from enforcer import __version__
 from enforcer.contracts.readers import read_contract
 from enforcer.core.config import parse_config
 from tests.support.places import ROOT
 from tests.support.repo import Repo, feature
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def blocks(page, language):
@@ -48,7 +49,7 @@ def test_the_first_screen_works_in_a_fresh_clone(tmp_path):
 def test_the_commands_for_your_own_repository(repo):
     repo.commit({"feature_list.json": [feature("a")]})
     results = [repo.enforcer(*command.split()[1:]) for command in commands(blocks("README.md", "sh")[2])]
-    assert [result.returncode for result in results] == [0, 0, 0, 0]
+    assert [result.returncode for result in results] == [0, 0, 0]
     assert "Feature a works" in results[-1].stdout
 
 
@@ -89,4 +90,10 @@ def test_links_lead_somewhere(page):
         target = page.parent / path if path else page
         assert target.exists(), path
         assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
-    assert page.name == "README.md" or f"(docs/{page.name})" in PAGES[0].read_text(encoding="utf-8")
+    assert page == PAGES[0] or f"({page.relative_to(ROOT).as_posix()})" in PAGES[0].read_text(
+        encoding="utf-8"
+    )
+
+
+def test_the_changelog_opens_with_this_version():
+    assert re.findall(r"^## (.*)", PAGES[1].read_text(encoding="utf-8"), re.M)[0] == __version__
