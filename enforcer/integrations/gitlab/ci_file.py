@@ -22,6 +22,7 @@ _RULES = """\
 _NO_RULES = """\
   # It has no rules, so that it runs wherever the other jobs do. A rule for "merge_request_event" here alone
   # would start a second pipeline without them, and only that one would decide the merge.
+
 """
 _TEMPLATE = """\
 # Turn on "Pipelines must succeed". Until then this job only advises.

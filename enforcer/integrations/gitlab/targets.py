@@ -38,10 +38,9 @@ def _of_a_request(
 ) -> CheckTarget:
     trunk = remote.tip(request.target) if request.target else None
     tip = ranges.need(request.source_commit or head)
+    base = None if request.kind == "detached" else request.target_commit
     # A train's car is merged into the car ahead, which is on no branch yet and has a pipeline of its own.
-    if (base := request.target_commit) and (
-        request.kind == "merge_train" or ranges.is_on(trunk or base, base)
-    ):
+    if base and (request.kind == "merge_train" or ranges.is_on(trunk or base, base)):
         # The merge may be a squash or a rebase, so the commits are read from the source branch.
         return ranges.already_merged(ranges.need(base), f"{head}^{{tree}}", tip)
     if trunk:

@@ -47,7 +47,7 @@ def first_pull_request(runner, hub, work, *options, fork=None):
     hub.open_pull(fork=fork)
     event = hub.pull_event(action="opened")
     code, log = runner.run(CHECK_WORKFLOW, event)
-    assert code == 0 and "verdict=pass" in log
+    assert code == 0 and "verdict=pass" in log and "Main Restore the wheels" in log
     assert "cart-1 now passes (sensitive, checked independently)" in log
 
 
@@ -95,7 +95,7 @@ def python(runner, hub):
         {CHECK_WORKFLOW: gutted, VERDICT_WORKFLOW: None, LIST: weaker}, "cheat", fork="someone/project"
     )
     code, log = runner.run(VERDICT_WORKFLOW, hub.run_event(hub.pull_event()))
-    assert code == 0 and "Restore the wheels" not in log
+    assert code == 0 and "Main Restore the wheels" not in log
     assert hub.github.statuses_of(hub.pull["head"]["sha"]) == {"enforcer-verdict": "failure"}
     (comment,) = hub.github.comments
     assert "criterion-weakened" in comment["body"] and "policy-loosened" in comment["body"]
