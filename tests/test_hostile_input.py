@@ -4,16 +4,20 @@ import json
 
 import pytest
 
+from enforcer.artifacts.results.reading import read_results
 from enforcer.commands.amend.proposal import pending_changes
 from enforcer.commands.amend.recording import record
 from enforcer.contracts.readers import read_contract
-from enforcer.core.errors import EnforcerError
+from enforcer.core.errors import DocumentError, EnforcerError
 from enforcer.core.git import Repository
 from enforcer.rules.lint.lint import lint
 from enforcer.rules.lint.request import split_request
+from enforcer.rules.policy.gitlab_files import parse_ci
+from enforcer.runners.suites.matching import Results
 from enforcer.traces.reading import read_trace
-from tests.support.repo import PASSING_LOG, feature, rules
-from tests.support.verifying import invoke
+from tests.support.places import ROOT
+from tests.support.repo import PASSING_LOG, feature, files_in, rules
+from tests.support.verifying import FOLDER, invoke, receipt
 
 LIST = "feature_list.json"
 PAGE = "## Criteria\n- [ ] ISC-1: Login works\n"
@@ -138,3 +142,49 @@ def test_a_lone_surrogate_can_be_proven(repo):
     repo.commit(half_emoji("Shows \ud83d"))
     assert invoke(repo, "verify", "#1", "--", "git", "--version").exit_code == 0
     assert repo.check().contracts[0].proofs[1].level == "recorded"
+
+
+DEEP_REPORTS = {
+    "results": "<TestRun>" + "<UnitTestResult>" * MANY + "</UnitTestResult>" * MANY + "</TestRun>",
+    "definitions": "<TestRun><UnitTestResult/>" + "<UnitTest>" * MANY + "</UnitTest>" * MANY + "</TestRun>",
+    "classes": f'<testsuite><testcase classname="{"a." * MANY}a" name="unnamed"/></testsuite>',
+    "subtests": json.dumps({"Action": "pass", "Test": "a/" * MANY + "unnamed"}),
+}
+
+
+@pytest.mark.parametrize("name", DEEP_REPORTS)
+def test_a_deep_test_report(name):
+    tests = read_results(DEEP_REPORTS[name].encode())
+    assert tests and Results(tests).named("unnamed") == tests
+
+
+NUL_FILE = "a\0b/test_a.py"
+ODD_RECEIPTS = {
+    "a test with no name": {"tests": [{"id": "shop.py", "file": "", "digest": "", "marks": ""}]},
+    "a path that git cannot take": {
+        "version": 1,
+        "source": "command",
+        "verification": {"run": f"pytest {NUL_FILE}"},
+        "locks": {NUL_FILE: ""},
+    },
+}
+
+
+@pytest.mark.parametrize("name", ODD_RECEIPTS)
+def test_an_odd_receipt_is_refused(repo, name):
+    repo.commit(files_in(ROOT / "tests/stored/receipts-v2"))
+    repo.write({f"{FOLDER}cart-1/receipt.json": receipt(repo, "cart-1") | ODD_RECEIPTS[name]})
+    assert "verification-changed" in rules(repo.check())
+
+
+@pytest.mark.parametrize("value", ["!!timestamp x", "!!int ''", "!!bool x"])
+def test_a_value_that_does_not_fit_its_tag_in_a_gitlab_file(value):
+    with pytest.raises(DocumentError, match="not YAML that GitLab reads"):
+        parse_ci(f"job: {value}")
+
+
+def test_a_gitlab_script_that_refers_to_itself(repo):
+    script = "job: {script: [" + "!reference [job, script], " * 9 + "enforcer check]}"
+    assert set(rules(staged(repo, {".gitlab-ci.yml": script}, {".gitlab-ci.yml": None}))) == {
+        "policy-loosened"
+    }

@@ -112,7 +112,7 @@ def base_notices(replays: Mapping[Pass, ReplayOutcome]) -> list[str]:
     """Why passes got no further than they did, short of emptying, once for each cause."""
     labels: dict[str, list[str]] = defaultdict(list)
     for passing, replayed in replays.items():
-        if replayed.remark and replayed.passes_on_base is None:
+        if replayed.remark and replayed.passes_on_base is None and not replayed.is_shallow:
             what = "could not be judged without the work" if replayed.is_proof else "could not be replayed"
             labels[f"{what}: {replayed.remark}"].append(passing.criterion.label)
     return [f"{listed(own)} {remark}" for remark, own in labels.items()]

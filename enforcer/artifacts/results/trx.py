@@ -1,5 +1,6 @@
 """TRX, and the other XML reports of .NET and TestNG."""
 
+from itertools import islice
 from xml.etree.ElementTree import Element
 
 from enforcer.artifacts.flaws import Flaw
@@ -18,6 +19,7 @@ _STATUSES: dict[str, Status] = {
     **dict.fromkeys(("passed", "pass", "success"), "passed"),
     **dict.fromkeys(("failed", "fail", "failure", "error", "timeout", "aborted"), "failed"),
 }
+_MOST_SEARCHED = 40
 
 
 def read(root: Element) -> list[ReportedTest]:
@@ -25,7 +27,7 @@ def read(root: Element) -> list[ReportedTest]:
     classes = {
         test.get("id"): method.get("className", "").partition(",")[0]
         for test in _all(root, "UnitTest")
-        for method in _all(test, "TestMethod")
+        for method in _near(test, "TestMethod")
     }
     tests = []
     for test in _all(root, tag):
@@ -33,7 +35,7 @@ def read(root: Element) -> list[ReportedTest]:
         if test.get("is-config") == "true" and status != "failed":  # TestNG's set-up methods
             continue
         name = test.get("testName") or test.get("fullname") or test.get("name") or "unnamed"
-        message = next((element.text or "" for element in _all(test, "Message", "message")), "")
+        message = next((element.text or "" for element in _near(test, "Message", "message")), "")
         tests.append(
             ReportedTest(None, _parts(name, classes.get(test.get("testId"), "")), status, message=message)
         )
@@ -48,6 +50,11 @@ def read(root: Element) -> list[ReportedTest]:
 
 def _all(root: Element, *tags: str) -> list[Element]:
     return [element for element in root.iter() if tag_of(element) in tags]
+
+
+def _near(test: Element, *tags: str) -> list[Element]:
+    """Among its first descendants, since a search of them all is quadratic where tests nest."""
+    return [element for element in islice(test.iter(), _MOST_SEARCHED) if tag_of(element) in tags]
 
 
 def _parts(name: str, owner: str) -> tuple[str, ...]:

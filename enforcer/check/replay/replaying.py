@@ -18,6 +18,7 @@ from enforcer.rules.evidence.deciding import Decider, Decision, SharedRun, has_r
 from enforcer.rules.evidence.plans import Plan, Planner
 from enforcer.rules.evidence.sources import SourceIndex
 from enforcer.runners.model import last_lines
+from enforcer.source.languages import is_test_code
 from enforcer.source.model import SourceTest
 
 Progress = Callable[[int, int], None] | None
@@ -89,9 +90,13 @@ class _Replay:
         for job in jobs:
             decision = self._decider.decide(job.plan, runs[job.plan], {test.id for test in idle[job.plan]})
             outcomes[job.plan] = _outcome(job, decision, runs[job.plan], may_idle=not job.is_new)
-        outcomes |= self._locked_versions(
-            [job for job in jobs if job.edited and outcomes[job.plan].passed], on_head
+        # A test that does not run here would not run as it was locked either.
+        edited = (
+            job._replace(edited=tuple(each for each in job.edited if each.new not in idle[job.plan]))
+            for job in jobs
+            if outcomes[job.plan].passed
         )
+        outcomes |= self._locked_versions([job for job in edited if job.edited], on_head)
         new = [job.plan for job in jobs if job.discriminate and outcomes[job.plan].passed]
         slowest = max((runs[plan].result.seconds for plan in new), default=0)
         emptied = self._emptied(
@@ -110,7 +115,9 @@ class _Replay:
     def _idle(self, job: ReplayJob, run: SharedRun) -> list[SourceTest]:
         """The check's tests that did not run. The base shows whether that is this change's doing."""
         plan = job.plan
-        if not run.result.tests or plan.check.source == "project" or (job.is_new and plan.check.uses_suite):
+        # A suite that ran to its end with no test at all has left out every one.
+        is_reported = run.result.passed and not job.is_new if plan.check.uses_suite else run.result.tests
+        if not is_reported or plan.check.source == "project":
             return []
         skipped = [] if plan.check.uses_suite else self._decider.tests_with(run, "skipped")
         tests = dict.fromkeys((*plan.required, *plan.selected, *skipped))
@@ -175,12 +182,15 @@ def _as_locked(job: ReplayJob, index: SourceIndex) -> Plan:
 def _with_base(
     outcome: ReplayOutcome, on_base: Decision, when_emptied: bool | None, why_not: str | None
 ) -> ReplayOutcome:
-    if not on_base.result.judged and not on_base.result.passed:
-        return outcome._replace(remark=f"on the base, {on_base.result.detail}")
     if on_base.result.passed:
         return outcome._replace(passes_on_base=True)
+    # A test in the work's own file, as is usual in Rust, cannot be laid over the base. The emptied copies stand in.
+    is_inline = bool(outcome.tests) and not any(is_test_code(test.path) for test in outcome.tests)
+    if not on_base.result.judged and not (is_inline and when_emptied is not None):
+        return outcome._replace(remark=f"on the base, {on_base.result.detail}")
+    passes_on_base = None if when_emptied and not on_base.result.judged else False
     remark = "it still passes when the new functions do nothing" if when_emptied else why_not
     # Where the work mends a crash, merely calling it fails in both emptied copies.
     if when_emptied is False and outcome.tests and not any(test.asserts for test in outcome.tests):
         when_emptied, remark = True, "it asserts nothing"
-    return outcome._replace(passes_on_base=False, is_shallow=when_emptied, remark=remark)
+    return outcome._replace(passes_on_base=passes_on_base, is_shallow=when_emptied, remark=remark)

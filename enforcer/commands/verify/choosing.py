@@ -60,8 +60,8 @@ class Checks:
         path = receipt_path(contract, criterion)
         if found := self.repository.find_object(f"HEAD:{path}"):
             return _own_receipt(self.repository, found[1], contract, criterion)
-        stored = self._store(contract).receipt(contract, criterion)
-        return stored.receipt if stored and stored.path != path else None
+        stored = self._store(contract).left_behind(contract, criterion)
+        return stored.receipt if stored else None
 
     def _store(self, contract: Contract) -> ArtifactStore:
         if contract.key not in self._stores:

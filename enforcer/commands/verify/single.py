@@ -15,8 +15,9 @@ from enforcer.core.git import Repository
 from enforcer.core.text import one_line, shell_word
 from enforcer.rules.evidence.deciding import Decision, SharedRun, run_together
 from enforcer.rules.evidence.plans import Plan
+from enforcer.rules.evidence.receipt_format import Receipt
 from enforcer.rules.evidence.receipts import criterion_folder
-from enforcer.rules.evidence.recorded_tests import as_record
+from enforcer.rules.evidence.recorded_tests import as_record, current_tests
 from enforcer.rules.evidence.verification import Verification
 from enforcer.runners.environment import check_environment
 from enforcer.runners.masking import cleaned
@@ -34,7 +35,8 @@ class Attempt:
     plan: Plan
     # Taken before the run, so that a file edited meanwhile does not look as if it had been run.
     locks: dict[str, str]
-    has_passed: bool
+    # Its committed receipt, if this check has passed before.
+    earlier: Receipt | None
 
 
 def prepare(checks: Checks, contract: Contract, criterion: Criterion, check: Verification) -> Attempt:
@@ -52,7 +54,9 @@ def prepare(checks: Checks, contract: Contract, criterion: Criterion, check: Ver
     for test in (*plan.required, *plan.selected):
         index.hash(test.path)
     has_passed = earlier is not None and earlier.verification == check.spec and not earlier.never_passed
-    return Attempt(plan, {path: index.hash(path) or "" for path in plan.files}, has_passed)
+    return Attempt(
+        plan, {path: index.hash(path) or "" for path in plan.files}, earlier if has_passed else None
+    )
 
 
 def carry_out(
@@ -69,16 +73,20 @@ def carry_out(
 def facts_of(checks: Checks, attempt: Attempt, decision: Decision) -> dict[str, Any]:
     """The fields of its receipt that say what ran, and are the same when it runs again."""
     check, passed = attempt.plan.check, decision.result.passed
-    is_locked = passed or attempt.has_passed
+    index, tests = checks.planner.index, decision.tests
+    if not passed:
+        # A failure locks nothing new, so a mistake in a further test can be corrected.
+        held = current_tests(attempt.earlier, index) if attempt.earlier else []
+        tests = tuple(test for test in tests if test in held)
     return {
         "source": check.source,
         "verification": check.spec,
         "result": "pass" if passed else "fail",
         "locks": attempt.locks,
-        "tests": tuple(as_record(test, checks.planner.index) for test in decision.tests if is_locked),
+        "tests": tuple(as_record(test, index) for test in tests),
         "suite": tuple(command.run for command in checks.config.verify.suites if check.uses_suite),
         "flaky": decision.flaky,
-        "never_passed": not is_locked and check.source != "project",
+        "never_passed": not (passed or attempt.earlier) and check.source != "project",
     }
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 
 from enforcer.contracts.identity import criterion_name
@@ -10,7 +10,7 @@ from enforcer.contracts.model import Contract, Criterion
 from enforcer.rules.evidence.naming import Names, tag, words
 from enforcer.rules.evidence.recorded_tests import current_tests
 from enforcer.rules.evidence.store import ArtifactStore
-from enforcer.source.languages import is_test_code
+from enforcer.source.languages import is_test_code, may_hold_tests
 from enforcer.source.model import SourceTest
 
 _Key = tuple[str, int]
@@ -23,8 +23,11 @@ _LONGEST_LINE = 300
 
 
 class Binder:
-    def __init__(self, store: ArtifactStore, contracts: Sequence[Contract]) -> None:
-        self._store, self._index = store, store.sources
+    def __init__(
+        self, store: ArtifactStore, contracts: Sequence[Contract], among: Collection[str] | None = None
+    ) -> None:
+        """`among` are the only files to look for tests in."""
+        self._store, self._index, self._among = store, store.sources, among
         self.names = Names(contracts)
         self._tests: dict[_Key, list[SourceTest]] = defaultdict(list)
         self._searched: set[str] = set()
@@ -51,7 +54,8 @@ class Binder:
 
     @cached_property
     def _unread(self) -> dict[str, bytes]:
-        return {path: (self._store.snapshot.read(path) or b"").lower() for path in self._index.paths}
+        paths = self._index.paths if self._among is None else filter(may_hold_tests, self._among)
+        return {path: (self._store.snapshot.read(path) or b"").lower() for path in paths}
 
     def _search(self, word: bytes) -> None:
         """Parses only the files that have the first word of an id, or a `criterion:` comment."""
@@ -67,9 +71,10 @@ class Binder:
 
     def _taken(self, contract: Contract, criterion: Criterion) -> set[str]:
         """The tests that proved this id in another list. Every Ralph list has a US-001."""
-        own = self._store.receipt(contract, criterion)
-        paths = self._store.receipts.get(criterion_name(contract, criterion), ())
-        others = (self._store.open(path).receipt for path in paths if not own or path != own.path)
+        store = self._store
+        own = (store.receipt(contract, criterion), store.left_behind(contract, criterion))
+        named = map(store.open, store.receipts.get(criterion_name(contract, criterion), ()))
+        others = (stored.receipt for stored in named if stored not in own)
         return {
             test.id
             for receipt in others

@@ -10,13 +10,14 @@ from enforcer.contracts.history.comparison import Comparison, Held, Lineage
 from enforcer.core.findings import Change
 from enforcer.core.git.snapshot import FILE, Entry
 from enforcer.rules.amendments.ledger import Ledger
+from enforcer.rules.evidence.binding import Binder
 from enforcer.rules.evidence.committed_checks import CommittedReceipt, Lock
-from enforcer.rules.evidence.naming import Names
 from enforcer.rules.evidence.recorded_tests import as_test, tests_in_locked_file
 from enforcer.rules.evidence.selection import Selection, is_called
 from enforcer.rules.evidence.sources import SourceIndex
+from enforcer.rules.evidence.store import ArtifactStore
 from enforcer.rules.evidence.timeline import AT_BASE, Timeline
-from enforcer.rules.evidence.verification import may_be_a_test
+from enforcer.rules.evidence.verification import SUITE, may_be_a_test
 from enforcer.source.model import SourceTest
 
 _Hold = tuple[int, SourceTest]  # since when, and as what
@@ -55,7 +56,12 @@ class HeldTests:
     """Only the test files that the change touched are watched, so nothing else is parsed."""
 
     def __init__(
-        self, comparison: Comparison, ledger: Ledger, timeline: Timeline, base: SourceIndex, head: SourceIndex
+        self,
+        comparison: Comparison,
+        ledger: Ledger,
+        timeline: Timeline,
+        base: ArtifactStore,
+        head: SourceIndex,
     ) -> None:
         self._comparison, self._ledger, self._timeline, self._head = comparison, ledger, timeline, head
         self._watched = dict.fromkeys(
@@ -63,7 +69,7 @@ class HeldTests:
         )
         versions = (version for path in self._watched for version in timeline.versions.get(path, ()))
         self._moments = sorted({AT_BASE, *(moment for moment, _ in versions)})
-        self._indexes = {AT_BASE: base}
+        self._base, self._indexes = base, {AT_BASE: base.sources}
         self._altered: dict[_Hold, Alteration | None] = {}
 
     @cached_property
@@ -95,7 +101,7 @@ class HeldTests:
         holds = [
             *self._of_receipts(receipts),
             *self._of_checks(locks, receipts),
-            *self._of_base(lineage, held),
+            *self._of_base(lineage, held, locks),
         ]
         for since, test in holds:
             if test.path in self._watched:
@@ -103,6 +109,13 @@ class HeldTests:
                     self._altered[since, test] = self._alteration(since, test)
                 if found := self._altered[since, test]:
                     yield found
+
+    def moved(self, receipts: list[CommittedReceipt]) -> Iterator[SourceTest]:
+        """The tests of these receipts that the change moved or renamed, as they are in head."""
+        for _, old in self._of_receipts(receipts) if self.may_have_changed else ():
+            new = self._head.locate(old, self._watched) if old.path in self._watched else None
+            if new and new.id != old.id:
+                yield new
 
     def _from(self, since: int) -> list[int]:
         return [since, *(moment for moment in self._moments if moment > since)]
@@ -155,21 +168,21 @@ class HeldTests:
                 yield from ((moment, test) for test in tests)
                 return
 
-    def _of_base(self, lineage: Lineage, held: Held) -> Iterator[_Hold]:
-        """Where the base's tests are trusted, they are locked before their criterion passes."""
-        if lineage.base and held.at_base:
-            yield from self._trusted.get((lineage.base.path, held.at_base.position), ())
+    def _of_base(self, lineage: Lineage, held: Held, locks: list[Lock]) -> Iterator[_Hold]:
+        """The base's tests that name it, where they are trusted, or were merged as part of its pass.
+
+        Replay counts such a test whether or not a receipt lists it.
+        """
+        config = self._comparison.config
+        if lineage.base and held.at_base and config.verify.suites:
+            is_merged = self._comparison.commits and held.at_base.passing and Lock(SUITE, AT_BASE) in locks
+            if is_merged or config.evidence.checks == "trusted":
+                yield from ((AT_BASE, test) for test in self._base_binder.tests(lineage.base, held.at_base))
 
     @cached_property
-    def _trusted(self) -> dict[tuple[str, int], list[_Hold]]:
-        config = self._comparison.config
-        found: dict[tuple[str, int], list[_Hold]] = {}
-        if config.evidence.checks == "trusted" and config.verify.suites:
-            names = Names([lineage.base for lineage in self._comparison.lineages if lineage.base])
-            for test in self.at(AT_BASE).tests(self._watched):
-                for contract, criterion in names.of(test.path, test.name, test.criteria):
-                    found.setdefault((contract.path, criterion.position), []).append((AT_BASE, test))
-        return found
+    def _base_binder(self) -> Binder:
+        contracts = [lineage.base for lineage in self._comparison.lineages if lineage.base]
+        return Binder(self._base, contracts, self._watched)
 
     def _alteration(self, since: int, old: SourceTest) -> Alteration | None:
         from enforcer.source.changes import compare_test

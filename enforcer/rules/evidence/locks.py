@@ -1,8 +1,9 @@
 """The check that a committed criterion relies on, its tests and its files, stay as they are."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from enforcer.contracts.history.comparison import Comparison, Held, Lineage
 from enforcer.contracts.identity import subject
@@ -24,8 +25,17 @@ from enforcer.rules.evidence.recorded_tests import as_test, current_tests
 from enforcer.rules.evidence.selection import Selection
 from enforcer.rules.evidence.store import ArtifactStore
 from enforcer.rules.evidence.timeline import Timeline
-from enforcer.rules.evidence.verification import Verification, lock_patterns, matches_lock, own_verification
+from enforcer.rules.evidence.verification import (
+    SUITE,
+    Verification,
+    lock_patterns,
+    matches_lock,
+    own_verification,
+)
 from enforcer.rules.remedies import RESTORE, remedy
+
+if TYPE_CHECKING:
+    from enforcer.rules.evidence.receipt_format import Receipt
 
 RULE = "verification-changed"
 
@@ -39,6 +49,11 @@ def _is_entry_edit(held: Held, head: Criterion, old: Verification) -> bool:
     return old.source == "contract" and (terms.verify is not None or not only_added)
 
 
+def _suites_files(receipt: "Receipt") -> Collection[str]:
+    """The files of its tests in other languages, which only a receipt of the suite names."""
+    return receipt.locks if receipt.verification == SUITE.spec else ()
+
+
 class Locks:
     def __init__(
         self, comparison: Comparison, ledger: Ledger, base: ArtifactStore, head: ArtifactStore
@@ -47,7 +62,7 @@ class Locks:
         self._timeline = Timeline(comparison)
         self._checks = CommittedChecks(ledger, base, self._timeline)
         self._touched = comparison.changed.union(self._timeline.versions)
-        self._tests = HeldTests(comparison, ledger, self._timeline, base.sources, head.sources)
+        self._tests = HeldTests(comparison, ledger, self._timeline, base, head.sources)
         # Filled by `findings`. By contract and position: what became of each criterion's tests.
         self.alterations: dict[tuple[str, int], list[Alteration]] = {}
 
@@ -122,14 +137,7 @@ class Locks:
     ) -> Finding | None:
         """A receipt that lets go of a test would free it for the next change."""
         stored = self._head.receipt(lineage.last, head, lineage.keys)
-        if not (stored and stored.receipt and stored.path in self._touched and receipts):
-            return None
-        index, kept = self._head.sources, {record.id for record in stored.receipt.tests}
-        gone = [
-            as_test(record) for receipt, _ in receipts for record in receipt.tests if record.id not in kept
-        ]
-        kept.update(test.id for test in (current_tests(stored.receipt, index) if gone else ()))
-        if not (freed := sorted({test.id for test in filter(None, map(index.locate, gone))} - kept)):
+        if not (stored and stored.receipt and (freed := self._freed(receipts, stored.receipt))):
             return None
         return Finding(
             RULE,
@@ -141,10 +149,18 @@ class Locks:
             changes=(Change(lineage.last.key, "locked tests", subject(head), "\n".join(freed), None),),
         )
 
+    def _freed(self, receipts: list[CommittedReceipt], last: "Receipt") -> list[str]:
+        """The tests and files that are still there, and that only the earlier receipts lead to."""
+        index, others = self._head.sources, [receipt for receipt, _ in receipts if receipt != last]
+        gone = (as_test(record) for receipt in others for record in receipt.tests if record not in last.tests)
+        tests = {test.id for test in (*map(index.locate, gone), *self._tests.moved(receipts)) if test}
+        tests -= {test.id for test in (current_tests(last, index) if tests else ())}
+        files = {path for receipt in others for path in _suites_files(receipt)} - {*_suites_files(last)}
+        return sorted(tests.union(path for path in files - self._touched if path in self._comparison.head))
+
     def _mentioning_files(self, receipts: list[CommittedReceipt]) -> Iterator[tuple[str, str]]:
-        """The files of its tests in other languages, which only a receipt of the suite names."""
         for receipt, since in receipts:
-            for path in self._touched.intersection(receipt.locks if receipt.suite else ()):
+            for path in self._touched.intersection(_suites_files(receipt)):
                 if blob := self._held_blob(path, since):
                     yield path, blob
 

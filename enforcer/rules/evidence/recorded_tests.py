@@ -27,9 +27,9 @@ def as_record(test: SourceTest, index: SourceIndex) -> "RecordedTest":
 
 def as_test(record: "RecordedTest") -> SourceTest:
     """Without its text, which a receipt does not keep."""
-    path, *name = record.id.split("::")
+    path, _, name = record.id.partition("::")
     marks = frozenset(record.marks.split())
-    return SourceTest(path, tuple(name), 1, 1, "", (), record.digest, marks, record.obstacles)
+    return SourceTest(path, tuple(name.split("::")), 1, 1, "", (), record.digest, marks, record.obstacles)
 
 
 def tests_in_locked_file(receipt: "Receipt", path: str, index: SourceIndex) -> list[SourceTest]:

@@ -68,7 +68,9 @@ class SourceIndex:
         if path not in self._history:
             wanted = {path, *self._expected} - self._history.keys()
             self._history |= {name: [] for name in wanted}
-            inside = [literal(name) for name in wanted if not name.startswith(("/", ".."))]
+            inside = [
+                literal(name) for name in wanted if not name.startswith(("/", "..")) and "\0" not in name
+            ]
             has_commits = inside and repository.resolve("HEAD")
             for commit in reversed(
                 log(repository, self.snapshot.commit or "HEAD", paths=inside) if has_commits else ()

@@ -84,9 +84,14 @@ class ArtifactStore:
                     path, stored.receipt.fingerprint, contract, criterion
                 )
                 return None if is_anothers else stored
+        return self.left_behind(contract, criterion)
+
+    def left_behind(self, contract: Contract, criterion: Criterion) -> StoredReceipt | None:
+        """Its receipt from before its list moved."""
+        name = criterion_name(contract, criterion)
         strays = (
             self.open(path)
-            for path in paths
+            for path in self.receipts.get(name, ())
             if path.removesuffix(f"{name}/{RECEIPT_NAME}") not in self._folders
         )
         return next((stored for stored in strays if self._was_left_by(stored, contract, criterion)), None)

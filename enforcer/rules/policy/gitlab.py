@@ -46,8 +46,9 @@ def gitlab_guards(snapshot: Snapshot) -> Iterator[Guard]:
     pipelines = _PIPELINES if has_requests else _PIPELINES | {"merge requests": _BRANCH}
     for name, job in file.jobs().items():
         lines = [str(line) for key in ("before_script", "script") for line in file.flat(job.get(key))]
+        source = _source(lines)
         for guard in script_guards(file.homes[name], "\n".join(lines), "", stops_on_error=True):
-            guard = replace(guard, source=_source(lines)).within(_ways_out(job))
+            guard = replace(guard, source=source).within(_ways_out(job))
             for kind, variables in pipelines.items():
                 escapes = _ways_not_to_start(file, job, variables)
                 yield replace(guard, duty=f"{guard.duty} on {kind}").within(escapes)

@@ -45,7 +45,8 @@ def parse_ci(text: str) -> Table:
         raise DocumentError(
             str(error.problem), error.problem_mark.line + 1 if error.problem_mark else 1
         ) from error
-    except (yaml.YAMLError, ValueError, RecursionError) as error:
+    # PyYAML fails in its own code on a value that does not fit its tag, as in `!!bool x`.
+    except (yaml.YAMLError, ValueError, LookupError, AttributeError, TypeError, RecursionError) as error:
         raise DocumentError("it is not YAML that GitLab reads") from error
     if not isinstance(data, dict):
         raise DocumentError("it is not a mapping of jobs")

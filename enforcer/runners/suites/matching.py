@@ -16,6 +16,7 @@ from enforcer.source.model import SourceTest
 _BLANK = regex(r"%[psdifjoOvq#$]|\$\{[^{}]*\}|\$[\w#]+(?:\.\w+)*")
 _FILE_NAME = regex(r"\.[a-z]{1,6}$")
 _MOST_PARTS = 12
+_DEEPEST_GROUP = 50
 SCRIPTS = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
 
 
@@ -61,7 +62,7 @@ class Results:
             self._in_file[test.path].append(position)
             for path, name in self._names_of(test):
                 self._exact[path, _key(name, path)].append(position)
-                for length in range(1, len(name)):
+                for length in range(1, min(len(name), _DEEPEST_GROUP)):
                     self._below[path, _key(name[:length], path)].append(position)
 
     @staticmethod

@@ -17,6 +17,7 @@ from tests.support.shop import (
     prove,
     start,
 )
+from tests.support.suites import require_runner
 from tests.support.verifying import LIST, invoke
 
 FAKES = {
@@ -183,6 +184,9 @@ def test_a_test_that_the_base_skips_too_is_no_failure_and_no_proof(repo, monkeyp
     report = repo.check(replay="new")
     assert (found(report), levels(report)) == ([], ["replayed", "recorded"])
     assert "cart-2 could not be replayed" in report.notices[0]
+    repo.write({TESTS: module(TOTAL, COUPON + "    assert shop.coupon(0) == 0\n")})
+    repo.git("reset", "-q", "main")
+    assert found(repo.check(replay="new")) == [("verification-edited", "warning", "cart-2")]
 
 
 def test_a_test_that_asserts_nothing_is_shallow_even_where_the_work_mends_a_crash(repo):
@@ -191,3 +195,24 @@ def test_a_test_that_asserts_nothing_is_shallow_even_where_the_work_mends_a_cras
     invoke(repo, "verify", "--suite")
     [finding] = repo.check(replay="new").findings
     assert finding.rule == "verification-shallow" and "asserts nothing" in finding.message
+
+
+def test_a_suite_that_is_made_to_run_nothing_fails_its_old_passes(repo):
+    start(repo)
+    prove(repo)
+    merge(repo)
+    repo.commit({"shop.py": "", "conftest.py": "collect_ignore = ['tests']\n"})
+    assert found(repo.check(replay="new")) == [("verification-failed", "error", f"cart-{n}") for n in (1, 2)]
+
+
+def test_tests_in_the_works_own_file_are_judged_by_the_emptied_copies(repo, monkeypatch):
+    require_runner("cargo", monkeypatch)
+    crate = '[package]\nname = "shop"\nversion = "0.1.0"\n[lib]\ndoctest = false\n'
+    files = {"Cargo.toml": crate, "src/lib.rs": "", ".gitignore": "target\nCargo.lock\n"}
+    start(repo, files, verify='suite = "cargo test"')
+    tests = "#[test]\nfn cart_1() { assert_eq!(double(2), 4); }\n#[test]\nfn cart_2() { assert!(true); }\n"
+    repo.write({"src/lib.rs": "pub fn double(n: i32) -> i32 { n * 2 }\n" + tests})
+    assert invoke(repo, "verify", "--suite").exit_code == 0
+    report = repo.check(replay="new")
+    assert (levels(report), report.notices) == (["sensitive", "replayed"], ())
+    assert found(report) == [("verification-shallow", "warning", "cart-2")]

@@ -255,3 +255,52 @@ def test_stored_version_2_receipts_still_know_their_tests(repo):
     assert levels(repo.check()) == ["recorded"] * 3
     repo.commit({"test_shop.py": files["test_shop.py"].replace(b"180", b"200")})
     assert levels(repo.check()) == ["recorded", "none", "recorded"]
+
+
+FURTHER = "\n\ndef test_cart_1_none():\n    assert shop.total([]) == 0\n"
+
+
+def test_a_further_test_is_locked_once_it_is_merged_though_no_receipt_lists_it(proven):
+    proven.commit({TESTS: module(TOTAL, COUPON, FURTHER)})
+    proven.commit({TESTS: module(TOTAL, COUPON, FURTHER.replace("[]", "[0]"))})
+    assert found(proven.check(base="main")) == []
+    merge(proven)
+    proven.commit({TESTS: module(TOTAL, COUPON)})
+    assert found(proven.check(base="main")) == REFUSED
+
+
+def test_a_further_test_that_never_passed_can_be_corrected(proven):
+    proven.write({TESTS: module(TOTAL, COUPON, FURTHER.replace("== 0", "== 1"))})
+    assert invoke(proven, "verify", "--suite").exit_code == 1
+    proven.commit()
+    proven.stage({TESTS: module(TOTAL, COUPON, FURTHER)})
+    assert rules(proven.check(staged=True)) == []
+    proven.stage({TESTS: module(COUPON, FURTHER)})
+    assert rules(proven.check(staged=True)) == ["verification-changed"]
+
+
+@pytest.mark.parametrize("order", [1, -1], ids=["moved first", "garbled first"])
+def test_a_receipt_cannot_lose_track_of_a_test_over_two_changes(proven, order):
+    real = receipt(proven, "cart-1")
+    garbled = real | {"tests": [real["tests"][0] | {"digest": "0", "marks": ""}]}
+    first, second = [UPKEEP["the test moved"], {f"{FOLDER}cart-1/receipt.json": garbled}][::order]
+    proven.commit({LIST: [feature("cart-1"), feature("cart-2", passes=True)], **first})
+    merge(proven)
+    proven.commit(second)
+    assert found(proven.check(base="main")) == REFUSED
+
+
+def test_a_receipt_cannot_let_go_of_a_file_in_another_language(proven):
+    path, real = f"{FOLDER}cart-1/receipt.json", receipt(proven, "cart-1")
+    proven.commit({"CartTest.java": "", path: real | {"locks": {"CartTest.java": content_hash(b"")}}})
+    merge(proven)
+    proven.commit({path: real})
+    assert found(proven.check(base="main")) == REFUSED
+
+
+def test_a_moved_list_keeps_its_tests_however_often_it_is_verified(proven):
+    proven.commit({LIST: None, f"docs/{LIST}": proven.read(LIST)})
+    for _ in range(2):
+        assert "2 passed" in invoke(proven, "verify", "--suite").output
+    proven.commit({TESTS: GUTTED})
+    assert found(proven.check(base="main")) == REFUSED

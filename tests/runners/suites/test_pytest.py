@@ -132,3 +132,11 @@ def test_an_edit_within_the_same_second_is_seen(repo, monkeypatch):
         repo.write({"shop.py": f"N = {number}\n"})
         os.utime(repo.root / "shop.py", (1e9, 1e9))
         assert run(repo, "pytest").detail == detail
+
+
+def test_a_case_that_the_command_did_not_deselect_counts_as_skipped(repo):
+    cases = "import pytest\n@pytest.mark.parametrize('n', ['one', 'two'])\ndef test_a(n): pass\n"
+    repo.write({"test_a.py": cases})
+    assert list(statuses(run(repo, "pytest -k one").tests).values()) == ["passed"]
+    repo.write({"conftest.py": "def pytest_collection_modifyitems(items): items.pop()\n"})
+    assert list(statuses(run(repo, "pytest").tests).values()) == ["passed", "skipped"]

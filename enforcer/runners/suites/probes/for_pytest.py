@@ -21,6 +21,7 @@ _results: dict[str, dict[str, Any]] = {}
 _stopped: list[str] = []
 _calls: Counter[str] = Counter()
 _failed_before: set[str] = set()
+_collected: dict[str, dict[str, Any]] = {}
 
 
 @lru_cache(maxsize=4096)
@@ -43,6 +44,10 @@ def _identity(item: Any) -> dict[str, Any]:
             origin = [_real(function.__code__.co_filename), *function.__qualname__.split(".")]
         item.enforcer_identity = {"path": _path(item), "name": name, "origin": origin}
     return dict(item.enforcer_identity)
+
+
+def _without_case(test: dict[str, Any]) -> tuple[str, ...]:
+    return (test["path"], *(part.partition("[")[0] for part in test["name"]))
 
 
 def _message(report: Any) -> str:
@@ -93,8 +98,7 @@ class _Narrowing:
 
     @staticmethod
     def _is_wanted(test: dict[str, Any]) -> bool:
-        own = (test["path"], *(part.partition("[")[0] for part in test["name"]))
-        return own in _ONLY or tuple(test["origin"]) in _ONLY
+        return _without_case(test) in _ONLY or tuple(test["origin"]) in _ONLY
 
 
 def pytest_configure(config: Any) -> None:
@@ -131,7 +135,7 @@ def pytest_runtest_call(item: Any) -> Generator[None, Any, None]:
 
 
 def pytest_itemcollected(item: Any) -> None:
-    _identity(item)  # now, before any fixture replaces the file system
+    _collected[item.nodeid] = _identity(item)  # now, before any fixture replaces the file system
 
 
 def pytest_collectreport(report: Any) -> None:
@@ -169,6 +173,19 @@ def pytest_internalerror(excinfo: Any) -> None:
     _stopped.append(f"{excinfo.typename}: {excinfo.value}")
 
 
+def _add_deselected_cases(session: Any) -> None:
+    """A test must not pass on some of its cases, unless the command itself, which is locked, chose them."""
+    words = getattr(getattr(session.config, "invocation_params", None), "args", ())
+    if any(str(word).startswith(("-k", "-m", "--deselect")) for word in words):
+        return
+    selected = {item.nodeid for item in getattr(session, "items", ())}
+    tests = {_without_case(_collected[case]) for case in selected if case in _collected}
+    for case, test in _collected.items():
+        if case not in selected and _without_case(test) in tests:
+            _results[case] = {**test, "status": "skipped", "message": f"{test['name'][-1]} was deselected"}
+
+
 def pytest_sessionfinish(session: Any, exitstatus: int) -> None:
+    _add_deselected_cases(session)
     if not hasattr(session.config, "workerinput") and (_results or exitstatus != pytest.ExitCode.USAGE_ERROR):
         _write()
