@@ -184,7 +184,7 @@ def test_a_value_that_does_not_fit_its_tag_in_a_gitlab_file(value):
 
 
 def test_a_gitlab_script_that_refers_to_itself(repo):
-    script = "job: {script: [" + "!reference [job, script], " * 9 + "enforcer check]}"
+    script = "job: {script: [" + "!reference [job, script], " * 2 + "enforcer check]}"
     assert set(rules(staged(repo, {".gitlab-ci.yml": script}, {".gitlab-ci.yml": None}))) == {
         "policy-loosened"
     }

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 from enforcer.core.git import Snapshot
@@ -12,6 +13,8 @@ from enforcer.core.shell import Command, parse
 from enforcer.rules.policy.documents import read_text, spelled, table
 from enforcer.rules.policy.guards import Guard
 
+# Each call is weighed against the whole script, so any beyond these guard nothing.
+_MOST_CALLS = 20
 _GUARDING = ("check", "git-hook", "hook", "action", "done", "gate")
 _STRICTER_FLAGS = ("--replay", "--require-done")
 _OPENERS = ("if", "while", "until", "for", "case", "{", "function")
@@ -58,18 +61,21 @@ def script_guards(path: str, script: str, when: str, stops_on_error: bool = Fals
     if "enforcer" not in script:
         return
     commands = parse(script)
-    for index, command in enumerate(commands):
-        arguments = command.arguments_of("enforcer")
-        if arguments and arguments[0] in _GUARDING:
-            earlier = [other for other in commands[:index] if not other.nested]
-            escapes = {
-                *_ways_to_skip(earlier, command),
-                *_ways_to_ignore(command, commands[index + 1 :], _errexit(earlier, stops_on_error)),
-            }
-            if arguments[0] == "hook" and command.outputs:
-                escapes.add("its answer is redirected")
-            for duty in _duties(arguments):
-                yield Guard(path, f"runs `enforcer {duty}`{when}", frozenset(escapes))
+    calls = (
+        (index, command, arguments)
+        for index, command in enumerate(commands)
+        if (arguments := command.arguments_of("enforcer")) and arguments[0] in _GUARDING
+    )
+    for index, command, arguments in islice(calls, _MOST_CALLS):
+        earlier = [other for other in commands[:index] if not other.nested]
+        escapes = {
+            *_ways_to_skip(earlier, command),
+            *_ways_to_ignore(command, commands[index + 1 :], _errexit(earlier, stops_on_error)),
+        }
+        if arguments[0] == "hook" and command.outputs:
+            escapes.add("its answer is redirected")
+        for duty in _duties(arguments):
+            yield Guard(path, f"runs `enforcer {duty}`{when}", frozenset(escapes))
 
 
 def _duties(arguments: list[str]) -> list[str]:
