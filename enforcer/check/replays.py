@@ -45,10 +45,10 @@ class Replayer(NamedTuple):
             return {}
         share, shares = options.shard or (1, 1)
         chosen = (passing for passing in passes if options.contract in (None, passing.contract.path))
-        due = [(passing, jobs) for passing in chosen if (jobs := list(self._jobs(passing)))][
+        due = [(passing, own) for passing in chosen if (own := list(self._jobs(passing)))][
             share - 1 :: shares
         ]
-        jobs = [(passing, job) for passing, own in due for job in own]
+        jobs = [(passing, job) for passing, its in due for job in its]
         ran = iter(
             self._run([job for passing, job in jobs if not _is_settled(passing, job)], whole=shares == 1)
         )

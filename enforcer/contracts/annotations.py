@@ -125,6 +125,8 @@ def appended_details(old: str, new: str) -> str | None:
 
 def without_markup(text: str) -> str:
     """For comparing only: a formatter turns `*a*` into `_a_` and `a_b` into `a\\_b`. Code stays as it is."""
+    if not any(mark in text for mark in "*_\\"):
+        return text
     parts = _CODE.split(text)
     for index in range(0, len(parts), 2):
         parts[index] = _ESCAPE.sub(r"\1", _EMPHASIS.sub(r"\2", _BOLD.sub("", parts[index])))

@@ -145,6 +145,8 @@ def _criterion(definition: _Definition, children: list[Block], position: int, le
         for name, cell in cells
         if cell and name not in (*STATUS_COLUMNS, *RESULT_COLUMNS, *CLAIM_COLUMNS)
     ]
+    if not (negative or cells):
+        return criterion
     return criterion._replace(
         terms=criterion.terms._replace(negative=negative, extras=(*criterion.terms.extras, *locked)),
         citations=(

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from itertools import chain, pairwise
+from itertools import chain, pairwise, takewhile
 
 from enforcer.contracts.model import Criterion
 from enforcer.core.patterns import regex
@@ -20,10 +20,23 @@ _KEYS: tuple[Callable[[Criterion], Hashable], ...] = (
 )
 
 
+def _is_unchanged(pair: tuple[Criterion, Criterion]) -> bool:
+    old, new = pair
+    return old.state == new.state and old.terms == new.terms
+
+
 def pair_up(old: Sequence[Criterion], new: Sequence[Criterion]) -> list[int | None]:
     """For each old entry, the index of the new one that it became."""
     partners: list[int | None] = [None] * len(old)
-    lefts, rights = list(range(len(old))), list(range(len(new)))
+    # Most changes leave nearly every entry where it was. One with no id may have a twin, so those count from the top.
+    start = sum(1 for _ in takewhile(_is_unchanged, zip(old, new, strict=False)))
+    ends = takewhile(
+        lambda pair: pair[0].terms.id and _is_unchanged(pair),
+        zip(reversed(old[start:]), reversed(new[start:]), strict=False),
+    )
+    end = sum(1 for _ in ends)
+    partners[:start], partners[len(old) - end :] = range(start), range(len(new) - end, len(new))
+    lefts, rights = list(range(start, len(old) - end)), list(range(start, len(new) - end))
     for key in _KEYS:
         if not (lefts and rights):
             return partners

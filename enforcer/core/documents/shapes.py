@@ -8,7 +8,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import Field, fields, is_dataclass
 from datetime import datetime
-from functools import cache
 from types import UnionType
 from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
 
@@ -16,6 +15,7 @@ from enforcer.core.patterns import regex
 
 _Shape = TypeVar("_Shape")
 _Builder = Callable[[Any], Any]
+_BUILDERS: dict[Any, _Builder] = {}
 _TIME = regex(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d{1,6})?(?:Z|[+-]\d\d:[0-5]\d)")
 
 
@@ -46,8 +46,13 @@ def _of(kind: type, value: Any) -> Any:
     return _checked(value, type(value) is kind)
 
 
-@cache
 def _builder(kind: Any) -> _Builder:
+    if kind not in _BUILDERS:
+        _BUILDERS[kind] = _new_builder(kind)
+    return _BUILDERS[kind]
+
+
+def _new_builder(kind: Any) -> _Builder:
     origin, parts = get_origin(kind), get_args(kind)
     if kind is Any:
         return lambda value: value

@@ -3,7 +3,7 @@
 import json
 from contextlib import suppress
 from functools import cache
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self, cast
 
 from enforcer.core.documents.encoding import decode
 from enforcer.core.documents.shapes import build_exactly
@@ -19,7 +19,7 @@ def about(description: str, **limits: int) -> dict[str, Any]:
 
 
 @cache
-def _adapter(shape: type) -> "TypeAdapter[Any]":
+def _adapter(shape: Any) -> "TypeAdapter[Any]":
     from pydantic import TypeAdapter
 
     return TypeAdapter(shape)
@@ -42,7 +42,7 @@ class Stored:
         from pydantic import ValidationError
 
         try:
-            valid: Self = _adapter(cls).validate_json(text)
+            valid: Self = _adapter(cast(Any, cls)).validate_json(text)
         except ValidationError as error:
             problems = {".".join(map(str, problem["loc"])): problem["msg"] for problem in error.errors()}
             if "version" in problems:
@@ -53,4 +53,4 @@ class Stored:
         return valid
 
     def dump(self, without: frozenset[str] = frozenset()) -> bytes:
-        return _adapter(type(self)).dump_json(self, indent=2, exclude=set(without)) + b"\n"
+        return _adapter(cast(Any, type(self))).dump_json(self, indent=2, exclude=set(without)) + b"\n"

@@ -16,6 +16,7 @@ _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
 # Only numbers that print as they were typed: the ids 007 and 1.10 stay text.
 _NUMBER = regex(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]{0,5}[1-9])?")
+_LONGEST_NUMBER = 23
 _PROPERTIES = regex(r"(?:[&!]\S*\s+)*")
 # Where the syntax needs a plain space: in the indentation, after a dash, and after a key.
 _MISPLACED_SPACE = regex(rf"^ *+(?:- ++)*+(?:-|[\w-]++:)?[{ODD_SPACES}]", re.MULTILINE)
@@ -24,7 +25,7 @@ _DASH = regex(r"(?:\s|#[^\r\n]*)*")
 
 def _scalar(event: yaml.ScalarEvent) -> Any:
     text = event.value
-    if event.style or event.tag:
+    if event.style or event.tag or len(text) > _LONGEST_NUMBER:
         return text
     if text.lower() in _WORDS:
         return _WORDS[text.lower()]
@@ -57,7 +58,7 @@ class YamlDocument(Document):
         self._anchors: dict[str, tuple[Any, int]] = {}
         self._size = 0
         try:
-            self._events = yaml.parse(text, Loader=_LOADER)
+            self._events = iter(_LOADER(text).get_event, None)
             self._load()
         except yaml.MarkedYAMLError as error:
             offset = error.problem_mark.index if error.problem_mark else 0
@@ -97,17 +98,18 @@ class YamlDocument(Document):
         self.data.append(value)
         self.root = self.root._replace(end=end)
 
-    def _next(self) -> Any:
-        return next(self._events)
-
     def _refuse(self, event: Any, problem: str) -> DocumentError:
         return error_at(self.text, _start(event), problem)
 
     def _read(self, event: Any, path: KeyPath) -> tuple[Any, int, int]:
         """The value, and where it starts (after any anchor or tag) and ends."""
-        start, end, size_before = _start(event), _end(event), self._size
+        start, end, size_before = event.start_mark.index, event.end_mark.index, self._size
         if len(path) > limits.NESTING:
             raise self._refuse(event, TOO_DEEP)
+        # Nearly every event is a scalar with no anchor or tag, in no block of its own.
+        if type(event) is yaml.ScalarEvent and not (event.anchor or event.tag or event.style in ("|", ">")):
+            self._size += len(event.value) + 16
+            return _scalar(event), start, end
         if isinstance(event, yaml.AliasEvent):
             return self._expand(event), start, end
         if (event.anchor or event.tag) and (properties := _PROPERTIES.match(self.text, start)):
@@ -136,7 +138,7 @@ class YamlDocument(Document):
     def _sequence(self, opening: Any, end: int, path: KeyPath) -> tuple[list[Any], int]:
         items: list[Any] = []
         spans = self._children[path] = []
-        while not isinstance(event := self._next(), yaml.SequenceEndEvent):
+        while not isinstance(event := next(self._events), yaml.SequenceEndEvent):
             dash = None if opening.flow_style else _DASH.match(self.text, end)
             if dash and not spans and not self.text.startswith("-", dash.end()):
                 # A list that is not indented under its key reports its start after the first dash.
@@ -149,7 +151,7 @@ class YamlDocument(Document):
     def _mapping(self, opening: Any, path: KeyPath) -> tuple[dict[str, Any], int]:
         members: dict[str, Any] = {}
         spans = self._children[path] = []
-        while not isinstance(event := self._next(), yaml.MappingEndEvent):
+        while not isinstance(event := next(self._events), yaml.MappingEndEvent):
             if not isinstance(event, yaml.ScalarEvent):
                 raise self._refuse(event, "a key must be plain text")
             is_odd = not event.value.isascii() and not event.style and _MISPLACED_SPACE.match(event.value)

@@ -65,6 +65,8 @@ class Verification(NamedTuple):
     @property
     def in_full(self) -> str:
         """With nothing left out, for a person who is to approve it."""
+        if self.source == "suite":
+            return self.summary
         return self.command if self.command and self.spec == {"run": self.command} else self.canonical
 
     @property

@@ -1,6 +1,7 @@
 """One Markdown list item, with its box, probes, notes and sub-bullets, read into a criterion."""
 
 import re
+from functools import lru_cache
 
 from enforcer.contracts.annotations import outside_brackets, split_deferral, split_notes, trailers
 from enforcer.contracts.dialects.commands import as_command
@@ -24,6 +25,8 @@ _DROPPED = regex(
 
 
 def _split_probes(text: str) -> list[str]:
+    if ":" not in text:
+        return [text.strip()]
     starts = [
         match.start() for match in _PROBE.finditer(text[:20_000]) if outside_brackets(text, match.start())
     ]
@@ -51,16 +54,25 @@ def _state(box: str | None, text: str, put_away: bool) -> tuple[State, tuple[Ent
 def read_line(
     block: Block, children: list[Block], position: int, box: str | None, identifier: str | None, text: str
 ) -> Criterion:
+    content = _read(box, identifier, text, block.put_away, tuple(child.text for child in children))
+    return Criterion(position, block.start + 1, (block.start, block.end), *content[3:])
+
+
+# Successive versions of a list share nearly all of their lines.
+@lru_cache(maxsize=50_000)
+def _read(
+    box: str | None, identifier: str | None, text: str, put_away: bool, children: tuple[str, ...]
+) -> Criterion:
+    """The criterion, but for its place."""
     text = normalise(text)
-    state, faults = _state(box, text, block.put_away)
+    state, faults = _state(box, text, put_away)
     if text.startswith("~~"):
         text = normalise(text.replace("~~", ""))
     depends_on = [name.strip() for names in _AFTER.findall(text) for name in names.split(",")]
     claim, *probes = _split_probes(_AFTER.sub("", text))
     claim, claim_notes = split_notes(claim)
     notes, details = [*filter(None, split_deferral(claim)[:1]), *claim_notes], []
-    for child in children:
-        line = normalise(child.text)
+    for line in map(normalise, children):
         if _PROBE.match(line):
             probes.append(line)
         elif split_notes(f"claim — {line}")[0] == "claim":
@@ -73,9 +85,9 @@ def read_line(
         notes += probe_notes
     unclear = [part[stretches[0][0] :] for part in (claim, *locked_probes) if (stretches := trailers(part))]
     return Criterion(
-        position,
-        block.start + 1,
-        (block.start, block.end),
+        0,
+        0,
+        (),
         Terms(
             identifier,
             (("claim", claim),),

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 
 from enforcer.contracts.features import Files, Task
 from enforcer.contracts.identity import contract_folder, criterion_name, fingerprint
@@ -16,6 +17,7 @@ from enforcer.core.paths import RECEIPT_NAME
 _SHARE_THAT_IS_TRACED = 0.5
 
 
+@lru_cache(maxsize=50_000)
 def cited_as(name: str) -> str:
     """`FR-002`, `fr-2` and `FR2` are one name."""
     return re.sub(r"(?<![\d])0+(?=\d)|(?<=\D)[- ](?=\d)", "", name.upper())
@@ -24,7 +26,7 @@ def cited_as(name: str) -> str:
 def _names(criterion: Criterion) -> set[str]:
     """Its own name, and its group's: `2.3` is also served by a task for `2`, and `US1/AC2` by one for `US1`."""
     name = cited_as(criterion.label)
-    return {name, *(name[: cut.start()] for cut in re.finditer(r"[./]", name) if criterion.name)}
+    return {name, *(name[: cut.start()] for cut in re.finditer(r"[./]", name))} if criterion.name else {name}
 
 
 def _is_finished(tasks: tuple[Task, ...]) -> bool:
