@@ -42,7 +42,7 @@ def test_the_first_screen_works_in_a_fresh_clone(tmp_path):
         assert line.strip() in printed
 
     # One file shows that the command works. The whole suite would include this test.
-    tested = clone.run("sh", "-c", f"{tests} tests/test_cases.py")
+    tested = clone.run("sh", "-c", f"{tests} tests/test_threats.py")
     assert tested.returncode == 0 and " passed" in tested.stdout, tested.stdout + tested.stderr
 
 
