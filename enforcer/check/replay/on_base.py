@@ -51,12 +51,17 @@ class BaseRounds:
         }
         return decisions | decided(list(alone), alone)
 
-    def first_that_ran(self, idle: Mapping[Plan, list[SourceTest]]) -> dict[Plan, SourceTest]:
-        """For each plan, one of its idle tests that the base did run, or that is new and should have run."""
+    def first_that_ran(
+        self, idle: Mapping[Plan, list[SourceTest]], as_locked: Mapping[SourceTest, SourceTest]
+    ) -> dict[Plan, SourceTest]:
+        """For each plan, one of its idle tests that the base did run, or that is new and should have run.
+
+        A test that has gained an assertion can be followed back only `as_locked`.
+        """
         index, found = self._planner.index, {}
         earlier: dict[Plan, tuple[Plan, dict[SourceTest, SourceTest]]] = {}
         for plan, tests in idle.items():
-            before = {test: old for test in tests if (old := index.locate(test))}
+            before = {test: old for test in tests if (old := index.locate(as_locked.get(test, test)))}
             # The receipt of a command vouches for its tests. The suite may have gained one that is not ready.
             vouched = () if plan.check.uses_suite else plan.required
             if new := [test for test in tests if test in vouched and test not in before]:

@@ -107,7 +107,8 @@ class _Replay:
         for plan, on_base in rounds.with_new_tests(new, self._decider).items():
             outcomes[plan] = _with_base(outcomes[plan], on_base, *emptied[plan])
         doubtful = {plan: tests for plan, tests in idle.items() if tests and outcomes[plan].passed}
-        for plan, test in rounds.first_that_ran(doubtful).items():
+        as_locked = {each.new: each.old for job in jobs for each in job.edited if each.new}
+        for plan, test in rounds.first_that_ran(doubtful, as_locked).items():
             detail = why_idle(test.id, runs[plan].results.of(test))
             outcomes[plan] = ReplayOutcome(plan, False, detail, last_lines(runs[plan].result.log))
         return [outcomes[plan] for plan in plans]

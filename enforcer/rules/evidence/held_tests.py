@@ -103,12 +103,22 @@ class HeldTests:
             *self._of_checks(locks, receipts),
             *self._of_base(lineage, held, locks),
         ]
+        holds = [(since, test) for since, test in holds if test.path in self._watched]
+        for hold in holds:
+            if hold not in self._altered:
+                self._altered[hold] = self._alteration(*hold)
+        # A merge may have brought the base's version, which was judged there, in place of the branch's older one.
+        intact = {test.id for since, test in holds if since == AT_BASE and not self._altered[since, test]}
         for since, test in holds:
-            if test.path in self._watched:
-                if (since, test) not in self._altered:
-                    self._altered[since, test] = self._alteration(since, test)
-                if found := self._altered[since, test]:
-                    yield found
+            if (found := self._altered[since, test]) and not (
+                test.id in intact and AT_BASE < since < self._last_merge
+            ):
+                yield found
+
+    @cached_property
+    def _last_merge(self) -> int:
+        commits = enumerate(self._comparison.commits)
+        return max((moment for moment, commit in commits if commit.parents[1:]), default=AT_BASE)
 
     def moved(self, receipts: list[CommittedReceipt]) -> Iterator[SourceTest]:
         """The tests of these receipts that the change moved or renamed, as they are in head."""

@@ -5,9 +5,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from enforcer.contracts.history.comparison import Comparison, Lineage
-from enforcer.contracts.identity import fingerprint
+from enforcer.contracts.identity import contract_folder, fingerprint
 from enforcer.contracts.model import Criterion
 from enforcer.core.findings import Finding
+from enforcer.core.paths import is_receipt
 from enforcer.core.text import one_line, quoted, shell_word, text_hash
 from enforcer.rules.amendments.ledger import Ledger
 from enforcer.rules.amendments.statements import SHOWN_WIDTH, Statement
@@ -102,17 +103,23 @@ class Trust:
         check = own_verification(head, None)
         if check and base and own_verification(base, None):
             return None  # The wording rules hold an entry's check.
-        if not check and stored and stored.path in self._comparison.changed:
+        if not check and stored and (base is None or stored.path in self._comparison.changed):
             check = recorded_verification(receipt)
-        may_be_named = base is None or self._touches_tests
+        may_be_named = base is None or self._may_bind_tests
         if not check and may_be_named and not own_verification(head, receipt):
             check = self._planner.check_of(lineage.last, head, None)
             check = check if check and check.source == "suite" else None
         return self.new_check(lineage, base, head, check, receipt) if check else None
 
     @cached_property
-    def _touches_tests(self) -> bool:
-        return any(is_test_code(path) or may_be_a_test(path) for path in self._comparison.changed)
+    def _may_bind_tests(self) -> bool:
+        """Whether tests changed, or another list or its receipts, which may have had the better claim to them."""
+        comparison = self._comparison
+        live = tuple(contract_folder(lineage.last.key) for lineage in comparison.lineages if lineage.live)
+        return not all(lineage.live for lineage in comparison.lineages) or any(
+            is_test_code(path) or may_be_a_test(path) or (is_receipt(path) and not path.startswith(live))
+            for path in comparison.changed
+        )
 
     def _at_base(self, lineage: Lineage, base: Criterion | None) -> Verification | None:
         if base is None or lineage.base is None:

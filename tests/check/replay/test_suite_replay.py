@@ -216,3 +216,12 @@ def test_tests_in_the_works_own_file_are_judged_by_the_emptied_copies(repo, monk
     report = repo.check(replay="new")
     assert (levels(report), report.notices) == (["sensitive", "replayed"], ())
     assert found(report) == [("verification-shallow", "warning", "cart-2")]
+
+
+def test_a_test_that_is_edited_and_moved_out_of_the_run_is_missed(repo):
+    start(repo)
+    prove(repo)
+    merge(repo)
+    aside = TOTAL.replace("total():", "sum():") + "    assert shop.total([]) == 0\n"
+    repo.commit({TESTS: module(COUPON), "tests/aside.py": module(aside)})
+    assert ("verification-failed", "error", "cart-1") in found(repo.check(replay="new"))

@@ -1,5 +1,6 @@
 """Locks on single tests: upkeep is silent, and weakening is not."""
 
+import json
 import shutil
 import subprocess
 import sys
@@ -10,6 +11,8 @@ from enforcer.check.options import CheckOptions
 from enforcer.commands.amend.proposal import pending_changes
 from enforcer.commands.amend.recording import record
 from enforcer.commands.fix.writing import repair
+from enforcer.contracts.identity import fingerprint
+from enforcer.contracts.readers import read_contract
 from enforcer.core.git import Repository
 from enforcer.core.git.content import content_hash
 from tests.support.places import ROOT
@@ -304,3 +307,38 @@ def test_a_moved_list_keeps_its_tests_however_often_it_is_verified(proven):
         assert "2 passed" in invoke(proven, "verify", "--suite").output
     proven.commit({TESTS: GUTTED})
     assert found(proven.check(base="main")) == REFUSED
+
+
+def test_merging_main_brings_its_approved_test_to_a_branch_that_had_verified_the_old_one(proven):
+    merge(proven)
+    proven.write({TESTS: module(TOTAL, COUPON, EXTRA)})
+    invoke(proven, "verify", "cart-1")
+    proven.commit()
+    proven.git("checkout", "-q", "main")
+    proven.write({TESTS: module(TOTAL.replace("3]) == 5", "4]) == 6"), COUPON)})
+    approve(proven)
+    invoke(proven, "verify", "cart-1")
+    proven.commit()
+    proven.git("checkout", "-q", "work")
+    proven.git("merge", "-q", "-X", "theirs", "--no-edit", "main")
+    assert found(proven.check(base="main")) == []
+
+
+@pytest.mark.parametrize("planted", ["a receipt", "a test"])
+def test_a_check_that_was_planted_earlier_is_shown_when_it_starts_to_count(proven, planted):
+    real = receipt(proven, "cart-1")
+    trusted = proven.read("enforcer.toml").replace("[evidence]", '[evidence]\nchecks = "trusted"')
+    longer = {LIST: [*json.loads(proven.read(LIST)), feature("cart-3")]}
+    if planted == "a receipt":
+        contract = read_contract(LIST, json.dumps(longer[LIST]).encode())
+        check = {"source": "command", "verification": {"run": "true"}, "result": "fail", "tests": []}
+        about = {"criterion": "cart-3", "fingerprint": fingerprint(contract, contract.criteria[2])}
+        before, after = {f"{FOLDER}cart-3/receipt.json": real | check | about}, longer
+    else:
+        other = ".enforcer/evidence/old.json/cart-3/receipt.json"
+        taking = real | {"tests": [real["tests"][0] | {"id": f"{MOVED}::test_cart_3"}]}
+        before, after = {**longer, MOVED: "def test_cart_3():\n    pass\n", other: taking}, {other: None}
+    proven.commit({"enforcer.toml": trusted, **before})
+    merge(proven)
+    proven.commit(after)
+    assert rules(proven.check(base="main")) == ["verification-added"]
