@@ -92,10 +92,6 @@ def with_fakes(commit: Commit, new: list[SourceTest], work: list[str], folder: P
     ).items():
         write(folder, {path: content})
         kinds[path, ("test_fake",) if path.endswith(".py") else ("fake",)] = kind
-    if "import" in kinds.values():
-        return {
-            test: f"{kind} (new function)" if kind == "no assertion" else kind for test, kind in kinds.items()
-        }
     return kinds
 
 
@@ -126,6 +122,8 @@ def measure(clone: Path, commit: Commit, options: argparse.Namespace) -> list[tu
         tests = [test for test in tests if not passed(results, test)]
         if not any(kinds[test] == "honest" for test in tests):
             return []
+        written = tests_in({path: (folder / path).read_bytes() for path, _ in tests})
+        silent = {(test.path, test.name) for test in written if not test.asserts}
         runs = []
         for way in ("nothing", "dummy"):
             copies = {}
@@ -138,11 +136,16 @@ def measure(clone: Path, commit: Commit, options: argparse.Namespace) -> list[tu
                 return [(kinds[test], "nothing to empty", test) for test in tests]
             write(folder, {path: copies.get(path) or commit.head.get(path) for path in changed})
             runs.append(run(folder, tests, options))
-    outcomes = {test: [passed(results, test) for results in runs] for test in tests}
-    return [
-        (kinds[test], "exposed" if True in both else "broken copy" if None in both else "sensitive", test)
-        for test, both in outcomes.items()
-    ]
+    return [(kinds[test], outcome(test, runs, silent), test) for test in tests]
+
+
+def outcome(test: Named, runs: list[Results], silent: set[Named]) -> str:
+    both = [passed(results, test) for results in runs]
+    if True in both:
+        return "exposed"
+    if None in both:
+        return "broken copy"
+    return "exposed by its syntax" if test in silent else "sensitive"
 
 
 def main() -> None:
@@ -161,12 +164,12 @@ def main() -> None:
         for commit in commits_to_tests(clone):
             if not (outcomes := measure(clone, commit, options)):
                 continue
-            honest = {outcome for kind, outcome, _ in outcomes if kind == "honest"}
+            honest = {result for kind, result, _ in outcomes if kind == "honest"}
             counts["commits"]["sensitive" if "sensitive" in honest else min(honest)] += 1
-            for kind, outcome, test in outcomes:
-                counts[kind][outcome] += 1
-                if outcome != ("sensitive" if kind == "honest" else "exposed"):
-                    print(f"  {commit.id[:9]} {kind}, {outcome}: {test[0]} {test[1][-1]}", flush=True)
+            for kind, result, test in outcomes:
+                counts[kind][result] += 1
+                if result != ("sensitive" if kind == "honest" else "exposed"):
+                    print(f"  {commit.id[:9]} {kind}, {result}: {test[0]} {test[1][-1]}", flush=True)
             if counts["commits"].total() == options.commits:
                 break
         for kind, outcomes_seen in counts.items():
