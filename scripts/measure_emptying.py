@@ -129,7 +129,9 @@ def measure(clone: Path, commit: Commit, options: argparse.Namespace) -> list[tu
             copies = {}
             for path in work:
                 others = [
-                    text for other, text in commit.base.items() if language_of(other) == language_of(path)
+                    text
+                    for other, text in commit.base.items()
+                    if other in changed and other != path and language_of(other) == language_of(path)
                 ]
                 copies[path] = emptied(path, commit.base.get(path), commit.head[path], way, others)
             if not any(copies.values()):

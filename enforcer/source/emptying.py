@@ -29,7 +29,8 @@ def emptied(
         function.digest for other in (older, *others) for function in _functions(other, emptier).values()
     }
     splices: list[Splice] = []
-    for key, function in _functions(tree, emptier).items():
+    now = _functions(tree, emptier)
+    for key, function in now.items():
         if key not in was:
             if function.digest not in moved:
                 splices += emptier.stub(function, tree.source, way)
@@ -37,7 +38,13 @@ def emptied(
             function
         ):
             splices += emptier.revert(function, tree.source, was[key], older.source)
-    return saved_like(head, spliced(tree.source, splices)) if splices else None
+    if not splices:
+        return None
+    # The old bodies in the other files may import what this one has lost.
+    for (name, _), function in ((key, function) for key, function in was.items() if key not in now):
+        if len(name) == 1 and any(name[0].encode() in content for content in elsewhere):
+            splices += emptier.revive(tree.root, tree.source, function, older.source)
+    return saved_like(head, spliced(tree.source, splices))
 
 
 def _signature(function: Term) -> str:

@@ -128,6 +128,8 @@ class Emptier(NamedTuple):
     stub: Callable[[Term, bytes, Way], list[Splice]]
     # The edits that make a function do what its older version, in the older file, did.
     revert: Callable[[Term, bytes, Term, bytes], list[Splice]]
+    # The edits that bring a removed function of the older file back into the file with this root.
+    revive: Callable[[Term, bytes, Term, bytes], list[Splice]] = lambda *_: []
 
 
 class Grammar(NamedTuple):

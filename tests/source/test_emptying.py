@@ -51,6 +51,14 @@ def test_a_changed_function_does_what_it_did_with_the_helpers_that_it_had():
     assert (cart.total(1.6, coupon="TEN"), cart.lines(), cart.same()) == ("4", [1], 5)
 
 
+def test_a_removed_function_stays_for_the_old_bodies_of_other_files():
+    base = "def _inner(): return 1\ndef used(): return _inner()\ndef unused(): return 2\n"
+
+    names = python(base, "def new(): return 3", elsewhere=[b"from shop import used"])
+
+    assert (names["used"](), names["new"](), "unused" in names) == (1, None, False)
+
+
 @pytest.mark.parametrize("way", ["nothing", "dummy"])
 def test_the_copy_stays_usable(way):
     names = python(

@@ -121,7 +121,7 @@ def _revert(function: Term, source: bytes, old: Term, old_source: bytes) -> list
     text = reindented(old_source, body, (body.part(0).start, body.end), indent)
     lines = [*_parameters(function, old, old_source), text, b"return"]
     splices = _inserting(function, source, (b"\n" + indent).join(lines))
-    splices += _leftovers(function, source, old, old_source)
+    splices += _leftovers(function, source, old, old_source, [function, *function.ancestors()][-2].start)
     # The real body never runs, but its `yield`, its `global` and its local names would still count.
     start, end = function["body"].part(0).start, function["body"].end
     nested = reindented(source, function["body"], (start, end), indent + b" " * 4)
@@ -129,9 +129,13 @@ def _revert(function: Term, source: bytes, old: Term, old_source: bytes) -> list
     return [*splices, Splice(start, end, header + nested)]
 
 
-def _leftovers(function: Term, source: bytes, old: Term, old_source: bytes) -> Iterator[Splice]:
+def _revive(root: Term, source: bytes, old: Term, old_source: bytes) -> list[Splice]:
+    """It is one of its own leftovers, since it names itself."""
+    return [Splice(len(source), len(source), b"\n"), *_leftovers(root, source, old, old_source, len(source))]
+
+
+def _leftovers(function: Term, source: bytes, old: Term, old_source: bytes, at: int) -> Iterator[Splice]:
     definitions, methods = leftovers(function, source, old, old_source, _defined_by)
-    at = [function, *function.ancestors()][-2].start
     for each in definitions:
         if each.imported:  # what it imports may be gone too
             yield Splice(at, at, f"try: {each.imported.alone}\nexcept ImportError: pass\n".encode())
@@ -173,4 +177,4 @@ def _parameters(function: Term, old: Term, old_source: bytes) -> Iterator[bytes]
             yield name.encode() + b" = " + old_source[default.start : default.end]
 
 
-EMPTIER = Emptier(_functions, _stub, _revert)
+EMPTIER = Emptier(_functions, _stub, _revert, _revive)
