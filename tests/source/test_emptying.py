@@ -51,6 +51,12 @@ def test_a_changed_function_does_what_it_did_with_the_helpers_that_it_had():
     assert (cart.total(1.6, coupon="TEN"), cart.lines(), cart.same()) == ("4", [1], 5)
 
 
+def test_an_old_body_can_pass_a_parameter_that_has_since_gone():
+    base = "def add(a, b): return a + b\ndef total(): return add(1, 2)\n"
+
+    assert python(base, "def add(a): return a\ndef total(): return add(5)\n")["total"]() == 3
+
+
 def test_a_removed_function_stays_for_the_old_bodies_of_other_files():
     base = "def _inner(): return 1\ndef used(): return _inner()\ndef unused(): return 2\n"
 

@@ -119,8 +119,13 @@ def _revert(function: Term, source: bytes, old: Term, old_source: bytes) -> list
     indent = _body_indent(function, source)
     body = old["body"]
     text = reindented(old_source, body, (body.part(0).start, body.end), indent)
-    lines = [*_parameters(function, old, old_source), text, b"return"]
-    splices = _inserting(function, source, (b"\n" + indent).join(lines))
+    now, was = function["parameters"], old["parameters"]
+    if len(declared_by(was)) > len(declared_by(now)):
+        # Its callers have their old bodies too, and pass what it has since lost.
+        splices, lines = [Splice(now.start, now.end, old_source[was.start : was.end])], []
+    else:
+        splices, lines = [], list(_parameters(function, old, old_source))
+    splices += _inserting(function, source, (b"\n" + indent).join([*lines, text, b"return"]))
     splices += _leftovers(function, source, old, old_source, [function, *function.ancestors()][-2].start)
     # The real body never runs, but its `yield`, its `global` and its local names would still count.
     start, end = function["body"].part(0).start, function["body"].end
