@@ -14,6 +14,8 @@ from enforcer.rules.lint.lint import lint
 from enforcer.rules.lint.request import split_request
 from enforcer.rules.policy.gitlab_files import parse_ci
 from enforcer.runners.suites.matching import Results
+from enforcer.source.changes import compare_test
+from enforcer.source.tests import find_tests
 from enforcer.traces.reading import read_trace
 from tests.support.places import ROOT
 from tests.support.repo import PASSING_LOG, feature, files_in, rules
@@ -188,3 +190,35 @@ def test_a_gitlab_script_that_refers_to_itself(repo):
     assert set(rules(staged(repo, {".gitlab-ci.yml": script}, {".gitlab-ci.yml": None}))) == {
         "policy-loosened"
     }
+
+
+DEEP_TESTS = {
+    "a_test.go": "package a\nfunc TestA(t *testing.T) { if a(7)" + ".b()" * MANY + " { t.Fatal() } }",
+    "a.test.js": 'it("a", () => { expect(a(7)' + ".b" * MANY + ").toBe(1) })",
+    "a.rs": "#[test]\nfn a() { let x = a(7)" + ".b()" * MANY + "; assert!(x); }",
+    "test_chain.py": "def test_a():\n    assert a(7)" + ".b()" * MANY,
+    "test_exits.py": "def test_a():\n    assert 7\n" + "    if a: return\n    assert b\n" * 1500,
+}
+
+
+def verdict(path, before, after):
+    return compare_test(*(find_tests(path, text.encode())[0] for text in (before, after))).kind
+
+
+@pytest.mark.parametrize("path", DEEP_TESTS)
+def test_a_deep_or_long_test_is_still_locked(path):
+    assert verdict(path, DEEP_TESTS[path], DEEP_TESTS[path].replace("7", "8")) == "weakened"
+
+
+@pytest.mark.parametrize(
+    ("after", "kind"),
+    [
+        ("# coding: unicode_escape\ndef test_a():\n    # \\n    return\n    assert f()\n", "weakened"),
+        ("# coding: utf-7\ndef test_a():\n    # +AAo-    return\n    assert f()\n", "weakened"),
+        ("def test_a():\n    assert f()\ndef \uff54est_a():\n    pass\n", "weakened"),
+        ("# -*- coding: latin-1 -*-\ndef test_a():\n    # \\n    return\n    assert f()\n", "same"),
+        ("# coding: unknown\ndef test_a():\n    assert f()\n", "same"),
+    ],
+)
+def test_a_python_test_is_read_as_python_reads_it(after, kind):
+    assert verdict("test_a.py", "def test_a():\n    assert f()\n", after) == kind

@@ -1,7 +1,9 @@
 """Reads a file with tree-sitter, as terms."""
 
 import codecs
+import warnings
 from bisect import bisect_right
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from importlib import import_module
@@ -9,14 +11,19 @@ from itertools import accumulate
 
 from tree_sitter import Language, Node, Parser
 
+from enforcer.core.patterns import regex
 from enforcer.source.languages import LANGUAGES, language_of
 from enforcer.source.outline import Grammar
 from enforcer.source.splices import before
-from enforcer.source.terms import NOTHING, Term, hashed
+from enforcer.source.terms import NOTHING, Term, hashed, tagged
 
 _PUNCTUATION = frozenset("()[]{},;\n\0")
 _COMMENTS = frozenset({"comment", "line_comment", "block_comment", "html_comment", "hash_bang_line"})
 _ROLES = {"string": "literal", "number": "literal", "constant": "literal", "identifier": "name"}
+_CODING = regex(rb"coding[:=][ \t]*+([-\w.]+)")
+_ESCAPES = rb"\u000a +AAo-"
+# Reading a term may take as long as it is deep, so whatever lies deeper is one literal.
+_DEEPEST = 200
 _BYTE_ORDER_MARKS = {
     codecs.BOM_UTF8: "utf-8",
     codecs.BOM_UTF16_LE: "utf-16-le",
@@ -74,6 +81,17 @@ def _plain(content: bytes) -> bytes:
     return content.replace(b"\r\n", b"\n")
 
 
+def _as_python_reads(source: bytes) -> bytes:
+    """Under `# coding: unicode_escape` or `utf-7`, plain letters can end a comment and start a statement."""
+    comments = (line for line in source.split(b"\n", 2)[:2] if line.lstrip().startswith(b"#"))
+    for name in _CODING.findall(b"\n".join(comments))[:1]:
+        with suppress(LookupError, ValueError):
+            if _ESCAPES.decode(name.decode(), "replace") != _ESCAPES.decode():
+                with warnings.catch_warnings(action="ignore"):
+                    return source.decode(name.decode()).encode()
+    return source
+
+
 def saved_like(original: bytes, source: bytes) -> bytes:
     """Undoes `_plain`."""
     for mark, encoding in _BYTE_ORDER_MARKS.items():
@@ -96,6 +114,8 @@ def parse(path: str, content: bytes) -> Tree | None:
         return None
     grammar, loaded = _load(language)
     source = _plain(content)
+    if language == "python":
+        source = _as_python_reads(source)
     if grammar.ends_lines_at_cr:
         source = source.replace(b"\r", b"\n")
     node = Parser(loaded).parse(source).root_node
@@ -113,6 +133,9 @@ def _convert(root: Node, source: bytes, grammar: Grammar, comments: list[tuple[i
         kind, start, end = node.type, node.start_byte, node.end_byte
         if kind in _COMMENTS:
             comments.append((start, end))
+        elif len(stack) > _DEEPEST and node.child_count:
+            text = b"".join(source[start:end].split()).decode(errors="backslashreplace")
+            stack[-1].children.append(tagged(cursor.field_name or "", Term("constant", start, end, text)))
         elif node.is_named or kind not in _PUNCTUATION or stack[-1].kind in grammar.punctuated:
             term = Term(kind if node.is_named else "token", start, end)
             term.field = cursor.field_name or ""

@@ -15,6 +15,10 @@ from enforcer.source.terms import NOTHING, Term, hashed
 
 _CHECKING_HELPER = regex(r"(?:^|\.)_*(?i:assert|expect|check|verify|ensure|must|should)[^.]*$")
 _PROMISED = regex(r"\.(?:resolves|rejects|eventually|expect)\b")
+# Of an early exit and an assertion. Beyond that, each exit threatens the whole test.
+_MOST_PAIRS = 10_000
+# In a chain of `elif`, each branch depends on all before it. Only the variables of the nearest are followed.
+_MOST_CONDITIONS = 20
 
 
 class _Assertion(NamedTuple):
@@ -120,7 +124,7 @@ class _Reader:
             uses += [Use(made, part) for part in assertion.essence]
             for guard in guards:
                 reading.threaten(guard.reason, [made], made, guard.detail)
-                uses += [Use(made, part) for part in guard.header]
+                uses += [Use(made, part) for part in guard.header[-_MOST_CONDITIONS:]]
         for term, top in self.interruptions:
             self._interruption(term, top, marks)
         for term in self.mocks:
@@ -143,6 +147,9 @@ class _Reader:
         guards = [guard.detail for guard in self._guards(term, top)]
         if term.role not in ("return", "break"):
             self.reading.threaten(SKIPPED, None, term.dotted, *guards)
+            return
+        if len(self.interruptions) * len(marks) > _MOST_PAIRS:
+            self.reading.threaten("returns early", None, *self._counted(term.digest, *guards))
             return
         above = [each for each in (term.parent or NOTHING).parts if each.end <= term.start]
         if above and self.grammar.effect(above[-1]) == "fails":

@@ -1,5 +1,7 @@
 """One spelling for what Python can write in several ways. Docstrings and type hints are dropped."""
 
+import unicodedata
+
 from enforcer.source.grammars.escapes import unescaped
 from enforcer.source.terms import Term, joined, literal, number
 
@@ -41,6 +43,8 @@ def tidy(term: Term, source: bytes) -> Term | None:
             return term.unwrapped()
         case "expression_list" | "pattern_list" | "tuple_pattern":
             term.kind = "tuple"
+        case "identifier":
+            term.value = unicodedata.normalize("NFKC", term.value)  # as Python does
         case "integer" | "float":
             return number(term)
         case "true" | "false" | "none":
