@@ -9,6 +9,8 @@ from pathlib import Path
 
 from PIL import Image
 
+from tests.support.forking import run_forked
+
 PASSING_LOG = "tests/test_app.py ...\n\n===== 3 passed in 0.12s =====\n"
 
 
@@ -69,9 +71,11 @@ class Repo:
         assert result.returncode == 0, result.stdout + result.stderr
         return result.stdout.strip()
 
-    def enforcer(self, *arguments, **options):
-        """The installed command, as a process."""
-        result = self.run("enforcer", *arguments, **options)
+    def enforcer(self, *arguments, cwd=".", env=None, stdin=""):
+        """The command, as a process."""
+        command = ["enforcer", *map(str, arguments)]
+        result = run_forked(command, self.root / cwd, {**os.environ, **(env or {})}, stdin)
+        result = result or self.run(*command, cwd=cwd, env=env, stdin=stdin)
         assert "Traceback" not in result.stderr and "Enforcer crashed" not in result.stderr, result.stderr
         return result
 

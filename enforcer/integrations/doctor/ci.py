@@ -15,7 +15,7 @@ from enforcer.rules.policy.workflows import workflow_guards
 
 _SUBJECT = "CI"
 _NAME_IT = "Run `enforcer init --source OWNER/enforcer@COMMIT`."
-_USES = r"""uses: ["']?([^\s"']*/enforcer\b[^\s"']*|[^\s"']+(?=["']?[^\n]*\n\s+id: enforcer))"""
+_USES = r"""uses: ["']?([^\s"']{0,200}/enforcer\b[^\s"']{0,200}|[^\s"']{1,400}+(?=[^\n]{0,200}+\n *+id: enforcer))"""
 
 
 def examine(clone: Clone) -> Iterator[Line]:

@@ -89,9 +89,7 @@ def _plan_code_owners(plan: Plan) -> None:
     for path in dict.fromkeys((*CODEOWNERS_PATHS, *GITLAB_CODEOWNERS)):
         lines = plan.read(path).text.splitlines(keepends=True)
         owners = [
-            found[1]
-            for line in lines
-            if (found := re.fullmatch(rf"/{CONFIG_PATH} (@[\w./-]+|\S+@\S+)\s*", line))
+            found[1] for line in lines if (found := re.fullmatch(rf"/{CONFIG_PATH} ([^\s@]*+@\S++)\s*", line))
         ]
         if owners:
             places = ((".github/",), (GITLAB_CI, ".gitlab/"))
