@@ -17,6 +17,7 @@ from enforcer.runners.suites.matching import Results
 from enforcer.source.changes import compare_test
 from enforcer.source.tests import find_tests
 from enforcer.traces.reading import read_trace
+from tests.support.growth import cpu_limit
 from tests.support.places import ROOT
 from tests.support.repo import PASSING_LOG, feature, files_in, rules
 from tests.support.verifying import FOLDER, invoke, receipt
@@ -46,6 +47,12 @@ LONG_CLAIMS = {
     "backticks": "`" * LONG,
     "dashes": "— " * LONG,
 }
+
+
+@pytest.fixture(autouse=True)
+def hang_guard():
+    with cpu_limit(30):
+        yield
 
 
 def claims(page):

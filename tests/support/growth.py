@@ -8,6 +8,7 @@ import re
 import signal
 import time
 from collections import defaultdict
+from contextlib import contextmanager
 from pathlib import Path
 from re import _parser as parser
 from typing import NamedTuple
@@ -154,16 +155,30 @@ def _grows(use, start, run, end):
 
 
 def _cpu_seconds(use, text):
-    def stop(*_):
-        raise TimeoutError
-
-    handler, began = signal.signal(signal.SIGVTALRM, stop), time.thread_time()
-    signal.setitimer(signal.ITIMER_VIRTUAL, 0.5)
+    began = time.thread_time()
     try:
-        getattr(use.pattern, use.method)(text)
-        return time.thread_time() - began
-    except TimeoutError:
+        with cpu_limit(0.5):
+            getattr(use.pattern, use.method)(text)
+    except HangError:
         return 1
+    return time.thread_time() - began
+
+
+class HangError(Exception):
+    pass
+
+
+@contextmanager
+def cpu_limit(seconds):
+    """Stops code that hangs. Waiting for a busy machine does not count."""
+
+    def stop(*_):
+        raise HangError(f"still running after {seconds} s of processor time")
+
+    handler = signal.signal(signal.SIGVTALRM, stop)
+    signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
+    try:
+        yield
     finally:
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
         signal.signal(signal.SIGVTALRM, handler)

@@ -92,8 +92,9 @@ def change_of_text(what: str, before: str | None, after: str | None) -> Differen
     )
 
 
-def _as_written(name: str, *entries: Criterion) -> str:
-    return next((key for entry in entries for key in entry.fields if canonical(key) == name), name)
+def _spellings(*entries: Criterion) -> dict[str, str]:
+    """Each field's name as it is first written."""
+    return {canonical(key): key for entry in reversed(entries) for key in reversed(list(entry.fields))}
 
 
 def progress_note(old: Criterion, new: Criterion) -> str | None:
@@ -113,9 +114,10 @@ def _texts(old: Criterion, new: Criterion) -> Iterator[Difference]:
         twin = next((key for key in after.keys() - before.keys() if after[key] == before[name]), None)
         if name in CLAIM_NAMES and twin in CLAIM_NAMES:
             after[name] = after.pop(twin)
+    spellings = _spellings(old, new)
     for name in sorted(before.keys() | after.keys()):
         if before.get(name) != after.get(name):
-            yield change_of_text(_as_written(name, old, new), before.get(name), after.get(name))
+            yield change_of_text(spellings.get(name, name), before.get(name), after.get(name))
 
 
 def missing(items: Iterable[str], others: Iterable[str]) -> list[str]:
@@ -172,11 +174,11 @@ def _by_field(terms: Terms) -> dict[str, list[str]]:
 
 
 def _fields(old: Criterion, new: Criterion) -> Iterator[Difference]:
-    after = _by_field(new.terms)
+    after, spellings = _by_field(new.terms), _spellings(old)
     for name, before in sorted(_by_field(old.terms).items()):
         if gone := missing(before, after[name]):
             now = "\n".join(missing(after[name], before)) or None
-            what = name if name == "sub-bullet" else f"field {quoted(_as_written(name, old))}"
+            what = name if name == "sub-bullet" else f"field {quoted(spellings.get(name, name))}"
             yield Difference("rewritten" if now else "removed", what, "\n".join(gone), now, f"field {name}")
 
 
