@@ -28,6 +28,9 @@ def test_every_rule_in_the_catalogue_is_raised_somewhere():
 
 
 def example_file(example):
+    if re.match(r"- \[.\] T\d", example):
+        spec = "## Requirements\n\n- **FR-001**: An account MUST lock\n"
+        return {"specs/001-lock/spec.md": spec, "specs/001-lock/tasks.md": f"{example}\n"}
     if example.startswith('"'):
         fields = json.loads(f"{{{example}}}")
         status = {} if "status" in fields else {"passes": False}
@@ -44,6 +47,8 @@ WHOLE_EXAMPLES = [
 
 @pytest.mark.parametrize("rule", WHOLE_EXAMPLES, ids=lambda rule: rule.name)
 def test_an_example_raises_its_rule(repo, rule):
+    if rule.name == "verification-added":
+        repo.write({"enforcer.toml": 'evidence.checks = "trusted"'})
     repo.commit(example_file(rule.before))
     repo.write(example_file(rule.after))
     report = repo.check(replay="new" if rule.name == "verification-vacuous" else "none")

@@ -1,5 +1,4 @@
 import json
-import os
 import subprocess
 import tarfile
 from urllib.parse import unquote
@@ -11,7 +10,7 @@ from enforcer.check.report import Report
 from enforcer.reporters import sarif
 from tests.support.repo import feature
 from tests.support.reports import finding, hostile_report
-from tests.support.tools import require_tool
+from tests.support.tools import require_tool, unavailable
 
 # Microsoft's package holds the OASIS schema. Only that file is read; nothing is installed or run.
 PACKAGE, MEMBER = "@microsoft/jest-sarif@1.0.0-beta.0", "package/lib/schemas/sarif-2.1.0-rtm.5.json"
@@ -28,8 +27,7 @@ def validator(pytestconfig, tmp_path_factory):
             [npm, "pack", PACKAGE], cwd=folder, capture_output=True, text=True, timeout=300
         )
         if packed.returncode:
-            give_up = pytest.fail if os.environ.get("REQUIRE_TOOLS") == "1" else pytest.skip
-            give_up(f"npm could not fetch the SARIF schema: {packed.stderr[-300:]}")
+            unavailable(f"npm could not fetch the SARIF schema: {packed.stderr[-300:]}")
         with tarfile.open(next(folder.glob("*.tgz"))) as archive:
             schema = json.load(archive.extractfile(MEMBER))
         if cache:

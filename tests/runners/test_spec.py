@@ -29,7 +29,7 @@ def test_the_model_and_its_schema_accept_each_form(data):
 @pytest.mark.parametrize(
     ("data", "problem"),
     [
-        ({"locks": ["a"]}, "verify: needs exactly one of run, http"),
+        ({"locks": ["a"]}, "verify: needs exactly one of run, tests, http"),
         ({"run": "a", "file": "b"}, "it has run and file"),
         ({"command": "a"}, "unknown key `command` (the keys are run,"),
         ({"run": " "}, "is empty"),

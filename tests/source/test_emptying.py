@@ -5,6 +5,7 @@ import subprocess
 import pytest
 
 from enforcer.source.emptying import emptied
+from tests.support.suites import require_runner
 from tests.support.tools import require_tool
 
 
@@ -163,7 +164,7 @@ mod tests { fn helper() -> u8 { 1 } }
     ],
     ids=["go", "rust"],
 )
-def test_a_compiled_language_still_compiles(tmp_path, path, text, new, tool, script, printed):
+def test_a_compiled_language_still_compiles(tmp_path, monkeypatch, path, text, new, tool, script, printed):
     base = "\n".join(
         line for line in (text % 1).splitlines() if "main" in line or not any(name in line for name in new)
     )
@@ -171,7 +172,7 @@ def test_a_compiled_language_still_compiles(tmp_path, path, text, new, tool, scr
     (tmp_path / path).write_bytes(copy)
 
     run = subprocess.run(
-        ["sh", "-c", script, require_tool(tool, ".ci/runner-tools")], cwd=tmp_path, capture_output=True
+        ["sh", "-c", script, require_runner(tool, monkeypatch)], cwd=tmp_path, capture_output=True
     )
 
     assert run.stdout == printed, run.stderr

@@ -7,8 +7,8 @@ import sys
 import pytest
 
 from tests.support.github.openapi import DESCRIPTION, TOOLS
-from tests.support.github.tools import require_file, require_program, unavailable
-from tests.support.tools import require_tool
+from tests.support.github.tools import require_file, require_program
+from tests.support.tools import require_tool, unavailable
 
 
 @pytest.mark.parametrize("project", ["node", "python"])

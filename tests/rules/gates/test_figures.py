@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-import pytest
 import yaml
 
 from enforcer.rules.gates.verdicts import run_gates
@@ -18,12 +17,23 @@ def fails(request, plan):
     return run_gates(Trace((Step("goal", text=request), *subs)), "").verdicts[0].state == "fail"
 
 
-@pytest.mark.parametrize(("group", "title"), [("tuning", "Used for tuning"), ("held_out", "Held out")])
-def test_the_documented_figures(group, title):
+def figures(group):
+    """Requests, faulty plans caught, sound plans refused, and requests split into the right number of parts."""
     cases = yaml.safe_load((HERE / "requests.yaml").read_text())[group]
     hits = sum(fails(case["request"], case["faulty"]) for case in cases)
     alarms = sum(fails(case["request"], case["sound"]) for case in cases)
     counted = sum(len(split_request(case["request"])) == case["things"] for case in cases)
-    row = f"| {title} | {len(cases)} | {hits} | {alarms} | {counted} |"
-    print(row)
-    assert row in (ROOT / "docs/gates.md").read_text(encoding="utf-8")
+    return len(cases), hits, alarms, counted
+
+
+def test_the_requests_that_it_was_tuned_on():
+    assert figures("tuning") == (40, 39, 3, 37)
+
+
+def test_the_documented_figures():
+    count, hits, alarms, counted = figures("held_out")
+    page = " ".join((ROOT / "docs/gates.md").read_text(encoding="utf-8").split())
+    result = f"caught {hits} faulty plans and refused {alarms} sound ones"
+    print(result)
+    assert f"On {count} model-labelled requests" in page and result in page
+    assert counted == 31

@@ -11,7 +11,9 @@ OTHER = 'agent@example.com namespaces="enforcer" ssh-ed25519 AAAAC3Other\n'
 
 
 def staged(repo, before, after):
-    repo.commit(before)
+    # A pattern under `include` that names no list has a warning of its own.
+    lists = {f"{name}.json": [feature(name)] for name in "ab"}
+    repo.commit(lists | before)
     repo.stage(after)
     return repo.check(staged=True)
 

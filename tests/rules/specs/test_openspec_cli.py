@@ -6,9 +6,8 @@ import subprocess
 import pytest
 
 from tests.support.github.openapi import TOOLS
-from tests.support.github.tools import unavailable
 from tests.support.specs import CHANGE_TASKS, LOCKOUT, MAIL, STANDING, delta, ticked
-from tests.support.tools import require_tool
+from tests.support.tools import require_tool, unavailable
 
 PROGRAM = TOOLS / "openspec" / "node_modules" / ".bin" / "openspec"
 TEST = """\

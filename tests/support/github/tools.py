@@ -1,13 +1,10 @@
 """What `.ci/github-tools` installs."""
 
-import os
 import shutil
-
-import pytest
 
 from tests.support.github.openapi import TOOLS
 from tests.support.places import ROOT
-from tests.support.tools import require_tool
+from tests.support.tools import require_tool, unavailable
 
 _HINT = "run .ci/github-tools"
 
@@ -28,9 +25,3 @@ def copy_enforcer(folder):
         shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("action.yml", "pyproject.toml", "README.md", "LICENSE"):
         shutil.copy(ROOT / name, folder)
-
-
-def unavailable(reason):
-    if os.environ.get("REQUIRE_TOOLS") == "1":
-        pytest.fail(reason, pytrace=False)
-    pytest.skip(reason)
