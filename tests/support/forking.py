@@ -4,14 +4,21 @@ Importing is most of what a short command costs. Run as a script, this file is t
 """
 
 import atexit
+import gc
 import json
 import os
+import pkgutil
+import signal
 import subprocess
 import sys
 import tempfile
 import threading
 from functools import cache
+from importlib import import_module
 from pathlib import Path
+
+import enforcer
+from enforcer.cli.entry import main
 
 _busy = threading.Lock()
 _START = dict(os.environ)
@@ -51,16 +58,14 @@ def run_forked(arguments, cwd, env, stdin):
         _busy.release()
 
 
+def import_everything():
+    names = (found.name for found in pkgutil.walk_packages(enforcer.__path__, "enforcer."))
+    # Probes run inside a test runner, and start work when they are imported.
+    return [import_module(name) for name in names if "__main__" not in name and ".probes." not in name]
+
+
 def _serve():
-    import gc
-    import signal
-    from importlib import import_module
-
-    from enforcer.cli.entry import main
-    from enforcer.cli.main import COMMANDS
-
-    for name in COMMANDS:
-        import_module(f"enforcer.cli.{name.replace('-', '_')}")
+    import_everything()
     gc.freeze()
     for line in sys.stdin.buffer:
         if child := os.fork():

@@ -1,8 +1,6 @@
 """Finding every pattern in the package, and texts on which one takes more than linear time."""
 
 import ast
-import importlib
-import pkgutil
 import random
 import re
 import signal
@@ -13,8 +11,8 @@ from pathlib import Path
 from re import _parser as parser
 from typing import NamedTuple
 
-import enforcer
 from enforcer.core.patterns import _Deferred
+from tests.support.forking import import_everything
 
 ANCHORED = {"match", "fullmatch"}
 METHODS = ANCHORED | {"search", "findall", "finditer", "sub", "subn", "split"}
@@ -32,10 +30,7 @@ class Use(NamedTuple):
 
 def uses():
     """Each pattern that a module holds or passes to `re`, with the way in which it is run."""
-    names = (found.name for found in pkgutil.walk_packages(enforcer.__path__, "enforcer."))
-    # Probes run inside a test runner, and start work when they are imported.
-    modules = [importlib.import_module(name) for name in names if not re.search(r"__main__|\.probes\.", name)]
-    trees = {module: ast.parse(Path(module.__file__).read_bytes()) for module in modules}
+    trees = {module: ast.parse(Path(module.__file__).read_bytes()) for module in import_everything()}
     held, methods, found = {}, defaultdict(set), {}
     for module, tree in trees.items():
         short = module.__name__.removeprefix("enforcer.")

@@ -107,7 +107,9 @@ class Repo:
     def commit(self, files=None, message="Change"):
         """Commits past any hook, as an agent with --no-verify would."""
         self.stage(files)
-        self.git("commit", "-q", "--no-verify", "--allow-empty", "-m", message)
+        self.git(
+            "-c", "maintenance.auto=false", "commit", "-q", "--no-verify", "--allow-empty", "-m", message
+        )
         return self.git("rev-parse", "HEAD")
 
     def branch(self, name="work"):
