@@ -4,6 +4,7 @@ import io
 import json
 import os
 import random
+import re
 import subprocess
 import sys
 from functools import cache
@@ -143,7 +144,9 @@ def shop(root, count, seconds=0):
     }
     project = Project(root).stage(files)
     project.enforcer("init", "--no-workflow", "--suite", "pytest --junitxml={report}")
-    project.commit({}).git("checkout", "-q", "-b", "work")
+    # Installing pytest into each clean copy would time the network.
+    settings = re.sub(rb"(?m)^setup = .*\n", b"", (root / "enforcer.toml").read_bytes())
+    project.commit({"enforcer.toml": settings}).git("checkout", "-q", "-b", "work")
     work = {
         "shop.py": "".join(
             f"def price_{n}(count):\n    return count * {n}\n\n\n" for n in range(1, count + 1)

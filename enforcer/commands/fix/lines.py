@@ -100,18 +100,17 @@ class LineRepair:
         return self._files[contract]
 
     def _result(self) -> str:
-        source = self._contract.source
-        lines = split_lines(source.text)
+        lines, newline = split_lines(self._contract.source.text), self._contract.source.newline
         pieces: list[str] = []
         for number, line in enumerate([*lines, ""]):
-            added = [text + source.newline for text in self._inserted.get(number, [])]
+            added = [text + newline for text in self._inserted.get(number, [])]
             if added and pieces and not pieces[-1].endswith(("\r", "\n")):
-                pieces.append(source.newline)
+                pieces.append(newline)
             pieces += added
             if number not in self._replaced:
                 pieces += [line] if line else []
             elif replacement := self._replaced[number]:
-                pieces.append(source.newline.join(replacement) + line[len(line.rstrip("\r\n")) :])
+                pieces.append(newline.join(replacement) + line[len(line.rstrip("\r\n")) :])
         return "".join(pieces)
 
     def _replace(self, numbers: list[int] | range, lines: list[str]) -> None:

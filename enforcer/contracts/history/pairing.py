@@ -2,7 +2,9 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import lru_cache
 from itertools import chain, pairwise, takewhile
+from typing import NamedTuple
 
 from enforcer.contracts.model import Criterion
 from enforcer.core.patterns import regex
@@ -52,38 +54,49 @@ def pair_up(old: Sequence[Criterion], new: Sequence[Criterion]) -> list[int | No
         rights = [right for right in rights if right not in taken]
     # Two different ids are two different entries, however alike they read.
     if rights and (any(old[i].id is None for i in lefts) or any(new[i].id is None for i in rights)):
-        for left, right in _similar([old[i] for i in lefts], [new[i] for i in rights]):
+        for left, right in _similar(_wordings(old, lefts), _wordings(new, rights)):
             partners[lefts[left]] = rights[right]
     return partners
 
 
-def _text(entry: Criterion) -> str:
-    return " ".join((entry.claim, *entry.terms.steps))[:2000]
+class _Wording(NamedTuple):
+    claim: str
+    with_steps: str
+    has_id: bool
 
 
-def _similar(old: list[Criterion], new: list[Criterion]) -> Iterator[tuple[int, int]]:
+def _wordings(entries: Sequence[Criterion], indexes: list[int]) -> tuple[_Wording, ...]:
+    return tuple(
+        _Wording(entry.claim[:2000], " ".join((entry.claim, *entry.terms.steps))[:2000], entry.id is not None)
+        for entry in map(entries.__getitem__, indexes)
+    )
+
+
+# Several rules pair up the same two versions.
+@lru_cache(maxsize=2)
+def _similar(old: tuple[_Wording, ...], new: tuple[_Wording, ...]) -> tuple[tuple[int, int], ...]:
     if not old:
-        return
+        return ()
     from rapidfuzz.fuzz import ratio
 
-    old_texts, new_texts = list(map(_text, old)), list(map(_text, new))
-    new_claims = [entry.claim[:2000] for entry in new]
+    old_texts, new_texts = ([each.with_steps for each in side] for side in (old, new))
+    new_claims = [each.claim for each in new]
     scored = []
     for left, rights in enumerate(_candidates(old_texts, new_texts)):
-        claim = old[left].claim[:2000]
+        claim = old[left].claim
         for right in rights:
-            if old[left].id is None or new[right].id is None:
+            if not (old[left].has_id and new[right].has_id):
                 of_claim, of_all = ratio(claim, new_claims[right]), ratio(old_texts[left], new_texts[right])
                 # A long note, or a long let-out, leaves the start intact.
                 intact = claim and new_claims[right].startswith(claim.rstrip("."))
                 if intact or max(of_claim, of_all) >= _SIMILAR_ENOUGH:
                     scored.append((-of_claim - of_all - 100 * bool(intact), left, right))
-    used_left, used_right = set(), set()
+    partners, taken = {}, set()
     for _, left, right in sorted(scored):
-        if left not in used_left and right not in used_right:
-            used_left.add(left)
-            used_right.add(right)
-            yield left, right
+        if left not in partners and right not in taken:
+            partners[left] = right
+            taken.add(right)
+    return tuple(partners.items())
 
 
 def words_in(text: str) -> list[str]:

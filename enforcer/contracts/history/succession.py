@@ -1,6 +1,7 @@
 """Whether a version goes on with a list, or is the next list in its place."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from enforcer.contracts.history.differences import is_unharmed
 from enforcer.contracts.history.pairing import pair_up, shared, stem, words_in
@@ -46,10 +47,13 @@ def continues(old: Contract, new: Contract) -> bool:
     return bool(same_ids) or 2 * shared(old.criteria, new.criteria) >= max(len(old.criteria), 1)
 
 
+@lru_cache(maxsize=10_000)
+def _stems(text: str) -> frozenset[str]:
+    return frozenset(map(stem, set(words_in(text.lower())) - _FILLERS))
+
+
 def _overlap(old: str, new: str) -> float:
-    before, after = (
-        {stem(word) for word in words_in(text.lower()) if word not in _FILLERS} for text in (old, new)
-    )
+    before, after = _stems(old), _stems(new)
     return len(before & after) / min(len(before), len(after)) if before and after else float(old == new)
 
 

@@ -108,10 +108,9 @@ class Tracker:
         if last.feature and 2 * shared(last.criteria, version.criteria) < len(last.criteria):
             # GSD's next milestone takes the place of one that was archived, finished or not.
             return self._archives.copy_of(last) is not None
-        held = [held.criterion for held in baseline.held]
-        if not all(
-            is_other_work(old, version.criteria) for old in (held, *(p.criteria for p in (last, *parents)))
-        ):
+        earlier = (tuple(held.criterion for held in baseline.held), *(p.criteria for p in (last, *parents)))
+        distinct = (old for number, old in enumerate(earlier) if old not in earlier[:number])
+        if not all(is_other_work(old, version.criteria) for old in distinct):
             return False
         return is_finished(last) or is_finished(self._archives.copy_of(last) or last)
 

@@ -12,6 +12,9 @@ from enforcer.core.git.invoking import GIT, git_environment
 from enforcer.core.text import shell_word
 
 _OVERSIZED = b"\0oversized"
+# Git may stop reading until its replies are read, so a request must fit the smallest pipe.
+_IDS_IN_A_PIPE = 60
+_SMALL_BYTES = 16_384
 
 
 def decode_path(raw: bytes) -> str:
@@ -67,6 +70,7 @@ class Repository:
         self.root = root
         self.git_dir = git_dir
         self._reader: subprocess.Popen[bytes] | None = None
+        self._read_ahead: dict[str, bytes] = {}
 
     @classmethod
     def discover(cls, start: str | Path = ".") -> Self:
@@ -142,6 +146,23 @@ class Repository:
         """The id and content of an object named by id or as `COMMIT:PATH`."""
         if "\n" in name:
             name = self.ask("rev-parse", "--quiet", "--verify", name) or "missing"
+        self._request([name])
+        return self._reply(name)
+
+    def read_ahead(self, object_ids: list[str]) -> None:
+        """Asking for many objects at once spares a wait for each. The small ones are kept until they are read."""
+        for start in range(0, len(object_ids), _IDS_IN_A_PIPE):
+            batch = object_ids[start : start + _IDS_IN_A_PIPE]
+            self._request(batch)
+            for object_id in batch:
+                # Whatever is wrong with an object is reported when it is read.
+                with suppress(EnforcerError):
+                    if (found := self._reply(object_id)) and 0 < len(found[1]) <= _SMALL_BYTES:
+                        self._read_ahead[object_id] = found[1]
+                if self._reader is None:
+                    return
+
+    def _request(self, names: list[str]) -> None:
         if self._reader is None:
             self._reader = subprocess.Popen(
                 [*GIT, "cat-file", "--batch"],
@@ -151,10 +172,13 @@ class Repository:
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
             )
-        requests, replies = self._reader.stdin, self._reader.stdout
-        assert requests and replies
-        requests.write(encode_path(name) + b"\n")
-        requests.flush()
+        assert self._reader.stdin
+        self._reader.stdin.write(encode_path("\n".join(names)) + b"\n")
+        self._reader.stdin.flush()
+
+    def _reply(self, name: str) -> tuple[str, bytes] | None:
+        assert self._reader and self._reader.stdout
+        replies = self._reader.stdout
         header = replies.readline().split()
         if not header:
             self.close()
@@ -171,6 +195,8 @@ class Repository:
         return header[0].decode(), content
 
     def read_object(self, object_id: str) -> bytes:
+        if content := self._read_ahead.pop(object_id, None):
+            return content
         if found := self.find_object(object_id):
             return found[1]
         raise self._missing(object_id)

@@ -129,6 +129,10 @@ class Snapshot:
                 f"Cannot read {path}: {error.strerror}.", "Fix the file's permissions, then try again."
             ) from error
 
+    def read_ahead(self, paths: Iterable[str]) -> None:
+        entries = filter(None, map(self.entry, paths))
+        self.repository.read_ahead([entry.source for entry in entries if isinstance(entry.source, str)])
+
     def blob_id(self, path: str) -> str | None:
         """Git's id for the content, also for a file that is not committed."""
         entry = self.entry(path)

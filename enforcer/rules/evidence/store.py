@@ -22,6 +22,9 @@ from enforcer.rules.evidence.sources import SourceIndex
 if TYPE_CHECKING:
     from enforcer.rules.evidence.receipt_format import Receipt
 
+# A check that opens more than this will most likely open all of the list's.
+_FEW_RECEIPTS = 8
+
 
 class StoredReceipt(NamedTuple):
     """A receipt where a criterion's belongs. One that cannot be read has a `problem` instead."""
@@ -107,6 +110,9 @@ class ArtifactStore:
         if key not in self._stored:
             from enforcer.rules.evidence.receipt_format import Receipt
 
+            if len(self._stored) == _FEW_RECEIPTS:
+                beside = self.snapshot.under(path.rsplit("/", 2)[0] + "/")
+                self.snapshot.read_ahead(other for other in beside if other.endswith(RECEIPT_NAME))
             try:
                 self._stored[key] = StoredReceipt(path, Receipt.load(self.snapshot.read(path) or b""))
             except DocumentError as error:

@@ -1,9 +1,11 @@
 import json
+import random
 
 import pytest
 
 from enforcer.contracts.annotations import split_notes
 from enforcer.contracts.dialects.commands import as_command
+from enforcer.contracts.dialects.markdown import blocks
 from enforcer.contracts.dialects.markdown.isc_ids import IdList
 from enforcer.contracts.readers import read_contract
 from enforcer.core.config import parse_config
@@ -158,3 +160,47 @@ def test_public_files_have_the_expected_counts(corpus):
     assert [(len(entry.criteria), entry.passing) for entry in contracts] == [
         (case["total"], case["passing"]) for case in cases
     ]
+
+
+def test_the_shortcut_for_one_line_items_reads_what_markdown_it_reads():
+    quick, plain = blocks._parser(), blocks._parser.__wrapped__().disable("one_line_item")
+    starts = [
+        "- ",
+        "- ",
+        "- ",
+        "* ",
+        "+ ",
+        "1. ",
+        "-\t",
+        "  - ",
+        "   - ",
+        "    - ",
+        "\t- ",
+        "> - ",
+        "> ",
+        "  ",
+        "",
+    ]
+    rests = [
+        "[ ] a",
+        "[x] b  ",
+        "**c** d\t",
+        "e | f",
+        "--|--",
+        "- -",
+        "[x]: u",
+        "```",
+        "<!--",
+        "-->",
+        "# g",
+        "==",
+        "",
+    ]
+    chance = random.Random(0)
+    for _ in range(3000):
+        text = "\n".join(chance.choice(starts) + chance.choice(rests) for _ in range(6))
+        got, expected = (
+            [(each.type, each.content, each.type == "inline" or each.map) for each in parser.parse(text)]
+            for parser in (quick, plain)
+        )
+        assert got == expected, text

@@ -14,6 +14,7 @@ from enforcer.core.patterns import regex
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
+    from markdown_it.rules_block import StateBlock
     from markdown_it.token import Token
 
 _FRONT_MATTER = regex(
@@ -21,6 +22,8 @@ _FRONT_MATTER = regex(
 )
 _FIELD = regex(r"^[\"']?(\w[\w -]*+)[\"']?[ \t]*:(.*(?:\n(?:[ \t].*)?$)*)", re.MULTILINE)
 _LIST_DEPTH = 40
+_PLAIN_START = regex(r"\[[ xX]\] |\*{0,2}[A-Za-z]")
+_BULLET = regex(r"[-*+] ")
 _HTML_TITLE = regex(r"<(?:h[1-6]|summary)\b[^<>]*>(?:<\w+>)*([^<]*)", re.IGNORECASE)
 _HTML_TAG = regex(r"<(/?)([a-z]+)\b([^<>]*)>", re.IGNORECASE)
 _HIDING = regex(r"(?<![\w-])hidden\b|display *: *none|line-through", re.IGNORECASE)
@@ -84,9 +87,24 @@ def yaml_value(raw: str) -> str:
 def _parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
-    return (
-        MarkdownIt("commonmark", {"maxNesting": _LIST_DEPTH}).enable("table").disable(["inline", "text_join"])
-    )
+    parser = MarkdownIt("commonmark", {"maxNesting": _LIST_DEPTH})
+    parser.block.ruler.before("table", "one_line_item", _one_line_item)
+    return parser.enable("table").disable(["inline", "text_join"])
+
+
+def _one_line_item(state: "StateBlock", line: int, end: int, silent: bool) -> bool:
+    """A shortcut for the commonest line, on which markdown-it would try twenty rules to find a paragraph."""
+    is_before_a_sibling = line + 1 < end and 0 <= state.sCount[line + 1] == state.listIndent < state.blkIndent
+    if not is_before_a_sibling or state.sCount[line] != state.blkIndent:
+        return False
+    start, next_start = (state.bMarks[at] + state.tShift[at] for at in (line, line + 1))
+    if not (_PLAIN_START.match(state.src, start) and _BULLET.match(state.src, next_start)):
+        return False
+    state.line = line + 1
+    state.push("paragraph_open", "p", 1).map = [line, line + 1]
+    state.push("inline", "", 0).content = state.src[start : state.eMarks[line]].rstrip(" \t")
+    state.push("paragraph_close", "p", -1)
+    return True
 
 
 def parse_page(text: str) -> Page:

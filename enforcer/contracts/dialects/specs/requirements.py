@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from enforcer.contracts.annotations import split_notes, trailers, without_markup
@@ -18,7 +19,9 @@ from enforcer.core.text import normalise
 
 HOLE = regex(r"\[NEEDS CLARIFICATION[^\[\]]*\]")
 _BOX = regex(r"\[([^\[\]]?)\](?![(\[])\s*")
-_PLACEHOLDER = regex(r"(?<!\S)\[(?!NEEDS CLARIFICATION)[A-Za-z][^\[\]]{2,200}\](?![(\[])|\{\{[^{}]{1,80}\}\}")
+_PLACEHOLDER = regex(
+    r"\[(?<!\S\[)(?!NEEDS CLARIFICATION)[A-Za-z][^\[\]]{2,200}\](?![(\[])|\{\{[^{}]{1,80}\}\}"
+)
 _TAG = regex(r"[*_]{0,2}[\[(][^\[\]()]{1,80}[\])]")
 _NAME = r"(?<![\w.])(?:[A-Z][A-Z0-9-]{0,30}\d[a-z]?|\d{1,4}\.\d{1,4}|US\d{1,4}/AC\d{1,4})(?![\w/])"
 _NAMES = regex(rf"{_NAME}(?:[*_`]{{0,2}}(?:, | and |, and | & )[*_`]{{0,2}}{_NAME}){{0,50}}")
@@ -76,10 +79,11 @@ def story_priority(node: Node) -> float | None:
     return next((float(match[1]) for match in found if match), None)
 
 
-def _remarks(text: str) -> list[str]:
+@lru_cache(maxsize=50_000)
+def _remarks(text: str) -> tuple[str, ...]:
     """The tag that opens a text, and whatever has the form of a note at its end."""
     tag = _TAG.match(text)
-    return [*([tag[0]] if tag else []), *(text[start:] for start, _ in trailers(text))]
+    return (*([tag[0]] if tag else []), *(text[start:] for start, _ in trailers(text)))
 
 
 def _is_put_off(text: str) -> bool:

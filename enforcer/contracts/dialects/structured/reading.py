@@ -36,8 +36,7 @@ class EntryReader:
         """A mapping is a list whose keys are the ids."""
         criteria: list[Criterion] = []
         text, line, counted = line_feeds(document.text), 1, 0
-        # The same YAML text can mean something else once an anchor changes.
-        known = self._known if isinstance(document, JsonDocument) else None
+        is_json = isinstance(document, JsonDocument)
         for parent, only, skipped in runs:
             entries, spans = document.value(parent), document.children(parent)
             if len(spans) != len(entries) or any(span.key == "<<" for span in spans[:1]):
@@ -45,12 +44,10 @@ class EntryReader:
             chosen = [spans[only]] if isinstance(only, int) else [s for s in spans if only in (None, s.key)]
             for key, start, value_start, end in chosen:
                 line, counted = line + text.count("\n", counted, start), start
-                source, place = text[value_start:end], (*parent, key)
-                content = known.get(source) if known else None
-                if content is None:
-                    content = self.content(document, place, entries[key])
-                    if known is not None:
-                        known[source] = content
+                # The same YAML text can mean something else once an anchor changes.
+                source, place = text[value_start:end] if is_json else repr(entries[key]), (*parent, key)
+                if (content := self._known.get(source)) is None:
+                    content = self._known[source] = self.content(document, place, entries[key])
                 if not content.terms.texts and is_comment(entries[key]):
                     continue
                 if isinstance(key, str) and content.terms.id is None:
