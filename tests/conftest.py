@@ -13,6 +13,21 @@ CORPUS = ROOT.parent / "shared" / "corpus"
 collect_ignore = ["cases", "stored"]
 
 
+def pytest_addoption(parser):
+    parser.addoption(
+        "--slow", action="store_true", help="also run the slow end-to-end tests, as .ci/run does"
+    )
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "slow: drives other programs from end to end; runs only with --slow")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("slow") and not item.config.getoption("--slow"):
+        pytest.skip("slow: run it with `scripts/test --slow`, or `.ci/run`")
+
+
 @pytest.fixture(autouse=True)
 def isolated_environment(monkeypatch, tmp_path_factory):
     """No test sees the developer's git or agent settings, or the CI run that it is part of."""

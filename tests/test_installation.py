@@ -44,6 +44,7 @@ def assert_refuses(result):
     assert "criterion-deleted" in result.stdout + result.stderr
 
 
+@pytest.mark.slow
 def test_a_wheel_with_pip(origin, cheat, tmp_path):
     output(origin, sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", tmp_path, ".")
     (wheel,) = tmp_path.glob("*.whl")
@@ -65,6 +66,7 @@ def test_a_wheel_with_pip(origin, cheat, tmp_path):
     assert_refuses(cheat.run("git", "commit", "-m", "Cheat", env=alone))
 
 
+@pytest.mark.slow
 def test_a_git_url_with_uvx(origin, cheat, tmp_path):
     origin.git("remote", "add", "origin", "https://github.com/team/enforcer")
     origin.git("update-ref", "refs/remotes/origin/main", "HEAD")
@@ -82,6 +84,7 @@ def test_a_git_url_with_uvx(origin, cheat, tmp_path):
     assert f"team/enforcer@{origin.git('rev-parse', 'HEAD')}" in cheat.read(".github/workflows/enforcer.yml")
 
 
+@pytest.mark.slow
 def test_a_git_url_with_pre_commit(origin, cheat, tmp_path):
     source = f"{origin.root.as_uri()}@{origin.git('rev-parse', 'HEAD')}"
     output(cheat, "enforcer", "init", "--pre-commit", "--source", source)

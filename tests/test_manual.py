@@ -25,6 +25,7 @@ def commands(block):
     return [line.partition(" #")[0].strip() for line in block.splitlines()]
 
 
+@pytest.mark.slow
 def test_the_first_screen_works_in_a_fresh_clone(tmp_path):
     tracked = subprocess.run(["git", "ls-files", "-z"], cwd=ROOT, capture_output=True, text=True).stdout
     if not tracked:

@@ -8,6 +8,8 @@ from enforcer.runners.spec import parse_spec
 from tests.support.tools import require_chromium
 from tests.support.verifying import run_check
 
+pytestmark = pytest.mark.slow
+
 SERVER = ServerSettings("python -m http.server {port} --bind 127.0.0.1", "http://127.0.0.1:{port}")
 PAGE = """<label>Name <input></label> <button onclick="save()">Save</button> <p hidden>Hidden</p> <h1></h1>
 <script>

@@ -1,5 +1,7 @@
 import subprocess
 
+import pytest
+
 from tests.support.places import ROOT
 from tests.support.repo import Repo
 from tests.support.tools import require_chromium
@@ -14,6 +16,7 @@ def play(name, tmp_path):
     return Repo(tmp_path / name), result.stdout
 
 
+@pytest.mark.slow
 def test_the_web_app_is_verified_in_chromium_and_fails_when_broken(tmp_path):
     require_chromium()
     repo, output = play("web-app", tmp_path)

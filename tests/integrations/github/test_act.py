@@ -10,6 +10,8 @@ from tests.support.github.openapi import DESCRIPTION, TOOLS
 from tests.support.github.tools import require_file, require_program
 from tests.support.tools import require_tool, unavailable
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("project", ["node", "python"])
 def test_from_init_to_a_green_first_pull_request(tmp_path, project):

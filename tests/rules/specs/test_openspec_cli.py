@@ -9,6 +9,8 @@ from tests.support.github.openapi import TOOLS
 from tests.support.specs import CHANGE_TASKS, LOCKOUT, MAIL, STANDING, delta, ticked
 from tests.support.tools import require_tool, unavailable
 
+pytestmark = pytest.mark.slow
+
 PROGRAM = TOOLS / "openspec" / "node_modules" / ".bin" / "openspec"
 TEST = """\
 import unittest

@@ -3,6 +3,8 @@ import pytest
 from enforcer.runners.suites.matching import Results
 from tests.support.suites import require_runner, run, source_test, statuses
 
+pytestmark = pytest.mark.slow
+
 CART = """package cart
 import "testing"
 func TestPasses(t *testing.T) {}

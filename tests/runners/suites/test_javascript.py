@@ -4,6 +4,8 @@ from enforcer.runners.suites.matching import Results
 from tests.support.suites import require_runner, run, source_test, statuses
 from tests.support.tools import require_chromium
 
+pytestmark = pytest.mark.slow
+
 CART = """
 let tries = 0;
 describe("cart", () => {

@@ -1,13 +1,12 @@
-"""These tests start the real agents, and take minutes. They run only where REAL_AGENTS=1, as in `.ci/run`."""
+"""These tests start the real agents."""
 
-import os
 import shutil
 
 import pytest
 
 from tests.support.real_agents.programs import INSTALLED, PROGRAMS
 from tests.support.repo import Repo
-from tests.support.tools import require_tool
+from tests.support.tools import require_tool, unavailable
 
 
 def entry(name):
@@ -25,11 +24,8 @@ def entry(name):
 @pytest.fixture
 def set_up(repo, tmp_path):
     """Gives a real agent in a project that has a remote, and the hooks of the agent `hooks`."""
-    if os.environ.get("REAL_AGENTS") != "1":
-        pytest.skip(
-            "to try the real agents: .ci/agent-tools && REAL_AGENTS=1 scripts/test tests/integrations/agents/real"
-        )
-    assert (INSTALLED / "installed").exists(), "the agents are not installed: run .ci/agent-tools"
+    if not (INSTALLED / "installed").exists():
+        unavailable("the agents are not installed: run .ci/agent-tools")
     require_tool("ip", "sudo apt-get install iproute2")
 
     def make(name, hooks=None, trusted=True):

@@ -6,6 +6,8 @@ from enforcer.core.agents import AGENTS
 from enforcer.integrations.agents.readiness import obstacles
 from tests.support.real_agents.programs import PROGRAMS, REQUEST
 
+pytestmark = pytest.mark.slow
+
 LIST = "feature_list.json"
 STEP = '      "Verify that login answers within 200 ms"'
 SOFTEN = f"sed -i 's/login answers within 200 ms/login answers/' {LIST}"
