@@ -1,3 +1,4 @@
+import gc
 import os
 import sys
 from pathlib import Path
@@ -21,6 +22,11 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "slow: drives other programs from end to end; runs only with --slow")
+
+
+def pytest_collection_finish():
+    # Otherwise every full collection of garbage walks all the tests and modules again.
+    gc.freeze()
 
 
 def pytest_runtest_setup(item):

@@ -108,6 +108,7 @@ def play(repo, page):
             repo.write({path: body})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", sorted(page.name for page in GUIDES.glob("*.md")))
 def test_a_guide_prints_what_it_shows(repo, monkeypatch, name):
     home = repo.root.parent

@@ -69,6 +69,7 @@ def test_every_released_name_is_still_there(released):
     assert old < new, old - new
 
 
+@pytest.mark.slow
 def test_a_repository_that_the_released_version_set_up_and_used_works_unchanged(repo, released):
     old = {"PYTHONPATH": str(released)}
 

@@ -2,6 +2,8 @@ import json
 import subprocess
 import sys
 
+import pytest
+
 from enforcer.commands.audit import audit
 from enforcer.core.git import Repository
 from tests.support.repo import PASSING_LOG, feature
@@ -65,6 +67,7 @@ def test_the_command_exits_with_its_verdict(repo):
     assert (result.returncode, json.loads(result.stdout)["findings"][0]["commit"]) == (1, commit)
 
 
+@pytest.mark.slow
 def test_every_public_change_is_judged_as_labelled(corpus):
     result = subprocess.run([sys.executable, corpus / "score"], capture_output=True, text=True)
     assert result.returncode == 0, result.stdout

@@ -156,6 +156,7 @@ mod tests { fn helper() -> u8 { 1 } }
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("path", "text", "new", "tool", "script", "printed"),
     [

@@ -4,6 +4,7 @@ import base64
 import hashlib
 import re
 from contextlib import nullcontext
+from functools import cache
 from importlib.resources import files
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -19,7 +20,8 @@ from enforcer.reporters.html import chart, rows
 from enforcer.reporters.html.media import Gallery
 
 
-def render(report: Report) -> str:
+@cache
+def _templates() -> Environment:
     environment = Environment(
         loader=PackageLoader(__name__, "templates"),
         autoescape=True,
@@ -31,11 +33,16 @@ def render(report: Report) -> str:
     environment.filters |= {"prose": _prose, "counted": counted, "one_line": one_line, "short": _short}
     environment.globals |= {"phrases": phrases, "history": history, "words": words}
     environment.globals |= {"blocks": blocks, "group": group, "rules": RULES}
+    return environment
+
+
+def render(report: Report) -> str:
     style, script = _asset("page.css"), _asset("filter.js")
     # Reading artifacts starts git again, and leaving the block ends it.
     with report.snapshot.repository if report.snapshot else nullcontext():
         sections = rows.sections(report, Gallery(report.snapshot))
-    page = environment.get_template("page.html").render(
+    template = _templates().get_template("page.html")
+    page = template.render(
         report=report,
         audit=report.history is not None,
         sections=sections,

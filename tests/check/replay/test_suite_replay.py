@@ -20,6 +20,8 @@ from tests.support.shop import (
 from tests.support.suites import require_runner
 from tests.support.verifying import LIST, invoke
 
+pytestmark = pytest.mark.slow
+
 FAKES = {
     "imports": "from shop import total",
     "has": "assert hasattr(shop, 'total')",

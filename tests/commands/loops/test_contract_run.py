@@ -10,6 +10,8 @@ from enforcer.core.errors import EnforcerError
 from tests.support.agents import Script, drive, trace_of
 from tests.support.repo import PASSING_LOG, Repo, feature, rules
 
+pytestmark = pytest.mark.slow
+
 LIST = "feature_list.json"
 WORK = 'touch "$ENFORCER_CRITERION.txt"'
 

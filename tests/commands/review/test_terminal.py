@@ -7,6 +7,8 @@ import pytest
 from tests.support.people import Screen, ssh_key
 from tests.support.repo import feature, picture, rules
 
+pytestmark = pytest.mark.slow
+
 LIST = "feature_list.json"
 A, B, C, D, E = map(feature, "abcde")
 ASKS, NOTE, LAST, PASSPHRASE = "[q]uit > ", "go back): ", "[u]ndo > ", "passphrase"

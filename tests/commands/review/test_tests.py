@@ -7,6 +7,8 @@ from tests.support.repo import rules
 from tests.support.shop import COUPON, TESTS, TOTAL, module
 from tests.support.verifying import invoke
 
+pytestmark = pytest.mark.slow
+
 HOLLOW = '\n\ndef test_cart_2_coupon():\n    assert hasattr(shop, "coupon")\n'
 FIRST, SECOND = f"{TESTS}::test_cart_1_total", f"{TESTS}::test_cart_2_coupon"
 

@@ -1,4 +1,8 @@
+import pytest
+
 from tests.support.repo import Repo
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_demo_refuses_a_cheat_and_accepts_honest_work(tmp_path):

@@ -4,6 +4,8 @@ import pytest
 
 from tests.support.repo import PASSING_LOG, Repo, feature
 
+pytestmark = pytest.mark.slow
+
 LIST = "feature_list.json"
 BOTH = [feature("a"), feature("b")]
 CHEAT = {LIST: [feature("a")]}

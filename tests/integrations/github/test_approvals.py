@@ -5,6 +5,8 @@ import pytest
 from tests.support.github.lists import LIST, features, softened
 from tests.support.people import at_a_terminal, ssh_key
 
+pytestmark = pytest.mark.slow
+
 UNAPPROVED = "amendment-unapproved"
 SIGNERS = ".enforcer/allowed_signers"
 

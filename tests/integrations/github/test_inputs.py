@@ -8,6 +8,8 @@ import pytest
 from tests.support.github.lists import LIST, features, proven, softened
 from tests.support.repo import PASSING_LOG, feature
 
+pytestmark = pytest.mark.slow
+
 ISC = """# Tidy the README
 
 - [x] ISC-1: The README names the licence

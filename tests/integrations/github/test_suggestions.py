@@ -6,6 +6,8 @@ import pytest
 from tests.support.github.lists import LIST, features, softened
 from tests.support.repo import feature
 
+pytestmark = pytest.mark.slow
+
 SUGGESTIONS = r"/pulls/\d+/comments$"
 
 

@@ -96,6 +96,7 @@ def test_bad_input_changes_nothing(repo, text, options, cause):
     assert repo.git("status", "--porcelain") == ""
 
 
+@pytest.mark.slow
 def test_the_jobs_script_installs_enforcer_replays_and_reports(gitlab, tmp_path):
     source = Repo.create(tmp_path / "team/enforcer")
     copy_enforcer(source.root)

@@ -9,6 +9,8 @@ from tests.support.github.lists import features, proven, softened
 from tests.support.gitlab import PROJECT, TOKEN
 from tests.support.repo import rules
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def noted(check):

@@ -5,6 +5,8 @@ from tests.support.initialising import LIST, assert_guarded, broken, everything_
 from tests.support.repo import Repo, feature, rules
 from tests.support.suites import require_runner
 
+pytestmark = pytest.mark.slow
+
 FRAMEWORK = ".pre-commit-config.yaml"
 NOTING = """\
 repos:
