@@ -214,6 +214,7 @@ def test_a_pair_gives_its_findings_and_each_side_alone_gives_no_error(repo, case
         assert found == file.read_text().splitlines(), file.name
 
 
+@pytest.mark.slow
 def test_every_way_of_asking_gives_the_same_verdict(repo, case):
     expected, change = expected_in(case / "expected"), change_in(case)
     assert_the_agent_hook_agrees(repo, change, expected)

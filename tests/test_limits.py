@@ -11,6 +11,8 @@ import pytest
 from enforcer.core import limits
 from tests.support.repo import PASSING_LOG, feature
 
+pytestmark = pytest.mark.slow
+
 resource = pytest.importorskip("resource", reason="needs POSIX resource limits")
 
 LIST = "feature_list.json"

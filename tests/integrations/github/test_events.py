@@ -7,6 +7,8 @@ from tests.support.github.hub import NULL
 from tests.support.github.lists import LIST, features, proven, softened
 from tests.support.repo import feature
 
+pytestmark = pytest.mark.slow
+
 WEAKENED = ["criterion-weakened"]
 PULL_EVENTS = ["pull_request", "pull_request_review", "pull_request_target"]
 

@@ -7,6 +7,8 @@ from tests.support.github.lists import proven, softened
 from tests.support.people import at_a_terminal
 from tests.support.repo import Repo, feature, rules
 
+pytestmark = pytest.mark.slow
+
 WEAKENED = ["criterion-weakened"]
 every_kind = pytest.mark.parametrize("kind", ["detached", "merged_result", "merge_train"])
 
