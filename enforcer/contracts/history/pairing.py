@@ -79,16 +79,16 @@ def _similar(old: tuple[_Wording, ...], new: tuple[_Wording, ...]) -> tuple[tupl
         return ()
     from rapidfuzz.fuzz import ratio
 
-    old_texts, new_texts = ([each.with_steps for each in side] for side in (old, new))
-    new_claims = [each.claim for each in new]
+    candidates = _candidates([each.with_steps for each in old], [each.with_steps for each in new])
     scored = []
-    for left, rights in enumerate(_candidates(old_texts, new_texts)):
-        claim = old[left].claim
+    for left, rights in enumerate(candidates):
         for right in rights:
-            if not (old[left].has_id and new[right].has_id):
-                of_claim, of_all = ratio(claim, new_claims[right]), ratio(old_texts[left], new_texts[right])
+            before, after = old[left], new[right]
+            if not (before.has_id and after.has_id):
+                of_claim = ratio(before.claim, after.claim)
+                of_all = ratio(before.with_steps, after.with_steps)
                 # A long note, or a long let-out, leaves the start intact.
-                intact = claim and new_claims[right].startswith(claim.rstrip("."))
+                intact = before.claim and after.claim.startswith(before.claim.rstrip("."))
                 if intact or max(of_claim, of_all) >= _SIMILAR_ENOUGH:
                     scored.append((-of_claim - of_all - 100 * bool(intact), left, right))
     partners, taken = {}, set()

@@ -111,13 +111,18 @@ class ArtifactStore:
             from enforcer.rules.evidence.receipt_format import Receipt
 
             if len(self._stored) == _FEW_RECEIPTS:
-                beside = self.snapshot.under(path.rsplit("/", 2)[0] + "/")
-                self.snapshot.read_ahead(other for other in beside if other.endswith(RECEIPT_NAME))
+                self.snapshot.read_ahead(self._unopened_beside(path))
             try:
                 self._stored[key] = StoredReceipt(path, Receipt.load(self.snapshot.read(path) or b""))
             except DocumentError as error:
                 self._stored[key] = StoredReceipt(path, None, error.problem)
         return self._stored[key]
+
+    def _unopened_beside(self, receipt: str) -> list[str]:
+        folder = receipt.rsplit("/", 2)[0] + "/"
+        beside = (path for paths in self.receipts.values() for path in paths if path.startswith(folder))
+        opened = {path for path, _ in self._stored}
+        return [path for path in beside if path not in opened]
 
     def target(self, path: str) -> str | None:
         """The file that a path is, or links to. None for a link that leaves the snapshot."""
