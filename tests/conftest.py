@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from enforcer.core import masking
 from enforcer.core.agents import AGENTS
 from tests.support.places import ROOT
 from tests.support.repo import Repo
@@ -46,6 +47,7 @@ def isolated_environment(monkeypatch, tmp_path_factory):
     for role in ("AUTHOR", "COMMITTER"):
         monkeypatch.setenv(f"GIT_{role}_NAME", "Test")
         monkeypatch.setenv(f"GIT_{role}_EMAIL", "test@example.com")
+    masking.use_env_files(list)
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     monkeypatch.setenv("GIT_CEILING_DIRECTORIES", str(tmp_path_factory.getbasetemp()))

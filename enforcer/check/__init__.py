@@ -20,6 +20,7 @@ from enforcer.core.config.settings import SEVERITY_ORDER
 from enforcer.core.errors import EnforcerError
 from enforcer.core.findings import Finding
 from enforcer.core.git import Repository, bases
+from enforcer.core.masking import mask
 from enforcer.rules.amendments.ledger import Ledger
 from enforcer.rules.amendments.requests import proposal_in_words, standing_requests
 from enforcer.rules.gates.stage import doubted_tests, with_opinions
@@ -70,6 +71,7 @@ def examine(repository: Repository, options: CheckOptions) -> tuple[Report, Comp
     if options.require_done:
         findings += check_completion(contracts, findings, comparison, options)
     findings = with_full_names(findings, comparison.contracts)
+    findings = [replace(found, message=mask(found.message)) for found in findings]
     findings.sort(
         key=lambda entry: (
             -SEVERITY_ORDER.index(entry.severity),

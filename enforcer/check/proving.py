@@ -79,7 +79,7 @@ class Prover:
             new_check = self._trust.new_check(passing.lineage, passing.base, criterion, check, receipt)
             proof = self._with_tests(replace(proof, agent_chosen=bool(new_check)), passing, check, replayed)
         elif check and (passing.evidence.recorded or replayed):
-            proof = replace(proof, check=check.summary, project_wide=True)
+            proof = replace(proof, check=check.shown, project_wide=True)
         findings = tuple(filter(None, (passing.objection, replayed and _replay_finding(passing, replayed))))
         if proof.level in ("none", "attested"):
             return ProofResult(replace(proof, proven=proof.level == "attested"), findings)
@@ -102,7 +102,7 @@ class Prover:
         is_locked = check.command is None or bool(receipt and (receipt.tests or receipt.locks))
         proof = replace(
             proof,
-            check=listed(names, 3) if check.source == "suite" and names else check.summary,
+            check=listed(names, 3) if check.source == "suite" and names else check.shown,
             flaky=replayed.flaky if replayed else bool(receipt and receipt.flaky),
             locks_nothing=not is_locked and not locked_files(check, passing.store.snapshot),
             remark=replayed.remark if replayed else None,
@@ -113,7 +113,7 @@ class Prover:
         index = passing.store.sources
         tests = tests or tuple(current_tests(receipt, index) if receipt else Selection(check).tests(index))
         # The tests are shown one by one, so the check need not list them too.
-        return with_source(replace(proof, check=check.summary), passing.criterion, tests, self._changed)
+        return with_source(replace(proof, check=check.shown), passing.criterion, tests, self._changed)
 
     def _is_deferred(self, passing: Pass) -> bool:
         """Whether another run replays it: CI, another shard, or the one that let it into the base."""

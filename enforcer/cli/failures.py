@@ -6,12 +6,13 @@ from itertools import pairwise, takewhile
 import click
 
 from enforcer.core.errors import EnforcerError
+from enforcer.core.masking import mask
 
 
 def explain(error: Exception) -> tuple[str, str]:
     """The cause and the remedy."""
     if isinstance(error, EnforcerError):
-        return error.cause, error.remedy
+        return mask(error.cause), error.remedy
     if isinstance(error, click.ClickException):
         return error.format_message(), "Correct the command. `--help` lists what it takes."
     if isinstance(error, click.Abort):
@@ -22,7 +23,7 @@ def explain(error: Exception) -> tuple[str, str]:
             "Put that right and try again.",
         )
     return (
-        f"Enforcer crashed, so nothing was checked: {type(error).__name__}: {error}",
+        f"Enforcer crashed, so nothing was checked: {type(error).__name__}: {mask(str(error))}",
         "Run it again with ENFORCER_DEBUG=1 and report the traceback.",
     )
 

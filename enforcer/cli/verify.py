@@ -106,6 +106,9 @@ def _run(checks: Checks, batch: Batch, targets: list[Target], is_one_run: bool =
     receipts = {receipt_path(each.contract, each.criterion): each.receipt for each in done if each.receipt}
     for warning in warnings_for(checks.repository, checks.config, receipts):
         say(f"  warning: {warning}")
+    for file in dict.fromkeys(file for each in done if each.decision for file in each.decision.kept):
+        what = "browser's trace" if file.suffix == ".zip" else "whole log"
+        say(f"The {what} is in {os.path.relpath(file)}, and is not committed.")
     return done
 
 

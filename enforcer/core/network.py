@@ -51,6 +51,10 @@ class HttpClient:
         system = ssl.get_default_verify_paths()
         self._session.verify = system.cafile or system.capath or True
 
+    @property
+    def cookies(self) -> list[str]:
+        return [cookie.value for cookie in self._session.cookies if cookie.value]
+
     def send(
         self,
         url: str,

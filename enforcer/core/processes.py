@@ -16,6 +16,7 @@ import psutil
 
 from enforcer.core import limits
 from enforcer.core.errors import EnforcerError
+from enforcer.core.masking import reread_variables
 from enforcer.core.signals import interruptible, uninterrupted
 
 Command = str | Sequence[str]  # a string goes to the shell
@@ -89,12 +90,12 @@ def _without_middle(content: bytes, half: int, dropped: int = 0) -> bytes:
     )
 
 
-def shortened(output: str) -> str:
-    """Short enough to keep as a log, once the whole of it has been judged."""
+def shortened(output: str, most_bytes: int = limits.MEGABYTE) -> str:
+    """The start and the end of a log, once the whole of it has been judged."""
     content = output.encode(errors="replace")
-    if len(content) <= limits.MEGABYTE:
+    if len(content) <= most_bytes:
         return output
-    return _without_middle(content, limits.MEGABYTE // 2).decode(errors="replace")
+    return _without_middle(content, most_bytes // 2).decode(errors="replace")
 
 
 def _feed(pipe: IO[bytes], content: bytes) -> None:
@@ -170,6 +171,7 @@ class Process:
 
     def __exit__(self, *_: object) -> None:
         self._cleanup.close()
+        reread_variables()
 
     def _start(self) -> "subprocess.Popen[bytes]":
         raise_if_cancelled()

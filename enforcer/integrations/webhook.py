@@ -12,6 +12,7 @@ from datetime import UTC, datetime
 from enforcer.check.report import Report
 from enforcer.core.config import Config
 from enforcer.core.config.settings import WebhookSettings
+from enforcer.core.masking import mask
 from enforcer.core.text import counted
 from enforcer.reporters.json import as_data
 from enforcer.reporters.phrases import tally
@@ -46,7 +47,8 @@ def deliver(webhook: WebhookSettings, event: str, text: str, data: Mapping[str, 
         "text": text,
         "data": data,
     }
-    body, headers, warnings = json.dumps(message).encode(), {"X-Enforcer-Event": event}, []
+    body = mask(json.dumps(message), by_name=False).encode()
+    headers, warnings = {"X-Enforcer-Event": event}, []
     if secret := os.environ.get("ENFORCER_WEBHOOK_SECRET"):
         headers["X-Enforcer-Signature-256"] = (
             "sha256=" + hmac.digest(os.fsencode(secret), body, "sha256").hex()

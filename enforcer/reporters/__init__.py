@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from enforcer.core.masking import mask
+
 if TYPE_CHECKING:
     from enforcer.check.report import Report
 
@@ -20,10 +22,10 @@ FORMATS = {
 
 def render(report: "Report", format_name: str) -> str:
     rendered: str = import_module(FORMATS[format_name]).render(report)
-    return rendered
+    return mask(rendered, by_name=False)
 
 
 def render_failure(cause: str, remedy: str, format_name: str) -> str | None:
     """For a run that could not check. None where the format has no way to say so."""
     writer = getattr(import_module(FORMATS[format_name]), "render_failure", None)
-    return writer(cause, remedy) if writer else None
+    return writer(mask(cause), remedy) if writer else None

@@ -6,6 +6,7 @@ from typing import Any
 
 from enforcer.check.report import AmendmentReport, ContractReport, Report
 from enforcer.core.findings import Finding
+from enforcer.core.masking import mask
 from enforcer.core.patterns import regex
 from enforcer.reporters.blocks import changed_tests
 
@@ -51,7 +52,8 @@ def dump(data: Mapping[str, Any]) -> str:
 
 
 def harmless(document: str) -> str:
-    """The same JSON, with escapes for whatever a terminal or GitHub's runner would obey."""
+    """The same JSON without secrets, and with escapes for whatever a terminal or GitHub's runner would obey."""
+    document = mask(document, by_name=False)
     if not document.isascii() or "\x7f" in document:
         document = _UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", document)
     return document.replace("##[", "##\\u005b")

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from enforcer.core.masking import mask
 from enforcer.core.text import counted
 
 # Enough for a section's "left out" line and the blank lines round it.
@@ -29,7 +30,7 @@ def page(opening: str, sections: Sequence[Section], room: int | None) -> str:
     sections = [section for section in sections if section.items]
     whole = "\n\n".join([opening, *(_written(section, section.items) for section in sections)])
     if room is None or _size(whole) <= room:
-        return whole
+        return mask(whole, by_name=False)
     free = room - _size(opening) - sum(_size(_written(section, [])) + _RESERVE for section in sections)
     kept = {}
     by_size = sorted(
@@ -38,7 +39,8 @@ def page(opening: str, sections: Sequence[Section], room: int | None) -> str:
     for done, index in enumerate(by_size):
         kept[index] = _fitting(sections[index].items, free // (len(sections) - done))
         free -= sum(_size(item.text) + 1 for item in kept[index])
-    return "\n\n".join([opening, *(_written(section, kept[index]) for index, section in enumerate(sections))])
+    written = (_written(section, kept[index]) for index, section in enumerate(sections))
+    return mask("\n\n".join([opening, *written]), by_name=False)
 
 
 def _fitting(items: Sequence[Item], room: int) -> Sequence[Item]:

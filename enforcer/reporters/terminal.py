@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from enforcer.check.report import AmendmentReport, RequestReport
 from enforcer.core.findings import Change, Finding
+from enforcer.core.masking import mask
 from enforcer.core.text import counted, one_line, printable
 from enforcer.reporters import blocks, phrases
 from enforcer.reporters.grouping import Group
@@ -88,7 +89,8 @@ class Pen:
 
 def page(*paragraphs: Iterable[str]) -> str:
     """Paragraphs with a blank line between them. Empty ones are left out."""
-    return blocks.without_commands("\n\n".join(filter(None, map("\n".join, paragraphs))))
+    text = "\n\n".join(filter(None, map("\n".join, paragraphs)))
+    return blocks.without_commands(mask(text, by_name=False))
 
 
 def wants_colour() -> bool:

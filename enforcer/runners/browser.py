@@ -6,13 +6,14 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from enforcer.artifacts import inspect
-from enforcer.core import processes
+from enforcer.core import limits, processes
 from enforcer.core.errors import EnforcerError
 from enforcer.core.globs import tidy
+from enforcer.core.masking import mask
 from enforcer.core.scratch import scratch_folder
-from enforcer.core.text import one_line
+from enforcer.core.text import counted, one_line
 from enforcer.runners.environment import untrusted_environment
-from enforcer.runners.model import RunResult, Site
+from enforcer.runners.model import RunResult, Site, cleaned, set_apart
 from enforcer.runners.server import absolute_url
 from enforcer.runners.steps import Step
 
@@ -46,7 +47,9 @@ def run(steps: list[Step], site: Site) -> RunResult:
             timeout=site.timeout,
         )
         if finished.timed_out:
-            return RunResult(False, f"the browser {finished.ending}", finished.output, judged=False)
+            return RunResult(
+                False, f"the browser {finished.ending}", finished.output, judged=False, timed_out=True
+            )
         if not finished.ok:
             raise EnforcerError(
                 f"The browser did not run: {one_line(finished.output.strip().rpartition(chr(10))[2], 300)}",
@@ -57,12 +60,18 @@ def run(steps: list[Step], site: Site) -> RunResult:
         files = {file.name: file.read_bytes() for file in sorted((folder / "kept").iterdir())}
     # A check may rightly end on an empty page, and that picture must not spoil its evidence.
     files = {name: content for name, content in files.items() if not inspect(name, content).problem}
-    return RunResult(verdict["passed"], verdict["detail"], finished.output, files, verdict["judged"])
+    console = f"$ browser console ({counted(len(verdict['console']), 'message')})\n"
+    console += set_apart(processes.shortened("\n".join(verdict["console"])))
+    detail, log, console = (
+        mask(text, verdict["secrets"]) for text in (verdict["detail"], finished.output, console)
+    )
+    files["console.txt"] = processes.shortened(cleaned(console), limits.COMMITTED_LOG_BYTES).encode()
+    return RunResult(verdict["passed"], detail, log, files, verdict["judged"])
 
 
 def _upload(name: str, site: Site) -> Path:
     path = (site.root / tidy(name)).resolve()
-    # The page could show the file, and its picture and trace are committed.
+    # The page could show the file, and its picture is committed.
     if Path(name).is_absolute() or not path.is_relative_to(site.root.resolve()):
         raise EnforcerError(
             f"The check uploads {name}, which leads outside the repository.", "Name a file inside it."

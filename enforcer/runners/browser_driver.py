@@ -1,7 +1,7 @@
 """The process that drives the browser.
 
 It reads its order from standard input and logs to standard output. In its working folder it leaves
-`verdict.json`, and the artifacts in `kept/`.
+`verdict.json`, and the pictures and the trace in `kept/`. Its caller masks what it says.
 """
 
 import json
@@ -13,16 +13,15 @@ from typing import Any
 
 from playwright.sync_api import Error, Playwright, expect, sync_playwright
 
-from enforcer.core.text import counted, one_line, slug
+from enforcer.core.masking import secrets_in
+from enforcer.core.text import counted, slug
 from enforcer.runners.browser_page import Tab, act, observe
-from enforcer.runners.masking import mask
 from enforcer.runners.model import set_apart
 from enforcer.runners.steps import Step
 
 _KEPT = Path("kept")
 _CHROMIUMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
 _STAY_OFFLINE = ("--disable-quic", "--disable-background-networking", "--disable-component-update")
-_CONSOLE_LINES = 2000
 
 
 def find_browser(playwright: Playwright, setting: str | None) -> str:
@@ -52,9 +51,9 @@ def follow(tab: Tab, steps: list[Step]) -> dict[str, object]:
             if step.screenshot:
                 tab.page.screenshot(path=_KEPT / f"{slug(step.screenshot.removesuffix('.png'))}.png")
         except (AssertionError, Error) as error:
-            reason = mask(str(error)).partition("Call log:")[0].strip()
-            log(set_apart(reason[:2000]))
-            detail = f"step {number}, {describe(step)}: {one_line(reason.partition(chr(10))[0], 150)}"
+            reason = str(error).partition("Call log:")[0].strip()
+            log(set_apart(reason))
+            detail = f"step {number}, {describe(step)}: {reason.partition(chr(10))[0]}"
             return {"passed": False, "detail": detail, "judged": "net::ERR_" not in reason}
     return {"passed": True, "detail": f"all {counted(len(steps), 'browser step')} held", "judged": True}
 
@@ -66,6 +65,8 @@ def drive(playwright: Playwright, order: dict[str, Any]) -> dict[str, object]:
     context = browser.new_context(base_url=order["server"], viewport={"width": 1280, "height": 720})
     context.tracing.start(snapshots=True)
     console: list[str] = []
+    sent: list[object] = []
+    context.on("request", lambda request: sent.extend((request.url, request.headers)))
     page = context.new_page()
     page.on("console", lambda message: console.append(f"{message.type}: {message.text}"))
     page.on("pageerror", lambda error: console.append(f"uncaught: {error}"))
@@ -78,11 +79,10 @@ def drive(playwright: Playwright, order: dict[str, Any]) -> dict[str, object]:
         page.screenshot(path=_KEPT / "end.png", timeout=20_000)
     with suppress(Error):
         context.tracing.stop(path=_KEPT / "trace.zip")
-    lines = [mask(line)[:2000] for line in console[:_CONSOLE_LINES]]
-    title = f"$ browser console ({counted(len(console), 'message')})\n"
-    (_KEPT / "console.txt").write_bytes((title + set_apart("\n".join(lines))).encode(errors="replace"))
+    with suppress(Error):
+        sent.append(context.storage_state())
     browser.close()
-    return verdict
+    return verdict | {"console": console, "secrets": list(secrets_in(json.dumps(sent)))}
 
 
 def main() -> None:

@@ -6,9 +6,9 @@ from dataclasses import replace
 from urllib.parse import urlsplit
 
 from enforcer.artifacts.results.model import ReportedTest
+from enforcer.core.masking import mask, secrets_in
 from enforcer.core.text import one_line
-from enforcer.runners.masking import cleaned
-from enforcer.runners.model import RunResult, Site, last_lines, set_apart
+from enforcer.runners.model import RunResult, Site, cleaned, last_lines, set_apart
 from enforcer.runners.server import URL_VARIABLE, ServerFailed, serving
 
 Action = Callable[[Site], RunResult]
@@ -19,7 +19,7 @@ def carry_out(action: Action, site: Site, wants_server: bool) -> RunResult:
     result = _with_server(action, site) if wants_server else action(site)
     return replace(
         result,
-        detail=one_line(cleaned(result.detail), 300),
+        detail=one_line(cleaned(mask(result.detail, secrets_in(result.log))), 300),
         log=cleaned(result.log),
         seconds=time.monotonic() - started,
         tests=result.tests and tuple(map(_cleaned_test, result.tests)),
@@ -45,7 +45,7 @@ def _with_server(action: Action, site: Site) -> RunResult:
         with serving(site, site.settings.server) as (served, process):
             result = action(served)
     except ServerFailed as failure:
-        return RunResult(False, failure.detail, failure.log, judged=False)
+        return RunResult(False, failure.detail, failure.log, judged=False, started=False)
     if result.passed or not process.output.strip():
         return result
     server_log = set_apart(last_lines(cleaned(process.output)))

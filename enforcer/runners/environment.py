@@ -3,8 +3,8 @@
 import os
 import re
 
+from enforcer.core.masking import GITHUB_TOKEN
 from enforcer.core.patterns import regex
-from enforcer.runners.masking import GITHUB_TOKEN
 
 # Git tells its hooks which repository and index to use. A test that runs git would then write to them.
 _HARMLESS_GIT = regex(

@@ -19,7 +19,9 @@ def run(checks: list[Files], site: Site) -> RunResult:
     try:
         return result_of([observation for check in checks for observation in _observe(check, site, deadline)])
     except TimeoutError:
-        return RunResult(False, f"the search timed out after {site.timeout:g} s", judged=False)
+        return RunResult(
+            False, f"the search timed out after {site.timeout:g} s", judged=False, timed_out=True
+        )
 
 
 def _until(deadline: float, paths: Iterable[str]) -> Iterator[str]:

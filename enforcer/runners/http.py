@@ -1,13 +1,14 @@
 """The `http` runner: status, body and JSON. The requests of a list share their cookies."""
 
 import json
+import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
+from enforcer.core.masking import MASK, is_secret_name, mask, secrets_in
 from enforcer.core.network import NetworkError
 from enforcer.core.text import one_line
 from enforcer.runners.expectations import observe_text
-from enforcer.runners.masking import mask
 from enforcer.runners.model import Observation, RunResult, Site, result_of, set_apart
 from enforcer.runners.server import absolute_url
 from enforcer.runners.spec import Request
@@ -22,15 +23,18 @@ def run(requests: list[Request], site: Site) -> RunResult:
     from enforcer.core.network import HttpClient
 
     client = HttpClient(site.timeout)
-    log, observations = "", []
+    log, observations, secrets = "", [], set[str]()
     for request in requests:
         name = f"{request.method.upper()} {request.url}"
         try:
             response = _send(client, request, absolute_url(request.url, site))
         except NetworkError as error:
-            return RunResult(False, f"{name} got no answer: the server {error}", log, judged=False)
+            detail = f"{name} got no answer: the server {error}"
+            return RunResult(False, detail, log, judged=False, timed_out="timed out" in str(error))
         log += f"{name} -> {response.status} {response.content_type}\n"
-        log += set_apart(mask(response.text)[:_SHOWN_CHARACTERS])
+        secrets |= secrets_in(json.dumps([request.headers, request.body, {"cookies": client.cookies}]))
+        secrets |= secrets_in(response.text)
+        log += set_apart(mask(response.text, secrets)[:_SHOWN_CHARACTERS])
         observations += _observe(name, request, response)
         if not all(observation.held for observation in observations):
             break
@@ -73,5 +77,9 @@ def _differences(expected: Any, actual: Any, place: str) -> Iterator[str]:
         for index, (wanted, found) in enumerate(zip(expected, actual, strict=True)):
             yield from _differences(wanted, found, f"{place}[{index}]")
     elif expected != actual or isinstance(expected, bool) != isinstance(actual, bool):
-        found, wanted = (one_line(mask(json.dumps(each, ensure_ascii=False))) for each in (actual, expected))
+        is_secret = any(map(is_secret_name, re.split(r"[.\[]", place)))
+        texts = (json.dumps(each, ensure_ascii=False) for each in (actual, expected))
+        found, wanted = (
+            MASK if is_secret and text.startswith('"') else one_line(mask(text)) for text in texts
+        )
         yield f"{place} is {found}, not {wanted}"

@@ -6,11 +6,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from enforcer.artifacts import kind_of
+from enforcer.artifacts.plain import on_screen
 from enforcer.artifacts.results.model import ReportedTest
 from enforcer.core.config.settings import VerifySettings
 from enforcer.core.git import Repository
 from enforcer.core.git.sides import Sides
+from enforcer.core.masking import mask
 from enforcer.core.paths import OWN_FOLDER
+from enforcer.core.text import printable
 
 _EXCERPT_LINES = 15
 
@@ -50,6 +53,9 @@ class RunResult:
     files: Mapping[str, bytes] = field(default_factory=dict)
     # False where the check never got to look at the work, so its failure says nothing about it.
     judged: bool = True
+    # False where this machine could not even start it, as when its program is not installed.
+    started: bool = True
+    timed_out: bool = False
     seconds: float = 0
     # Where a test runner reported each test. None: it gave no report.
     tests: tuple[ReportedTest, ...] | None = None
@@ -75,6 +81,11 @@ def result_of(observations: list[Observation], log: str = "") -> RunResult:
 def set_apart(text: str) -> str:
     """Mark text as quoted, so that nothing in it is read as this run's own test summary."""
     return "".join(f"| {line}\n" for line in text.splitlines())
+
+
+def cleaned(text: str) -> str:
+    """A program's output, fit to be committed and printed."""
+    return printable(mask(on_screen(text)))
 
 
 def last_lines(log: str) -> str:

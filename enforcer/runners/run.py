@@ -7,13 +7,19 @@ from enforcer.artifacts.results.model import tally_of
 from enforcer.artifacts.summaries import read_summaries
 from enforcer.core.processes import shortened
 from enforcer.runners.expectations import observe_text
-from enforcer.runners.model import Observation, RunResult, Site, result_of, set_apart
+from enforcer.runners.model import Observation, RunResult, Site, result_of
 from enforcer.runners.spec import Run
 from enforcer.runners.suites.calls import calls_in
-from enforcer.runners.suites.reporting import Reported, Reporter, cause_of, known_calls, run_plainly
+from enforcer.runners.suites.reporting import (
+    Reported,
+    Reporter,
+    cause_of,
+    could_not_start,
+    known_calls,
+    run_plainly,
+)
 from enforcer.runners.suites.tree import Tree
 
-_COULD_NOT_START = (126, 127, 9009)
 # What is wrong with a run, and whether that is that no test ran.
 _Objection = tuple[Flaw | None, bool]
 
@@ -36,8 +42,11 @@ def _judge(spec: Run, ran: Reported, is_all_reported: bool) -> RunResult:
     flaw, ran_no_test = _held_against(ran, is_all_reported)
     if finished.exit_code != spec.exit:
         instead = f", not {spec.exit}" if spec.exit and not finished.timed_out else ""
-        judged = not (finished.timed_out or finished.exit_code in _COULD_NOT_START or ran_no_test)
-        return RunResult(False, f"the command {finished.ending}{instead}", log, judged=judged)
+        if could_not_start(ran) and not any(test.status == "failed" for test in ran.tests or ()):
+            return RunResult(False, f"the command {finished.ending}", log, judged=False, started=False)
+        judged = not (finished.timed_out or ran_no_test)
+        detail = f"the command {finished.ending}{instead}"
+        return RunResult(False, detail, log, judged=judged, timed_out=finished.timed_out)
     if finished.is_cut:
         return RunResult(False, "the command printed too much to be read; make it quieter", log, judged=False)
     # A pipe, `|| true` or a filter that selects nothing all exit with 0. But a check may say what it
@@ -48,9 +57,6 @@ def _judge(spec: Run, ran: Reported, is_all_reported: bool) -> RunResult:
         )
     if ran.flaw:
         return RunResult(False, f"the command {cause_of(ran)}", log, judged=False)
-    # The log is judged again wherever it is cited, and what a passing test printed is no summary.
-    if (flaw or is_all_reported) and _in_summaries(log)[0]:
-        log = set_apart(log)
     observations = [Observation(True, f"the command {finished.ending}")]
     observations += observe_text("the output", ran.output, spec)
     if len(observations) == 1 and spec.exit == 0:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from enforcer.core.errors import DocumentError, EnforcerError
 from enforcer.core.files import write_atomically
+from enforcer.core.masking import mask
 from enforcer.core.paths import TRACE_FOLDER
 from enforcer.traces.lines import read_steps, write_step
 from enforcer.traces.model import Phase, Scalar, Step, spell
@@ -80,7 +81,7 @@ class TraceWriter:
 
 
 def _encode(steps: Iterable[Step]) -> bytes:
-    text = "".join(write_step(step) + "\n" for step in steps)
+    text = "".join(write_step(step._replace(text=mask(step.text))) + "\n" for step in steps)
     for step in read_steps(text):
         if isinstance(step, DocumentError):
             raise EnforcerError(f"Cannot write this step: {step.problem}.", "Give it the part that it lacks.")

@@ -10,8 +10,7 @@ from enforcer.core.config.settings import VerifySettings
 from enforcer.core.git import Repository, Snapshot
 from enforcer.core.paths import EVIDENCE_FOLDER
 from enforcer.runners.environment import untrusted_environment
-from enforcer.runners.masking import cleaned
-from enforcer.runners.model import RunResult
+from enforcer.runners.model import RunResult, cleaned
 
 # Left as they are, these would make the copy import the user's working tree.
 _IMPORT_PATHS = ("PYTHONPATH", "NODE_PATH", "RUBYLIB", "PERL5LIB")

@@ -19,6 +19,7 @@ from enforcer.core.config.editing import is_setting, read_settings
 from enforcer.core.errors import EnforcerError
 from enforcer.core.files import write_inside
 from enforcer.core.git import Repository, Snapshot
+from enforcer.core.masking import mask
 from enforcer.core.paths import CONFIG_PATH
 from enforcer.core.text import quoted
 from enforcer.rules.amendments.format import Replacement, Request
@@ -70,6 +71,12 @@ def ask(repository: Repository, question: Question) -> Asked:
             f"A person has rejected this request: {quoted(rejection.note, 1000)}",
             "Do the work as it is written, and follow that note. Ask again only with another proposal.",
         )
+    texts = (asked.request.proposed or "", *(each.after for each in asked.request.replacements))
+    if any(mask(text, by_name=False) != text for text in texts):
+        raise EnforcerError(
+            "The proposal holds a secret, and the request would publish it.",
+            "Name its variable in place of its value, then ask again.",
+        )
     write_inside(repository.root, asked.path, asked.request.dump())
     return asked
 
@@ -85,7 +92,7 @@ def _draft(question: Question) -> Request:
     if question.step and not (question.drop or proposed):
         raise EnforcerError("--step says which step, but not what to do.", "Add --propose TEXT, or --drop.")
     return Request(
-        reason=_storable(question.reason),
+        reason=mask(_storable(question.reason)),
         proposed=_storable(proposed).strip() or None if proposed and not old else None,
         step=question.step,
         drop=question.drop,

@@ -13,6 +13,7 @@ from enforcer.core.git import Repository
 from enforcer.core.git.content import content_hash
 from enforcer.core.git.sides import index_snapshot, working_snapshot
 from enforcer.core.git.staging import require_free_index, stage
+from enforcer.core.masking import mask
 from enforcer.core.paths import AMENDMENTS_FOLDER, OWN_FOLDER
 from enforcer.core.signals import uninterrupted
 from enforcer.rules.amendments import signing
@@ -30,7 +31,7 @@ def author_of(repository: Repository) -> str:
 
 def amendment_for(proposal: Proposal, reason: str, author: str, confirmed: bool) -> Amendment:
     return Amendment(
-        reason=reason,
+        reason=mask(reason),
         author=author,
         created_at=datetime.now(UTC),
         confirmed=confirmed,

@@ -17,6 +17,7 @@ from enforcer.core.git.sides import commit_snapshot
 from enforcer.core.paths import RECEIPT_NAME, is_receipt
 from enforcer.rules.evidence.collecting import INVALID, MISSING, STALE, Evidence, EvidenceCollector
 from enforcer.rules.evidence.model import reaches
+from enforcer.rules.evidence.receipts import shared_log_folder
 from enforcer.rules.evidence.store import ArtifactStore
 from enforcer.rules.evidence.verification import own_verification
 
@@ -115,8 +116,10 @@ class EvidenceRepair:
 
 
 def _receipt_files(evidence: Evidence) -> list[str]:
-    """A receipt is anyone's to edit, so only the paths in its own folder are believed."""
+    """A receipt is anyone's to edit, so only the paths in its own folder and among the shared logs are believed."""
     if evidence.stored is None or evidence.receipt is None:
         return []
     folder = evidence.stored.path.removesuffix(RECEIPT_NAME)
-    return [evidence.stored.path, *(path for path in evidence.receipt.artifacts if path.startswith(folder))]
+    homes = (folder, shared_log_folder(evidence.receipt.contract))
+    listed = evidence.receipt.artifacts | evidence.receipt.logs
+    return [evidence.stored.path, *(path for path in listed if path.startswith(homes))]

@@ -8,7 +8,7 @@ from enforcer.commands.loops.state import Start
 from enforcer.commands.loops.workspace import Mark, changed_since
 from enforcer.commands.verify.choosing import Checks
 from enforcer.commands.verify.recording import record_one
-from enforcer.commands.verify.single import Attempt, carry_out, conclude, prepare
+from enforcer.commands.verify.single import Attempt, carry_out, conclude, could_not_check, prepare
 from enforcer.contracts.identity import criterion_name
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.core.errors import EnforcerError
@@ -81,7 +81,7 @@ class Observer:
             if not decision.result.passed:
                 break
         outcome = decision.result
-        if not (outcome.passed and keep_receipt):
+        if not (outcome.passed and keep_receipt) and not could_not_check(here, attempt, decision):
             record_one(self._repository, here.config, conclude(here, attempt, decision))
         label = "its tests" if check.uses_suite else f"`{check.summary}`"
         label += " (agent-chosen)" if agent_chosen else ""

@@ -23,6 +23,7 @@ from enforcer.core.documents.encoding import decode
 from enforcer.core.errors import EnforcerError
 from enforcer.core.files import write_atomically
 from enforcer.core.git import Repository
+from enforcer.core.masking import mask
 from enforcer.core.paths import CONFIG_PATH
 from enforcer.core.text import counted, one_line
 from enforcer.rules.evidence.verification import Verification, lock_patterns
@@ -117,7 +118,7 @@ def _remember(memory: Path, task: Task, outcome: LoopResult, lesson: str) -> Non
     lines = ["", f"## {time.strftime('%Y-%m-%d')}: goal {'met' if outcome.met else 'not met'}"]
     lines += [f"- goal: {task.loop.goal.value}", f"- outcome: {one_line(outcome.summary, 300)}"]
     lines += [f"- lesson: {one_line(lesson, 1000)}"] if lesson else []
-    write_atomically(memory, source.encode(source.text + source.newline.join([*lines, ""])))
+    write_atomically(memory, source.encode(source.text + source.newline.join([*map(mask, lines), ""])))
 
 
 def _commits(task: Task) -> bool:

@@ -11,7 +11,7 @@ from enforcer.commands.loops.prompts import clipped_output
 from enforcer.commands.loops.session import Session
 from enforcer.contracts.dialects.looplang.model import Predicate
 from enforcer.core import processes
-from enforcer.runners.masking import mask
+from enforcer.core.masking import mask
 
 
 class CheckResult(NamedTuple):

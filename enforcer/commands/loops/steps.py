@@ -10,6 +10,7 @@ from enforcer.commands.loops.session import LoopResult, Session
 from enforcer.commands.loops.tasks import Task
 from enforcer.contracts.dialects.looplang.model import PLAN_GATE
 from enforcer.core.errors import EnforcerError
+from enforcer.core.masking import mask
 from enforcer.core.text import listed, one_line
 
 _FAILURES_IN_A_ROW = 3
@@ -128,7 +129,7 @@ class Steps:
             raise Halt(f"The {step} step is read-only, but it {effect}. Review that before you run again.")
         self._failures[step] = 0 if ran.ok else self._failures.get(step, 0) + 1
         if not ran.ok:
-            last_words = one_line((ran.errors.strip() or ran.output.strip()).rpartition("\n")[2], 200)
+            last_words = one_line(mask(ran.errors.strip() or ran.output.strip()).rpartition("\n")[2], 200)
             reason = f"The agent {ran.ending} in the {step} step" + (f": {last_words}" if last_words else ".")
             if ran.exit_code in (126, 127):
                 raise EnforcerError(reason, f"Check that the --agent command runs in {task.folder}.")

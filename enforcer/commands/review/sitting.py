@@ -22,6 +22,7 @@ from enforcer.core.errors import DocumentError, EnforcerError
 from enforcer.core.findings import Change, Finding
 from enforcer.core.git import Snapshot
 from enforcer.core.git.content import content_hash
+from enforcer.core.masking import mask
 from enforcer.core.paths import CONFIG_PATH, REJECTIONS_FOLDER
 from enforcer.core.text import one_line, slug
 from enforcer.rules.amendments.format import Rejection
@@ -205,7 +206,7 @@ class Sitting:
             file=item.path if item.is_about_a_file else None,
             what=what,
             request=item.request,
-            note=note,
+            note=mask(note),
             author=author_of(self.head.repository),
             created_at=datetime.now(UTC),
         )

@@ -1,25 +1,28 @@
 """Recording files that already exist as a criterion's evidence."""
 
 from collections.abc import Sequence
+from io import BytesIO
 from pathlib import Path
 from typing import Any
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from enforcer.artifacts import inspect, kind_of
 from enforcer.artifacts.plain import text_of
 from enforcer.commands.verify.choosing import Checks, saved_receipt
 from enforcer.commands.verify.readiness import require_ready
-from enforcer.commands.verify.recording import Record, intact_artifacts, record_one
+from enforcer.commands.verify.recording import Record, free_name, intact_artifacts, record_one
 from enforcer.contracts.identity import has_fingerprint
 from enforcer.contracts.model import Contract, Criterion
+from enforcer.core import limits
 from enforcer.core.config import Config
 from enforcer.core.errors import EnforcerError
 from enforcer.core.git import Repository
-from enforcer.core.git.repository import is_oversized, read_file
+from enforcer.core.git.repository import read_file
+from enforcer.core.masking import mask, secrets_in
 from enforcer.core.text import counted, shell_word, slug
 from enforcer.rules.evidence.receipt_format import Receipt
 from enforcer.rules.evidence.receipts import criterion_folder
 from enforcer.rules.evidence.verification import own_verification
-from enforcer.runners.masking import mask
 
 _KEPT_FACTS = (
     *("source", "verification", "result", "detail", "recorded_at", "seconds", "commit"),
@@ -40,19 +43,20 @@ def attach(
             f"Make it pass, then run: enforcer verify {shell_word(criterion.label)}",
         )
     facts = _attached_facts(Checks(repository, config), contract, criterion, earlier)
-    artifacts: dict[str, bytes] = {}
-    protected: set[str] = set()
+    kept: dict[str, bytes] = {}
     if earlier and same_wording and earlier.result == "pass" and criterion.passing:
-        artifacts = intact_artifacts(repository, earlier, criterion_folder(contract, criterion))
-        if earlier.source != "attached" and len(artifacts) == len(earlier.artifacts):
-            facts, protected = {name: getattr(earlier, name) for name in _KEPT_FACTS}, set(artifacts)
+        kept = intact_artifacts(repository, earlier, criterion_folder(contract, criterion))
+        if earlier.source != "attached" and len(kept) == len(earlier.artifacts):
+            facts = {name: getattr(earlier, name) for name in _KEPT_FACTS}
+    new: dict[str, bytes] = {}
     for file in dict.fromkeys(files):
         content = _content(file, criterion)
-        name = _free_name(file, protected)
-        artifacts[name] = content
-        protected.add(name)
-    facts.setdefault("detail", f"{counted(len(artifacts), 'file')} attached")
-    return record_one(repository, config, Record(contract, criterion, artifacts, facts))
+        if content not in kept.values():
+            # Most repositories ignore *.log and *.out.
+            extension = ".txt" if file.suffix.lower() in (".log", ".out") else file.suffix.lower()
+            new[free_name(slug(mask(file.stem)) + extension, new)] = content
+    facts.setdefault("detail", f"{counted(len(kept) + len(new), 'file')} attached")
+    return record_one(repository, config, Record(contract, criterion, facts, attached=new, kept=kept))
 
 
 def _attached_facts(
@@ -69,29 +73,45 @@ def _attached_facts(
     return facts
 
 
-def _free_name(file: Path, taken: set[str]) -> str:
-    # Most repositories ignore *.log and *.out.
-    extension = ".txt" if file.suffix.lower() in (".log", ".out") else file.suffix.lower()
-    stem, number = slug(file.stem), 1
-    name = stem + extension
-    while name.lower() in {each.lower() for each in taken} or kind_of(name) is None:
-        number += 1
-        name = f"{number}-{stem}{extension}"
-    return name
-
-
 def _content(file: Path, criterion: Criterion) -> bytes:
     if not file.is_file():
         what = "is a folder" if file.is_dir() else "does not exist"
         raise EnforcerError(f"{file} {what}.", "Name the screenshot, log or report itself.")
     content = read_file(file)
-    if kind_of(file.name) in ("log", "report", "http-archive") and not is_oversized(content):
-        text = text_of(content)
-        content = content if (masked := mask(text)) == text else masked.encode()
-    if problem := inspect(file.name, content).problem:
+    # Judged before masking too, so that a mask cannot hide a failure.
+    if not (problem := inspect(file.name, content).problem):
+        content = _masked(file.name, content)
+        problem = inspect(file.name, content).problem
+    if problem:
         raise EnforcerError(
             f"{file} {problem}, so nothing was attached.",
             "Attach a screenshot, video, log or test report of the work succeeding, or run its test: "
             f"enforcer verify {shell_word(criterion.label)} -- COMMAND",
         )
     return content
+
+
+def _masked(name: str, content: bytes) -> bytes:
+    if kind_of(name) == "browser-trace":
+        return _masked_trace(content)
+    if kind_of(name) not in ("log", "report", "http-archive"):
+        return content
+    text = text_of(content)
+    return content if (masked := mask(text)) == text else masked.encode()
+
+
+def _masked_trace(content: bytes) -> bytes:
+    """A cookie that one member names is masked in all of them."""
+    with ZipFile(BytesIO(content)) as archive:
+        if sum(member.file_size for member in archive.infolist()) > limits.ARTIFACT_BYTES:
+            raise EnforcerError("The trace is too large to mask.", "Attach a screenshot from it instead.")
+        members = {name: archive.read(name) for name in archive.namelist()}
+    texts = {
+        name: data.decode(errors="surrogateescape") for name, data in members.items() if b"\0" not in data
+    }
+    secrets = {secret for text in texts.values() for secret in secrets_in(text)}
+    members |= {name: mask(text, secrets).encode(errors="surrogateescape") for name, text in texts.items()}
+    with ZipFile(masked := BytesIO(), "w", ZIP_DEFLATED) as archive:
+        for name, data in members.items():
+            archive.writestr(ZipInfo(name), data, ZIP_DEFLATED)
+    return masked.getvalue()

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from enforcer.commands.verify.choosing import Checks
 from enforcer.commands.verify.readiness import require_ready
 from enforcer.commands.verify.recording import find_again, record, reread
-from enforcer.commands.verify.single import Attempt, carry_out, conclude, facts_of, prepare
+from enforcer.commands.verify.single import Attempt, carry_out, conclude, could_not_check, facts_of, prepare
 from enforcer.commands.verify.standing import standing_receipt
 from enforcer.contracts.model import Contract, Criterion, Terms
 from enforcer.core import processes
@@ -146,11 +146,14 @@ class Batch:
         if self._whole and not run.result.passed:
             raise SuiteBrokenError(run)
         decision = self._decider.decide(attempt.plan, run)
+        if refusal := could_not_check(self._checks, attempt, decision):
+            yield Result(contract, criterion, refusal=refusal)
+            return
         try:
             if self._whole and decision.result.passed:
                 yield from self._require_ready(contract, criterion)
-        except EnforcerError as refusal:
-            yield Result(contract, criterion, None, decision, refusal)
+        except EnforcerError as waiting:
+            yield Result(contract, criterion, None, decision, waiting)
             return
         facts = facts_of(self._checks, attempt, decision) if self._keep_current else None
         if receipt := facts and standing_receipt(self._checks, attempt.plan, facts):
@@ -183,12 +186,7 @@ class Batch:
         return results
 
     def _record(self, finished: list[tuple[Attempt, Decision]]) -> Iterator[Result]:
-        records = [
-            conclude(
-                self._checks, attempt, decision, self._whole or len(self._sharing[run_key(attempt.plan)]) > 1
-            )
-            for attempt, decision in finished
-        ]
+        records = [conclude(self._checks, attempt, decision) for attempt, decision in finished]
         try:
             written = record(self._repository, self._config, records)
         except EnforcerError as refusal:

@@ -11,13 +11,13 @@ from enforcer.core.config import Config
 from enforcer.core.errors import DocumentError, EnforcerError
 from enforcer.core.git import Repository, Snapshot
 from enforcer.core.git.sides import working_snapshot
+from enforcer.core.masking import mask
 from enforcer.core.text import one_line, shell_word
 from enforcer.rules.evidence.plans import Plan, Planner
 from enforcer.rules.evidence.receipt_format import Receipt
 from enforcer.rules.evidence.receipts import receipt_path
 from enforcer.rules.evidence.store import ArtifactStore
 from enforcer.rules.evidence.verification import Verification, own_verification
-from enforcer.runners.masking import holds_secret
 
 
 def _own_receipt(
@@ -96,12 +96,12 @@ class Checks:
             raise EnforcerError(f"{criterion.label} has no check to run.", remedy)
         if not command.strip():
             raise EnforcerError("The command is empty.", f"Give one: enforcer verify {name} -- COMMAND")
-        if holds_secret(command):
+        locked = self.locked(contract, criterion)
+        if locked is None and mask(command) != command:
             raise EnforcerError(
                 "The command holds a secret, and the receipt would publish it.",
-                "Put the whole command in single quotes, so that the receipt keeps $NAME and not its value.",
+                "Use a variable: write $NAME in its place, and put the whole command in single quotes.",
             )
-        locked = self.locked(contract, criterion)
         if locked is None:
             return Verification({"run": command}, "command")
         if command in (

@@ -1,10 +1,9 @@
 """Writing receipts, their artifacts and the statuses, as one step."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import UTC, datetime
-from functools import lru_cache
-from itertools import chain
+from itertools import chain, count
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -28,18 +27,22 @@ from enforcer.runners.turns import taking_turns
 
 
 class Record(NamedTuple):
-    """What is to be written for one criterion. Files are by name, and replace the earlier ones."""
+    """What is to be written for one criterion. Files are by name."""
 
     contract: Contract
     criterion: Criterion
-    artifacts: Mapping[str, bytes]
     # The receipt's own fields.
     facts: Mapping[str, Any]
+    # What the run made.
+    artifacts: Mapping[str, bytes] = {}
     # Written beside the receipt, but not part of it.
     unlisted: Mapping[str, bytes] = {}
-    # Output of the suite, which is kept but not judged, since other tests may fail in it.
+    # What the suite said of its tests, which is kept but not judged.
     logs: Mapping[str, bytes] = {}
-    shared_log: str | None = None
+    # The user's files, which are new.
+    attached: Mapping[str, bytes] = {}
+    # Artifacts that are in the folder already, and still count.
+    kept: Mapping[str, bytes] = {}
 
 
 def reread(repository: Repository, config: Config, contract: Contract) -> Contract:
@@ -122,7 +125,7 @@ def record(
             receipt = _add_files(files, repository, current, entry, each, commit)
             outcomes[entry] = receipt.result
             results.append(receipt)
-        files |= dict.fromkeys(_unused_logs(repository.root, shared_log_folder(current), files))
+        files |= dict.fromkeys(_unused_logs(repository.root, shared_log_folder(current.key), files))
         # Last, so that even a power cut never leaves a pass without its evidence.
         edited = set_statuses(current, outcomes)
         if edited != current.source.encode(current.source.text):
@@ -146,41 +149,51 @@ def _add_files(
     new: Record,
     commit: str | None,
 ) -> Receipt:
-    folder = criterion_folder(contract, criterion)
-    artifacts, logs = (
-        {folder + name: _tidied(name, content) for name, content in named.items()}
-        for named in (new.artifacts, new.logs)
-    )
-    hashes = {path: content_hash(content) for path, content in logs.items()}
-    if new.shared_log is not None:
-        content, digest = _as_file(new.shared_log)
-        path = f"{shared_log_folder(contract)}{digest[:12]}.txt"
-        logs[path], hashes[path] = content, digest
-    receipt = Receipt.create(
-        **{
-            "recorded_at": datetime.now(UTC).replace(microsecond=0),
-            "commit": commit,
-            "logs": hashes,
-            **new.facts,
-        },
+    """What an earlier run made is replaced. An attached file is never deleted or overwritten."""
+    folder, earlier = criterion_folder(contract, criterion), saved_receipt(repository, contract, criterion)
+    attached = [
+        name for name in (earlier.attached if earlier else ()) if (repository.root / folder / name).is_file()
+    ]
+    taken = {*attached, *new.kept}
+
+    def placed(named: Mapping[str, bytes]) -> dict[str, bytes]:
+        contents = {}
+        for given, content in named.items():
+            taken.add(name := free_name(given, taken))
+            contents[folder + name] = _tidied(name, content)
+        return contents
+
+    added, made, logs, unlisted = map(placed, (new.attached, new.artifacts, new.logs, new.unlisted))
+    kept = {folder + name: content for name, content in new.kept.items()}
+    facts = {"recorded_at": datetime.now(UTC).replace(microsecond=0), "commit": commit, "logs": _hashes(logs)}
+    receipt = Receipt(
+        **{**facts, **new.facts},
+        version=3,
         contract=contract.key,
         criterion=criterion.label,
         fingerprint=fingerprint(contract, criterion),
-        artifacts={path: content_hash(content) for path, content in artifacts.items()},
+        artifacts=_hashes(made | kept | added),
+        attached=(*attached, *(path.removeprefix(folder) for path in added)),
     )
-    if earlier := saved_receipt(repository, contract, criterion):
-        files |= dict.fromkeys(
-            _directly_in((earlier.artifacts | earlier.logs).keys() - receipt.logs.keys(), folder)
-        )
-    files |= artifacts | logs | {folder + name: content for name, content in new.unlisted.items()}
+    if earlier:
+        staying = {*receipt.artifacts, *receipt.logs, *(folder + name for name in attached)}
+        files |= dict.fromkeys(_directly_in((earlier.artifacts | earlier.logs).keys() - staying, folder))
+    files |= added | made | logs | unlisted
     files[receipt_path(contract, criterion)] = receipt.dump()
     return receipt
 
 
-@lru_cache(maxsize=1)
-def _as_file(log: str) -> tuple[bytes, str]:
-    content = _tidied("output.txt", log.encode())
-    return content, content_hash(content)
+def free_name(name: str, taken: Collection[str]) -> str:
+    """The name itself, or with a number before it."""
+    names = chain([name], (f"{number}-{name}" for number in count(2)))
+    lowered = {each.lower() for each in taken}
+    # A name such as readme.txt is no evidence until it has a number.
+    is_evidence = kind_of(f"2-{name}") is not None
+    return next(free for free in names if free.lower() not in lowered and (kind_of(free) or not is_evidence))
+
+
+def _hashes(files: Mapping[str, bytes]) -> dict[str, str]:
+    return {path: content_hash(content) for path, content in files.items()}
 
 
 def _unused_logs(root: Path, folder: str, files: Mapping[str, bytes | None]) -> set[str]:

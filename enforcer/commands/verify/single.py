@@ -1,18 +1,25 @@
 """Verifying in the working tree: from a check, through its run, to what is recorded."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Any
 
+from enforcer.artifacts import inspect, kind_of
 from enforcer.check.configuration import working_sides
-from enforcer.commands.verify.choosing import Checks
-from enforcer.commands.verify.recording import Record
+from enforcer.commands.verify.choosing import Checks, saved_receipt
+from enforcer.commands.verify.recording import Record, intact_artifacts
+from enforcer.contracts.identity import has_fingerprint
 from enforcer.contracts.model import Contract, Criterion
+from enforcer.core import limits
 from enforcer.core.config import Config
 from enforcer.core.errors import DocumentError, EnforcerError
+from enforcer.core.files import write_atomically
 from enforcer.core.git import Repository
-from enforcer.core.text import one_line, shell_word
+from enforcer.core.paths import EVIDENCE_FOLDER
+from enforcer.core.processes import shortened
+from enforcer.core.state import writable_state_folder
+from enforcer.core.text import listed, one_line, shell_word
 from enforcer.rules.evidence.deciding import Decision, SharedRun, run_together
 from enforcer.rules.evidence.plans import Plan
 from enforcer.rules.evidence.receipt_format import Receipt
@@ -20,8 +27,7 @@ from enforcer.rules.evidence.receipts import criterion_folder
 from enforcer.rules.evidence.recorded_tests import as_record, current_tests
 from enforcer.rules.evidence.verification import Verification
 from enforcer.runners.environment import check_environment
-from enforcer.runners.masking import cleaned
-from enforcer.runners.model import Site
+from enforcer.runners.model import Site, cleaned, set_apart
 from enforcer.runners.spec import parse_spec
 
 # Not *.log, which most repositories ignore.
@@ -62,12 +68,23 @@ def prepare(checks: Checks, contract: Contract, criterion: Criterion, check: Ver
 def carry_out(
     repository: Repository, config: Config, plans: Sequence[Plan], whole: bool = False
 ) -> SharedRun:
-    """Safe in any thread: it reads git through a `Repository` of its own."""
+    """Runs the check, and keeps in the git folder what must not be committed. Safe in any thread."""
     with Repository(repository.root, repository.git_dir) as own:
         site = Site(
             own, config.verify, check_environment(), lambda: working_sides(own), plans[0].contract.path
         )
-        return run_together(plans, site, whole)
+        result = run_together(plans, site, whole).result
+    first = plans[0]
+    folder = criterion_folder(first.contract, first.criterion).removeprefix(EVIDENCE_FOLDER)
+    home = writable_state_folder(repository.git_dir) / "checks" / ("" if first.check.uses_suite else folder)
+    # A trace holds the page's cookies and requests, and a whole log is long.
+    private = {name: content for name, content in result.files.items() if kind_of(name) == "browser-trace"}
+    if first.check.uses_suite or len(result.log.encode()) > limits.COMMITTED_LOG_BYTES:
+        private[LOG_NAME] = result.log.encode()
+    for name, content in private.items():
+        write_atomically(home / name, content)
+    files = {name: content for name, content in result.files.items() if name not in private}
+    return SharedRun(replace(result, files=files), tuple(home / name for name in private))
 
 
 def facts_of(checks: Checks, attempt: Attempt, decision: Decision) -> dict[str, Any]:
@@ -90,8 +107,34 @@ def facts_of(checks: Checks, attempt: Attempt, decision: Decision) -> dict[str, 
     }
 
 
-def conclude(checks: Checks, attempt: Attempt, decision: Decision, is_shared: bool = False) -> Record:
-    """With `is_shared`, the run served other criteria too, and its log is kept once for all."""
+def could_not_check(checks: Checks, attempt: Attempt, decision: Decision) -> EnforcerError | None:
+    """Why a failure says nothing about the work, so that nothing may be recorded or taken back."""
+    plan, result = attempt.plan, decision.result
+    if result.passed or result.timed_out:
+        return None
+    root, label = checks.repository.root, plan.criterion.label
+    tests = (test.path for test in (*plan.required, *plan.selected))
+    absent = [path for path in (*tests, *plan.files) if not (root / path).exists()]
+    is_sparse = (
+        decision.did_not_load and checks.repository.ask("config", "--bool", "core.sparseCheckout") == "true"
+    )
+    if absent or is_sparse:
+        return EnforcerError(
+            f"{label} could not be checked: this sparse checkout lacks {listed(absent[:1]) or 'what its tests need'}.",
+            "Nothing was changed. Widen it with `git sparse-checkout add FOLDER`, then try again.",
+        )
+    # A test of the suite that is skipped or gone is the project's doing.
+    is_idle = not (result.judged or plan.check.uses_suite or decision.cases)
+    if result.started and not (is_idle and plan.criterion.passing):
+        return None
+    output = "".join(f"\n  {line}" for line in decision.excerpt.splitlines())
+    return EnforcerError(
+        f"{label} could not be checked: {result.detail.rstrip('.')}.{output}",
+        "Nothing was changed. Correct the command, or install or start what it needs, then try again.",
+    )
+
+
+def conclude(checks: Checks, attempt: Attempt, decision: Decision) -> Record:
     plan, outcome, now = attempt.plan, decision.result, datetime.now(UTC)
     contract, criterion = plan.contract, plan.criterion
     facts = facts_of(checks, attempt, decision)
@@ -100,20 +143,30 @@ def conclude(checks: Checks, attempt: Attempt, decision: Decision, is_shared: bo
         "recorded_at": now.replace(microsecond=0),
         "seconds": round(outcome.seconds, 2),
     }
-    # A receipt that listed an extra which git ignores, such as *.zip, could never be committed whole.
+    # A receipt that listed a picture which git ignores could never be committed whole.
     folder = criterion_folder(contract, criterion)
     ignored = (
         checks.repository.ignore_rules([folder + name for name in outcome.files]) if outcome.files else {}
     )
     extras = {name: content for name, content in outcome.files.items() if folder + name not in ignored}
     unlisted = {name: content for name, content in outcome.files.items() if name not in extras}
-    if plan.check.uses_suite and is_shared:
-        return Record(contract, criterion, extras, facts, unlisted, shared_log=outcome.log)
-    ending = f"[enforcer] {facts['result']}: {outcome.detail}\n"
-    ending += f"[enforcer] {one_line(criterion.label)}, {now.isoformat()}\n"
+    kept: dict[str, bytes] = {}
+    earlier = saved_receipt(checks.repository, contract, criterion)
+    if earlier and earlier.attached and has_fingerprint(contract, criterion, earlier.fingerprint):
+        intact = intact_artifacts(checks.repository, earlier, folder)
+        kept = {name: content for name, content in intact.items() if name in earlier.attached}
+    ending = cleaned(f"[enforcer] {facts['result']}: {outcome.detail}\n")
+    ending += cleaned(f"[enforcer] {one_line(criterion.label)}, {now.isoformat()}\n")
     if plan.check.uses_suite:
-        log = {LOG_NAME: (outcome.log + cleaned(ending)).encode()}
-        return Record(contract, criterion, extras, facts, unlisted, logs=log)
+        # The suite's own output speaks of other tests too.
+        rows = (f"{case.status}  {case.id}  {case.message}".rstrip() + "\n" for case in decision.cases)
+        log = shortened(cleaned("".join(rows)), limits.COMMITTED_LOG_BYTES) + ending
+        return Record(contract, criterion, facts, extras, unlisted, {LOG_NAME: log.encode()}, kept=kept)
     title = Verification(plan.spec, "command").command or f"enforcer verify {shell_word(criterion.label)}"
-    text = cleaned(f"$ {title}\n").replace("\n", "\n> ", title.count("\n")) + outcome.log + cleaned(ending)
-    return Record(contract, criterion, {LOG_NAME: text.encode(), **extras}, facts, unlisted)
+    title = cleaned(f"$ {title}\n").replace("\n", "\n> ", title.count("\n"))
+    output = shortened(outcome.log, limits.COMMITTED_LOG_BYTES)
+    # The log is judged again wherever it is cited, where what a passing test printed must not read as a failure.
+    if outcome.passed and inspect(LOG_NAME, (title + output + ending).encode()).problem:
+        output = set_apart(output)
+    artifacts = {LOG_NAME: (title + output + ending).encode(), **extras}
+    return Record(contract, criterion, facts, artifacts, unlisted, kept=kept)

@@ -9,6 +9,7 @@ from enforcer.commands.verify.choosing import Checks
 from enforcer.commands.verify.readiness import require_final
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.core.errors import EnforcerError
+from enforcer.core.masking import mask
 from enforcer.core.text import counted, listed, one_line
 from enforcer.rules.evidence.deciding import Decider, SharedRun
 from enforcer.rules.evidence.verification import SUITE
@@ -70,7 +71,7 @@ def remarks(
         yield f"{counted(len(rest), 'more test')} name no criterion."
     bound = {case.id for result in results if result.decision for case in result.decision.cases}
     failed = (case.id for run in runs for case in run.result.tests or () if case.status == "failed")
-    if unrelated := [one_line(name, 120) for name in dict.fromkeys(failed) if name not in bound]:
+    if unrelated := [one_line(mask(name), 120) for name in dict.fromkeys(failed) if name not in bound]:
         yield f"Also failed, and bound to no criterion here: {listed(unrelated)}."
 
 

@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self
 
-from enforcer.core import limits
+from enforcer.core import limits, masking
 from enforcer.core.errors import EnforcerError
 from enforcer.core.git.invoking import GIT, git_environment
 from enforcer.core.text import shell_word
@@ -82,7 +82,9 @@ class Repository:
                 _remedy_for(_complaint(result)),
             )
         root, git_dir = decode_path(result.stdout).splitlines()
-        return cls(Path(root), Path(git_dir))
+        repository = cls(Path(root), Path(git_dir))
+        masking.use_env_files(repository.env_files)
+        return repository
 
     def __enter__(self) -> Self:
         return self
@@ -207,6 +209,15 @@ class Repository:
             f"Git cannot read the object {name}.",
             "In a partial clone, reconnect to the remote and try again; otherwise run `git fsck`.",
         )
+
+    def env_files(self) -> list[Path]:
+        """The project's `.env` files, ignored ones too, outside the folders that git ignores."""
+        unignored = (f"--exclude=!{name}" for name in masking.ENV_FILES)
+        wanted = (f":(glob)**/{name}" for name in masking.ENV_FILES)
+        with suppress(EnforcerError):
+            listing = self.run("ls-files", "-zco", "--exclude-standard", *unignored, "--", *wanted)
+            return [file for path in decode_path(listing).split("\0") if (file := self.root / path).is_file()]
+        return []
 
     def ignore_rules(self, paths: list[str]) -> dict[str, str]:
         """For each path that git ignores, the line responsible, as `.gitignore:3 (*.log)`."""

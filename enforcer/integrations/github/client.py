@@ -11,6 +11,7 @@ from github import Auth, Github, GithubException
 from pydantic import BaseModel, ValidationError
 
 from enforcer import __version__
+from enforcer.core.masking import MASK, mask
 from enforcer.core.patterns import regex
 from enforcer.core.text import one_line
 from enforcer.integrations.github.environment import Environment
@@ -130,7 +131,7 @@ class Client:
     def _describe(self, status: int, text: str) -> str:
         with suppress(ValueError, TypeError, KeyError):
             message = str(json.loads(text)["message"])
-            message = message.replace(self._token, "***") if self._token else message
+            message = mask(message.replace(self._token, MASK) if self._token else message)
             return f"GitHub answered {status}, {one_line(message, 120).rstrip('.')}"
         return f"GitHub answered {status}"
 

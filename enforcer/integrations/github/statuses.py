@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Literal
 
 from enforcer.core.errors import EnforcerError
+from enforcer.core.masking import mask
 from enforcer.core.text import one_line, printable
 from enforcer.integrations.github.client import Client
 from enforcer.integrations.github.environment import Environment
@@ -66,7 +67,7 @@ class Status:
 
     def set(self, state: Literal["pending", "success", "failure", "error"], text: str) -> None:
         # GitHub refuses a description with a character of four bytes.
-        plain = "".join(letter for letter in printable(text) if letter <= "\uffff")
+        plain = "".join(letter for letter in printable(mask(text)) if letter <= "\uffff")
         fields = {**self._fields, "state": state, "description": one_line(plain, _LONGEST_DESCRIPTION)}
         for attempt in range(1, _ATTEMPTS + 1):
             try:

@@ -9,6 +9,7 @@ from enforcer.check.report import ContractReport, Report
 from enforcer.contracts.readers import read_contract
 from enforcer.core.config import Config
 from enforcer.core.errors import DocumentError
+from enforcer.core.masking import mask
 from enforcer.core.text import printable
 from enforcer.integrations.hosting.errors import Refused
 from enforcer.integrations.hosting.lines import Hunk, follow, hunks
@@ -117,7 +118,7 @@ def _in_diff(span: range, to_tip: Sequence[Hunk], shown: Sequence[range] | None)
 def _text(entry: ContractReport, span: range, replacement: list[bytes]) -> str | None:
     lines = [line.decode(errors="replace").removesuffix("\r") for line in replacement]
     # What is suggested must be exact, so text that cannot be shown as it is gets no suggestion.
-    if any(printable(line) != line for line in lines):
+    if any(printable(mask(line, by_name=False)) != line for line in lines):
         return None
     owner = max(
         (c for c in entry.contract.criteria if c.line <= span[-1]), key=lambda c: c.line, default=None

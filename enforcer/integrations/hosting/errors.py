@@ -1,6 +1,7 @@
 """The ways in which a request to GitHub or GitLab fails, and how a failure is told there."""
 
 from enforcer.core.errors import EnforcerError
+from enforcer.core.masking import mask
 
 
 class HostError(Exception):
@@ -18,5 +19,5 @@ class Refused(HostError):
 def in_public(error: Exception) -> tuple[str, str]:
     """The cause and the remedy, fit for a comment: the text of a crash could hold a secret."""
     if isinstance(error, EnforcerError):
-        return error.cause, error.remedy
+        return mask(error.cause), error.remedy
     return f"Enforcer stopped with {type(error).__name__}.", "The job's log says why."

@@ -12,6 +12,7 @@ from enforcer.core.errors import DocumentError
 from enforcer.core.git import Snapshot
 from enforcer.core.git.content import lfs_object
 from enforcer.core.git.repository import is_oversized
+from enforcer.core.masking import mask
 from enforcer.core.patterns import regex
 
 PAGE_BYTES = 24 * limits.MEGABYTE
@@ -95,6 +96,7 @@ def _excerpt(content: bytes) -> str:
         text = decode(content).text
     except DocumentError:
         text = content.decode(errors="replace")
+    text = mask(_COLOUR_CODE.sub("", text))
     if (skipped := len(text) - _LOG_START - _LOG_END) > 0:
         text = f"{text[:_LOG_START]}\n\n[… {skipped:,} characters left out …]\n\n{text[-_LOG_END:]}"
-    return re.sub(r"\r+\n?", "\n", _COLOUR_CODE.sub("", text)).strip("\n")
+    return re.sub(r"\r+\n?", "\n", text).strip("\n")

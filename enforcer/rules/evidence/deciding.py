@@ -5,12 +5,14 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 
 from enforcer.artifacts.results.model import ReportedTest
+from enforcer.core.masking import mask
 from enforcer.core.text import counted, listed, one_line, slug
 from enforcer.rules.evidence.plans import Plan, Planner
 from enforcer.rules.evidence.selection import Selection
-from enforcer.runners.model import RunResult, Site, last_lines
+from enforcer.runners.model import RunResult, Site, cleaned, last_lines
 from enforcer.runners.running import run_spec
 from enforcer.runners.spec import parse_spec
 from enforcer.runners.suites.matching import Results
@@ -26,6 +28,8 @@ class SharedRun:
     """One run, which may serve many plans."""
 
     result: RunResult
+    # Where its whole log and its trace were kept, outside the commit.
+    kept: tuple[Path, ...] = ()
 
     @cached_property
     def results(self) -> Results:
@@ -38,6 +42,7 @@ class Decision:
     # The tests that it locks: those that passed, or were meant to where the runner gave no report.
     tests: tuple[SourceTest, ...] = ()
     cases: tuple[ReportedTest, ...] = ()
+    kept: tuple[Path, ...] = ()
 
     @property
     def flaky(self) -> bool:
@@ -91,8 +96,10 @@ class Decider:
 
     def decide(self, plan: Plan, run: SharedRun, excused: Collection[str] = ()) -> Decision:
         """`excused` are the ids of tests that need not have run."""
-        if plan.check.uses_suite:
-            return self._by_its_tests(plan, run, excused)
+        decide = self._by_its_tests if plan.check.uses_suite else self._by_its_command
+        return replace(decide(plan, run, excused), kept=run.kept)
+
+    def _by_its_command(self, plan: Plan, run: SharedRun, excused: Collection[str]) -> Decision:
         result, meant = run.result, plan.required or plan.selected
         if result.tests is None or Selection(plan.check).is_off:
             return Decision(result, meant, result.tests or ())
@@ -127,7 +134,7 @@ class Decider:
         passed = [case for case in cases if case.status == "passed"]
         result = replace(run.result, passed=False, files=_pictures(cases), tests=None)
         if failed:
-            result = replace(result, detail=_why_failed(failed), judged=True)
+            result = replace(result, detail=_why_failed(failed), judged=True, started=True)
         elif not run.result.passed and (idle or not passed):
             result = replace(result, judged=False)
         elif idle or not passed:
@@ -138,7 +145,7 @@ class Decider:
             names = [name for name, own in by_test.items() if has_run(own)]
             retry = ", only on a retry" if any(case.flaky for case in cases) else ""
             what = names[0] if len(names) == 1 else counted(len(names), "test")
-            result = replace(result, passed=True, detail=one_line(f"{what} passed{retry}", 300))
+            result = replace(result, passed=True, detail=one_line(cleaned(f"{what} passed{retry}"), 300))
         return Decision(result, plan.required, cases)
 
     def _naming(self, run: SharedRun) -> dict[tuple[str, int], list[ReportedTest]]:
@@ -152,19 +159,20 @@ class Decider:
 
 def why_idle(name: str, cases: Sequence[ReportedTest]) -> str:
     reason = next((f" ({case.message})" for case in cases if case.status == "skipped" and case.message), "")
-    return one_line(f"{name} {f'was skipped or expected to fail{reason}' if cases else 'did not run'}", 300)
+    what = f"was skipped or expected to fail{reason}" if cases else "did not run"
+    return one_line(cleaned(f"{name} {what}"), 300)
 
 
 def _why_failed(failed: list[ReportedTest]) -> str:
     first = failed[0]
     names = listed(list(dict.fromkeys(case.id for case in failed)), 1)
     what = f"{names} failed" if first.name else f"{first.id} could not be loaded"
-    return one_line(f"{what}: {first.message}" if first.message else what, 300)
+    return one_line(cleaned(f"{what}: {first.message}" if first.message else what), 300)
 
 
 def _pictures(cases: Sequence[ReportedTest]) -> dict[str, bytes]:
     files = [(name, content) for case in cases for name, content in case.files.items()]
     return {
-        f"{number}-{slug(name.rpartition('.')[0])}.{name.rpartition('.')[2]}": content
+        f"{number}-{slug(mask(name.rpartition('.')[0]))}.{name.rpartition('.')[2]}": content
         for number, (name, content) in enumerate(files, 1)
     }

@@ -1,7 +1,7 @@
 """The stored form of a receipt."""
 
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, Self
 
 from enforcer.core.documents.shapes import Time
 from enforcer.core.documents.stored import Stored, about
@@ -28,9 +28,7 @@ class RecordedTest(Stored):
 class Receipt(Stored):
     """What ran for one criterion, and what came of it."""
 
-    version: Literal[1, 2] = field(
-        default=1, metadata=about("2 only where it has a field that version 1 lacks.")
-    )
+    version: Literal[1, 2, 3] = 1
     contract: str = field(metadata=about("The contract's path, followed by @branchName for a Ralph list."))
     criterion: str = field(metadata=about("The id, or #N when it was recorded."))
     fingerprint: str = field(metadata=about("SHA-256 of the wording that was proven."))
@@ -52,27 +50,30 @@ class Receipt(Stored):
     )
     artifacts: dict[str, str] = field(default_factory=dict, metadata=about("Repository path to SHA-256."))
     locks: dict[str, str] = field(default_factory=dict, metadata=about("Repository path to SHA-256."))
-    # Version 2.
+    # From version 2.
     tests: tuple[RecordedTest, ...] = field(default=(), metadata=about("The tests that it locks."))
     suite: tuple[str, ...] = field(
         default=(), metadata=about("The commands of `[verify] suite`, where they ran.")
     )
     logs: dict[str, str] = field(
         default_factory=dict,
-        metadata=about("The suite's output, which other tests are in too. Path to SHA-256."),
+        metadata=about("What the suite said of its tests, which is not judged. Path to SHA-256."),
     )
     flaky: bool = field(default=False, metadata=about("A test passed only on a retry."))
     never_passed: bool = field(
         default=False, metadata=about("This check has no committed pass, so it is not locked.")
     )
+    # From version 3.
+    attached: tuple[str, ...] = field(
+        default=(), metadata=about("The names of the files in its folder that `attach` put there.")
+    )
 
     @classmethod
-    def create(cls, **fields: Any) -> "Receipt":
-        """In the lowest version that can hold it, which an older Enforcer in CI can still read."""
-        return cls(version=2 if any(map(fields.get, _SINCE_2)) else 1, **fields)
-
-    def dump(self, without: frozenset[str] = frozenset()) -> bytes:
-        return super().dump(without.union(name for name in _SINCE_2 if not getattr(self, name)))
-
-
-_SINCE_2 = ("tests", "suite", "logs", "flaky", "never_passed")
+    def load(cls, content: bytes) -> Self:
+        receipt = super().load(content)
+        if receipt.version >= 3:
+            return receipt
+        # These versions do not say which files were attached, so any that a run may not have made is.
+        names = (path.rpartition("/")[2] for path in receipt.artifacts)
+        made = () if receipt.source == "attached" else ("output.txt", "console.txt", "end.png", "trace.zip")
+        return replace(receipt, attached=tuple(name for name in names if name not in made))

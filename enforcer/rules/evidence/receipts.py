@@ -10,9 +10,9 @@ def criterion_folder(contract: Contract, criterion: Criterion) -> str:
     return f"{contract_folder(contract.key)}{criterion_name(contract, criterion)}/"
 
 
-def shared_log_folder(contract: Contract) -> str:
-    """For the output of a run that served many criteria. No criterion's folder starts with a dot."""
-    return f"{contract_folder(contract.key)}.runs/"
+def shared_log_folder(key: str) -> str:
+    """Where version 2 receipts have the log of a run that served many criteria."""
+    return f"{contract_folder(key)}.runs/"
 
 
 def receipt_path(contract: Contract, criterion: Criterion) -> str:

@@ -11,6 +11,7 @@ from enforcer.contracts.model import Contract, Criterion
 from enforcer.core.config import Config
 from enforcer.core.git import Snapshot
 from enforcer.core.globs import matcher
+from enforcer.core.masking import mask
 from enforcer.core.patterns import regex
 from enforcer.core.text import one_line, text_hash
 from enforcer.rules.amendments.statements import SHOWN_WIDTH, Statement
@@ -68,6 +69,11 @@ class Verification(NamedTuple):
         if self.source == "suite":
             return self.summary
         return self.command if self.command and self.spec == {"run": self.command} else self.canonical
+
+    @property
+    def shown(self) -> str:
+        """For a report. A command from an entry or an older receipt may hold a key."""
+        return self.summary if self.source == "suite" else mask(self.summary)
 
     @property
     def summary(self) -> str:

@@ -15,10 +15,10 @@ from enforcer.core.config import Config
 from enforcer.core.config.settings import JudgeSettings
 from enforcer.core.errors import EnforcerError
 from enforcer.core.files import write_atomically
+from enforcer.core.masking import MASK, mask
 from enforcer.core.network import NetworkError, post_json
 from enforcer.core.paths import state_folder
 from enforcer.core.text import one_line, quoted
-from enforcer.runners.masking import MASK, mask
 
 _MOST_QUESTIONS = 20
 _LONGEST_QUESTION = 12_000
@@ -63,7 +63,7 @@ class Judge:
             self.warnings.append(warning)
 
     def ask(self, instructions: str, question: str, verdicts: tuple[str, ...]) -> Opinion | None:
-        request = _request(self._settings.model, instructions, question, verdicts)
+        request = _request(self._settings.model, instructions, mask(question), verdicts)
         name = hashlib.sha256(self._settings.url.encode(errors="replace") + b"\0" + request).hexdigest()
         if opinion := self._remembered(name, verdicts):
             return opinion

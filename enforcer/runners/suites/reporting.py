@@ -22,6 +22,7 @@ from enforcer.source.model import SourceTest
 
 _STEM = "enforcer_probe_"
 _MOST_ROUNDS = 20
+_NOT_A_PROGRAM = (126, 127, 9009)
 _AND = regex(r"[ \t)]*&&")
 _ERROR = regex(r"(?i)error(?:\[\w+\])?(?: \[\w+\])?:|not found|no module named")
 
@@ -141,6 +142,12 @@ def _with_results(ran: Reported, jobs: list[tuple[Runner, Job]]) -> Reported:
     for readable in {runner.readable for runner, _ in jobs}:
         output = readable(output)
     return ran._replace(output=output, tests=tests, flaw=flaws[0] if flaws else None)
+
+
+def could_not_start(ran: Reported) -> bool:
+    """Whether the shell found no such program, or a runner gave up before it reported any test."""
+    code = ran.finished.exit_code or 0
+    return code in _NOT_A_PROGRAM or (code > 0 and isinstance(ran.flaw, NoReport))
 
 
 def cause_of(ran: Reported) -> str:

@@ -22,6 +22,7 @@ from enforcer.runners.suites.reporting import (
     Reported,
     Reporter,
     cause_of,
+    could_not_start,
     held_by,
     known_calls,
     run_plainly,
@@ -56,6 +57,8 @@ def run_suite(site: Site, only: Sequence[SourceTest] = (), brief: bool = False) 
         detail=broken[0] if broken else counts_of(tests),
         log="\n".join(result.log for result in results),
         judged=not broken,
+        started=all(result.started for result in results),
+        timed_out=any(result.timed_out for result in results),
         seconds=sum(result.seconds for result in results),
         tests=tests,
     )
@@ -93,7 +96,7 @@ def _without_filtered(tests: list[ReportedTest], only: Sequence[SourceTest]) -> 
 
 def _run(command: SuiteCommand, tree: Tree, only: Sequence[SourceTest], brief: bool, site: Site) -> RunResult:
     if problem := why_no_report(command, tree):
-        return RunResult(False, f"the suite {problem}")
+        return RunResult(False, f"the suite {problem}", started=False)
     with scratch_folder() as scratch:
         report = (scratch / "report.xml").as_posix()
         script = command.run.replace(_REPORT, report)
@@ -114,6 +117,8 @@ def _run(command: SuiteCommand, tree: Tree, only: Sequence[SourceTest], brief: b
         not ran.flaw,
         f"{_shown(command)} {cause_of(ran)}" if ran.flaw else "",
         log,
+        started=not could_not_start(ran),
+        timed_out=ran.finished.timed_out,
         tests=tuple(ran.tests or ()),
     )
 

@@ -70,6 +70,10 @@ class Tree:
                 folders.add(path)
         caches = [self.root / folder.lstrip("/") / name for folder in folders for name in _CACHES]
         new = [cache for cache in caches if not os.path.lexists(cache)]
+        # Python rewrites these too, and they are the user's.
+        listing = self._repository.run("ls-files", "-z", "--", *(f":(glob)**/{name}/**" for name in _CACHES))
+        tracked = (self.root / path for path in os.fsdecode(listing).split("\0")[:-1])
+        kept = {file: file.read_bytes() for file in tracked if file.is_file()}
         for cache in set(caches).difference(new):
             _drop_outdated(cache)
         try:
@@ -77,6 +81,8 @@ class Tree:
         finally:
             for cache in new:
                 shutil.rmtree(cache, ignore_errors=True)
+            for file, content in kept.items():
+                file.write_bytes(content)
 
 
 def _drop_outdated(cache: Path) -> None:

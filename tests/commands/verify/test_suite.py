@@ -45,7 +45,7 @@ def test_one_run_decides_the_list_and_says_what_is_unbound(repo, tmp_path):
     ):
         assert said in result.output
     written = files_in(repo.root / FOLDER)
-    assert sorted(path.split("/")[0] for path in written) == [".runs", "cart-1", "cart-2"]
+    assert {path.split("/")[0] for path in written} == {"cart-1", "cart-2"}
     report = repo.check()
     assert (found(report), levels(report)) == ([], ["recorded"] * 2)
     assert "shop.coupon(100)" in report.contracts[0].proofs[2].tests[0].text
@@ -66,14 +66,13 @@ def test_a_failing_test_takes_its_pass_back_and_stays_locked(repo):
     assert found(repo.check()) == [("verification-changed", "error", "cart-2")]
 
 
-def test_one_id_runs_only_its_tests_and_an_unused_log_goes(repo, tmp_path):
+def test_one_id_runs_only_its_tests(repo, tmp_path):
     hook, seen = counting(tmp_path)
     start(repo, hook)
     prove(repo)
     for name in ("cart-2", "cart-1"):
         assert invoke(repo, "verify", name).exit_code == 0
     assert seen()[2:] == ["test_cart_2_coupon", "test_cart_1_total"]
-    assert not files_in(repo.root / FOLDER / ".runs")
     assert repo.check().ok
     with pytest.raises(EnforcerError, match="already has a check"):
         invoke(repo, "verify", "cart-1", "--", "true")
@@ -131,7 +130,7 @@ def test_next_says_what_to_call_the_test(repo):
 def test_a_command_is_locked_from_its_first_pass(repo):
     start(repo, verify="")
     repo.write({"shop.py": SHOP, TESTS: module(TOTAL)})
-    assert invoke(repo, "verify", "cart-1", "--", "pytset -k total").exit_code == 1
+    assert invoke(repo, "verify", "cart-1", "--", "pytest -k totl").exit_code == 1
     repo.commit()
     prove(repo, "cart-1", "--", "pytest -k total")
     assert found(repo.check()) == []
