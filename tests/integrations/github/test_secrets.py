@@ -15,7 +15,21 @@ from tests.support.shop import SUITE
 from tests.support.tools import require_chromium
 from tests.support.verifying import FOLDER, LIST
 
-SOURCES = "env id cookie bearer token password har basic header trace command reason agent".split()
+SOURCES = [
+    "env",
+    "id",
+    "cookie",
+    "bearer",
+    "token",
+    "password",
+    "har",
+    "basic",
+    "header",
+    "trace",
+    "command",
+    "reason",
+    "agent",
+]
 SECRET = {
     name: f"{number}x{name[::-1]}Q7{name}9Zk{number}Wm{name[0]}4Tp" for number, name in enumerate(SOURCES)
 }
