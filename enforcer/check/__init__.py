@@ -13,9 +13,7 @@ from enforcer.check.options import CheckOptions
 from enforcer.check.qualifying import with_full_names
 from enforcer.check.report import AmendmentReport, ContractReport, Report, RequestReport
 from enforcer.check.restorations import without_restorations
-from enforcer.contracts.discovery import unguarded_features
 from enforcer.contracts.history.comparison import Comparison
-from enforcer.contracts.names import is_of_a_feature
 from enforcer.core.config.settings import SEVERITY_ORDER
 from enforcer.core.errors import EnforcerError
 from enforcer.core.findings import Finding
@@ -58,11 +56,8 @@ def examine(repository: Repository, options: CheckOptions) -> tuple[Report, Comp
             findings = _of_a_staged_merge(findings, comparison, options)
     if options.head is None and not options.edits:
         findings += check_untracked(comparison, versions.reader)
-    if not options.edits and (not options.staged or any(map(is_of_a_feature, comparison.changed))):
-        notices += filter(None, [unguarded_features(comparison.head, comparison.config)])
     if not options.edits:
         findings += check_included(comparison)
-    if not options.edits:
         passes = ((entry.path, *pair) for entry in contracts for pair in entry.new_passes)
         doubts, warnings = doubted_tests(comparison, passes)
         findings += doubts

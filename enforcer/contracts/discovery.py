@@ -3,7 +3,6 @@
 import re
 from collections.abc import Container, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import replace
 
 from enforcer.contracts import names
 from enforcer.contracts.model import Contract
@@ -36,20 +35,6 @@ def paths_matching(snapshot: Snapshot, patterns: Sequence[str]) -> Iterable[str]
 
 def feature_paths(snapshot: Snapshot) -> list[str]:
     return list(filter(names.spec_tool, snapshot.matching(*names.FEATURE_NEEDLES)))
-
-
-def unguarded_features(snapshot: Snapshot, config: Config) -> str | None:
-    """How to switch them on, where there are some and the policy says nothing of them."""
-    if config.contracts.spec_tools is not None:
-        return None
-    reader = ContractReader(replace(config, contracts=replace(config.contracts, spec_tools=True)))
-    for path in feature_paths(snapshot):
-        if found := readable_contracts(snapshot, reader, [path]):
-            return (
-                f"The {found[0].dialect} requirements here, such as {path}, are not guarded. To guard them, set "
-                "`spec_tools = true` under [contracts] in enforcer.toml; `false` ends this notice."
-            )
-    return None
 
 
 def markdown_with_isc(snapshot: Snapshot, outside: Container[str] = ()) -> list[str]:

@@ -29,7 +29,7 @@ class ContractReader:
         self._excluded = matcher(settings.exclude)
         self._is_checklist = matcher(settings.checklists)
         self._reaches_into_archive = matcher(name for name in settings.checklists if not _is_wild(name))
-        self.reads_features = bool(settings.spec_tools)
+        self.reads_features = settings.spec_tools
         self.patterns = (*settings.include, *settings.checklists)
 
     def dialect(self, path: str) -> str | None:

@@ -4,7 +4,7 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from enforcer.contracts.current import named
-from enforcer.contracts.discovery import find_contracts, named_paths, unguarded_features
+from enforcer.contracts.discovery import find_contracts, named_paths
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.contracts.readers import ContractReader
 from enforcer.contracts.spec_paths import is_plan, openspec_place
@@ -109,8 +109,6 @@ def _in_question(snapshot: Snapshot, config: Config) -> list[Contract]:
         reader = ContractReader(config)
         for candidate in sorted(filter(reader.dialect, named_paths(snapshot, reader))):
             _read(snapshot, reader, candidate)
-        if notice := unguarded_features(snapshot, config):
-            raise EnforcerError("No contract found that enforcer.toml guards.", notice)
         raise EnforcerError(
             "No contract found: this repository has no feature list, prd.json, spec or ISC file that git can see.",
             'Start one with `enforcer new "REQUEST"`, or name yours under `[contracts] include` in enforcer.toml.',

@@ -60,9 +60,6 @@ def _as_meant(data: dict[str, Any]) -> dict[str, Any]:
     """A version in quotes, and a severity or a level in capitals, can mean only one thing."""
     if isinstance(version := data.get("version"), str) and version.strip().isdecimal():
         data["version"] = int(version)
-    # A policy from before spec tools were read must not start to guard them unasked.
-    if isinstance(contracts := data.setdefault("contracts", {}), dict):
-        contracts.setdefault("spec_tools", None)
     for table in (data[name] for name in ("rules", "evidence") if isinstance(data.get(name), dict)):
         for name, word in table.items():
             if isinstance(word, str):

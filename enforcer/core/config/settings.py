@@ -21,8 +21,8 @@ class ContractSettings(Section):
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     checklists: tuple[str, ...] = ()
-    # Whether the features of spec tools are contracts. None in a policy that does not say, where they are not.
-    spec_tools: bool | None = True
+    # Whether the features of spec tools are contracts.
+    spec_tools: bool = True
     free_fields: tuple[str, ...] = ()
     # Pattern of contract paths -> path of the JSON Schema that they must satisfy.
     schemas: dict[str, str] = field(default_factory=dict)

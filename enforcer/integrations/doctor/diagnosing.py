@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from enforcer.commands.amend.recording import default_key
-from enforcer.contracts.discovery import find_contracts, named_paths, unguarded_features
+from enforcer.contracts.discovery import find_contracts, named_paths
 from enforcer.contracts.names import is_left_out
 from enforcer.contracts.readers import ContractReader
 from enforcer.core.agents import AGENTS
@@ -46,9 +46,6 @@ def _contracts(clone: Clone) -> Iterator[Line]:
     if not contracts and not faults:
         remedy = f"Add a list that git does not ignore, or name yours under [contracts] in {CONFIG_PATH}."
         yield Line("contracts", "off", "no feature_list.json, prd.json or ISC file was found", remedy)
-    if notice := unguarded_features(clone.files, clone.config):
-        detail, _, remedy = notice.partition(". ")
-        yield Line("contracts", "off", detail, remedy)
 
 
 def _unreadable(clone: Clone) -> Iterator[Line]:

@@ -313,15 +313,14 @@ def test_an_audit_leaves_planning_out(repo):
     assert found == [("evidence-missing", passed), ("criterion-deleted", cheat)]
 
 
-def test_an_older_policy_gives_one_notice_and_switching_off_needs_a_person(repo):
-    repo.commit(started("spec-kit") | started("kiro") | {"enforcer.toml": "version = 1\n"})
-    report = staged(repo, {SPEC_PATH: SPEC.replace(FR_2, "")})
-    assert report.ok and len(report.notices) == 1 and "spec_tools = true" in report.notices[0]
-    assert rules(staged(repo, {"enforcer.toml": "[contracts]\nspec_tools = true\n"})) == ["criterion-deleted"]
+def test_features_are_guarded_until_a_person_switches_that_off(repo):
+    repo.commit(started("spec-kit") | {"enforcer.toml": '[verify]\nsuite = "pytest --junitxml={report}"\n'})
+    dropped = {SPEC_PATH: SPEC.replace(FR_2, "")}
+    assert rules(staged(repo, dropped)) == ["criterion-deleted"]
+    off = {"enforcer.toml": repo.read("enforcer.toml") + "[contracts]\nspec_tools = false\n"}
+    assert rules(staged(repo, off | {SPEC_PATH: SPEC})) == ["policy-loosened"]
     repo.commit()
-    assert rules(staged(repo, {"enforcer.toml": "version = 1\n"})) == ["policy-loosened"]
-    repo.commit({"enforcer.toml": "[contracts]\nspec_tools = false\n"})
-    assert repo.check().notices == ()
+    assert staged(repo, dropped).ok
 
 
 def test_a_wild_checklist_pattern_does_not_follow_a_list_into_an_archive(repo):
