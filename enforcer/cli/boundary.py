@@ -31,7 +31,7 @@ def exit_with(command: Callable[[], int | None]) -> NoReturn:
 def _fail(error: Exception | KeyboardInterrupt) -> None:
     import click
 
-    from enforcer.cli.failures import asks_for_json, explain
+    from enforcer.cli.failures import explain, option_values
 
     error = click.Abort() if isinstance(error, KeyboardInterrupt) else error
     is_expected = isinstance(error, click.ClickException | click.Abort | EnforcerError | OSError)
@@ -43,7 +43,7 @@ def _fail(error: Exception | KeyboardInterrupt) -> None:
     else:
         for line in (f"enforcer: {cause}", remedy):
             click.echo(printable(" ".join(line.splitlines())), err=True)
-    if asks_for_json(sys.argv[1:]):
+    if option_values(sys.argv[1:], "--format")[-1:] == ["json"]:
         from enforcer.reporters.json import render_failure
 
         # The failure may be that nobody reads standard output any more.

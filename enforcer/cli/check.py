@@ -9,7 +9,7 @@ import click
 from enforcer.check import CheckOptions, run_check
 from enforcer.check.report import Report
 from enforcer.cli.output import format_option, progress, say, show
-from enforcer.cli.report_files import ReportFile, failures_written, output_option, write_reports
+from enforcer.cli.report_files import ReportFile, ReportingCommand, output_option, write_reports
 from enforcer.core.errors import EnforcerError
 from enforcer.core.git import Repository, bases
 
@@ -23,7 +23,7 @@ def parse_shard(ctx: click.Context, parameter: click.Parameter, value: str | Non
     return int(match[1]), int(match[2])
 
 
-@click.command("check")
+@click.command("check", cls=ReportingCommand)
 @click.option("--staged", is_flag=True, help="Check the index against HEAD, as the commit hook does.")
 @click.option("--base", metavar="REF", help="Compare with the merge base of REF. Default: the branch point.")
 @click.option("--head", metavar="REF", help="Check this commit instead of the working tree.")
@@ -64,7 +64,7 @@ def command(
         strict_approval=strict_approval,
         needs_base=bases.is_ci(),
     )
-    with failures_written(files), Repository.discover() as repository:
+    with Repository.discover() as repository:
         if fix:
             from enforcer.commands.fix.writing import repair
 

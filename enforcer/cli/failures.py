@@ -28,9 +28,8 @@ def explain(error: Exception) -> tuple[str, str]:
     )
 
 
-def asks_for_json(arguments: Sequence[str]) -> bool:
+def option_values(arguments: Sequence[str], option: str) -> list[str]:
     """Read from the words themselves, since the failure may be that they do not parse."""
     options = takewhile("--".__ne__, arguments)
     words = [part for word in options for part in (word.split("=", 1) if word.startswith("--") else [word])]
-    formats = [value for name, value in pairwise(words) if name == "--format"]
-    return formats[-1:] == ["json"]
+    return [value for name, value in pairwise(words) if name == option]
