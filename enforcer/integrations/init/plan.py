@@ -4,10 +4,12 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from enforcer.commands.fix.writing import backup_folder
 from enforcer.core.documents.encoding import Decoded, decode
 from enforcer.core.errors import DocumentError, EnforcerError
 from enforcer.core.files import write_atomically
 from enforcer.core.git import Repository
+from enforcer.core.text import counted
 
 
 @dataclass
@@ -81,7 +83,7 @@ class Plan:
 
     def apply(self) -> list[str]:
         """Returns a line for each thing done."""
-        done = []
+        done = self._back_up()
         for old, new in self.moves.items():
             old.rename(new)
             done.append(f"moved    {self.shown(old)} to {new.name}, which still runs")
@@ -100,9 +102,24 @@ class Plan:
         for name, value in self.git_settings.items():
             if value is not None:
                 self.repository.run("config", "--local", name, value)
-            elif self.repository.ask("config", "--local", "--unset-all", name) is not None:
-                done.append(f"unset    {name}")
+            elif (was := self.repository.ask("config", "--local", name)) is not None:
+                self.repository.run("config", "--local", "--unset-all", name)
+                done.append(f"unset    {name}, which was {was}")
         return done
+
+    def _back_up(self) -> list[str]:
+        """Saves each file that loses a line. Its form cannot show that no person has edited that line."""
+        new = dict.fromkeys((*self.removals, *self.returns.values()), b"") | self.writes
+        old = {file: file.read_bytes() for file in new if file.is_file() and file not in self.moves}
+        losing = [file for file in old if set(old[file].splitlines()) - set(new[file].splitlines())]
+        if not losing:
+            return []
+        folder = backup_folder(self.repository)
+        for file in losing:
+            write_atomically(folder / self.shown(file).removeprefix(Path(file.anchor).as_posix()), old[file])
+        return [
+            f"saved    {counted(len(losing), 'file as it was', 'files as they were')} in {self.shown(folder)}"
+        ]
 
     def _prune(self, folder: Path) -> None:
         """Git keeps no empty folder, and an agent's would say that the project uses that agent."""

@@ -86,3 +86,25 @@ def test_the_stages_that_the_first_release_set_go_too(listed):
 
 def test_it_takes_no_other_option(listed):
     assert listed.enforcer("init", "--uninstall", "--agent", "claude").returncode == 2
+
+
+@pytest.mark.parametrize("again", [False, True])
+def test_no_edit_inside_what_init_wrote_is_lost(listed, again):
+    options = {"agents": ("claude", "opencode"), "instructions": True, "suites": ("pytest -q",)}
+    init(listed, **options)
+    changes = {
+        "enforcer.toml": ("pytest -q", "pytest -q OURS"),
+        ".git/hooks/pre-commit": ("# <<<", "make OURS\n# <<<"),
+        "CLAUDE.md": ("<!-- enforcer:end", "OURS\n<!-- enforcer:end"),
+        ".claude/settings.json": ('"timeout"', '"statusMessage": "OURS", "timeout"'),
+        ".github/workflows/enforcer.yml": ("checkout@", "checkout@OURS"),
+        AGENTS["opencode"].settings[0]: ("\n", "\n// OURS\n"),
+    }
+    edits = {path: listed.read(path).replace(*change, 1) for path, change in changes.items()}
+    listed.write(edits)
+    done = (init(listed, **options) if again else remove(listed)).done
+    (saved,) = (listed.root / ".git/enforcer/backups").iterdir()
+    assert saved.name in done[0]
+    for path, text in edits.items():
+        copies = [file.read_text() for file in (listed.root / path, saved / path) if file.exists()]
+        assert "OURS" in text and text in copies, path
