@@ -16,17 +16,20 @@ from enforcer.commands.loops.session import (
     open_session,
 )
 from enforcer.commands.loops.state import Start
+from enforcer.commands.loops.untracked import is_among, untracked_paths
 from enforcer.commands.loops.worklist import Worklist
 from enforcer.commands.progress.surveying import survey
 from enforcer.commands.progress.verdict import describe_verdict, verdict_on_done
+from enforcer.commands.review.inbox import files_of
 from enforcer.commands.verify.choosing import Checks
 from enforcer.commands.verify.readiness import require_final
 from enforcer.commands.verify.single import prepare
 from enforcer.contracts.identity import criterion_name
+from enforcer.contracts.model import Contract
 from enforcer.core.config import Config
 from enforcer.core.errors import EnforcerError
 from enforcer.core.git import Repository
-from enforcer.core.paths import AMENDMENTS_FOLDER, CONFIG_PATH, SIGNERS_PATH
+from enforcer.core.paths import AMENDMENTS_FOLDER, CONFIG_PATH, OWN_FOLDER, SIGNERS_PATH
 from enforcer.core.text import counted, listed
 from enforcer.rules.evidence.plans import whole_files
 from enforcer.rules.evidence.sources import SourceIndex
@@ -43,6 +46,7 @@ def run_contract(setup: Setup, contract_path: str | None, *, commit: bool, agent
     checks = _checks(repository, config, report, entry, agent_checks)
     if commit:
         workspace.require_identity(repository)
+        _require_tracked(repository, contract)
     # Single tests are kept by the check that follows each step, so that the agent can add more beside them.
     index = SourceIndex(report.snapshot)
     locked = {path for check in checks.values() for path in whole_files(check, index)}
@@ -50,7 +54,7 @@ def run_contract(setup: Setup, contract_path: str | None, *, commit: bool, agent
     guard = FileKeeper(repository, files, closed=[repository.root / AMENDMENTS_FOLDER])
     goal = f"Verify the criteria in {contract.key}"
     with open_session(setup, config, repository.root / contract.path, goal, guard) as session:
-        start = session.state.start or _start(repository, entry, checks)
+        start = session.state.start or _start(session, report, entry, checks)
         session.save(start=start)
         if not repository.resolve(start.commit):
             raise EnforcerError(
@@ -71,6 +75,16 @@ def run_contract(setup: Setup, contract_path: str | None, *, commit: bool, agent
         outcome = stop if stop and stop.paused else _conclude(session, contract.path, stop)
         session.close(outcome, commit)
     return outcome
+
+
+def _require_tracked(repository: Repository, contract: Contract) -> None:
+    """Evidence that was committed without its list would be stale for that list."""
+    untracked = untracked_paths(repository)
+    if new := [path for path in files_of(contract) if is_among(path, untracked)]:
+        raise EnforcerError(
+            f"Git does not track {listed(new)}, and a run commits no file that was untracked when it began.",
+            "Commit the list and its tests first, or leave out --commit.",
+        )
 
 
 def _checks(
@@ -102,14 +116,36 @@ def _checks(
     return {criterion_name(contract, c): check for c in contract.criteria if (check := known[c.position])}
 
 
-def _start(repository: Repository, entry: ContractReport, checks: dict[str, Verification]) -> Start:
-    contract = entry.contract
+def _start(session: Session, report: Report, entry: ContractReport, checks: dict[str, Verification]) -> Start:
+    repository, contract = session.setup.repository, entry.contract
+    tree, terms = workspace.mark(repository), _terms(session, report)
+    # Whatever is frozen enters git's objects, where an untracked file's secrets must not be.
+    left_out = {
+        path: blob
+        for path, blob in tree.dirty.items()
+        if is_among(path, session.state.untracked) and path not in terms and not path.startswith(OWN_FOLDER)
+    }
+    frozen = {path: blob for path, blob in tree.dirty.items() if path not in left_out}
     return Start(
-        commit=workspace.freeze(repository, workspace.mark(repository)),
+        commit=workspace.freeze(repository, tree._replace(dirty=frozen)),
+        left_out=left_out,
         checks=checks,
         passing=frozenset(criterion_name(contract, c) for c in contract.criteria if c.passing),
         proven=frozenset(criterion_name(contract, c) for c in contract.criteria if entry.is_proven(c)),
     )
+
+
+def _terms(session: Session, report: Report) -> set[str]:
+    """The files that say what "done" means: the policy, the contracts and their tests."""
+    checks = Checks(session.setup.repository, session.config)
+    paths = {CONFIG_PATH, *session.config.contracts.schemas.values()}
+    for contract in (entry.contract for entry in report.contracts):
+        paths.update(files_of(contract))
+        for criterion in contract.criteria:
+            if check := checks.known(contract, criterion):
+                plan = checks.plan(contract, criterion, check)
+                paths.update(test.path for test in (*plan.required, *plan.selected))
+    return paths
 
 
 def _conclude(session: Session, path: str, stop: LoopResult | None) -> LoopResult:

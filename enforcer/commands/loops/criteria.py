@@ -88,7 +88,7 @@ class Observer:
         return CheckResult(outcome.passed, f"{label}: {outcome.detail}", outcome.log)
 
     def _has_work(self, contract: Contract) -> bool:
-        changed = changed_since(self._repository, Mark(self._start.commit, {}))
+        changed = changed_since(self._repository, Mark(self._start.commit, self._start.left_out))
         return not all(is_bookkeeping(path, contract.path) for path in changed)
 
     def _run(self, attempt: Attempt, cycle: int) -> SharedRun:

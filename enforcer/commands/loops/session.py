@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Protocol
 
 from filelock import FileLock, Timeout
 
-from enforcer.commands.loops import workspace
+from enforcer.commands.loops import untracked, workspace
 from enforcer.commands.loops.agent import AgentProgram
 from enforcer.commands.loops.files import shown
 from enforcer.commands.loops.guard import FileKeeper
@@ -19,6 +19,7 @@ from enforcer.core.config import Config
 from enforcer.core.errors import DocumentError, EnforcerError
 from enforcer.core.files import write_atomically, write_inside
 from enforcer.core.git import Repository
+from enforcer.core.git.sides import against_working_tree
 from enforcer.core.paths import is_trace, state_folder
 from enforcer.core.signals import interruptible
 from enforcer.core.text import counted, listed, slug
@@ -64,6 +65,8 @@ class Session:
     # Further repairs, after the guard's. It gives a note for each.
     mend: Callable[[], list[str]] = list
     resumed: bool = False
+    # The files that a commit has left out, and said so.
+    named: set[str] = field(default_factory=set)
 
     def save(self, **changes: Any) -> None:
         self.state = replace(self.state, **changes)
@@ -76,6 +79,11 @@ class Session:
     def restore(self) -> None:
         for text in (*self.guard.restore(), *self.mend()):
             self.note(text)
+        self._see_untracked()
+
+    def _see_untracked(self) -> None:
+        """A resumed run takes any other untracked file for the user's."""
+        self.save(last_untracked=untracked.untracked_paths(self.setup.repository))
 
     def keep_log(self, step: str, text: str) -> Path:
         logs = self.folder / "logs"
@@ -86,13 +94,31 @@ class Session:
     def commit(self, message: str, with_trace: bool = False) -> None:
         # A resumed run finds its own unfinished trace in the working tree.
         unfinished = "" if with_trace else self.state.trace
-        users_own = {
-            path: blob
-            for path, blob in self.state.dirty.items()
-            if not (with_trace and self._supersedes(path))
-        }
-        if made := workspace.commit(self.setup.repository, users_own, message, but=unfinished):
+        changed = [
+            path
+            for path, blob in workspace.mark(self.setup.repository).dirty.items()
+            if self.state.dirty.get(path) != blob or (with_trace and self._supersedes(path))
+        ]
+        held = self._hold_back(changed)
+        paths = sorted(set(changed) - {*held, unfinished})
+        if made := workspace.commit(self.setup.repository, paths, message):
             self.setup.say(f"  {'commit':<9}{made[:7]} {message}")
+
+    def _hold_back(self, changed: list[str]) -> list[str]:
+        repository = self.setup.repository
+        head = against_working_tree(repository, repository.resolve("HEAD")).base
+        held = untracked.held_back(head, changed, self.state.untracked)
+        # What the agent staged would go into the user's next commit.
+        workspace.unstage_new(
+            repository, [path for path in {*held, *self.state.untracked} if path not in head]
+        )
+        for path in sorted(set(held) - self.named):
+            why = "was" if untracked.is_among(path, self.state.untracked) else "repeats a file that was"
+            self.setup.say(
+                f"  {'left out':<9}{path} {why} untracked when the run began. Commit it yourself if it belongs."
+            )
+        self.named.update(held)
+        return held
 
     def _supersedes(self, path: str) -> bool:
         """Whether this run replaces an earlier trace. If so, both are committed together to keep their order."""
@@ -102,9 +128,13 @@ class Session:
         return promised(file.read_bytes()) == promised(self.trace.path.read_bytes())
 
     def announce_commits(self) -> None:
-        if own := sorted(path for path in self.state.dirty if not self._supersedes(path)):
-            files = counted(len(own), "uncommitted file stays", "uncommitted files stay")
-            self.setup.say(f"{files} out of the commits, unless the run changes them: {listed(own)}.")
+        own = sorted(path for path in self.state.dirty if not self._supersedes(path))
+        if new := [path for path in own if untracked.is_among(path, self.state.untracked)]:
+            files = counted(len(new), "untracked file stays", "untracked files stay")
+            self.setup.say(f"{files} out of the commits: {listed(new)}.")
+        if edited := sorted(set(own).difference(new)):
+            files = counted(len(edited), "uncommitted file stays", "uncommitted files stay")
+            self.setup.say(f"{files} out of the commits, unless the run changes them: {listed(edited)}.")
 
     def publish_trace(self) -> None:
         """Moves the trace out of the git folder, where it waits because half a trace would fail the gates."""
@@ -117,7 +147,9 @@ class Session:
         self.publish_trace()
         if commit and outcome.met:
             self.commit("Record the trace of the run", with_trace=True)
-        if not outcome.paused:
+        if outcome.paused:
+            self._see_untracked()
+        else:
             (self.folder / "state.json").unlink(missing_ok=True)
         standing = "" if outcome.met else " (commit it: it fails CI until a later run meets the goal)"
         self.setup.say(f"Trace: {shown(self.setup.repository.root / self.state.trace)}{standing}")
@@ -139,12 +171,19 @@ def open_session(
             now = _hashes(repository, guard)
             if changed := [name for name, digest in now.items() if state.guarded.get(name) != digest]:
                 raise changed_meanwhile(changed)
+            since = untracked.samples(repository, but=state.last_untracked)
+            state = replace(state, untracked=since | state.untracked)
             setup.say(f"Resuming the run that stopped after {counted(state.cycles, 'cycle')}.")
         else:
             shutil.rmtree(folder, ignore_errors=True)
             trace = new_trace_path(repository.root, subject.stem).relative_to(repository.root).as_posix()
             dirty = dict(workspace.mark(repository).dirty)
-            state = RunState(trace=trace, dirty=dirty, guarded=_hashes(repository, guard))
+            state = RunState(
+                trace=trace,
+                dirty=dirty,
+                guarded=_hashes(repository, guard),
+                untracked=untracked.samples(repository),
+            )
         writer = TraceWriter(folder / "run.trace", goal, {MET: True})
         session = Session(setup, config, folder, state, guard, writer, resumed=resumed)
         session.save()

@@ -22,6 +22,8 @@ class Start(Stored):
     """The contract when `enforcer run` began. Criteria go by the names of their receipts."""
 
     commit: str  # of the working tree
+    # The untracked files that the commit leaves out, each with its hash.
+    left_out: dict[str, str]
     checks: dict[str, Verification]
     passing: frozenset[str]
     proven: frozenset[str]
@@ -34,6 +36,9 @@ class RunState(Stored):
     # The user's uncommitted files at the start, and the guarded files, each with a hash or, if absent, nothing.
     dirty: dict[str, str]
     guarded: dict[str, str]
+    # What git did not track at the start (see `untracked.samples`), and when the run last looked.
+    untracked: dict[str, list[str]]
+    last_untracked: list[str] = field(default_factory=list)
     start: Start | None = None
     # The result of each task that is done.
     finished: dict[str, str] = field(default_factory=dict)

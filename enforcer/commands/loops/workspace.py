@@ -49,11 +49,13 @@ def require_identity(repository: Repository) -> None:
         )
 
 
-def commit(repository: Repository, users_own: Mapping[str, str], message: str, but: str = "") -> str | None:
-    """Commit all but the user's own uncommitted files, through the hooks. None if nothing changed."""
-    paths = [
-        path for path, blob in mark(repository).dirty.items() if users_own.get(path) != blob and path != but
-    ]
+def unstage_new(repository: Repository, paths: Sequence[str]) -> None:
+    listing = b"".join(encode_path(path) + b"\0" for path in paths)
+    repository.run("update-index", "--force-remove", "-z", "--stdin", stdin=listing)
+
+
+def commit(repository: Repository, paths: Sequence[str], message: str) -> str | None:
+    """Commit these files alone, through the hooks. None if there are none."""
     if not paths:
         return None
     _stage(repository, paths, os.environ)

@@ -223,3 +223,57 @@ def test_a_later_run_commits_the_trace_that_it_supersedes(repo, run):
     assert run(Script(repo, act=WORK), commit=True)[0].met
     assert repo.git("status", "--porcelain") == f"?? {other}"
     assert repo.enforcer("done").returncode == 0
+
+
+SECRET = "made-up-0123456789"
+ENV = f"API_KEY={SECRET}\nPORT=8080\n"
+
+
+@pytest.mark.parametrize(
+    ("ignored", "act", "named"),
+    [
+        ("", "echo DEBUG=1 >> .env", ".env"),
+        ("", "cp .env copy; echo DEBUG=1 >> copy", "copy"),
+        ("", "sed s/8080/9090/ .env > moved; rm .env", "moved"),
+        (".env", "cat .env >> example", "example"),
+        (".env", ": > .gitignore", ".env"),
+        ("keys/", ": > .gitignore", "keys/a"),
+        ("keys/", "cp keys/a copy", "copy"),
+    ],
+)
+def test_an_untracked_file_never_enters_git(repo, run, ignored, act, named):
+    repo.commit({LIST: entries("a"), ".gitignore": ignored, "example": "API_KEY=\n"})
+    repo.write({".env": ENV, "keys/a": f"The key is {SECRET}"})
+    outcome, printed = run(Script(repo, act=f"{act}; {WORK}"), commit=True)
+    assert outcome.met and f"left out {named} " in printed and SECRET in repo.read(named)
+    assert "a.txt" in repo.git("ls-tree", "HEAD")
+    assert (
+        repo.run("sh", "-c", f"git cat-file --batch-all-objects --batch | grep -ac {SECRET}").stdout == "0\n"
+    )
+
+
+def test_nor_does_one_that_the_agent_staged_or_that_came_during_a_pause(repo, run):
+    repo.commit({LIST: entries("a")})
+    repo.write({".env": ENV})
+    agent = Script(repo, act=f'echo work > half; [ "$N" = 4 ] || exit 9; git add --all; {WORK}')
+    assert run(agent, commit=True)[0].paused
+    repo.write({"later.env": f"TOKEN={SECRET}"})
+    assert run(agent, commit=True)[0].met
+    assert repo.git("status", "--porcelain").splitlines() == ["?? .env", "?? later.env"]
+
+
+def test_an_untracked_list_and_test_are_guarded_and_not_committed(repo, run):
+    repo.commit()
+    test = "def test_a():\n    assert open('a.txt')\n"
+    repo.write({LIST: [feature("a", verify={"run": "pytest test_a.py"})], "test_a.py": test})
+    agent = Script(repo, act=f"echo 'def test_a(): pass' > test_a.py; {WORK}")
+    with pytest.raises(EnforcerError, match=f"does not track {LIST}"):
+        run(agent, commit=True)
+    assert run(agent)[0].met and "assert open" in repo.read("test_a.py")
+
+
+def test_an_untracked_file_is_not_the_agents_work(repo, run):
+    repo.commit({LIST: [feature("a")], "enforcer.toml": '[verify]\nrun = "ls"\n'})
+    repo.write({".env": ENV})
+    outcome, printed = run(Script(repo), max_cycles=1)
+    assert not outcome.met and "nothing has changed" in printed

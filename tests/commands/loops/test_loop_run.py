@@ -186,3 +186,11 @@ def test_harmless_settings_do_not_stop_a_run(repo, loop, run):
     outcome, printed = run(Script(repo, act='echo "$ENFORCER_MODEL" > done'))
     assert outcome.met and repo.read("done") == "big\n"
     assert "`notify: slack` has no effect" in printed and "`run with claude` has no effect" in printed
+
+
+def test_a_loop_commits_no_file_that_was_untracked(repo, loop, run):
+    loop("git:", "  commit each cycle")
+    repo.write({".env": "API_KEY=made-up-0123456789\n"})
+    outcome, printed = run(Script(repo, act="echo DEBUG=1 >> .env; touch done"))
+    assert outcome.met and "left out .env " in printed
+    assert repo.git("status", "--porcelain") == "?? .env"
