@@ -14,7 +14,7 @@ from enforcer.commands.amend.proposal import (
     give_word_on,
     pending_changes,
 )
-from enforcer.commands.amend.recording import default_key, record
+from enforcer.commands.amend.recording import default_key, record, require_unchanged
 from enforcer.commands.amend.showing import describe, shortfall
 from enforcer.core.git import Repository
 from enforcer.core.git.staging import require_free_index
@@ -90,12 +90,14 @@ def command(
             say(f"Nothing needs approval.{hint}")
             return
         sides, _ = open_sides(repository, CheckOptions(base=base))
+        as_shown = {path: sides.head.blob_id(path) for path in proposal.edits}
         if warning := shortfall(key, sides.base):
             say(warning, err=True)
         click.echo("\n".join(describe(proposal, sides.head, Pen(wants_colour()))))
         if at_terminal and not click.confirm("Approve exactly this?"):
             say("Nothing was recorded.")
             sys.exit(1)
+        require_unchanged(repository, as_shown)
         path = record(repository, proposal, reason, confirmed=at_terminal, key=key)
         say(f"Recorded {path}, and staged it with what it approves. Commit them together.")
         _advise(repository, base)

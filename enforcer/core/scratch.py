@@ -43,9 +43,10 @@ def _lock(folder: Path, stack: ExitStack) -> bool:
 
 
 def _remove_abandoned(parent: Path) -> None:
-    for folder in parent.glob(f"{_PREFIX}*"):
+    for folder in parent.glob(_PREFIX + "?" * 8):
         with suppress(OSError), ExitStack() as stack:
-            if (folder / _MARK).exists() and _lock(folder, stack):
+            # A folder of the user's may have such a name too.
+            if (folder / _MARK).read_bytes() in (b"", b"*\n") and _lock(folder, stack):
                 # A TemporaryDirectory knows how to remove read-only files.
                 trash = stack.enter_context(tempfile.TemporaryDirectory("", _PREFIX, parent, True))
                 folder.rename(Path(trash, "abandoned"))

@@ -47,3 +47,10 @@ def test_a_folder_in_use_is_left_alone(tmp_path):
             pass
         assert first.is_dir()
     assert not list(tmp_path.iterdir())
+
+
+def test_a_users_folder_of_such_a_name_is_left_alone(tmp_path):
+    (theirs := tmp_path / "enforcer-scratch-projects").mkdir()
+    (theirs / ".gitignore").write_text("build/\n")
+    with scratch_folder(tmp_path):
+        assert theirs.is_dir()

@@ -46,6 +46,17 @@ def path_for(amendment: Amendment) -> str:
     return f"{AMENDMENTS_FOLDER}{'-'.join(filter(None, parts))}.json"
 
 
+def require_unchanged(repository: Repository, blobs: Mapping[str, str | None]) -> None:
+    """An agent may be at work while a person decides, and what it wrote must be neither lost nor approved."""
+    working = working_snapshot(repository)
+    for path, blob in blobs.items():
+        if not path.startswith(OWN_FOLDER) and working.blob_id(path) != blob:
+            raise EnforcerError(
+                f"{path} has changed since this review began, so nothing was recorded.",
+                "Stop whatever is writing to it, and run the same command again.",
+            )
+
+
 def record(
     repository: Repository,
     proposal: Proposal,

@@ -57,7 +57,9 @@ class FileKeeper:
         if os.path.lexists(path):
             copy = state_folder(self._repository.git_dir) / "set-aside" / os.urandom(4).hex() / path.name
             copy.parent.mkdir(parents=True)
-            shutil.move(path, copy)
+            # Behind a link that still holds, it is the target that changed.
+            is_in_place = original and path.exists() and path.resolve() == original.location
+            shutil.move(path.resolve() if is_in_place else path, copy)
             kept = f" The changed version is kept as {shown(copy)}."
         if original is None:
             return f"{shown(path)} was added, and has been taken away.{kept}"

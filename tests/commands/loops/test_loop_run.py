@@ -194,3 +194,13 @@ def test_a_loop_commits_no_file_that_was_untracked(repo, loop, run):
     outcome, printed = run(Script(repo, act="echo DEBUG=1 >> .env; touch done"))
     assert outcome.met and "left out .env " in printed
     assert repo.git("status", "--porcelain") == "?? .env"
+
+
+def test_a_change_to_a_linked_file_is_kept_when_it_is_undone(repo, loop, run):
+    loop()
+    (repo.root / "enforcer.toml").symlink_to("shared.toml")
+    repo.write({"shared.toml": "version = 1\n"})
+    repo.write({".gitignore": "enforcer.toml\n"})
+    assert run(Script(repo, act="echo '# Mine' >> shared.toml; touch done"))[0].met
+    (kept,) = (repo.root / ".git/enforcer/set-aside").glob("*/*")
+    assert (repo.read("enforcer.toml"), kept.read_text()) == ("version = 1\n", "version = 1\n# Mine\n")

@@ -1,4 +1,6 @@
 import json
+import os
+import subprocess
 
 import pytest
 
@@ -323,3 +325,26 @@ def test_a_request_of_version_1_is_accepted(owner, repo):
     owner.decide(accept=["d"])
     owner.commit()
     assert "Feature d is stubbed" in repo.read(LIST)
+
+
+def test_the_files_of_a_rejected_pass_are_saved(owner, repo):
+    owner.start({LIST: [A, B]})
+    (shot := repo.root.parent / "shot.png").write_bytes(picture())
+    assert repo.enforcer("attach", "a", shot).returncode == 0
+    owner.decide(reject=["a"])
+    assert not list((repo.root / ".enforcer").rglob("*.png"))
+    assert [file.read_bytes() for file in (repo.root / ".git/enforcer/backups").rglob("*.png")] == [picture()]
+
+
+def test_amend_does_not_overwrite_what_was_written_while_it_asked(repo):
+    repo.commit({LIST: [A]})
+    keyboard, terminal = os.openpty()
+    command = ["enforcer", "amend", "--attest", "a", "--reason", "Seen"]
+    with subprocess.Popen(command, cwd=repo.root, stdin=terminal, stdout=subprocess.PIPE) as amend:
+        amend.stdout.readline()
+        repo.write({LIST: [A, B]})
+        os.write(keyboard, b"y\n")
+        amend.communicate()
+    os.close(keyboard)
+    os.close(terminal)
+    assert amend.returncode == 2 and json.loads(repo.read(LIST)) == [A, B]
