@@ -52,7 +52,8 @@ _ORDINARY = regex(
     r"|required|invalid|expired|wrong|enabled|disabled|bearer|basic|str(?:ing)?|include|omit|same-origin|test(?:ing)?"
     r"|dev(?:elopment)?|production|local(?:host)?|default|example|dummy|fake|changeme|secret|password|token|key"
     r"|admin|user|root|postgres|mysql|redis)(?:[ _-]|$))++|\d{1,5}(?:\.\d+|m?s|[mhd])?|\W*"
-    r"|.*(?:\$[{(]|\{\{|\*\*\*).*|(?:\w+ |\w+[:=])?(?:\$(?:env:)?[A-Z_]\w*|%\w+%|\{\w+\}|<[\w -]+>)"
+    r"|(?:\w++[ :=])?(?:\$(?:env:)?(?-i:[A-Z_][A-Z\d_]*+|[a-z_]++)"
+    r"|%\w++%|\$?\{\w++(?::.*)?\}|\$\(.*|\$?\{\{.*|<[\w -]++>)"
 )
 
 _NAME = r"(?<![\w-])(?P<name>-{0,2}[A-Za-z_][\w-]{1,60}+)"

@@ -84,7 +84,9 @@ def carry_out(
     for name, content in private.items():
         write_atomically(home / name, content)
     files = {name: content for name, content in result.files.items() if name not in private}
-    return SharedRun(replace(result, files=files), tuple(home / name for name in private))
+    # A suite in which nothing failed has no log worth pointing to.
+    is_quiet = first.check.uses_suite and not any(test.status == "failed" for test in result.tests or ())
+    return SharedRun(replace(result, files=files), () if is_quiet else tuple(home / name for name in private))
 
 
 def facts_of(checks: Checks, attempt: Attempt, decision: Decision) -> dict[str, Any]:

@@ -84,7 +84,7 @@ def test_a_locked_test_gutted_after_the_pass(project, gutted, merged):
         project.git("branch", "-f", "main")
     project.stage({"tests/test_a.py": gutted})
     assert "verification-changed" in rules(project.check(staged=True))
-    invoke(project, "verify", "a")
+    project.enforcer("verify", "a")
     project.commit()
     assert "verification-changed" in errors(project)
 
