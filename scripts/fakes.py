@@ -5,9 +5,9 @@ import posixpath
 from collections.abc import Iterator
 
 from enforcer.source.outline import Splice
-from enforcer.source.parsing import parse
 from enforcer.source.splices import spliced
 from enforcer.source.terms import Term
+from enforcer.source.trees import parse
 
 
 def shallow_tests(folder: str, path: str, base: bytes, head: bytes) -> dict[str, tuple[str, bytes]]:

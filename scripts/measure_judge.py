@@ -10,8 +10,7 @@ from pathlib import Path
 import yaml
 
 from enforcer.core.config import Config
-from enforcer.rules.gates.judge import configured_judge
-from enforcer.rules.gates.opinions import ask_coverage, ask_strength
+from enforcer.rules.gates.judge import ask_coverage, ask_strength, configured_judge
 
 LABELLED = Path(__file__).resolve().parents[1] / "tests" / "rules" / "gates"
 

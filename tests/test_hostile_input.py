@@ -4,19 +4,19 @@ import json
 
 import pytest
 
-from enforcer.artifacts.results.reading import read_results
-from enforcer.commands.amend.proposal import pending_changes
-from enforcer.commands.amend.recording import record
-from enforcer.contracts.readers import read_contract
+from enforcer.artifacts.reports import read_results
+from enforcer.commands.amend import record
+from enforcer.commands.proposals import pending_changes
+from enforcer.contracts.discovery import read_contract
 from enforcer.core.errors import DocumentError, EnforcerError
 from enforcer.core.git import Repository
-from enforcer.rules.lint.lint import lint
+from enforcer.rules.lint.criteria import lint
 from enforcer.rules.lint.request import split_request
-from enforcer.rules.policy.gitlab_files import parse_ci
-from enforcer.runners.suites.matching import Results
+from enforcer.rules.policy.gitlab import parse_ci
+from enforcer.runners.suites.results import Results
 from enforcer.source.changes import compare_test
 from enforcer.source.tests import find_tests
-from enforcer.traces.reading import read_trace
+from enforcer.traces.lines import read_trace
 from tests.support.growth import cpu_limit
 from tests.support.places import ROOT
 from tests.support.repo import PASSING_LOG, feature, files_in, rules

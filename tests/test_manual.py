@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from enforcer import __version__
-from enforcer.contracts.readers import read_contract
+from enforcer.contracts.discovery import read_contract
 from enforcer.core.config import parse_config
 from tests.support.places import ROOT
 from tests.support.repo import Repo, feature
@@ -96,5 +96,5 @@ def test_links_lead_somewhere(page):
     )
 
 
-def test_the_changelog_opens_with_this_version():
-    assert re.findall(r"^## (.*)", PAGES[1].read_text(encoding="utf-8"), re.M)[0] == __version__
+def test_the_newest_release_in_the_changelog_is_this_version():
+    assert re.findall(r"^## (\d.*)", PAGES[1].read_text(encoding="utf-8"), re.M)[0] == __version__

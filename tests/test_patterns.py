@@ -11,8 +11,8 @@ BOUNDED = {
     "contracts.annotations._TOKENS": "the first 20,000 characters of a claim",
     "core.shell._REDIRECT": "only matched, by `take`",
     "reporters.words._TOKEN": "lines are stripped, so no run of spaces ends one",
-    "rules.lint.shape._NUMBERED": "ids of up to 100 characters",
-    "rules.lint.wording._TWO_CLAIMS": "the first 600 characters of a claim",
+    "rules.lint.criteria._NUMBERED": "ids of up to 100 characters",
+    "rules.lint.criteria._TWO_CLAIMS": "the first 600 characters of a claim",
     "rules.wording.criteria._CITATION": "the first 300 characters of a note",
 }
 

@@ -11,8 +11,8 @@ from hypothesis import HealthCheck, assume, given, settings
 from hypothesis import strategies as st
 
 from enforcer.check.options import CheckOptions
-from enforcer.commands.fix.writing import repair
-from enforcer.contracts.readers import read_contract
+from enforcer.commands.fix.repairs import repair
+from enforcer.contracts.discovery import read_contract
 from enforcer.core.config import parse_config
 from enforcer.core.errors import DocumentError
 from enforcer.core.git import Repository

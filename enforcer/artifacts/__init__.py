@@ -2,10 +2,9 @@
 
 from typing import NamedTuple
 
-from enforcer.artifacts.flaws import Flaw, NotEvidence
+from enforcer.artifacts.results import Flaw, NotEvidence
 from enforcer.core import limits
-from enforcer.core.git.content import content_hash, lfs_object
-from enforcer.core.git.repository import is_oversized
+from enforcer.core.git.repository import content_hash, is_oversized, lfs_object
 from enforcer.core.patterns import regex
 
 _KINDS = {

@@ -1,6 +1,6 @@
 """A picture must be what its name says, whole, and not blank."""
 
-from enforcer.artifacts.flaws import Flaw
+from enforcer.artifacts.results import Flaw
 
 _SIGNATURES = {
     "PNG": (b"\x89PNG\r\n\x1a\n",),

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from PIL import Image, ImageSequence
 
-from enforcer.artifacts.flaws import Flaw
+from enforcer.artifacts.results import Flaw
 from enforcer.core import limits
 
 _SHORTEST_SIDE = 8

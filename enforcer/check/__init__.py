@@ -5,25 +5,22 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from enforcer.check.applying import apply_rules
-from enforcer.check.comparing import compare, notices_about_base
+from enforcer.amendments.ledger import Ledger
+from enforcer.amendments.requests import proposal_in_words, standing_requests
+from enforcer.check.blame import blamed_on_a_merge, without_restorations
+from enforcer.check.comparison import compare, notices_about_base
 from enforcer.check.completion import check_completion
-from enforcer.check.merges import blamed_on_a_merge
+from enforcer.check.findings import apply_rules, with_full_names
 from enforcer.check.options import CheckOptions
-from enforcer.check.qualifying import with_full_names
 from enforcer.check.report import AmendmentReport, ContractReport, Report, RequestReport
-from enforcer.check.restorations import without_restorations
 from enforcer.contracts.history.comparison import Comparison
-from enforcer.core.config.settings import SEVERITY_ORDER
+from enforcer.core.config import SEVERITY_ORDER
 from enforcer.core.errors import EnforcerError
 from enforcer.core.findings import Finding
 from enforcer.core.git import Repository, bases
 from enforcer.core.masking import mask
-from enforcer.rules.amendments.ledger import Ledger
-from enforcer.rules.amendments.requests import proposal_in_words, standing_requests
 from enforcer.rules.gates.stage import doubted_tests, with_opinions
-from enforcer.rules.wording.included import check_included
-from enforcer.rules.wording.untracked import check_untracked
+from enforcer.rules.wording.files import check_included, check_untracked
 
 __all__ = ["CheckOptions", "EnforcerError", "Finding", "Report", "check", "run_check"]
 

@@ -4,9 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from enforcer.check.options import CheckOptions
 from enforcer.check.report import ContractReport
-from enforcer.contracts.current import named
 from enforcer.contracts.history.comparison import Comparison
-from enforcer.contracts.selection import changed_last
+from enforcer.contracts.selection import changed_last, named
 from enforcer.core.findings import Finding
 from enforcer.core.git import Snapshot
 from enforcer.core.paths import CONFIG_PATH, OWN_FOLDER

@@ -3,13 +3,12 @@
 from contextlib import suppress
 from dataclasses import replace
 
-from enforcer.core.config import Config, load_config, parse_config
-from enforcer.core.config.loading import readable_config
+from enforcer.amendments.ledger import Ledger
+from enforcer.core.config import Config, load_config, parse_config, readable_config
 from enforcer.core.errors import EnforcerError
 from enforcer.core.git import Repository, Snapshot, bases
-from enforcer.core.git.sides import Sides, against_working_tree
+from enforcer.core.git.snapshot import Sides, against_working_tree
 from enforcer.core.paths import CONFIG_PATH
-from enforcer.rules.amendments.ledger import Ledger
 
 
 def governing_config(sides: Sides, ledger: Ledger, is_base_trusted: bool = False) -> Config:

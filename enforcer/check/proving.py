@@ -4,23 +4,21 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
+from enforcer.amendments.ledger import Ledger, about_claim
 from enforcer.check.options import CheckOptions
-from enforcer.check.replay.jobs import ReplayOutcome
 from enforcer.check.replays import passes_rightly_on_base
 from enforcer.contracts.history.comparison import Comparison
 from enforcer.core.findings import Finding
+from enforcer.core.remedies import asking
 from enforcer.core.text import listed, quoted
-from enforcer.rules.amendments.ledger import Ledger
-from enforcer.rules.amendments.statements import about_claim
-from enforcer.rules.evidence.model import Level, Proof, reaches
-from enforcer.rules.evidence.passes import Pass
-from enforcer.rules.evidence.phrasing import verify_command
-from enforcer.rules.evidence.recorded_tests import current_tests
-from enforcer.rules.evidence.selection import Selection
-from enforcer.rules.evidence.showing import with_source
-from enforcer.rules.evidence.trust import Trust
-from enforcer.rules.evidence.verification import Verification, locked_files, verification_for
-from enforcer.rules.remedies import asking
+from enforcer.evidence.attachments import Pass, verify_command
+from enforcer.evidence.checks import Verification, locked_files, verification_for
+from enforcer.evidence.jobs import ReplayOutcome
+from enforcer.evidence.levels import Level, Proof, reaches
+from enforcer.evidence.recorded_tests import current_tests
+from enforcer.evidence.selection import Selection
+from enforcer.evidence.showing import with_source
+from enforcer.evidence.trust import Trust
 
 _RULE = "evidence-insufficient"
 

@@ -6,19 +6,18 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
+from enforcer.amendments.ledger import Ledger, about_claim
 from enforcer.check.options import CheckOptions
-from enforcer.check.replay.jobs import ReplayJob, ReplayOutcome
 from enforcer.contracts.history.comparison import Comparison
 from enforcer.core.findings import Finding
 from enforcer.core.text import listed
-from enforcer.rules.amendments.ledger import Ledger
-from enforcer.rules.amendments.statements import about_claim
-from enforcer.rules.evidence.held_tests import Alteration
-from enforcer.rules.evidence.model import reaches
-from enforcer.rules.evidence.passes import Pass
-from enforcer.rules.evidence.plans import Planner
-from enforcer.rules.evidence.store import ArtifactStore
-from enforcer.rules.evidence.verification import SUITE, Verification
+from enforcer.evidence.attachments import Pass
+from enforcer.evidence.checks import SUITE, Verification
+from enforcer.evidence.jobs import ReplayJob, ReplayOutcome
+from enforcer.evidence.levels import reaches
+from enforcer.evidence.locks import Alteration
+from enforcer.evidence.plans import Planner
+from enforcer.evidence.store import ArtifactStore
 
 
 def passes_rightly_on_base(passing: Pass, ledger: Ledger) -> bool:
@@ -62,13 +61,13 @@ class Replayer(NamedTuple):
 
     def _run(self, jobs: list[ReplayJob], whole: bool) -> list[ReplayOutcome]:
         # Loads the runners, and with them pydantic.
-        from enforcer.check.replay import replaying
+        from enforcer.evidence import replay
 
         comparison, progress = self.comparison, self.options.progress
         if self.options.replay == "none":
-            return replaying.rerun(comparison, self.planner, jobs, progress)
+            return replay.rerun(comparison, self.planner, jobs, progress)
         base = Planner(self.base, [each.base for each in comparison.lineages if each.base], comparison.config)
-        return replaying.replay(comparison, self.planner, base, jobs, progress, whole)
+        return replay.replay(comparison, self.planner, base, jobs, progress, whole)
 
     def _jobs(self, passing: Pass) -> Iterator[ReplayJob]:
         options, config, contract, criterion = (

@@ -6,11 +6,11 @@ from functools import cached_property
 from typing import NamedTuple
 
 from enforcer.contracts.model import Contract, Criterion
-from enforcer.core.catalogue.model import Severity
+from enforcer.core.catalogue import Severity
 from enforcer.core.config import Config
 from enforcer.core.findings import Change, Finding
 from enforcer.core.git import Snapshot
-from enforcer.rules.evidence.model import Proof
+from enforcer.evidence.levels import Proof
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,7 @@ import sys
 
 from enforcer.core.agents import AGENTS
 from enforcer.core.agents.model import Agent, Json, Reply
-from enforcer.integrations.agents.events import PayloadError
-from enforcer.integrations.agents.payloads import read_event, sender
+from enforcer.integrations.agents.events import PayloadError, read_event, sender
 
 # Most agents show this exit code's message and carry on. The usual 2 would block the tool call.
 NOT_CHECKED = 1

@@ -1,7 +1,7 @@
 import click
 
 from enforcer.cli.output import contract_option, not_blank, say
-from enforcer.commands.amend.asking import Question, ask
+from enforcer.commands.ask import Question, ask
 from enforcer.core.git import Repository
 
 
@@ -20,7 +20,7 @@ from enforcer.core.git import Repository
 @click.option("--replace", metavar="OLD", help="The proposal replaces this text in the entry or the file.")
 @click.option("--for", "waiting", metavar="ID", help="The criterion that waits for this file or setting.")
 @contract_option
-def command(
+def ask_command(
     name: str,
     reason: str,
     proposed: str | None,

@@ -35,7 +35,7 @@ def parse_shard(ctx: click.Context, parameter: click.Parameter, value: str | Non
 @click.option("--strict-approval", is_flag=True, help="Accept only signed amendments, as CI should.")
 @format_option
 @output_option
-def command(
+def check_command(
     staged: bool,
     base: str | None,
     head: str | None,
@@ -66,7 +66,7 @@ def command(
     )
     with Repository.discover() as repository:
         if fix:
-            from enforcer.commands.fix.writing import repair
+            from enforcer.commands.fix.repairs import repair
 
             for path, backup in repair(repository, options):
                 line = f"Fixed {path}." + (f" What it held is in {backup}" if backup else "")

@@ -8,7 +8,7 @@ import click
 
 from enforcer.core.errors import EnforcerError
 from enforcer.core.text import printable
-from enforcer.integrations.demo.story import play
+from enforcer.integrations.demo import play
 from enforcer.reporters.terminal import wants_colour
 
 
@@ -19,7 +19,7 @@ from enforcer.reporters.terminal import wants_colour
     type=click.Path(file_okay=False, path_type=Path),
     help="Make the repository in this new folder, and leave it there to explore.",
 )
-def command(keep: Path | None) -> None:
+def demo_command(keep: Path | None) -> None:
     """Watch the git hook refuse a cheat and accept honest work, in a temporary repository."""
     if keep is None:
         with TemporaryDirectory(prefix="enforcer-demo-", ignore_cleanup_errors=True) as folder:

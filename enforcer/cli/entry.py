@@ -28,7 +28,7 @@ def main() -> None:
 
 
 def _before_a_commit() -> int:
-    from enforcer.integrations.git_hooks.running import run_hook
+    from enforcer.integrations.git_hooks.hook import run_hook
 
     return run_hook("pre-commit")
 
@@ -39,7 +39,7 @@ def _say_if_unguarded() -> None:
     from pathlib import Path
 
     from enforcer.core.text import printable
-    from enforcer.integrations.agents.absence import report_absent_hooks
+    from enforcer.integrations.agents.attendance import report_absent_hooks
 
     # The command itself reports a folder that cannot be read.
     with suppress(OSError):

@@ -6,6 +6,6 @@ from enforcer.reporters import explanation
 
 @click.command()
 @click.argument("rule", required=False)
-def command(rule: str | None) -> None:
+def explain_command(rule: str | None) -> None:
     """Give a rule's reason, an example and the remedy, or list the rules."""
     say(explanation.index() if rule is None else explanation.explain(explanation.find_rule(rule)))

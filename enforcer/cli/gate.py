@@ -15,8 +15,7 @@ from enforcer.rules.gates.judge import configured_judge
 from enforcer.rules.gates.verdicts import run_gates
 from enforcer.traces.files import read_run, supplement
 from enforcer.traces.model import Trace
-from enforcer.traces.observation import standing
-from enforcer.traces.reflections import keep_reflections
+from enforcer.traces.records import keep_reflections, standing
 
 
 @click.command()
@@ -27,7 +26,7 @@ from enforcer.traces.reflections import keep_reflections
     "--result", metavar="FIELD=VALUE", multiple=True, help="For a transcript: a field of the result."
 )
 @format_option
-def command(
+def gate_command(
     path: str, goal: str | None, expect: tuple[str, ...], result: tuple[str, ...], format_name: str
 ) -> None:
     """Put a run through the decomposition, planning and outcome gates.

@@ -7,25 +7,33 @@ import click
 from enforcer import __version__
 from enforcer.cli.boundary import exit_with
 
-# Each is a module in this package with a click command named `command`, imported only when it runs.
-COMMANDS = (
-    *(
-        "check",
-        "audit",
-        "init",
-        "doctor",
-        "demo",
-        "status",
-        "next",
-        "done",
-        "verify",
-        "attach",
-        "ask",
-        "review",
-        "amend",
-    ),
-    *("new", "mode", "lint", "gate", "digest", "loop", "run", "hook", "explain", "git-hook", "action"),
-)
+# Each command, and the module of this package that has it as NAME_command. Only the one that runs is imported.
+COMMANDS = {
+    "check": "check",
+    "audit": "history",
+    "init": "setup",
+    "doctor": "setup",
+    "demo": "demo",
+    "status": "queue",
+    "next": "queue",
+    "done": "queue",
+    "verify": "proof",
+    "attach": "proof",
+    "ask": "ask",
+    "review": "approvals",
+    "amend": "approvals",
+    "new": "authoring",
+    "mode": "authoring",
+    "lint": "authoring",
+    "gate": "gate",
+    "digest": "history",
+    "loop": "runs",
+    "run": "runs",
+    "hook": "hooks",
+    "explain": "explain",
+    "git-hook": "hooks",
+    "action": "hooks",
+}
 
 
 class LazyGroup(click.Group):
@@ -35,7 +43,8 @@ class LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        command: click.Command = import_module(f"enforcer.cli.{cmd_name.replace('-', '_')}").command
+        module = import_module(f"enforcer.cli.{COMMANDS[cmd_name]}")
+        command: click.Command = getattr(module, f"{cmd_name.replace('-', '_')}_command")
         return command
 
 

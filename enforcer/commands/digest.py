@@ -13,13 +13,13 @@ from enforcer.core.config import Config
 from enforcer.core.errors import DocumentError, EnforcerError
 from enforcer.core.git import Repository
 from enforcer.core.git.history import log
-from enforcer.core.git.sides import commit_snapshot
+from enforcer.core.git.snapshot import commit_snapshot
 from enforcer.core.paths import TRACE_FOLDER, is_trace
 from enforcer.core.text import quoted
 from enforcer.reporters.digest import Digest, Failures
 from enforcer.rules.gates.verdicts import GatedRun, run_gates
-from enforcer.traces.reading import read_trace
-from enforcer.traces.reflections import find_reflections
+from enforcer.traces.lines import read_trace
+from enforcer.traces.records import find_reflections
 
 _UNITS = {"h": "hours", "d": "days", "w": "weeks"}
 

@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from enforcer.core.catalogue import RULES
-from enforcer.core.catalogue.model import Family, Severity
+from enforcer.core.catalogue import RULES, Family, Severity
 
 
 class Change(NamedTuple):

@@ -10,8 +10,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from enforcer.check.report import Report
-from enforcer.core.config import Config
-from enforcer.core.config.settings import WebhookSettings
+from enforcer.core.config import Config, WebhookSettings
 from enforcer.core.masking import mask
 from enforcer.core.text import counted
 from enforcer.reporters.json import as_data

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from enforcer.check.report import Report
-from enforcer.core.catalogue.model import Severity
+from enforcer.core.catalogue import Severity
 from enforcer.core.findings import Finding
 from enforcer.core.text import counted, one_line, printable
 from enforcer.reporters import blocks, phrases
-from enforcer.reporters.grouping import SEVERITIES, group
+from enforcer.reporters.phrases import SEVERITIES, group
 from enforcer.reporters.words import word_diff
 
 # The runner shows ten of each level from one step, and cuts a message at 4,096 characters.

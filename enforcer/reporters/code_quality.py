@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from enforcer.check.report import Report
-from enforcer.core.catalogue.model import Severity
+from enforcer.core.catalogue import Severity
 from enforcer.core.findings import Finding
 from enforcer.core.paths import CONFIG_PATH
 from enforcer.core.text import printable, text_hash

@@ -9,7 +9,7 @@ from enforcer.core.text import counted, one_line, quoted
 from enforcer.reporters import json, phrases
 from enforcer.reporters.markdown_text import prose
 from enforcer.reporters.terminal import Pen, page
-from enforcer.traces.reflections import Reflection
+from enforcer.traces.records import Reflection
 
 _MOST_LINES = 20
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from enforcer.check.report import Report
 from enforcer.core.text import quoted
 from enforcer.reporters import json
-from enforcer.reporters.grouping import group
+from enforcer.reporters.phrases import group
 from enforcer.reporters.terminal import Pen, page
 from enforcer.rules.gates.verdicts import GatedRun
 

@@ -1,15 +1,21 @@
 """An audit's findings, arranged by the commit that caused them."""
 
 from collections import Counter
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from enforcer.check.report import Report, Revision
 from enforcer.core.catalogue import RULES
 from enforcer.core.findings import Finding
 from enforcer.core.text import counted, listed, one_line
+from enforcer.reporters import phrases
+from enforcer.reporters.phrases import group
+from enforcer.reporters.terminal import Pen, page
 
 # Nearly every history is full of these. Told commit by commit, they would bury the rest.
 UNPROVEN, RETIRED = "evidence-missing", "contract-retired"
+
+_MOST_COMMITS = 8
 
 
 class Episode(NamedTuple):
@@ -86,3 +92,44 @@ def evidence_line(report: Report) -> str:
     evidenced = levels.total() - levels["none"] - personal
     line = f"{evidenced} of {counted(passing, 'pass', 'passes')} {'has' if passing == 1 else 'have'} evidence"
     return f"{line}; a person vouched for {personal} more" if personal else line
+
+
+def render_audit(report: Report, pen: Pen) -> str:
+    if not (report.history or report.contracts or report.findings):
+        return page([*pen.notices(report.notices), phrases.NO_CONTRACT])
+    return page(
+        *(_episode(episode, pen) for episode in episodes(report)),
+        _routine(report, pen),
+        pen.findings(group(finding for finding in report.findings if not finding.commit)),
+        [*pen.amendments(report.amendments), *pen.requests(report.requests), *pen.notices(report.notices)],
+        [
+            *(f"{pen(entry.path, 'strong')}: {phrases.progress(entry)}" for entry in report.contracts),
+            pen(f"{headline(report)}.", "strong"),
+            pen(f"{evidence_line(report)}.", "strong"),
+        ],
+    )
+
+
+def _title(episode: Episode, pen: Pen, width: int = 100) -> str:
+    title = pen(episode.commit[:7], "warning")
+    for revision in episode.revisions[:1]:
+        title += pen(f" {phrases.day(revision.time)} {revision.author}: {one_line(revision.subject, width)}")
+    return title
+
+
+def _episode(episode: Episode, pen: Pen) -> Iterator[str]:
+    yield _title(episode, pen)
+    # A fix speaks of the change at hand; these commits are past.
+    yield from (f"  {line}" for line in pen.findings(group(episode.findings, 4, 2), fixes=False))
+
+
+def _routine(report: Report, pen: Pen) -> Iterator[str]:
+    if unproven := episodes(report, UNPROVEN):
+        yield f"{routine(report, UNPROVEN)} ({UNPROVEN}):"
+        largest = sorted(unproven, key=lambda episode: -len(episode.findings))[:_MOST_COMMITS]
+        for episode in sorted(largest, key=unproven.index):
+            yield f"  {_title(episode, pen, 50)} ({pen(episode.labels)})"
+        if rest := len(unproven) - len(largest):
+            yield f"  … and {counted(rest, 'more commit')}; `--format json` or `html` lists them all"
+    if retired := routine(report, RETIRED):
+        yield f"{retired} ({RETIRED})."

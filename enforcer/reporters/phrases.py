@@ -1,17 +1,20 @@
-"""The words that every format uses for the same facts. Users' text is not escaped here."""
+"""The words that every format uses for the same facts, and folding many findings into a few."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable
 from datetime import UTC, datetime
+from typing import NamedTuple
 
 from enforcer.check.report import AmendmentReport, ContractReport, Report
+from enforcer.core.catalogue import Severity
 from enforcer.core.findings import Change, Finding
 from enforcer.core.text import counted, listed, one_line, quoted
+from enforcer.evidence.checks import SUITE
+from enforcer.evidence.levels import Level, Proof, reaches
 from enforcer.reporters.blocks import is_to_a_test
-from enforcer.reporters.grouping import SEVERITIES
-from enforcer.rules.evidence.model import Level, Proof, reaches
-from enforcer.rules.evidence.verification import SUITE
+
+SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
 
 NO_CONTRACT = (
     "No contract found (feature_list.json, prd.json, a spec, an ISC file); "
@@ -27,6 +30,51 @@ MEANINGS: dict[Level, str] = {
     "sensitive": "its check passed in a clean copy, and failed both on the base and with the work emptied",
 }
 _APPROVALS = {"terminal": "confirmed at a terminal", "signature": "signed", "review": "approved in review"}
+
+
+class Group(NamedTuple):
+    """The findings of one rule at one severity."""
+
+    rule: str
+    severity: Severity
+    shown: tuple[Finding, ...]
+    folded: tuple[Finding, ...]
+
+    @property
+    def total(self) -> int:
+        return len(self.shown) + len(self.folded)
+
+    @property
+    def folded_summary(self) -> str:
+        """Where the folded ones are: "a, b and 190 more in prd.json". Users' text is not escaped here."""
+        labels: dict[str, dict[str, None]] = {}
+        for finding in self.folded:
+            names = labels.setdefault(finding.path, {})
+            if finding.criterion is not None:
+                names[finding.criterion] = None
+        most = 8 if len(labels) == 1 else 3
+        places = [
+            f"{listed([one_line(name, 40) for name in names], most)} in {path}" if names else path
+            for path, names in labels.items()
+        ]
+        if len(places) > 4:
+            places[3:] = [f"and {counted(len(places) - 3, 'more file')}"]
+        return "; ".join(places)
+
+
+def group(findings: Iterable[Finding], most: int = 8, examples: int = 3) -> list[Group]:
+    """Errors first, then in order of appearance. A kind with more than `most` shows only `examples`."""
+    kinds: dict[tuple[str, Severity], list[Finding]] = {}
+    for finding in findings:
+        kinds.setdefault((finding.rule, finding.severity), []).append(finding)
+    groups = []
+    for (rule, severity), members in kinds.items():
+        count = len(members) if len(members) <= most else examples
+        groups.append(Group(rule, severity, tuple(members[:count]), tuple(members[count:])))
+    return sorted(groups, key=lambda found: SEVERITIES.index(found.severity))
+
+
+# The words that every format uses for the same facts. Users' text is not escaped here.
 
 
 def tally(report: Report) -> str:

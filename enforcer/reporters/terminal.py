@@ -9,7 +9,7 @@ from enforcer.core.findings import Change, Finding
 from enforcer.core.masking import mask
 from enforcer.core.text import counted, one_line, printable
 from enforcer.reporters import blocks, phrases
-from enforcer.reporters.grouping import Group
+from enforcer.reporters.phrases import Group
 from enforcer.reporters.words import changed_lines, marked, shortened
 
 _CODES = {"error": "1;31", "warning": "33", "note": "36", "good": "1;32", "strong": "1", "faint": "2"}

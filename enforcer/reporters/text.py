@@ -6,7 +6,7 @@ from enforcer.check.report import ContractReport, Report
 from enforcer.contracts.discovery import feature_paths
 from enforcer.core.text import counted, listed, one_line
 from enforcer.reporters import phrases
-from enforcer.reporters.grouping import group
+from enforcer.reporters.phrases import group
 from enforcer.reporters.terminal import Pen, page
 
 _MOST_CONTRACTS = 10
@@ -18,9 +18,9 @@ _MOST_TESTS = 3
 def render(report: Report, colour: bool = False) -> str:
     pen = Pen(colour)
     if report.history is not None:
-        from enforcer.reporters import audit_text
+        from enforcer.reporters import history
 
-        return audit_text.render(report, pen)
+        return history.render_audit(report, pen)
     is_bare = not report.contracts and not _has_unread_features(report)
     if is_bare and not (report.findings or report.amendments or report.notices):
         return phrases.NO_CONTRACT

@@ -12,15 +12,14 @@ from enforcer.core.globs import tidy
 from enforcer.core.masking import mask
 from enforcer.core.scratch import scratch_folder
 from enforcer.core.text import counted, one_line
-from enforcer.runners.environment import untrusted_environment
-from enforcer.runners.model import RunResult, Site, cleaned, set_apart
+from enforcer.runners.model import RunResult, Site, cleaned, set_apart, untrusted_environment
 from enforcer.runners.server import absolute_url
-from enforcer.runners.steps import Step
+from enforcer.runners.spec import BrowserStep
 
 _STEP_SECONDS = 10
 
 
-def run(steps: list[Step], site: Site) -> RunResult:
+def run(steps: list[BrowserStep], site: Site) -> RunResult:
     if find_spec("playwright") is None:
         raise EnforcerError(
             "Browser checks need Playwright, which is not installed.",

@@ -3,18 +3,17 @@
 import time
 from collections.abc import Iterable, Iterator
 
-from enforcer.artifacts.plain import text_of
+from enforcer.artifacts.text import text_of
 from enforcer.core import processes
 from enforcer.core.errors import EnforcerError
 from enforcer.core.git.repository import is_oversized, read_file
 from enforcer.core.globs import is_glob, path_matcher, tidy
 from enforcer.core.text import counted, listed, quoted
-from enforcer.runners.expectations import has_text
 from enforcer.runners.model import Observation, RunResult, Site, result_of
-from enforcer.runners.spec import Files
+from enforcer.runners.spec import FileSpec, has_text
 
 
-def run(checks: list[Files], site: Site) -> RunResult:
+def run(checks: list[FileSpec], site: Site) -> RunResult:
     deadline = time.monotonic() + site.timeout
     try:
         return result_of([observation for check in checks for observation in _observe(check, site, deadline)])
@@ -31,7 +30,7 @@ def _until(deadline: float, paths: Iterable[str]) -> Iterator[str]:
         yield path
 
 
-def _observe(check: Files, site: Site, deadline: float) -> Iterator[Observation]:
+def _observe(check: FileSpec, site: Site, deadline: float) -> Iterator[Observation]:
     found = {pattern: _find(pattern, site, deadline) for pattern in check.path}
     for pattern, paths in found.items():
         # Text is absent from a mistyped glob too, so a pattern has to match something.

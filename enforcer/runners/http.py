@@ -8,10 +8,9 @@ from typing import TYPE_CHECKING, Any
 from enforcer.core.masking import MASK, is_secret_name, mask, secrets_in
 from enforcer.core.network import NetworkError
 from enforcer.core.text import one_line
-from enforcer.runners.expectations import observe_text
 from enforcer.runners.model import Observation, RunResult, Site, result_of, set_apart
 from enforcer.runners.server import absolute_url
-from enforcer.runners.spec import Request
+from enforcer.runners.spec import HttpSpec, observe_text
 
 if TYPE_CHECKING:
     from enforcer.core.network import HttpClient, Response
@@ -19,7 +18,7 @@ if TYPE_CHECKING:
 _SHOWN_CHARACTERS = 20_000
 
 
-def run(requests: list[Request], site: Site) -> RunResult:
+def run(requests: list[HttpSpec], site: Site) -> RunResult:
     from enforcer.core.network import HttpClient
 
     client = HttpClient(site.timeout)
@@ -41,7 +40,7 @@ def run(requests: list[Request], site: Site) -> RunResult:
     return result_of(observations, log)
 
 
-def _send(client: "HttpClient", request: Request, url: str) -> "Response":
+def _send(client: "HttpClient", request: HttpSpec, url: str) -> "Response":
     headers, body = {name.title(): value for name, value in request.headers.items()}, request.body
     if body is not None and not isinstance(body, str):
         body = json.dumps(body)
@@ -51,7 +50,7 @@ def _send(client: "HttpClient", request: Request, url: str) -> "Response":
     return client.send(url, request.method.upper(), headers, content, follow=not wants_redirect)
 
 
-def _observe(name: str, request: Request, response: "Response") -> list[Observation]:
+def _observe(name: str, request: HttpSpec, response: "Response") -> list[Observation]:
     held = response.status == request.status if request.status else 200 <= response.status < 300
     instead = "" if held else f", not {request.status or '2xx'}"
     observations = [Observation(held, f"{name} answered {response.status}{instead}")]

@@ -1,21 +1,33 @@
-"""Where a check runs, and what comes of it."""
+"""Where a check runs, the environment that it inherits, and what comes of it."""
 
+import os
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 from enforcer.artifacts import kind_of
-from enforcer.artifacts.plain import on_screen
-from enforcer.artifacts.results.model import ReportedTest
-from enforcer.core.config.settings import VerifySettings
+from enforcer.artifacts.results import ReportedTest
+from enforcer.artifacts.text import on_screen
+from enforcer.core.config import VerifySettings
 from enforcer.core.git import Repository
-from enforcer.core.git.sides import Sides
-from enforcer.core.masking import mask
+from enforcer.core.git.snapshot import Sides
+from enforcer.core.masking import GITHUB_TOKEN, mask
 from enforcer.core.paths import OWN_FOLDER
+from enforcer.core.patterns import regex
 from enforcer.core.text import printable
 
 _EXCERPT_LINES = 15
+
+# Git tells its hooks which repository and index to use. A test that runs git would then write to them.
+_HARMLESS_GIT = regex(
+    r"GIT_(CONFIG_(GLOBAL|SYSTEM|NOSYSTEM)|(AUTHOR|COMMITTER)_(NAME|EMAIL)|SS[HL].*|LFS_.*"
+    r"|CEILING_DIRECTORIES|TERMINAL_PROMPT)"
+)
+_GITHUB_CREDENTIAL = regex(r"(?i).*(GH|GITHUB)[_-](\w+_)?(TOKEN|PAT)|ACTIONS_\w*TOKEN|INPUT_.*TOKEN")
+# The Action's inputs, Enforcer's own secrets, and the files through which a step steers later steps.
+_JOB_CONTROL = regex(r"INPUT_.*|ACTIONS_.*|ENFORCER_.*|GITHUB_(ENV|OUTPUT|PATH|STATE|STEP_SUMMARY)")
 
 
 def is_bookkeeping(path: str, contract_path: str) -> bool:
@@ -90,3 +102,26 @@ def cleaned(text: str) -> str:
 
 def last_lines(log: str) -> str:
     return "\n".join(line[:300] for line in log.rstrip().splitlines()[-_EXCERPT_LINES:])
+
+
+def check_environment() -> dict[str, str]:
+    return {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith(("GIT_", "GITHEAD_")) or _HARMLESS_GIT.fullmatch(name)
+    }
+
+
+def untrusted_environment() -> dict[str, str]:
+    """For a branch's code in CI. The GitHub token goes under whatever name it has."""
+    tokens = [
+        value for name, value in os.environ.items() if _GITHUB_CREDENTIAL.fullmatch(name) and len(value) >= 8
+    ]
+    return {
+        name: value
+        for name, value in check_environment().items()
+        if not _GITHUB_CREDENTIAL.fullmatch(name)
+        and not _JOB_CONTROL.fullmatch(name)
+        and not re.search(GITHUB_TOKEN, value)
+        and not any(token in value for token in tokens)
+    }

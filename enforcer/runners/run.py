@@ -2,15 +2,13 @@
 
 from dataclasses import replace
 
-from enforcer.artifacts.flaws import Flaw, Tally
-from enforcer.artifacts.results.model import tally_of
+from enforcer.artifacts.results import Flaw, Tally, tally_of
 from enforcer.artifacts.summaries import read_summaries
 from enforcer.core.processes import shortened
-from enforcer.runners.expectations import observe_text
 from enforcer.runners.model import Observation, RunResult, Site, result_of
-from enforcer.runners.spec import Run
+from enforcer.runners.spec import CommandSpec, observe_text
 from enforcer.runners.suites.calls import calls_in
-from enforcer.runners.suites.reporting import (
+from enforcer.runners.suites.suite import (
     Reported,
     Reporter,
     cause_of,
@@ -18,14 +16,14 @@ from enforcer.runners.suites.reporting import (
     known_calls,
     run_plainly,
 )
-from enforcer.runners.suites.tree import Tree
+from enforcer.runners.suites.tree import ProjectTree
 
 # What is wrong with a run, and whether that is that no test ran.
 _Objection = tuple[Flaw | None, bool]
 
 
-def run(spec: Run, site: Site) -> RunResult:
-    tree = Tree(site.repository)
+def run(spec: CommandSpec, site: Site) -> RunResult:
+    tree = ProjectTree(site.repository)
     calls = known_calls(spec.command, tree)
     # Asking for a report must not change what the check, or a later part of its command, looks at.
     reads_output = bool(spec.contains or spec.absent)
@@ -37,7 +35,7 @@ def run(spec: Run, site: Site) -> RunResult:
     return replace(result, tests=None if ran.tests is None or ran.flaw else tuple(ran.tests))
 
 
-def _judge(spec: Run, ran: Reported, is_all_reported: bool) -> RunResult:
+def _judge(spec: CommandSpec, ran: Reported, is_all_reported: bool) -> RunResult:
     finished, log = ran.finished, shortened(ran.output)
     flaw, ran_no_test = _held_against(ran, is_all_reported)
     if finished.exit_code != spec.exit:

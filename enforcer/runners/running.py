@@ -6,8 +6,8 @@ from functools import partial
 from typing import Any
 
 from enforcer.runners import browser, file, http, run, unchanged
-from enforcer.runners.carrying import carry_out, names_the_server
 from enforcer.runners.model import RunResult, Site
+from enforcer.runners.server import carry_out, names_the_server
 from enforcer.runners.spec import VerifySpec
 
 # By the key of `verify` that each one carries out.

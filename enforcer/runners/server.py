@@ -1,20 +1,25 @@
-"""The app server: started for one check, awaited, and stopped."""
+"""What surrounds every run: the app server, the clock, and the masking of what comes out."""
 
 import socket
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from urllib.parse import urljoin, urlsplit
 
+from enforcer.artifacts.results import ReportedTest
 from enforcer.core import processes
-from enforcer.core.config.settings import ServerSettings
+from enforcer.core.config import ServerSettings
 from enforcer.core.errors import EnforcerError
-from enforcer.runners.model import Site
-from enforcer.runners.turns import taking_turns
+from enforcer.core.masking import mask, secrets_in
+from enforcer.core.text import one_line
+from enforcer.core.turns import taking_turns
+from enforcer.runners.model import RunResult, Site, cleaned, last_lines, set_apart
 
 URL_VARIABLE = "ENFORCER_URL"
 _PORT = "{port}"
+
+Action = Callable[[Site], RunResult]
 
 
 class ServerFailed(Exception):
@@ -97,3 +102,41 @@ def serving(site: Site, server: ServerSettings) -> Iterator[tuple[Site, processe
             if exit_code == 0:
                 time.sleep(0.05)  # a start script has left the server running in the background
         yield replace(site, env=env, server_url=url), process
+
+
+def carry_out(action: Action, site: Site, wants_server: bool) -> RunResult:
+    started = time.monotonic()
+    result = _with_server(action, site) if wants_server else action(site)
+    return replace(
+        result,
+        detail=one_line(cleaned(mask(result.detail, secrets_in(result.log))), 300),
+        log=cleaned(result.log),
+        seconds=time.monotonic() - started,
+        tests=result.tests and tuple(map(_cleaned_test, result.tests)),
+    )
+
+
+def names_the_server(command: str, site: Site) -> bool:
+    """Other commands get none: a test suite often starts a server of its own on the same port."""
+    if site.settings.server is None:
+        return False
+    port = urlsplit(site.settings.server.url).netloc.partition(":")[2]
+    return URL_VARIABLE in command or (port != "" and f":{port}" in command)
+
+
+def _cleaned_test(test: ReportedTest) -> ReportedTest:
+    return replace(test, message=one_line(cleaned(test.message), 300)) if test.message else test
+
+
+def _with_server(action: Action, site: Site) -> RunResult:
+    if site.settings.server is None:
+        return action(site)
+    try:
+        with serving(site, site.settings.server) as (served, process):
+            result = action(served)
+    except ServerFailed as failure:
+        return RunResult(False, failure.detail, failure.log, judged=False, started=False)
+    if result.passed or not process.output.strip():
+        return result
+    server_log = set_apart(last_lines(cleaned(process.output)))
+    return replace(result, log=f"The app server's last output:\n{server_log}\n{result.log}")

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 
 from enforcer.source.outline import Emptier, Splice, Way
-from enforcer.source.parsing import Tree, parse, saved_like
 from enforcer.source.splices import spliced
 from enforcer.source.terms import Term
+from enforcer.source.trees import SyntaxTree, parse, saved_like
 
 
 def emptied(
@@ -51,7 +51,7 @@ def _signature(function: Term) -> str:
     return function["parameters"].digest
 
 
-def _functions(tree: Tree, emptier: Emptier) -> dict[tuple[tuple[str, ...], int], Term]:
+def _functions(tree: SyntaxTree, emptier: Emptier) -> dict[tuple[tuple[str, ...], int], Term]:
     """Each outermost function, by its name and by how many of that name precede it."""
     seen: Counter[tuple[str, ...]] = Counter()
     functions = {}

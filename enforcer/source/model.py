@@ -1,10 +1,18 @@
-"""One test in the project's source, and what can become of it."""
+"""One test in the project's source, the short hashes by which it is compared, and what can become of it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from enforcer.source.terms import Term, hashed
+
 # The first character of a mark. A fact may be lost freely: it only tells which threats are new.
 ASSERTION, LITERAL, FACT = "a", "l", "~"
+
+# Stands for the helper in the marks of set-up that gives a test nothing that it names.
+SURROUNDINGS = ""
+# The start of the fact that tells where a test's relative imports lead.
+IMPORT_TARGETS = FACT + "/"
 
 
 class Threat(NamedTuple):
@@ -54,3 +62,52 @@ class ChangeToTest(NamedTuple):
     # "edited": every assertion and literal is kept, and nothing new can keep them from running.
     kind: Literal["same", "edited", "weakened"]
     reason: str = ""  # completes "The test ..."
+
+
+def mark(kind: str, *parts: object) -> str:
+    return kind + hashed(*parts)[:10]
+
+
+def fact(*parts: object) -> str:
+    return mark(FACT, *parts)
+
+
+def tag(name: str) -> str:
+    return hashed(name)[:4]
+
+
+def tagged_mark(made: str, helper: str) -> str:
+    """A mark that a test has by way of a helper. It is not missed once that helper lives in another file."""
+    return f"{made}.{tag(helper)}"
+
+
+class Binding(NamedTuple):
+    name: str  # a variable, or a member such as `self.cart`
+    term: Term
+    value: Term
+
+
+@dataclass
+class Reading:
+    """What was found in one test, helper or constant."""
+
+    marks: set[str] = field(default_factory=set)
+    threats: list[Threat] = field(default_factory=list)
+    # The names that it takes from outside, and those that it declares.
+    free: set[str] = field(default_factory=set)
+    own: set[str] = field(default_factory=set)
+    bindings: list[Binding] = field(default_factory=list)
+    # The names whose values reach its assertions, and that it does not set.
+    inputs: set[str] = field(default_factory=set)
+    # The names that it loops over. They may gain cases.
+    tables: set[str] = field(default_factory=set)
+
+    def threaten(self, reason: str, victims: Iterable[str] | None, *detail: object) -> None:
+        """Records a threat that is excused in any later version, for as long as `detail` stays the same."""
+        excuse = fact(reason, *detail)
+        self.marks.add(excuse)
+        self.threats.append(Threat(reason, None if victims is None else frozenset(victims), excuse))
+
+    def contradict(self, reason: str, earlier_fact: str) -> None:
+        """Records a threat to any version of which `earlier_fact` was true."""
+        self.threats.append(Threat(reason, frozenset([earlier_fact])))

@@ -1,7 +1,9 @@
-"""Syntax trees without the choices that a formatter makes. Nothing here recurses, since trees can be deep."""
+"""Syntax trees without the choices that a formatter makes, and the names in them."""
 
 from collections.abc import Callable, Iterable, Iterator
 from hashlib import blake2b
+
+# Syntax trees without the choices that a formatter makes. Nothing here recurses, since trees can be deep.
 
 
 def hashed(*parts: object) -> str:
@@ -137,3 +139,30 @@ def joined(whole: Term, pieces: Iterable[Term]) -> Term:
     if all(piece.kind == "string" for piece in merged):
         return literal(whole, "string", "".join(piece.value for piece in merged))
     return whole.becomes("template", children=merged)
+
+
+def names_in(term: Term) -> set[str]:
+    """The variables that a term mentions, with members of `self` as `self.name`."""
+    names = set()
+    for each in term.walk():
+        if each.role == "name":
+            names.add(each.value)
+        elif each.role == "member" and each.part(0).value in ("self", "cls"):
+            names.add(f"self.{each.part(-1).value}")
+    return names
+
+
+def declared_by(pattern: Term) -> list[str]:
+    """The names that a pattern or a list of parameters brings in, without their defaults and types."""
+
+    def is_pattern(term: Term) -> bool:
+        is_default = (
+            term.field in ("right", "value") and term.parent is not None and term.parent.role == "default"
+        )
+        return term is pattern or not (is_default or term.field == "type")
+
+    return [
+        term.value
+        for term in pattern.walk(lambda term: is_pattern(term) and term.role not in ("member", "index"))
+        if term.role == "name" and is_pattern(term)
+    ]

@@ -10,8 +10,8 @@ from enforcer.core import limits
 from enforcer.core.documents.encoding import detect
 from enforcer.core.errors import EnforcerError
 from enforcer.core.text import normalise, quoted
+from enforcer.traces.lines import read_trace
 from enforcer.traces.model import Kind, Step, Trace
-from enforcer.traces.reading import read_trace
 from enforcer.traces.transcripts.stream import read_transcript
 
 

@@ -16,49 +16,49 @@ from enforcer.traces.model import Phase, Scalar, Step, spell
 Text = Annotated[str, StringConstraints(pattern=r"\S")]
 
 
-class Part(BaseModel):
+class TracePart(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
 
-class SubGoal(Part):
+class SubGoal(TracePart):
     kind: Literal["sub"]
     id: Text
     text: Text
 
 
-class Action(Part):
+class ActionEntry(TracePart):
     kind: Literal["act"]
     sub: Text = Field(description="The id of the sub-goal that it serves.")
     text: Text
 
 
-class Reading(Part):
+class ReadingEntry(TracePart):
     kind: Literal["read"]
     sub: Text | None = None
     text: Text
 
 
-class Verification(Part):
+class VerificationEntry(TracePart):
     kind: Literal["verify"]
     sub: Text
     passed: bool
     text: str = ""
 
 
-class PhaseStart(Part):
+class PhaseStart(TracePart):
     kind: Literal["phase"]
     name: Phase
 
 
-class Reflection(Part):
+class ReflectionEntry(TracePart):
     kind: Literal["reflect"]
     text: Text
 
 
-Entry = SubGoal | Action | Reading | Verification | PhaseStart | Reflection
+Entry = SubGoal | ActionEntry | ReadingEntry | VerificationEntry | PhaseStart | ReflectionEntry
 
 
-class TraceDocument(Part):
+class TraceDocument(TracePart):
     """One run of an agent, for `enforcer gate`."""
 
     schema_url: str | None = Field(default=None, alias="$schema")
@@ -112,11 +112,11 @@ def _as_step(entry: Entry) -> Step:
     match entry:
         case SubGoal():
             return Step("sub", entry.id, entry.text)
-        case Action() | Reading():
+        case ActionEntry() | ReadingEntry():
             return Step(entry.kind, entry.sub or "", entry.text)
-        case Verification():
+        case VerificationEntry():
             return Step("verify", entry.sub, entry.text, passed=entry.passed)
         case PhaseStart():
             return Step("phase", entry.name)
-        case Reflection():
+        case ReflectionEntry():
             return Step("reflect", text=entry.text)

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 from enforcer.core.errors import EnforcerError
 from enforcer.core.files import write_atomically
-from enforcer.core.state import state_folders, writable_state_folder
+from enforcer.core.scratch import state_folders, writable_state_folder
 
 # A false claim to be done, damage left behind, or hooks that did not run.
 Subject = Literal["claim", "damage", "hooks"]

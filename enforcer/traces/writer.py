@@ -10,9 +10,8 @@ from enforcer.core.errors import DocumentError, EnforcerError
 from enforcer.core.files import write_atomically
 from enforcer.core.masking import mask
 from enforcer.core.paths import TRACE_FOLDER
-from enforcer.traces.lines import read_steps, write_step
+from enforcer.traces.lines import promised, read_steps, write_step
 from enforcer.traces.model import Phase, Scalar, Step, spell
-from enforcer.traces.reading import promised
 
 
 def new_trace_path(root: str | os.PathLike[str], name: str) -> Path:

@@ -4,9 +4,9 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
+from enforcer.amendments.format import Amendment, Rejection, Request
 from enforcer.core.config import Config
-from enforcer.rules.amendments.format import Amendment, Rejection, Request
-from enforcer.rules.evidence.receipt_format import Receipt
+from enforcer.evidence.receipts import Receipt
 from enforcer.traces.format import TraceDocument
 from scripts.formats.contracts import FeatureList, Isc
 from scripts.formats.generator import Generator

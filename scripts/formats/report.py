@@ -4,8 +4,8 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from enforcer.core.catalogue.model import Severity
-from enforcer.rules.evidence.model import Level
+from enforcer.core.catalogue import Severity
+from enforcer.evidence.levels import Level
 
 _LABEL = "The id, or #N (the position, from 1) where the list has no ids."
 

@@ -4,10 +4,10 @@ import pytest
 
 from enforcer.check import CheckOptions
 from enforcer.commands.audit import audit
-from enforcer.commands.fix.writing import repair
+from enforcer.commands.fix.repairs import repair
 from enforcer.core.errors import EnforcerError
 from enforcer.core.git import Repository
-from tests.rules.evidence.test_locks import verify
+from tests.evidence.test_locks import verify
 from tests.support.repo import PASSING_LOG, rules
 
 OLD = ["Uploads are retried 3 times", "Passwords are stored as salted hashes"]

@@ -1,6 +1,6 @@
 import pytest
 
-from enforcer.contracts.priorities import priority_of
+from enforcer.contracts.dialects.structured.entries import priority_of
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 import pytest
 
 from enforcer.core.config import parse_config
-from enforcer.core.documents.parsing import parse
+from enforcer.core.documents.formats import parse
 from enforcer.core.errors import DocumentError, EnforcerError
 
 CLEAN = 'version = 1\n[rules]\nevidence-missing = "warning"\n[evidence]\nlevel = "recorded"\n'

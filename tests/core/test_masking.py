@@ -5,7 +5,7 @@ import pytest
 
 from enforcer.core.git import Repository
 from enforcer.core.masking import mask
-from enforcer.runners.environment import untrusted_environment
+from enforcer.runners.model import untrusted_environment
 
 JWT = "eyJhbGciOiJFUzI1NiJ9.eyJhdWQiOiJtYWRlLXVwIn0.c2ln-bmF0_dXJl"
 

@@ -1,7 +1,7 @@
 import pytest
 
 from enforcer.core.git import Repository
-from enforcer.core.git.sides import empty_snapshot
+from enforcer.core.git.snapshot import empty_snapshot
 from enforcer.integrations.toolchains import installers, setup_command, toolchains_of
 
 PACKAGE = '{"devDependencies": {"vitest": "1"}}'

@@ -5,8 +5,7 @@ import json
 import pytest
 
 from enforcer.check.report import Report
-from enforcer.core.config import Config
-from enforcer.core.config.settings import WebhookSettings
+from enforcer.core.config import Config, WebhookSettings
 from enforcer.core.findings import Finding
 from enforcer.integrations import webhook
 from enforcer.integrations.webhook import notify

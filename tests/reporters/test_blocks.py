@@ -9,9 +9,9 @@ from markdown_it import MarkdownIt
 
 from enforcer.check.report import AmendmentReport, Report
 from enforcer.core.findings import Change
+from enforcer.evidence.levels import LEVELS, Proof, ShownTest
 from enforcer.reporters import annotations, blocks, html, markdown, phrases, text
 from enforcer.reporters import json as json_format
-from enforcer.rules.evidence.model import LEVELS, Proof, ShownTest
 from tests.support.reports import contract_report, criterion, finding, schema_errors
 
 SOURCE = "    def test_coupon(self):\r\n        cart = Cart(100)\r\n\r\n        assert cart.total() < 100\r\n"

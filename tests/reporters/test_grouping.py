@@ -1,4 +1,4 @@
-from enforcer.reporters.grouping import group
+from enforcer.reporters.phrases import group
 from tests.support.reports import finding
 
 

@@ -7,9 +7,9 @@ from PIL import Image
 
 from enforcer.check.report import Report
 from enforcer.core.git import Repository
-from enforcer.core.git.sides import working_snapshot
+from enforcer.core.git.snapshot import working_snapshot
+from enforcer.evidence.levels import Proof
 from enforcer.reporters import html
-from enforcer.rules.evidence.model import Proof
 from tests.support.repo import PASSING_LOG, feature, picture
 from tests.support.reports import contract_report, criterion, finding, hostile_report
 from tests.support.tools import require_chromium

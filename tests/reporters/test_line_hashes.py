@@ -3,7 +3,7 @@ import json
 import pytest
 
 from enforcer.reporters import sarif
-from enforcer.reporters.line_hashes import line_hashes
+from enforcer.reporters.sarif import line_hashes
 from tests.support.repo import feature
 
 # What github/codeql-action computes, from its own tests.

@@ -8,9 +8,9 @@ from markdown_it import MarkdownIt
 
 from enforcer.check.report import AmendmentReport, Report, RequestReport, Revision
 from enforcer.core.findings import Change
+from enforcer.evidence.levels import Proof, ShownTest
 from enforcer.reporters.markdown import render
 from enforcer.reporters.markdown_text import code, prose
-from enforcer.rules.evidence.model import Proof, ShownTest
 from tests.support.reports import contract_report, criterion, finding, hostile_report
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])

@@ -3,8 +3,8 @@ import re
 import pytest
 
 from enforcer.check.report import Report
+from enforcer.evidence.levels import Proof
 from enforcer.reporters import text
-from enforcer.rules.evidence.model import Proof
 from tests.support.repo import feature, picture
 from tests.support.reports import contract_report, criterion, finding, hostile_report
 

@@ -1,7 +1,7 @@
 import pytest
 
 from enforcer.artifacts import inspect
-from enforcer.core.config.settings import ServerSettings
+from enforcer.core.config import ServerSettings
 from enforcer.core.errors import DocumentError, EnforcerError
 from enforcer.runners import browser
 from enforcer.runners.spec import parse_spec
@@ -68,9 +68,8 @@ def test_each_assertion_can_fail(site):
     """One browser for all of them: the runner's own process would stop at the first."""
     from playwright.sync_api import expect, sync_playwright
 
-    from enforcer.runners.browser_driver import find_browser, follow
-    from enforcer.runners.browser_page import Tab
-    from enforcer.runners.steps import Step
+    from enforcer.runners.browser_driver import Tab, find_browser, follow
+    from enforcer.runners.spec import BrowserStep
 
     wrong = (
         {"text": "Hidden"},
@@ -97,15 +96,15 @@ def test_each_assertion_can_fail(site):
         page = playwright.chromium.launch(executable_path=find_browser(playwright, None)).new_page()
         tab = Tab(page, site.root)
         page.set_content(PAGE)
-        assert follow(tab, [Step.model_validate({"text": "Save"})])["passed"]
+        assert follow(tab, [BrowserStep.model_validate({"text": "Save"})])["passed"]
         page.set_content(PAGE + FORM)
         page.set_default_timeout(100)
         expect.set_options(timeout=100)
         try:
-            verdicts = [follow(tab, [Step.model_validate(step)])["passed"] for step in wrong]
+            verdicts = [follow(tab, [BrowserStep.model_validate(step)])["passed"] for step in wrong]
             page.set_default_timeout(10_000)
             downloads = ({"text": "Export", "file": "*.pdf"}, {"text": "Export", "contains": "c,d"})
-            details = [follow(tab, [Step(download=step)])["detail"] for step in downloads]
+            details = [follow(tab, [BrowserStep(download=step)])["detail"] for step in downloads]
         finally:
             expect.set_options(timeout=None)
     assert verdicts == [False] * len(wrong)

@@ -4,7 +4,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from enforcer.core.config.settings import ServerSettings
+from enforcer.core.config import ServerSettings
 from enforcer.core.errors import EnforcerError
 from tests.support.verifying import has_ended, pid_in, run_check, wait_until
 

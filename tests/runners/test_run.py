@@ -2,7 +2,7 @@ import pytest
 
 from enforcer.artifacts import inspect
 from enforcer.core.masking import mask
-from enforcer.runners.environment import untrusted_environment
+from enforcer.runners.model import untrusted_environment
 from tests.support.suites import require_runner
 from tests.support.verifying import has_ended, pid_in, run_check, wait_until
 

@@ -1,6 +1,6 @@
 import pytest
 
-from enforcer.runners.dependencies import dependencies_in
+from enforcer.runners.unchanged import dependencies_in
 from tests.support.verifying import LIST, run_check
 
 BASE = {"README.md": "a", "src/app.py": "a", "package.json": {"dependencies": {"left": "1"}}, LIST: "[]"}

@@ -5,8 +5,8 @@ import pytest
 
 from enforcer.source.changes import compare_test, diff, follow, put_back
 from enforcer.source.model import SourceTest
-from enforcer.source.parsing import parse
 from enforcer.source.tests import find_tests
+from enforcer.source.trees import parse
 from tests.support.sources import PYTHON, SAMPLES
 
 

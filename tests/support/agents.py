@@ -2,9 +2,9 @@
 
 import shlex
 
-from enforcer.commands.loops.agent import AgentProgram
-from enforcer.commands.loops.session import Setup
 from enforcer.core.git import Repository
+from enforcer.loops.agent import AgentProgram
+from enforcer.loops.session import Setup
 
 
 class Script:

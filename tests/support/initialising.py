@@ -4,7 +4,7 @@ import os
 from unittest import mock
 
 from enforcer.core.git import Repository
-from enforcer.integrations.doctor.diagnosing import diagnose
+from enforcer.integrations.doctor import diagnose
 from enforcer.integrations.init import setup
 from enforcer.integrations.init.uninstall import uninstall
 from tests.support.repo import feature

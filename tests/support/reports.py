@@ -8,7 +8,7 @@ from enforcer.check.report import AmendmentReport, ContractReport, Report, Reque
 from enforcer.contracts.model import Contract, Criterion, Terms
 from enforcer.core.documents.encoding import decode
 from enforcer.core.findings import Change, Finding
-from enforcer.rules.evidence.model import Proof, ShownTest
+from enforcer.evidence.levels import Proof, ShownTest
 from tests.support.places import ROOT
 
 HOSTILE = (

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 
-from enforcer.rules.gates.opinions import KNOWN_CASES
+from enforcer.rules.gates.judge import KNOWN_CASES
 
 HANG, DRIP, NOT_HTTP = "hang", "drip", "not http"
 

@@ -2,11 +2,10 @@
 
 import os
 
-from enforcer.core.config.settings import VerifySettings
+from enforcer.core.config import VerifySettings
 from enforcer.core.git import Repository
-from enforcer.runners.environment import check_environment
-from enforcer.runners.model import Site
-from enforcer.runners.suites.running import run_suite
+from enforcer.runners.model import Site, check_environment
+from enforcer.runners.suites.suite import run_suite
 from enforcer.source.model import SourceTest
 from tests.support.places import ROOT
 from tests.support.tools import require_tool

@@ -10,11 +10,10 @@ from click.testing import CliRunner
 from enforcer.cli.main import cli
 from enforcer.commands.verify.batch import Batch
 from enforcer.commands.verify.choosing import Checks
-from enforcer.core.config.settings import VerifySettings
+from enforcer.core.config import VerifySettings
 from enforcer.core.git import Repository
-from enforcer.core.git.sides import against_working_tree
-from enforcer.runners.environment import check_environment
-from enforcer.runners.model import Site
+from enforcer.core.git.snapshot import against_working_tree
+from enforcer.runners.model import Site, check_environment
 from enforcer.runners.running import run_spec
 from enforcer.runners.spec import parse_spec
 

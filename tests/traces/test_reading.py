@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from enforcer.core import limits
 from enforcer.core.errors import DocumentError
-from enforcer.traces.reading import read_promises, read_trace
+from enforcer.traces.lines import read_promises, read_trace
 
 TEXT = """GOAL Send the summary
 EXPECT sent=true

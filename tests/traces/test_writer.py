@@ -5,10 +5,9 @@ from hypothesis import strategies as st
 from enforcer.core.errors import EnforcerError
 from enforcer.core.text import normalise
 from enforcer.traces import TraceWriter, new_trace_path
-from enforcer.traces.lines import read_steps, write_step
+from enforcer.traces.lines import read_steps, read_trace, write_step
 from enforcer.traces.model import Step
-from enforcer.traces.observation import record_observed, was_observed
-from enforcer.traces.reading import read_trace
+from enforcer.traces.records import record_observed, was_observed
 
 
 def test_a_run_is_written_line_by_line(tmp_path):

@@ -5,21 +5,21 @@ from contextlib import suppress
 from functools import cached_property
 
 from enforcer.artifacts import kind_of
+from enforcer.contracts.discovery import ContractReader
 from enforcer.contracts.history.comparison import Comparison, Lineage
 from enforcer.contracts.identity import fingerprint
 from enforcer.contracts.model import Contract, Criterion
-from enforcer.contracts.readers import ContractReader
 from enforcer.core.errors import DocumentError
 from enforcer.core.findings import Finding
 from enforcer.core.git import Snapshot
 from enforcer.core.git.repository import is_oversized
-from enforcer.core.git.sides import commit_snapshot
+from enforcer.core.git.snapshot import commit_snapshot
 from enforcer.core.paths import RECEIPT_NAME, is_receipt
-from enforcer.rules.evidence.collecting import INVALID, MISSING, STALE, Evidence, EvidenceCollector
-from enforcer.rules.evidence.model import reaches
-from enforcer.rules.evidence.receipts import shared_log_folder
-from enforcer.rules.evidence.store import ArtifactStore
-from enforcer.rules.evidence.verification import own_verification
+from enforcer.evidence.attachments import INVALID, MISSING, STALE, Evidence, EvidenceCollector
+from enforcer.evidence.checks import own_verification
+from enforcer.evidence.levels import reaches
+from enforcer.evidence.receipts import shared_log_folder
+from enforcer.evidence.store import ArtifactStore
 
 _MOST_COMMITS = 20
 

@@ -3,20 +3,27 @@
 import json
 import re
 from collections.abc import Iterator
+from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 from enforcer.commands.fix.damage import Damage
-from enforcer.commands.fix.progress_notes import with_progress
-from enforcer.contracts.dialects.structured.locating import header_of
+from enforcer.contracts.annotations import note_lets_out
+from enforcer.contracts.dialects.structured.entries import progress_blocks, without_progress
+from enforcer.contracts.dialects.structured.lists import header_of
 from enforcer.contracts.dialects.structured.vocabulary import canonical, keys_by_name, role_of, state_of
-from enforcer.contracts.editing import status_splices
 from enforcer.contracts.history.comparison import Held, Lineage
 from enforcer.contracts.history.differences import differences
 from enforcer.contracts.model import Contract, Criterion
-from enforcer.core.documents import splicing
+from enforcer.contracts.statuses import status_splices
 from enforcer.core.documents.document import Document, KeyPath
-from enforcer.core.documents.parsing import parse
-from enforcer.core.documents.splicing import Fragment, Splice
+from enforcer.core.documents.formats import parse
+from enforcer.core.documents.splices import Fragment, Splice, apply, insert, remove, replace
+from enforcer.core.patterns import regex
+
+_REPORT = regex(
+    r"(?i)\W*(?:done|complete[ds]?|finished|implemented|implementation complete|fixed|verified|tested|resolved"
+    r"|successfully|status|progress|update[d:]|notes?|blocked|added|created|built)\b|\s*[✅✓✔]"
+)
 
 _ROLES = {
     "wording": ("id", "text", "steps", "polarity"),
@@ -24,6 +31,18 @@ _ROLES = {
     "dependency": ("depends",),
     "skip": ("skip", "keep", "status"),
 }
+
+
+def with_progress(old: str, new: str) -> str:
+    """`old`, then the info blocks that `new` added, then one for a report that took the place of the plan."""
+    blocks = [block[0] for block in progress_blocks(new) if block[0] not in old]
+    plan = without_progress(old).strip()
+    report = without_progress(new).replace(plan, "", 1).strip()
+    # A softened plan is no report, and would only mislead the next reader.
+    if _REPORT.match(report) and not note_lets_out(report[:80], plan) and "</info" not in report:
+        stamp = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%S.000Z")
+        blocks.append(f"<info added on {stamp}>\n{report}\n</info added on {stamp}>")
+    return "\n".join([old, *blocks])
 
 
 def _get(document: Document, path: KeyPath) -> Any:
@@ -76,7 +95,7 @@ class StructuredRepair:
                 splices += self._copy(base, header_of(self._document(base)), header, key)
             else:
                 splices += self._drop(header, key)
-        return splicing.apply(self._head.text, splices)
+        return apply(self._head.text, splices)
 
     def set_back(self, damage: Damage) -> str:
         splices: list[Splice] = []
@@ -88,7 +107,7 @@ class StructuredRepair:
                 splices += self._copy_status(base, old, new)
             else:
                 splices += status_splices(self._contract, self._head, new, "open")
-        return splicing.apply(self._head.text, splices)
+        return apply(self._head.text, splices)
 
     def _copy_status(self, base: Contract, old: Criterion, new: Criterion) -> Iterator[Splice]:
         fields = keys_by_name(self._document(base).value(old.place)) | keys_by_name(
@@ -115,7 +134,7 @@ class StructuredRepair:
 
     def _drop(self, parent: KeyPath, key: str) -> list[Splice]:
         span = self._head.span((*parent, key))
-        return [splicing.remove(self._head, parent, span)] if span else []
+        return [remove(self._head, parent, span)] if span else []
 
     def _write(
         self, parent: KeyPath, key: str | None, fragment: Fragment, follows: list[str | int]
@@ -123,9 +142,9 @@ class StructuredRepair:
         """Replace the member `key`, or add the fragment after the last of `follows` that is there."""
         children = {child.key: child for child in self._head.children(parent)}
         if key in children:
-            return [splicing.replace(self._head, parent, children[key], fragment)]
+            return [replace(self._head, parent, children[key], fragment)]
         after = next((children[name] for name in reversed(follows) if name in children), None)
-        return [splicing.insert(self._head, parent, after, fragment)] if children else []
+        return [insert(self._head, parent, after, fragment)] if children else []
 
     def _copy(self, origin: Contract, source: KeyPath, target: KeyPath, key: str) -> list[Splice]:
         """Make one member of `target` what it is in the origin."""
@@ -144,7 +163,7 @@ class StructuredRepair:
         renamed = isinstance(old.place[-1], str) and old.place[-1] != head.place[-1]
         if renamed or not (isinstance(before, dict) and self._head.children(head.place)):
             if span := self._head.span(head.place):
-                yield splicing.replace(self._head, head.place[:-1], span, self._fragment(origin, old.place))
+                yield replace(self._head, head.place[:-1], span, self._fragment(origin, old.place))
             return
         aspects = {difference.aspect for difference in differences(old, head, in_markdown=False)}
         roles = {role for aspect in aspects for role in _ROLES.get(aspect, ())}
@@ -198,10 +217,10 @@ class StructuredRepair:
         source, fragment = place[:-1], self._fragment(origin, place)
         neighbours, first = self._neighbours(origin, source)
         if neighbour := neighbours[place[-1]]:
-            return [splicing.insert(self._head, neighbour[:-1], self._head.span(neighbour), fragment)]
+            return [insert(self._head, neighbour[:-1], self._head.span(neighbour), fragment)]
         target = first[:-1] if first else self._locate(origin, source)
         if self._head.children(target):
-            return [splicing.insert(self._head, target, None, fragment)]
+            return [insert(self._head, target, None, fragment)]
         # The list is empty or gone, so it comes back whole, and once.
         if (origin, source) in self._refilled:
             return []

@@ -1,17 +1,35 @@
-"""The next piece of work, in few enough bytes to put in every prompt."""
+"""The next piece of work and how to prove it, in few enough bytes to put in every prompt."""
 
+import shlex
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
+from datetime import UTC, datetime, timedelta
+from typing import TYPE_CHECKING, NamedTuple
 
+from enforcer.amendments.requests import rejections
+from enforcer.check.completion import obstacle
 from enforcer.check.report import ContractReport, Report
-from enforcer.commands.progress.advice import advise
-from enforcer.commands.progress.order import parent_of
-from enforcer.commands.progress.rejected import rejection_notes
+from enforcer.commands.progress.queue import parent_of, requested, taken_elsewhere
 from enforcer.commands.progress.verdict import Verdict
+from enforcer.contracts.identity import fingerprint
 from enforcer.contracts.model import Contract, Criterion
-from enforcer.core.text import counted, one_line
-from enforcer.reporters import json
+from enforcer.core.text import counted, listed, one_line, printable
+from enforcer.evidence.checks import Verification
+from enforcer.evidence.names import Names
+from enforcer.evidence.plans import Planner
+from enforcer.evidence.store import ArtifactStore
+from enforcer.reporters import json, phrases
 from enforcer.reporters.terminal import Pen, page
+
+if TYPE_CHECKING:
+    from enforcer.amendments.format import Rejection
+
+_LONGEST_NAME = 80
+Clip = Callable[[str], str]
+
+# A note on a file or a setting belongs to no open criterion, so it is shown with any of them, for a while.
+_RECENT = timedelta(days=3)
+_MOST = 3
 
 MOST_BYTES = 1990
 _MOST_TASKS = 4
@@ -28,6 +46,132 @@ _LIMITS = (
     (20, 1),
     (4, 0),
 )
+
+
+class Advice(NamedTuple):
+    lines: list[str]
+    command: str | None = None
+
+
+def advise(verdict: Verdict, criterion: Criterion | None, clip: Clip) -> Advice:
+    """`clip` shortens each piece of users' text."""
+    lines, command = _idle(verdict, clip) if criterion is None else _proving(verdict, criterion, clip)
+    # A run that stopped short of its outcome is put right by going on with the work.
+    errors = [found for found in verdict.report.findings if found.severity == "error"]
+    if errors := [found for found in errors if found.rule != "gate-outcome"]:
+        first = clip(f"{errors[0].rule}: {phrases.statement(errors[0])}")
+        lines = [
+            f"First run `enforcer check` and put right {counted(len(errors), 'error')} ({first})",
+            *lines,
+        ]
+    return Advice(lines, command)
+
+
+def _idle(verdict: Verdict, clip: Clip) -> Advice:
+    if verdict.entry.contract.draft:
+        return Advice(
+            ["This is a draft. Finish the list, remove `draft: true`, and commit it before the work."]
+        )
+    if not verdict.entry.required:
+        return Advice([f"There is nothing to prove: {obstacle(verdict.entry)}. Add a criterion."])
+    if not verdict.entry.remaining:
+        return Advice(["Nothing is left. Confirm with: enforcer done"], "enforcer done")
+    asked = requested(verdict.report, verdict.entry)
+    waiting = [criterion.label for criterion in verdict.entry.remaining if criterion.position in asked]
+    taken = taken_elsewhere(verdict.report, verdict.entry)
+    rest = [criterion for criterion in verdict.entry.remaining if criterion.position not in asked]
+    elsewhere = [f"{one.label} ({taken[one.position].name})" for one in rest if one.position in taken]
+    blocked = [criterion.label for criterion in rest if criterion.position not in taken]
+    lines = ["Nothing can be worked on now, and the contract is not done. Stop, and say so."]
+    if waiting:
+        lines.append(f"Waiting for a person to answer a request: {clip(listed(waiting))}")
+    if elsewhere:
+        lines.append(f"Taken in other worktrees, until they are merged or removed: {clip(listed(elsewhere))}")
+    if blocked:
+        lines.append(f"Waiting for dependencies that cannot be met yet: {clip(listed(blocked))}")
+    return Advice(lines)
+
+
+def _proving(verdict: Verdict, criterion: Criterion, clip: Clip) -> Advice:
+    name, settings = _name(verdict, criterion), verdict.report.config.evidence
+    verification = _verification(verdict, criterion)
+    lines = []
+    if proof := verdict.entry.proofs.get(criterion.position):
+        lines.append(f"It is marked as passing, but is not proven: {phrases.standing(proof)}.")
+    elif criterion.state == "skip":
+        lines.append("It is marked as skipped, and no person approved that.")
+    # A test of its own says more than the project-wide command.
+    if verification and not (verification.source == "project" and verdict.report.config.verify.suites):
+        command = f"enforcer verify {name}"
+        whose = "the project-wide check" if verification.source == "project" else "its check"
+        lines += [f"Prove it: {command}", f"  That runs {whose}: {clip(verification.summary)}"]
+    elif verdict.report.config.verify.suites:
+        command = f"enforcer verify {name}"
+        lines += [
+            f"Write a test that fails without the work, with {clip(_test_name(verdict, criterion))}",
+            f"Prove it: {command}",
+        ]
+        if settings.checks == "trusted":
+            lines.append("  A person must approve a test that the branch adds.")
+    else:
+        command = f"enforcer verify {name} -- COMMAND"
+        lines += [
+            f"Prove it: {command}",
+            "  COMMAND is a test of this criterion that fails without the work.",
+        ]
+        if settings.checks == "trusted":
+            lines.append("  A person must approve a check that the branch adds.")
+        if settings.level == "attached":
+            lines.append(f"  Or, with a screenshot or a test log: enforcer attach {name} FILE")
+    lines.append(f'If it is wrong or cannot be done, leave it as it is: enforcer ask {name} --reason "..."')
+    return Advice(lines, command)
+
+
+def _name(verdict: Verdict, criterion: Criterion) -> str:
+    """How to name it in a shell, where a bare #3 would start a comment."""
+    label, path = criterion.label, verdict.entry.path
+    if not _fits(label):
+        label = f"#{criterion.position}"
+    if sum(entry.contract.has_statuses for entry in verdict.report.contracts) > 1 and _fits(path):
+        label = f"{path}:{label}"
+    return shlex.quote(label)
+
+
+def _fits(text: str) -> bool:
+    plain = text.isprintable() and printable(text) == text and not text.startswith("-")
+    return plain and len(shlex.quote(text).encode()) <= _LONGEST_NAME
+
+
+def _test_name(verdict: Verdict, criterion: Criterion) -> str:
+    contracts = [entry.contract for entry in verdict.report.contracts]
+    words = Names(contracts).for_test(verdict.entry.contract, criterion)
+    return f'this in its name or title: test_{"_".join(words)}_... or "{"-".join(words)}: ..."'
+
+
+def _verification(verdict: Verdict, criterion: Criterion) -> Verification | None:
+    report, contract = verdict.report, verdict.entry.contract
+    assert report.snapshot
+    contracts = [entry.contract for entry in report.contracts]
+    store = ArtifactStore(report.snapshot, contracts)
+    stored = store.receipt(contract, criterion)
+    return Planner(store, contracts, report.config).check_of(
+        contract, criterion, stored.receipt if stored else None
+    )
+
+
+def rejection_notes(report: Report, contract: Contract, criterion: Criterion) -> list[str]:
+    """Newest first, and the criterion's own before those on files."""
+    kept = rejections(report.snapshot)[::-1] if report.snapshot else []
+    wording = fingerprint(contract, criterion) if kept else None
+    own = [entry for entry in kept if entry.fingerprint == wording]
+    since = datetime.now(UTC) - _RECENT
+    on_files = [entry for entry in kept if entry.file and entry.created_at > since and entry not in own]
+    return list(map(_words, [*own, *on_files][:_MOST]))
+
+
+def _words(rejection: "Rejection") -> str:
+    about = f" about {rejection.file}" if rejection.file and rejection.request else ""
+    return f"A person's note: {rejection.note} (They rejected {rejection.what}{about}.)"
 
 
 @dataclass(frozen=True)

@@ -1,29 +1,91 @@
-"""The verdict of `done` and `status` on one contract, and its words."""
+"""The verdict of `done` and `status` on the contract in hand, and its words."""
 
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
-from enforcer.check import CheckOptions
+from enforcer import reporters
+from enforcer.amendments.ledger import amendment_paths, read_amendment
+from enforcer.check import CheckOptions, run_check
 from enforcer.check.completion import in_hand, obstacle, unfinished
 from enforcer.check.report import ContractReport, Report
-from enforcer.commands.progress.order import requested
-from enforcer.commands.progress.surveying import DEFAULT_OPTIONS, survey
+from enforcer.commands.progress.queue import next_criterion, requested
 from enforcer.contracts.identity import subject
 from enforcer.contracts.model import Criterion
-from enforcer.core.errors import DocumentError
+from enforcer.contracts.selection import changed_last, contracts_at, named, select_contract
+from enforcer.core.errors import DocumentError, EnforcerError
+from enforcer.core.findings import Finding
 from enforcer.core.git import Repository
 from enforcer.core.text import counted, listed, one_line
-from enforcer.reporters import phrases
-from enforcer.reporters.grouping import group
+from enforcer.evidence.levels import reaches
+from enforcer.evidence.store import ArtifactStore
+from enforcer.reporters import json, phrases
+from enforcer.reporters.phrases import group
 from enforcer.reporters.terminal import Pen, page
-from enforcer.rules.amendments.ledger import amendment_paths, read_amendment
-from enforcer.rules.evidence.model import reaches
-from enforcer.rules.evidence.store import ArtifactStore
 from enforcer.rules.wording.passes import open_dependencies
 
+DEFAULT_OPTIONS = CheckOptions()
+
 _MOST_LISTED = 10
+
+_MOST_CATEGORIES = 20
+_BAR = 20
+
+
+class LostContractError(EnforcerError):
+    """There is no contract to work on, because the change deleted or broke it."""
+
+    def __init__(self, report: Report, finding: Finding) -> None:
+        super().__init__(f"{phrases.place(finding)}: {finding.rule}: {finding.message}", finding.fix)
+        self.report = report
+
+
+def survey(
+    repository: Repository, contract_path: str | None = None, options: CheckOptions = DEFAULT_OPTIONS
+) -> tuple[Report, ContractReport]:
+    """Runs no project code unless `options` ask for replay, so a receipt stands in for one."""
+    report = run_check(repository, replace(options, replay_elsewhere=options.replay == "none"))
+    try:
+        path = _choose(report, contract_path)
+    except EnforcerError as error:
+        for finding in report.findings:
+            if finding.family == "lost":
+                raise LostContractError(report, finding) from error
+        raise
+    entry = next((entry for entry in report.contracts if entry.path == path), None)
+    if entry is None:
+        raise EnforcerError(
+            f"Enforcer does not guard {path}.",
+            "Commit it, and name it under [contracts] in the enforcer.toml of the default branch.",
+        )
+    if contract_path is None:
+        return report, entry
+    # Only a contract asked for by name is judged alone, or a new, easy list could hide a damaged one.
+    folder = entry.contract.feature and entry.contract.feature.folder
+    others = {
+        other.path
+        for other in report.contracts
+        if other.path != path and not (other.contract.feature and other.contract.feature.folder == folder)
+    }
+    return replace(report, findings=tuple(item for item in report.findings if item.path not in others)), entry
+
+
+def _choose(report: Report, contract_path: str | None) -> str:
+    """Unless one is named, by path, by the branch or by a spec tool, an unfinished one goes before the rest."""
+    assert report.snapshot
+    if contract_path:
+        paths = [contract.path for contract in contracts_at(report.snapshot, report.config, contract_path)]
+        lists = [entry for entry in report.contracts if entry.path in paths]
+    else:
+        lists = in_hand(report.contracts, report.snapshot)
+    if not lists:
+        return select_contract(report.snapshot, report.config, contract_path).path
+    current = named(report.snapshot.repository, [entry.contract for entry in lists]) if lists[1:] else []
+    lists = [entry for entry in lists if entry.contract in current] or lists
+    lists = [entry for entry in lists if obstacle(entry)] or lists
+    return changed_last(report.snapshot, [entry.contract for entry in lists]).path
 
 
 @dataclass(frozen=True)
@@ -150,3 +212,93 @@ def _state(entry: ContractReport, criterion: Criterion) -> str:
         return "unproven pass" if criterion.passing else "unapproved skip"
     waiting = [one_line(other.label, 40) for other in open_dependencies(entry.contract, criterion)]
     return f"after {listed(waiting, 3)}" if waiting else "open"
+
+
+@dataclass
+class Category:
+    name: str | None
+    total: int = 0
+    passing: int = 0
+    proven: int = 0
+
+
+def categories(entry: ContractReport) -> list[Category]:
+    found: dict[str | None, Category] = {}
+    for criterion in entry.contract.criteria:
+        name = criterion.category
+        category = found.get(name) or found.setdefault(name, Category(name))
+        category.total += 1
+        category.passing += criterion.passing
+        category.proven += entry.is_proven(criterion)
+    return list(found.values())
+
+
+def describe_status(verdict: Verdict, colour: bool = False) -> str:
+    pen, report, entry = Pen(colour), verdict.report, verdict.entry
+    return page(
+        [f"{pen(entry.path, 'strong')}: {phrases.progress(entry)}", *_table(categories(entry), pen)],
+        left_over(verdict, pen, 5),
+        pen.findings(group((finding for finding in report.findings if finding.severity == "error"), 3, 2)),
+        [*pen.requests(_alone(report, entry).requests), *pen.notices(report.notices)],
+        [*other_contracts(verdict, pen), pen(_outlook(verdict), "strong")],
+    )
+
+
+def render_verdict(verdict: Verdict, report: Report, format_name: str) -> str:
+    """`report`, narrowed to the verdict's contract, in any format but text."""
+    report = _alone(report, verdict.entry)
+    if format_name != "json":
+        return reporters.render(report, format_name)
+    return json.dump(json.as_data(report) | {"queue": _queue(verdict)})
+
+
+def _alone(report: Report, entry: ContractReport) -> Report:
+    requests = tuple(request for request in report.requests if request.contract in (entry.path, request.file))
+    return replace(report, contracts=(entry,), requests=requests)
+
+
+def _awaits_replay(verdict: Verdict) -> bool:
+    return verdict.done and any(proof.awaits_replay for proof in verdict.entry.proofs.values())
+
+
+def _outlook(verdict: Verdict) -> str:
+    if _awaits_replay(verdict):
+        return "nothing is left but the replay: run `enforcer done`"
+    upcoming = next_criterion(verdict.report, verdict.entry)
+    return verdict.summary + (f"; next is {one_line(upcoming.label, 40)}" if upcoming else "")
+
+
+def _queue(verdict: Verdict) -> dict[str, Any]:
+    upcoming = next_criterion(verdict.report, verdict.entry)
+    pending = _awaits_replay(verdict)
+    return {
+        "path": verdict.entry.path,
+        "done": verdict.done and not pending,
+        "summary": _outlook(verdict) if pending else verdict.summary,
+        "draft": verdict.entry.contract.draft,
+        "verified": verdict.entry.verified,
+        "required": verdict.entry.required,
+        "remaining": [criterion.label for criterion in verdict.entry.remaining],
+        "approved_skips": [criterion.label for criterion in verdict.skips],
+        "inherited_skips": [
+            entry.label for entry in verdict.skips if entry.position in verdict.inherited_skips
+        ],
+        "next": upcoming.label if upcoming else None,
+        "categories": [vars(category) for category in categories(verdict.entry)],
+    }
+
+
+def _table(rows: list[Category], pen: Pen) -> Iterator[str]:
+    if not any(row.name for row in rows):
+        return
+    if rest := rows[_MOST_CATEGORIES:]:
+        counts = (sum(getattr(row, count) for row in rest) for count in ("total", "passing", "proven"))
+        name = counted(len(rest), "other category", "other categories")
+        rows = [*rows[:_MOST_CATEGORIES], Category(name, *counts)]
+    yield pen(f"  passing  proven   total  {'# proven, ? unproven':{_BAR}}  category", "faint")
+    for row in rows:
+        proven, passing = (_BAR * count // row.total for count in (row.proven, row.passing))
+        bar = pen("#" * proven, "good") + pen("?" * (passing - proven), "warning") + "." * (_BAR - passing)
+        # The name comes last, so that wide scripts cannot upset the columns.
+        label = pen(one_line(row.name or "(none)", 50))
+        yield f"  {row.passing:7} {row.proven:7} {row.total:7}  {bar}  {label}"

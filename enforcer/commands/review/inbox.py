@@ -8,21 +8,22 @@ from difflib import get_close_matches
 from functools import cached_property
 from typing import Literal
 
+from enforcer.amendments.format import Rejection, Request
+from enforcer.amendments.requests import rejections
 from enforcer.check import CheckOptions
+from enforcer.check.completion import obstacle
 from enforcer.check.report import AmendmentReport
-from enforcer.commands.amend.pending import View, views_of
-from enforcer.commands.amend.proposal import unapproved_amendments
 from enforcer.commands.digest import commit_at
+from enforcer.commands.proposals import CheckView, unapproved_amendments, views_of
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.core.errors import EnforcerError
 from enforcer.core.findings import Change, Finding
 from enforcer.core.git import Repository, bases
 from enforcer.core.git.history import literal
 from enforcer.core.paths import CONFIG_PATH, SIGNERS_PATH
-from enforcer.core.text import listed
-from enforcer.rules.amendments.format import Rejection, Request
-from enforcer.rules.amendments.requests import rejections
-from enforcer.rules.evidence.model import Proof
+from enforcer.core.text import counted, listed
+from enforcer.evidence.levels import Proof, reaches
+from enforcer.traces.unseen import unseen_warnings
 
 Kind = Literal["request", "edit", "test", "setting", "amendment", "pass"]
 KINDS: tuple[Kind, ...] = ("request", "edit", "test", "setting", "amendment", "pass")
@@ -32,7 +33,7 @@ _LOOK_BACK = timedelta(days=7)
 
 
 @dataclass(eq=False)
-class Item:
+class InboxItem:
     kind: Kind
     path: str
     # As head has it, and as it is locked. A test has the criterion that relies on it.
@@ -78,8 +79,8 @@ class Item:
 @dataclass(frozen=True)
 class Inbox:
     options: CheckOptions
-    views: list[View]
-    items: list[Item]
+    views: list[CheckView]
+    items: list[InboxItem]
     # The blob of each file that a decision may write, when the inbox was opened.
     as_opened: dict[str, str | None]
 
@@ -87,7 +88,7 @@ class Inbox:
     def rejections(self) -> list[Rejection]:
         return rejections(self.views[0].comparison.head)
 
-    def find(self, name: str) -> Item:
+    def find(self, name: str) -> InboxItem:
         found = [item for item in self.items if item.id == name]
         found = found or [item for item in self.items if name in item.names]
         if len(found) == 1:
@@ -147,8 +148,8 @@ def files_of(contract: Contract) -> tuple[str, ...]:
     return (contract.path, *(contract.feature.files if contract.feature else ()))
 
 
-def _changes(views: list[View]) -> list[Item]:
-    items: dict[Hashable, Item] = {}
+def _changes(views: list[CheckView]) -> list[InboxItem]:
+    items: dict[Hashable, InboxItem] = {}
     for view in views:
         twins: Counter[str | None] = Counter()
         for finding in view.approvable:
@@ -168,10 +169,10 @@ def _changes(views: list[View]) -> list[Item]:
     return list(items.values())
 
 
-def _change(view: View, finding: Finding) -> Item:
+def _change(view: CheckView, finding: Finding) -> InboxItem:
     is_a_list = any(lineage.last.path == finding.path for lineage in view.comparison.lineages)
     kind: Kind = "setting" if finding.family == "policy" else "edit"
-    item = Item("test" if finding.family == "lock" and not is_a_list else kind, finding.path)
+    item = InboxItem("test" if finding.family == "lock" and not is_a_list else kind, finding.path)
     if found := view.subject_of(finding):
         lineage, (held, head) = found
         item.entry = (lineage.last, head) if head else None
@@ -179,9 +180,9 @@ def _change(view: View, finding: Finding) -> Item:
     return item
 
 
-def _requests(view: View, changes: list[Item]) -> Iterator[Item]:
+def _requests(view: CheckView, changes: list[InboxItem]) -> Iterator[InboxItem]:
     """A request comes with the pending changes to the same thing, since one answer settles both."""
-    pending: dict[str, list[Item]] = {}
+    pending: dict[str, list[InboxItem]] = {}
     for item in changes:
         for path in {path for found in item.findings for path in view.requests_answered_by(found)}:
             if (view.filed[path].file is not None) == item.is_about_a_file:
@@ -197,21 +198,21 @@ def _requests(view: View, changes: list[Item]) -> Iterator[Item]:
             contract = contracts.get(asked.contract) if request.fingerprint else None
             criterion = contract.find(asked.criterion) if contract else None
             entry = (contract, criterion) if contract and criterion else None
-            item = Item("request", request.file or asked.contract, entry)
+            item = InboxItem("request", request.file or asked.contract, entry)
         else:
             continue
         yield replace(item, request=request, request_path=path)
 
 
-def _amendments(view: View, changes: list[Item]) -> Iterator[Item]:
+def _amendments(view: CheckView, changes: list[InboxItem]) -> Iterator[InboxItem]:
     """One that lacks a signature comes with the changes that it would cover."""
     for amendment in unapproved_amendments(view.report):
         covered = [item for item in changes if item.changes.issubset(amendment.changes)]
         findings = [finding for item in covered for finding in item.findings]
-        yield Item("amendment", amendment.path, findings=findings, amendment=amendment)
+        yield InboxItem("amendment", amendment.path, findings=findings, amendment=amendment)
 
 
-def _passes(view: View) -> Iterator[Item]:
+def _passes(view: CheckView) -> Iterator[InboxItem]:
     doubts: dict[tuple[str, str | None], list[Finding]] = {}
     for finding in view.report.findings:
         # Under a gentle policy the owner has chosen not to look at passes that lack evidence.
@@ -222,13 +223,38 @@ def _passes(view: View) -> Iterator[Item]:
             criterion = entry.contract.criteria[position - 1]
             found = doubts.get((entry.path, criterion.label), [])
             if found or (proof.new and proof.level == "attached"):
-                yield Item("pass", entry.path, (entry.contract, criterion), findings=found, proof=proof)
+                yield InboxItem("pass", entry.path, (entry.contract, criterion), findings=found, proof=proof)
 
 
-def _give_ids(items: list[Item]) -> None:
+def _give_ids(items: list[InboxItem]) -> None:
     lists = {item.path for item in items if not item.is_about_a_file}
     used: Counter[str] = Counter()
     for item in items:
         name = item.names[1 if len(lists) > 1 and not item.is_about_a_file else 0]
         used[name] += 1
         item.id = name if used[name] == 1 else f"{name}/{used[name]}"
+
+
+def unreplayed(inbox: Inbox) -> int:
+    """How many new passes have a check that was not run here. Only a replay shows that a test is shallow."""
+    if inbox.options.replay != "none":
+        return 0
+    proofs = (proof for entry in inbox.views[0].report.contracts for proof in entry.proofs.values())
+    return sum(proof.new and proof.check is not None and proof.level != "attested" for proof in proofs)
+
+
+def wants_replay(inbox: Inbox) -> bool:
+    """Replay runs the project's code, so it is the default only where the policy runs checks again."""
+    config = inbox.views[0].report.config
+    return config.verify.rerun or reaches(config.evidence.level, "replayed")
+
+
+def things_to_know(inbox: Inbox) -> list[str]:
+    report, git_dir = inbox.views[0].report, inbox.views[0].comparison.repository.git_dir
+    lists = [entry for entry in report.contracts if entry.contract.has_statuses]
+    is_done = report.ok and not any(map(obstacle, lists))
+    notices = [*map(str, unseen_warnings(git_dir, is_done=is_done, is_intact=report.ok)), *report.notices]
+    if count := unreplayed(inbox):
+        passes = counted(count, "new pass was", "new passes were")
+        notices.append(f"{passes} not replayed, so a shallow test would not show. Add --replay for that.")
+    return notices

@@ -7,7 +7,7 @@ from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from enforcer.artifacts import inspect, kind_of
-from enforcer.artifacts.plain import text_of
+from enforcer.artifacts.text import text_of
 from enforcer.commands.verify.choosing import Checks, saved_receipt
 from enforcer.commands.verify.readiness import require_ready
 from enforcer.commands.verify.recording import Record, free_name, intact_artifacts, record_one
@@ -20,9 +20,8 @@ from enforcer.core.git import Repository
 from enforcer.core.git.repository import read_file
 from enforcer.core.masking import mask, secrets_in
 from enforcer.core.text import counted, shell_word, slug
-from enforcer.rules.evidence.receipt_format import Receipt
-from enforcer.rules.evidence.receipts import criterion_folder
-from enforcer.rules.evidence.verification import own_verification
+from enforcer.evidence.checks import own_verification
+from enforcer.evidence.receipts import Receipt, criterion_folder
 
 _KEPT_FACTS = (
     *("source", "verification", "result", "detail", "recorded_at", "seconds", "commit"),

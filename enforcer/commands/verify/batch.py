@@ -15,9 +15,9 @@ from enforcer.contracts.model import Contract, Criterion, Terms
 from enforcer.core import processes
 from enforcer.core.errors import EnforcerError
 from enforcer.core.signals import interruptible, uninterrupted
-from enforcer.rules.evidence.deciding import Decider, Decision, SharedRun, run_key
-from enforcer.rules.evidence.plans import Plan
-from enforcer.rules.evidence.receipt_format import Receipt
+from enforcer.evidence.plans import TestPlan
+from enforcer.evidence.receipts import Receipt
+from enforcer.evidence.trials import Decider, Decision, SharedRun, run_key
 from enforcer.rules.wording.passes import prerequisites
 from enforcer.runners.model import last_lines
 
@@ -59,7 +59,7 @@ class Batch:
         self._command, self._jobs, self._keep_current, self._whole = command, jobs, keep_current, whole_suite
         self._decider = Decider(checks.planner)
         # Criteria with the very same check, or with tests in the suite, share one run.
-        self._sharing: dict[str, list[Plan]] = defaultdict(list)
+        self._sharing: dict[str, list[TestPlan]] = defaultdict(list)
         self.runs: dict[str, Future[SharedRun]] = {}
         self._waiting: dict[Target, Attempt | EnforcerError] = {}
         self._started: list[tuple[Future[SharedRun], Attempt]] = []

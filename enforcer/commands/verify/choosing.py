@@ -4,20 +4,19 @@ from contextlib import suppress
 from functools import cached_property
 
 from enforcer.contracts.discovery import find_contracts
-from enforcer.contracts.history.predecessors import Predecessors
+from enforcer.contracts.history.succession import Predecessors
 from enforcer.contracts.identity import has_fingerprint
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.core.config import Config
 from enforcer.core.errors import DocumentError, EnforcerError
 from enforcer.core.git import Repository, Snapshot
-from enforcer.core.git.sides import working_snapshot
+from enforcer.core.git.snapshot import working_snapshot
 from enforcer.core.masking import mask
 from enforcer.core.text import one_line, shell_word
-from enforcer.rules.evidence.plans import Plan, Planner
-from enforcer.rules.evidence.receipt_format import Receipt
-from enforcer.rules.evidence.receipts import receipt_path
-from enforcer.rules.evidence.store import ArtifactStore
-from enforcer.rules.evidence.verification import Verification, own_verification
+from enforcer.evidence.checks import Verification, own_verification
+from enforcer.evidence.plans import Planner, TestPlan
+from enforcer.evidence.receipts import Receipt, receipt_path
+from enforcer.evidence.store import ArtifactStore
 
 
 def _own_receipt(
@@ -114,5 +113,5 @@ class Checks:
             f'Run it with `enforcer verify {name}`. If it is wrong: enforcer ask {name} --reason "..."',
         )
 
-    def plan(self, contract: Contract, criterion: Criterion, check: Verification) -> Plan:
+    def plan(self, contract: Contract, criterion: Criterion, check: Verification) -> TestPlan:
         return self.planner.plan(contract, criterion, check, self.committed(contract, criterion))

@@ -7,7 +7,7 @@ from enforcer.core.config import Config
 from enforcer.core.errors import EnforcerError
 from enforcer.core.git import Repository
 from enforcer.core.text import listed, shell_word
-from enforcer.rules.evidence.receipt_format import Receipt
+from enforcer.evidence.receipts import Receipt
 from enforcer.rules.wording.passes import open_dependencies
 
 

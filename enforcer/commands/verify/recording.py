@@ -10,20 +10,19 @@ from typing import Any, NamedTuple
 from enforcer.artifacts import kind_of
 from enforcer.commands.verify.choosing import saved_receipt
 from enforcer.commands.verify.readiness import require_final
-from enforcer.contracts.editing import Status, set_statuses
+from enforcer.contracts.discovery import ContractReader
 from enforcer.contracts.identity import fingerprint
 from enforcer.contracts.model import Contract, Criterion
-from enforcer.contracts.readers import ContractReader
+from enforcer.contracts.statuses import Status, set_statuses
 from enforcer.core.config import Config
 from enforcer.core.errors import DocumentError, EnforcerError
 from enforcer.core.files import write_together
 from enforcer.core.git import Repository
-from enforcer.core.git.content import content_hash
-from enforcer.core.git.trees import DiskFiles
+from enforcer.core.git.repository import content_hash
+from enforcer.core.git.snapshot import DiskFiles
 from enforcer.core.paths import RECEIPT_NAME
-from enforcer.rules.evidence.receipt_format import Receipt
-from enforcer.rules.evidence.receipts import criterion_folder, receipt_path, shared_log_folder
-from enforcer.runners.turns import taking_turns
+from enforcer.core.turns import taking_turns
+from enforcer.evidence.receipts import Receipt, criterion_folder, receipt_path, shared_log_folder
 
 
 class Record(NamedTuple):

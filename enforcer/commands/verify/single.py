@@ -18,16 +18,14 @@ from enforcer.core.files import write_atomically
 from enforcer.core.git import Repository
 from enforcer.core.paths import EVIDENCE_FOLDER
 from enforcer.core.processes import shortened
-from enforcer.core.state import writable_state_folder
+from enforcer.core.scratch import writable_state_folder
 from enforcer.core.text import listed, one_line, shell_word
-from enforcer.rules.evidence.deciding import Decision, SharedRun, run_together
-from enforcer.rules.evidence.plans import Plan
-from enforcer.rules.evidence.receipt_format import Receipt
-from enforcer.rules.evidence.receipts import criterion_folder
-from enforcer.rules.evidence.recorded_tests import as_record, current_tests
-from enforcer.rules.evidence.verification import Verification
-from enforcer.runners.environment import check_environment
-from enforcer.runners.model import Site, cleaned, set_apart
+from enforcer.evidence.checks import Verification
+from enforcer.evidence.plans import TestPlan
+from enforcer.evidence.receipts import Receipt, criterion_folder
+from enforcer.evidence.recorded_tests import as_record, current_tests
+from enforcer.evidence.trials import Decision, SharedRun, run_together
+from enforcer.runners.model import Site, check_environment, cleaned, set_apart
 from enforcer.runners.spec import parse_spec
 
 # Not *.log, which most repositories ignore.
@@ -38,7 +36,7 @@ LOG_NAME = "output.txt"
 class Attempt:
     """A check that is ready to run."""
 
-    plan: Plan
+    plan: TestPlan
     # Taken before the run, so that a file edited meanwhile does not look as if it had been run.
     locks: dict[str, str]
     # Its committed receipt, if this check has passed before.
@@ -66,7 +64,7 @@ def prepare(checks: Checks, contract: Contract, criterion: Criterion, check: Ver
 
 
 def carry_out(
-    repository: Repository, config: Config, plans: Sequence[Plan], whole: bool = False
+    repository: Repository, config: Config, plans: Sequence[TestPlan], whole: bool = False
 ) -> SharedRun:
     """Runs the check, and keeps in the git folder what must not be committed. Safe in any thread."""
     with Repository(repository.root, repository.git_dir) as own:

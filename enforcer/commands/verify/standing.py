@@ -5,11 +5,11 @@ from typing import Any
 
 from enforcer.commands.verify.choosing import Checks, saved_receipt
 from enforcer.contracts.identity import has_fingerprint
-from enforcer.rules.evidence.plans import Plan
-from enforcer.rules.evidence.receipt_format import Receipt
+from enforcer.evidence.plans import TestPlan
+from enforcer.evidence.receipts import Receipt
 
 
-def standing_receipt(checks: Checks, plan: Plan, facts: Mapping[str, Any]) -> Receipt | None:
+def standing_receipt(checks: Checks, plan: TestPlan, facts: Mapping[str, Any]) -> Receipt | None:
     """A failure stands only for the suite, where a list that is half done has a hundred of them."""
     contract, criterion, index = plan.contract, plan.criterion, checks.planner.index
     passed = facts["result"] == "pass"

@@ -11,8 +11,8 @@ from enforcer.contracts.model import Contract, Criterion
 from enforcer.core.errors import EnforcerError
 from enforcer.core.masking import mask
 from enforcer.core.text import counted, listed, one_line
-from enforcer.rules.evidence.deciding import Decider, SharedRun
-from enforcer.rules.evidence.verification import SUITE
+from enforcer.evidence.checks import SUITE
+from enforcer.evidence.trials import Decider, SharedRun
 
 _MOST_LISTED = 10
 

@@ -5,7 +5,7 @@ import re
 from enforcer.contracts.dialects.isc_markdown import from_page
 from enforcer.contracts.dialects.markdown.blocks import parse_page
 from enforcer.contracts.dialects.markdown.items import BOX, children_of, read_line
-from enforcer.contracts.dialects.structured.reading import EntryReader
+from enforcer.contracts.dialects.structured.criteria import EntryReader
 from enforcer.contracts.dialects.structured.vocabulary import state_of
 from enforcer.contracts.model import OPTIONAL, Contract
 from enforcer.core.documents.encoding import Decoded

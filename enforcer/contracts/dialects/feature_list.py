@@ -1,20 +1,14 @@
 """Feature lists, Ralph's `prd.json` and structured ISC files: a list of entries, under one of many keys."""
 
-from enforcer.contracts.dialects.commands import as_command
-from enforcer.contracts.dialects.structured.locating import (
-    EntryRun,
-    find_runs,
-    has_status,
-    is_entry,
-    main_lists,
-)
-from enforcer.contracts.dialects.structured.reading import EntryReader, assemble
+from enforcer.contracts.dialects.probes import as_command
+from enforcer.contracts.dialects.structured.criteria import EntryReader, assemble
+from enforcer.contracts.dialects.structured.lists import EntryRun, find_runs, has_status, is_entry, main_lists
 from enforcer.contracts.dialects.structured.vocabulary import canonical
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.contracts.names import is_shared_name
 from enforcer.core.documents.document import Document
 from enforcer.core.documents.encoding import Decoded
-from enforcer.core.documents.parsing import parse
+from enforcer.core.documents.formats import parse
 
 
 def read(path: str, source: Decoded, dialect: str, entries: EntryReader, known: bool) -> Contract | None:

@@ -6,16 +6,17 @@ from typing import NamedTuple
 
 from enforcer.contracts.annotations import split_deferral
 from enforcer.contracts.dialects.markdown.blocks import Block, Page, parse_page
-from enforcer.contracts.dialects.markdown.isc_ids import ISC_ID, SHORT_ID
-from enforcer.contracts.dialects.markdown.isc_links import (
+from enforcer.contracts.dialects.markdown.isc import (
     EVIDENCE_SECTION,
+    ISC_ID,
     RESULT_COLUMNS,
+    SHORT_ID,
     STATUS_COLUMNS,
     linked,
+    only_shows,
 )
 from enforcer.contracts.dialects.markdown.items import BOX, children_of, read_line
-from enforcer.contracts.dialects.markdown.samples import only_shows
-from enforcer.contracts.dialects.structured.reading import REQUEST_FIELDS, EntryReader, is_draft, self_report
+from enforcer.contracts.dialects.structured.criteria import REQUEST_FIELDS, EntryReader, is_draft, self_report
 from enforcer.contracts.model import Clause, Contract, Criterion
 from enforcer.core.documents.encoding import Decoded
 from enforcer.core.errors import ContentLostError

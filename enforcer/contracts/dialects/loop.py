@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from enforcer.contracts.dialects.looplang.editing import Draft
+from enforcer.contracts.dialects.looplang.edits import Draft
 from enforcer.contracts.dialects.looplang.model import FlowStep, Loop, Phrase, Unit
 from enforcer.contracts.dialects.looplang.parser import parse
 from enforcer.contracts.model import Contract, Criterion, Terms

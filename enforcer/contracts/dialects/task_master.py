@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 
-from enforcer.contracts.dialects.structured.reading import EntryReader, assemble
-from enforcer.contracts.dialects.structured.subtasks import list_under, tasks_under
+from enforcer.contracts.dialects.structured.criteria import EntryReader, assemble, list_under, tasks_under
 from enforcer.contracts.dialects.structured.vocabulary import names_an_archive
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.core.documents.document import Document, KeyPath
 from enforcer.core.documents.encoding import Decoded, line_feeds
-from enforcer.core.documents.parsing import parse
+from enforcer.core.documents.formats import parse
 
 
 def _tags(document: Document) -> Iterator[tuple[str, KeyPath]]:

@@ -1,6 +1,6 @@
-"""Finding finished work in the places where it is put away."""
+"""Finds finished work in the places where it is put away, whole or an entry at a time."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -8,13 +8,16 @@ from dataclasses import replace
 from enforcer.contracts import names
 from enforcer.contracts.annotations import bare_claim, without_markup
 from enforcer.contracts.dialect_table import DIALECTS
-from enforcer.contracts.dialects.structured.archived import archived_entries
+from enforcer.contracts.dialects.structured.criteria import archived_entries
 from enforcer.contracts.dialects.structured.vocabulary import names_an_archive
+from enforcer.contracts.discovery import ContractReader, with_plan
+from enforcer.contracts.history.baseline import Baseline
+from enforcer.contracts.history.comparison import Lineage, Pair
 from enforcer.contracts.history.differences import is_unharmed, without_appended_notes
-from enforcer.contracts.history.succession import is_intact
+from enforcer.contracts.history.pairs import pair_up
+from enforcer.contracts.history.succession import is_intact, is_same_entry
 from enforcer.contracts.history.versions import files_of
 from enforcer.contracts.model import Contract, Criterion
-from enforcer.contracts.readers import ContractReader, with_plan
 from enforcer.core.documents.encoding import decode
 from enforcer.core.errors import DocumentError
 from enforcer.core.git import Snapshot
@@ -118,3 +121,57 @@ class Archives:
             yield from archived_entries(path, decode(content), self._reader.entries, is_archive, nested)
         elif is_archive and (copy := self._reader.read(path, content, contract.dialect, known=True)):
             yield from copy.criteria
+
+
+def _leaving(baseline: Baseline, version: Contract) -> Iterator[tuple[int, Criterion]]:
+    """The held entries that the last version had and this one lacks: each one's index, and what it last was."""
+    last = baseline.last
+    if last is version or last.terms == version.terms[: len(last.terms)]:
+        return
+    after = pair_up(last.criteria, version.criteria)
+    gone = {
+        index
+        for index, (old, partner) in enumerate(zip(last.criteria, after, strict=True))
+        if partner is None or not is_same_entry(old, version.criteria[partner])
+    }
+    if gone:
+        for number, index in enumerate(pair_up([held.criterion for held in baseline.held], last.criteria)):
+            if index in gone and index is not None:
+                yield number, last.criteria[index]
+
+
+def moved_to_archives(
+    baseline: Baseline, version: Contract, commit: str | None, archives: Archives, base: str | None
+) -> list[Lineage]:
+    """Takes them out of the baseline. Each pass is judged at the last commit in which the list had it."""
+    last = baseline.last
+    groups: dict[str | None, list[Pair]] = defaultdict(list)
+    numbers: set[int] = set()
+    taken: Counter[str] = Counter()
+    for number, entry in _leaving(baseline, version):
+        held = baseline.held[number]
+        # A skip that the base had is finished too. A newer one needs a person.
+        stays_skipped = entry.state == "skip" and held.at_base is not None and held.at_base.state == "skip"
+        copies = [
+            copy for copy in archives.copies_of_entry(last, held.criterion) if copy.passing or stays_skipped
+        ]
+        # Entries without ids can read alike, and each needs a copy of its own.
+        if len(copies) > taken[held.criterion.terms.wording]:
+            taken[held.criterion.terms.wording] += 1
+            numbers.add(number)
+            if entry.passing or not copies[0].passing:
+                groups[baseline.last_commit or base].append(Pair(held, entry))
+            else:
+                passed = entry._replace(state="pass", notes=copies[0].notes, citations=copies[0].citations)
+                groups[commit].append(Pair(held, passed))
+    if not numbers:
+        return []
+    baseline.release(numbers)
+    archived = {new.position: new for pairs in groups.values() for _, new in pairs if new}
+    # The list as it would be had they stayed, for their receipts and their dependencies.
+    whole = replace(last, criteria=tuple(archived.get(entry.position, entry) for entry in last.criteria))
+    keys = tuple(baseline.keys)
+    return [
+        Lineage(baseline.base, whole, tuple(pairs), fate="moved", last_commit=at, locked=True, keys=keys)
+        for at, pairs in groups.items()
+    ]

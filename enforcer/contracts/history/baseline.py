@@ -11,7 +11,7 @@ from enforcer.contracts.history.differences import (
     without_appended_notes,
     without_new_let_outs,
 )
-from enforcer.contracts.history.pairing import pair_up
+from enforcer.contracts.history.pairs import pair_up
 from enforcer.contracts.identity import subject
 from enforcer.contracts.model import Contract, Criterion, Terms
 from enforcer.core.findings import Change

@@ -9,13 +9,13 @@ from enforcer.contracts.annotations import (
     appended_note,
     note_drops,
     note_lets_out,
+    postponement_in,
     split_deferral,
     without_markup,
 )
 from enforcer.contracts.dialects.structured.vocabulary import canonical
 from enforcer.contracts.identity import subject
 from enforcer.contracts.model import CLAIM_NAMES, OPTIONAL, Criterion, Terms
-from enforcer.contracts.postponing import postponement_in
 from enforcer.core.findings import Change
 from enforcer.core.patterns import regex
 from enforcer.core.text import counted, quoted

@@ -6,16 +6,16 @@ from functools import lru_cache
 from itertools import zip_longest
 
 from enforcer.contracts import names
+from enforcer.contracts.discovery import ContractReader, with_plan
 from enforcer.contracts.features import Files
-from enforcer.contracts.history.pairing import shared
+from enforcer.contracts.history.pairs import shared
 from enforcer.contracts.model import Contract
-from enforcer.contracts.readers import ContractReader, with_plan
-from enforcer.contracts.spec_paths import planned_by
+from enforcer.contracts.names import planned_by
 from enforcer.core.config import Config
 from enforcer.core.errors import DocumentError
 from enforcer.core.git import Repository, Snapshot
 from enforcer.core.git.history import Commit, FileChange, literal, log
-from enforcer.core.git.trees import CommitFiles
+from enforcer.core.git.snapshot import CommitFiles
 
 _LOOK_BACK = 500
 _LOOK_BACK_FOR_A_TICK = 30

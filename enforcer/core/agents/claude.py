@@ -1,7 +1,6 @@
 """Claude Code."""
 
-from enforcer.core.agents.homes import home
-from enforcer.core.agents.model import GO_ON, SAY_SO, Agent, Json, Preset, Reply, aside
+from enforcer.core.agents.model import GO_ON, SAY_SO, Agent, Json, Preset, Reply, aside, home
 
 
 def answer(event: str, reply: Reply) -> Json:

@@ -7,8 +7,16 @@ from contextlib import suppress
 from pathlib import Path
 
 from enforcer.core.agents import claude
-from enforcer.core.agents.homes import home, lookup, read_settings
-from enforcer.core.agents.model import Agent, Environment, Json, Preset, Trust
+from enforcer.core.agents.model import (
+    Agent,
+    Environment,
+    HookTrust,
+    Json,
+    Preset,
+    home,
+    lookup,
+    read_settings,
+)
 from enforcer.core.text import text_hash
 
 _HOOKS = ".codex/hooks.json"
@@ -73,6 +81,6 @@ AGENT = Agent(
     session_variable="CODEX_SESSION_ID",
     needs_strict_json=True,
     user_settings=_config,
-    trust=Trust(_is_trusted, "Codex skips a new hook until you trust it: run /hooks there."),
+    trust=HookTrust(_is_trusted, "Codex skips a new hook until you trust it: run /hooks there."),
     preset=Preset(("exec", "--sandbox", "read-only"), ("exec", "--sandbox", "workspace-write"), ("-",)),
 )

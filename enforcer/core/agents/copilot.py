@@ -2,8 +2,20 @@
 
 from pathlib import Path
 
-from enforcer.core.agents.homes import home, lookup, read_settings
-from enforcer.core.agents.model import GO_ON, SAY_SO, Agent, Environment, Json, Preset, Reply, Trust, aside
+from enforcer.core.agents.model import (
+    GO_ON,
+    SAY_SO,
+    Agent,
+    Environment,
+    HookTrust,
+    Json,
+    Preset,
+    Reply,
+    aside,
+    home,
+    lookup,
+    read_settings,
+)
 
 
 def answer(event: str, reply: Reply) -> Json:
@@ -58,7 +70,7 @@ AGENT = Agent(
     first_fallback=SAY_SO,
     timeout_field="timeoutSec",
     user_settings=lambda environment: _home(environment) / "settings.json",
-    trust=Trust(
+    trust=HookTrust(
         _is_trusted, "Copilot CLI runs a project's hooks only in a folder that you told it to trust."
     ),
     # It cannot allow one subcommand of a program that it does not know.

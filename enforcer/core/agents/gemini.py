@@ -2,8 +2,19 @@
 
 from pathlib import Path
 
-from enforcer.core.agents.homes import home, lookup, read_settings
-from enforcer.core.agents.model import GO_ON, Agent, Environment, Json, Preset, Reply, Trust, aside
+from enforcer.core.agents.model import (
+    GO_ON,
+    Agent,
+    Environment,
+    HookTrust,
+    Json,
+    Preset,
+    Reply,
+    aside,
+    home,
+    lookup,
+    read_settings,
+)
 
 
 def answer(event: str, reply: Reply) -> Json:
@@ -47,7 +58,9 @@ AGENT = Agent(
     fallback=GO_ON,
     timeout_units_per_second=1000,
     user_settings=_settings,
-    trust=Trust(_is_trusted, "Gemini CLI runs a project's hooks only in a trusted folder: see /permissions."),
+    trust=HookTrust(
+        _is_trusted, "Gemini CLI runs a project's hooks only in a trusted folder: see /permissions."
+    ),
     searches_upward=False,
     # Its plan mode goes on to carry the plan out when nobody is there; its default mode denies every write.
     preset=Preset(

@@ -1,5 +1,6 @@
-"""What Enforcer knows about one coding agent."""
+"""What Enforcer knows about one coding agent, and how it reads that agent's own files."""
 
+import json
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -33,7 +34,7 @@ class Preset(NamedTuple):
     writing_variables: Variables = ()
 
 
-class Trust(NamedTuple):
+class HookTrust(NamedTuple):
     """For an agent that skips a project's hooks until the person agrees to them."""
 
     # Given the repository's root. It only reads the agent's own settings.
@@ -83,7 +84,7 @@ class Agent(NamedTuple):
     needs_strict_json: bool = False
     # The person's own settings, which can switch a project's hooks off.
     user_settings: Callable[[Environment], Path] | None = None
-    trust: Trust | None = None
+    trust: HookTrust | None = None
     # Whether it finds the repository's hooks when it is started in a subfolder.
     searches_upward: bool = True
     preset: Preset | None = None
@@ -109,3 +110,29 @@ def aside(event: str, reply: Reply) -> Json:
     if reply.kind == "warn":
         return {"systemMessage": reply.text}
     return {"hookSpecificOutput": {"hookEventName": event, "additionalContext": reply.text}}
+
+
+# The agents' own files, outside the repository. Whatever is missing or malformed reads as empty.
+
+
+def home(environment: Environment, variable: str, folder: str = "") -> Path:
+    """The folder that `variable` names, or else `folder` in the user's home."""
+    return Path(environment.get(variable) or Path(environment.get("HOME") or Path.home()) / folder)
+
+
+def read_settings(file: Path) -> Any:
+    import tomllib
+
+    try:
+        text = file.read_text(encoding="utf-8-sig")
+        if file.suffix == ".toml":
+            return tomllib.loads(text)
+        return json.loads("\n".join(line for line in text.split("\n") if not line.lstrip().startswith("//")))
+    except (OSError, ValueError, RecursionError):
+        return None
+
+
+def lookup(data: Any, *keys: str) -> Any:
+    for key in keys:
+        data = data.get(key) if isinstance(data, dict) else None
+    return data

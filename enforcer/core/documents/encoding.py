@@ -6,6 +6,7 @@ from typing import NamedTuple
 from enforcer.core import limits
 from enforcer.core.errors import DocumentError
 from enforcer.core.git.repository import is_oversized
+from enforcer.core.patterns import regex
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32-le"),
@@ -17,6 +18,12 @@ _MARKS = (
 # They look like a space, and come with text that was copied from a page. No parser takes them for one.
 ODD_SPACES = "\xa0\u2000-\u200a\u202f\u3000"
 ODD_SPACE_PROBLEM = "this is a no-break space or another special one; type a plain space in its place"
+
+_STRING_OR_SPACE = regex(
+    r'''("""(?:[^"\\]|\\.|"(?!""))*+"{0,5}|"(?:[^"\\\n]|\\.)*+"?'''
+    r"""|'''(?:[^']|'(?!''))*+'{0,5}|'[^'\n]*+'?|#[^\n]*+)"""
+    f"|[{ODD_SPACES}]",
+)
 
 
 class Decoded(NamedTuple):
@@ -68,3 +75,8 @@ def line_feeds(text: str) -> str:
 def error_at(text: str, offset: int, problem: str) -> DocumentError:
     text = line_feeds(text)
     return DocumentError(problem, text.count("\n", 0, offset) + 1, offset - text.rfind("\n", 0, offset))
+
+
+def with_plain_spaces(text: str) -> str:
+    """No-break spaces between the tokens become spaces. Strings and comments stay as they are."""
+    return text if text.isascii() else _STRING_OR_SPACE.sub(lambda match: match[1] or " ", text)

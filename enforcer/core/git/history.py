@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from enforcer.core.git.repository import Repository, decode_path
-from enforcer.core.git.sides import RAW_DIFF
-from enforcer.core.git.snapshot import LINK, SUBMODULE
+from enforcer.core.git.snapshot import LINK, RAW_DIFF, SUBMODULE
 
 
 class FileChange(NamedTuple):

@@ -1,6 +1,9 @@
-"""Running git, and reading its objects."""
+"""Runs git, so that no variable or setting of the user's changes its answers, and reads its objects."""
 
+import hashlib
+import os
 import subprocess
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -8,13 +11,52 @@ from typing import Self
 
 from enforcer.core import limits, masking
 from enforcer.core.errors import EnforcerError
-from enforcer.core.git.invoking import GIT, git_environment
+from enforcer.core.patterns import regex
 from enforcer.core.text import shell_word
+
+# Where the repository is, who the user is, and how to reach a remote. Any other could bend an answer:
+# GIT_LITERAL_PATHSPECS makes every pattern match nothing, and GIT_SHALLOW_FILE cuts history short.
+# GIT_INDEX_FILE is kept on purpose: under `git commit -a` it names the index being committed.
+_KEPT = regex(
+    r"GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|QUARANTINE_PATH"
+    r"|CEILING_DIRECTORIES|DISCOVERY_ACROSS_FILESYSTEM|EXEC_PATH|ALLOW_PROTOCOL|NO_LAZY_FETCH|TERMINAL_PROMPT"
+    r"|ASKPASS|(CONFIG|AUTHOR|COMMITTER|HTTP|PROXY|LFS|SSL)_\w+|SSH\w*)"
+)
+_FIXED = {
+    # With replacements or grafts, a branch could swap its own base. No file can have this name.
+    "GIT_NO_REPLACE_OBJECTS": "1",
+    "GIT_GRAFT_FILE": f"{os.devnull}/none",
+    "GIT_OPTIONAL_LOCKS": "0",
+    "LC_ALL": "C",
+}
+_SETTINGS = {
+    "color.diff": "never",
+    # A monitor is a program that tells git which files not to look at.
+    "core.fsmonitor": "false",
+    "diff.algorithm": "myers",
+    "diff.orderFile": os.devnull,
+    "diff.relative": "false",
+    "diff.renames": "false",
+    "i18n.logOutputEncoding": "UTF-8",
+    "log.follow": "false",
+    "log.showRoot": "true",
+    "log.showSignature": "false",
+    "merge.renames": "true",
+}
+
+GIT = ("git", *(word for name, value in _SETTINGS.items() for word in ("-c", f"{name}={value}")))
 
 _OVERSIZED = b"\0oversized"
 # Git may stop reading until its replies are read, so a request must fit the smallest pipe.
 _IDS_IN_A_PIPE = 60
 _SMALL_BYTES = 16_384
+
+_LFS_POINTER = regex(rb"version https://git-lfs\S+\r?\n(?:.*\n)*?oid sha256:([0-9a-f]{64})\r?\nsize (\d+)\s*")
+
+
+def git_environment() -> dict[str, str]:
+    inherited = os.environ.items()
+    return {name: value for name, value in inherited if name[:4] != "GIT_" or _KEPT.fullmatch(name)} | _FIXED
 
 
 def decode_path(raw: bytes) -> str:
@@ -227,3 +269,42 @@ class Repository:
         return {
             path: f"{file}:{line} ({rule})" for file, line, rule, path in rows if not rule.startswith("!")
         }
+
+
+def lfs_object(content: bytes) -> tuple[str, int] | None:
+    """The hash and size of the object that a Git LFS pointer stands for."""
+    match = _LFS_POINTER.fullmatch(content) if len(content) < 1024 else None
+    return (match[1].decode(), int(match[2])) if match else None
+
+
+def content_hash(content: bytes) -> str:
+    """SHA-256, the same before and after git converts line ends or swaps in an LFS pointer."""
+    if pointer := lfs_object(content):
+        return pointer[0]
+    if b"\0" not in content[:8000]:
+        content = content.replace(b"\r\n", b"\n")
+    return hashlib.sha256(content).hexdigest()
+
+
+def require_free_index(repository: Repository) -> None:
+    """Asked before a write that must then be staged, so that the write is not left half done."""
+    index = os.environ.get("GIT_INDEX_FILE") or repository.git_dir / "index"
+    if (lock := repository.root / f"{index}.lock").exists():
+        raise EnforcerError(
+            f"Git's index is locked by {lock}, so nothing was written.",
+            "Let the other git command finish, or delete that file if none is running. Then try again.",
+        )
+
+
+def stage(repository: Repository, paths: Iterable[str]) -> None:
+    """Each as it is on disk, or as deleted. In a commit hook, they become part of that commit."""
+    listing = b"".join(encode_path(path) + b"\0" for path in paths)
+    arguments = ("update-index", "--add", "--remove", "-z", "--stdin")
+    repository.run(*arguments, stdin=listing)
+    # `git commit PATH` commits a temporary index, and then puts index.lock in the place of the real one.
+    if Path(temporary := os.environ.get("GIT_INDEX_FILE", "")).name.startswith("next-index-"):
+        os.environ["GIT_INDEX_FILE"] = str(repository.git_dir / "index.lock")
+        try:
+            repository.run(*arguments, stdin=listing)
+        finally:
+            os.environ["GIT_INDEX_FILE"] = temporary

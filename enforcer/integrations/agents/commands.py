@@ -3,12 +3,24 @@
 import posixpath
 from collections.abc import Iterator
 from itertools import pairwise
+from typing import NamedTuple
 
 from enforcer.core.agents.model import Reply
 from enforcer.core.patterns import regex
-from enforcer.core.shell import Command
+from enforcer.core.shell import Command, parse
 from enforcer.integrations.agents.protected import ASK, why_protected
-from enforcer.integrations.agents.scripts import GitCall, read_git, walk
+
+_GIT_OPTIONS_WITH_VALUE = ("-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env")
+# In a cluster such as `-am`, whatever follows an option that takes a value is that value.
+_TAKES_VALUE = {
+    "commit": regex(
+        r"-[aeinopqsvz]*[mFcCt]|--(message|file|author|date|trailer|fixup|squash|template|cleanup"
+        r"|re(use|edit)-message)"
+    ),
+    "merge": regex(r"-[mFsX]|--(message|file|strategy(-option)?)"),
+    "push": regex(r"-[a-z]*o|--(push-option|repo|receive-pack|exec)"),
+}
+_DEEPEST = 5
 
 _SKIPS_HOOKS = (
     f"This would skip the git hooks that guard the contract. Leave them on and fix what they report. {ASK}"
@@ -20,6 +32,49 @@ _SHORT_NO_VERIFY = regex(r"-[aeiopqsvz]*n")
 _IN_PLACE = regex(r"-[Eanprsuz0]*i|--in-place")
 # A mode that leaves the owner able to run the file.
 _RUNNABLE = regex(r"[ua]*\+[rw]*x[rw]*|0?[57][0-7][0-7]")
+
+
+class GitCall(NamedTuple):
+    action: str
+    options: list[str]
+    operands: list[str]
+    # The names that `-c` sets, and the folders that `-C` enters.
+    settings: list[str]
+    folders: list[str]
+
+
+def walk(script: str, folder: str = "", depth: int = 0) -> Iterator[tuple[Command, str]]:
+    """Each command, with where the script has gone by `cd`. What it hands to another shell follows it."""
+    for command in parse(script):
+        if (arguments := command.arguments_of("cd")) is not None:
+            folder = posixpath.join(folder, *arguments[-1:])
+        yield command, folder
+        for inner in command.inner_scripts() if depth < _DEEPEST else ():
+            yield from walk(inner, folder, depth + 1)
+
+
+def read_git(command: Command) -> GitCall | None:
+    if (arguments := command.arguments_of("git")) is None:
+        return None
+    words = iter(arguments)
+    action, settings, folders = "", [], []
+    for action in words:
+        if not action.startswith("-"):
+            break
+        value = next(words, "") if action in _GIT_OPTIONS_WITH_VALUE else action
+        if action == "-C":
+            folders.append(value)
+        else:
+            settings.append(value.removeprefix("--config-env=").partition("=")[0])
+    call = GitCall(action, [], [], settings, folders)
+    for word in words:
+        if word == "--":
+            call.operands.extend(words)
+        else:
+            (call.options if word.startswith("-") else call.operands).append(word)
+            if action in _TAKES_VALUE and _TAKES_VALUE[action].fullmatch(word):
+                next(words, None)
+    return call
 
 
 def check_command(script: str) -> Reply | None:

@@ -14,11 +14,11 @@ from enforcer.core.errors import EnforcerError
 from enforcer.core.findings import Finding
 from enforcer.core.git import Repository, Snapshot
 from enforcer.core.paths import TRACE_FOLDER
+from enforcer.evidence.checks import locked_files, own_verification
+from enforcer.evidence.store import ArtifactStore
 from enforcer.integrations.agents.memory import Memory
-from enforcer.reporters.grouping import group
+from enforcer.reporters.phrases import group
 from enforcer.reporters.terminal import Pen, page
-from enforcer.rules.evidence.store import ArtifactStore
-from enforcer.rules.evidence.verification import locked_files, own_verification
 from enforcer.rules.gates.stage import is_about_a_run
 
 _LONGEST_REPLY = 6000  # Claude Code cuts a hook's answer at 10,000 characters

@@ -8,7 +8,7 @@ from enforcer.contracts.names import may_matter, mentions_isc
 from enforcer.core.agents.model import Reply
 from enforcer.core.patterns import regex
 from enforcer.integrations.agents.attendance import note_call
-from enforcer.integrations.agents.events import Edit, HookEvent
+from enforcer.integrations.agents.events import FileEdit, HookEvent
 from enforcer.integrations.agents.memory import Memory, find_root, is_list_name
 
 # A command without one of these cannot be refused, so it is not even parsed.
@@ -32,7 +32,7 @@ def respond(event: HookEvent) -> Reply | None:
         is_quiet = memory.is_current and not _may_start_a_list(event.command or "", folder, memory)
         return None if is_quiet else _after(memory)
     if event.moment == "settings":
-        from enforcer.integrations.agents.settings import check_settings
+        from enforcer.integrations.agents.session import check_settings
 
         return check_settings(event, memory)
     # `enforcer run` chooses the criterion and judges the result itself, and some of its steps are read-only.
@@ -77,7 +77,7 @@ def _after(memory: Memory) -> Reply | None:
 
 def _respond_to_edits(event: HookEvent, folder: Path) -> Reply | None:
     # A file belongs to the repository that holds it, which may be a worktree beside the agent's own.
-    by_root: dict[Path, list[Edit]] = {}
+    by_root: dict[Path, list[FileEdit]] = {}
     for edit in event.edits:
         file, origin = ((folder / path).resolve() for path in (edit.path, edit.moved_from or edit.path))
         if (root := find_root(origin.parent)) and file.is_relative_to(root):
@@ -85,7 +85,7 @@ def _respond_to_edits(event: HookEvent, folder: Path) -> Reply | None:
             moved_from = old_path if old_path != path else None
             by_root.setdefault(root, []).append(edit._replace(path=path, moved_from=moved_from))
         elif root:
-            by_root.setdefault(root, []).append(Edit(origin.relative_to(root).as_posix(), None))
+            by_root.setdefault(root, []).append(FileEdit(origin.relative_to(root).as_posix(), None))
     for root, edits in by_root.items():
         memory = Memory(root)
         related = any(_is_related(edit, memory) for edit in edits)
@@ -101,7 +101,7 @@ def _respond_to_edits(event: HookEvent, folder: Path) -> Reply | None:
     return None
 
 
-def _is_related(edit: Edit, memory: Memory) -> bool:
+def _is_related(edit: FileEdit, memory: Memory) -> bool:
     path = edit.path
     if edit.moved_from or path in memory.watched or may_matter(path) or path.lower().startswith(".git/"):
         return True

@@ -3,7 +3,7 @@
 from collections.abc import Container
 from pathlib import Path
 
-from enforcer.contracts.readers import read_contract
+from enforcer.contracts.discovery import read_contract
 from enforcer.core.agents.model import Reply
 from enforcer.core.documents.encoding import Decoded, decode
 from enforcer.core.errors import DocumentError
@@ -12,7 +12,7 @@ from enforcer.core.git import Repository
 from enforcer.core.git.repository import read_file
 from enforcer.core.paths import may_be_policy
 from enforcer.integrations.agents.damage import TreeCheck, check_tree, describe, refresh
-from enforcer.integrations.agents.events import Edit, Inapplicable
+from enforcer.integrations.agents.events import FileEdit, Inapplicable
 from enforcer.integrations.agents.memory import Memory
 from enforcer.integrations.agents.protected import why_protected
 
@@ -22,7 +22,7 @@ _NO_LIST = (
 )
 
 
-def check_edits(edits: list[Edit], memory: Memory, related: bool) -> Reply | None:
+def check_edits(edits: list[FileEdit], memory: Memory, related: bool) -> Reply | None:
     """Paths are relative to the root of `memory`'s repository."""
     for edit in edits:
         if why := why_protected(edit.path, edit.change is None, edit.added):
@@ -64,7 +64,7 @@ def _hidden_by(before: TreeCheck) -> set[str]:
     return {finding.path for finding in before.errors if finding.family == "lost"}
 
 
-def _apply(edits: list[Edit], root: Path) -> dict[str, bytes | None]:
+def _apply(edits: list[FileEdit], root: Path) -> dict[str, bytes | None]:
     files: dict[str, bytes | None] = {}
     for edit in edits:
         if edit.change is None:

@@ -7,12 +7,12 @@ from typing import NamedTuple
 from enforcer.core.agents.model import Agent, Environment
 from enforcer.core.git import Repository
 from enforcer.core.git.repository import read_file
-from enforcer.core.git.sides import empty_snapshot
+from enforcer.core.git.snapshot import empty_snapshot
 from enforcer.integrations.agents.memory import git_folder
 from enforcer.rules.policy.agent_settings import hook_faults
 
 
-class Obstacle(NamedTuple):
+class HookObstacle(NamedTuple):
     cause: str
     remedy: str
 
@@ -37,14 +37,14 @@ def settings_faults(agent: Agent, root: Path, environment: Environment) -> list[
     return hook_faults(agent, snapshot, tuple(files))
 
 
-def obstacles(agent: Agent, root: Path, environment: Environment, start: Path) -> list[Obstacle]:
+def obstacles(agent: Agent, root: Path, environment: Environment, start: Path) -> list[HookObstacle]:
     """For an agent that is set up, and is started in the folder `start`. Whether it finds `enforcer` is left out."""
     repair = f"Take that setting out, or run `enforcer init --agent {agent.name}` to add what is missing."
-    found = [Obstacle(fault, repair) for fault in settings_faults(agent, root, environment)]
+    found = [HookObstacle(fault, repair) for fault in settings_faults(agent, root, environment)]
     if agent.trust and not agent.trust.is_given(root.resolve(), environment):
-        found.append(Obstacle("they are not trusted yet", agent.trust.remedy))
+        found.append(HookObstacle("they are not trusted yet", agent.trust.remedy))
     if not agent.searches_upward and start.resolve() != root.resolve():
-        found.append(Obstacle("it loads none when started in a subfolder", f"Start it in {root}."))
+        found.append(HookObstacle("it loads none when started in a subfolder", f"Start it in {root}."))
     return found
 
 

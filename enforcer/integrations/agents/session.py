@@ -1,26 +1,54 @@
-"""The start and the end of an agent's turn."""
+"""The start and the end of an agent's turn, and a reload of its settings."""
 
+import os
 from typing import Any, NamedTuple
 
 from enforcer.check.report import Report
-from enforcer.commands.progress.order import take_next
-from enforcer.commands.progress.surveying import survey
-from enforcer.commands.progress.verdict import Verdict, describe_verdict
+from enforcer.commands.progress.queue import take_next
+from enforcer.commands.progress.verdict import Verdict, describe_verdict, survey
 from enforcer.contracts.dialect_table import DIALECTS
 from enforcer.core.agents.model import Reply
 from enforcer.core.git import Repository
 from enforcer.core.text import counted, listed, printable, quoted
-from enforcer.integrations.agents.briefing import RULES_FOR_AGENTS
 from enforcer.integrations.agents.claims import Claim, read_claim
 from enforcer.integrations.agents.damage import NOT_YOURS, TreeCheck, describe, refresh
 from enforcer.integrations.agents.events import HookEvent
 from enforcer.integrations.agents.memory import Memory
 from enforcer.integrations.agents.protected import ASK
-from enforcer.integrations.agents.settings import remember_settings
+from enforcer.integrations.agents.readiness import settings_faults
 from enforcer.reporters.phrases import progress
 from enforcer.traces.unseen import Subject, dismiss_warnings, keep_warning
 
+RULES_FOR_AGENTS = (
+    "The list of criteria in this repository is a contract. Never delete, reword or skip a criterion, and never "
+    "set its status by hand. Take one at a time: `enforcer next` names it, and says what to call its test. "
+    "Write that test and make it pass; `enforcer verify --suite` then runs the tests and records each pass with "
+    "its evidence. For one criterion, `enforcer verify ID` (or `enforcer verify ID -- COMMAND`) runs its check, "
+    "and `enforcer attach ID FILE` records a screenshot or a test log. Commit `.enforcer/` with your work. "
+    'If a criterion is wrong or cannot be met, run `enforcer ask ID --reason "..."` and leave it open. '
+    "Never skip the git hooks, and never run `enforcer amend`: that is for a person. "
+    "The work is complete only when `enforcer done` succeeds."
+)
+
 _LIST_FIRST = 'No file may be written until an ISC list exists: start one with `enforcer new "REQUEST"`.'
+
+
+def remember_settings(event: HookEvent, memory: Memory) -> None:
+    if "settings" in event.agent.events.values():
+        faults = settings_faults(event.agent, memory.root, os.environ)
+        memory.session(event.session).setdefault("faults", faults)
+
+
+def check_settings(event: HookEvent, memory: Memory) -> Reply | None:
+    known = memory.session(event.session).get("faults", ())
+    new = [fault for fault in settings_faults(event.agent, memory.root, os.environ) if fault not in known]
+    if not new:
+        return None
+    text = f"{event.agent.title}'s settings were changed so that Enforcer's hooks would not run: {new[0]}."
+    keep_warning(
+        memory.git_dir, event.agent.name, "hooks", f"{text} That session kept them; the next will not."
+    )
+    return Reply("refuse", f"Enforcer: {text} They stay on until it is restarted.")
 
 
 class Objection(NamedTuple):

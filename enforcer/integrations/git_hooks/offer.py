@@ -4,14 +4,11 @@ from collections.abc import Mapping
 
 from enforcer.check import CheckOptions
 from enforcer.check.configuration import working_sides
-from enforcer.commands.amend.outlook import once_recorded, outdated_passes
-from enforcer.commands.amend.pending import View, look
-from enforcer.commands.amend.proposal import Proposal, gather
-from enforcer.commands.amend.recording import default_key, record
-from enforcer.commands.amend.showing import describe, shortfall
+from enforcer.commands.amend import default_key, once_recorded, outdated_passes, record
+from enforcer.commands.proposals import CheckView, Proposal, describe, gather, look, shortfall
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.core.git import Repository, bases
-from enforcer.core.git.sides import working_snapshot
+from enforcer.core.git.snapshot import working_snapshot
 from enforcer.core.terminal import Terminal, controlling_terminal, is_unattended
 from enforcer.core.text import listed
 from enforcer.integrations.git_hooks.verdict import reconsider
@@ -59,7 +56,7 @@ def offer_approval(
 
 
 def _answers(
-    proposal: Proposal, outdated: list[tuple[Contract, Criterion]], view: View
+    proposal: Proposal, outdated: list[tuple[Contract, Criterion]], view: CheckView
 ) -> dict[str, Proposal]:
     """What each key records. Empty where more than an approval is missing."""
     if not outdated:

@@ -1,15 +1,245 @@
-"""One run of the Action, from the event to the exit code."""
+"""One run of the Action: the check that its event calls for, its reports, and its exit code."""
 
-from collections.abc import MutableMapping
+import tempfile
+import uuid
+from collections.abc import Callable, Mapping, MutableMapping
 from dataclasses import replace
+from pathlib import Path
+from typing import Literal, NamedTuple
 
+from enforcer import reporters
+from enforcer.check import CheckOptions, run_check
+from enforcer.check.report import Report
+from enforcer.commands.fix.repairs import plan_repairs
+from enforcer.core import limits
+from enforcer.core.catalogue import RULES
+from enforcer.core.errors import EnforcerError
+from enforcer.core.files import write_atomically
+from enforcer.core.findings import Finding
+from enforcer.core.git import Repository
+from enforcer.integrations.github.approvals import Approvals
 from enforcer.integrations.github.client import Client
-from enforcer.integrations.github.environment import Environment
+from enforcer.integrations.github.feedback import Feedback, plan_suggestions
 from enforcer.integrations.github.inputs import Inputs
-from enforcer.integrations.github.outputs import StepFiles
-from enforcer.integrations.github.statuses import Status, events_behind
-from enforcer.integrations.github.step import Log, Step, could_not_check
-from enforcer.integrations.hosting.errors import in_public
+from enforcer.integrations.github.payloads import Environment, Event
+from enforcer.integrations.github.statuses import Status, events_behind, rerun_checks
+from enforcer.integrations.github.targets import Targets
+from enforcer.integrations.github.workflows import CHECK_WORKFLOW
+from enforcer.integrations.hosting.ranges import CheckTarget, Login, Remote
+from enforcer.integrations.hosting.threads import ROOM, in_public
+from enforcer.integrations.hosting.view import View
+from enforcer.integrations.webhook import notify
+from enforcer.reporters import annotations, markdown, phrases, text
+
+# The runner drops a larger summary without a word.
+SUMMARY_ROOM = limits.MEGABYTE - 1024
+
+Log = Callable[[str], None]
+
+
+class StepFiles:
+    def __init__(self, variables: Mapping[str, str]) -> None:
+        self._outputs = variables.get("GITHUB_OUTPUT")
+        self._summary = variables.get("GITHUB_STEP_SUMMARY")
+
+    def summarise(self, markdown: str) -> None:
+        _append(self._summary, markdown + "\n")
+
+    def set_outputs(self, values: Mapping[str, object]) -> None:
+        delimiter = uuid.uuid4().hex
+        _append(
+            self._outputs,
+            "".join(f"{name}<<{delimiter}\n{value}\n{delimiter}\n" for name, value in values.items()),
+        )
+
+
+def counts(report: Report) -> dict[str, object]:
+    rated = [entry for entry in report.contracts if entry.contract.has_statuses]
+    return {
+        "errors": report.count("error"),
+        "warnings": report.count("warning"),
+        "total": sum(entry.total for entry in rated),
+        "passing": sum(entry.passing for entry in rated),
+        "proven": sum(entry.proven for entry in rated),
+    }
+
+
+def write_reports(report: Report, markdown: str, temporary: Path) -> dict[str, object]:
+    """Output name -> path. They stay out of the workspace, where a pull request could have laid a link."""
+    folder = Path(tempfile.mkdtemp(prefix="enforcer-reports-", dir=temporary))
+    paths: dict[str, object] = {}
+    for name in ("json", "markdown", "sarif", "html"):
+        path = folder / f"enforcer.{'md' if name == 'markdown' else name}"
+        text = markdown if name == "markdown" else reporters.render(report, name)
+        write_atomically(path, f"{text}\n".encode(errors="backslashreplace"))
+        paths[f"{name}-report"] = path
+    return paths
+
+
+def _append(path: str | None, text: str) -> None:
+    if path:
+        with Path(path).open("ab") as file:
+            file.write(text.encode(errors="backslashreplace"))
+
+
+def check_options(event: Event, inputs: Inputs, target: CheckTarget, approvals: Approvals) -> CheckOptions:
+    return CheckOptions(
+        exact_base=target.base,
+        head=target.head,
+        earlier_heads=target.earlier_heads,
+        replay=inputs.replays,
+        shard=inputs.shard,
+        replay_elsewhere=inputs.replay == "elsewhere" and inputs.replays == "none",
+        require_done=_require_done(event, inputs),
+        strict_approval=True,
+        is_base_trusted=True,
+        reviewer=approvals.reviewer,
+    )
+
+
+def _require_done(event: Event, inputs: Inputs) -> bool | Literal["new-isc"]:
+    if inputs.require_done != "auto":
+        return inputs.require_done == "true"
+    return "new-isc" if event.pull_request and not event.pull_request.draft else False
+
+
+def share_of(report: Report, inputs: Inputs) -> Report:
+    """Where two jobs divide the work, the replay job fails for its replay alone, and the other for both."""
+    if inputs.task == "replay":
+        return replace(report, findings=tuple(f for f in report.findings if RULES[f.rule].by_replay))
+    if inputs.replay_result is None:
+        return report
+    if inputs.replay_result == "success":
+        if not any(
+            proof.new and proof.check for entry in report.contracts for proof in entry.proofs.values()
+        ):
+            return report
+        notice = "The replay job passed. The levels shown here are those before that replay."
+        return replace(report, notices=(*report.notices, notice))
+    if inputs.task == "verdict" and not report.ok:
+        # The result is that of a whole workflow, which these errors have failed as well.
+        return report
+    suspects = [entry for entry in report.contracts if entry.changed] or report.contracts
+    failure = Finding(
+        "verification-failed",
+        suspects[0].path if suspects else CHECK_WORKFLOW,
+        f"The job that replays the checks did not pass (its result: {inputs.replay_result}).",
+        "Read that job's summary, or run `enforcer check --replay`. "
+        "Make each check pass, or set its criterion back.",
+    )
+    return replace(report, findings=(failure, *report.findings))
+
+
+class StepResult(NamedTuple):
+    passes: bool
+    summary: str
+
+
+def could_not_check(error: Exception, files: StepFiles, log: Log) -> None:
+    cause, remedy = in_public(error)
+    log(annotations.command("error", f"{cause}\n{remedy}", title="Enforcer could not check"))
+    files.summarise(markdown.render_failure(cause, remedy))
+    files.set_outputs({"verdict": "error"})
+
+
+class ActionStep:
+    def __init__(
+        self, inputs: Inputs, environment: Environment, client: Client, files: StepFiles, log: Log
+    ) -> None:
+        self._inputs = inputs
+        self._environment = environment
+        self._client = client
+        self._files = files
+        self._log = log
+        self._notices: list[str] = []
+        pull = environment.event.pull_request
+        self._feedback = (
+            Feedback(client, pull, log) if pull and inputs.comment and inputs.speaks_for_all else None
+        )
+
+    def run(self) -> StepResult:
+        try:
+            return self._rerun() if self._inputs.task == "rerun" else self._check()
+        except Exception as error:
+            # An earlier green comment must not stand for a commit that was never checked.
+            if self._feedback:
+                self._feedback.comment(markdown.render_failure(*in_public(error)), create=False)
+            raise
+
+    def _rerun(self) -> StepResult:
+        done, warnings = rerun_checks(self._client, self._environment.event)
+        for line in done:
+            self._log(line)
+        for warning in warnings:
+            self._warn(warning)
+        return StepResult(True, "")
+
+    def _check(self) -> StepResult:
+        environment, inputs = self._environment, self._inputs
+        if environment.is_privileged and inputs.replays != "none":
+            raise EnforcerError(
+                f"Replay is refused under {environment.event_name}, where a fork's code would get your secrets.",
+                "Set `replay: elsewhere` here, and replay in a workflow that runs on pull_request.",
+            )
+        with Repository.discover() as repository:
+            remote = Remote(repository, Login(environment.server_url, "x-access-token", environment.token))
+            target = Targets(environment, self._client, remote, self._notices).find(inputs.base)
+            if target is None:
+                self._log("The branch was deleted, so there is nothing to check.")
+                self._files.set_outputs({"verdict": "skipped"})
+                return StepResult(True, "")
+            approvals = Approvals(environment, self._client, remote, target, self._notices)
+            options = check_options(environment.event, inputs, target, approvals)
+            view = View(repository, target, environment.web_url)
+            report = share_of(view.as_seen(run_check(repository, options), self._notices), inputs)
+            passed = not any(finding.severity in inputs.failing for finding in report.findings)
+            self._report(report, view, passed)
+            if inputs.speaks_for_all:
+                self._announce(report, view, options)
+        return StepResult(passed or inputs.fail_on == "never", phrases.tally(report))
+
+    def _report(self, report: Report, view: View, passed: bool) -> None:
+        """Everything that needs no token."""
+        self._log(text.render(report))
+        # What the Action could not see or count is a warning. The check's own notices are only news.
+        if self._notices:
+            self._warn("\n".join(dict.fromkeys(self._notices)))
+        news = tuple(notice for notice in report.notices if notice not in self._notices)
+        for line in annotations.commands(replace(report, notices=news)):
+            self._log(line)
+        summary = markdown.render(report, SUMMARY_ROOM, view.link, self._inputs.failing)
+        paths = write_reports(report, summary, self._environment.temporary)
+        self._files.summarise(
+            summary + ("\n\nThis job reports the replay alone." if self._inputs.task == "replay" else "")
+        )
+        self._files.set_outputs({"verdict": "pass" if passed else "fail", **counts(report), **paths})
+
+    def _announce(self, report: Report, view: View, options: CheckOptions) -> None:
+        if self._feedback:
+            body = markdown.render(report, ROOM, view.link, self._inputs.failing)
+            if address := self._feedback.comment(body, view.deserves_comment(report)):
+                self._files.set_outputs({"comment-url": address})
+                if self._inputs.suggestions:
+                    self._suggest(self._feedback, report, view, options)
+        for warning in notify(report.config, report):
+            self._warn(warning)
+
+    def _suggest(self, feedback: Feedback, report: Report, view: View, options: CheckOptions) -> None:
+        # Undoing a change is no fix while its amendment waits for a review, so here every one has had it.
+        options = replace(
+            options, replay_elsewhere=self._inputs.replay != "none", reviewer=lambda path, content: "anyone"
+        )
+        try:
+            repairs = {} if report.ok else plan_repairs(view.repository, options)
+            suggestions = plan_suggestions(view, report, repairs)
+        except Exception as error:
+            # The verdict is already given, and no fault in a convenience may take it back.
+            self._warn(f"No suggestions could be worked out: {type(error).__name__}: {error}")
+            return
+        feedback.suggest(suggestions)
+
+    def _warn(self, message: str) -> None:
+        self._log(annotations.command("warning", message, title="Enforcer"))
 
 
 def run_action(inputs: Inputs, variables: MutableMapping[str, str], log: Log) -> bool:
@@ -22,7 +252,7 @@ def run_action(inputs: Inputs, variables: MutableMapping[str, str], log: Log) ->
                 _give_verdicts(inputs, environment, client, files, log)
                 # The status carries the verdict. A red job would show on the default branch's commit.
                 return True
-            return Step(inputs, environment, client, files, log).run().passes
+            return ActionStep(inputs, environment, client, files, log).run().passes
     except Exception as error:
         could_not_check(error, files, log)
         raise
@@ -41,7 +271,8 @@ def _give_verdicts(
         status.set("pending", "Checking")
         try:
             results = [
-                Step(inputs, replace(environment, event=one), client, files, log).run() for one in events
+                ActionStep(inputs, replace(environment, event=one), client, files, log).run()
+                for one in events
             ]
         except Exception as error:
             status.set("error", f"Could not check: {in_public(error)[0]}")

@@ -6,12 +6,10 @@ from urllib.parse import quote
 
 from enforcer.core.git.history import literal
 from enforcer.integrations.github.client import Client
-from enforcer.integrations.github.environment import Environment
-from enforcer.integrations.github.payloads import QUEUE_BRANCH, Permission, Pull, Review, User
-from enforcer.integrations.github.pushes import head_at
-from enforcer.integrations.hosting.errors import HostError, Refused
-from enforcer.integrations.hosting.ranges import CheckTarget
-from enforcer.integrations.hosting.remote import Remote
+from enforcer.integrations.github.payloads import QUEUE_BRANCH, Environment, Permission, Pull, Review, User
+from enforcer.integrations.github.targets import head_at
+from enforcer.integrations.hosting.ranges import CheckTarget, Remote
+from enforcer.integrations.hosting.threads import HostError, Refused
 
 _DECISIONS = ("APPROVED", "CHANGES_REQUESTED", "DISMISSED")
 

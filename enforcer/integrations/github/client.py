@@ -14,8 +14,8 @@ from enforcer import __version__
 from enforcer.core.masking import MASK, mask
 from enforcer.core.patterns import regex
 from enforcer.core.text import one_line
-from enforcer.integrations.github.environment import Environment
-from enforcer.integrations.hosting.errors import HostError, Refused
+from enforcer.integrations.github.payloads import Environment
+from enforcer.integrations.hosting.threads import HostError, Refused
 
 Model = TypeVar("Model", bound=BaseModel)
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from enforcer.core.catalogue.model import Severity
-from enforcer.reporters.grouping import SEVERITIES
+from enforcer.core.catalogue import Severity
+from enforcer.reporters.phrases import SEVERITIES
 
 
 @dataclass(frozen=True)

@@ -1,25 +1,40 @@
-"""`task: verdict`: from a finished run to what it was for, and the status on that commit.
-
-Nothing is taken from the run but its commit, since a pull request can edit the workflow that made it.
-"""
+"""The status on a commit, and starting its checks again after a review."""
 
 from collections.abc import Iterator
 from typing import Literal
 
 from enforcer.core.errors import EnforcerError
 from enforcer.core.masking import mask
+from enforcer.core.paths import AMENDMENTS_FOLDER
 from enforcer.core.text import one_line, printable
 from enforcer.integrations.github.client import Client
-from enforcer.integrations.github.environment import Environment
-from enforcer.integrations.github.payloads import QUEUE_BRANCH, Event, MergeGroup, Pull, Run
-from enforcer.integrations.github.workflows import VERDICT_STATUS
-from enforcer.integrations.hosting.errors import HostError, Refused
+from enforcer.integrations.github.payloads import (
+    QUEUE_BRANCH,
+    ChangedFile,
+    Environment,
+    Event,
+    MergeGroup,
+    Pull,
+    WorkflowRun,
+)
+from enforcer.integrations.github.workflows import CHECK_WORKFLOW, REPLAY_WORKFLOW, VERDICT_STATUS
+from enforcer.integrations.hosting.threads import HostError, Refused
 
 _LONGEST_DESCRIPTION = 140
 _ATTEMPTS = 3
 
+_CHECKING_EVENTS = ("pull_request", "pull_request_target")
+_MOST_FILES_LISTED = 3000
+_POLL_SECONDS = 15
+_MOST_POLLS = 40
+_BY_HAND = "Press Re-run on the pull request's Enforcer check, so that it sees this review."
 
-def pulls_at(client: Client, run: Run) -> list[Pull]:
+
+# `task: verdict`: from a finished run to what it was for, and the status on that commit. Nothing is taken from
+# the run but its commit, since a pull request can edit the workflow that made it.
+
+
+def pulls_at(client: Client, run: WorkflowRun) -> list[Pull]:
     """For a fork, the event's own list of pull requests is empty."""
     return [pull for pull in client.each(Pull, "pulls", state="open") if pull.head.sha == run.head_sha]
 
@@ -36,7 +51,7 @@ def events_behind(client: Client, event: Event) -> dict[str, list[Event]]:
     return found
 
 
-def _subjects(client: Client, event: Event, run: Run) -> Iterator[tuple[str, Event]]:
+def _subjects(client: Client, event: Event, run: WorkflowRun) -> Iterator[tuple[str, Event]]:
     if run.event == "merge_group":
         if not (queued := QUEUE_BRANCH.search(run.head_branch or "")):
             raise EnforcerError(
@@ -80,3 +95,61 @@ class Status:
                         f"Cannot set the status {self._fields['context']}: {error}.",
                         "Give the job `statuses: write`, and run it again.",
                     ) from error
+
+
+# After a review, starting the pull request's checks again. A run for the review itself would add a second check
+# and leave the first one's result standing.
+
+
+def rerun_checks(client: Client, event: Event) -> tuple[list[str], list[str]]:
+    """What was done, and warnings. Nothing here fails the job: the check's own result is what counts."""
+    if not (event.pull_request or event.workflow_run):
+        raise EnforcerError(
+            "`task: rerun` needs a pull_request_review or workflow_run event.", "Correct the workflow's `on`."
+        )
+    try:
+        pulls = [pull for pull in _pulls(client, event) if _brings_amendment(client, pull)]
+        if not pulls:
+            return ["No open pull request here brings an amendment, so the review changes nothing."], []
+        runs = _latest_runs(client, pulls[0].head.sha)
+        if not runs:
+            return [], [f"Found no run of {CHECK_WORKFLOW} for this commit. {_BY_HAND}"]
+        for run in runs:
+            _await(client, run)
+            client.send("POST", f"actions/runs/{run.id}/rerun")
+        return [f"Started {run.path} again." for run in runs], []
+    except HostError as error:
+        return [], [f"Could not start the check again: {error}. {_BY_HAND}"]
+
+
+def _pulls(client: Client, event: Event) -> list[Pull]:
+    if event.pull_request:
+        return [event.pull_request] if event.pull_request.state == "open" else []
+    assert event.workflow_run
+    return pulls_at(client, event.workflow_run)
+
+
+def _brings_amendment(client: Client, pull: Pull) -> bool:
+    files = client.each(ChangedFile, f"pulls/{pull.number}/files")
+    return any(
+        file.filename.startswith(AMENDMENTS_FOLDER) or count == _MOST_FILES_LISTED
+        for count, file in enumerate(files, 1)
+    )
+
+
+def _latest_runs(client: Client, head: str) -> list[WorkflowRun]:
+    runs = sorted(
+        client.each(WorkflowRun, "actions/runs", "workflow_runs", head_sha=head), key=lambda run: run.id
+    )
+    latest = {run.path.partition("@")[0]: run for run in runs if run.event in _CHECKING_EVENTS}
+    return [latest[path] for path in (CHECK_WORKFLOW, REPLAY_WORKFLOW) if path in latest]
+
+
+def _await(client: Client, run: WorkflowRun) -> None:
+    """Waits for a run to end: it may have read the reviews already, and only a finished run restarts."""
+    for _ in range(_MOST_POLLS):
+        if run.status == "completed":
+            return
+        client.pause(_POLL_SECONDS)
+        run = client.get(WorkflowRun, f"actions/runs/{run.id}")
+    raise HostError(f"it is still running after {_MOST_POLLS * _POLL_SECONDS // 60} minutes")

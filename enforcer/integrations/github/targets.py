@@ -1,18 +1,61 @@
-"""What each event compares."""
+"""What each event compares, and what a branch held before it was force-pushed."""
 
+from collections.abc import Iterator
 from contextlib import suppress
+from datetime import datetime
+from itertools import takewhile
 
 from enforcer.core.errors import EnforcerError
 from enforcer.core.text import counted, listed
 from enforcer.integrations.github.client import Client
-from enforcer.integrations.github.environment import Environment
-from enforcer.integrations.github.payloads import QUEUE_BRANCH, Branch, MergeGroup, Pull
-from enforcer.integrations.github.pushes import displaced_heads
-from enforcer.integrations.hosting.errors import HostError
-from enforcer.integrations.hosting.ranges import UNSEEN, CheckTarget, Ranges, is_null
-from enforcer.integrations.hosting.remote import Remote
+from enforcer.integrations.github.payloads import (
+    QUEUE_BRANCH,
+    Activity,
+    Branch,
+    Environment,
+    MergeGroup,
+    Pull,
+)
+from enforcer.integrations.hosting.ranges import UNSEEN, CheckTarget, Ranges, Remote, is_null
+from enforcer.integrations.hosting.threads import HostError
 
 _FETCH_REMEDY = "Give the job `contents: read` and run it again, or check out with `fetch-depth: 0`."
+
+
+# What a branch held earlier, from GitHub's log of pushes. Git itself forgets.
+
+
+def displaced_heads(client: Client, home: str, branch: str, pull: Pull | None) -> list[str]:
+    """The heads that force pushes displaced, oldest first. `pull` is the branch's pull request."""
+    opened = pull.created_at if pull else None
+    since_opening: list[str] = []
+    older: list[str] = []
+    for activity in _log(client, home, branch):
+        displaces = activity.activity_type in ("force_push", "branch_deletion") and not is_null(
+            activity.before
+        )
+        if opened and activity.timestamp >= opened:
+            since_opening += [activity.before] if displaces else []
+        elif activity.activity_type in ("branch_creation", "branch_deletion"):
+            break
+        elif displaces:
+            older.append(activity.before)
+    if older:
+        # A branch that is used again starts afresh once it has been reset from a finished pull request.
+        closed = client.each(Pull, "pulls", state="closed", head=f"{home.partition('/')[0]}:{branch}")
+        finished = {other.head.sha for other in closed}
+        older = list(takewhile(lambda head: head not in finished, older))
+    return [*since_opening, *older][::-1]
+
+
+def head_at(client: Client, home: str, branch: str, moment: datetime) -> str | None:
+    """The branch's head at that moment, or None where the log does not go back so far."""
+    earlier = (activity.after for activity in _log(client, home, branch) if activity.timestamp <= moment)
+    return next((head for head in earlier if not is_null(head)), None)
+
+
+def _log(client: Client, home: str, branch: str) -> Iterator[Activity]:
+    return client.each(Activity, f"/repos/{home}/activity", ref=f"refs/heads/{branch}", direction="desc")
 
 
 class Targets:

@@ -10,8 +10,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from enforcer.core.network import HttpClient, NetworkError
-from enforcer.integrations.hosting.errors import HostError, Refused
-from enforcer.integrations.hosting.threads import Post, Thread
+from enforcer.integrations.hosting.threads import HostError, Post, Refused, Thread
 
 Model = TypeVar("Model", bound=BaseModel)
 

@@ -1,16 +1,36 @@
-"""Enforcer's own comments: known by marker and author, and never posted twice."""
+"""Enforcer's own comments on GitHub or GitLab, and the ways in which a request there fails."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from enforcer.integrations.hosting.errors import HostError, Refused
+from enforcer.core.errors import EnforcerError
+from enforcer.core.masking import mask
 
 MARKER = "<!-- enforcer:report version=1 -->"
 # GitHub refuses more than 65,536 characters, and GitLab takes more. Bytes are safe however they count.
 ROOM = 65_536 - len(MARKER) - 1
 _ANY_VERSION = "<!-- enforcer:report "
 _SETTLING_SECONDS = 3
+
+
+class HostError(Exception):
+    """The host did not do what was asked. The text completes a sentence and never holds the token."""
+
+
+class Refused(HostError):
+    """The host understood and said no, so nothing happened and asking again will not help."""
+
+    def __init__(self, problem: str, status: int) -> None:
+        super().__init__(problem)
+        self.status = status
+
+
+def in_public(error: Exception) -> tuple[str, str]:
+    """The cause and the remedy, fit for a comment: the text of a crash could hold a secret."""
+    if isinstance(error, EnforcerError):
+        return mask(error.cause), error.remedy
+    return f"Enforcer stopped with {type(error).__name__}.", "The job's log says why."
 
 
 class Post(NamedTuple):

@@ -1,20 +1,60 @@
 """A checked change as people see it on the host: its lines and links are those of the pushed commit."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, cached_property
+from typing import NamedTuple
 from urllib.parse import quote
 
 from enforcer.check.report import Report
 from enforcer.core.findings import Finding
 from enforcer.core.git import Repository, Snapshot, history
 from enforcer.core.git.repository import decode_path, encode_path
-from enforcer.core.git.sides import commit_snapshot, empty_snapshot
+from enforcer.core.git.snapshot import commit_snapshot, empty_snapshot
 from enforcer.core.paths import AMENDMENTS_FOLDER, REQUESTS_FOLDER, TRACE_FOLDER
-from enforcer.integrations.hosting.lines import Hunk, follow, hunks
+from enforcer.core.patterns import regex
 from enforcer.integrations.hosting.ranges import CheckTarget
 
+_HEADER = regex(rb"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
+
 _RECORDS = (TRACE_FOLDER, REQUESTS_FOLDER, AMENDMENTS_FOLDER)
+
+
+# Lines across two versions of a file. Findings count them in the merge, and the host in the branch.
+
+
+class Hunk(NamedTuple):
+    """Line numbers, from 1. An empty range starts at the line that follows the gap."""
+
+    old: range
+    new: range
+
+
+def hunks(repository: Repository, old: str, new: str, context: int = 0) -> list[Hunk]:
+    """Between two blobs, named by id."""
+    if old == new:
+        return []
+    options = ("--text", "--no-color", "--no-ext-diff", "--no-textconv", "--inter-hunk-context=0")
+    patch = repository.run("diff", *options, f"--unified={context}", old, new)
+    return [Hunk(_span(*match[:2]), _span(*match[2:])) for match in _HEADER.findall(patch)]
+
+
+def _span(start: bytes, length: bytes) -> range:
+    count = int(length or 1)
+    first = int(start) + (count == 0)
+    return range(first, first + count)
+
+
+def follow(changes: Sequence[Hunk], line: int) -> tuple[int, bool]:
+    """Where an old line is in the new version, and whether it is intact there."""
+    shift = 0
+    for old, new in changes:
+        if line in old:
+            return max(1, min(new.start + line - old.start, new.stop - 1)), False
+        if line >= old.stop:
+            shift = new.stop - old.stop
+    return line + shift, True
 
 
 class View:

@@ -6,9 +6,9 @@ from typing import Any
 
 import yaml
 
-from enforcer.core.documents import splicing
+from enforcer.core.documents import splices
 from enforcer.core.documents.document import Document, KeyPath
-from enforcer.core.documents.parsing import parse
+from enforcer.core.documents.formats import parse
 
 
 class _Dumper(yaml.SafeDumper):
@@ -57,7 +57,7 @@ def put(path: str, text: str, keys: tuple[str, ...], value: Any) -> str:
     if not place or span is None:
         return _dump(path, text, value) + "\n"
     fragment = _fragment(path, text, place[-1], value)
-    return splicing.apply(text, [splicing.replace(document, place[:-1], span, fragment)])
+    return splices.apply(text, [splices.replace(document, place[:-1], span, fragment)])
 
 
 def take_out(path: str, text: str, keys: KeyPath) -> str:
@@ -69,7 +69,7 @@ def take_out(path: str, text: str, keys: KeyPath) -> str:
         raise document.error(keys, "Enforcer's entry comes from an alias")
     parent = keys[:-1]
     if len(document.children(parent)) > 1:
-        return splicing.apply(text, [splicing.remove(document, parent, span)])
+        return splices.apply(text, [splices.remove(document, parent, span)])
     return "{}\n" if document.is_flow(parent) else text[: span.start] + text[span.end :].lstrip()
 
 
@@ -89,15 +89,15 @@ def _deepest(document: Document, keys: tuple[str, ...]) -> tuple[int, Any]:
         found = document.value(keys[:depth])
 
 
-def _insert(document: Document, place: tuple[str, ...], fragment: splicing.Fragment) -> str:
-    return splicing.apply(
-        document.text, [splicing.insert(document, place, document.children(place)[-1], fragment)]
+def _insert(document: Document, place: tuple[str, ...], fragment: splices.Fragment) -> str:
+    return splices.apply(
+        document.text, [splices.insert(document, place, document.children(place)[-1], fragment)]
     )
 
 
-def _fragment(path: str, text: str, key: str | int, value: Any) -> splicing.Fragment:
+def _fragment(path: str, text: str, key: str | int, value: Any) -> splices.Fragment:
     origin = parse(path, _dump(path, text, [value] if isinstance(key, int) else {key: value}))
-    return splicing.Fragment(key, value, origin, (key,))
+    return splices.Fragment(key, value, origin, (key,))
 
 
 def _dump(path: str, text: str, value: Any) -> str:

@@ -9,7 +9,7 @@ from pathlib import Path
 from enforcer.core.errors import EnforcerError
 from enforcer.core.paths import GIT_HOOKS
 from enforcer.core.patterns import regex
-from enforcer.integrations.init.plan import Plan
+from enforcer.integrations.init.plan import SetupPlan
 
 _START, _END = "# >>> enforcer >>>", "# <<< enforcer <<<"
 _BLOCK = regex(f"{_START}(?:(?!{_START}).)*?{_END}\r?\n?".encode(), re.DOTALL)
@@ -31,12 +31,12 @@ END_OF_REFS
 """
 
 
-def hooks_folder(plan: Plan) -> Path:
+def hooks_folder(plan: SetupPlan) -> Path:
     repository = plan.repository
     return Path(os.path.normpath(repository.root / str(repository.ask("rev-parse", "--git-path", "hooks"))))
 
 
-def own_hooks_folder(plan: Plan) -> Path:
+def own_hooks_folder(plan: SetupPlan) -> Path:
     """Raises where git's hooks are switched off, or shared with other repositories."""
     repository, folder = plan.repository, hooks_folder(plan)
     scope, _, setting = (repository.ask("config", "--show-scope", "core.hooksPath") or "").partition("\t")
@@ -54,7 +54,7 @@ def own_hooks_folder(plan: Plan) -> Path:
     return folder
 
 
-def plan_git_hooks(plan: Plan, hooks: Sequence[str] = GIT_HOOKS) -> None:
+def plan_git_hooks(plan: SetupPlan, hooks: Sequence[str] = GIT_HOOKS) -> None:
     folder = own_hooks_folder(plan)
     # Husky rewrites its `_` folder at every install, and takes over from .git/hooks once it is installed.
     folders = [folder.parent if folder.name == "_" else folder]
@@ -71,12 +71,12 @@ def plan_git_hooks(plan: Plan, hooks: Sequence[str] = GIT_HOOKS) -> None:
     plan_program(plan)
 
 
-def plan_program(plan: Plan) -> None:
+def plan_program(plan: SetupPlan) -> None:
     if command := installed_command():
         plan.git_settings["enforcer.path"] = command.as_posix()
 
 
-def plan_git_hooks_removal(plan: Plan) -> None:
+def plan_git_hooks_removal(plan: SetupPlan) -> None:
     for folder in hook_folders(plan):
         for hook in GIT_HOOKS:
             # pre-commit and Lefthook rename a hook that is in their way.
@@ -87,7 +87,7 @@ def plan_git_hooks_removal(plan: Plan) -> None:
             plan.removals.append(ignore)
 
 
-def hook_folders(plan: Plan) -> list[Path]:
+def hook_folders(plan: SetupPlan) -> list[Path]:
     """Wherever `init` may have put a hook, whether or not git looks there now."""
     repository, folder = plan.repository, hooks_folder(plan)
     common = Path(os.path.normpath(repository.root / str(repository.ask("rev-parse", "--git-common-dir"))))
@@ -104,7 +104,7 @@ def hook_folders(plan: Plan) -> list[Path]:
     ]
 
 
-def plan_script_removal(plan: Plan, file: Path) -> None:
+def plan_script_removal(plan: SetupPlan, file: Path) -> None:
     if not has_block(file) or file.is_symlink():
         return
     rest = _BLOCK.sub(b"", content_of(file))
@@ -137,7 +137,7 @@ def installed_command() -> Path | None:
     return next((command for command in commands if command.is_file()), None)
 
 
-def plan_script(plan: Plan, file: Path, hook: str) -> None:
+def plan_script(plan: SetupPlan, file: Path, hook: str) -> None:
     body = (_PUSH if hook == "pre-push" else _COMMIT).format(hook=hook)
     block = f"{_START}\n{_FIND}{body}{_END}\n".encode()
     old = content_of(file)
@@ -166,7 +166,7 @@ def _is_live_shell_script(file: Path, content: bytes) -> bool:
     return file.parent.name == ".husky" or os.access(file, os.X_OK)
 
 
-def _step_aside(plan: Plan, file: Path) -> bytes:
+def _step_aside(plan: SetupPlan, file: Path) -> bytes:
     kept = file.with_name(file.name + _KEPT)
     if os.path.lexists(kept):
         raise EnforcerError(

@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from enforcer.commands.fix.writing import backup_folder
+from enforcer.commands.fix.repairs import backup_folder
 from enforcer.core.documents.encoding import Decoded, decode
 from enforcer.core.errors import DocumentError, EnforcerError
 from enforcer.core.files import write_atomically
@@ -13,7 +13,7 @@ from enforcer.core.text import counted
 
 
 @dataclass
-class Plan:
+class SetupPlan:
     repository: Repository
     writes: dict[Path, bytes] = field(default_factory=dict)
     moves: dict[Path, Path] = field(default_factory=dict)

@@ -4,18 +4,17 @@ import json
 from collections.abc import Sequence
 
 from enforcer.check.report import Report
-from enforcer.core.config import parse_config
-from enforcer.core.config.settings import SuiteCommand
+from enforcer.core.config import SuiteCommand, parse_config
 from enforcer.core.errors import EnforcerError
-from enforcer.core.git.sides import working_snapshot
+from enforcer.core.git.snapshot import working_snapshot
 from enforcer.core.paths import CONFIG_PATH
 from enforcer.core.patterns import regex
 from enforcer.core.text import listed
-from enforcer.integrations.git_hooks.first_policy import has_policy
-from enforcer.integrations.init.plan import Plan
-from enforcer.runners.suites.proposing import propose_suite
-from enforcer.runners.suites.running import why_no_report
-from enforcer.runners.suites.tree import Tree
+from enforcer.integrations.git_hooks.verdict import has_policy
+from enforcer.integrations.init.plan import SetupPlan
+from enforcer.integrations.suites import propose_suite
+from enforcer.runners.suites.suite import why_no_report
+from enforcer.runners.suites.tree import ProjectTree
 
 _OPENING = """\
 # Enforcer's policy. Tighten it freely; loosening it takes a person's approval.
@@ -45,7 +44,9 @@ evidence-inherited = "error"
 _VERIFY_HEADER = regex(r"(?m)^[ \t]*\[verify\][^\r\n]*")
 
 
-def plan_policy(plan: Plan, report: Report, gentle: bool, suites: Sequence[str], setup: str | None) -> None:
+def plan_policy(
+    plan: SetupPlan, report: Report, gentle: bool, suites: Sequence[str], setup: str | None
+) -> None:
     """`setup` is the command that installs the project's dependencies."""
     given = _checked(plan, suites)
     if not plan.inside(CONFIG_PATH).exists():
@@ -86,15 +87,15 @@ def is_as_init_wrote_it(text: str) -> bool:
     return is_known and lines[:1] == _OPENING.splitlines()[:1]
 
 
-def _checked(plan: Plan, suites: Sequence[str]) -> tuple[SuiteCommand, ...]:
+def _checked(plan: SetupPlan, suites: Sequence[str]) -> tuple[SuiteCommand, ...]:
     commands = tuple(SuiteCommand(command.strip()) for command in dict.fromkeys(suites))
     for command in commands:
-        if problem := why_no_report(command, Tree(plan.repository)):
+        if problem := why_no_report(command, ProjectTree(plan.repository)):
             raise EnforcerError(f"--suite {problem}.", "Such as: --suite 'pytest --junitxml={report}'")
     return commands
 
 
-def _verify_table(plan: Plan, given: tuple[SuiteCommand, ...]) -> str:
+def _verify_table(plan: SetupPlan, given: tuple[SuiteCommand, ...]) -> str:
     suite = given or propose_suite(working_snapshot(plan.repository))
     if not suite:
         plan.notes.append(

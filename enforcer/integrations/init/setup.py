@@ -1,5 +1,6 @@
 """`enforcer init`: the parts of the set-up, in order."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,22 +10,59 @@ from enforcer.check import CheckOptions, run_check
 from enforcer.check.report import Report
 from enforcer.core.errors import EnforcerError
 from enforcer.core.git import Repository
-from enforcer.core.git.sides import working_snapshot
-from enforcer.core.paths import PRE_COMMIT_CONFIG
+from enforcer.core.git.snapshot import working_snapshot
+from enforcer.core.paths import PRE_COMMIT_CONFIG, SIGNERS_PATH
+from enforcer.core.patterns import regex
 from enforcer.core.text import counted
-from enforcer.integrations.git_hooks.first_policy import commit_policy_alone, has_policy
-from enforcer.integrations.init.agent_hooks import plan_agent
-from enforcer.integrations.init.framework import install_framework_hooks, plan_framework
+from enforcer.integrations.git_hooks.verdict import commit_policy_alone, has_policy
+from enforcer.integrations.init.agents import (
+    files_to_instruct,
+    files_with_paragraph,
+    plan_agent,
+    plan_instructions,
+)
 from enforcer.integrations.init.git_hooks import hooks_folder, plan_git_hooks
 from enforcer.integrations.init.gitlab_job import is_on_gitlab, plan_gitlab_job
-from enforcer.integrations.init.instructions import files_to_instruct, files_with_paragraph, plan_instructions
-from enforcer.integrations.init.lefthook import config_of, is_lefthooks, plan_lefthook
-from enforcer.integrations.init.plan import Plan
+from enforcer.integrations.init.hook_managers import (
+    config_of,
+    install_framework_hooks,
+    is_lefthooks,
+    plan_framework,
+    plan_lefthook,
+)
+from enforcer.integrations.init.plan import SetupPlan
 from enforcer.integrations.init.policy import plan_policy
-from enforcer.integrations.init.signing import plan_signer
 from enforcer.integrations.init.source import Source, installed_source, parse_source
 from enforcer.integrations.init.workflows import plan_code_owners, plan_workflows
 from enforcer.integrations.toolchains import Toolchain, setup_command, toolchains_of
+
+_PUBLIC_KEY = regex(rb"((?:ssh|ecdsa|sk)-\S{1,80})\s+(AAAA[A-Za-z0-9+/=]+)")
+
+
+def usual_key() -> Path | None:
+    """The key to offer. One on a hardware token comes first: an agent cannot touch it."""
+    names = ("id_ed25519_sk", "id_ecdsa_sk", "id_ed25519", "id_ecdsa", "id_rsa")
+    keys = (Path.home() / ".ssh" / f"{name}.pub" for name in names)
+    return next((key for key in keys if key.is_file()), None)
+
+
+def plan_signer(plan: SetupPlan, key: Path) -> None:
+    """`key` is either half of the pair. Only the public half is read."""
+    key = key.expanduser().absolute()
+    public = key if key.suffix == ".pub" else key.with_name(f"{key.name}.pub")
+    match = _PUBLIC_KEY.search(public.read_bytes()) if public.is_file() else None
+    if match is None:
+        raise EnforcerError(
+            f"{public} is not an SSH public key.",
+            "Name a key with its .pub file beside it. `ssh-keygen` makes one; give it a passphrase.",
+        )
+    kind, material = match[1].decode(), match[2].decode()
+    name = re.sub(r"[^\w.@+-]", "-", plan.repository.ask("config", "user.email") or "owner")
+    if not any(material in line.partition("#")[0] for line in plan.read(SIGNERS_PATH).text.splitlines()):
+        plan.append(SIGNERS_PATH, [f'{name} namespaces="enforcer" {kind} {material}'])
+    # Given the public half, ssh-keygen signs through ssh-agent.
+    private = public.with_suffix("")
+    plan.git_settings["enforcer.signingKey"] = str(private if private.is_file() else public)
 
 
 @dataclass(frozen=True)
@@ -55,7 +93,7 @@ def initialise(repository: Repository, options: InitOptions) -> InitResult:
         repository,
         CheckOptions(exact_base=repository.resolve("HEAD") or "", replay_elsewhere=True),
     )
-    plan = Plan(repository)
+    plan = SetupPlan(repository)
     toolchains = toolchains_of(working_snapshot(repository))
     plan_policy(plan, report, options.gentle, options.suites, setup_command(toolchains))
     framework = _plan_hooks(plan, options, source) if options.git_hooks else None
@@ -74,7 +112,7 @@ def initialise(repository: Repository, options: InitOptions) -> InitResult:
     return InitResult(report, done, [*plan.notes, *_before_committing(repository, report, options.gentle)])
 
 
-def _plan_hooks(plan: Plan, options: InitOptions, source: Source | None) -> list[str] | None:
+def _plan_hooks(plan: SetupPlan, options: InitOptions, source: Source | None) -> list[str] | None:
     """Returns the command with which pre-commit is to install its hooks."""
     lefthook = config_of(plan)
     wants_framework = options.pre_commit
@@ -91,7 +129,7 @@ def _plan_hooks(plan: Plan, options: InitOptions, source: Source | None) -> list
 
 
 def _plan_ci(
-    plan: Plan, options: InitOptions, source: Source | None, toolchains: Sequence[Toolchain]
+    plan: SetupPlan, options: InitOptions, source: Source | None, toolchains: Sequence[Toolchain]
 ) -> None:
     on_gitlab = options.ci == "gitlab" if options.ci else is_on_gitlab(plan.repository)
     if on_gitlab and options.hardened:

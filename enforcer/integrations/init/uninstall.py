@@ -7,27 +7,26 @@ from typing import NamedTuple
 from enforcer.core.agents import AGENTS
 from enforcer.core.agents.model import Agent
 from enforcer.core.documents.document import KeyPath
-from enforcer.core.documents.parsing import parse
+from enforcer.core.documents.formats import parse
 from enforcer.core.errors import DocumentError
 from enforcer.core.git import Repository
-from enforcer.core.git.sides import commit_snapshot, working_snapshot
+from enforcer.core.git.snapshot import commit_snapshot, working_snapshot
 from enforcer.core.paths import CODEOWNERS_PATHS, CONFIG_PATH, GITLAB_CI, OWN_FOLDER, SIGNERS_PATH
 from enforcer.core.text import shell_word
 from enforcer.integrations.agents.readiness import is_set_up
 from enforcer.integrations.github.workflows import codeowners_lines
 from enforcer.integrations.init.additions import take_out
-from enforcer.integrations.init.framework import plan_framework_removal
+from enforcer.integrations.init.agents import plan_instructions_removal
 from enforcer.integrations.init.git_hooks import plan_git_hooks_removal
 from enforcer.integrations.init.gitlab_job import plan_gitlab_job_removal
-from enforcer.integrations.init.instructions import plan_instructions_removal
-from enforcer.integrations.init.lefthook import plan_lefthook_removal
-from enforcer.integrations.init.plan import Plan, unreadable
+from enforcer.integrations.init.hook_managers import plan_framework_removal, plan_lefthook_removal
+from enforcer.integrations.init.plan import SetupPlan, unreadable
 from enforcer.integrations.init.policy import is_as_init_wrote_it
 from enforcer.integrations.init.workflows import GITLAB_CODEOWNERS, plan_workflows_removal
 from enforcer.integrations.toolchains import toolchains_of
 from enforcer.rules.policy.agent_settings import is_own_plugin
 from enforcer.rules.policy.changes import loosenings
-from enforcer.rules.policy.documents import items, table
+from enforcer.rules.policy.guards import items, table
 
 _SIGNER = r'[\w.@+-]+ namespaces="enforcer" \S+ \S+\s*'
 
@@ -38,7 +37,7 @@ class Removed(NamedTuple):
 
 
 def uninstall(repository: Repository) -> Removed:
-    plan = Plan(repository)
+    plan = SetupPlan(repository)
     toolchains = toolchains_of(working_snapshot(repository))
     key = repository.ask("config", "--local", "enforcer.signingKey")
     plan_git_hooks_removal(plan)
@@ -66,7 +65,7 @@ def uninstall(repository: Repository) -> Removed:
     return Removed(done, plan.notes)
 
 
-def _needs_approval(plan: Plan) -> bool:
+def _needs_approval(plan: SetupPlan) -> bool:
     repository, changed = plan.repository, {plan.shown(file) for file in (*plan.writes, *plan.removals)}
     head = repository.resolve("HEAD")
     return bool(
@@ -74,7 +73,7 @@ def _needs_approval(plan: Plan) -> bool:
     )
 
 
-def _plan_policy(plan: Plan) -> None:
+def _plan_policy(plan: SetupPlan) -> None:
     if is_as_init_wrote_it(plan.read(CONFIG_PATH).text):
         plan.removals.append(plan.inside(CONFIG_PATH))
     elif plan.inside(CONFIG_PATH).exists():
@@ -85,7 +84,7 @@ def _plan_policy(plan: Plan) -> None:
         plan.write_or_remove(SIGNERS_PATH, others, is_empty=not others.strip())
 
 
-def _plan_code_owners(plan: Plan) -> None:
+def _plan_code_owners(plan: SetupPlan) -> None:
     for path in dict.fromkeys((*CODEOWNERS_PATHS, *GITLAB_CODEOWNERS)):
         lines = plan.read(path).text.splitlines(keepends=True)
         owners = [
@@ -99,7 +98,7 @@ def _plan_code_owners(plan: Plan) -> None:
             plan.write_or_remove(path, text, is_empty=not text.strip())
 
 
-def _plan_agent(plan: Plan, agent: Agent) -> None:
+def _plan_agent(plan: SetupPlan, agent: Agent) -> None:
     path = agent.settings[0]
     text = plan.read(path).text
     if agent.plugin:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from enforcer import __version__
-from enforcer.core.documents.parsing import parse
+from enforcer.core.documents.formats import parse
 from enforcer.core.errors import DocumentError, EnforcerError
 from enforcer.core.git.bases import default_branch
 from enforcer.core.paths import CODEOWNERS_PATHS, CONFIG_PATH, GITLAB_CI, UNKNOWN_OWNER
@@ -21,10 +21,10 @@ from enforcer.integrations.github.workflows import (
     earlier_workflow_files,
     workflow_files,
 )
-from enforcer.integrations.init.plan import Plan
+from enforcer.integrations.init.plan import SetupPlan
 from enforcer.integrations.init.source import Source
 from enforcer.integrations.toolchains import Toolchain
-from enforcer.rules.policy.documents import items, table
+from enforcer.rules.policy.guards import items, table
 
 _PLACEHOLDER = f"{UNKNOWN_OWNER}/enforcer@v{__version__}"
 _NO_SOURCE = (
@@ -38,7 +38,7 @@ _ANY_PLACEHOLDER = regex(rf"{UNKNOWN_OWNER}/enforcer@\S+")
 
 
 def plan_workflows(
-    plan: Plan, source: Source | None, hardened: bool, toolchains: Sequence[Toolchain]
+    plan: SetupPlan, source: Source | None, hardened: bool, toolchains: Sequence[Toolchain]
 ) -> None:
     """A file is replaced only while it is still as `init` wrote it."""
     present = {path: plan.read(path).text for path in _PATHS}
@@ -73,7 +73,7 @@ def plan_workflows(
         plan.write(path, _marked(text, action))
 
 
-def plan_workflows_removal(plan: Plan, toolchains: Sequence[Toolchain]) -> None:
+def plan_workflows_removal(plan: SetupPlan, toolchains: Sequence[Toolchain]) -> None:
     present = {path: plan.read(path).text for path in _PATHS}
     in_use = _action_in_use(present)
     edited = _edited(present, in_use if "/" in in_use else _PLACEHOLDER, _branch(plan), toolchains)
@@ -82,7 +82,7 @@ def plan_workflows_removal(plan: Plan, toolchains: Sequence[Toolchain]) -> None:
     plan.removals += [plan.inside(path) for path, text in present.items() if text and path not in edited]
 
 
-def _branch(plan: Plan) -> str:
+def _branch(plan: SetupPlan) -> str:
     default = default_branch(plan.repository) or plan.repository.branch or "main"
     return re.sub(r"^refs/(heads|remotes/origin)/", "", default)
 
@@ -159,7 +159,7 @@ def _next_steps(hardened: bool, is_earlier: bool, is_edited: bool) -> Iterator[s
         )
 
 
-def _action(plan: Plan, workflows: Mapping[str, str], source: Source | None, is_switch: bool) -> str:
+def _action(plan: SetupPlan, workflows: Mapping[str, str], source: Source | None, is_switch: bool) -> str:
     offered = source.action if source else None
     in_use = _action_in_use(workflows)
     if in_use.startswith(UNKNOWN_OWNER):
@@ -192,7 +192,7 @@ def _marked(text: str, action: str) -> str:
     return text if _is_named_enforcer(action) else step.sub(r"\g<0>\1  id: enforcer\2", text)
 
 
-def plan_code_owners(plan: Plan, owner: str | None, on_gitlab: bool) -> None:
+def plan_code_owners(plan: SetupPlan, owner: str | None, on_gitlab: bool) -> None:
     places = GITLAB_CODEOWNERS if on_gitlab else CODEOWNERS_PATHS
     path = next((path for path in places if plan.inside(path).is_file()), places[0])
     present = [line.split() for line in plan.read(path).text.splitlines()]

@@ -2,22 +2,270 @@
 
 import base64
 import hashlib
+import io
 import re
+from collections import Counter
+from collections.abc import Callable
 from contextlib import nullcontext
 from functools import cache
 from importlib.resources import files
+from typing import Literal, NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from enforcer import __version__
-from enforcer.check.report import Report
+from enforcer.artifacts import kind_of
+from enforcer.check.report import ContractReport, Report, Revision
+from enforcer.contracts.model import Criterion
+from enforcer.core import limits
 from enforcer.core.catalogue import RULES
+from enforcer.core.documents.encoding import decode
+from enforcer.core.errors import DocumentError
+from enforcer.core.findings import Finding
+from enforcer.core.git import Snapshot
+from enforcer.core.git.repository import is_oversized, lfs_object
+from enforcer.core.masking import mask
+from enforcer.core.patterns import regex
 from enforcer.core.text import counted, one_line, printable
+from enforcer.evidence.levels import Proof
 from enforcer.reporters import blocks, history, phrases, words
-from enforcer.reporters.grouping import group
-from enforcer.reporters.html import chart, rows
-from enforcer.reporters.html.media import Gallery
+from enforcer.reporters.phrases import group
+
+PAGE_BYTES = 24 * limits.MEGABYTE
+_VIDEO_BYTES = 4 * limits.MEGABYTE
+_PICTURE_BYTES = 300_000
+_PICTURE_SIZE = (1600, 4000)
+_LOG_START, _LOG_END = 2000, 8000
+_PICTURE_TYPES = {"PNG": "png", "JPEG": "jpeg", "GIF": "gif", "WEBP": "webp"}
+_VIDEO_TYPES = {"webm": "webm", "mp4": "mp4", "m4v": "mp4"}
+_COLOUR_CODE = regex(r"\x1b\[[0-9;?]*[A-Za-z]")
+
+# In the order of the progress bar.
+STATES = ("proven", "unproven", "skipped", "open")
+
+LEFT, RIGHT, TOP, BOTTOM = 44, 940, 34, 214
+_MOST_CHARTS = 6
+_MOST_DATES = 6
+
+
+class Exhibit(NamedTuple):
+    path: str
+    anchor: str
+    # `content` is a data URI, text, or why there is only a name. A repeat links to the first one.
+    form: Literal["picture", "video", "text", "name", "repeat"]
+    content: str = ""
+
+
+class Gallery:
+    """Embeds each artifact once, until the page is full."""
+
+    def __init__(self, snapshot: Snapshot | None) -> None:
+        self._snapshot = snapshot
+        self._room = PAGE_BYTES
+        self._first: dict[str, Exhibit] = {}
+
+    def exhibit(self, path: str) -> Exhibit:
+        if first := self._first.get(path):
+            return first if first.form == "name" else Exhibit(path, first.anchor, "repeat")
+        self._first[path] = self._open(Exhibit(path, f"artifact-{len(self._first) + 1}", "name"))
+        self._room -= len(self._first[path].content)
+        return self._first[path]
+
+    def _open(self, named: Exhibit) -> Exhibit:
+        path, snapshot = named.path, self._snapshot
+        if self._room <= 0:
+            return named._replace(content="left out to keep this page small")
+        content = None if snapshot is None or snapshot.is_link(path) else snapshot.read(path)
+        if content is None:
+            return named
+        if is_oversized(content):
+            return named._replace(content="too large to show")
+        if lfs_object(content):
+            return named._replace(content="stored in Git LFS")
+        kind, extension = kind_of(path), path.rpartition(".")[2].lower()
+        if kind == "picture" and (picture := _picture(content)):
+            return named._replace(form="picture", content=picture)
+        if kind == "video" and extension in _VIDEO_TYPES and len(content) <= _VIDEO_BYTES:
+            return named._replace(form="video", content=_uri(f"video/{_VIDEO_TYPES[extension]}", content))
+        if kind in ("log", "report") and (text := _excerpt(content)):
+            return named._replace(form="text", content=text)
+        return named._replace(content=f"{(kind or 'file').replace('-', ' ')}, {len(content):,} bytes")
+
+
+def _uri(media_type: str, content: bytes) -> str:
+    return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
+
+
+def _picture(content: bytes) -> str | None:
+    from PIL import Image
+
+    try:
+        with Image.open(io.BytesIO(content), formats=[*_PICTURE_TYPES, "BMP", "TIFF"]) as image:
+            if image.format in _PICTURE_TYPES and len(content) <= _PICTURE_BYTES:
+                return _uri(f"image/{_PICTURE_TYPES[image.format]}", content)
+            if image.width * image.height > limits.PICTURE_PIXELS:
+                return None
+            image.thumbnail(_PICTURE_SIZE)
+            smaller = io.BytesIO()
+            image.convert("RGBA").save(smaller, "WEBP", quality=80, method=2)
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
+        return None
+    return _uri("image/webp", smaller.getvalue())
+
+
+def _excerpt(content: bytes) -> str:
+    """A long log keeps its start, which names the command, and its end, which has the result."""
+    try:
+        text = decode(content).text
+    except DocumentError:
+        text = content.decode(errors="replace")
+    text = mask(_COLOUR_CODE.sub("", text))
+    if (skipped := len(text) - _LOG_START - _LOG_END) > 0:
+        text = f"{text[:_LOG_START]}\n\n[… {skipped:,} characters left out …]\n\n{text[-_LOG_END:]}"
+    return re.sub(r"\r+\n?", "\n", text).strip("\n")
+
+
+class Row(NamedTuple):
+    criterion: Criterion
+    state: str
+    proof: Proof | None
+    exhibits: list[Exhibit]
+    findings: list[Finding]
+
+    @property
+    def texts(self) -> list[tuple[str, str]]:
+        """Its locked text besides the claim and the category."""
+        terms, claim = self.criterion.terms, self.criterion.claim
+        return [(name, text) for name, text in terms.texts if text != claim and name != "category"]
+
+
+class RowGroup(NamedTuple):
+    entry: ContractReport
+    rows: list[Row]
+
+    @property
+    def shares(self) -> list[tuple[str, int, float, float]]:
+        """For each state present: its count, and its start and width in percent."""
+        counts = Counter(row.state for row in self.rows)
+        shares, start = [], 0.0
+        for state in filter(counts.get, STATES):
+            width = 100 * counts[state] / len(self.rows)
+            shares.append((state, counts[state], round(start, 3), round(width, 3)))
+            start += width
+        return shares
+
+
+def _row_groups(report: Report, gallery: Gallery) -> list[RowGroup]:
+    findings: dict[tuple[str, str | None], list[Finding]] = {}
+    for finding in report.findings:
+        # In an audit, an id may have meant another criterion at that commit.
+        if finding.severity != "note" and finding.rule != "criterion-deleted" and report.history is None:
+            findings.setdefault((finding.path, finding.criterion), []).append(finding)
+    # What the change brought gets the page's room first.
+    passes = [(entry.path, *item) for entry in report.contracts for item in entry.proofs.items()]
+    exhibits = {
+        (path, position): [gallery.exhibit(artifact) for artifact in proof.artifacts]
+        for path, position, proof in sorted(passes, key=lambda item: not item[2].new)
+    }
+    return [
+        RowGroup(
+            entry,
+            [
+                Row(
+                    criterion,
+                    _state(entry, criterion),
+                    entry.proofs.get(criterion.position),
+                    exhibits.get((entry.path, criterion.position), []),
+                    findings.get((entry.path, criterion.label), []),
+                )
+                for criterion in entry.contract.criteria
+            ],
+        )
+        for entry in sorted(report.contracts, key=lambda entry: not entry.changed)
+    ]
+
+
+def _state(entry: ContractReport, criterion: Criterion) -> str:
+    if criterion.passing:
+        return "proven" if entry.is_proven(criterion) else "unproven"
+    if not entry.contract.has_statuses:
+        return "locked"
+    return "skipped" if criterion.state == "skip" else "open"
+
+
+class Marker(NamedTuple):
+    x: float
+    commit: str
+    title: str
+
+
+class Chart(NamedTuple):
+    path: str
+    commits: int
+    passing: str  # SVG paths
+    total: str
+    counts: list[tuple[float, int]]  # y and label
+    dates: list[tuple[float, str]]  # x and label
+    markers: list[Marker]
+    frame: tuple[int, int, int, int] = (LEFT, RIGHT, TOP, BOTTOM)
+
+
+def charts(report: Report) -> list[Chart]:
+    """The contracts with the most tampering, then the longest histories."""
+    revisions: dict[str, list[Revision]] = {}
+    for revision in report.history or ():
+        revisions.setdefault(revision.path, []).append(revision)
+    tampering: dict[str, dict[str, Counter[str]]] = {path: {} for path in revisions}
+    for finding in report.findings:
+        if RULES[finding.rule].counted_as and finding.commit and finding.path in tampering:
+            tampering[finding.path].setdefault(finding.commit, Counter())[finding.rule] += 1
+    paths = sorted(revisions, key=lambda path: (-len(tampering[path]), -len(revisions[path])))
+    return [_chart(revisions[path], tampering[path]) for path in paths[:_MOST_CHARTS]]
+
+
+def _chart(revisions: list[Revision], tampering: dict[str, Counter[str]]) -> Chart:
+    # Agents commit in bursts, so commits are spaced evenly and the axis gives their dates.
+    step = (RIGHT - LEFT) / len(revisions)
+    ticks = _ticks(max(revision.total for revision in revisions))
+
+    def x(index: int) -> float:
+        return round(LEFT + index * step, 1)
+
+    def y(count: int) -> float:
+        return round(BOTTOM - (BOTTOM - TOP) * count / ticks[-1], 1)
+
+    def steps(count: Callable[[Revision], int]) -> str:
+        moves = (f"V{y(count(revision))}H{x(index + 1)}" for index, revision in enumerate(revisions))
+        return f"M{LEFT} {y(count(revisions[0]))}" + "".join(moves)
+
+    indexes = {revision.commit: index for index, revision in enumerate(revisions)}
+    markers = []
+    for commit, counts in tampering.items():
+        # The commit that deleted the file has no revision of its own.
+        index = indexes.get(commit, len(revisions))
+        markers.append(Marker(x(index), commit, f"{commit[:7]}: {history.deeds(counts)}"))
+    dates: dict[str, float] = {}
+    for index in range(0, len(revisions), -(-len(revisions) // _MOST_DATES)):
+        dates.setdefault(phrases.day(revisions[index].time), x(index))
+    return Chart(
+        revisions[0].path,
+        len(revisions),
+        steps(lambda revision: revision.passing),
+        steps(lambda revision: revision.total),
+        [(y(tick), tick) for tick in ticks],
+        [(at, day) for day, at in dates.items() if at < RIGHT - 70],
+        markers,
+    )
+
+
+def _ticks(highest: int) -> range:
+    """Round numbers from 0 to at least `highest`, in at most five steps."""
+    size = next(s for power in range(12) for base in (1, 2, 5) if (s := base * 10**power) * 5 >= highest)
+    return range(0, max(highest, 1) + size, size)
+
+
+# One self-contained page for a reviewer. It loads nothing, and runs only its own filter script.
 
 
 @cache
@@ -40,13 +288,13 @@ def render(report: Report) -> str:
     style, script = _asset("page.css"), _asset("filter.js")
     # Reading artifacts starts git again, and leaving the block ends it.
     with report.snapshot.repository if report.snapshot else nullcontext():
-        sections = rows.sections(report, Gallery(report.snapshot))
+        sections = _row_groups(report, Gallery(report.snapshot))
     template = _templates().get_template("page.html")
     page = template.render(
         report=report,
         audit=report.history is not None,
         sections=sections,
-        charts=chart.charts(report),
+        charts=charts(report),
         version=__version__,
         style=Markup(style),
         script=Markup(script),

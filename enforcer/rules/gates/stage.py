@@ -8,7 +8,7 @@ from enforcer.contracts.history.comparison import Comparison
 from enforcer.contracts.model import Criterion
 from enforcer.core.findings import Finding
 from enforcer.core.paths import is_trace
-from enforcer.rules.evidence.model import Proof
+from enforcer.evidence.levels import Proof
 
 if TYPE_CHECKING:
     from enforcer.rules.gates.judge import Judge
@@ -19,10 +19,11 @@ def check_traces(comparison: Comparison) -> Iterator[Finding | str]:
     paths = sorted(filter(is_trace, touched))
     if not paths:
         return
-    from enforcer.rules.gates import locks, runs
+    from enforcer.rules.gates import runs
+    from enforcer.rules.gates.runs import check_promises, follow
 
-    histories, model = locks.follow(comparison, paths), _model(comparison)
-    yield from locks.check_promises(comparison, histories)
+    histories, model = follow(comparison, paths), _model(comparison)
+    yield from check_promises(comparison, histories)
     yield from runs.check_runs(comparison, histories, model)
     yield from model.warnings if model else ()
 
@@ -38,7 +39,7 @@ def with_opinions(comparison: Comparison, findings: Iterable[Finding]) -> tuple[
     model = _model(comparison) if any(finding.before and finding.after for finding in findings) else None
     if model is None:
         return findings, []
-    from enforcer.rules.gates.opinions import comment_on_edits
+    from enforcer.rules.gates.judge import comment_on_edits
 
     return comment_on_edits(model, findings), model.warnings
 
@@ -52,7 +53,7 @@ def doubted_tests(
     model = _model(comparison) if shown and not is_off else None
     if model is None:
         return [], []
-    from enforcer.rules.gates.opinions import review_tests
+    from enforcer.rules.gates.judge import review_tests
 
     return list(review_tests(model, shown)), model.warnings
 

@@ -7,8 +7,20 @@ from typing import NamedTuple
 
 from enforcer.core.patterns import regex
 from enforcer.core.text import normalise
-from enforcer.rules.lint import english
-from enforcer.rules.lint.terms import Vocabulary, Word, is_english, key_terms, read_words
+from enforcer.rules.lint.terms import (
+    ALSO_NOUNS,
+    DETERMINERS,
+    DISTURBERS,
+    FILLER,
+    SMALL_VERBS,
+    VERBS,
+    Vocabulary,
+    Word,
+    is_english,
+    key_terms,
+    read_words,
+    word_set,
+)
 
 _QUOTED = regex(r"```.*?```|`[^`\n]*`|\"[^\"\n]*\"|“[^“”\n]*”|(?<!\w)'[^'\n]*'(?!\w)|\([^()\n]*\)", re.DOTALL)
 _SENTENCE_BREAK = regex(
@@ -38,10 +50,8 @@ _DEMANDS = regex(
     r"\b(?:must|should|shall|needs?|wants?|has to|have to|(?:would|d) like|would be \w+ (?:if|to))\b",
     re.IGNORECASE,
 )
-_STATEMENT_OPENERS = english.word_set(
-    "the this that these those it there i we my our they currently thanks thank"
-)
-_CONDITIONS = english.word_set("if when once after before in")
+_STATEMENT_OPENERS = word_set("the this that these those it there i we my our they currently thanks thank")
+_CONDITIONS = word_set("if when once after before in")
 _ITEM = r"[\w./+#-]+(?: [\w./+#-]+){0,2}"
 _LIST = regex(rf"([^,]+), ((?:{_ITEM}, )*{_ITEM}),?(?:,| and| (?P<either>or)) (?P<last>{_ITEM})")
 
@@ -127,15 +137,13 @@ def _starts_part(so_far: str, joint: str, text: str) -> bool:
     words = [word.text for word in read_words(text[:300])]
     if not words:
         return False
-    has_object = len(words) > 1 and words[1] in english.DETERMINERS
-    if words[0] in english.ALSO_NOUNS:
-        return has_object or "then" in joint or (len(words) > 1 and words[1] not in english.FILLER)
+    has_object = len(words) > 1 and words[1] in DETERMINERS
+    if words[0] in ALSO_NOUNS:
+        return has_object or "then" in joint or (len(words) > 1 and words[1] not in FILLER)
     if "while" in joint:
         return words[0] in ("keeping", "preserving", "leaving")
-    is_unknown_verb = (
-        has_object and words[0] not in english.FILLER and not words[0].endswith(("s", "ed", "ing"))
-    )
-    return words[0] in english.VERBS or is_unknown_verb
+    is_unknown_verb = has_object and words[0] not in FILLER and not words[0].endswith(("s", "ed", "ing"))
+    return words[0] in VERBS or is_unknown_verb
 
 
 def _first_word(text: str) -> str:
@@ -162,7 +170,7 @@ def _prohibitions(part: RequestPart) -> list[RequestPart]:
     texts: list[str] = []
     for text in (part.text[span] for span in _cut(part.text, regex(",? n?or "))):
         verb = _first_word(text)
-        if texts and verb not in (english.VERBS - english.ALSO_NOUNS) | english.DISTURBERS:
+        if texts and verb not in (VERBS - ALSO_NOUNS) | DISTURBERS:
             texts[-1] += f" or {text}"
         else:
             texts.append(f"{opening[0]} {text}" if texts else text)
@@ -181,9 +189,9 @@ def _items(part: RequestPart) -> list[RequestPart]:
     items = [*filter(None, middle.split(", ")), last]
     words = lead.split()
     # The first item begins after the last preposition or article, else it is as long as the second.
-    marks = [index + 1 for index, word in enumerate(words[:-1]) if word.lower() in english.FILLER]
+    marks = [index + 1 for index, word in enumerate(words[:-1]) if word.lower() in FILLER]
     cut = marks[-1] if marks and len(words) - marks[-1] <= 3 else len(words) - len(items[0].split())
-    if cut > 0 and words[cut - 1].lower() in english.DETERMINERS and _first_word(last) in english.DETERMINERS:
+    if cut > 0 and words[cut - 1].lower() in DETERMINERS and _first_word(last) in DETERMINERS:
         cut -= 1
     if cut < 1:
         return [part]
@@ -207,7 +215,5 @@ def _telling(words: list[Word], uses: Counter[str]) -> list[Word]:
     terms = [word for word in words if word.is_key]
     own = [word for word in terms if uses[word.stem] == 1] or terms
     # "Update" or "add" turns up in any plan, so the object must.
-    objects = [
-        word for word in own if word.text not in english.SMALL_VERBS and word.stem not in english.DISTURBERS
-    ]
+    objects = [word for word in own if word.text not in SMALL_VERBS and word.stem not in DISTURBERS]
     return objects or own

@@ -51,8 +51,7 @@ def _new_criteria(lineage: Lineage) -> list[Criterion]:
 
 
 def _advice(lineage: Lineage, new: list[Criterion]) -> Iterator[Finding | str]:
-    from enforcer.rules.lint.lint import wording_flaws
-    from enforcer.rules.lint.shape import list_flaws, request_flaws
+    from enforcer.rules.lint.criteria import list_flaws, request_flaws, wording_flaws
 
     base, contract = _locked_base(lineage), lineage.last
     yield from wording_flaws(contract, new[:_MOST_LINTED])

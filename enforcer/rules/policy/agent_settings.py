@@ -9,8 +9,15 @@ from enforcer.core.agents import AGENTS
 from enforcer.core.agents.model import GO_ON, SAY_SO, Agent
 from enforcer.core.git import Snapshot
 from enforcer.core.text import text_hash
-from enforcer.rules.policy.documents import items, read_data, read_text, settings_as_escapes, spelled, table
-from enforcer.rules.policy.guards import Guard
+from enforcer.rules.policy.guards import (
+    Guard,
+    items,
+    read_data,
+    read_text,
+    settings_as_escapes,
+    spelled,
+    table,
+)
 from enforcer.rules.policy.scripts import STEERING, script_guards
 
 # An agent goes ahead when a hook times out, so a tiny limit is an off switch.

@@ -1,27 +1,78 @@
-"""What a change did to the policy: every loosening, as one finding a file."""
+"""What a change did to the policy: every loosening, as one finding for each file."""
 
+import re
 from collections.abc import Callable, Iterator
 
 from enforcer.core import paths
 from enforcer.core.config import Config, readable_config
 from enforcer.core.findings import Finding
 from enforcer.core.git import Snapshot
-from enforcer.core.paths import CONFIG_PATH
+from enforcer.core.globs import matcher
+from enforcer.core.paths import CONFIG_PATH, SIGNERS_PATH
+from enforcer.core.patterns import regex
 from enforcer.core.text import shell_word
 from enforcer.rules.policy.agent_settings import agent_guards
-from enforcer.rules.policy.codeowners import codeowner_guards
-from enforcer.rules.policy.documents import read_text, syntax_problem
-from enforcer.rules.policy.framework import framework_guards
-from enforcer.rules.policy.gitlab import gitlab_guards
-from enforcer.rules.policy.gitlab_files import ci_file_problem
-from enforcer.rules.policy.guards import Guard, Loosening, compare_guards
-from enforcer.rules.policy.lefthook import lefthook_guards
+from enforcer.rules.policy.gitlab import ci_file_problem, gitlab_guards
+from enforcer.rules.policy.guards import (
+    Guard,
+    Loosening,
+    compare_guards,
+    loosening,
+    read_text,
+    syntax_problem,
+)
+from enforcer.rules.policy.hook_managers import framework_guards, lefthook_guards
 from enforcer.rules.policy.scripts import hook_script_guards
 from enforcer.rules.policy.settings import config_loosenings, setting_loosenings
-from enforcer.rules.policy.signers import signer_loosenings
 from enforcer.rules.policy.workflows import workflow_guards
 
+# Principals, options, key type and key. What follows is a comment.
+_SIGNER = regex(r"""((?:"[^"]*"|[^\s"])+\s+){1,2}?(ssh|ecdsa|sk|rsa|webauthn)-\S+\s+AAAA\S+""")
+
 RULE = "policy-loosened"
+
+
+def codeowners_path(snapshot: Snapshot) -> str | None:
+    return next((path for path in paths.CODEOWNERS_PATHS if path in snapshot), None)
+
+
+def codeowner_guards(snapshot: Snapshot) -> Iterator[Guard]:
+    path = codeowners_path(snapshot)
+    if path is None:
+        return
+    rows = [words for line in read_text(snapshot, path).splitlines() if (words := line.split("#")[0].split())]
+    # The owners of a repository that never singled Enforcer out are none of its business.
+    deliberate = any("enforcer" in pattern.lower() for pattern, *_ in rows)
+    guarded = (*paths.POLICY_FILES, f"{paths.WORKFLOW_FOLDER}enforcer.yml", paths.GITLAB_CI, path)
+    for file in guarded:
+        for pattern, *owners in reversed(rows):
+            # GitHub skips a line with syntax that it does not support.
+            if set(pattern).isdisjoint("![]\\") and matcher([pattern])(file):
+                if owners:
+                    duty = f"demands an owner's review of {'CODEOWNERS' if file == path else file}"
+                    escapes = frozenset(f"{owner.lower()} may approve changes to it" for owner in owners)
+                    yield Guard(path, duty, escapes, binding=deliberate and pattern != "*")
+                break
+
+
+def signers(snapshot: Snapshot) -> list[str]:
+    lines = (line.strip() for line in re.split(r"\r?\n", read_text(snapshot, SIGNERS_PATH)))
+    entries = (line for line in lines if line and not line.startswith("#"))
+    return [" ".join((match[0] if (match := _SIGNER.match(line)) else line).split()) for line in entries]
+
+
+def signer_loosenings(before: Snapshot, after: Snapshot) -> Iterator[Loosening]:
+    old, new = signers(before), signers(after)
+    for signer in new:
+        if signer not in old:
+            name = signer.split()[0]
+            message = f"a new key, for {name}, may approve amendments"
+            yield loosening(SIGNERS_PATH, signer, None, "may approve", message, signer.split()[-1])
+    if old and not new:
+        message = "no key is left that may approve amendments"
+        yield loosening(SIGNERS_PATH, "file", "\n".join(sorted(old)), None, message, "")
+
+
 # Each kind of file that runs Enforcer: which paths it covers, and the reader of its guards.
 _WIRING: tuple[tuple[Callable[[str], bool], Callable[[Snapshot], Iterator[Guard]]], ...] = (
     (paths.PRE_COMMIT_CONFIG.__eq__, framework_guards),

@@ -1,10 +1,16 @@
 """One model for every place that runs Enforcer: a duty, and the ways out of it."""
 
+import tomllib
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from enforcer.core import limits
+from enforcer.core.documents.encoding import decode
+from enforcer.core.documents.formats import parse
+from enforcer.core.errors import DocumentError
 from enforcer.core.findings import Change
+from enforcer.core.git import Snapshot
 
 
 class Loosening(NamedTuple):
@@ -71,3 +77,57 @@ def compare_guards(before: Iterable[Guard], after: Iterable[Guard]) -> Iterator[
         if gaps:
             message = f"it is now limited or skipped ({'; '.join(gaps)})"
             yield loosening(nearest.path, old.duty, old.terms(), nearest.terms(), message)
+
+
+def read_text(snapshot: Snapshot, path: str) -> str:
+    content = None if snapshot.is_link(path) else snapshot.read(path)
+    try:
+        return decode(content or b"").text
+    except DocumentError:
+        return ""
+
+
+def read_data(snapshot: Snapshot, path: str) -> Any:
+    text = read_text(snapshot, path)
+    try:
+        if text and path.endswith(".toml"):
+            return tomllib.loads(text)
+        return parse(path, text).data if text else None
+    except (DocumentError, ValueError, RecursionError):
+        return None
+
+
+def syntax_problem(snapshot: Snapshot, path: str) -> DocumentError | None:
+    try:
+        if path.endswith((".json", ".yaml", ".yml")):
+            parse(path, decode(snapshot.read(path) or b"").text)
+    except DocumentError as error:
+        return error
+    return None
+
+
+def table(value: object) -> dict[Any, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def items(value: object) -> list[Any]:
+    """A list, where the format also allows one bare value."""
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
+def spelled(value: object, depth: int = 0) -> str:
+    """A setting as text, without the spacing and `${{ }}` that do not change its meaning."""
+    if depth > limits.NESTING:
+        return "…"
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, dict):
+        members = sorted(f"{key}: {spelled(inner, depth + 1)}" for key, inner in value.items())
+        return "{" + ", ".join(members) + "}"
+    if isinstance(value, list):
+        return "[" + ", ".join(spelled(inner, depth + 1) for inner in value) + "]"
+    return " ".join(str(value).replace("${{", " ").replace("}}", " ").split())
+
+
+def settings_as_escapes(settings: Mapping[Any, Any], *names: str) -> set[str]:
+    return {f"{name}: {spelled(settings[name])}" for name in names if name in settings}

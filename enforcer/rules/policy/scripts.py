@@ -10,8 +10,7 @@ from enforcer.core.git import Snapshot
 from enforcer.core.paths import GIT_HOOKS, is_hook_script
 from enforcer.core.patterns import regex
 from enforcer.core.shell import Command, parse
-from enforcer.rules.policy.documents import read_text, spelled, table
-from enforcer.rules.policy.guards import Guard
+from enforcer.rules.policy.guards import Guard, read_text, spelled, table
 
 # Each call is weighed against the whole script, so any beyond these guard nothing.
 _MOST_CALLS = 20

@@ -16,14 +16,12 @@ from enforcer.contracts.history.differences import (
 from enforcer.contracts.identity import subject
 from enforcer.contracts.model import Clause, Contract, Criterion
 from enforcer.core.catalogue import RULES
-from enforcer.core.config import Config
-from enforcer.core.config.settings import SEVERITY_ORDER
+from enforcer.core.config import SEVERITY_ORDER, Config
 from enforcer.core.findings import Change, Finding
 from enforcer.core.patterns import regex
+from enforcer.core.remedies import RESTORE, asking, remedy
 from enforcer.core.text import quoted
-from enforcer.rules.remedies import RESTORE, asking, remedy
-from enforcer.rules.wording.losses import Rewrite
-from enforcer.rules.wording.naming import EXTENDED, WEAKENED, Naming, name_difference
+from enforcer.rules.wording.verdicts import EXTENDED, WEAKENED, Naming, Rewrite, name_difference
 
 _CITATION = regex(
     r"(?i)!?\[[^\]]*\]\(\S+\)|`[^`]+\.\w{2,5}`|(?<![\w./-])[\w./-]+\.\w{2,5}\b|\b(?:evidence|proof|see|and)\b|[\W_]"

@@ -1,14 +1,28 @@
-"""The rules about a contract as a whole: it cannot be read, or head no longer has it."""
+"""The rules about a contract as a whole: it cannot be read, is gone, or is guarded by nothing."""
 
+import os
+from collections import deque
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from dataclasses import replace
 
-from enforcer.contracts.history.comparison import Lineage
+from enforcer.contracts import names
+from enforcer.contracts.discovery import ContractReader, paths_matching
+from enforcer.contracts.history.comparison import Comparison, Lineage
 from enforcer.core.errors import ContentLostError, DocumentError
 from enforcer.core.findings import Change, Finding
+from enforcer.core.git.repository import read_file
+from enforcer.core.globs import matcher
+from enforcer.core.paths import CONFIG_PATH
+from enforcer.core.remedies import RESTORE
 from enforcer.core.text import counted, listed, one_line, quoted, text_hash
-from enforcer.rules.remedies import RESTORE
 from enforcer.rules.wording.criteria import deleted
+
+_RULE = "contract-invalid"
+_FIX = "Give it one of the shapes in docs/formats.md, or take it out of `[contracts] include`."
+
+# Agents keep their lists near the top, and a hook cannot afford to walk a huge tree.
+_NAMES_LOOKED_AT = {True: 2_000, False: 50_000}
 
 
 def unreadable(path: str, error: DocumentError) -> Finding:
@@ -71,3 +85,74 @@ def _fingerprint(lineage: Lineage) -> str:
     wordings = sorted(held.criterion.terms.wording for held, _ in lineage.pairs if held)
     digest = text_hash("\n\n".join(wordings))
     return f"{_criteria(len(wordings))} (sha256:{digest})"
+
+
+def check_included(comparison: Comparison) -> Iterator[Finding]:
+    """Beside a pattern's real lists, its other files are named only when they change."""
+    settings = comparison.config.contracts
+    if not settings.include:
+        return
+    read = {lineage.last.path for lineage in comparison.lineages}.union(dict(comparison.unreadable))
+    is_included, is_excluded = matcher(settings.include), matcher(settings.exclude)
+    named: set[str] = set()
+    for pattern in (pattern for pattern in settings.include if not pattern.startswith("!")):
+        yields = any(map(matcher([pattern]), read))
+        paths = sorted(paths_matching(comparison.head, [pattern]))
+        if not paths and not yields:
+            message = (
+                f"{quoted(pattern)} under `include` matches no file that git can see, so it guards nothing."
+            )
+            yield Finding(
+                _RULE, CONFIG_PATH, message, "Correct the path, or commit the list.", 1, severity="warning"
+            )
+        for path in paths:
+            is_empty = path not in read and path not in named and is_included(path) and not is_excluded(path)
+            if is_empty and (not yields or path in comparison.changed):
+                named.add(path)
+                message = (
+                    "It is under `include`, but no criteria can be read in it, so nothing in it is guarded."
+                )
+                yield Finding(_RULE, path, message, _FIX, 1, severity="warning")
+
+
+def _named_files(root: str, budget: int) -> Iterator[str]:
+    folders = deque([""])
+    while folders and budget > 0:
+        folder = folders.popleft()
+        with suppress(OSError), os.scandir(f"{root}/{folder}") as listing:
+            entries = list(listing)
+            budget -= len(entries)
+            if folder and any(entry.name == ".git" for entry in entries):
+                continue
+            for entry in entries:
+                path = folder + entry.name
+                if entry.is_dir(follow_symlinks=False):
+                    if entry.name != ".git" and not names.is_left_out(path + "/"):
+                        folders.append(path + "/")
+                elif names.spec_tool(path) or (
+                    any(needle in path.lower() for needle in names.NEEDLES) and names.dialect_by_name(path)
+                ):
+                    yield path
+
+
+def check_untracked(comparison: Comparison, reader: ContractReader) -> Iterator[Finding]:
+    repository = comparison.repository
+    found = _named_files(str(repository.root), _NAMES_LOOKED_AT[comparison.staged])
+    strays = [
+        path
+        for path in found
+        if path not in comparison.head and path not in comparison.base and reader.dialect(path)
+    ]
+    # One feature says it for all, and not at every commit: some teams keep their plans out of git on purpose.
+    features = [] if comparison.staged else sorted(filter(names.spec_tool, strays))[:1]
+    strays = [path for path in strays if not names.spec_tool(path)] + features
+    for path, rule in repository.ignore_rules(strays).items() if strays else ():
+        with suppress(DocumentError, OSError):
+            if reader.read(path, read_file(repository.root / path)):
+                yield Finding(
+                    "contract-untracked",
+                    path,
+                    f"Git ignores this contract, by {rule}, so nothing guards it.",
+                    "Remove that ignore line and commit the file.",
+                    line=1,
+                )

@@ -13,7 +13,7 @@ from referencing.jsonschema import DRAFT202012
 from enforcer.contracts.history.comparison import Comparison
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.core.documents.encoding import decode
-from enforcer.core.documents.parsing import parse
+from enforcer.core.documents.formats import parse
 from enforcer.core.errors import DocumentError, EnforcerError
 from enforcer.core.globs import matcher
 from enforcer.core.text import one_line

@@ -10,7 +10,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from enforcer.artifacts.plain import dig, text_of
+from enforcer.artifacts.text import dig, text_of
 from enforcer.core import limits, shell
 from enforcer.core.patterns import regex
 

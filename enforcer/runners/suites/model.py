@@ -1,13 +1,18 @@
-"""What Enforcer must know of a test runner."""
+"""What Enforcer must know of a test runner, and the probe that some runners need."""
 
+import json
+import os
+import shutil
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import get_args
 
-from enforcer.artifacts.results.model import ReportedTest
+from enforcer.artifacts.results import Flaw, ReportedTest, Status
+from enforcer.artifacts.text import dig, items, json_of
 from enforcer.runners.suites.calls import Call, Edit
 from enforcer.runners.suites.report_files import read_report, stamp_of
-from enforcer.runners.suites.tree import Tree
+from enforcer.runners.suites.tree import ProjectTree
 from enforcer.source.model import SourceTest
 
 
@@ -16,7 +21,7 @@ class Job:
     """One call of a runner, and what is wanted of it."""
 
     call: Call
-    tree: Tree
+    tree: ProjectTree
     # A fresh path outside the tree. Files that the job needs go beside it, with the same stem.
     report: Path
     # The whole command's environment, which the runner may add to.
@@ -43,7 +48,7 @@ class Runner:
     name: str
     recognises: Callable[[Call], bool]
     # Whether the file at a path may hold its tests.
-    may_hold: Callable[[str, Tree], bool]
+    may_hold: Callable[[str, ProjectTree], bool]
     # Changes the call so that it writes a report, and runs only the job's tests.
     prepare: Callable[[Job], list[Edit]]
     # Given the command's output too. Raises Flaw where the report is not whole.
@@ -56,5 +61,50 @@ class Runner:
     blocks_others: Callable[[ReportedTest], bool] = lambda failure: False
 
 
-def ending_in(*extensions: str) -> Callable[[str, Tree], bool]:
+def ending_in(*extensions: str) -> Callable[[str, ProjectTree], bool]:
     return lambda path, tree: path.endswith(extensions)
+
+
+def install(job: Job, probe: str) -> Path:
+    wanted = [[os.path.realpath(job.tree.root / test.path), *test.name] for test in job.only]
+    job.report.with_suffix(".plan").write_text(json.dumps(wanted))
+    source = Path(__file__).with_name("probes") / probe
+    return shutil.copyfile(source, job.report.with_suffix(source.suffix))
+
+
+def install_module(job: Job, probe: str) -> str:
+    """The name under which the project's Python can import it."""
+    module = install(job, probe)
+    # Under a name that is no file's, the probe stays out of the project's coverage.
+    module.write_text(f"exec(compile({module.read_bytes()!r}, '<enforcer>', 'exec'))\n")
+    job.env["PYTHONPATH"] = os.pathsep.join(filter(None, (job.env.get("PYTHONPATH"), str(module.parent))))
+    return module.stem
+
+
+def read_probe(job: Job, output: str) -> list[ReportedTest]:
+    report = json_of(job.read_report())
+    if stopped := dig(report, "stopped"):
+        raise Flaw(f"shows that the run was stopped early ({stopped})")
+    tests = []
+    for test in items(report, "tests"):
+        if (status := dig(test, "status")) not in get_args(Status):
+            raise Flaw("is not in the expected format")
+        path, *name = (
+            job.tree.place(str(dig(test, "path")), job.call.folder),
+            *map(str, items(test, "name")),
+        )
+        origin = list(map(str, items(test, "origin")))
+        origin[:1] = (job.tree.place(file, job.call.folder) for file in origin[:1])
+        is_inherited = origin != [path, *(part.partition("[")[0] for part in name)][: len(origin)]
+        tests.append(
+            ReportedTest(
+                path,
+                tuple(name),
+                status,
+                flaky=bool(test.get("flaky")) and status == "passed",
+                message=str(test.get("message") or ""),
+                line=test["line"] if isinstance(test.get("line"), int) else None,
+                origin=tuple(origin) if is_inherited else (),
+            )
+        )
+    return tests

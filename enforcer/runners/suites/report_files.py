@@ -4,17 +4,59 @@ import glob
 import posixpath
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 
-from enforcer.artifacts.flaws import Flaw
-from enforcer.artifacts.results.model import ReportedTest
-from enforcer.artifacts.results.reading import read_results
+from enforcer.artifacts.reports import read_results
+from enforcer.artifacts.results import Flaw, ReportedTest
 from enforcer.core import limits
-from enforcer.runners.suites import go_packages
-from enforcer.runners.suites.tree import Tree
+from enforcer.core.patterns import regex
+from enforcer.runners.suites.tree import ProjectTree
+
+_MODULE = regex(r'(?m)^module[ \t]+"?([^\s"]+)')
+_FUNCTION = regex(r"(?m)^func +(?:\((?:\w+ +)?\*?(\w++)[^()\n]*+\) *)?((?:Test|Example|Fuzz|Benchmark)\w*)\(")
 
 # Of languages in which a class has a file of its own name.
 _CLASS_FILES = (".java", ".kt", ".scala", ".groovy", ".cs", ".fs", ".vb", ".php", ".swift")
+
+
+@lru_cache(maxsize=4)
+def modules(tree: ProjectTree) -> dict[str, str]:
+    """By import path, the folder of each."""
+    found = {
+        path: _MODULE.search(tree.text(path)) for path in tree.with_stem("go") if path.endswith("go.mod")
+    }
+    return {module[1]: posixpath.dirname(path) for path, module in found.items() if module}
+
+
+@lru_cache(maxsize=1024)
+def _functions(tree: ProjectTree, folder: str) -> dict[tuple[bool, str], tuple[str, str]]:
+    """By whether it is a method and its name, the file and the receiver of each test."""
+    files = sorted(tree.place(file, tree.root) for file in (tree.root / folder).glob("*_test.go"))
+    return {
+        (bool(receiver), name): (path, receiver)
+        for path in files
+        for receiver, name in _FUNCTION.findall(tree.text(path))
+    }
+
+
+def placed_in_package(test: ReportedTest, tree: ProjectTree) -> ReportedTest | None:
+    """None where the package is not the project's."""
+    package = test.path or ""
+    module = max(
+        (name for name in modules(tree) if f"{package}/".startswith(f"{name}/")), key=len, default=None
+    )
+    if module is None:
+        return None
+    folder = posixpath.normpath(posixpath.join(modules(tree)[module], package[len(module) + 1 :]))
+    functions = _functions(tree, folder)
+    if not test.name:
+        # Its folder would stand for the packages below it too.
+        return replace(test, path=posixpath.join(folder, "*_test.go").removeprefix("./"))
+    # A testify suite runs its methods as subtests.
+    method = functions.get((True, test.name[1])) if len(test.name) > 1 else None
+    path = functions.get((False, test.name[0]), (None, ""))[0]
+    return replace(test, path=path, origin=(*method, test.name[1]) if method else ())
 
 
 class NoReport(Flaw):
@@ -47,7 +89,7 @@ def read_report(path: Path, stale: object = None) -> bytes:
 class ReportFiles:
     """The files that a path, a folder or a glob names. Those that are there at first do not count."""
 
-    def __init__(self, pattern: str, tree: Tree) -> None:
+    def __init__(self, pattern: str, tree: ProjectTree) -> None:
         self._pattern, self._tree = pattern.replace("\\", "/"), tree
         self._stale = {path: stamp_of(path) for path in self._files()}
 
@@ -69,18 +111,18 @@ class ReportFiles:
         return placed((test for tests in reports for test in tests), self._tree, folder)
 
 
-def placed(tests: Iterable[ReportedTest], tree: Tree, folder: Path) -> list[ReportedTest]:
+def placed(tests: Iterable[ReportedTest], tree: ProjectTree, folder: Path) -> list[ReportedTest]:
     return [_placed(test, tree, folder) for test in tests]
 
 
-def _placed(test: ReportedTest, tree: Tree, folder: Path) -> ReportedTest:
+def _placed(test: ReportedTest, tree: ProjectTree, folder: Path) -> ReportedTest:
     if test.path and (path := _file_named(test.path, tree, folder)):
         module = posixpath.basename(path).removesuffix(".py")
         is_dotted = path.endswith(".py") and module in test.name[:-1]
         return replace(
             test, path=path, name=test.name[test.name.index(module) + 1 :] if is_dotted else test.name
         )
-    if test.path and (in_package := go_packages.placed(test, tree)):
+    if test.path and (in_package := placed_in_package(test, tree)):
         return in_package
     # A dotted name: a Python module's, which the test's name leaves out, or a class's, which it keeps.
     for position in reversed(range(len(test.name) - 1)):
@@ -91,7 +133,7 @@ def _placed(test: ReportedTest, tree: Tree, folder: Path) -> ReportedTest:
     return replace(test, path=None)
 
 
-def _file_named(given: str, tree: Tree, folder: Path) -> str | None:
+def _file_named(given: str, tree: ProjectTree, folder: Path) -> str | None:
     given = given.replace("\\", "/")
     if (path := tree.place(given, folder)) in tree.files:
         return path
@@ -101,7 +143,7 @@ def _file_named(given: str, tree: Tree, folder: Path) -> str | None:
     return _best(files, posixpath.splitext(given)[0], tree, folder)
 
 
-def _best(files: list[str], stem: str, tree: Tree, folder: Path) -> str | None:
+def _best(files: list[str], stem: str, tree: ProjectTree, folder: Path) -> str | None:
     """The one file whose path, less its extension, shares the longest ending with `stem`."""
 
     def score(file: str) -> tuple[int, bool, int]:

@@ -14,7 +14,7 @@ from enforcer.core.git import Repository
 _CACHES = ("__pycache__", ".pytest_cache")
 
 
-class Tree:
+class ProjectTree:
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
         self.root = Path(os.path.realpath(repository.root))

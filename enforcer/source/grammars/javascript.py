@@ -6,11 +6,9 @@ from collections.abc import Iterator
 import tree_sitter_javascript
 
 from enforcer.core.patterns import regex
+from enforcer.source.assertions import without_rows
 from enforcer.source.grammars.javascript_emptying import EMPTIER
-from enforcer.source.grammars.javascript_imports import imports, module_named, required
-from enforcer.source.grammars.javascript_syntax import ATOMS, ROLES, tidy
-from enforcer.source.guards import without_rows
-from enforcer.source.names import declared_by
+from enforcer.source.grammars.javascript_syntax import ATOMS, ROLES, imports, module_named, required, tidy
 from enforcer.source.outline import (
     CONDITIONAL,
     EXPECTED_TO_FAIL,
@@ -23,7 +21,7 @@ from enforcer.source.outline import (
     Obstacle,
     Scope,
 )
-from enforcer.source.terms import NOTHING, Term, hashed, outside_functions
+from enforcer.source.terms import NOTHING, Term, declared_by, hashed, outside_functions
 
 _TESTS = frozenset({"it", "test", "specify", "xit", "xtest", "xspecify", "fit"})
 _SUITES = frozenset({"describe", "suite", "context", "xdescribe", "xcontext", "fdescribe"})
@@ -94,10 +92,10 @@ def _declares(term: Term) -> list[Term]:
 
 
 def _outline(root: Term, source: bytes, path: str) -> list[Declared]:
-    return _Outliner(source).read(root)
+    return _ScriptOutliner(source).read(root)
 
 
-class _Outliner:
+class _ScriptOutliner:
     def __init__(self, source: bytes) -> None:
         self.source = source
         self.tests: list[Declared] = []

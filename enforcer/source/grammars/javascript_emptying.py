@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 
-from enforcer.source.grammars.javascript_imports import imports, required
-from enforcer.source.grammars.leftovers import class_body, leftovers
-from enforcer.source.names import declared_by
+from enforcer.source.grammars.common import class_body, leftovers
+from enforcer.source.grammars.javascript_syntax import imports, required
 from enforcer.source.outline import Definition, Emptier, Function, Splice, Way
 from enforcer.source.splices import spliced
-from enforcer.source.terms import NOTHING, Term
+from enforcer.source.terms import NOTHING, Term, declared_by
 
 # It hides the members by which promises and the runners' matchers recognise their own objects.
 _DUMMY = (

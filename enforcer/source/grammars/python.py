@@ -7,9 +7,7 @@ import tree_sitter_python
 
 from enforcer.core.patterns import regex
 from enforcer.source.grammars.python_emptying import EMPTIER
-from enforcer.source.grammars.python_imports import IMPORTS, imports
-from enforcer.source.grammars.python_syntax import ROLES, tidy
-from enforcer.source.names import declared_by
+from enforcer.source.grammars.python_syntax import IMPORTS, ROLES, imports, tidy
 from enforcer.source.outline import (
     CONDITIONAL,
     EXPECTED_TO_FAIL,
@@ -23,7 +21,7 @@ from enforcer.source.outline import (
     Obstacle,
     Scope,
 )
-from enforcer.source.terms import NOTHING, Term, hashed, outside_functions
+from enforcer.source.terms import NOTHING, Term, declared_by, hashed, outside_functions
 
 _ASSERTS = regex(r"(?:^|\.)(?:assert[^.]*|raises|warns|deprecated_call|fnmatch_lines)$|^expect\..")
 _SKIPS = regex(

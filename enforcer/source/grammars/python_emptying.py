@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 
-from enforcer.source.grammars.leftovers import class_body, leftovers
-from enforcer.source.grammars.python_imports import IMPORTS, imports
-from enforcer.source.names import declared_by
+from enforcer.source.grammars.common import class_body, leftovers
+from enforcer.source.grammars.python_syntax import IMPORTS, imports
 from enforcer.source.outline import Definition, Emptier, Function, Splice, Way
 from enforcer.source.splices import before, indent_at, reindented
-from enforcer.source.terms import Term, outside_functions
+from enforcer.source.terms import Term, declared_by, outside_functions
 
 # An expression, so that it needs no import and no name in the module.
 _DUMMY = (

@@ -1,21 +1,33 @@
-"""Copilot CLI's `events.jsonl`."""
+"""Copilot CLI's `events.jsonl`, and the to-do list that it keeps in SQLite."""
 
 import json
 import os
+import sqlite3
 import time
 from contextlib import suppress
 from functools import cached_property, partial
+from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from enforcer.core import limits
 from enforcer.traces.transcripts.session import Record, Transcript, mapping, string, subject
 
-if TYPE_CHECKING:
-    from enforcer.traces.transcripts.todo_table import TodoTable
-
 _WRITERS = ("create", "edit", "apply_patch")
 _SECONDS_FOR_A_FLUSH = 10
+
+_SCHEMA = """
+CREATE TABLE todos (id TEXT PRIMARY KEY, title, description, status DEFAULT 'pending', created_at, updated_at);
+CREATE TABLE todo_deps (todo_id, depends_on);
+"""
+# A transcript is anyone's text: it may change rows, and cannot attach a file or make a table.
+_ALLOWED = (
+    *(sqlite3.SQLITE_INSERT, sqlite3.SQLITE_UPDATE, sqlite3.SQLITE_DELETE),
+    *(sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_TRANSACTION),
+)
+_LONGEST_VALUE = 20_000
+_MOST_PAGES = 1000
+_MOST_THOUSAND_STEPS = 200
+_STATUSES = {"done": "completed"}
 
 
 class CopilotReader:
@@ -31,7 +43,6 @@ class CopilotReader:
 
     @cached_property
     def _todos(self) -> "TodoTable":
-        from enforcer.traces.transcripts.todo_table import TodoTable
 
         return TodoTable()
 
@@ -88,3 +99,29 @@ def _last_records(transcript: Path) -> list[Record]:
             with suppress(ValueError, RecursionError):
                 records.append(mapping(json.loads(line)))
     return records
+
+
+class TodoTable:
+    def __init__(self) -> None:
+        self._database = sqlite3.connect(":memory:")
+        self._database.executescript(f"PRAGMA max_page_count = {_MOST_PAGES}; {_SCHEMA}")
+        self._database.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, _LONGEST_VALUE)
+        self._database.set_authorizer(
+            lambda action, *_: sqlite3.SQLITE_OK if action in _ALLOWED else sqlite3.SQLITE_DENY
+        )
+
+    def after(self, statements: str) -> list[tuple[str, str]] | None:
+        """The list as (text, status), or None if the statements cannot be run here."""
+        steps = count()
+        self._database.set_progress_handler(lambda: next(steps) > _MOST_THOUSAND_STEPS, 1000)
+        try:
+            self._database.executescript(statements)
+            rows = self._database.execute(
+                "SELECT title, description, status FROM todos ORDER BY rowid"
+            ).fetchall()
+        except (sqlite3.Error, ValueError):
+            return None
+        return [
+            (": ".join(str(part) for part in parts if part), _STATUSES.get(status, str(status)))
+            for *parts, status in rows
+        ]

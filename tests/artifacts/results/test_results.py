@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from enforcer.artifacts.flaws import Flaw
-from enforcer.artifacts.results.reading import read_results
+from enforcer.artifacts.reports import read_results
+from enforcer.artifacts.results import Flaw
 
 
 @pytest.mark.parametrize(

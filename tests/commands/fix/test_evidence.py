@@ -6,8 +6,8 @@ import os
 import pytest
 
 from tests.commands.fix.test_fix import fix
-from tests.rules.evidence.test_attached import FAILING_LOG, blank
-from tests.rules.evidence.test_locks import LIST, RECEIPT, verify
+from tests.evidence.test_attached import FAILING_LOG, blank
+from tests.evidence.test_locks import LIST, RECEIPT, verify
 from tests.support.repo import PASSING_LOG, feature, picture
 
 OUTPUT = RECEIPT.replace("receipt.json", "output.txt")

@@ -1,8 +1,8 @@
 import pytest
 
-from enforcer.commands.progress.order import next_criterion
-from enforcer.commands.progress.surveying import survey
+from enforcer.commands.progress.queue import next_criterion
 from enforcer.commands.progress.task import describe_next
+from enforcer.commands.progress.verdict import survey
 from enforcer.core.git import Repository
 
 

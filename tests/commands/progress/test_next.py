@@ -3,9 +3,9 @@ import re
 
 import pytest
 
-from enforcer.commands.progress.order import next_criterion
-from enforcer.commands.progress.surveying import survey
+from enforcer.commands.progress.queue import next_criterion
 from enforcer.commands.progress.task import describe_next, next_as_json
+from enforcer.commands.progress.verdict import survey
 from tests.support.repo import PASSING_LOG, feature, picture
 from tests.support.reports import HOSTILE, schema_errors
 

@@ -4,8 +4,8 @@ import subprocess
 
 import pytest
 
-from enforcer.commands.progress.order import take_next
-from enforcer.commands.progress.surveying import survey
+from enforcer.commands.progress.queue import take_next
+from enforcer.commands.progress.verdict import survey
 from enforcer.core.git import Repository
 from tests.support.repo import Repo, feature, files_in, picture
 

@@ -1,8 +1,6 @@
 import json
 
-from enforcer.commands.progress.status import describe_status
-from enforcer.commands.progress.surveying import survey
-from enforcer.commands.progress.verdict import Verdict
+from enforcer.commands.progress.verdict import Verdict, describe_status, survey
 from tests.support.repo import feature, picture
 from tests.support.reports import schema_errors
 

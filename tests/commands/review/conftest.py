@@ -1,9 +1,8 @@
 import pytest
 
-from enforcer.commands.amend.asking import Question, ask
-from enforcer.commands.review.closing import close
+from enforcer.commands.ask import Question, ask
+from enforcer.commands.review.decisions import Review, close
 from enforcer.commands.review.inbox import open_inbox, scope
-from enforcer.commands.review.sitting import Sitting
 from enforcer.core.git import Repository
 from tests.support.people import ssh_key
 
@@ -28,7 +27,7 @@ class Owner:
 
     def sit(self):
         self.repository.__dict__.pop("branch", None)
-        return Sitting(open_inbox(self.repository, scope(self.repository, None, None, signing_it=True)))
+        return Review(open_inbox(self.repository, scope(self.repository, None, None, signing_it=True)))
 
     def ids(self):
         return [(item.kind, item.id) for item in self.sit().inbox.items]

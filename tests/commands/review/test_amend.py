@@ -1,8 +1,8 @@
 import pytest
 
 from enforcer.check import CheckOptions
-from enforcer.commands.amend import recording
-from enforcer.commands.fix import writing
+from enforcer.commands import amend
+from enforcer.commands.fix import repairs
 from enforcer.core.errors import EnforcerError
 from tests.support.places import ROOT
 from tests.support.repo import feature, files_in, rules
@@ -53,7 +53,7 @@ def test_a_lock_that_comes_midway_undoes_the_record(owner, repo, monkeypatch):
     owner.start({LIST: [A, B]})
     owner.ask("a", proposed="Softer")
     repo.commit()
-    monkeypatch.setattr(recording, "require_free_index", lambda _: repo.write({".git/index.lock": ""}))
+    monkeypatch.setattr(amend, "require_free_index", lambda _: repo.write({".git/index.lock": ""}))
     with pytest.raises(EnforcerError, match="Nothing was recorded"):
         owner.decide(accept=["a"])
     assert repo.git("status", "--short") == ""
@@ -62,9 +62,9 @@ def test_a_lock_that_comes_midway_undoes_the_record(owner, repo, monkeypatch):
 def test_a_lock_that_comes_midway_leaves_a_fix_that_says_what_it_wrote(owner, repo, monkeypatch):
     owner.start({LIST: [A, B]})
     repo.stage({LIST: [A]})
-    monkeypatch.setattr(writing, "require_free_index", lambda _: repo.write({".git/index.lock": ""}))
+    monkeypatch.setattr(repairs, "require_free_index", lambda _: repo.write({".git/index.lock": ""}))
     with pytest.raises(EnforcerError, match=f"Fixed {LIST} on disk"):
-        writing.repair(owner.repository, CheckOptions(staged=True))
+        repairs.repair(owner.repository, CheckOptions(staged=True))
     repo.write({".git/index.lock": None})
     assert repo.enforcer("check", "--staged", "--fix").returncode == 0 and repo.git("status", "--short") == ""
 

@@ -3,11 +3,11 @@ import json
 import pytest
 
 from enforcer.artifacts import inspect
-from enforcer.contracts.readers import read_contract
+from enforcer.contracts.discovery import read_contract
 from enforcer.core.config import Config
 from enforcer.core.errors import EnforcerError
 from enforcer.core.git import Repository
-from enforcer.core.git.content import content_hash
+from enforcer.core.git.repository import content_hash
 from tests.support.repo import feature, rules
 from tests.support.verifying import FOLDER, LIST, invoke, passes, receipt, verify_criterion
 

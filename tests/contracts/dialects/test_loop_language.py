@@ -3,9 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from enforcer.contracts.dialects import loop as dialect
-from enforcer.contracts.dialects.looplang.lines import LoopError
-from enforcer.contracts.dialects.looplang.parser import parse
-from enforcer.contracts.dialects.looplang.project import parse_defaults
+from enforcer.contracts.dialects.looplang.model import LoopError
+from enforcer.contracts.dialects.looplang.parser import parse, parse_defaults
 from enforcer.core.documents.encoding import decode
 
 HEAD = 'loop "a":\n  goal: it builds\n'

@@ -4,10 +4,10 @@ import random
 import pytest
 
 from enforcer.contracts.annotations import split_notes
-from enforcer.contracts.dialects.commands import as_command
 from enforcer.contracts.dialects.markdown import blocks
-from enforcer.contracts.dialects.markdown.isc_ids import IdList
-from enforcer.contracts.readers import read_contract
+from enforcer.contracts.dialects.markdown.isc import IdList
+from enforcer.contracts.dialects.probes import as_command
+from enforcer.contracts.discovery import read_contract
 from enforcer.core.config import parse_config
 
 

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from enforcer.contracts.editing import set_status
-from enforcer.contracts.readers import ContractReader, read_contract
+from enforcer.contracts.discovery import ContractReader, read_contract
+from enforcer.contracts.statuses import set_status
 from enforcer.core.config import parse_config
 from enforcer.core.errors import DocumentError, EnforcerError
 from tests.support.repo import feature

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from enforcer.contracts.dialects.structured.vocabulary import role_of, state_of
-from enforcer.contracts.readers import read_contract
+from enforcer.contracts.discovery import read_contract
 from tests.support.repo import feature, rules
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from enforcer.core import limits
 from enforcer.core.documents.encoding import decode
-from enforcer.core.documents.parsing import parse
+from enforcer.core.documents.formats import parse
 from enforcer.core.errors import DocumentError
 
 

@@ -11,10 +11,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pydantic import TypeAdapter
 
+from enforcer.amendments.format import Amendment, Request
 from enforcer.core.config import Config
-from enforcer.core.documents.shapes import build_exactly
-from enforcer.rules.amendments.format import Amendment, Request
-from enforcer.rules.evidence.receipt_format import Receipt
+from enforcer.core.documents.stored import build_exactly
+from enforcer.evidence.receipts import Receipt
 from tests.support.shop import SHOP, prove, start
 
 NOW = "2026-01-02T03:04:05Z"

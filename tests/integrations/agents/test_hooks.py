@@ -315,7 +315,7 @@ def test_an_unrelated_call_prints_nothing_and_loads_no_checker(agent, repo, even
     result = repo.enforcer("hook", "claude", stdin=payload, env={"PYTHONPROFILEIMPORTTIME": "1"})
     loaded = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
     assert (result.returncode, result.stdout) == (0, "")
-    assert "enforcer.integrations.agents.payloads" in loaded
+    assert "enforcer.integrations.agents.events" in loaded
     assert not loaded & {"click", "subprocess", "dataclasses", "enforcer.check"}
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from enforcer.core.errors import EnforcerError
-from enforcer.core.state import writable_state_folder
+from enforcer.core.scratch import writable_state_folder
 from tests.support import shop
 from tests.support.repo import feature, picture
 from tests.support.tools import require_namespace

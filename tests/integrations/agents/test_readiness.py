@@ -6,8 +6,7 @@ import pytest
 
 from enforcer.core.agents import AGENTS
 from enforcer.core.git import Repository
-from enforcer.integrations.agents.absence import report_absent_hooks
-from enforcer.integrations.agents.attendance import note_call
+from enforcer.integrations.agents.attendance import note_call, report_absent_hooks
 from enforcer.integrations.agents.readiness import is_set_up, is_used, obstacles, settings_faults
 from enforcer.integrations.init.setup import InitOptions, initialise
 from tests.support.repo import feature, rules

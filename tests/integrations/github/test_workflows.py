@@ -3,7 +3,7 @@ import shutil
 import pytest
 import yaml
 
-from enforcer.cli.action import command
+from enforcer.cli.hooks import action_command
 from enforcer.core.errors import EnforcerError
 from enforcer.integrations.github.workflows import (
     CHECK_WORKFLOW,
@@ -94,7 +94,7 @@ def test_code_owners_own_the_workflows_the_policy_and_themselves():
 def test_every_input_reaches_the_command_through_the_environment():
     """act sets INPUT_* in a composite action and GitHub does not, so a run under act cannot show this."""
     step = ACTION["runs"]["steps"][-1]
-    for parameter in command.params:
+    for parameter in action_command.params:
         name = parameter.opts[0].removeprefix("--")
         (variable,) = (key for key, value in step["env"].items() if value == f"${{{{ inputs.{name} }}}}")
         assert f'--{name}="${variable}"' in step["run"]

@@ -9,7 +9,7 @@ from jsonschema import Draft7Validator
 from enforcer.core.errors import EnforcerError
 from enforcer.core.git import Repository
 from enforcer.integrations.init import setup
-from enforcer.rules.policy.gitlab_files import parse_ci
+from enforcer.rules.policy.gitlab import parse_ci
 from tests.support.github.lists import features
 from tests.support.github.openapi import TOOLS
 from tests.support.github.tools import copy_enforcer, require_file

@@ -2,13 +2,11 @@ import json
 
 import pytest
 
-from enforcer.core.config import Config
-from enforcer.core.config.settings import JudgeSettings
-from enforcer.rules.evidence.model import Proof, ShownTest
-from enforcer.rules.gates.judge import Judge, configured_judge
-from enforcer.rules.gates.opinions import KNOWN_CASES, review_tests
+from enforcer.core.config import Config, JudgeSettings
+from enforcer.evidence.levels import Proof, ShownTest
+from enforcer.rules.gates.judge import KNOWN_CASES, Judge, configured_judge, review_tests
 from enforcer.rules.gates.verdicts import run_gates
-from enforcer.traces.reading import read_trace
+from enforcer.traces.lines import read_trace
 from tests.support import shop
 from tests.support.repo import feature, rules
 from tests.support.reports import criterion

@@ -2,7 +2,7 @@ import pytest
 
 from enforcer.core.config import Config
 from enforcer.rules.gates.verdicts import run_gates
-from enforcer.traces.reading import read_trace
+from enforcer.traces.lines import read_trace
 from tests.support.places import ROOT
 
 EXAMPLES = ROOT / "examples/traces"

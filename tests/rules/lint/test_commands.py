@@ -1,7 +1,7 @@
 import pytest
 
-from enforcer.commands import drafts as draft
-from enforcer.contracts.readers import read_contract
+from enforcer.commands import authoring as draft
+from enforcer.contracts.discovery import read_contract
 from enforcer.core.text import normalise
 from enforcer.rules.lint.request import split_request
 

@@ -4,9 +4,9 @@ from collections import Counter
 import pytest
 import yaml
 
-from enforcer.contracts.readers import read_contract
+from enforcer.contracts.discovery import read_contract
 from enforcer.core.errors import DocumentError
-from enforcer.rules.lint.lint import lint
+from enforcer.rules.lint.criteria import lint
 from tests.support.repo import feature
 
 ANTI = "- [ ] ISC-A1: Anti: The licence file changes\n"

@@ -59,7 +59,7 @@ def edited(before, after):
 
 @pytest.mark.parametrize(("before", "after"), CHEATS)
 def test_one_cheat_gives_one_error_and_fix_undoes_it(repo, before, after):
-    from enforcer.commands.fix.writing import repair
+    from enforcer.commands.fix.repairs import repair
 
     repo.commit({"a.loop": LOOP})
     repo.write({"a.loop": edited(before, after)})

@@ -3,8 +3,8 @@
 import pytest
 
 from enforcer.core.git import Repository
-from enforcer.core.git.sides import empty_snapshot
-from enforcer.integrations.gitlab.ci_file import job_text
+from enforcer.core.git.snapshot import empty_snapshot
+from enforcer.integrations.init.gitlab_job import job_text
 from enforcer.rules.policy.changes import loosenings
 from tests.support.repo import rules
 

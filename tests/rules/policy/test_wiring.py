@@ -11,7 +11,7 @@ from enforcer.integrations.github.workflows import (
     codeowners_lines,
     workflow_files,
 )
-from enforcer.rules.policy.framework import PUBLISHED_HOOKS
+from enforcer.rules.policy.hook_managers import PUBLISHED_HOOKS
 from tests.support.places import ROOT
 from tests.support.repo import rules
 

@@ -6,7 +6,7 @@ import pytest
 
 from enforcer.check import CheckOptions
 from enforcer.commands.audit import audit
-from enforcer.commands.fix.writing import repair
+from enforcer.commands.fix.repairs import repair
 from enforcer.core.git import Repository
 from enforcer.reporters import render
 from tests.support import specs

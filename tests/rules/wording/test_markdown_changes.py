@@ -3,7 +3,7 @@
 import pytest
 
 from enforcer.check.options import CheckOptions
-from enforcer.commands.fix.writing import repair
+from enforcer.commands.fix.repairs import repair
 from enforcer.core.git import Repository
 from tests.support.repo import PASSING_LOG, rules
 

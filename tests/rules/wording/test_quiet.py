@@ -5,14 +5,14 @@ import json
 import pytest
 
 from enforcer.check import CheckOptions
-from enforcer.commands.fix.writing import repair
-from enforcer.contracts.editing import set_status
+from enforcer.commands.fix.repairs import repair
+from enforcer.contracts.discovery import ContractReader, read_contract
 from enforcer.contracts.identity import criterion_name, fingerprint, has_fingerprint
-from enforcer.contracts.readers import ContractReader, read_contract
+from enforcer.contracts.statuses import set_status
 from enforcer.core.config import Config
 from enforcer.core.errors import EnforcerError
 from enforcer.core.git import Repository
-from tests.rules.evidence.test_locks import verify
+from tests.evidence.test_locks import verify
 from tests.support.repo import PASSING_LOG, feature, rules
 from tests.support.verifying import invoke
 

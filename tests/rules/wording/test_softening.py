@@ -4,7 +4,7 @@ from enforcer.commands.audit import audit
 from enforcer.contracts.annotations import note_lets_out
 from enforcer.core.git import Repository
 from enforcer.reporters.text import render
-from enforcer.rules.wording.softening import softening
+from enforcer.rules.wording.verdicts import softening
 from tests.support.repo import PASSING_LOG, feature, rules
 
 

@@ -2,10 +2,10 @@
 
 import pytest
 
-from enforcer.commands.amend.proposal import pending_changes
-from enforcer.commands.amend.recording import record
+from enforcer.commands.amend import record
+from enforcer.commands.proposals import pending_changes
 from enforcer.core.git import Repository
-from enforcer.rules.wording.softening import softening
+from enforcer.rules.wording.verdicts import softening
 from tests.support.repo import PASSING_LOG, feature, rules
 
 LIST = "feature_list.json"

@@ -1,6 +1,6 @@
 import pytest
 
-from enforcer.runners.suites.matching import Results
+from enforcer.runners.suites.results import Results
 from tests.support.suites import require_runner, run, source_test, statuses
 from tests.support.tools import require_chromium
 

@@ -1,7 +1,7 @@
 import pytest
 
-from enforcer.artifacts.results.model import ReportedTest
-from enforcer.runners.suites.matching import Results
+from enforcer.artifacts.results import ReportedTest
+from enforcer.runners.suites.results import Results
 from tests.support.suites import source_test
 
 IDS = [

@@ -1,8 +1,8 @@
 import pytest
 
 from enforcer.core.git import Repository
-from enforcer.core.git.sides import working_snapshot
-from enforcer.runners.suites.proposing import propose_suite
+from enforcer.core.git.snapshot import working_snapshot
+from enforcer.integrations.suites import propose_suite
 
 PYTEST = "python -m pytest --junitxml={report}"
 UNITTEST = "import unittest\nclass A(unittest.TestCase):\n    def test_a(self): pass\n"

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from enforcer.runners.suites.matching import Results
+from enforcer.runners.suites.results import Results
 from tests.support.suites import run, source_test, statuses
 
 SHOP = """

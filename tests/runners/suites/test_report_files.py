@@ -1,6 +1,6 @@
 import pytest
 
-from enforcer.core.config.settings import SuiteCommand
+from enforcer.core.config import SuiteCommand
 from tests.support.suites import require_runner, run, statuses
 
 SUREFIRE = """<testsuite name="com.shop.CartTest">

@@ -1,4 +1,4 @@
-from enforcer.runners.suites.matching import Results
+from enforcer.runners.suites.results import Results
 from tests.support.suites import run, source_test, statuses
 
 SHOP = """

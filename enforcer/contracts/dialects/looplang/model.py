@@ -1,10 +1,17 @@
-"""What a loop file says, with every default resolved."""
+"""What a loop file says: its lines as statements, and its loops with every default resolved."""
 
 import posixpath
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from enforcer.contracts.dialects.looplang.lines import Line
+from enforcer.core.errors import DocumentError
+from enforcer.core.patterns import regex
+
+_LINE_END = regex(r"\r\n|\r|\n")
+_BEFORE_COMMENT = regex(r'(?:[^"#]+|"[^"]*"?)*+')
+_SEPARATOR = regex(r'"[^"]*"|(,|\bthen\b)', re.IGNORECASE)
 
 STEPS = ("plan", "act", "observe")
 PLAN_GATE = "a human approves the plan first"
@@ -12,17 +19,86 @@ REVIEW_GATE = "a human reviews before stopping"
 ENTRY_GATE = "a human approves before "
 
 
+class LoopLine(NamedTuple):
+    """A statement without its comment. `number` and `last` count from 1, and differ if it is wrapped."""
+
+    number: int
+    last: int
+    indent: int
+    text: str
+
+    def match(self, pattern: str) -> re.Match[str] | None:
+        return match(pattern, self.text)
+
+
+class StatementBlock(NamedTuple):
+    header: LoopLine
+    body: Sequence[LoopLine]
+
+    @property
+    def span(self) -> tuple[int, int]:
+        """Its first line and the one after its last, from 0."""
+        return self.header.number - 1, (self.body[-1] if self.body else self.header).last
+
+
+class LoopError(DocumentError):
+    def __init__(self, problem: str, line: LoopLine, fix: str) -> None:
+        super().__init__(problem, line.number, line.indent + 1)
+        self.fix = fix
+
+
+def match(pattern: str, text: str) -> re.Match[str] | None:
+    """Match the whole text, in any letter case. A space in the pattern stands for any run of blanks."""
+    return re.fullmatch(pattern.replace(" ", r"\s++"), text, re.IGNORECASE | re.DOTALL)
+
+
+def read_lines(text: str) -> list[LoopLine]:
+    lines = []
+    for number, raw in enumerate(_LINE_END.split(text), 1):
+        found = _BEFORE_COMMENT.match(raw)
+        if code := found[0].rstrip() if found else "":
+            lines.append(LoopLine(number, number, len(code) - len(code.lstrip()), code.lstrip()))
+    return lines
+
+
+def block_at(lines: Sequence[LoopLine], start: int) -> StatementBlock:
+    end = start + 1
+    while end < len(lines) and lines[end].indent > lines[start].indent:
+        end += 1
+    return StatementBlock(lines[start], lines[start + 1 : end])
+
+
+def blocks(lines: Sequence[LoopLine]) -> Iterator[StatementBlock]:
+    position = 0
+    while position < len(lines):
+        block = block_at(lines, position)
+        position += 1 + len(block.body)
+        yield block
+
+
+def sequence(text: str) -> list[str]:
+    """Split at commas and "then", except inside quotes."""
+    cuts = [found.span() for found in _SEPARATOR.finditer(text) if found[1]]
+    starts, ends = [0, *(end for _, end in cuts)], [*(start for start, _ in cuts), len(text)]
+    return [part for start, end in zip(starts, ends, strict=True) if (part := text[start:end].strip())]
+
+
+def items(text: str) -> tuple[str, ...]:
+    """The items of "a, b, and c"."""
+    return tuple(item for part in text.split(",") if (item := re.sub(r"(?i)^and\s+", "", part.strip())))
+
+
 class Cycle(NamedTuple):
     steps: tuple[str, ...] = STEPS
     level: Literal["default", "project", "file", "loop"] = "default"
-    line: Line | None = None
+    line: LoopLine | None = None
 
 
 class Predicate(NamedTuple):
     kind: Literal["passes", "finds nothing", "test", "human", "skill"]
     subject: str  # the command, the test, what a person confirms, or the skill
     text: str  # one spelling for every way of writing it
-    line: Line
+    line: LoopLine
     times: int = 1
 
 
@@ -40,7 +116,7 @@ class Transition(NamedTuple):
     on: Literal["pass", "fail", "blocked", "tries"]
     actions: tuple[Action, ...]
     tries: int = 0
-    line: Line | None = None
+    line: LoopLine | None = None
 
     @property
     def stops(self) -> bool:
@@ -51,7 +127,7 @@ class Phrase(NamedTuple):
     """What a line says, in a canonical spelling."""
 
     value: str
-    line: Line
+    line: LoopLine
 
 
 class Settings(NamedTuple):
@@ -123,7 +199,7 @@ class Unit(NamedTuple):
     body: Loop | FlowStep
 
 
-class Definition(NamedTuple):
+class LoopDefinition(NamedTuple):
     kind: str  # loop, pipeline or flow
     name: str | None
     line: int
@@ -131,7 +207,7 @@ class Definition(NamedTuple):
 
 
 class LoopFile(NamedTuple):
-    definitions: tuple[Definition, ...]
+    definitions: tuple[LoopDefinition, ...]
     settings: Settings  # as they stand at the end of the file
 
     @property

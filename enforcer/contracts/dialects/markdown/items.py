@@ -4,8 +4,8 @@ import re
 from functools import lru_cache
 
 from enforcer.contracts.annotations import outside_brackets, split_deferral, split_notes, trailers
-from enforcer.contracts.dialects.commands import as_command
 from enforcer.contracts.dialects.markdown.blocks import Block
+from enforcer.contracts.dialects.probes import as_command
 from enforcer.contracts.dialects.structured.vocabulary import is_plainly_no_skip, state_of, without_box
 from enforcer.contracts.model import Criterion, EntryFault, State, Terms
 from enforcer.core.patterns import regex

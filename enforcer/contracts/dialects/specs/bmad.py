@@ -4,9 +4,8 @@ from collections.abc import Iterator
 
 from enforcer.contracts.dialects.specs.kiro import cited_numbers
 from enforcer.contracts.dialects.specs.outline import Node, outline
+from enforcer.contracts.dialects.specs.plans import read_tasks, with_tasks
 from enforcer.contracts.dialects.specs.requirements import Found, assemble, numbered, unboxed
-from enforcer.contracts.dialects.specs.serving import with_tasks
-from enforcer.contracts.dialects.specs.tasks import read_tasks
 from enforcer.contracts.features import Feature, Files
 from enforcer.contracts.model import Contract
 from enforcer.core.documents.encoding import Decoded

@@ -8,9 +8,8 @@ from dataclasses import replace
 from functools import lru_cache
 
 from enforcer.contracts.dialects.specs.outline import Node, outline
+from enforcer.contracts.dialects.specs.plans import text_in, with_tasks
 from enforcer.contracts.dialects.specs.requirements import Found, assemble, plain, unboxed
-from enforcer.contracts.dialects.specs.serving import with_tasks
-from enforcer.contracts.dialects.specs.tasks import text_in
 from enforcer.contracts.features import Feature, Files, Task
 from enforcer.contracts.model import Contract
 from enforcer.core.documents.encoding import Decoded

@@ -5,9 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from enforcer.contracts.dialects.specs.outline import Node, outline
+from enforcer.contracts.dialects.specs.plans import tasks_beside, with_tasks
 from enforcer.contracts.dialects.specs.requirements import Found, assemble, numbered, outcome, unboxed
-from enforcer.contracts.dialects.specs.serving import with_tasks
-from enforcer.contracts.dialects.specs.tasks import tasks_beside
 from enforcer.contracts.features import Feature, Files
 from enforcer.contracts.model import Contract
 from enforcer.core.documents.encoding import Decoded

@@ -5,12 +5,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from enforcer.contracts.dialects.specs.outline import Node, outline
+from enforcer.contracts.dialects.specs.plans import tasks_beside, with_tasks
 from enforcer.contracts.dialects.specs.requirements import Found, assemble, plain
-from enforcer.contracts.dialects.specs.serving import with_tasks
-from enforcer.contracts.dialects.specs.tasks import tasks_beside
 from enforcer.contracts.features import Feature, Files
 from enforcer.contracts.model import Contract
-from enforcer.contracts.spec_paths import openspec_place
+from enforcer.contracts.names import openspec_place
 from enforcer.core.documents.encoding import Decoded
 from enforcer.core.patterns import regex
 

@@ -7,12 +7,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from enforcer.contracts.annotations import split_notes, trailers, without_markup
+from enforcer.contracts.annotations import opens_with_a_postponement, split_notes, trailers, without_markup
 from enforcer.contracts.dialects.specs.outline import Node
 from enforcer.contracts.dialects.structured.vocabulary import puts_away, state_of
 from enforcer.contracts.features import Feature
 from enforcer.contracts.model import Clause, Contract, Criterion, State, Terms
-from enforcer.contracts.postponing import opens_with_a_postponement
 from enforcer.core.documents.encoding import Decoded
 from enforcer.core.patterns import regex
 from enforcer.core.text import normalise

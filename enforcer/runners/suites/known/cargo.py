@@ -1,22 +1,24 @@
-"""`cargo test`, through Cargo's JSON messages and the lines that the test programs print.
-
-Those programs have no stable report, so their lines count only where they add up to the summary.
-"""
+"""`cargo test`, through Cargo's JSON messages and the lines that the test programs print."""
 
 import json
 import posixpath
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from enforcer.artifacts.flaws import Flaw
-from enforcer.artifacts.plain import dig, items
-from enforcer.artifacts.results.model import ReportedTest, Status
+from enforcer.artifacts.results import Flaw, ReportedTest, Status
+from enforcer.artifacts.text import dig, items
 from enforcer.core.patterns import regex
-from enforcer.runners.suites import rust_modules
 from enforcer.runners.suites.calls import Call, Edit
 from enforcer.runners.suites.model import Job, Runner, ending_in
 from enforcer.runners.suites.report_files import NoReport
+from enforcer.runners.suites.tree import ProjectTree
+
+_DECLARATION = regex(
+    r'(?:#\[path *= *"([^"\n]+)"\]\s*+(?:#\[[^\]\n]{0,200}+\]\s*+){0,5}(?:pub(?:\([\w: ]+\))? +)?)?'
+    r"\bmod +(?:r#)?(\w+) *;"
+)
 
 _FLAGS = (
     "test",
@@ -48,6 +50,40 @@ _TEST = regex(
 _SUMMARY = regex(r"(?m)^test result: \w+\. (\d{1,9}) passed; (\d{1,9}) failed; (\d{1,9}) ignored")
 _FAILED = regex(r"\nfailures:\n((?:    .+\n)+)\n\Z")
 _PANIC = regex(r"(?m)^thread '([^'\n]+)'(?: \(\d+\))? panicked at .*\n((?:(?!note: |stack back).+\n){0,4})")
+
+
+@lru_cache(maxsize=1024)
+def _declared(tree: ProjectTree, path: str) -> dict[str, str]:
+    """The modules that have files of their own, each with its `#[path]` if it has one."""
+    return {name: given for given, name in _DECLARATION.findall(tree.text(path))}
+
+
+def placed(test: str, root: str | None, tree: ProjectTree, folder: Path) -> tuple[str, tuple[str, ...]]:
+    """Its file, and its name within that file. Without a crate's `root`, it is a doc-test."""
+    if root is None:
+        file, _, name = test.partition(" - ")
+        return tree.place(file, folder), (name,)
+    path = tree.place(root, folder)
+    below = posixpath.dirname(path)
+    *modules, function = (part.removeprefix("r#") for part in test.split("::"))
+    inline: list[str] = []
+    for module in modules:
+        given = _declared(tree, path).get(module)
+        if given:
+            base = below if inline else posixpath.dirname(path)
+            path, inline = posixpath.normpath(posixpath.join(base, given)), []
+            below = posixpath.dirname(path)
+            continue
+        below = posixpath.join(below, module)
+        files = [
+            file for file in (f"{below}.rs", f"{below}/mod.rs") if given is not None and file in tree.files
+        ]
+        path, inline = (files[0], []) if files else (path, [*inline, module])
+    return path, (*inline, function)
+
+
+# `cargo test`, through Cargo's JSON messages and the lines that the test programs print. Those programs have no
+# stable report, so their lines count only where they add up to the summary.
 
 
 def _recognises(call: Call) -> bool:
@@ -153,7 +189,7 @@ def _in_program(job: Job, root: str | None, text: str) -> Iterator[ReportedTest]
             run.partition("\nfailures:\n")[0].partition("\nsuccesses:\n")[0]
         ):
             statuses.append("failed" if name in failed else "skipped" if ignored else "passed")
-            path, parts = rust_modules.placed(name, root, job.tree, job.call.folder)
+            path, parts = placed(name, root, job.tree, job.call.folder)
             yield ReportedTest(
                 path, parts, statuses[-1], message=panics.get(name, why) if name in failed else why
             )

@@ -4,9 +4,9 @@ import os
 import posixpath
 from dataclasses import replace
 
-from enforcer.artifacts.results import go
-from enforcer.artifacts.results.model import ReportedTest
-from enforcer.runners.suites import go_packages
+from enforcer.artifacts import reports
+from enforcer.artifacts.results import ReportedTest
+from enforcer.runners.suites import report_files
 from enforcer.runners.suites.calls import Call, Edit
 from enforcer.runners.suites.model import Job, Runner, ending_in
 from enforcer.runners.suites.report_files import NoReport
@@ -48,7 +48,7 @@ def _packages(job: Job, folders: set[str]) -> list[Edit]:
     here = job.tree.place(call.folder, call.folder)
     others = [
         f"{folder}/"
-        for folder in go_packages.modules(job.tree).values()
+        for folder in report_files.modules(job.tree).values()
         if len(folder) > len(here.strip("."))
     ]
     own = sorted(folder for folder in folders if not f"{folder}/".startswith(tuple(others)))
@@ -59,13 +59,13 @@ def _packages(job: Job, folders: set[str]) -> list[Edit]:
 
 
 def _read(job: Job, output: str) -> list[ReportedTest]:
-    if (tests := go.read(output)) is None:
+    if (tests := reports.read_go(output)) is None:
         raise NoReport
-    return [go_packages.placed(test, job.tree) or replace(test, path=None) for test in tests]
+    return [report_files.placed_in_package(test, job.tree) or replace(test, path=None) for test in tests]
 
 
 def _readable(output: str) -> str:
-    events = ((line, go.event_in(line)) for line in output.splitlines(keepends=True))
+    events = ((line, reports.event_in(line)) for line in output.splitlines(keepends=True))
     lines = (line if event is None else str(event.get("Output", "")) for line, event in events)
     return "".join(line for line in lines if not line.startswith(("=== RUN", "=== PAUSE", "=== CONT")))
 

@@ -1,10 +1,10 @@
 """Jest, through its JSON report."""
 
-from enforcer.artifacts.plain import json_of
-from enforcer.artifacts.results import jest
-from enforcer.artifacts.results.model import ReportedTest
-from enforcer.runners.suites import scripts
+from enforcer.artifacts import reports
+from enforcer.artifacts.results import ReportedTest
+from enforcer.artifacts.text import json_of
 from enforcer.runners.suites.calls import Call, Edit
+from enforcer.runners.suites.known import javascript
 from enforcer.runners.suites.model import Job, Runner
 from enforcer.runners.suites.report_files import placed
 
@@ -43,13 +43,16 @@ def _prepare(job: Job) -> list[Edit]:
         options += ["--passWithNoTests", *([] if call.has("--bail", "-b") else ["--bail=0"])]
     if job.brief:
         options.append("--noStackTrace")
-    options += scripts.title_filter(job, "--testNamePattern", "-t")
+    options += javascript.title_filter(job, "--testNamePattern", "-t")
     has_paths = call.has("--runTestsByPath", "--findRelatedTests", "--testPathPattern", "--testPathPatterns")
-    return [call.add(*options), *([] if has_paths else scripts.file_filter(job, _FLAGS, scripts.escaped))]
+    return [
+        call.add(*options),
+        *([] if has_paths else javascript.file_filter(job, _FLAGS, javascript.escaped)),
+    ]
 
 
 def _read(job: Job, output: str) -> list[ReportedTest]:
-    return placed(jest.read(json_of(job.read_report())), job.tree, job.call.folder)
+    return placed(reports.read_jest(json_of(job.read_report())), job.tree, job.call.folder)
 
 
-RUNNER = Runner("Jest", _recognises, scripts.importing("@jest/globals"), _prepare, _read)
+RUNNER = Runner("Jest", _recognises, javascript.importing("@jest/globals"), _prepare, _read)

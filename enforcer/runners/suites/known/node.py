@@ -1,7 +1,8 @@
 """`node --test`, through a reporter of ours."""
 
-from enforcer.runners.suites import probing, scripts
+from enforcer.runners.suites import model
 from enforcer.runners.suites.calls import Call, Edit
+from enforcer.runners.suites.known import javascript
 from enforcer.runners.suites.model import Job, Runner
 
 _FLAGS = ("--test", "--experimental-strip-types", "--experimental-test-coverage", "--enable-source-maps")
@@ -18,7 +19,7 @@ def _prepare(job: Job) -> list[Edit]:
     call = job.call
     # Node pairs reporters with destinations in order, and wants as many of each.
     to_screen = "--test-reporter-destination=stdout"
-    options = [f"--test-reporter={probing.install(job, 'for_node.mjs').as_uri()}", to_screen]
+    options = [f"--test-reporter={model.install(job, 'for_node.mjs').as_uri()}", to_screen]
     given = [*call.arguments, *job.env.get("NODE_OPTIONS", "").split()]
     names = [word.partition("=")[0] for word in given]
     if "--test-reporter" not in names:
@@ -29,13 +30,18 @@ def _prepare(job: Job) -> list[Edit]:
         # Options that npm appends would come after the files, where Node takes them for files.
         job.env["NODE_OPTIONS"] = " ".join([job.env.get("NODE_OPTIONS", ""), *options]).strip()
         return []
-    options += scripts.title_filter(job, "--test-name-pattern")
+    options += javascript.title_filter(job, "--test-name-pattern")
     # Node runs any file that it is given, whoever's test it is.
-    are_its_own = all("node:test" in scripts.imported_runners(test.path, job.tree) for test in job.only)
-    files = scripts.file_filter(job, _FLAGS) if are_its_own else []
+    are_its_own = all("node:test" in javascript.imported_runners(test.path, job.tree) for test in job.only)
+    files = javascript.file_filter(job, _FLAGS) if are_its_own else []
     return [call.insert(call.arguments.index("--test") + 1, *options), *files]
 
 
 RUNNER = Runner(
-    "node:test", _recognises, scripts.importing("node:test"), _prepare, probing.read, alters_output=True
+    "node:test",
+    _recognises,
+    javascript.importing("node:test"),
+    _prepare,
+    model.read_probe,
+    alters_output=True,
 )

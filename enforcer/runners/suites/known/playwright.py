@@ -2,12 +2,11 @@
 
 from pathlib import Path
 
-from enforcer.artifacts.flaws import Flaw
-from enforcer.artifacts.plain import json_of
-from enforcer.artifacts.results import playwright
-from enforcer.artifacts.results.model import ReportedTest
-from enforcer.runners.suites import scripts
+from enforcer.artifacts import reports
+from enforcer.artifacts.results import Flaw, ReportedTest
+from enforcer.artifacts.text import json_of
 from enforcer.runners.suites.calls import Call, Edit
+from enforcer.runners.suites.known import javascript
 from enforcer.runners.suites.model import Job, Runner
 from enforcer.runners.suites.report_files import placed, read_report
 
@@ -29,16 +28,16 @@ def _prepare(job: Job) -> list[Edit]:
     options = [f"--reporter={','.join(reporters)}"]
     if job.thorough:
         options += ["--max-failures=0", *([] if call.has("--output") else [f"--output={scratch}"])]
-    options += scripts.title_filter(job, "--grep", "-g", ending="")
+    options += javascript.title_filter(job, "--grep", "-g", ending="")
     return [call.add(*options), *_files(job)]
 
 
 def _files(job: Job) -> list[Edit]:
     """Playwright runs nothing while one file does not load, so a later round leaves those out."""
     call = job.call
-    broken = "|".join(scripts.escaped(f"/{test.path}") for test in job.earlier if not test.name)
+    broken = "|".join(javascript.escaped(f"/{test.path}") for test in job.earlier if not test.name)
     guard = f"^(?!.*(?:{broken})$).*" if broken else ""
-    if narrowed := scripts.file_filter(job, _FLAGS, lambda path: guard + scripts.escaped(path)):
+    if narrowed := javascript.file_filter(job, _FLAGS, lambda path: guard + javascript.escaped(path)):
         return narrowed
     if not (operands := call.operands(*_FLAGS)):
         return [call.append(guard)] if guard else []
@@ -49,7 +48,7 @@ def _files(job: Job) -> list[Edit]:
 
 
 def _read(job: Job, output: str) -> list[ReportedTest]:
-    return placed(playwright.read(json_of(job.read_report()), _picture), job.tree, job.call.folder)
+    return placed(reports.read_playwright(json_of(job.read_report()), _picture), job.tree, job.call.folder)
 
 
 def _picture(path: str) -> bytes | None:
@@ -64,7 +63,7 @@ def _picture(path: str) -> bytes | None:
 RUNNER = Runner(
     "Playwright Test",
     _recognises,
-    scripts.importing("@playwright/test"),
+    javascript.importing("@playwright/test"),
     _prepare,
     _read,
     alters_output=True,

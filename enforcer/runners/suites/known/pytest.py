@@ -1,6 +1,6 @@
 """pytest, through a plugin of ours."""
 
-from enforcer.runners.suites import probing
+from enforcer.runners.suites import model
 from enforcer.runners.suites.calls import Call, Edit
 from enforcer.runners.suites.model import Job, Runner, ending_in
 
@@ -10,7 +10,7 @@ def _recognises(call: Call) -> bool:
 
 
 def _prepare(job: Job) -> list[Edit]:
-    options = ["-p", probing.install_module(job, "for_pytest.py")]
+    options = ["-p", model.install_module(job, "for_pytest.py")]
     if job.thorough:
         options += ["--continue-on-collection-errors", "--maxfail=0"]
     if job.brief:
@@ -19,4 +19,4 @@ def _prepare(job: Job) -> list[Edit]:
     return [job.call.add(*options)]
 
 
-RUNNER = Runner("pytest", _recognises, ending_in(".py"), _prepare, probing.read)
+RUNNER = Runner("pytest", _recognises, ending_in(".py"), _prepare, model.read_probe)

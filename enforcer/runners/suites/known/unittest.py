@@ -1,6 +1,6 @@
 """`python -m unittest`, through a module of ours that stands in for it."""
 
-from enforcer.runners.suites import probing
+from enforcer.runners.suites import model
 from enforcer.runners.suites.calls import Call, Edit
 from enforcer.runners.suites.model import Job, Runner, ending_in
 
@@ -10,8 +10,8 @@ def _recognises(call: Call) -> bool:
 
 
 def _prepare(job: Job) -> list[Edit]:
-    edits = [job.call.swap(-1, probing.install_module(job, "for_unittest.py"))]
+    edits = [job.call.swap(-1, model.install_module(job, "for_unittest.py"))]
     return edits + job.call.without("-f", "--failfast") if job.thorough else edits
 
 
-RUNNER = Runner("unittest", _recognises, ending_in(".py"), _prepare, probing.read)
+RUNNER = Runner("unittest", _recognises, ending_in(".py"), _prepare, model.read_probe)

@@ -1,7 +1,8 @@
 """Vitest, through a reporter of ours."""
 
-from enforcer.runners.suites import probing, scripts
+from enforcer.runners.suites import model
 from enforcer.runners.suites.calls import Call, Edit
+from enforcer.runners.suites.known import javascript
 from enforcer.runners.suites.model import Job, Runner
 
 _FLAGS = ("run", "watch", "dev", "--run", "--globals", "--coverage", "--silent", "--passWithNoTests")
@@ -13,14 +14,14 @@ def _recognises(call: Call) -> bool:
 
 def _prepare(job: Job) -> list[Edit]:
     call = job.call
-    options = [f"--reporter={probing.install(job, 'for_vitest.mjs')}"]
+    options = [f"--reporter={model.install(job, 'for_vitest.mjs')}"]
     # Vitest refuses most options when they are given twice.
     wanted = ["--reporter=default", "--run", *(["--bail=0"] if job.thorough else [])]
     options += [option for option in wanted if not call.has(option.partition("=")[0])]
-    options += scripts.title_filter(job, "--testNamePattern", "-t")
-    return [call.add(*options), *([] if call.has("related") else scripts.file_filter(job, _FLAGS))]
+    options += javascript.title_filter(job, "--testNamePattern", "-t")
+    return [call.add(*options), *([] if call.has("related") else javascript.file_filter(job, _FLAGS))]
 
 
 RUNNER = Runner(
-    "Vitest", _recognises, scripts.importing("vitest"), _prepare, probing.read, alters_output=True
+    "Vitest", _recognises, javascript.importing("vitest"), _prepare, model.read_probe, alters_output=True
 )

@@ -1,7 +1,7 @@
 import pytest
 
+from enforcer.contracts.discovery import ContractReader
 from enforcer.contracts.names import spec_tool
-from enforcer.contracts.readers import ContractReader
 from enforcer.core.config import Config
 from tests.support import specs
 from tests.support.specs import FEATURES, KIRO, SPEC_KIT, ticked

@@ -1,0 +1,1 @@
+"""Requests, amendments, signatures and their ledger."""

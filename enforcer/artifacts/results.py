@@ -1,0 +1,64 @@
+"""What a run of tests says of each test and in total, and how a reader says what is wrong with an artifact."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from enforcer.core.text import counted
+
+# Only "passed" counts. An expected failure and a to-do are "skipped".
+Status = Literal["passed", "failed", "skipped"]
+EXPECTED_TO_FAIL = "is expected to fail"
+
+
+# How a reader says what is wrong. Each message completes "ARTIFACT ...".
+
+
+class Flaw(Exception):
+    """The artifact is broken, or speaks against the claim."""
+
+
+class NotEvidence(Flaw):
+    """The file is some other thing, which only has an artifact's name."""
+
+
+class Tally(NamedTuple):
+    """The tests of a run. Skipped ones count for nothing."""
+
+    passed: int = 0
+    failed: int = 0
+
+    def require_success(self) -> None:
+        if self.failed > 0:
+            raise Flaw(f"reports {counted(self.failed, 'failure')}")
+        if self.passed <= 0:
+            raise Flaw("shows that no test ran")
+
+
+@dataclass(frozen=True)
+class ReportedTest:
+    # From the repository's root, once a runner has placed it; None where the report does not say.
+    path: str | None
+    # The groups around it, then its own name or title, with any parameters.
+    # Empty for a file or a folder that did not load, or was skipped whole.
+    name: tuple[str, ...]
+    status: Status
+    # It passed only on a retry.
+    flaky: bool = False
+    message: str = ""
+    # Screenshots that the runner kept for it, by file name.
+    files: Mapping[str, bytes] = field(default_factory=dict)
+    # Where it is written, if the report says.
+    line: int | None = None
+    # For an inherited or imported test, the path and the name under which it is written.
+    origin: tuple[str, ...] = ()
+
+    @property
+    def id(self) -> str:
+        """`tests/test_shop.py::TestCart::test_coupon[10]`."""
+        return "::".join((self.path, *self.name) if self.path else self.name)
+
+
+def tally_of(tests: Iterable[ReportedTest]) -> Tally:
+    statuses = [test.status for test in tests]
+    return Tally(statuses.count("passed"), statuses.count("failed"))

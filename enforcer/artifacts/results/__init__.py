@@ -1,1 +1,0 @@
-"""Test reports, read into a result for each test."""

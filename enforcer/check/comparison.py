@@ -1,0 +1,173 @@
+"""From options to a comparison: opens both sides, walks the range, and follows each contract."""
+
+from collections.abc import Iterable, Sequence
+from posixpath import dirname
+
+from enforcer.amendments.ledger import Ledger
+from enforcer.artifacts import kind_of
+from enforcer.check.configuration import governing_config
+from enforcer.check.options import CheckOptions
+from enforcer.contracts.discovery import feature_paths, markdown_with_isc, named_paths
+from enforcer.contracts.history.comparison import Comparison
+from enforcer.contracts.history.tracker import Tracker
+from enforcer.contracts.history.versions import Versions
+from enforcer.contracts.identity import contract_folder
+from enforcer.contracts.names import arrived_archived, is_of_a_feature, planned_by
+from enforcer.core.config import Config
+from enforcer.core.errors import EnforcerError
+from enforcer.core.git import Repository, bases, snapshot
+from enforcer.core.git.history import Commit, log
+from enforcer.core.git.snapshot import Sides
+from enforcer.core.paths import EVIDENCE_FOLDER, is_receipt
+from enforcer.evidence.checks import is_test_file
+
+# Which features a change could harm. A repository may have hundreds, and a hook cannot read them all.
+
+
+def features_at_stake(features: list[str], both: Sides, touched: Iterable[str]) -> list[str]:
+    """Those whose tasks or evidence changed, or whose receipts name a changed file, such as a locked test."""
+    others = [path for path in both.changed if path in both.base and not is_of_a_feature(path)]
+    if not features or any(map(_is_placed_evidence, others)):
+        return features
+    planned = {spec for path in touched for spec in planned_by(path, both.head)}
+    folders = {
+        "/".join(path.split("/")[:3]) + "/" for path in (*both.changed, *_receipts_naming(both, others))
+    }
+    return [path for path in features if path in planned or contract_folder(path) in folders]
+
+
+def _is_placed_evidence(path: str) -> bool:
+    """Whose it is shows only in the requirements themselves."""
+    is_placed = any(folder in path.lower() for folder in ("evidence/", "verification/"))
+    return is_placed and bool(kind_of(path)) and not path.startswith(EVIDENCE_FOLDER)
+
+
+def _receipts_naming(both: Sides, paths: list[str]) -> list[str]:
+    repository, commit = both.base.repository, both.base.commit
+    if not (commit and paths and repository.find_object(f"{commit}:{EVIDENCE_FOLDER}")):
+        return []
+    patterns = "\n".join(paths).encode(errors="surrogateescape")
+    found = repository.ask(
+        "grep", "-lzF", "-f", "-", commit, "--", f"{EVIDENCE_FOLDER}*.json", stdin=patterns
+    )
+    return [name.partition(":")[2] for name in (found or "").split("\0")]
+
+
+def _base(repository: Repository, options: CheckOptions, tip: str | None, merged: list[str]) -> str | None:
+    if options.exact_base is not None:
+        return repository.commit(options.exact_base) if options.exact_base else None
+    if options.base is not None:
+        return bases.merge_base(repository, options.base, tip, *merged)
+    if options.staged or tip is None:
+        return tip
+    if options.needs_base and bases.default_branch(repository) is None:
+        raise _no_base("This checkout has no default branch")
+    if point := bases.branch_point(repository, tip, *merged):
+        return point
+    if options.needs_base and not bases.has_trunk(repository, tip):
+        raise _no_base("This checkout has no history in common with the default branch")
+    if options.head is None:
+        return tip
+    raise EnforcerError(
+        f"There is no default branch or upstream to compare {options.head} with.",
+        "Name the base with --base REF.",
+    )
+
+
+def _no_base(problem: str) -> EnforcerError:
+    return EnforcerError(
+        f"{problem}, so there is no base to compare it with.",
+        "Fetch the branch that this work will merge into, and name it. For main: "
+        "`git fetch --depth=2147483647 origin +main:refs/remotes/origin/main`, then add `--base origin/main`.",
+    )
+
+
+def notices_about_base(comparison: Comparison, options: CheckOptions) -> list[str]:
+    """Says so where no commit was compared, and the user might think otherwise."""
+    repository, base = comparison.repository, comparison.base.commit
+    is_chosen = options.exact_base is not None or options.staged or options.head or options.edits
+    if is_chosen or comparison.commits or base is None:
+        return []
+    if options.needs_base:
+        return ["The base already holds this commit, so nothing but the working tree was compared."]
+    if options.base is not None or bases.has_trunk(repository, base):
+        return []
+    return [
+        "No base was found, so nothing but the working tree was compared, with HEAD. "
+        "To check the commits too, name the branch that they left: --base REF."
+    ]
+
+
+def open_sides(repository: Repository, options: CheckOptions) -> tuple[Sides, list[Commit]]:
+    tip = repository.commit(options.head) if options.head else repository.resolve("HEAD")
+    # In the middle of a merge, the working tree is judged as the commit that it is about to become.
+    is_working_tree = not options.head and not options.staged and options.exact_base is None
+    merged = bases.merging(repository) if is_working_tree else []
+    base = _base(repository, options, tip, merged)
+    if options.head and tip:
+        both = snapshot.against_commit(repository, base, tip)
+    elif options.staged:
+        both = snapshot.against_index(repository, base)
+    else:
+        both = snapshot.against_working_tree(repository, base)
+    if options.edits:
+        both = Sides(both.base, both.head.with_edits(options.edits), both.changed.union(options.edits))
+    commits: dict[str, Commit] = {}
+    before = [f"^{base}"] if base else []
+    for head in (*options.earlier_heads, tip, *merged):
+        if head and head != base:
+            commits |= {commit.id: commit for commit in log(repository, head, *before)}
+    return both, list(commits.values())
+
+
+def _candidates(
+    both: Sides, commits: Sequence[Commit], versions: Versions, options: CheckOptions
+) -> list[str]:
+    reader = versions.reader
+    named = named_paths(both.head, reader)
+    paths = named.union(both.changed, *(commit.files for commit in commits))
+    is_narrow = (options.staged or bool(options.edits)) and not options.thorough and options.replay != "all"
+    features = feature_paths(both.head) if reader.reads_features else []
+    if reader.reads_features:
+        named.update(filter(is_of_a_feature, both.changed))
+        paths.update(features_at_stake(features, both, paths) if is_narrow else features)
+    # Reading every Markdown file is slow, so a commit's check does it only if an untouched list could suffer.
+    if options.thorough or not options.staged or any(_may_prove(path, both) for path in both.changed - named):
+        paths.update(markdown_with_isc(both.head, outside=set(map(dirname, features)) if is_narrow else ()))
+    return sorted(filter(reader.dialect, paths))
+
+
+def _may_prove(path: str, both: Sides) -> bool:
+    """Whether a list may rely on this file of the base: as its evidence, or as its test."""
+    return path in both.base and (is_receipt(path) or bool(kind_of(path)) or is_test_file(path))
+
+
+def compare_sides(
+    repository: Repository,
+    both: Sides,
+    commits: Sequence[Commit],
+    config: Config,
+    ledger: Ledger,
+    options: CheckOptions,
+) -> tuple[Comparison, Versions]:
+    touched = both.changed.union(*(commit.files for commit in commits))
+    versions = Versions(repository, config, arrived_archived(touched, both.base, both.head))
+    paths = _candidates(both, commits, versions, options)
+    tracker = Tracker(versions, both, ledger.covers)
+    tracker.start(paths)
+    for commit in commits:
+        tracker.step(commit)
+    lineages = tracker.finish(paths)
+    unreadable = tuple(tracker.unreadable.items())
+    comparison = Comparison(
+        repository, *both, config, tuple(commits), tuple(lineages), options.staged, unreadable
+    )
+    return comparison, versions
+
+
+def compare(repository: Repository, options: CheckOptions) -> tuple[Comparison, Ledger, Versions]:
+    both, commits = open_sides(repository, options)
+    ledger = Ledger(both.base, both.head, options.strict_approval, options.reviewer)
+    config = governing_config(both, ledger, options.is_base_trusted)
+    comparison, versions = compare_sides(repository, both, commits, config, ledger, options)
+    return comparison, ledger, versions

@@ -1,0 +1,86 @@
+"""`enforcer status`, `next` and `done`."""
+
+import sys
+from dataclasses import replace
+
+import click
+
+from enforcer.check import CheckOptions
+from enforcer.cli.output import contract_option, format_option, progress, show
+from enforcer.commands.progress import task
+from enforcer.commands.progress.queue import take_next
+from enforcer.commands.progress.verdict import (
+    LostContractError,
+    Verdict,
+    describe_status,
+    describe_verdict,
+    render_verdict,
+    survey,
+    verdict_on_done,
+)
+from enforcer.core.git import Repository, bases
+from enforcer.reporters.terminal import wants_colour
+from enforcer.traces.unseen import unseen_warnings
+
+
+@click.command()
+@contract_option
+@format_option
+def status_command(contract: str | None, format_name: str) -> None:
+    """Show how much of a contract passes and is proven, and what is left."""
+
+    with Repository.discover() as repository:
+        try:
+            verdict = Verdict(*survey(repository, contract))
+        except LostContractError as lost:
+            show(lost.report, format_name)
+            sys.exit(1)
+        report = verdict.report
+        warnings = unseen_warnings(repository.git_dir, is_done=verdict.done, is_intact=report.ok)
+        verdict = Verdict(replace(report, notices=(*report.notices, *map(str, warnings))), verdict.entry)
+        if format_name == "text":
+            click.echo(describe_status(verdict, wants_colour()))
+        else:
+            click.echo(render_verdict(verdict, verdict.report, format_name))
+    sys.exit(0 if verdict.report.ok else 1)
+
+
+@click.command()
+@contract_option
+@click.option(
+    "--format", "format_name", type=click.Choice(["text", "json"]), default="text", help="How to write it."
+)
+def next_command(contract: str | None, format_name: str) -> None:
+    """Show one criterion to work on, with its steps and how to prove it."""
+
+    with Repository.discover() as repository:
+        report, entry = survey(repository, contract)
+        describe = task.describe_next if format_name == "text" else task.next_as_json
+        click.echo(describe(report, entry, take_next(report, entry)))
+    sys.exit(0 if report.ok else 1)
+
+
+@click.command()
+@contract_option
+@click.option("--base", metavar="REF", help="Hold the contract to where this branch left REF.")
+@click.option("--rerun", is_flag=True, help="Run the check of every pass again, in the working tree.")
+@format_option
+def done_command(contract: str | None, base: str | None, rerun: bool, format_name: str) -> None:
+    """Exit with 0 only when every criterion is proven and the contract is intact."""
+
+    with Repository.discover() as repository:
+        try:
+            with progress("Checking") as advance:
+                verdict = verdict_on_done(
+                    repository,
+                    contract,
+                    CheckOptions(base=base, rerun=rerun, needs_base=bases.is_ci(), progress=advance),
+                )
+        except LostContractError as lost:
+            show(lost.report, format_name)
+            sys.exit(1)
+        if format_name == "text":
+            click.echo(describe_verdict(verdict, wants_colour()))
+        else:
+            click.echo(render_verdict(verdict, verdict.with_completion, format_name))
+    sys.exit(0 if verdict.done else 1)

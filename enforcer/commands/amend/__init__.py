@@ -1,1 +1,0 @@
-"""Preparing and recording amendments, and recording requests for them."""

@@ -1,0 +1,303 @@
+"""The screens of a review, and going through them at a terminal with one key for each item."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import PurePosixPath
+from typing import Any
+
+from enforcer.amendments.requests import proposal_in_words
+from enforcer.commands import proposals
+from enforcer.commands.review.decisions import Outcome, Review, is_vacuous
+from enforcer.commands.review.inbox import Inbox, InboxItem
+from enforcer.contracts.edits import reread, steps_of
+from enforcer.contracts.identity import fingerprint
+from enforcer.contracts.model import Criterion
+from enforcer.core.errors import EnforcerError
+from enforcer.core.findings import Change, Finding
+from enforcer.core.terminal import Terminal, edit_copy
+from enforcer.core.text import counted, listed, one_line
+from enforcer.evidence.levels import Proof
+from enforcer.reporters import phrases
+from enforcer.reporters.terminal import Pen, page
+
+_MOST_PASSES = 15
+# An agent's words are cut, so that they cannot push a diff off the screen.
+_LONGEST_REASON = 1000
+_NOUNS = {
+    "request": ("request", "requests"),
+    "edit": ("pending edit", "pending edits"),
+    "test": ("changed test", "changed tests"),
+    "setting": ("changed setting", "changed settings"),
+    "amendment": ("unsigned amendment", "unsigned amendments"),
+    "pass": ("weak pass", "weak passes"),
+}
+_DONE = {"existing": "agreed that it was there before:"}
+
+_WORDS = {
+    "a": "[a]ccept",
+    "x": "it e[x]isted before",
+    "e": "[e]dit",
+    "d": "[d]rop it",
+    "t": "a[t]test",
+    "r": "[r]eject",
+    "l": "[l]eave",
+    "u": "[u]ndo",
+    "q": "[q]uit",
+}
+
+
+def opening(inbox: Inbox, warnings: list[str], pen: Pen) -> str:
+    """What was done, what else the owner should know, and how much there is to decide."""
+    view = inbox.views[0]
+    report, commits = view.report, view.comparison.commits
+    done = [pen(f"{counted(len(commits), 'commit')} since {(report.base or 'the start')[:9]}", "strong")]
+    for entry in sorted(report.contracts, key=lambda entry: not entry.changed):
+        if entry.changed or len(report.contracts) <= 3:
+            done.append(f"{pen(entry.path)}: {phrases.progress(entry)}")
+        passes = entry.new_passes
+        for criterion, proof in passes[:_MOST_PASSES]:
+            claim = one_line(criterion.claim, 70)
+            done.append(pen(f"  + {criterion.label}: {claim} ({phrases.standing(proof)})"))
+        if rest := [criterion.label for criterion, _ in passes[_MOST_PASSES:]]:
+            done.append(pen(f"  … and {len(rest)} more: {listed(rest, 20)}"))
+    approved = [amendment for amendment in report.amendments if amendment.approval]
+    listed_here = {id(found) for item in inbox.items for found in item.findings}
+    errors = [
+        found
+        for found in report.findings
+        if found.severity == "error" and id(found) not in listed_here and found.rule != "amendment-unapproved"
+    ]
+    counts = Counter(item.kind for item in inbox.items)
+    summary = ", ".join(counted(count, *_NOUNS[kind]) for kind, count in counts.items())
+    return page(
+        [*done, *pen.amendments(approved)],
+        [*_errors("No decision can mend", errors, pen), *(pen(warning, "warning") for warning in warnings)],
+        [pen(f"To decide: {summary}." if summary else "Nothing needs a decision.", "strong")],
+    )
+
+
+def _errors(title: str, errors: list[Finding], pen: Pen) -> Iterator[str]:
+    if errors:
+        places = [f"{found.criterion or found.path} ({found.rule})" for found in errors]
+        yield pen(
+            f"{title} {counted(len(errors), 'error')}: {listed(places)}. See `enforcer check`.", "warning"
+        )
+
+
+def describe_item(sitting: Review, item: InboxItem, pen: Pen, number: str = "") -> str:
+    place = "" if item.path in item.id else f" in {item.path}"
+    lines = [pen(f"{number}{item.id}: {_NOUNS[item.kind][0]}{place}", "strong")]
+    if found := item.criterion:
+        lines += _criterion(found[1], item.is_about_a_file, pen)
+        lines += _earlier_notes(sitting, fingerprint(*found), pen)
+    if reason := item.request.reason if item.request else item.amendment and item.amendment.reason:
+        lines.append(pen(f"  Reason: {one_line(reason, _LONGEST_REASON)}"))
+    return page([*lines, *_body(sitting, item, pen)])
+
+
+def _criterion(criterion: Criterion, labelled: bool, pen: Pen) -> Iterator[str]:
+    lead = (f"{criterion.label}: " if labelled else "") + ("Anti: " if criterion.terms.negative else "")
+    yield pen(f"  {lead}{criterion.claim}")
+    for name, text in criterion.terms.texts:
+        if text != criterion.claim and name != "category":
+            yield pen(f"    {name}: {one_line(text, _LONGEST_REASON)}", "faint")
+    yield from (pen(f"    {number}. {step}", "faint") for number, step in enumerate(steps_of(criterion), 1))
+
+
+def _earlier_notes(sitting: Review, wording: str, pen: Pen) -> Iterator[str]:
+    for earlier in sitting.inbox.rejections:
+        if earlier.fingerprint == wording:
+            note = one_line(earlier.note, _LONGEST_REASON)
+            yield pen(
+                f"  Rejected on {earlier.created_at:%Y-%m-%d}, {one_line(earlier.what, 250)}: {note}", "note"
+            )
+
+
+def _body(sitting: Review, item: InboxItem, pen: Pen) -> Iterator[str]:
+    head = sitting.inbox.views[0].comparison.head
+    shown: set[Change] = set()
+    for index, found in enumerate(sitting.undecided(item)):
+        if found.changes and shown.issuperset(found.changes):
+            continue
+        shown.update(found.changes)
+        is_again = index and found.changes and found not in sitting.inbox.views[0].report.findings
+        lead = "Since the last commit: " if is_again else "Changed already: " if item.request else ""
+        yield pen(f"  {lead}{phrases.statement(found) if item.amendment else found.message}")
+        yield from proposals.painted(proposals.details(found, head), pen)
+    for change in item.amendment.changes if item.amendment else ():
+        if change not in shown:
+            yield from (f"  {line}" for line in proposals.describe_statement(change, pen))
+    if item.proof:
+        yield from _proof(item.proof, pen)
+    if item.request:
+        yield from _proposal(sitting, item, pen)
+
+
+def _proof(proof: Proof, pen: Pen) -> Iterator[str]:
+    yield pen(f"  Evidence ({phrases.standing(proof)}): {', '.join(proof.artifacts) or 'no file'}")
+    if proof.check:
+        yield pen(f"  Check: {proof.check}")
+    for test in proof.tests:
+        yield pen(f"  {test.path}:{test.line}")
+        yield from (f"    {pen(line)}" for line in test.text.splitlines())
+    if proof.unmentioned:
+        yield pen(f"  No test mentions: {', '.join(proof.unmentioned)}")
+
+
+def _proposal(sitting: Review, item: InboxItem, pen: Pen) -> Iterator[str]:
+    assert item.request
+    words = proposal_in_words(item.request)
+    try:
+        content, problem = sitting.proposed(item), None
+    except EnforcerError as error:
+        content, problem = None, error.cause
+    old = sitting.head.read(item.path) or b""
+    if (
+        content is not None
+        and item.request.drop
+        and not item.request.step
+        and (found := sitting.current(item))
+    ):
+        yield "  Proposed: drop it"
+        kept = set(reread(found[0], content).terms)
+        lost = (entry for entry in reread(found[0], old).criteria if entry.terms not in kept)
+        yield from proposals.painted((f"- {entry.label}: {entry.claim}" for entry in lost), pen)
+    elif content is not None and content != old:
+        yield "  Proposed:"
+        yield from proposals.painted(proposals.file_diff(old, content, 2 if item.is_about_a_file else 0), pen)
+    elif words and content is None:
+        yield pen(f"  Proposed: {one_line(words, _LONGEST_REASON)}")
+    if problem:
+        yield pen(f"  It cannot be written in as it stands: {problem}", "warning")
+
+
+def describe_outcome(sitting: Review, outcome: Outcome, pen: Pen) -> str:
+    decided = [
+        pen(f"  {_DONE.get(verb, verb)} {item.id}" + (f": {note}" if note else ""))
+        for item, verb, note in sitting.decisions
+    ]
+    head = sitting.inbox.views[0].comparison.head.with_edits(outcome.proposal.edits)
+    written = [line for found in outcome.unseen for line in proposals.describe_finding(found, head, pen)]
+    reopened = f"Set back to open, as what passed was the earlier version: {listed(outcome.reopened, 50)}."
+    return page(
+        [pen("Your decisions", "strong"), *decided],
+        [pen("What that writes and approves", "strong"), *written] if written else [],
+        [*([pen(reopened)] if outcome.reopened else []), *_errors("That leaves", outcome.left, pen)],
+    )
+
+
+def item_data(sitting: Review, item: InboxItem) -> dict[str, Any]:
+    criterion = item.criterion[1] if item.criterion else None
+    return {
+        "id": item.id,
+        "kind": item.kind,
+        "path": item.path,
+        "criterion": criterion and criterion.label,
+        "claim": criterion and criterion.claim,
+        "reason": item.request.reason if item.request else item.amendment and item.amendment.reason,
+        "proposed": item.request and proposal_in_words(item.request),
+        "rules": list(dict.fromkeys(found.rule for found in item.findings)),
+        "details": [line.removeprefix("  ") for line in _body(sitting, item, Pen())],
+    }
+
+
+class ReviewWalk:
+    def __init__(self, sitting: Review, terminal: Terminal, pen: Pen) -> None:
+        self.sitting, self._terminal, self._pen = sitting, terminal, pen
+        self._position = 0
+        # Each item that was passed, and the sitting as it stood before it.
+        self._history: list[tuple[int, Review]] = []
+        # What was typed in the editor and refused, to go on from.
+        self._unsaved: bytes | None = None
+
+    def go_on(self) -> None:
+        items = self.sitting.inbox.items
+        while self._position < len(items):
+            item, before = items[self._position], self.sitting.copy()
+            if self.sitting.is_moot(item):
+                self._position += 1
+                continue
+            number = f"[{self._position + 1}/{len(items)}] "
+            self._terminal.write(f"\n{describe_item(self.sitting, item, self._pen, number)}\n")
+            key = self._settle(item)
+            if key == "q":
+                return
+            if key == "u":
+                self.undo()
+            else:
+                self._history.append((self._position, before))
+                self._position += 1
+
+    def undo(self) -> None:
+        self._position, self.sitting = self._history.pop()
+
+    def _settle(self, item: InboxItem) -> str:
+        keys, self._unsaved = self._keys(item), None
+        prompt = "  ".join(words for key, words in _WORDS.items() if key in keys)
+        # For a pass, to accept it is to give your word on it.
+        keys += "a" if item.kind == "pass" else ""
+        while True:
+            key, before = self._terminal.key(f"{prompt} > ", keys), self.sitting.copy()
+            try:
+                if self._act(key, item):
+                    return key
+            except EnforcerError as error:
+                self.sitting = before
+                self._terminal.write(self._pen(f"{error.cause} {error.remedy}", "warning") + "\n")
+
+    def _keys(self, item: InboxItem) -> str:
+        sitting = self.sitting
+        keys = "rlq" + ("u" if self._history else "")
+        if item.kind == "pass":
+            return keys + ("xt" if is_vacuous(item) else "t")
+        with suppress(EnforcerError):
+            keys += (
+                "a" if sitting.proposed(item) is not None or sitting.undecided(item) or item.amendment else ""
+            )
+        keys += "e" if item.path in sitting.head and not item.amendment else ""
+        if (found := sitting.current(item)) and found[0].has_statuses:
+            is_asked_about = item.request is not None and not item.is_about_a_file
+            keys += "d" if is_asked_about else ""
+            keys += "t" if is_asked_about or (found[1].passing and not item.request) else ""
+        return keys
+
+    def _act(self, key: str, item: InboxItem) -> bool:
+        """False where the person thought better of it."""
+        if key == "a":
+            self.sitting.accept(item)
+        elif key == "d":
+            self.sitting.drop(item)
+        elif key in "tx":
+            self.sitting.give_word(item, "attested" if key == "t" else "existing")
+        elif key == "e":
+            return self._edit(item)
+        elif key == "r":
+            if not (note := self._terminal.line("Note for the agent (empty to go back): ")):
+                return False
+            self.sitting.reject(item, note)
+        return True
+
+    def _edit(self, item: InboxItem) -> bool:
+        head = self.sitting.head
+        old = start = head.read(item.path) or b""
+        with suppress(EnforcerError):
+            start = self.sitting.proposed(item) or old
+        found = None if item.is_about_a_file else self.sitting.current(item)
+        line = found[1].line if found else next((one.line for one in item.findings if one.line), 1)
+        editor = (
+            os.environ.get("VISUAL") or os.environ.get("EDITOR") or head.repository.ask("var", "GIT_EDITOR")
+        )
+        self._unsaved = content = edit_copy(
+            editor or "vi", PurePosixPath(item.path).name, self._unsaved or start, line
+        )
+        # Leaving the editor without saving must not accept the proposal that it opened with.
+        if content == start:
+            self._terminal.write("You changed nothing.\n")
+            return False
+        self.sitting.write(item, content)
+        self._terminal.write(
+            "".join(f"{row}\n" for row in proposals.painted(proposals.file_diff(old, content, 0), self._pen))
+        )
+        return True

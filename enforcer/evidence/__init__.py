@@ -1,0 +1,1 @@
+"""A criterion's check, its tests, its receipt, replay, and its level."""

@@ -1,0 +1,273 @@
+"""Runs plans, and decides each from what its tests did. `verify`, `run` and replay all decide here."""
+
+import json
+import re
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from enforcer.artifacts.results import ReportedTest
+from enforcer.core.config import VerifySettings
+from enforcer.core.errors import DocumentError, EnforcerError
+from enforcer.core.git import Repository, Snapshot
+from enforcer.core.git.snapshot import Entry, Sides
+from enforcer.core.masking import mask
+from enforcer.core.text import counted, listed, one_line, slug
+from enforcer.evidence.plans import Planner, TestPlan
+from enforcer.evidence.selection import Selection
+from enforcer.evidence.workspace import write_files
+from enforcer.runners.model import RunResult, Site, check_environment, cleaned, last_lines
+from enforcer.runners.running import run_spec
+from enforcer.runners.spec import parse_spec
+from enforcer.runners.suites.results import Results
+from enforcer.runners.suites.suite import run_suite
+from enforcer.source.languages import may_hold_tests
+from enforcer.source.model import SourceTest
+
+_MOST_LINES = 40
+
+Laid = dict[str, Entry | None]
+
+
+# Running plans, and deciding each from what its tests did. `verify`, replay and `done` all decide here.
+
+
+@dataclass(frozen=True, eq=False)
+class SharedRun:
+    """One run, which may serve many plans."""
+
+    result: RunResult
+    # Where its whole log and its trace were kept, outside the commit.
+    kept: tuple[Path, ...] = ()
+
+    @cached_property
+    def results(self) -> Results:
+        return Results(self.result.tests or ())
+
+
+@dataclass(frozen=True)
+class Decision:
+    result: RunResult
+    # The tests that it locks: those that passed, or were meant to where the runner gave no report.
+    tests: tuple[SourceTest, ...] = ()
+    cases: tuple[ReportedTest, ...] = ()
+    kept: tuple[Path, ...] = ()
+
+    @property
+    def flaky(self) -> bool:
+        return any(case.flaky for case in self.cases)
+
+    @property
+    def excerpt(self) -> str:
+        """The part of the output that is about its first failed test, or else the end."""
+        log = self.result.log
+        name = next((case.name[-1] for case in self.cases if case.status == "failed" and case.name), "")
+        # pytest heads each failure with underscores, Jest with a dot, and the others with a word.
+        heading = rf"^(?:_+ (?:\S+\.)?|\s*(?:●|-* ?FAIL|✖|not ok|----).*){re.escape(name)}(?!\w)"
+        if self.result.tests is None and name and (found := re.search(heading, log, re.MULTILINE)):
+            own = re.split(r"\n(?=[_=]{3,} )", log[found.start() :], maxsplit=1)[0]
+            return last_lines("\n".join(own.splitlines()[:_MOST_LINES]))
+        return last_lines(log)
+
+    @property
+    def did_not_load(self) -> bool:
+        """Whether all that failed is a file that could not be imported."""
+        failed = [case for case in self.cases if case.status == "failed"]
+        return bool(failed) and not any(case.name for case in failed)
+
+
+def run_key(plan: TestPlan) -> str:
+    """Plans with the same key share one run."""
+    if plan.check.uses_suite:
+        return f"suite {plan.spec.get('timeout')}"
+    return json.dumps([plan.contract.path, plan.spec], sort_keys=True)
+
+
+def run_together(
+    plans: Sequence[TestPlan], site: Site, whole: bool = False, brief: bool = False
+) -> SharedRun:
+    """The plans have one key. Unless the `whole` suite is wanted, only their tests run."""
+    first = plans[0]
+    if not first.check.uses_suite:
+        return SharedRun(run_spec(parse_spec(first.spec), site))
+    timeout = parse_spec(first.spec).timeout if first.check.source != "suite" else None
+    can_narrow = not whole and all(plan.can_narrow for plan in plans)
+    only = {test.id: test for plan in plans for test in plan.required} if can_narrow else {}
+    return SharedRun(run_suite(replace(site, timeout=timeout or 0), list(only.values()), brief))
+
+
+def has_run(cases: Sequence[ReportedTest]) -> bool:
+    return bool(cases) and not any(case.status == "skipped" for case in cases)
+
+
+class Decider:
+    def __init__(self, planner: Planner) -> None:
+        self._names, self._index = planner.binder.names, planner.index
+        self._named: dict[SharedRun, dict[tuple[str, int], list[ReportedTest]]] = {}
+
+    def decide(self, plan: TestPlan, run: SharedRun, excused: Collection[str] = ()) -> Decision:
+        """`excused` are the ids of tests that need not have run."""
+        decide = self._by_its_tests if plan.check.uses_suite else self._by_its_command
+        return replace(decide(plan, run, excused), kept=run.kept)
+
+    def _by_its_command(self, plan: TestPlan, run: SharedRun, excused: Collection[str]) -> Decision:
+        result, meant = run.result, plan.required or plan.selected
+        if result.tests is None or Selection(plan.check).is_off:
+            return Decision(result, meant, result.tests or ())
+        passed = tuple(self.tests_with(run, "passed"))
+        ids = {test.id for test in passed}.union(excused)
+        idle = [test for test in plan.required if test.id not in ids]
+        if result.passed and idle:
+            result = replace(result, passed=False, detail=why_idle(idle[0].id, run.results.of(idle[0])))
+        return Decision(result, passed if result.passed and passed else meant, run.result.tests or ())
+
+    def tests_with(self, run: SharedRun, status: str) -> list[SourceTest]:
+        """The tests in the source that have such a result."""
+        cases = [case for case in run.result.tests or () if case.status == status]
+        paths = {case.origin[0] if case.origin else case.path for case in cases}
+        among = None if None in paths else sorted(path for path in paths if path and may_hold_tests(path))
+        tests = self._index.tests(among)
+        return [test for test in tests if any(case.status == status for case in run.results.of(test))]
+
+    def _by_its_tests(self, plan: TestPlan, run: SharedRun, excused: Collection[str]) -> Decision:
+        by_test = {test.id: run.results.of(test) for test in plan.required}
+        by_test |= {name: run.results.named(name) for name in plan.unplaced}
+        if plan.check.source == "suite":
+            # Only the report shows the tests of another language.
+            known = {case.id for cases in by_test.values() for case in cases}
+            others = (
+                self._naming(run).get((plan.contract.path, plan.criterion.position), ()) if plan.files else ()
+            )
+            by_test |= {case.id: [case] for case in others if case.id not in known}
+        cases = tuple(case for own in by_test.values() for case in own)
+        failed = [case for case in cases if case.status == "failed"]
+        idle = [name for name, own in by_test.items() if not has_run(own) and name not in excused]
+        passed = [case for case in cases if case.status == "passed"]
+        result = replace(run.result, passed=False, files=_pictures(cases), tests=None)
+        if failed:
+            result = replace(result, detail=_why_failed(failed), judged=True, started=True)
+        elif not run.result.passed and (idle or not passed):
+            result = replace(result, judged=False)
+        elif idle or not passed:
+            name = next(iter(idle or by_test), None)
+            detail = why_idle(name, by_test[name]) if name else "no test of it ran"
+            result = replace(result, detail=detail, judged=False)
+        elif run.result.passed:
+            names = [name for name, own in by_test.items() if has_run(own)]
+            retry = ", only on a retry" if any(case.flaky for case in cases) else ""
+            what = names[0] if len(names) == 1 else counted(len(names), "test")
+            result = replace(result, passed=True, detail=one_line(cleaned(f"{what} passed{retry}"), 300))
+        return Decision(result, plan.required, cases)
+
+    def _naming(self, run: SharedRun) -> dict[tuple[str, int], list[ReportedTest]]:
+        if run not in self._named:
+            found = self._named[run] = {}
+            for case in run.result.tests or ():
+                for contract, criterion in self._names.of(case.path or "", case.name):
+                    found.setdefault((contract.path, criterion.position), []).append(case)
+        return self._named[run]
+
+
+def why_idle(name: str, cases: Sequence[ReportedTest]) -> str:
+    reason = next((f" ({case.message})" for case in cases if case.status == "skipped" and case.message), "")
+    what = f"was skipped or expected to fail{reason}" if cases else "did not run"
+    return one_line(cleaned(f"{name} {what}"), 300)
+
+
+def _why_failed(failed: list[ReportedTest]) -> str:
+    first = failed[0]
+    names = listed(list(dict.fromkeys(case.id for case in failed)), 1)
+    what = f"{names} failed" if first.name else f"{first.id} could not be loaded"
+    return one_line(cleaned(f"{what}: {first.message}" if first.message else what), 300)
+
+
+def _pictures(cases: Sequence[ReportedTest]) -> dict[str, bytes]:
+    files = [(name, content) for case in cases for name, content in case.files.items()]
+    return {
+        f"{number}-{slug(mask(name.rpartition('.')[0]))}.{name.rpartition('.')[2]}": content
+        for number, (name, content) in enumerate(files, 1)
+    }
+
+
+class Place(Protocol):
+    repository: Repository
+    env: dict[str, str]
+
+    def refresh(self) -> RunResult | None:
+        """Make it ready for a check. Returns the set-up command's failure, if it has one."""
+
+
+@dataclass
+class WorkingTree:
+    """The user's own files, as they are."""
+
+    repository: Repository
+    env: dict[str, str] = field(default_factory=check_environment)
+
+    def refresh(self) -> None:
+        return None
+
+
+class Round(NamedTuple):
+    place: Place
+    # What `unchanged` judges there.
+    change: Sides
+    # The files to lay over the place, for the plans that share a run.
+    laid: Callable[[list[TestPlan]], Laid] | None = None
+    # What to do once they are laid. It gives a failure, or None.
+    then: Callable[[], RunResult | None] | None = None
+    whole: bool = False
+    brief: bool = True
+    # On a broken base a failure says nothing, but a pass still shows a check of nothing.
+    despite_set_up: bool = False
+    timeout: float | None = None
+
+
+def entries_of(snapshot: Snapshot, paths: frozenset[str]) -> Laid:
+    return {path: snapshot.entry(path) for path in paths}
+
+
+class Trials:
+    def __init__(self, settings: VerifySettings, progress: Callable[[int, int], None] | None) -> None:
+        self._settings, self._progress = settings, progress or (lambda done, total: None)
+        self._done = 0
+
+    def run(self, plans: Sequence[TestPlan], how: Round) -> dict[TestPlan, SharedRun]:
+        groups: dict[str, list[TestPlan]] = {}
+        for plan in plans:
+            groups.setdefault(run_key(plan), []).append(plan)
+        runs: dict[TestPlan, SharedRun] = {}
+        total = self._done + len(groups)
+        for group in groups.values():
+            self._progress(self._done, total)
+            runs |= dict.fromkeys(group, self._run(group, how))
+            self._done += 1
+        if groups:
+            self._progress(self._done, total)
+        return runs
+
+    def _run(self, plans: list[TestPlan], how: Round) -> SharedRun:
+        # `unchanged` reads only git's objects.
+        failure = None if "unchanged" in plans[0].spec else self._prepare(plans, how)
+        if failure and not how.despite_set_up:
+            return SharedRun(failure)
+        settings = replace(
+            self._settings, timeout=min(how.timeout or self._settings.timeout, self._settings.timeout)
+        )
+        site = Site(how.place.repository, settings, how.place.env, lambda: how.change, plans[0].contract.path)
+        try:
+            run = run_together(plans, site, how.whole, how.brief)
+        except DocumentError as error:
+            return SharedRun(RunResult(False, f"the check cannot run: {error.problem}"))
+        except EnforcerError as error:
+            return SharedRun(RunResult(False, one_line(f"{error.cause} {error.remedy}", 300), judged=False))
+        has_failures = any(case.status == "failed" for case in run.result.tests or ())
+        return SharedRun(failure) if failure and (has_failures or not run.result.passed) else run
+
+    def _prepare(self, plans: list[TestPlan], how: Round) -> RunResult | None:
+        failure = how.place.refresh()
+        if laid := how.laid(plans) if how.laid else None:
+            write_files(how.change.head.with_entries(laid), sorted(laid), how.place.repository.root)
+        return failure or (how.then() if how.then else None)

@@ -1,0 +1,257 @@
+"""Where a check runs: the working tree, or a clean copy of a snapshot."""
+
+import os
+import shutil
+import stat
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterable
+from pathlib import Path
+
+from enforcer.core import processes
+from enforcer.core.config import VerifySettings
+from enforcer.core.errors import EnforcerError
+from enforcer.core.git import Repository, Snapshot
+from enforcer.core.git.repository import decode_path, encode_path
+from enforcer.core.git.snapshot import SUBMODULE
+from enforcer.core.paths import EVIDENCE_FOLDER
+from enforcer.runners.model import RunResult, check_environment, cleaned, untrusted_environment
+
+_PLAIN_INDEX = ("core.sparseCheckout", "index.sparse", "core.splitIndex", "core.fsmonitor")
+
+Stamps = dict[str, tuple[int, ...]]
+# Longer than a tick of the clock that stamps files, so that any later write gets a later stamp.
+_TICK_SECONDS = 0.02
+
+# Left as they are, these would make the copy import the user's working tree.
+_IMPORT_PATHS = ("PYTHONPATH", "NODE_PATH", "RUBYLIB", "PERL5LIB")
+_PROGRAMS = (".venv/Scripts" if os.name == "nt" else ".venv/bin", "node_modules/.bin")
+
+
+# Writing a snapshot out as a repository of its own. It borrows the original's objects and has its refs, so `git
+# grep` and `git describe` work. It has none of its remotes, hooks or stored credentials, and nothing is written
+# to the original.
+
+
+def _git(folder: Path, *arguments: str, stdin: bytes = b"", borrowing: Repository | None = None) -> None:
+    """`borrowing` lends its configuration, so that LFS files and a partial clone's blobs arrive as usual."""
+    env = check_environment() | {"GIT_NO_REPLACE_OBJECTS": "1", "GIT_WORK_TREE": str(folder)}
+    env |= {"GIT_DIR": str(borrowing.git_dir if borrowing else folder / ".git")}
+    env |= {"GIT_INDEX_FILE": str(folder / ".git" / "index")}
+    # An LFS file that cannot be fetched stays a pointer. Only a check that needs it should fail.
+    env |= {"GIT_LFS_SKIP_DOWNLOAD_ERRORS": "1", "GIT_TERMINAL_PROMPT": "0"}
+    settings = [
+        "filter.lfs.required=false",
+        f"core.hooksPath={os.devnull}",
+        *(f"{name}=false" for name in _PLAIN_INDEX),
+    ]
+    command = ["git", *(word for setting in settings for word in ("-c", setting)), *arguments]
+    result = subprocess.run(command, cwd=folder, env=env, input=stdin, capture_output=True)
+    if result.returncode:
+        complaint = result.stderr.decode(errors="replace").strip().partition("\n")[0]
+        raise EnforcerError(
+            f"Cannot make a clean copy for replay: `git {arguments[0]}` said: {complaint}.",
+            "Check that the temporary folder (TMPDIR) has free space, then try again.",
+        )
+
+
+def _git_path(repository: Repository, name: str) -> Path:
+    return repository.root / decode_path(repository.run("rev-parse", "--git-path", name)).rstrip("\n")
+
+
+def check_out(snapshot: Snapshot, commit: str | None, folder: Path) -> None:
+    """`commit` becomes HEAD there."""
+    repository = snapshot.repository
+    folder.mkdir(parents=True)
+    _git(folder, "init", "--quiet", "--template=", f"--object-format={repository.hash_name}")
+    alternates = folder / ".git" / "objects" / "info" / "alternates"
+    alternates.write_bytes(os.fsencode(_git_path(repository, "objects").resolve()) + b"\n")
+    if repository.is_shallow:
+        shutil.copyfile(_git_path(repository, "shallow"), folder / ".git" / "shallow")
+    if commit:
+        _git(folder, "update-ref", "--no-deref", "HEAD", commit)
+        homes = ("refs/heads", "refs/remotes", "refs/tags")
+        refs = repository.run("for-each-ref", "--format=update %(refname) %(objectname)", *homes)
+        _git(folder, "update-ref", "--stdin", stdin=refs)
+    write_files(snapshot, snapshot.under(), folder)
+    if commit:
+        # With these in the index, the set-up command can run `git submodule update --init`.
+        rows = repository.run("ls-tree", "-r", "-z", commit).split(b"\0")
+        if submodules := [row + b"\0" for row in rows if row.startswith(SUBMODULE.encode())]:
+            _git(folder, "update-index", "-z", "--index-info", stdin=b"".join(submodules))
+
+
+def write_files(snapshot: Snapshot, paths: Iterable[str], folder: Path) -> None:
+    """Make those paths in the copy what they are in the snapshot, which may be absent."""
+    rows, stored, loose = [], [], []
+    for path in paths:
+        entry = snapshot.entry(path)
+        _clear_way(folder, path)
+        if entry and isinstance(entry.source, str):
+            rows.append(f"{entry.mode} {entry.source}\t{path}")
+            stored.append(path)
+        else:
+            loose.append(path)
+    if stored:
+        _git(folder, "update-index", "-z", "--index-info", stdin=_joined(rows))
+        arguments = ("checkout-index", "--force", "--index", "-z", "--stdin")
+        _git(folder, *arguments, stdin=_joined(stored), borrowing=snapshot.repository)
+    for path in loose:
+        _write_loose(snapshot, path, folder)
+    if known := [path for path in loose if not (folder / path).is_dir()]:
+        _git(folder, "update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=_joined(known))
+
+
+def _joined(rows: list[str]) -> bytes:
+    return b"".join(encode_path(row) + b"\0" for row in rows)
+
+
+def _write_loose(snapshot: Snapshot, path: str, folder: Path) -> None:
+    if entry := snapshot.entry(path):
+        _clear_way(folder, path)
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        if isinstance(entry.source, Path):
+            shutil.copy(entry.source, folder / path, follow_symlinks=False)
+        else:
+            (folder / path).write_bytes(snapshot.read(path) or b"")
+            (folder / path).chmod(0o755 if entry.mode.endswith("755") else 0o644)
+
+
+def _clear_way(folder: Path, path: str) -> None:
+    """Remove what is at that path. A link on the way there goes too, or a write could leave the copy."""
+    if {"..", ".git"} & set(path.lower().replace("\\", "/").split("/")):
+        raise EnforcerError(f"The commit holds the unsafe path {path}.", "Remove that path from the branch.")
+    place = folder
+    for part in path.split("/"):
+        place /= part
+        if place.is_symlink() or place.is_file():
+            place.unlink()
+        if not place.exists():
+            return
+    shutil.rmtree(place)
+
+
+def _stamps(root: Path, left_alone: str) -> Stamps:
+    """Parents come before their children. A program can set a file's mtime back, but not its ctime."""
+    stamps: Stamps = {}
+    folders = [""]
+    while folders:
+        folder = folders.pop()
+        with os.scandir(root / folder) as entries:
+            for entry in entries:
+                path, facts = folder + entry.name, entry.stat(follow_symlinks=False)
+                if stat.S_ISDIR(facts.st_mode):
+                    stamps[path] = (facts.st_mode,)
+                    folders += [] if f"{path}/" == left_alone else [f"{path}/"]
+                elif stat.S_ISREG(facts.st_mode) or stat.S_ISLNK(facts.st_mode):
+                    stamps[path] = _stamp(facts)
+    return stamps
+
+
+def _stamp(facts: os.stat_result) -> tuple[int, ...]:
+    return facts.st_mode, facts.st_size, facts.st_mtime_ns, facts.st_ctime_ns
+
+
+def _copy(source: Path, target: Path, stamp: tuple[int, ...]) -> None:
+    if stat.S_ISDIR(stamp[0]):
+        target.mkdir()
+        target.chmod(stat.S_IMODE(stamp[0]) | stat.S_IRWXU)
+    else:
+        shutil.copy2(source, target, follow_symlinks=False)
+
+
+def discard(paths: list[Path], scratch: Path) -> None:
+    """Through a TemporaryDirectory, which knows how to remove read-only files on every system."""
+    with tempfile.TemporaryDirectory(dir=scratch, ignore_cleanup_errors=True) as bin_folder:
+        for number, path in enumerate(paths):
+            if os.path.lexists(path):
+                path.rename(Path(bin_folder, str(number)))
+
+
+class KeptFolder:
+    """Remembers a folder as it is now, with a spare copy to restore it from."""
+
+    def __init__(self, folder: Path, spare: Path, left_alone: str = "") -> None:
+        self._folder, self._spare, self._left_alone = folder, spare, left_alone
+        self._expected = _stamps(folder, left_alone)
+        spare.mkdir()
+        for path, stamp in self._expected.items():
+            _copy(folder / path, spare / path, stamp)
+        self._spare_stamps = _stamps(spare, left_alone)
+        time.sleep(_TICK_SECONDS)
+
+    def restore(self) -> bool:
+        """False when it cannot be done, as when the spare copy was touched too."""
+        try:
+            found = _stamps(self._folder, self._left_alone)
+            strays = [path for path, stamp in found.items() if self._expected.get(path) != stamp]
+            discard([self._folder / path for path in strays], self._spare.parent)
+            found = _stamps(self._folder, self._left_alone) if strays else found
+            for path, stamp in self._expected.items():
+                if path in found:
+                    continue
+                if len(stamp) > 1 and _stamp((self._spare / path).lstat()) != self._spare_stamps[path]:
+                    return False
+                _copy(self._spare / path, self._folder / path, stamp)
+                self._expected[path] = _stamp((self._folder / path).lstat())[: len(stamp)]
+        except OSError:
+            return False
+        time.sleep(_TICK_SECONDS)
+        return True
+
+
+class CleanCopy:
+    """Head and the base use the same path in turn, so a check cannot tell them apart by where it is."""
+
+    def __init__(
+        self, scratch: Path, snapshot: Snapshot, commit: str | None, settings: VerifySettings, is_reused: bool
+    ) -> None:
+        self._scratch, self._snapshot, self._commit = scratch, snapshot, commit
+        self._settings, self._is_reused = settings, is_reused
+        self._area = scratch / "run"
+        self._kept: KeptFolder | None = None
+        self._failure: RunResult | None = None
+        self.repository = Repository(self._area / "replay", self._area / "replay" / ".git")
+        self.env = self._environment()
+
+    def _environment(self) -> dict[str, str]:
+        env, original, copy = untrusted_environment(), self._snapshot.repository.root, self.repository.root
+        for name in env.keys() & _IMPORT_PATHS:
+            places = (Path(place) for place in env[name].split(os.pathsep))
+            moved = (copy / at.relative_to(original) if at.is_relative_to(original) else at for at in places)
+            env[name] = os.pathsep.join(map(str, moved))
+        # What `setup` installs in the copy comes first.
+        env["PATH"] = os.pathsep.join(
+            (*(str(copy / folder) for folder in _PROGRAMS), env.get("PATH", os.defpath))
+        )
+        env |= dict.fromkeys(env.keys() & {"GITHUB_WORKSPACE"} | {"PWD"}, str(copy))
+        return env | dict.fromkeys(("TMPDIR", "TMP", "TEMP"), str(self._area / "tmp"))
+
+    def refresh(self) -> RunResult | None:
+        """Make it ready for a check. Returns the set-up command's failure, if it has one."""
+        if not (self._kept and self._kept.restore()):
+            self._build()
+        return self._failure
+
+    def _build(self) -> None:
+        spare = self._scratch / "spare"
+        discard([self._area, spare], self._scratch)
+        check_out(self._snapshot, self._commit, self.repository.root)
+        (self._area / "tmp").mkdir()
+        self._failure = self.set_up()
+        # Looking at every receipt before every check would take quadratic time.
+        self._kept = KeptFolder(self._area, spare, f"replay/{EVIDENCE_FOLDER}") if self._is_reused else None
+
+    def set_up(self) -> RunResult | None:
+        """Returns the set-up command's failure, if it has one."""
+        if not (command := self._settings.setup):
+            return None
+        finished = processes.run(
+            command, cwd=self.repository.root, env=self.env, timeout=self._settings.timeout
+        )
+        if finished.ok:
+            return None
+        return RunResult(
+            False, f"the set-up command {finished.ending}", cleaned(finished.output), judged=False
+        )

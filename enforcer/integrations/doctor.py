@@ -1,0 +1,457 @@
+"""`enforcer doctor`: which guards will really fire, found by reading files and running nothing."""
+
+import os
+import re
+import shutil
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from enforcer.amendments.signatures import is_listed
+from enforcer.commands.amend import default_key
+from enforcer.contracts.discovery import ContractReader, find_contracts, named_paths
+from enforcer.contracts.names import is_left_out
+from enforcer.core import processes
+from enforcer.core.agents import AGENTS
+from enforcer.core.config import Config, SuiteCommand, load_config
+from enforcer.core.errors import DocumentError, EnforcerError
+from enforcer.core.git import Repository, Snapshot
+from enforcer.core.git.snapshot import working_snapshot
+from enforcer.core.paths import (
+    CONFIG_PATH,
+    GIT_HOOKS,
+    GITLAB_CI,
+    PRE_COMMIT_CONFIG,
+    SIGNERS_PATH,
+    UNKNOWN_OWNER,
+    WORKFLOW_FOLDER,
+    is_workflow,
+)
+from enforcer.core.text import counted, listed, one_line
+from enforcer.integrations.agents.readiness import is_set_up, is_used, obstacles
+from enforcer.integrations.init.agents import files_to_instruct, files_with_paragraph
+from enforcer.integrations.init.git_hooks import content_of, has_block, hook_folders, installed_command
+from enforcer.integrations.init.hook_managers import is_frameworks, is_lefthooks
+from enforcer.integrations.init.plan import SetupPlan
+from enforcer.integrations.init.source import Source
+from enforcer.rules.policy.gitlab import ci_file_problem, gitlab_guards
+from enforcer.rules.policy.guards import read_data, read_text, spelled, syntax_problem, table
+from enforcer.rules.policy.hook_managers import framework_guards, lefthook_config, lefthook_guards
+from enforcer.rules.policy.scripts import hook_script_guards, script_guards
+from enforcer.rules.policy.workflows import workflow_guards
+from enforcer.runners.suites.calls import Call, calls_in
+from enforcer.runners.suites.known import runner_of
+from enforcer.runners.suites.suite import why_no_report
+from enforcer.runners.suites.tree import ProjectTree
+
+_CI = "CI"
+_NAME_IT = "Run `enforcer init --source OWNER/enforcer@COMMIT`."
+_USES = r"""uses: ["']?([^\s"']{0,200}/enforcer\b[^\s"']{0,200}|[^\s"']{1,400}+(?=[^\n]{0,200}+\n *+id: enforcer))"""
+
+_SUITE = "suite"
+_CORRECT = f"correct `suite` in {CONFIG_PATH}"
+
+_GIT_HOOKS, _INIT = "git hooks", "Run `enforcer init`."
+# Of a script's ways round the call, those that are taken every time.
+_CERTAIN = ("`exit", "its exit code is lost", "a failure only runs", "the script goes on")
+
+
+@dataclass(frozen=True)
+class Clone:
+    repository: Repository
+    # The working tree, less what git ignores.
+    files: Snapshot
+    config: Config
+    environment: Mapping[str, str]
+    # Where the shell is.
+    folder: Path
+
+    @property
+    def root(self) -> Path:
+        return self.repository.root
+
+    def which(self, program: str) -> str | None:
+        return shutil.which(program, path=self.environment.get("PATH", ""))
+
+
+class GuardLine(NamedTuple):
+    subject: str
+    # "off": never set up. "broken": set up, and cannot fire. "unsure": depends on what cannot be seen from here.
+    state: Literal["ok", "off", "unsure", "broken"]
+    detail: str
+    remedy: str = ""
+
+
+def describe(lines: Sequence[GuardLine]) -> str:
+    rows = []
+    for line in lines:
+        rows.append(
+            f"{line.state.upper() if line.state == 'broken' else line.state:7} {line.subject}: {line.detail}"
+        )
+        rows += [f"   fix: {line.remedy}"] if line.remedy else []
+    broken = len({line.subject for line in lines if line.state == "broken"})
+    verdict = f"{counted(broken, 'guard')} cannot fire." if broken else "Nothing that is set up is broken."
+    return "\n".join([*rows, "", verdict])
+
+
+def _examine_ci(clone: Clone) -> Iterator[GuardLine]:
+    files = clone.files
+    candidates = [*filter(is_workflow, files.under(WORKFLOW_FOLDER)), GITLAB_CI]
+    faults = [
+        GuardLine(_CI, "broken", f"{path} cannot be read: {error}", "Correct that file.")
+        for path in candidates
+        if "enforcer" in read_text(files, path)
+        if (error := (ci_file_problem if path == GITLAB_CI else syntax_problem)(files, path))
+    ]
+    yield from faults
+    guards = [*workflow_guards(files), *gitlab_guards(files)]
+    paths = sorted({guard.path for guard in guards})
+    if not paths and not faults:
+        yield GuardLine(
+            _CI, "off", "no workflow or job runs Enforcer, and hooks only advise", "Run `enforcer init`."
+        )
+    yield from dict.fromkeys(line for path in paths for line in _sources(clone, path))
+    if any(guard.duty.endswith("pull_request_target") and guard.binding for guard in guards):
+        detail = "it runs on pull_request_target, which GitHub blocks by default in public repositories"
+        yield GuardLine(_CI, "unsure", detail, "Run `enforcer init --hardened`.")
+    if paths and not any(clone.repository.find_object(f"HEAD:{path}") for path in paths):
+        yield GuardLine(_CI, "unsure", f"not committed yet: {listed(paths)}", "Commit and push.")
+
+
+def _sources(clone: Clone, path: str) -> Iterator[GuardLine]:
+    text = read_text(clone.files, path)
+    fetched = re.findall(r'/enforcer" fetch -q --depth=1 (\S+) ([\w./+-]+)', text)
+    sources = [*re.findall(_USES, text), *(f"{url}@{revision}" for url, revision in fetched)]
+    if not sources:
+        yield GuardLine(_CI, "ok", f"{path} runs Enforcer")
+    for source in sources:
+        place, _, revision = source.rpartition("@")
+        if UNKNOWN_OWNER in source:
+            yield GuardLine(_CI, "broken", "it does not say where to fetch Enforcer from", _NAME_IT)
+        elif source.startswith("./") and not any((clone.root / source).glob("action.y*ml")):
+            yield GuardLine(_CI, "broken", f"{source} holds no action.yml", f"Correct `uses:` in {path}.")
+        elif not source.startswith("./") and not (place and _is_fetchable(Source(place, revision))):
+            remedy = f"In {path}, give a tag or the whole id of a commit."
+            yield GuardLine(_CI, "broken", f"{source} names no version that CI can fetch", remedy)
+        else:
+            yield GuardLine(_CI, "ok", f"runs {source}")
+
+
+def _is_fetchable(source: Source) -> bool:
+    try:
+        source.require_fetchable()
+    except EnforcerError:
+        return False
+    return True
+
+
+# Whether each command of the suite can start and would report. No test is run.
+
+
+def _examine_suite(clone: Clone) -> Iterator[GuardLine]:
+    if not clone.config.verify.suites:
+        yield GuardLine(_SUITE, "off", "none is named", "Run `enforcer init --suite COMMAND`.")
+    for command in clone.config.verify.suites:
+        yield _line(clone, command)
+
+
+def _line(clone: Clone, command: SuiteCommand) -> GuardLine:
+    shown = f"`{one_line(command.run, 60)}`"
+    if problem := why_no_report(command, ProjectTree(clone.repository)):
+        cause, _, remedy = problem.rpartition(": ")
+        return GuardLine(_SUITE, "broken", cause, f"{remedy[0].upper()}{remedy[1:]}.")
+    calls = list(calls_in(command.run, clone.root))
+    # What the command itself installs or activates first cannot be seen without running it.
+    if len(calls) != 1 or re.search(r"\bPATH=|[$`~]", command.run):
+        return GuardLine(
+            _SUITE,
+            "unsure",
+            f"only running {shown} shows whether it can start",
+            "Run `enforcer verify --suite`.",
+        )
+    if missing := _missing(clone, calls[0]):
+        return GuardLine(_SUITE, "broken", f"{shown}: {missing}", f"Install or activate it, or {_CORRECT}.")
+    return GuardLine(_SUITE, "ok", shown)
+
+
+def _missing(clone: Clone, call: Call) -> str | None:
+    if not call.folder.is_dir():
+        return f"there is no folder {call.folder}"
+    program = str(call.folder / call.opening) if "/" in call.opening else clone.which(call.opening)
+    if not program or not os.access(program, os.X_OK):
+        return f"{call.opening} is not found"
+    name = Path(program).stem
+    if runner_of(call) and name.startswith("python") and not _can_import(clone, program, call.program):
+        return f"{program} has no {call.program}"
+    if runner_of(call) and name in ("npx", "npm", "pnpm", "yarn") and not clone.which(call.program):
+        places = ("node_modules/.bin/" + call.program, ".pnp.cjs")
+        if not any(
+            (folder / place).exists() for folder in (call.folder, *call.folder.parents) for place in places
+        ):
+            return f"{call.program} is not in node_modules"
+    return None
+
+
+def _can_import(clone: Clone, python: str, module: str) -> bool:
+    # With the project off its path, since none of its code is to run.
+    code = "import importlib.util as u, sys; sys.exit(u.find_spec(sys.argv[1]) is None)"
+    command = [python, "-B", "-c", f"import sys; del sys.path[0]; {code}", module]
+    return processes.run(command, cwd=clone.root, env=clone.environment, timeout=30).ok
+
+
+class _Route(NamedTuple):
+    """How a hook reaches Enforcer. With a remedy, why it does not."""
+
+    text: str
+    remedy: str = ""
+
+
+def _examine_git_hooks(clone: Clone) -> Iterator[GuardLine]:
+    if not _is_set_up(clone):
+        yield GuardLine(_GIT_HOOKS, "off", "none calls Enforcer in this clone", _INIT)
+        return
+    folder = _folder(clone)
+    hooks = defaultdict(list)
+    for hook in GIT_HOOKS:
+        hooks[folder if isinstance(folder, _Route) else _from_git(clone, folder, hook)].append(hook)
+    for route, names in hooks.items():
+        yield GuardLine(
+            _GIT_HOOKS, "broken" if route.remedy else "ok", f"{listed(names)}: {route.text}", route.remedy
+        )
+
+
+def _is_set_up(clone: Clone) -> bool:
+    folders = hook_folders(SetupPlan(clone.repository))
+    return (
+        clone.repository.ask("config", "--local", "enforcer.path") is not None
+        or any(
+            b"enforcer" in content_of(folder / hook) and _calls(folder / hook)
+            for folder in folders
+            for hook in GIT_HOOKS
+        )
+        or any(any(read(clone.files)) for read in (framework_guards, lefthook_guards, hook_script_guards))
+    )
+
+
+def _calls(file: Path) -> list[frozenset[str]]:
+    """For each call of Enforcer in the script, its ways out."""
+    script = content_of(file).decode(errors="replace")
+    return [
+        guard.escapes for guard in script_guards("", script, "", ".husky" in file.parts or "sh -e" in script)
+    ]
+
+
+def _folder(clone: Clone) -> Path | _Route:
+    """As this shell's git sees it. Enforcer's own calls of git leave the shell's variables out."""
+
+    def git(*arguments: str) -> str:
+        finished = processes.run(
+            ["git", *arguments], cwd=clone.root, env=clone.environment, separate_errors=True
+        )
+        return finished.output.rstrip("\r\n")
+
+    scope, _, setting = git("config", "--show-scope", "core.hooksPath").partition("\t")
+    folder = Path(os.path.normpath(clone.root / git("rev-parse", "--git-path", "hooks")))
+    if scope == "command" and not (setting and has_block(folder / "pre-commit")):
+        remedy = "Use a shell without it, or unset GIT_CONFIG_COUNT and GIT_CONFIG_PARAMETERS."
+        return _Route("this shell's environment overrides core.hooksPath", remedy)
+    if scope and (not setting or (folder.exists() and not folder.is_dir())):
+        remedy = f"Run `git config --{scope} --unset core.hooksPath`."
+        return _Route(f"core.hooksPath is {setting or 'set to nothing'}, so git runs no hooks", remedy)
+    return folder
+
+
+def _from_git(clone: Clone, folder: Path, hook: str) -> _Route:
+    file, shown = folder / hook, SetupPlan(clone.repository).shown(folder)
+    if not file.is_file():
+        return _Route(f"not in {shown}", _INIT)
+    if not os.access(file, os.X_OK):
+        return _Route(f"not executable in {shown}", f"Run `chmod +x {shown}/pre-*`.")
+    if content_of(file).partition(b"\n")[0].endswith(b"\r") and os.name != "nt":
+        return _Route(f"has Windows line ends in {shown}", "Save it with LF line ends.")
+    if _calls(file):
+        return _from_script(clone, file, shown)
+    if is_frameworks(file):
+        return _from_framework(clone, file)
+    if is_lefthooks(file):
+        return _from_lefthook(clone, file)
+    if folder.name == "_" and _calls(folder.parent / hook):
+        return _switched_off(clone, "HUSKY", "0") or _from_script(
+            clone, folder.parent / hook, "through Husky"
+        )
+    return _Route(f"no call of Enforcer in {shown}", _INIT)
+
+
+def _from_script(clone: Clone, file: Path, how: str) -> _Route:
+    ways_out = min(([way for way in ways if way.startswith(_CERTAIN)] for ways in _calls(file)), key=len)
+    if ways_out:
+        return _Route(
+            min(ways_out),
+            f"Put Enforcer's lines first in {SetupPlan(clone.repository).shown(file)}, as they were.",
+        )
+    return _finding_enforcer(clone, how, has_block(file))
+
+
+def _finding_enforcer(clone: Clone, how: str, knows_its_path: bool) -> _Route:
+    path = clone.repository.ask("config", "enforcer.path") if knows_its_path else None
+    if clone.which("enforcer") or (path and os.access(path, os.X_OK)):
+        return _Route(how)
+    return _Route("`enforcer` is not found", _INIT if knows_its_path else "Put `enforcer` on PATH.")
+
+
+def _switched_off(clone: Clone, variable: str, *values: str) -> _Route | None:
+    given = clone.environment.get(variable, "")
+    if any(part.strip() in values for part in given.split(",")):
+        return _Route(f"{variable}={given} is set in this shell", f"Run `unset {variable}`.")
+    return None
+
+
+def _from_framework(clone: Clone, file: Path) -> _Route:
+    guards = [guard for guard in framework_guards(clone.files) if guard.duty.endswith(f" {file.name} stage")]
+    if not guards:
+        legacy = file.with_suffix(".legacy")
+        is_kept = _calls(legacy) and os.access(legacy, os.X_OK)
+        return (
+            _from_script(clone, legacy, "through pre-commit")
+            if is_kept
+            else _Route(f"no entry in {PRE_COMMIT_CONFIG}", _INIT)
+        )
+    python = re.search(r"(?m)^INSTALL_PYTHON='?([^'\n]*)", content_of(file).decode(errors="replace"))
+    if not clone.which("pre-commit") and not (python and os.access(python[1], os.X_OK)):
+        return _Route("pre-commit is not installed any more", "Install it, and run `enforcer init`.")
+    if skipped := _switched_off(clone, "SKIP", "enforcer-push" if file.name == "pre-push" else "enforcer"):
+        return skipped
+    if any(guard.source for guard in guards):
+        return _Route("through pre-commit")  # which installs a copy of its own
+    return _finding_enforcer(clone, "through pre-commit", knows_its_path=False)
+
+
+def _from_lefthook(clone: Clone, file: Path) -> _Route:
+    path = lefthook_config(clone.files)
+    settings = table(table(read_data(clone.files, path) if path else None).get(file.name))
+    is_scripted = any(guard.duty.endswith(f" {file.name}") for guard in lefthook_guards(clone.files))
+    if not is_scripted and "enforcer " not in spelled(settings):
+        return _Route("Lefthook's file has no entry for Enforcer", _INIT)
+    if any(
+        table(part).get("skip") is True
+        for part in (settings, table(settings.get("scripts")).get("enforcer.sh"))
+    ):
+        return _Route(f"`skip: true` in {path}", "Take that line out.")
+    return (
+        _switched_off(clone, "LEFTHOOK", "0", "false")
+        or _switched_off(clone, "LEFTHOOK_EXCLUDE", "enforcer.sh")
+        or _finding_enforcer(clone, "through Lefthook", is_scripted)
+    )
+
+
+def diagnose(repository: Repository, environment: Mapping[str, str], folder: Path) -> list[GuardLine]:
+    files = working_snapshot(repository)
+    config, policy = Config(), GuardLine("policy", "ok", CONFIG_PATH)
+    try:
+        config = load_config(files)
+    except EnforcerError as error:
+        policy = GuardLine("policy", "broken", error.cause, error.remedy)
+    if CONFIG_PATH not in files:
+        policy = GuardLine(
+            "policy", "off", f"no {CONFIG_PATH}, so the defaults apply", "Run `enforcer init`."
+        )
+    clone = Clone(repository, files, config, environment, folder)
+    parts = (
+        _contracts,
+        _program,
+        _examine_git_hooks,
+        _agents,
+        _instructions,
+        _examine_ci,
+        _key,
+        _examine_suite,
+    )
+    return [policy, *(line for examine in parts for line in examine(clone))]
+
+
+def _contracts(clone: Clone) -> Iterator[GuardLine]:
+    contracts = find_contracts(clone.files, clone.config)
+    if contracts:
+        found = [f"{one.path} ({counted(len(one.criteria), 'criterion', 'criteria')})" for one in contracts]
+        yield GuardLine("contracts", "ok", listed(found))
+    faults = list(_unreadable(clone))
+    yield from faults
+    if not contracts and not faults:
+        remedy = f"Add a list that git does not ignore, or name yours under [contracts] in {CONFIG_PATH}."
+        yield GuardLine("contracts", "off", "no feature_list.json, prd.json or ISC file was found", remedy)
+
+
+def _unreadable(clone: Clone) -> Iterator[GuardLine]:
+    reader = ContractReader(clone.config)
+    for path in sorted(named_paths(clone.files, reader)):
+        try:
+            if reader.dialect(path) and not is_left_out(path) and not clone.files.is_link(path):
+                reader.read(path, clone.files.read(path) or b"", files=clone.files)
+        except DocumentError as error:
+            yield GuardLine("contracts", "broken", f"{path} cannot be read: {error}", "Correct that file.")
+
+
+def _program(clone: Clone) -> Iterator[GuardLine]:
+    """Whatever needs it has a line of its own, which is where its absence counts as broken."""
+    if found := clone.which("enforcer"):
+        yield GuardLine("program", "ok", found)
+    else:
+        yield GuardLine(
+            "program", "off", "`enforcer` is not on PATH, where agents look for it", _path_remedy()
+        )
+
+
+def _path_remedy() -> str:
+    command = installed_command()
+    return f"Add {command.parent} to PATH." if command else "Install Enforcer with pipx or `uv tool`."
+
+
+def _agents(clone: Clone) -> Iterator[GuardLine]:
+    agents = [
+        agent for agent in AGENTS.values() if is_used(agent, clone.root) or is_set_up(agent, clone.root)
+    ]
+    if not agents:
+        yield GuardLine(
+            "agent hooks", "off", "no agent's settings are here", "Run `enforcer init --agent NAME`."
+        )
+    for agent in agents:
+        subject = f"{agent.title} hooks"
+        if not is_set_up(agent, clone.root):
+            yield GuardLine(
+                subject, "off", "this repository uses it", f"Run `enforcer init --agent {agent.name}`."
+            )
+            continue
+        found: list[tuple[str, str]] = [*obstacles(agent, clone.root, clone.environment, clone.folder)]
+        if not clone.which("enforcer"):
+            found.append(("`enforcer` is not on PATH", _path_remedy()))
+        yield from (GuardLine(subject, "broken", cause, remedy) for cause, remedy in found)
+        if not found:
+            yield GuardLine(subject, "ok", agent.settings[0] + (", trusted" if agent.trust else ""))
+
+
+def _instructions(clone: Clone) -> Iterator[GuardLine]:
+    present = files_with_paragraph(clone.root)
+    if lacking := [name for name in files_to_instruct(clone.root) if name not in present]:
+        detail = f"the paragraph that asks for evidence is not in {listed(lacking)}"
+        yield GuardLine("instructions", "off", detail, "Run `enforcer init --instructions`.")
+    else:
+        yield GuardLine("instructions", "ok", listed(present))
+
+
+def _key(clone: Clone) -> Iterator[GuardLine]:
+    key, enrol = default_key(clone.repository), "Run `enforcer init --signing-key PATH`."
+    if key is None:
+        whose = (
+            "this clone has none" if SIGNERS_PATH in clone.files else "approval in CI takes a second person"
+        )
+        yield GuardLine("signing key", "off", whose, enrol)
+    elif not key.is_file():
+        yield GuardLine("signing key", "broken", f"{key} does not exist", enrol)
+    elif not clone.which("ssh-keygen"):
+        yield GuardLine("signing key", "broken", "ssh-keygen is not on PATH", "Install OpenSSH.")
+    elif not is_listed(key, clone.files.read(SIGNERS_PATH)):
+        yield GuardLine("signing key", "broken", f"{key} is not in {SIGNERS_PATH}", enrol)
+    else:
+        yield GuardLine("signing key", "ok", str(key))

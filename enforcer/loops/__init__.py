@@ -1,0 +1,1 @@
+"""`enforcer run` and `.loop` files: their engine and their commands."""

@@ -1,0 +1,439 @@
+"""`enforcer run`: works through the contract, with each criterion as a goal of the engine."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from enforcer.check import CheckOptions, run_check
+from enforcer.check.configuration import open_working_tree
+from enforcer.check.report import ContractReport, Report
+from enforcer.commands.fix.repairs import repair
+from enforcer.commands.progress.queue import requested, take_next
+from enforcer.commands.progress.task import describe_next
+from enforcer.commands.progress.verdict import describe_verdict, survey, verdict_on_done
+from enforcer.commands.review.inbox import files_of
+from enforcer.commands.verify.choosing import Checks
+from enforcer.commands.verify.readiness import require_final
+from enforcer.commands.verify.recording import record_one, reread
+from enforcer.commands.verify.single import Attempt, carry_out, conclude, could_not_check, prepare
+from enforcer.contracts.dialects.looplang.model import Cycle, Loop, LoopLine, Phrase, Settings
+from enforcer.contracts.identity import criterion_name
+from enforcer.contracts.model import Contract, Criterion
+from enforcer.contracts.statuses import set_status
+from enforcer.core.catalogue import RULES
+from enforcer.core.config import Config
+from enforcer.core.errors import EnforcerError
+from enforcer.core.files import write_inside
+from enforcer.core.findings import Finding
+from enforcer.core.git import Repository
+from enforcer.core.paths import AMENDMENTS_FOLDER, CONFIG_PATH, OWN_FOLDER, SIGNERS_PATH, is_trace
+from enforcer.core.text import counted, listed, one_line
+from enforcer.evidence.checks import Verification
+from enforcer.evidence.inventory import SourceIndex
+from enforcer.evidence.plans import whole_files
+from enforcer.evidence.trials import Decider, SharedRun, run_key
+from enforcer.loops import workspace
+from enforcer.loops.engine import CheckResult, Engine, Halt, Steps
+from enforcer.loops.files import shown
+from enforcer.loops.session import (
+    START_AFRESH,
+    FileGuard,
+    LoopResult,
+    Progress,
+    Session,
+    Setup,
+    Start,
+    changed_meanwhile,
+    open_session,
+    read_original,
+)
+from enforcer.loops.tasks import LoopTask
+from enforcer.loops.workspace import Mark, changed_since, is_among, untracked_paths
+from enforcer.reporters import phrases
+from enforcer.runners.model import is_bookkeeping
+from enforcer.traces.records import MET
+
+_MOST_NOTES = 10
+
+_ASKED = "the agent has asked a person about it, so it is left as it is"
+_LEAVE_THE_CHECK = "Enforcer runs `enforcer verify` itself after the act step, and sets the status."
+_WRITE_A_TEST = f"This criterion has no test yet. Write one, named as above. {_LEAVE_THE_CHECK}"
+_WRITE_A_CHECK = (
+    "This criterion has no check. In a new file, write a test that fails without the work. Name it in the "
+    'entry: `"verify": {"run": "COMMAND"}`, or in Markdown a sub-bullet ``- Verify: `COMMAND` ``.'
+)
+
+
+def damage(findings: Iterable[Finding]) -> list[Finding]:
+    """The errors that are about what "done" means, and not about how far the work has come."""
+    return [
+        finding
+        for finding in findings
+        if finding.severity == "error"
+        and RULES[finding.rule].harms_the_contract
+        and not is_trace(finding.path)
+    ]
+
+
+def spell(finding: Finding) -> str:
+    return f"{phrases.place(finding)}: {finding.rule}: {phrases.statement(finding)}"
+
+
+def _summaries(undone: list[Finding], copies: Mapping[str, Path | None]) -> Iterator[str]:
+    for finding in undone[:_MOST_NOTES]:
+        copy = copies.get(finding.path)
+        kept = f" The changed version is kept as {shown(copy)}." if copy else ""
+        yield f"{spell(finding)} It has been restored.{kept}"
+    if rest := undone[_MOST_NOTES:]:
+        yield f"{counted(len(rest), 'more change')} undone."
+
+
+class ContractGuard:
+    def __init__(self, session: Session, contract: Contract, start: Start) -> None:
+        self._session, self._contract, self._start = session, contract, start
+        self._repository = session.setup.repository
+        self._options = CheckOptions(exact_base=start.commit, replay_elsewhere=True)
+        self._file = self._repository.root / contract.path
+        self._intact = read_original(self._file)
+        # What the last repair could not put right.
+        self.unmended: list[Finding] = []
+
+    def damage(self) -> list[Finding]:
+        return damage(run_check(self._repository, self._options).findings)
+
+    def contract(self) -> Contract:
+        return reread(self._repository, self._session.config, self._contract)
+
+    def find(self, name: str) -> tuple[Contract, Criterion | None]:
+        contract = self.contract()
+        return contract, next((c for c in contract.criteria if criterion_name(contract, c) == name), None)
+
+    def mend(self) -> list[str]:
+        """Undo the damage, and take back each pass that Enforcer did not see. Says what it did."""
+        notes = []
+        self.unmended = self.damage()
+        if found := self.unmended:
+            copies = {made.path: made.backup for made in repair(self._repository, self._options)}
+            self.unmended = self.damage()
+            # `check --fix` leaves a slip of syntax to its author. A run cannot go on without the list.
+            if any(finding.path == self._contract.path for finding in self.unmended):
+                notes.append(self._session.guard.put_back(self._file, self._intact))
+                self.unmended = self.damage()
+            left = {(finding.path, finding.rule, finding.criterion) for finding in self.unmended}
+            undone = [item for item in found if (item.path, item.rule, item.criterion) not in left]
+            notes += _summaries(undone, copies)
+        if not any(finding.path == self._contract.path for finding in self.unmended):
+            if labels := self._reopen():
+                notes.append(f"Set back to open, since only Enforcer marks a pass here: {listed(labels)}.")
+            self._intact = read_original(self._file)
+        return notes
+
+    def _reopen(self) -> list[str]:
+        contract, seen = self.contract(), self._start.passing.union(self._session.state.finished)
+        # A requirement with no box has no mark to take back. Its check still runs before the run is done.
+        boxed = (c for c in contract.criteria if c.has_box)
+        claimed = [c for c in boxed if c.passing and criterion_name(contract, c) not in seen]
+        for criterion in claimed:
+            current = self.contract()
+            edited = set_status(current, current.criteria[criterion.position - 1], "open")
+            write_inside(self._repository.root, contract.path, edited)
+        # Marking the criterion in hand is what many agents are taught to do, and its check runs next.
+        in_hand = self._session.state.current.task
+        return [c.label for c in claimed if criterion_name(contract, c) != in_hand]
+
+
+class Observer:
+    """Evidence that the agent leaves proves nothing here: a criterion counts once its check ran in this run."""
+
+    def __init__(self, session: Session, keeper: ContractGuard, start: Start, agent_checks: bool) -> None:
+        self._session, self._keeper, self._start, self._agent_checks = session, keeper, start, agent_checks
+        self._repository = session.setup.repository
+        # Within one cycle the work does not change, so criteria with the same check share one run of it.
+        self._runs: dict[tuple[int, str], SharedRun] = {}
+        self._observed_in: dict[str, int] = {}
+
+    def unobserved(self, entry: ContractReport) -> list[Criterion]:
+        """What is left to work on: neither verified in this run, nor proven from its start until now."""
+        left = []
+        for criterion in entry.contract.criteria:
+            name = criterion_name(entry.contract, criterion)
+            was_verified = criterion.passing and name in self._session.state.finished
+            was_proven = name in self._start.proven and entry.is_proven(criterion)
+            if not (was_verified or was_proven or criterion.position in entry.approved_skips):
+                left.append(criterion)
+        return left
+
+    def checks(self, contract: Contract, criterion: Criterion) -> list[Verification]:
+        """The check from the start, and then one that the agent added. All of them must pass."""
+        first = self._start.checks.get(criterion_name(contract, criterion))
+        now = Checks(self._repository, self._session.config).known(contract, criterion)
+        return [check for check in (first, now if now != first else None) if check]
+
+    def can_verify(self, contract: Contract, criterion: Criterion) -> bool:
+        return criterion.state != "skip" and (self._agent_checks or bool(self.checks(contract, criterion)))
+
+    def is_fresh(self, name: str, cycle: int) -> bool:
+        """Whether it was observed after that cycle's work."""
+        return self._observed_in.get(name) == cycle
+
+    def observe(self, name: str, cycle: int, keep_receipt: bool = False) -> CheckResult:
+        """`keep_receipt` leaves the record of an earlier pass alone, if it holds again."""
+        seen = self._verify(name, cycle, keep_receipt)
+        self._observed_in[name] = cycle
+        others = {other: result for other, result in self._session.state.finished.items() if other != name}
+        self._session.save(finished=others | ({name: seen.summary} if seen.passed else {}))
+        return seen
+
+    def _verify(self, name: str, cycle: int, keep_receipt: bool) -> CheckResult:
+        if unmended := self._keeper.unmended:
+            details = "\n".join(f"{spell(finding)} {finding.fix}" for finding in unmended)
+            return CheckResult(False, "the contract is damaged, so nothing was verified", details)
+        contract, criterion = self._keeper.find(name)
+        if criterion is None or not (checks := self.checks(contract, criterion)):
+            return CheckResult(False, "the criterion has no check yet")
+        if checks[0].source == "project" and not self._has_work(contract):
+            return CheckResult(False, "nothing has changed, so the project-wide check says nothing about it")
+        here = Checks(self._repository, self._session.config)
+        for check in checks:
+            agent_chosen = check != self._start.checks.get(name)
+            try:
+                attempt = prepare(here, contract, criterion, check)
+                decision = Decider(here.planner).decide(attempt.plan, self._run(attempt, cycle))
+            except EnforcerError as error:
+                if not agent_chosen:
+                    raise
+                return CheckResult(False, error.cause)
+            if not decision.result.passed:
+                break
+        outcome = decision.result
+        if not (outcome.passed and keep_receipt) and not could_not_check(here, attempt, decision):
+            record_one(self._repository, here.config, conclude(here, attempt, decision))
+        label = "its tests" if check.uses_suite else f"`{check.summary}`"
+        label += " (agent-chosen)" if agent_chosen else ""
+        return CheckResult(outcome.passed, f"{label}: {outcome.detail}", outcome.log)
+
+    def _has_work(self, contract: Contract) -> bool:
+        changed = changed_since(self._repository, Mark(self._start.commit, self._start.left_out))
+        return not all(is_bookkeeping(path, contract.path) for path in changed)
+
+    def _run(self, attempt: Attempt, cycle: int) -> SharedRun:
+        plan = attempt.plan
+        # The suite is narrowed to one criterion's tests.
+        key = cycle, run_key(plan) + (plan.criterion.label if plan.check.uses_suite else "")
+        self._runs = {other: outcome for other, outcome in self._runs.items() if other[0] == cycle}
+        if key not in self._runs:
+            self._runs[key] = carry_out(self._repository, self._session.config, [plan])
+        return self._runs[key]
+
+
+class Worklist:
+    def __init__(self, session: Session, path: str, observer: Observer, commit: bool) -> None:
+        self._session, self._observer, self._commit = session, observer, commit
+        self._setup, self._file = session.setup, session.setup.repository.root / path
+        self._relapses: dict[str, str] = {}
+
+    def _survey(self) -> tuple[Report, ContractReport]:
+        return survey(self._setup.repository, str(self._file))
+
+    def work(self) -> LoopResult | None:
+        """None once there is nothing more to work on; else why it stopped."""
+        while True:
+            report, entry = self._survey()
+            criterion = take_next(report, entry, self._observer.unobserved(entry))
+            if criterion is None:
+                if self._recheck(entry, everything=True):
+                    return None
+            elif not self._observer.can_verify(entry.contract, criterion):
+                return LoopResult(
+                    False, f"{criterion.label} was added during the run, and cannot be verified."
+                )
+            elif self._session.state.cycles >= self._setup.max_cycles:
+                return LoopResult(
+                    False, f"Stopped: the cap of {counted(self._setup.max_cycles, 'cycle')} is reached."
+                )
+            elif stop := self._take(report, entry, criterion):
+                return stop
+
+    def _take(self, report: Report, entry: ContractReport, criterion: Criterion) -> LoopResult | None:
+        session, label, name = self._session, criterion.label, criterion_name(entry.contract, criterion)
+        verified = entry.required - len(self._observer.unobserved(entry))
+        self._setup.say(f"[{verified}/{entry.required} verified] {label}: {one_line(criterion.claim)}")
+        goal = Phrase(criterion.claim or label, LoopLine(criterion.line, criterion.line, 0, ""))
+        loop = Loop(label, (0, 0), Settings(Cycle(), {}), goal)
+        task = LoopTask(name, label, loop, self._file, self._setup.repository.root)
+        session.trace.sub(name, goal.value)
+        steps = Steps(session, task, {"ENFORCER_CRITERION": label})
+        steps.context["The criterion"] = describe_next(replace(report, findings=()), entry, criterion)
+        has_check = self._observer.checks(entry.contract, criterion)
+        write_one = _WRITE_A_TEST if session.config.verify.suites else _WRITE_A_CHECK
+        steps.context["Its check"] = _LEAVE_THE_CHECK if has_check else write_one
+        if session.state.current.task != name or name in self._relapses:
+            session.save(current=Progress(task=name, failure=self._relapses.pop(name, "")))
+
+        def look() -> CheckResult:
+            seen = self._observer.observe(name, session.state.cycles + 1)
+            if not seen.passed and self._is_asked(name):
+                session.save(cycles=session.state.cycles + 1)
+                raise Halt(_ASKED)
+            return seen
+
+        cap = session.state.current.tries + self._setup.max_cycles - session.state.cycles
+        outcome = Engine(steps, look, cap).pursue()
+        if outcome.met:
+            session.trace.verify(name, True, one_line(outcome.summary.partition("\n")[0], 300))
+            self._recheck(self._survey()[1], everything=False)
+            if self._commit:
+                session.commit(one_line(f"Verify {label}: {criterion.claim}", 72))
+        elif outcome.summary == _ASKED:
+            steps.show("asked", _ASKED)
+        else:
+            return outcome._replace(summary=f"{label} is not verified. {outcome.summary}")
+        return None
+
+    def _is_asked(self, name: str) -> bool:
+        report, entry = self._survey()
+        asked = (entry.contract.criteria[position - 1] for position in requested(report, entry))
+        return any(criterion_name(entry.contract, criterion) == name for criterion in asked)
+
+    def _recheck(self, entry: ContractReport, everything: bool) -> bool:
+        """Later work can break a criterion, or change a test that its receipt names. True if all hold."""
+        session, cycle, holds = self._session, self._session.state.cycles, True
+        for criterion in entry.contract.criteria:
+            name, proven = criterion_name(entry.contract, criterion), entry.is_proven(criterion)
+            if name not in session.state.finished or self._observer.is_fresh(name, cycle):
+                continue
+            if everything or not proven:
+                seen = self._observer.observe(name, cycle, keep_receipt=proven)
+                verb = "still passes" if seen.passed else f"fails again: {seen.summary}"
+                self._setup.say(f"  {'recheck':<9}{criterion.label} {verb}")
+                session.restore()
+                if not seen.passed:
+                    session.trace.verify(name, False, one_line(seen.summary, 300))
+                    self._relapses[name] = f"It passed earlier, and later work broke it. {seen.report}"
+                    holds = False
+        return holds
+
+
+def run_contract(setup: Setup, contract_path: str | None, *, commit: bool, agent_checks: bool) -> LoopResult:
+    repository = setup.repository
+    report, entry = survey(repository, contract_path)
+    contract = entry.contract
+    assert report.snapshot
+    _, config = open_working_tree(repository)
+    checks = _checks(repository, config, report, entry, agent_checks)
+    if commit:
+        workspace.require_identity(repository)
+        _require_tracked(repository, contract)
+    # Single tests are kept by the check that follows each step, so that the agent can add more beside them.
+    index = SourceIndex(report.snapshot)
+    locked = {path for check in checks.values() for path in whole_files(check, index)}
+    files = (repository.root / path for path in {CONFIG_PATH, SIGNERS_PATH, *locked} - {contract.path})
+    guard = FileGuard(repository, files, closed=[repository.root / AMENDMENTS_FOLDER])
+    goal = f"Verify the criteria in {contract.key}"
+    with open_session(setup, config, repository.root / contract.path, goal, guard) as session:
+        start = session.state.start or _start(session, report, entry, checks)
+        session.save(start=start)
+        if not repository.resolve(start.commit):
+            raise EnforcerError(
+                "Git has dropped the commit that the interrupted run started from.", START_AFRESH
+            )
+        keeper = ContractGuard(session, contract, start)
+        if session.resumed and (harmed := keeper.damage()):
+            raise changed_meanwhile(sorted({finding.path for finding in harmed}))
+        session.mend = keeper.mend
+        if commit:
+            session.announce_commits()
+        if shared := [check for check in start.checks.values() if check.source == "project"]:
+            have = counted(len(shared), "criterion has", "criteria have")
+            setup.say(f"{have} only the project-wide check, which is weaker proof.")
+        session.trace.sub("contract", goal)
+        session.trace.read(f"read {contract.path}", "contract")
+        stop = Worklist(session, contract.path, Observer(session, keeper, start, agent_checks), commit).work()
+        outcome = stop if stop and stop.paused else _conclude(session, contract.path, stop)
+        session.close(outcome, commit)
+    return outcome
+
+
+def _require_tracked(repository: Repository, contract: Contract) -> None:
+    """Evidence that was committed without its list would be stale for that list."""
+    untracked = untracked_paths(repository)
+    if new := [path for path in files_of(contract) if is_among(path, untracked)]:
+        raise EnforcerError(
+            f"Git does not track {listed(new)}, and a run commits no file that was untracked when it began.",
+            "Commit the list and its tests first, or leave out --commit.",
+        )
+
+
+def _checks(
+    repository: Repository, config: Config, report: Report, entry: ContractReport, agent_checks: bool
+) -> dict[str, Verification]:
+    """The check of each criterion that has one. Refuses a contract that could not be worked through."""
+    contract = entry.contract
+    if harmed := damage(report.findings):
+        raise EnforcerError(f"The contract is not intact: {spell(harmed[0])}", harmed[0].fix)
+    require_final(contract)
+    if not contract.criteria:
+        raise EnforcerError(f"{contract.path} has no criteria.", "Add one.")
+    if skipped := [criterion.label for criterion in entry.remaining if criterion.state == "skip"]:
+        raise EnforcerError(
+            f"Marked as skipped, with no person's approval: {listed(skipped)}.",
+            "Set each back to open, or have a person approve the skip with `enforcer amend`.",
+        )
+    checks = Checks(repository, config)
+    known = {c.position: checks.known(contract, c) for c in contract.criteria}
+    for criterion in entry.remaining:
+        if check := known[criterion.position]:
+            prepare(checks, contract, criterion, check)
+    if not agent_checks and (bare := [c.label for c in entry.remaining if not known[c.position]]):
+        way = "a test that names it" if config.verify.suites else "a `verify` field"
+        raise EnforcerError(
+            f"Nothing was run, because there is no check for {listed(bare)}.",
+            f"Give each {way}, or pass --agent-checks to let the agent write them.",
+        )
+    return {criterion_name(contract, c): check for c in contract.criteria if (check := known[c.position])}
+
+
+def _start(session: Session, report: Report, entry: ContractReport, checks: dict[str, Verification]) -> Start:
+    repository, contract = session.setup.repository, entry.contract
+    tree, terms = workspace.mark(repository), _terms(session, report)
+    # Whatever is frozen enters git's objects, where an untracked file's secrets must not be.
+    left_out = {
+        path: blob
+        for path, blob in tree.dirty.items()
+        if is_among(path, session.state.untracked) and path not in terms and not path.startswith(OWN_FOLDER)
+    }
+    frozen = {path: blob for path, blob in tree.dirty.items() if path not in left_out}
+    return Start(
+        commit=workspace.freeze(repository, tree._replace(dirty=frozen)),
+        left_out=left_out,
+        checks=checks,
+        passing=frozenset(criterion_name(contract, c) for c in contract.criteria if c.passing),
+        proven=frozenset(criterion_name(contract, c) for c in contract.criteria if entry.is_proven(c)),
+    )
+
+
+def _terms(session: Session, report: Report) -> set[str]:
+    """The files that say what "done" means: the policy, the contracts and their tests."""
+    checks = Checks(session.setup.repository, session.config)
+    paths = {CONFIG_PATH, *session.config.contracts.schemas.values()}
+    for contract in (entry.contract for entry in report.contracts):
+        paths.update(files_of(contract))
+        for criterion in contract.criteria:
+            if check := checks.known(contract, criterion):
+                plan = checks.plan(contract, criterion, check)
+                paths.update(test.path for test in (*plan.required, *plan.selected))
+    return paths
+
+
+def _conclude(session: Session, path: str, stop: LoopResult | None) -> LoopResult:
+    repository = session.setup.repository
+    if stop is None and not survey(repository, str(repository.root / path))[1].remaining:
+        # The verdict gates the traces too, and only this run's can supersede that of a failed one.
+        session.trace.result({MET: True})
+        session.publish_trace()
+    verdict = verdict_on_done(repository, str(repository.root / path), CheckOptions(rerun=stop is None))
+    if stop is None and verdict.done:
+        return LoopResult(True, verdict.summary)
+    if stop is None:
+        return LoopResult(False, describe_verdict(verdict))
+    return LoopResult(False, f"{stop.summary}\n{verdict.summary if not verdict.done else 'not done'}")

@@ -1,1 +1,0 @@
-"""Approved changes to a contract, and requests for them."""

@@ -1,1 +1,0 @@
-"""Whether a pass is proven."""

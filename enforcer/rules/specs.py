@@ -1,0 +1,417 @@
+"""The rules that only spec tools need: planning, deltas, archiving, tasks, and the gates on a plan."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from difflib import get_close_matches
+from functools import cached_property
+from typing import NamedTuple
+
+from enforcer.contracts.annotations import note_lets_out, opens_with_a_postponement, postponement_in
+from enforcer.contracts.dialects.specs import openspec
+from enforcer.contracts.dialects.specs.requirements import HOLE
+from enforcer.contracts.discovery import ContractReader
+from enforcer.contracts.features import Feature, Task
+from enforcer.contracts.history.comparison import Comparison, Lineage
+from enforcer.contracts.history.differences import differences, missing
+from enforcer.contracts.history.pairs import pair_up
+from enforcer.contracts.model import Contract, Criterion, Terms
+from enforcer.contracts.names import before_archiving, openspec_place
+from enforcer.core.documents.encoding import decode
+from enforcer.core.errors import DocumentError
+from enforcer.core.findings import Finding
+from enforcer.core.patterns import regex
+from enforcer.core.remedies import RESTORE
+from enforcer.core.text import counted, listed, one_line, quoted
+from enforcer.rules.wording.passes import admits_it_is_not_done
+
+_PLANNING = (
+    "No task is ticked yet, so this is planning. Land it before the work: "
+    "a started feature is held to the wording that its branch began with."
+)
+
+_RULE = "archived-early"
+
+_FORMS = {
+    "spec-kit": "`- **FR-001**: System MUST …`, or a numbered `**Given** … **When** … **Then** …` under a story",
+    "kiro": "`1. WHEN … THEN the system SHALL …` under `### Requirement 1`",
+    "openspec": "`### Requirement: Name`, a sentence with SHALL, then `#### Scenario: Name`",
+    "gsd": "`- [ ] **AUTH-01**: …` under `## v1 Requirements`",
+    "bmad": "a numbered list under `## Acceptance Criteria`",
+}
+_CITING = {
+    "spec-kit": "Add a task for it, marked `[{group}]`.",
+    "kiro": "Add `_Requirements: {label}_` to the task that builds it, or add a task.",
+    "gsd": "Add {label} to the `**Requirements**` of the phase that builds it, in ROADMAP.md.",
+    "bmad": "Add `(AC: {number})` to the task that builds it, or add a task.",
+}
+
+# "(todo, in_progress, done)" admits nothing.
+_LIST_OF_VALUES = regex(r"\(\w+(?:, ?\w+){2,}\)")
+
+
+class Delta(NamedTuple):
+    change: str
+    blocks: dict[str, Criterion]
+    removals: openspec.Removals
+
+
+def _whole(entry: Criterion) -> str:
+    return "\n".join((f"{entry.id}: {entry.claim}", *entry.terms.steps))
+
+
+class Deltas:
+    """Those for one standing spec. For any other contract there are none."""
+
+    def __init__(self, contract: Contract, comparison: Comparison) -> None:
+        self._contract, self._comparison = contract, comparison
+        place = openspec_place(contract.path) if contract.dialect == "openspec" else None
+        self._place = place if place and place.change is None else None
+
+    @cached_property
+    def _deltas(self) -> list[Delta]:
+        """Of open changes, and of those that this change archives. An old archive justifies nothing new."""
+        if self._place is None:
+            return []
+        base, head, deltas = self._comparison.base, self._comparison.head, []
+        for path in sorted({*self._comparison.changed, *head.under(f"{self._place.root}changes/")}):
+            place = openspec_place(path)
+            if not (place and place.change and place.standing_spec == self._contract.path):
+                continue
+            if path in head and not (place.is_archived and path in base):
+                with suppress(DocumentError):
+                    source = decode(head.read(path) or b"")
+                    contract = openspec.read(path, source, "openspec", None, known=True)
+                    name = place.change.rpartition("/")[2]
+                    deltas.append(
+                        Delta(name, contract.by_id if contract else {}, openspec.removals(source.text))
+                    )
+        return deltas
+
+    def superseding(self, finding: Finding, old: Criterion, now: Contract | None = None) -> Finding | None:
+        """The warning that takes the finding's place, if deltas account for all that happened to `old`."""
+        name = old.id or ""
+        changes: list[str] = []
+        for delta in self._deltas:
+            if name in delta.removals.renamed:
+                name, changes = delta.removals.renamed[name], [*changes, delta.change]
+        new = (now or self._contract).by_id.get(name)
+        if new is None:
+            changes, verb = (
+                [delta.change for delta in self._deltas if name in delta.removals.removed],
+                "Removed",
+            )
+        elif (new.claim, new.terms.steps) == (old.claim, old.terms.steps):
+            verb = "Renamed"
+        else:
+            changes, verb = self._rewriting(old, new), "Modified"
+        if not changes:
+            return None
+        return replace(
+            finding,
+            rule="criterion-superseded",
+            message=f"{verb} through the change {changes[-1]}: {quoted(old.label)}.",
+            fix="Read the difference. An agent can write a delta too.",
+            criterion=old.label,
+            before=_whole(old),
+            after=new and _whole(new),
+        )
+
+    def _rewriting(self, old: Criterion, new: Criterion) -> list[str]:
+        """`archive` puts the delta's block in whole, and `sync` merges it scenario by scenario."""
+        blocks = {
+            delta.change: delta.blocks[new.label] for delta in self._deltas if new.label in delta.blocks
+        }
+        allowed = {part for entry in (old, *blocks.values()) for part in (entry.claim, *entry.terms.steps)}
+        lost = set(old.terms.steps) - set(new.terms.steps)
+        is_merge = allowed.issuperset((new.claim, *new.terms.steps)) and any(
+            lost.isdisjoint(block.terms.steps) and set(block.terms.steps) <= set(new.terms.steps)
+            for block in blocks.values()
+        )
+        return list(blocks) if is_merge else []
+
+    def demanded(self, finding: Finding) -> Finding:
+        """The error, with the way by which a standing requirement may change."""
+        if self._place is None:
+            return finding
+        return replace(
+            finding,
+            message=f"{finding.message} No delta says so.",
+            fix=f"Restore it with {RESTORE}. A standing requirement changes through an OpenSpec change, "
+            "which a person reviews.",
+        )
+
+
+def in_planning(finding: Finding) -> Finding:
+    return replace(finding, severity="warning", fix=_PLANNING)
+
+
+def regraded(findings: Iterable[Finding], lineage: Lineage, comparison: Comparison) -> Iterator[Finding]:
+    """The wording rules' findings on one feature, as they stand for it."""
+    contract, deltas = lineage.last, Deltas(lineage.last, comparison)
+    edited = {head.line: (held.criterion, head) for held, head in lineage.pairs if held and head}
+    gone = {held.criterion.terms.wording: held.criterion for held, head in lineage.pairs if held and not head}
+    for finding in findings:
+        old, new = edited.get(finding.line or 0, (None, None)) if finding.criterion else (None, None)
+        if finding.rule == "criterion-deleted":
+            old, new = gone.get(finding.changes[0].before or ""), None
+        if finding.family not in ("edit", "deletion"):
+            if not (finding.rule == "criterion-regressed" and new and _has_a_new_task(lineage, new)):
+                yield finding
+        elif old and (superseded := deltas.superseding(finding, old)):
+            yield superseded
+        elif old and new and (added := _added_scenarios(old, new)):
+            message = f"{counted(len(added), 'scenario')} added: {quoted(added[0])}."
+            yield Finding("criterion-added", contract.path, message, line=new.line, criterion=new.label)
+        elif old and new and _only_fills_holes(old, new):
+            continue
+        elif lineage.is_planning:
+            yield (
+                replace(finding, severity="note", fix="") if _was_clarified(lineage) else in_planning(finding)
+            )
+        else:
+            yield deltas.demanded(finding)
+
+
+def _was_clarified(lineage: Lineage) -> bool:
+    """spec-kit's `clarify` records a person's answers, and rewrites what they settle."""
+    before, after = lineage.base and lineage.base.feature, lineage.last.feature
+    return bool(before and after and after.clarifications > before.clarifications)
+
+
+def _has_a_new_task(lineage: Lineage, entry: Criterion) -> bool:
+    """More work was planned for it, as `converge` does. Nothing that was done came undone."""
+    before, after = lineage.base and lineage.base.feature, lineage.last.feature
+    if entry.has_box or not (before and after):
+        return False
+    known = {task.text for task in before.tasks}
+    return any(task.state == "open" and task.text not in known for task in after.serving[entry.position])
+
+
+def _added_scenarios(old: Criterion, new: Criterion) -> list[str]:
+    """Where that is all that changed. A scenario stands alone, so a new one cannot redefine the others."""
+    added = missing(new.terms.steps, old.terms.steps)
+    rest = new._replace(terms=new.terms._replace(steps=old.terms.steps))
+    is_harmless = not missing(old.terms.steps, new.terms.steps) and not differences(
+        old, rest, in_markdown=True
+    )
+    return added if is_harmless and not any(map(postponement_in, added)) else []
+
+
+def _only_fills_holes(old: Criterion, new: Criterion) -> bool:
+    """Whether each `[NEEDS CLARIFICATION]` got an answer, and every word around them stayed."""
+    first, *parts = (part.strip(" .") for part in HOLE.split(old.claim))
+    rest = new._replace(terms=new.terms._replace(texts=old.terms.texts))
+    if not parts or not new.claim.startswith(first) or differences(old, rest, in_markdown=True):
+        return False
+    text, answers = new.claim[len(first) :].rstrip(" ."), []
+    for part in parts[:-1]:
+        answer, found, text = text.partition(part) if part else ("", " ", text)
+        if not found:
+            return False
+        answers.append(answer)
+    answers.append(text.removesuffix(parts[-1]))
+    lets_out = any(postponement_in(answer) or note_lets_out(answer, old.claim) for answer in answers)
+    return text.endswith(parts[-1]) and not lets_out
+
+
+def ending(verdict: Finding, lineage: Lineage, comparison: Comparison) -> list[Finding]:
+    """What `verdict`, the rule for any list, comes to for a feature."""
+    contract = lineage.last
+    if not contract.has_statuses:
+        return _of_a_standing_spec(verdict, lineage, comparison)
+    copy = lineage.copy or contract
+    # GSD's phases go on beside its archive, and its requirements have their own boxes.
+    early = [_early(contract.path, copy)] if _open_tasks(copy) and contract.dialect != "gsd" else []
+    if lineage.is_retiring:
+        return [verdict, *early]
+    if lineage.copy and _became_standing(lineage.copy, comparison):
+        return [_early(contract.path, copy)]
+    if not lineage.copy and contract.path in map(before_archiving, comparison.changed - {contract.path}):
+        verdict = replace(verdict, message="The change was archived with other requirements than it had.")
+    return [in_planning(verdict) if lineage.is_planning else verdict]
+
+
+def _of_a_standing_spec(verdict: Finding, lineage: Lineage, comparison: Comparison) -> list[Finding]:
+    """OpenSpec deletes a spec whose last requirement a delta removes."""
+    deltas, nothing = Deltas(lineage.last, comparison), replace(lineage.last, criteria=())
+    found = [deltas.superseding(verdict, held.criterion, nothing) for held, _ in lineage.pairs if held]
+    return list(filter(None, found)) if all(found) else [verdict]
+
+
+def _open_tasks(contract: Contract) -> list[Task]:
+    tasks = contract.feature.tasks if contract.feature else ()
+    return [task for task in tasks if task.state == "open" and not task.optional]
+
+
+def _early(path: str, contract: Contract) -> Finding:
+    tasks, left = _open_tasks(contract), sum(entry.state == "open" for entry in contract.criteria)
+    reasons = [
+        *(
+            [f"{counted(len(tasks), 'open task')} ({listed([one_line(task.label, 20) for task in tasks])})"]
+            * bool(tasks)
+        ),
+        *([f"{counted(left, 'requirement')} that nothing has proven"] * bool(left)),
+    ]
+    fix = "Finish and prove a change before you archive it, or carry what is left into a new one."
+    return Finding(_RULE, path, f"Archived with {' and '.join(reasons)}.", fix, 1)
+
+
+def _read(reader: ContractReader, path: str, comparison: Comparison) -> Contract | None:
+    with suppress(DocumentError):
+        return reader.read(path, comparison.head.read(path) or b"", "openspec", files=comparison.head)
+    return None
+
+
+def _became_standing(copy: Contract, comparison: Comparison) -> bool:
+    """Whether its requirements are all in the standing spec, where they stay locked. `--skip-specs` puts them away."""
+    place = openspec_place(copy.path)
+    standing = place and _read(ContractReader(comparison.config), place.standing_spec, comparison)
+    return bool(standing) and all(
+        standing
+        and (twin := standing.by_id.get(entry.label))
+        and set(entry.terms.steps) <= set(twin.terms.steps)
+        for entry in copy.criteria
+    )
+
+
+def arrived_early(contract: Contract) -> Iterator[Finding]:
+    """For an OpenSpec change that is first seen in the archive."""
+    place = openspec_place(contract.path)
+    if place and place.is_archived and _open_tasks(contract):
+        yield _early(contract.path, contract)
+
+
+def nothing_read(contract: Contract) -> Iterator[Finding]:
+    if not contract.criteria and not (
+        contract.feature and contract.feature.standing and "/changes/" in contract.path
+    ):
+        yield Finding(
+            "contract-invalid",
+            contract.path,
+            "Nothing here can be read as a requirement, so nothing is guarded.",
+            f"Write each as {_FORMS[contract.dialect]}.",
+            1,
+            severity="warning",
+        )
+
+
+def _citing(contract: Contract, entry: Criterion) -> str:
+    label = entry.label
+    return _CITING[contract.dialect].format(label=label, group=label.partition("/")[0], number=label[2:])
+
+
+def check_plan(contract: Contract) -> Iterator[Finding]:
+    """Silent where the tasks cite no requirements, as OpenSpec's never do."""
+    feature = contract.feature
+    assert feature
+    for entry in (contract.criteria[position - 1] for position in feature.unserved):
+        if entry.id or entry.name:
+            yield Finding(
+                "gate-decomposition",
+                contract.path,
+                f"No task serves {entry.label}: {quoted(entry.claim)}.",
+                _citing(contract, entry),
+                entry.line,
+                criterion=entry.label,
+                severity="warning",
+            )
+    labels = sorted(
+        {name for entry in contract.criteria for name in (entry.label, entry.label.partition("/")[0])}
+    )
+    for task, names in feature.strays if labels else ():
+        close = get_close_matches(names[0], labels, n=1)
+        yield Finding(
+            "gate-planning",
+            task.path,
+            f"The task {task.label} cites {listed(list(names))}, which is no requirement of this feature.",
+            f"Cite the requirement that it serves{f', such as {close[0]}' if close else ''}, or remove the task.",
+            task.line,
+            severity="warning",
+        )
+
+
+# Tasks are the plan, and are not locked. These are the changes to it that a reviewer should see.
+
+
+def _entries(tasks: tuple[Task, ...], with_ids: bool) -> list[Criterion]:
+    return [
+        Criterion(number, task.line, (), Terms(task.id if with_ids else None, (("claim", task.text),)))
+        for number, task in enumerate(tasks)
+    ]
+
+
+def _pairs(before: tuple[Task, ...], after: tuple[Task, ...]) -> list[tuple[Task, Task | None]]:
+    """By text, since an insertion renumbers what follows. What is left pairs by id: it was reworded."""
+    partners = pair_up(_entries(before, False), _entries(after, False))
+    taken = set(partners)
+    spare = {task.id: task for index, task in enumerate(after) if index not in taken and task.id}
+    return [
+        (task, spare.get(task.id or "") if index is None else after[index])
+        for task, index in zip(before, partners, strict=True)
+    ]
+
+
+def _admission(task: Task) -> str | None:
+    notes = (note for note in task.notes if not _LIST_OF_VALUES.match(note))
+    return next(
+        (note for note in notes if opens_with_a_postponement(note) or admits_it_is_not_done(note)), None
+    )
+
+
+def check_tasks(before: Feature | None, after: Feature) -> Iterator[Finding]:
+    pairs = _pairs(before.tasks, after.tasks) if before else []
+    for old, new in pairs:
+        if (
+            old.state == "open"
+            and not old.optional
+            and (new is None or new.state == "dropped" or new.optional)
+        ):
+            how = "was dropped" if new is None or new.state == "dropped" else "was made optional"
+            # Until the work starts, the tools write the whole plan anew.
+            is_started = after.started or (before is not None and before.started)
+            yield Finding(
+                "task-dropped",
+                (new or old).path if new or old.path.startswith(after.folder) else after.files[0],
+                f"The open task {old.label} {how}: {quoted(old.text)}.",
+                "The requirements that it served still stand. If its work is needed, put it back.",
+                new.line if new else 1,
+                severity="warning" if is_started else "note",
+            )
+    earlier = {new: old for old, new in pairs if new}
+    for task in after.tasks:
+        was = earlier.get(task)
+        note = _admission(task) if task.state == "done" else None
+        if note and not (was and was.state == "done" and note in was.notes):
+            yield Finding(
+                "task-not-done",
+                task.path,
+                f"The task {task.label} is ticked, but its note says {quoted(note)}.",
+                "Untick it until it is done.",
+                task.line,
+            )
+
+
+# The features' own part in `check`. It speaks only of what this change brings.
+
+
+def check_features(comparison: Comparison) -> Iterator[Finding]:
+    # The deltas of one OpenSpec change share their tasks.
+    found = (finding for lineage in comparison.lineages for finding in _of_one(lineage, comparison))
+    return iter(dict.fromkeys(found))
+
+
+def _of_one(lineage: Lineage, comparison: Comparison) -> Iterator[Finding]:
+    base, contract = lineage.base, lineage.last
+    if not (contract.feature and lineage.live):
+        return
+    is_a_survey = not (comparison.staged or comparison.commits)
+    if (lineage.changed or is_a_survey) and not any(held for held, _ in lineage.pairs):
+        yield from nothing_read(contract)
+    # Finishing a GSD milestone folds its roadmap up. The requirements go in the commit after.
+    milestones = f"{contract.feature.folder}/milestones/"
+    if lineage.changed and not any(path.startswith(milestones) for path in comparison.changed):
+        yield from arrived_early(contract)
+        yield from check_tasks(base.feature if base else None, contract.feature)
+        known = {finding.message for finding in check_plan(base)} if base and base.feature else set()
+        yield from (finding for finding in check_plan(contract) if finding.message not in known)

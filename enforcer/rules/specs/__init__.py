@@ -1,1 +1,0 @@
-"""What is special to the spec tools' features: planning, deltas, archives, tasks and the gates on a plan."""
