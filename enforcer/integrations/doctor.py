@@ -115,7 +115,8 @@ def _examine_ci(clone: Clone) -> Iterator[GuardLine]:
     yield from dict.fromkeys(line for path in paths for line in _sources(clone, path))
     if any(guard.duty.endswith("pull_request_target") and guard.binding for guard in guards):
         detail = "it runs on pull_request_target, which GitHub blocks by default in public repositories"
-        yield GuardLine(_CI, "unsure", detail, "Run `enforcer init --hardened`.")
+        remedy = "Delete that workflow, and run `enforcer init --hardened --owner @NAME`."
+        yield GuardLine(_CI, "unsure", detail, remedy)
     if paths and not any(clone.repository.find_object(f"HEAD:{path}") for path in paths):
         yield GuardLine(_CI, "unsure", f"not committed yet: {listed(paths)}", "Commit and push.")
 

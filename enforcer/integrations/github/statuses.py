@@ -17,7 +17,7 @@ from enforcer.integrations.github.payloads import (
     Pull,
     WorkflowRun,
 )
-from enforcer.integrations.github.workflows import CHECK_WORKFLOW, REPLAY_WORKFLOW, VERDICT_STATUS
+from enforcer.integrations.github.workflows import CHECK_WORKFLOW, VERDICT_STATUS
 from enforcer.integrations.hosting.threads import HostError, Refused
 
 _LONGEST_DESCRIPTION = 140
@@ -111,13 +111,12 @@ def rerun_checks(client: Client, event: Event) -> tuple[list[str], list[str]]:
         pulls = [pull for pull in _pulls(client, event) if _brings_amendment(client, pull)]
         if not pulls:
             return ["No open pull request here brings an amendment, so the review changes nothing."], []
-        runs = _latest_runs(client, pulls[0].head.sha)
-        if not runs:
+        run = _latest_run(client, pulls[0].head.sha)
+        if run is None:
             return [], [f"Found no run of {CHECK_WORKFLOW} for this commit. {_BY_HAND}"]
-        for run in runs:
-            _await(client, run)
-            client.send("POST", f"actions/runs/{run.id}/rerun")
-        return [f"Started {run.path} again." for run in runs], []
+        _await(client, run)
+        client.send("POST", f"actions/runs/{run.id}/rerun")
+        return [f"Started {run.path} again."], []
     except HostError as error:
         return [], [f"Could not start the check again: {error}. {_BY_HAND}"]
 
@@ -137,12 +136,13 @@ def _brings_amendment(client: Client, pull: Pull) -> bool:
     )
 
 
-def _latest_runs(client: Client, head: str) -> list[WorkflowRun]:
-    runs = sorted(
-        client.each(WorkflowRun, "actions/runs", "workflow_runs", head_sha=head), key=lambda run: run.id
+def _latest_run(client: Client, head: str) -> WorkflowRun | None:
+    checks = (
+        run
+        for run in client.each(WorkflowRun, "actions/runs", "workflow_runs", head_sha=head)
+        if run.event in _CHECKING_EVENTS and run.path.partition("@")[0] == CHECK_WORKFLOW
     )
-    latest = {run.path.partition("@")[0]: run for run in runs if run.event in _CHECKING_EVENTS}
-    return [latest[path] for path in (CHECK_WORKFLOW, REPLAY_WORKFLOW) if path in latest]
+    return max(checks, key=lambda run: run.id, default=None)
 
 
 def _await(client: Client, run: WorkflowRun) -> None:

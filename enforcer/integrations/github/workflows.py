@@ -12,8 +12,6 @@ from enforcer.integrations.toolchains import Toolchain, installers
 
 CHECK_WORKFLOW = f"{WORKFLOW_FOLDER}enforcer.yml"
 VERDICT_WORKFLOW = f"{WORKFLOW_FOLDER}enforcer-verdict.yml"
-# Only the earlier hardened variant has this one.
-REPLAY_WORKFLOW = f"{WORKFLOW_FOLDER}enforcer-replay.yml"
 REVIEW_WORKFLOW = f"{WORKFLOW_FOLDER}enforcer-review.yml"
 RERUN_WORKFLOW = f"{WORKFLOW_FOLDER}enforcer-rerun.yml"
 VERDICT_STATUS = "enforcer-verdict"
@@ -22,13 +20,6 @@ _NORMAL = {CHECK_WORKFLOW: "check", REVIEW_WORKFLOW: "review"}
 _HARDENED = {
     CHECK_WORKFLOW: "hardened-check",
     VERDICT_WORKFLOW: "hardened-verdict",
-    REVIEW_WORKFLOW: "hardened-review",
-    RERUN_WORKFLOW: "hardened-rerun",
-}
-_EARLIER_NORMAL = {**_NORMAL, CHECK_WORKFLOW: "earlier/check"}
-_EARLIER_HARDENED = {
-    CHECK_WORKFLOW: "earlier/hardened-check",
-    REPLAY_WORKFLOW: "earlier/hardened-replay",
     REVIEW_WORKFLOW: "hardened-review",
     RERUN_WORKFLOW: "hardened-rerun",
 }
@@ -64,11 +55,6 @@ def workflow_files(
         "FOLLOWED": _pattern(followed),
     }
     return _filled(_HARDENED if hardened else _NORMAL, values)
-
-
-def earlier_workflow_files(action_ref: str, hardened: bool, default_branch: str = "main") -> dict[str, str]:
-    """As the first release wrote them. Its hardened variant ran on `pull_request_target`."""
-    return _filled(_EARLIER_HARDENED if hardened else _EARLIER_NORMAL, _values(action_ref, default_branch))
 
 
 def _values(action_ref: str, default_branch: str) -> dict[str, str]:

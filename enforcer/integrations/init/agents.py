@@ -1,6 +1,5 @@
 """Enforcer's hooks in a coding agent's settings, and its paragraph in the agent's instructions."""
 
-import json
 import re
 import textwrap
 from collections.abc import Iterable
@@ -55,23 +54,11 @@ def _settings(plan: SetupPlan, agent: Agent, old: str) -> str:
     text = old if old.strip() else agent.new_settings
     settings = table(parse(path, text).data)
     for event in agent.events:
-        if f"hook {agent.name}" in spelled(table(settings.get("hooks")).get(event)):
-            text = _with_fallback(agent, event, text)
-        else:
+        if f"hook {agent.name}" not in spelled(table(settings.get("hooks")).get(event)):
             text = add(path, text, ("hooks", event), [_entry(agent, event)])
     if switch := next(off_switches(path, settings), None):
         plan.notes.append(f"Enforcer's hooks will not run until you take this out: {switch}.")
     return text
-
-
-def _with_fallback(agent: Agent, event: str, text: str) -> str:
-    """An earlier release wrote the bare command."""
-    span = parse(agent.settings[0], text).span(("hooks", event))
-    assert span
-    entries = text[span.start : span.end].replace(
-        json.dumps(agent.command), json.dumps(agent.command_at(event))
-    )
-    return text[: span.start] + entries + text[span.end :]
 
 
 def _entry(agent: Agent, event: str) -> dict[str, Any]:

@@ -17,8 +17,6 @@ from enforcer.rules.policy.guards import items, spelled, table
 from enforcer.rules.policy.hook_managers import PUBLISHED_HOOKS, script_path, stage_names
 
 _TYPES, _STAGES = "default_install_hook_types", "default_stages"
-# The first release set this where it added the hook types.
-_EARLIER_STAGES = ["pre-commit", "manual"]
 
 
 # Hooks through the pre-commit framework. Its file gains lines, and none of them changes.
@@ -151,8 +149,6 @@ def _without_defaults(text: str, earlier: dict[str, Any]) -> tuple[str, list[str
     else:
         for position in sorted(map(types.index, dropped), reverse=True):
             text = take_out(PRE_COMMIT_CONFIG, text, (_TYPES, position))
-    if dropped == added != [] and _STAGES not in earlier and config.get(_STAGES) == _EARLIER_STAGES:
-        text = take_out(PRE_COMMIT_CONFIG, text, (_STAGES,))
     return text, dropped
 
 

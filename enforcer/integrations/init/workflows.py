@@ -9,16 +9,13 @@ from enforcer.core.errors import DocumentError, EnforcerError
 from enforcer.core.git.bases import default_branch
 from enforcer.core.paths import CODEOWNERS_PATHS, CONFIG_PATH, GITLAB_CI, UNKNOWN_OWNER
 from enforcer.core.patterns import regex
-from enforcer.core.text import listed
 from enforcer.integrations.github.workflows import (
     CHECK_WORKFLOW,
-    REPLAY_WORKFLOW,
     RERUN_WORKFLOW,
     REVIEW_WORKFLOW,
     VERDICT_STATUS,
     VERDICT_WORKFLOW,
     codeowners_lines,
-    earlier_workflow_files,
     workflow_files,
 )
 from enforcer.integrations.init.plan import SetupPlan
@@ -33,7 +30,7 @@ _NO_SOURCE = (
 )
 # In the order that GitLab looks for them.
 GITLAB_CODEOWNERS = ("CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS")
-_PATHS = (CHECK_WORKFLOW, VERDICT_WORKFLOW, REPLAY_WORKFLOW, REVIEW_WORKFLOW, RERUN_WORKFLOW)
+_PATHS = (CHECK_WORKFLOW, VERDICT_WORKFLOW, REVIEW_WORKFLOW, RERUN_WORKFLOW)
 _ANY_PLACEHOLDER = regex(rf"{UNKNOWN_OWNER}/enforcer@\S+")
 
 
@@ -43,31 +40,19 @@ def plan_workflows(
     """A file is replaced only while it is still as `init` wrote it."""
     present = {path: plan.read(path).text for path in _PATHS}
     name, events = _name_and_events(present[CHECK_WORKFLOW])
-    is_earlier = "pull_request_target" in events
-    is_switch = hardened and not present[VERDICT_WORKFLOW]
-    action = _action(plan, present, source, is_switch)
+    action = _action(plan, present, source)
     branch = _branch(plan)
     edited = _edited(present, action, branch, toolchains)
-    if is_earlier and (not hardened or {CHECK_WORKFLOW, REPLAY_WORKFLOW}.intersection(edited)):
-        plan.notes.append(_about_the_earlier_variant(edited if hardened else []))
-        wanted = earlier_workflow_files(action, True, branch)
-    else:
-        if is_switch and "pull_request" not in events and CHECK_WORKFLOW in edited:
-            raise EnforcerError(
-                f"Cannot harden {CHECK_WORKFLOW}, which does not run on pull_request.",
-                "Add that event, or delete the file to have it written afresh.",
-            )
-        hardened = hardened or bool(present[VERDICT_WORKFLOW])
-        wanted = workflow_files(action, hardened, branch, toolchains, name)
-        plan.notes += _next_steps(hardened, is_earlier, is_switch and CHECK_WORKFLOW in edited)
-        if is_earlier and present[REPLAY_WORKFLOW]:
-            plan.removals.append(plan.inside(REPLAY_WORKFLOW))
-    for path, template in wanted.items():
+    hardens_users_file = hardened and not present[VERDICT_WORKFLOW] and CHECK_WORKFLOW in edited
+    if hardens_users_file and "pull_request" not in events:
+        raise EnforcerError(
+            f"Cannot harden {CHECK_WORKFLOW}, which does not run on pull_request.",
+            "Add that event, or delete the file to have it written afresh.",
+        )
+    hardened = hardened or bool(present[VERDICT_WORKFLOW])
+    plan.notes += _next_steps(hardened, hardens_users_file)
+    for path, template in workflow_files(action, hardened, branch, toolchains, name).items():
         text = _ANY_PLACEHOLDER.sub(action, present[path])
-        if is_switch:
-            text = _same_action(action).sub(
-                lambda use: use[0] if use[1] == action else f"uses: {action}", text
-            )
         if path not in edited and _gist(text, action) != _gist(template, action):
             text = template.replace("\n", plan.read(path).newline)
         plan.write(path, _marked(text, action))
@@ -90,15 +75,12 @@ def _branch(plan: SetupPlan) -> str:
 def _edited(
     present: Mapping[str, str], action: str, branch: str, toolchains: Sequence[Toolchain]
 ) -> list[str]:
-    """The files that no release of `init` would have written."""
+    """The workflows that differ from everything that `init` could write here."""
     name, _ = _name_and_events(present[CHECK_WORKFLOW])
     versions = [
-        files
-        for variant in (False, True)
-        for files in (
-            earlier_workflow_files(action, variant, branch),
-            *(workflow_files(action, variant, branch, steps, name) for steps in ((), toolchains)),
-        )
+        workflow_files(action, hardened, branch, steps, name)
+        for hardened in (False, True)
+        for steps in ((), toolchains)
     ]
     return [
         path
@@ -123,22 +105,12 @@ def _name_and_events(text: str) -> tuple[str, list[str]]:
 
 
 def _gist(text: str, action: str) -> str:
-    """Without what a bot that updates actions may have changed."""
+    """The workflow without its actions' versions, which a bot may have raised."""
     text = _marked(_ANY_PLACEHOLDER.sub(action, text), action).replace("\r\n", "\n")
     return re.sub(r"(uses: [^@\s]+)@.*", r"\1", text)
 
 
-def _about_the_earlier_variant(edited: Sequence[str]) -> str:
-    blocked = f"{CHECK_WORKFLOW} runs on pull_request_target, which GitHub blocks by default in public repositories."
-    if not edited:
-        return f"{blocked} To move to workflows that need no exception:\nenforcer init --hardened"
-    return (
-        f"{blocked} The workflows were not moved off it, to keep your changes in {listed(list(edited))}. Delete "
-        f"{CHECK_WORKFLOW} and {REPLAY_WORKFLOW}, run this again, and make those changes in the new files."
-    )
-
-
-def _next_steps(hardened: bool, is_earlier: bool, is_edited: bool) -> Iterator[str]:
+def _next_steps(hardened: bool, hardens_users_file: bool) -> Iterator[str]:
     if not hardened:
         yield "CI only advises until the branch rules require the check `enforcer`: see docs/github.md."
         return
@@ -147,19 +119,15 @@ def _next_steps(hardened: bool, is_earlier: bool, is_edited: bool) -> Iterator[s
         f"`{VERDICT_STATUS}`. Require the status only once these files are on the default branch, since "
         "nothing sets it before: see docs/github.md."
     )
-    if is_earlier:
-        yield (
-            "Where pull_request_target still runs, first merge a change that only raises the Action's `uses:` "
-            "to this version. An older one takes the new workflows for a loosening."
-        )
-    if is_edited:
+    if hardens_users_file:
         yield (
             f"{CHECK_WORKFLOW} has changes of your own and was kept. Give its check `comment: false`, "
             f"since {VERDICT_WORKFLOW} now comments."
         )
 
 
-def _action(plan: SetupPlan, workflows: Mapping[str, str], source: Source | None, is_switch: bool) -> str:
+def _action(plan: SetupPlan, workflows: Mapping[str, str], source: Source | None) -> str:
+    """The `uses:` value to write. One that the workflows already name is kept."""
     offered = source.action if source else None
     in_use = _action_in_use(workflows)
     if in_use.startswith(UNKNOWN_OWNER):
@@ -167,19 +135,9 @@ def _action(plan: SetupPlan, workflows: Mapping[str, str], source: Source | None
             f"The workflows run {offered}. Check that you trust that repository." if offered else _NO_SOURCE
         )
         return offered or _PLACEHOLDER
-    if is_switch and offered and _same_action(in_use).fullmatch(f"uses: {offered}"):
-        # The version in use may be older than `task: verdict`.
-        return offered
     if offered and offered != in_use:
         plan.notes.append(f"The workflows still run {in_use}. To run {offered}, edit their `uses:`.")
-    elif is_switch and not offered:
-        plan.notes.append(f"The workflows still run {in_use}. Make sure that it has `task: verdict`.")
     return in_use
-
-
-def _same_action(action: str) -> re.Pattern[str]:
-    """Its `uses:` at any version, with the comment that names the version."""
-    return regex(rf"uses: ({re.escape(action.partition('@')[0])}@\S+)(?: #[^\r\n]*)?")
 
 
 def _is_named_enforcer(action: str) -> bool:

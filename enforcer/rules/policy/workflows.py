@@ -30,16 +30,14 @@ Table = dict[Any, Any]
 _USUAL_TYPES = ["opened", "synchronize", "reopened"]
 _EVEN_AFTER_FAILURE = ("always()", "!cancelled()", "success() || failure()")
 _NOT_AFTER_A_PUSH = "github.event.workflow_run.event != 'push'"
-_VERDICT, _CHECK = "runs Enforcer's verdict", "runs Enforcer's check"
+_VERDICT = "runs Enforcer's verdict"
 _HARMLESS_CONDITIONS = (
     *("true", "success()", _NOT_AFTER_A_PUSH, *_EVEN_AFTER_FAILURE),
     *("github.event.review.state != 'commented'", "github.event.workflow_run.conclusion != 'skipped'"),
 )
 
 
-def action_guards(
-    path: str, action: str, step: dict[Any, Any], replay_results: set[str], hardened: bool
-) -> Iterator[Guard]:
+def action_guards(path: str, action: str, step: dict[Any, Any], replay_results: set[str]) -> Iterator[Guard]:
     # Other actions have "enforcer" in their names. A step that is renamed stays known by its source.
     labels = (action.rstrip("/").rpartition("/")[2], spelled(step.get("id")), spelled(step.get("name")))
     ours = "enforcer" in map(str.lower, labels)
@@ -53,9 +51,9 @@ def action_guards(
         if rank < order.index(default):
             escapes.add(f"{name}: {value}")
         qualifiers |= {f" with {name}: {level}": ours for level in order[order.index(default) + 1 : rank + 1]}
-    if inputs.get("replay-result") in replay_results or hardened:
-        # Under pull_request_target, the workflows make the replay a required check of its own.
-        qualifiers[" with the replay's result"] = ours and inputs.pop("replay-result", None) is not None
+    if inputs.get("replay-result") in replay_results:
+        del inputs["replay-result"]
+        qualifiers[" with the replay's result"] = ours
     for name, value in inputs.items():
         if name not in _NEUTRAL:
             escapes.add(f"{name}: {value}")
@@ -76,7 +74,7 @@ def workflow_guards(snapshot: Snapshot) -> Iterator[Guard]:
         triggers = dict(_triggers(workflow, list(workflows.values())))
         following = table(table(workflow.get("on")).get("workflow_run"))
         for job in map(table, table(workflow.get("jobs")).values()):
-            for guard in _job_guards(path, workflow, job, "pull_request_target" in triggers):
+            for guard in _job_guards(path, workflow, job):
                 if guard.duty.startswith(_VERDICT):
                     yield from _verdict_guards(guard, following, triggers)
                     continue
@@ -93,11 +91,6 @@ def _verdict_guards(guard: Guard, following: Table, triggers: Table) -> Iterator
     guard = guard.within(settings_as_escapes(following, "types", "branches", "branches-ignore"))
     for event in triggers.keys() & {"pull_request", "merge_group"}:
         yield from _triggered(guard, event, triggers[event])
-    if "pull_request" in triggers:
-        # It does all that the earlier hardened variant did, so the change to it loosens nothing.
-        stand_in = replace(guard, duty=guard.duty.replace(_VERDICT, _CHECK), binding=False)
-        guards = _triggered(stand_in, "pull_request_target", triggers["pull_request"])
-        yield from (one for one in guards if one.duty.endswith("_target"))
 
 
 def _triggers(workflow: Table, others: list[Table]) -> Iterator[tuple[str, Table]]:
@@ -127,12 +120,10 @@ def _triggered(guard: Guard, event: str, filters: Table) -> Iterator[Guard]:
             only[str(name)] = frozenset(values)
     if "tags" in filters and not filters.keys() & {"branches", "branches-ignore"}:
         only["branches"] = frozenset()
-    # `pull_request_target` does all that `pull_request` does, from a file that the branch cannot edit.
-    for name in {event, event.removesuffix("_target")}:
-        yield replace(guard, duty=f"{guard.duty} on {name}", only=only).within(escapes)
+    yield replace(guard, duty=f"{guard.duty} on {event}", only=only).within(escapes)
 
 
-def _job_guards(path: str, workflow: Table, job: Table, hardened: bool) -> Iterator[Guard]:
+def _job_guards(path: str, workflow: Table, job: Table) -> Iterator[Guard]:
     escapes = {*_ways_out(workflow), *_ways_out(job)}
     if job.get("needs") and spelled(job.get("if")) not in _EVEN_AFTER_FAILURE:
         escapes.add("it `needs` a job that may fail or be skipped, and a skipped job counts as a success")
@@ -144,7 +135,7 @@ def _job_guards(path: str, workflow: Table, job: Table, hardened: bool) -> Itera
             chosen = settings_as_escapes(table(step.get("with")), "ref", "repository")
             escapes |= {f"checkout of {choice}" for choice in chosen if "pull_request.head" not in choice}
         if action:
-            guards = action_guards(path, action, step, _results_of_replays(workflow, job), hardened)
+            guards = action_guards(path, action, step, _results_of_replays(workflow, job))
         else:
             guards = script_guards(path, str(step.get("run")), "", stops_on_error=True)
         for guard in guards:

@@ -46,7 +46,7 @@ def test_copilots_own_switches(repo, change):
 
 
 @pytest.mark.parametrize("name", ["claude", "gemini"])
-def test_init_brings_older_hooks_up_to_date_without_an_approval(repo, home, name):
+def test_init_adds_the_missing_hooks_and_keeps_one_that_is_there(repo, home, name):
     agent = AGENTS[name]
     event = next(iter(agent.events))
     repo.commit(
@@ -55,7 +55,7 @@ def test_init_brings_older_hooks_up_to_date_without_an_approval(repo, home, name
     assert "has no hook on" in settings_faults(agent, repo.root, home)[0]
     init(repo, name)
     (group,) = json.loads(repo.read(agent.settings[0]))["hooks"][event]
-    assert group["hooks"][0]["command"] == agent.command_at(event) != agent.command
+    assert group["hooks"][0]["command"] == agent.command
     assert settings_faults(agent, repo.root, home) == [] and repo.check().ok
 
 

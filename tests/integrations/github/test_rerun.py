@@ -1,6 +1,6 @@
 import pytest
 
-from enforcer.integrations.github.workflows import CHECK_WORKFLOW, REPLAY_WORKFLOW, REVIEW_WORKFLOW
+from enforcer.integrations.github.workflows import CHECK_WORKFLOW, REVIEW_WORKFLOW
 
 AMENDMENT = {".enforcer/amendments/one.json": "{}"}
 
@@ -28,14 +28,13 @@ def test_a_review_starts_the_latest_check_again(hub, action, status):
 
 def test_the_hardened_variant_finds_a_forks_pull_request_by_its_head(hub, action):
     hub.open_pull(AMENDMENT, fork="someone/project")
-    add_run(hub, CHECK_WORKFLOW, "pull_request_target")
-    add_run(hub, REPLAY_WORKFLOW, "pull_request")
+    add_run(hub, CHECK_WORKFLOW, "pull_request")
     signal = add_run(hub, REVIEW_WORKFLOW, "pull_request_review")
     event = hub.pull_event()._replace(
         name="workflow_run", payload={"workflow_run": signal | {"pull_requests": []}}
     )
     assert action("--task=rerun", event=event).code == 0
-    assert attempts(hub) == [2, 2, 1]
+    assert attempts(hub) == [2, 1]
 
 
 def test_a_review_of_ordinary_work_costs_no_second_run(hub, action):

@@ -74,16 +74,6 @@ def test_what_the_user_added_since_stays(listed):
     assert (listed.root / ".enforcer/evidence/a/log.txt").exists() and "amend" not in notes
 
 
-def test_the_stages_that_the_first_release_set_go_too(listed):
-    listed.commit({FRAMEWORK: OTHER})
-    init(listed, workflow=False)
-    stages = "default_stages: [pre-commit, manual]\n"
-    stages += "default_install_hook_types: [pre-commit, pre-merge-commit, pre-push]\n"
-    listed.commit({FRAMEWORK: listed.read(FRAMEWORK) + stages})
-    remove(listed)
-    assert listed.read(FRAMEWORK) == OTHER
-
-
 def test_it_takes_no_other_option(listed):
     assert listed.enforcer("init", "--uninstall", "--agent", "claude").returncode == 2
 

@@ -10,9 +10,7 @@ from enforcer.core.errors import EnforcerError
 from enforcer.core.git import Repository
 from enforcer.integrations.github.workflows import (
     CHECK_WORKFLOW,
-    REPLAY_WORKFLOW,
     VERDICT_WORKFLOW,
-    earlier_workflow_files,
     workflow_files,
 )
 from enforcer.integrations.init import setup
@@ -74,26 +72,29 @@ def test_an_approved_setup_counts_in_the_change_that_brings_it(repo, tmp_path):
     assert report.ok and report.contracts[0].proofs[1].level == "discriminating"
 
 
-@pytest.mark.parametrize("was_hardened", [False, True])
-def test_the_change_from_what_the_first_release_wrote_loosens_nothing(repo, was_hardened):
+def test_hardening_loosens_nothing_after_a_bot_has_raised_an_action(repo):
     bumped = "actions/checkout@" + "b2" * 20 + " # v8.0.0\n"
-    earlier = earlier_workflow_files(OLD, was_hardened)
-    repo.commit({path: re.sub(r"actions/checkout@.*\n", bumped, text) for path, text in earlier.items()})
+    normal = workflow_files(NEW)
+    repo.commit({path: re.sub(r"actions/checkout@.*\n", bumped, text) for path, text in normal.items()})
     init(repo, **HARDEN)
     assert written(repo) == workflow_files(NEW, hardened=True)
     assert rules(repo.check()) == []
     assert init(repo).done == []
 
 
-def test_the_earlier_hardened_variant_stays_until_it_is_asked_to_go(repo):
-    earlier = earlier_workflow_files(OLD, hardened=True)
-    repo.commit(earlier)
-    assert "enforcer init --hardened" in " ".join(init(repo).notes)
-    assert written(repo) == earlier
-    earlier[REPLAY_WORKFLOW] = earlier[REPLAY_WORKFLOW].replace("ubuntu-latest", "self-hosted")
-    repo.write(earlier)
-    assert "were not moved" in " ".join(init(repo, hardened=True, owner="@owner").notes)
-    assert written(repo) == earlier
+def test_the_action_in_use_is_kept_and_the_other_is_named(repo):
+    repo.commit(workflow_files(OLD))
+    assert f"still run {OLD}. To run {NEW}" in " ".join(init(repo, **HARDEN).notes)
+    assert written(repo) == workflow_files(OLD, hardened=True)
+
+
+def test_a_workflow_on_another_event_is_kept_and_cannot_be_hardened(repo):
+    text = workflow_files(NEW)[CHECK_WORKFLOW].replace("  pull_request:", "  pull_request_target:")
+    repo.commit({CHECK_WORKFLOW: text})
+    with pytest.raises(EnforcerError, match="does not run on pull_request"):
+        init(repo, **HARDEN)
+    init(repo)
+    assert repo.read(CHECK_WORKFLOW) == text
 
 
 def test_a_workflow_of_the_users_is_hardened_by_following_its_name(repo):
