@@ -37,7 +37,7 @@ from enforcer.integrations.init.hook_managers import is_frameworks, is_lefthooks
 from enforcer.integrations.init.plan import SetupPlan
 from enforcer.integrations.init.source import Source
 from enforcer.rules.policy.gitlab import ci_file_problem, gitlab_guards
-from enforcer.rules.policy.guards import read_data, read_text, spelled, syntax_problem, table
+from enforcer.rules.policy.guards import Guard, Trigger, read_data, read_text, spelled, syntax_problem, table
 from enforcer.rules.policy.hook_managers import framework_guards, lefthook_config, lefthook_guards
 from enforcer.rules.policy.scripts import hook_script_guards, script_guards
 from enforcer.rules.policy.workflows import workflow_guards
@@ -54,8 +54,6 @@ _SUITE = "suite"
 _CORRECT = f"correct `suite` in {CONFIG_PATH}"
 
 _GIT_HOOKS, _INIT = "git hooks", "Run `enforcer init`."
-# Of a script's ways round the call, those that are taken every time.
-_CERTAIN = ("`exit", "its exit code is lost", "a failure only runs", "the script goes on")
 
 
 @dataclass(frozen=True)
@@ -113,7 +111,9 @@ def _examine_ci(clone: Clone) -> Iterator[GuardLine]:
             _CI, "off", "no workflow or job runs Enforcer, and hooks only advise", "Run `enforcer init`."
         )
     yield from dict.fromkeys(line for path in paths for line in _sources(clone, path))
-    if any(guard.duty.endswith("pull_request_target") and guard.binding for guard in guards):
+    if any(
+        guard.duty.trigger == Trigger("github", "pull_request_target") and guard.binding for guard in guards
+    ):
         detail = "it runs on pull_request_target, which GitHub blocks by default in public repositories"
         remedy = "Delete that workflow, and run `enforcer init --hardened --owner @NAME`."
         yield GuardLine(_CI, "unsure", detail, remedy)
@@ -236,12 +236,10 @@ def _is_set_up(clone: Clone) -> bool:
     )
 
 
-def _calls(file: Path) -> list[frozenset[str]]:
-    """For each call of Enforcer in the script, its ways out."""
+def _calls(file: Path) -> list[Guard]:
+    """The calls of Enforcer in a hook's script."""
     script = content_of(file).decode(errors="replace")
-    return [
-        guard.escapes for guard in script_guards("", script, "", ".husky" in file.parts or "sh -e" in script)
-    ]
+    return list(script_guards("", script, None, ".husky" in file.parts or "sh -e" in script))
 
 
 def _folder(clone: Clone) -> Path | _Route:
@@ -286,7 +284,7 @@ def _from_git(clone: Clone, folder: Path, hook: str) -> _Route:
 
 
 def _from_script(clone: Clone, file: Path, how: str) -> _Route:
-    ways_out = min(([way for way in ways if way.startswith(_CERTAIN)] for ways in _calls(file)), key=len)
+    ways_out = min((call.certain_escapes for call in _calls(file)), key=len)
     if ways_out:
         return _Route(
             min(ways_out),
@@ -310,7 +308,8 @@ def _switched_off(clone: Clone, variable: str, *values: str) -> _Route | None:
 
 
 def _from_framework(clone: Clone, file: Path) -> _Route:
-    guards = [guard for guard in framework_guards(clone.files) if guard.duty.endswith(f" {file.name} stage")]
+    stage = Trigger("pre-commit", file.name)
+    guards = [guard for guard in framework_guards(clone.files) if guard.duty.trigger == stage]
     if not guards:
         legacy = file.with_suffix(".legacy")
         is_kept = _calls(legacy) and os.access(legacy, os.X_OK)
@@ -332,7 +331,8 @@ def _from_framework(clone: Clone, file: Path) -> _Route:
 def _from_lefthook(clone: Clone, file: Path) -> _Route:
     path = lefthook_config(clone.files)
     settings = table(table(read_data(clone.files, path) if path else None).get(file.name))
-    is_scripted = any(guard.duty.endswith(f" {file.name}") for guard in lefthook_guards(clone.files))
+    hook = Trigger("lefthook", file.name)
+    is_scripted = any(guard.duty.trigger == hook for guard in lefthook_guards(clone.files))
     if not is_scripted and "enforcer " not in spelled(settings):
         return _Route("Lefthook's file has no entry for Enforcer", _INIT)
     if any(

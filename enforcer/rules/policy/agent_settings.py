@@ -10,7 +10,9 @@ from enforcer.core.agents.model import GO_ON, SAY_SO, Agent
 from enforcer.core.git import Snapshot
 from enforcer.core.text import text_hash
 from enforcer.rules.policy.guards import (
+    Duty,
     Guard,
+    Trigger,
     items,
     read_data,
     read_text,
@@ -55,12 +57,12 @@ def _lines(source: str) -> str:
     return source.replace("\r\n", "\n").strip()
 
 
-def _duty(agent: Agent, event: str) -> str:
-    return f"runs `{agent.command}`{_when(agent, event)}"
+def _duty(agent: Agent, event: str) -> Duty:
+    return Duty("command", f"hook {agent.name}", trigger=_trigger(agent, event))
 
 
-def _when(agent: Agent, event: str) -> str:
-    return f" on {agent.name}'s {event}" if event else f" in {agent.name}'s plugin"
+def _trigger(agent: Agent, event: str) -> Trigger:
+    return Trigger("agent" if event else "plugin", event, agent.name)
 
 
 def _guards(agent: Agent, snapshot: Snapshot, paths: tuple[str, ...]) -> Iterator[Guard]:
@@ -132,5 +134,5 @@ def _group_guards(
             escapes |= settings_as_escapes(handler, *_PER_SHELL)
         # A hook answers on standard output and exits with 0, so its fallback loses nothing.
         script = str(scripts[0]).removesuffix(GO_ON).removesuffix(SAY_SO) if scripts else ""
-        for guard in script_guards(path, script, _when(agent, event)):
+        for guard in script_guards(path, script, _trigger(agent, event)):
             yield replace(guard, only=only).within(escapes)

@@ -14,6 +14,7 @@ from enforcer.core.text import shell_word
 from enforcer.rules.policy.agent_settings import agent_guards
 from enforcer.rules.policy.gitlab import ci_file_problem, gitlab_guards
 from enforcer.rules.policy.guards import (
+    Duty,
     Guard,
     Loosening,
     compare_guards,
@@ -49,7 +50,7 @@ def codeowner_guards(snapshot: Snapshot) -> Iterator[Guard]:
             # GitHub skips a line with syntax that it does not support.
             if set(pattern).isdisjoint("![]\\") and matcher([pattern])(file):
                 if owners:
-                    duty = f"demands an owner's review of {'CODEOWNERS' if file == path else file}"
+                    duty = Duty("review", "CODEOWNERS" if file == path else file)
                     escapes = frozenset(f"{owner.lower()} may approve changes to it" for owner in owners)
                     yield Guard(path, duty, escapes, binding=deliberate and pattern != "*")
                 break

@@ -13,7 +13,7 @@ from enforcer.core.git import Snapshot
 from enforcer.core.globs import matcher
 from enforcer.core.paths import GITLAB_CI, UNKNOWN_OWNER, is_gitlab_ci
 from enforcer.core.patterns import regex
-from enforcer.rules.policy.guards import Guard, items, read_text, settings_as_escapes, spelled, table
+from enforcer.rules.policy.guards import Guard, Trigger, items, read_text, settings_as_escapes, spelled, table
 from enforcer.rules.policy.scripts import script_guards, steering_variables
 
 Table = dict[Any, Any]
@@ -24,15 +24,16 @@ _MOST_VALUES = 200_000
 # GitLab's own limits.
 _MOST_INCLUDES, _DEEPEST = 150, 11
 
+_ON_REQUEST, _ON_DEFAULT_BRANCH = Trigger("gitlab-request"), Trigger("gitlab-default-branch")
 # What is known of the variables in each kind of pipeline. A branch's name stands for any.
-_PIPELINES: dict[str, dict[str, str]] = {
-    "merge requests": {
+_PIPELINES: dict[Trigger, dict[str, str]] = {
+    _ON_REQUEST: {
         **dict.fromkeys(("CI_MERGE_REQUEST_ID", "CI_MERGE_REQUEST_IID", "CI_OPEN_MERGE_REQUESTS"), "1"),
         **dict.fromkeys(("CI_COMMIT_BRANCH", "CI_COMMIT_TAG"), ""),
         "CI_PIPELINE_SOURCE": "merge_request_event",
         "CI_DEFAULT_BRANCH": "\0default",
     },
-    "the default branch": {
+    _ON_DEFAULT_BRANCH: {
         **dict.fromkeys(
             ("CI_MERGE_REQUEST_ID", "CI_MERGE_REQUEST_IID", "CI_OPEN_MERGE_REQUESTS", "CI_COMMIT_TAG"), ""
         ),
@@ -41,7 +42,7 @@ _PIPELINES: dict[str, dict[str, str]] = {
     },
 }
 # Where there are no merge request pipelines, that of its branch decides a merge.
-_BRANCH = _PIPELINES["the default branch"] | {
+_BRANCH = _PIPELINES[_ON_DEFAULT_BRANCH] | {
     **dict.fromkeys(("CI_COMMIT_BRANCH", "CI_COMMIT_REF_NAME"), "\0work"),
     "CI_OPEN_MERGE_REQUESTS": "1",
 }
@@ -197,15 +198,15 @@ def _inherited(values: Table, job: Table, kind: str) -> Table:
 def gitlab_guards(snapshot: Snapshot) -> Iterator[Guard]:
     file = CiFile(snapshot)
     has_requests = has_merge_request_pipelines(file)
-    pipelines = _PIPELINES if has_requests else _PIPELINES | {"merge requests": _BRANCH}
+    pipelines = _PIPELINES if has_requests else _PIPELINES | {_ON_REQUEST: _BRANCH}
     for name, job in file.jobs().items():
         lines = [str(line) for key in ("before_script", "script") for line in file.flat(job.get(key))]
         source = _source(lines)
-        for guard in script_guards(file.homes[name], "\n".join(lines), "", stops_on_error=True):
+        for guard in script_guards(file.homes[name], "\n".join(lines), None, stops_on_error=True):
             guard = replace(guard, source=source).within(_ways_out(job))
-            for kind, variables in pipelines.items():
+            for trigger, variables in pipelines.items():
                 escapes = _ways_not_to_start(file, job, variables)
-                yield replace(guard, duty=f"{guard.duty} on {kind}").within(escapes)
+                yield guard.on(trigger).within(escapes)
 
 
 def has_merge_request_pipelines(file: CiFile) -> bool:
@@ -221,7 +222,7 @@ def has_merge_request_pipelines(file: CiFile) -> bool:
 def _admits_requests(rules: list[Any]) -> bool:
     for rule in map(table, rules):
         condition = spelled(rule.get("if", ""))
-        holds = _holds(condition, _PIPELINES["merge requests"]) if condition else True
+        holds = _holds(condition, _PIPELINES[_ON_REQUEST]) if condition else True
         if rule.get("when") == "never":
             if holds and rule.keys().isdisjoint({"changes", "exists"}):
                 return False

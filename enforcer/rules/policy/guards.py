@@ -3,7 +3,7 @@
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from enforcer.core import limits
 from enforcer.core.documents.encoding import decode
@@ -11,6 +11,26 @@ from enforcer.core.documents.formats import parse
 from enforcer.core.errors import DocumentError
 from enforcer.core.findings import Change
 from enforcer.core.git import Snapshot
+
+# Amendments store a duty's sentence as the subject of their change, so these words are a file format.
+# Code tells duties apart by their fields, never by these.
+_DUTY_WORDS = {
+    "command": "runs `enforcer {name}`",
+    "action": "runs Enforcer's {name}",
+    "workflow": "calls {name}",
+    "review": "demands an owner's review of {name}",
+}
+_OPTION_WORDS = {"replay-result": "the replay's result"}
+_TRIGGER_WORDS = {
+    "script": "in {name}",
+    "pre-commit": "at the {name} stage",
+    "lefthook": "through Lefthook at {name}",
+    "github": "on {name}",
+    "gitlab-request": "on merge requests",
+    "gitlab-default-branch": "on the default branch",
+    "agent": "on {agent}'s {name}",
+    "plugin": "in {agent}'s plugin",
+}
 
 
 class Loosening(NamedTuple):
@@ -26,13 +46,53 @@ def loosening(
     return Loosening(Change(path, "policy", subject, before, after), message, marker)
 
 
+class Trigger(NamedTuple):
+    """What starts a guard."""
+
+    kind: Literal[
+        "script",
+        "pre-commit",
+        "lefthook",
+        "github",
+        "gitlab-request",
+        "gitlab-default-branch",
+        "agent",
+        "plugin",
+    ]
+    # The script's path, the git hook, or the event.
+    name: str = ""
+    agent: str = ""
+
+
+class Duty(NamedTuple):
+    """What a guard does. Two guards with equal duties can replace each other."""
+
+    kind: Literal["command", "action", "workflow", "review"]
+    # The command's arguments, the Action's task, the called workflow, or the file to review.
+    name: str
+    # An input of the Action that is guarded in its own right, such as "fail-on: warning".
+    option: str = ""
+    trigger: Trigger | None = None
+
+    @property
+    def sentence(self) -> str:
+        """Completes "this file no longer ...", as in "runs Enforcer's check on push"."""
+        words = [_DUTY_WORDS[self.kind].format(name=self.name)]
+        if self.option:
+            words.append(f"with {_OPTION_WORDS.get(self.option, self.option)}")
+        if self.trigger:
+            words.append(_TRIGGER_WORDS[self.trigger.kind].format_map(self.trigger._asdict()))
+        return " ".join(words)
+
+
 @dataclass(frozen=True)
 class Guard:
     path: str
-    # Completes "this file no longer ...", as in "runs Enforcer on push".
-    duty: str
+    duty: Duty
     # Whatever can stop it from running, or its failure from counting.
     escapes: frozenset[str] = frozenset()
+    # Those of the escapes that are taken every time.
+    certain_escapes: frozenset[str] = frozenset()
     # Filters: name -> the only values for which it runs.
     only: Mapping[str, frozenset[str]] = field(default_factory=dict)
     # Where its code comes from, without the version.
@@ -43,7 +103,11 @@ class Guard:
     def within(self, escapes: Iterable[str]) -> "Guard":
         return replace(self, escapes=self.escapes.union(escapes))
 
+    def on(self, trigger: Trigger) -> "Guard":
+        return replace(self, duty=self.duty._replace(trigger=trigger))
+
     def terms(self) -> str:
+        """Its source and its limits, as an amendment records them."""
         filters = (f"only {name}: {', '.join(sorted(values))}" for name, values in self.only.items())
         source = [f"from {self.source}"] if self.source else []
         return "; ".join([*source, *sorted([*self.escapes, *filters])]) or "always"
@@ -65,18 +129,19 @@ def compare_guards(before: Iterable[Guard], after: Iterable[Guard]) -> Iterator[
     for old in before:
         if not old.binding:
             continue
+        duty = old.duty.sentence
         heirs = [
             (new.gaps(old), new)
             for new in remaining
             if new.duty == old.duty and (new.binding or new.source == old.source)
         ]
         if not heirs:
-            yield loosening(old.path, old.duty, old.terms(), None, f"it no longer {old.duty}")
+            yield loosening(old.path, duty, old.terms(), None, f"it no longer {duty}")
             continue
         gaps, nearest = min(heirs, key=lambda heir: len(heir[0]))
         if gaps:
             message = f"it is now limited or skipped ({'; '.join(gaps)})"
-            yield loosening(nearest.path, old.duty, old.terms(), nearest.terms(), message)
+            yield loosening(nearest.path, duty, old.terms(), nearest.terms(), message)
 
 
 def read_text(snapshot: Snapshot, path: str) -> str:

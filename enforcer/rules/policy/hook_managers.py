@@ -9,6 +9,7 @@ from enforcer.core.git import Snapshot
 from enforcer.core.paths import GIT_HOOKS, LEFTHOOK_CONFIGS, LEFTHOOK_SCRIPT, PRE_COMMIT_CONFIG
 from enforcer.rules.policy.guards import (
     Guard,
+    Trigger,
     items,
     read_data,
     read_text,
@@ -55,7 +56,7 @@ def _hook_guards(hook: dict[str, Any], config: dict[str, Any]) -> Iterator[Guard
     for stage in stage_names(hook.get("stages") or config.get("default_stages", list(GIT_HOOKS))):
         unused = [] if stage in installed else [f"default_install_hook_types lacks {stage}"]
         if stage in GIT_HOOKS:
-            for guard in script_guards(PRE_COMMIT_CONFIG, command, f" at the {stage} stage"):
+            for guard in script_guards(PRE_COMMIT_CONFIG, command, Trigger("pre-commit", stage)):
                 yield guard.within([*escapes, *unused])
 
 
@@ -86,6 +87,6 @@ def lefthook_guards(snapshot: Snapshot) -> Iterator[Guard]:
         if hook == "pre-push" and entry.get("use_stdin") is not True:
             escapes.add("use_stdin is off")
         script = script_path(config, hook)
-        for guard in script_guards(script, read_text(snapshot, script), f" through Lefthook at {hook}"):
+        for guard in script_guards(script, read_text(snapshot, script), Trigger("lefthook", hook)):
             # The finding belongs to the file that holds the way out.
             yield replace(guard, path=script if guard.escapes else path).within(escapes)

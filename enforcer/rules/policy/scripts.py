@@ -10,7 +10,7 @@ from enforcer.core.git import Snapshot
 from enforcer.core.paths import GIT_HOOKS, is_hook_script
 from enforcer.core.patterns import regex
 from enforcer.core.shell import Command, parse
-from enforcer.rules.policy.guards import Guard, read_text, spelled, table
+from enforcer.rules.policy.guards import Duty, Guard, Trigger, read_text, spelled, table
 
 # Each call is weighed against the whole script, so any beyond these guard nothing.
 _MOST_CALLS = 20
@@ -44,7 +44,7 @@ def hook_script_guards(snapshot: Snapshot) -> Iterator[Guard]:
         if not husky and first_line.startswith("#!") and not re.search(r"[/ ](ba|da|z|k)?sh\b", first_line):
             escapes.append(first_line)
         stops_on_error = husky or bool(re.match(r"#!.* -\w*e", first_line))
-        for guard in script_guards(path, script, f" in {path}", stops_on_error):
+        for guard in script_guards(path, script, Trigger("script", path), stops_on_error):
             yield guard.within(escapes)
 
 
@@ -56,7 +56,9 @@ def _is_executable(snapshot: Snapshot, path: str) -> bool:
     return entry is not None and (isinstance(entry.source, bytes) or entry.mode == "100755")
 
 
-def script_guards(path: str, script: str, when: str, stops_on_error: bool = False) -> Iterator[Guard]:
+def script_guards(
+    path: str, script: str, trigger: Trigger | None, stops_on_error: bool = False
+) -> Iterator[Guard]:
     if "enforcer" not in script:
         return
     commands = parse(script)
@@ -67,14 +69,14 @@ def script_guards(path: str, script: str, when: str, stops_on_error: bool = Fals
     )
     for index, command, arguments in islice(calls, _MOST_CALLS):
         earlier = [other for other in commands[:index] if not other.nested]
-        escapes = {
-            *_ways_to_skip(earlier, command),
-            *_ways_to_ignore(command, commands[index + 1 :], _errexit(earlier, stops_on_error)),
-        }
+        ignored = set(_ways_to_ignore(command, commands[index + 1 :], _errexit(earlier, stops_on_error)))
+        escapes = {*_ways_to_skip(earlier, command), *ignored}
+        exits = {_comes_first(other) for other in earlier if other.words[:1] == ["exit"]}
+        certain = frozenset(ignored | (exits & escapes))
         if arguments[0] == "hook" and command.outputs:
             escapes.add("its answer is redirected")
         for duty in _duties(arguments):
-            yield Guard(path, f"runs `enforcer {duty}`{when}", frozenset(escapes))
+            yield Guard(path, Duty("command", duty, trigger=trigger), frozenset(escapes), certain)
 
 
 def _duties(arguments: list[str]) -> list[str]:
@@ -96,10 +98,14 @@ def _ways_to_skip(earlier: list[Command], command: Command) -> Iterator[str]:
                 break
         yield from (f"{name}={value}" for name, value in other.assignments if STEERING.fullmatch(name))
         if other is not command and _may_end_or_divert(other):
-            yield f"`{other.text}` comes first"
+            yield _comes_first(other)
     yield from (f"it is inside `{opener}`" for opener in blocks)
     if command.before == "||" or (command.before == "&&" and earlier):
         yield f"it follows `{earlier[-1].text if earlier else ''} {command.before}`"
+
+
+def _comes_first(command: Command) -> str:
+    return f"`{command.text}` comes first"
 
 
 def _may_end_or_divert(command: Command) -> bool:

@@ -7,7 +7,9 @@ from typing import Any
 from enforcer.core.git import Snapshot
 from enforcer.core.paths import UNKNOWN_OWNER, WORKFLOW_FOLDER, is_workflow
 from enforcer.rules.policy.guards import (
+    Duty,
     Guard,
+    Trigger,
     items,
     read_data,
     read_text,
@@ -30,37 +32,36 @@ Table = dict[Any, Any]
 _USUAL_TYPES = ["opened", "synchronize", "reopened"]
 _EVEN_AFTER_FAILURE = ("always()", "!cancelled()", "success() || failure()")
 _NOT_AFTER_A_PUSH = "github.event.workflow_run.event != 'push'"
-_VERDICT = "runs Enforcer's verdict"
 _HARMLESS_CONDITIONS = (
     *("true", "success()", _NOT_AFTER_A_PUSH, *_EVEN_AFTER_FAILURE),
     *("github.event.review.state != 'commented'", "github.event.workflow_run.conclusion != 'skipped'"),
 )
 
 
-def action_guards(path: str, action: str, step: dict[Any, Any], replay_results: set[str]) -> Iterator[Guard]:
+def _action_guards(path: str, action: str, step: Table, replay_results: set[str]) -> Iterator[Guard]:
     # Other actions have "enforcer" in their names. A step that is renamed stays known by its source.
     labels = (action.rstrip("/").rpartition("/")[2], spelled(step.get("id")), spelled(step.get("name")))
     ours = "enforcer" in map(str.lower, labels)
     inputs = {str(name).lower(): spelled(value) for name, value in table(step.get("with")).items()}
-    task = f"runs Enforcer's {inputs.pop('task', 'check')}"
+    task = inputs.pop("task", "check")
     escapes = set()
-    qualifiers = {"": ours}
+    options = [""]
     for name, (default, order) in _ORDERED.items():
         value = inputs.pop(name, default)
         rank = order.index(value) if value in order else -1
         if rank < order.index(default):
             escapes.add(f"{name}: {value}")
-        qualifiers |= {f" with {name}: {level}": ours for level in order[order.index(default) + 1 : rank + 1]}
+        options += [f"{name}: {level}" for level in order[order.index(default) + 1 : rank + 1]]
     if inputs.get("replay-result") in replay_results:
         del inputs["replay-result"]
-        qualifiers[" with the replay's result"] = ours
+        options.append("replay-result")
     for name, value in inputs.items():
         if name not in _NEUTRAL:
             escapes.add(f"{name}: {value}")
-            qualifiers[f" with {name}: {value}"] = ours
+            options.append(f"{name}: {value}")
     source = None if ours and action.startswith(f"{UNKNOWN_OWNER}/") else action
-    for qualifier, binding in qualifiers.items():
-        yield Guard(path, task + qualifier, frozenset(escapes), source=source, binding=binding)
+    for option in options:
+        yield Guard(path, Duty("action", task, option), frozenset(escapes), source=source, binding=ours)
 
 
 def workflow_guards(snapshot: Snapshot) -> Iterator[Guard]:
@@ -75,11 +76,11 @@ def workflow_guards(snapshot: Snapshot) -> Iterator[Guard]:
         following = table(table(workflow.get("on")).get("workflow_run"))
         for job in map(table, table(workflow.get("jobs")).values()):
             for guard in _job_guards(path, workflow, job):
-                if guard.duty.startswith(_VERDICT):
+                if guard.duty.kind == "action" and guard.duty.name == "verdict":
                     yield from _verdict_guards(guard, following, triggers)
                     continue
                 for event, filters in triggers.items():
-                    yield from _triggered(guard, event, filters)
+                    yield _triggered(guard, event, filters)
 
 
 def _verdict_guards(guard: Guard, following: Table, triggers: Table) -> Iterator[Guard]:
@@ -90,7 +91,7 @@ def _verdict_guards(guard: Guard, following: Table, triggers: Table) -> Iterator
         following = {name: value for name, value in following.items() if name != "types"}
     guard = guard.within(settings_as_escapes(following, "types", "branches", "branches-ignore"))
     for event in triggers.keys() & {"pull_request", "merge_group"}:
-        yield from _triggered(guard, event, triggers[event])
+        yield _triggered(guard, event, triggers[event])
 
 
 def _triggers(workflow: Table, others: list[Table]) -> Iterator[tuple[str, Table]]:
@@ -105,7 +106,8 @@ def _triggers(workflow: Table, others: list[Table]) -> Iterator[tuple[str, Table
             yield str(event), table(filters)
 
 
-def _triggered(guard: Guard, event: str, filters: Table) -> Iterator[Guard]:
+def _triggered(guard: Guard, event: str, filters: Table) -> Guard:
+    """The guard as this event starts it, limited by the event's filters."""
     if event in ("pull_request", "pull_request_target"):
         filters = {"types": _USUAL_TYPES, **filters}
     only: dict[str, frozenset[str]] = {}
@@ -120,7 +122,7 @@ def _triggered(guard: Guard, event: str, filters: Table) -> Iterator[Guard]:
             only[str(name)] = frozenset(values)
     if "tags" in filters and not filters.keys() & {"branches", "branches-ignore"}:
         only["branches"] = frozenset()
-    yield replace(guard, duty=f"{guard.duty} on {event}", only=only).within(escapes)
+    return replace(guard, only=only).on(Trigger("github", event)).within(escapes)
 
 
 def _job_guards(path: str, workflow: Table, job: Table) -> Iterator[Guard]:
@@ -128,16 +130,16 @@ def _job_guards(path: str, workflow: Table, job: Table) -> Iterator[Guard]:
     if job.get("needs") and spelled(job.get("if")) not in _EVEN_AFTER_FAILURE:
         escapes.add("it `needs` a job that may fail or be skipped, and a skipped job counts as a success")
     if "enforcer" in (called := spelled(job.get("uses")).partition("@")[0]).lower():
-        yield Guard(path, f"calls {called}", frozenset(escapes | settings_as_escapes(job, "with")))
+        yield Guard(path, Duty("workflow", called), frozenset(escapes | settings_as_escapes(job, "with")))
     for step in map(table, items(job.get("steps"))):
         action = spelled(step.get("uses", "")).partition("@")[0]
         if action == "actions/checkout" and "path" not in table(step.get("with")):
             chosen = settings_as_escapes(table(step.get("with")), "ref", "repository")
             escapes |= {f"checkout of {choice}" for choice in chosen if "pull_request.head" not in choice}
         if action:
-            guards = action_guards(path, action, step, _results_of_replays(workflow, job))
+            guards = _action_guards(path, action, step, _results_of_replays(workflow, job))
         else:
-            guards = script_guards(path, str(step.get("run")), "", stops_on_error=True)
+            guards = script_guards(path, str(step.get("run")), None, stops_on_error=True)
         for guard in guards:
             matrix = (
                 table(job.get("strategy")) if "matrix." in spelled(step) and "shard" in spelled(step) else {}

@@ -5,6 +5,7 @@ import json
 import pytest
 import yaml
 
+from enforcer.core.agents import AGENTS
 from enforcer.integrations.github.workflows import (
     CHECK_WORKFLOW,
     VERDICT_WORKFLOW,
@@ -271,3 +272,44 @@ def test_agent_settings(repo):
 def test_hooks_switched_off_from_another_file(repo, agent, path, switch):
     repo.commit({path: CLAUDE.replace("claude", agent)})
     assert is_refused(repo, switch)
+
+
+def test_a_duty_is_worded_as_stored_amendments_have_it(repo):
+    steps = [
+        {"uses": ACTION, "with": {"fail-on": "warning", "replay-result": "${{ needs.replay.result }}"}},
+    ]
+    jobs = {
+        "replay": {"steps": [{"uses": ACTION, "with": {"task": "replay"}}]},
+        "check": {"needs": "replay", "if": "always()", "steps": steps},
+        "shared": {"uses": "team/ci/.github/workflows/enforcer.yml@v1"},
+    }
+    files = {
+        CHECK_WORKFLOW: json.dumps({"on": "push", "jobs": jobs}),
+        ".pre-commit-config.yaml": FRAMEWORK,
+        ".husky/pre-commit": SCRIPT,
+        "lefthook.yml": "pre-commit:\n  scripts:\n    enforcer.sh: {runner: sh}\n",
+        ".lefthook/pre-commit/enforcer.sh": "enforcer git-hook pre-commit\n",
+        ".gitlab-ci.yml": "enforcer:\n  script: enforcer check\n",
+        ".claude/settings.json": CLAUDE,
+        AGENTS["opencode"].settings[0]: AGENTS["opencode"].plugin_text(),
+        "CODEOWNERS": "/enforcer.toml @owner\n",
+    }
+    repo.commit(files)
+    repo.stage(dict.fromkeys(files))
+    assert {change.subject for found in repo.check(staged=True).findings for change in found.changes} == {
+        "runs Enforcer's replay on push",
+        "runs Enforcer's check on push",
+        "runs Enforcer's check with fail-on: warning on push",
+        "runs Enforcer's check with the replay's result on push",
+        "calls team/ci/.github/workflows/enforcer.yml on push",
+        "runs `enforcer git-hook pre-commit` at the pre-commit stage",
+        "runs `enforcer git-hook pre-commit` at the pre-merge-commit stage",
+        "runs `enforcer git-hook pre-push` at the pre-push stage",
+        "runs `enforcer check --staged` in .husky/pre-commit",
+        "runs `enforcer git-hook pre-commit` through Lefthook at pre-commit",
+        "runs `enforcer check` on merge requests",
+        "runs `enforcer check` on the default branch",
+        "runs `enforcer hook claude` on claude's PreToolUse",
+        "runs `enforcer hook opencode` in opencode's plugin",
+        "demands an owner's review of enforcer.toml",
+    }
