@@ -20,7 +20,7 @@ from enforcer.commands.proposals import (
     pending_changes,
     shortfall,
 )
-from enforcer.commands.review.decisions import Review, close
+from enforcer.commands.review.decisions import OpenReview, close
 from enforcer.commands.review.inbox import Inbox, open_inbox, scope, things_to_know, unreplayed, wants_replay
 from enforcer.commands.review.screens import ReviewWalk, describe_item, describe_outcome, item_data, opening
 from enforcer.core.errors import EnforcerError
@@ -196,7 +196,7 @@ def review_command(
         signing_key = key or default_key(repository)
         options = scope(repository, base, parse_since(since) if since else None, signing_key is not None)
         sitting, pen = (
-            Review(_inbox(repository, options, replay, {*accepted, *rejected})),
+            OpenReview(_inbox(repository, options, replay, {*accepted, *rejected})),
             Pen(wants_colour()),
         )
         if only_list:
@@ -232,7 +232,7 @@ def _inbox(repository: Repository, options: CheckOptions, replay: bool | None, n
         return open_inbox(repository, replace(options, replay="new", progress=advance))
 
 
-def _listing(sitting: Review, format_name: str, pen: Pen) -> str:
+def _listing(sitting: OpenReview, format_name: str, pen: Pen) -> str:
     inbox = sitting.inbox
     if format_name == "json":
         items = [item_data(sitting, item) for item in inbox.items]
@@ -244,7 +244,7 @@ def _listing(sitting: Review, format_name: str, pen: Pen) -> str:
 
 
 def _decide(
-    sitting: Review, accepted: tuple[str, ...], rejected: tuple[str, ...], note: str, pen: Pen
+    sitting: OpenReview, accepted: tuple[str, ...], rejected: tuple[str, ...], note: str, pen: Pen
 ) -> None:
     yes, no = ([sitting.inbox.find(name) for name in names] for names in (accepted, rejected))
     if both := [item.id for item in yes if item in no]:
@@ -257,18 +257,18 @@ def _decide(
             sitting.reject(item, note)
 
 
-def _sit(sitting: Review, reason: str, key: Path | None, pen: Pen) -> None:
+def _sit(sitting: OpenReview, reason: str, key: Path | None, pen: Pen) -> None:
     terminal = Terminal(sys.stdin.fileno(), sys.stdout.fileno())
     walk = ReviewWalk(sitting, terminal, pen)
     try:
         walk.go_on()
-        while walk.sitting.decisions:
-            outcome = walk.sitting.conclude()
-            click.echo("\n" + describe_outcome(walk.sitting, outcome, pen))
+        while walk.review.decisions:
+            outcome = walk.review.conclude()
+            click.echo("\n" + describe_outcome(walk.review, outcome, pen))
             verb = "Sign and record" if key and outcome.proposal.changes else "Record"
             while (answer := terminal.key(f"{verb} exactly this? [y]es  [n]o  [u]ndo > ", "ynu")) == "y":
                 try:
-                    say(close(walk.sitting, outcome, reason, True, key))
+                    say(close(walk.review, outcome, reason, True, key))
                     return
                 except EnforcerError as error:
                     # A mistyped passphrase must not cost the whole sitting.
@@ -281,4 +281,4 @@ def _sit(sitting: Review, reason: str, key: Path | None, pen: Pen) -> None:
         say()
     if sitting.inbox.items:
         say("Nothing was recorded.")
-        sys.exit(1 if walk.sitting.decisions else 0)
+        sys.exit(1 if walk.review.decisions else 0)

@@ -20,7 +20,6 @@ from enforcer.commands.progress.verdict import (
 )
 from enforcer.core.git import Repository, bases
 from enforcer.reporters.terminal import wants_colour
-from enforcer.traces.unseen import unseen_warnings
 
 
 @click.command()
@@ -28,6 +27,7 @@ from enforcer.traces.unseen import unseen_warnings
 @format_option
 def status_command(contract: str | None, format_name: str) -> None:
     """Show how much of a contract passes and is proven, and what is left."""
+    from enforcer.traces.unseen import unseen_warnings  # `next` runs often, and need not load this
 
     with Repository.discover() as repository:
         try:

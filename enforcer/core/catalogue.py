@@ -633,7 +633,4 @@ _SPECS = (
 )
 
 
-# The catalogue of rules. `enforcer explain`, SARIF, the HTML report and docs/rules.md all read it.
-
-
 RULES: dict[str, Rule] = {rule.name: rule for rule in (*_CONTRACT, *_EVIDENCE, *_PROCESS, *_SPECS)}

@@ -28,13 +28,116 @@ _MOST_LOG_LINES = 30
 _MOST_UNFOLDED = 10
 _WHOLE_LINE = 400
 _LANGUAGES = {"py": "python", "go": "go", "rs": "rust", "tsx": "tsx"}
+_LANGUAGES |= dict.fromkeys(("js", "jsx", "mjs", "cjs"), "js") | dict.fromkeys(("ts", "mts", "cts"), "ts")
 _NO_ROOM = "- Code and logs were left out to fit the size limit."
 
 _MOST_CONTRACTS = 10
 _BAR_CELLS = 10
 
 
-_LANGUAGES |= dict.fromkeys(("js", "jsx", "mjs", "cjs"), "js") | dict.fromkeys(("ts", "mts", "cts"), "ts")
+def render(
+    report: Report,
+    room: int | None = None,
+    link: Link | None = None,
+    failing: tuple[Severity, ...] = ("error",),
+) -> str:
+    """`room` is a limit in bytes, and `failing` the severities that make the verdict red."""
+    if report.history is not None:
+        return _audit(report, room)
+    failures = [finding for finding in report.findings if finding.severity in failing]
+    others = [finding for finding in report.findings if finding.severity not in failing]
+    notes = [finding for finding in others if finding.severity == "note"]
+    verdict = f"## {'❌' if failures else '✅'} Enforcer: {phrases.tally(report).lower()}"
+    sections = [
+        *(
+            PageSection(
+                f"{gate} gate", [*_finding_items((f for f in failures if RULES[f.rule].gate == gate), link)]
+            )
+            for gate in GATES
+        ),
+        PageSection("Warnings", [*_finding_items((f for f in others if f.severity != "note"), link)]),
+        PageSection(
+            "Newly passing",
+            [*_pass_items(report.contracts, link)],
+            ("pass", "passes"),
+            legend=_legend(report.contracts),
+        ),
+        *_approvals_and_notices(report, link),
+        PageSection(counted(len(notes), "note"), [*_finding_items(notes, link)], collapsed=True),
+    ]
+    return page("\n\n".join(filter(None, [verdict, _progress(report)])), sections, room)
+
+
+def render_failure(cause: str, remedy: str) -> str:
+    return f"## ⚠️ Enforcer: could not check\n\n{prose(cause)}\n\n**Fix:** {prose(remedy)}"
+
+
+def _approvals_and_notices(report: Report, link: Link | None) -> list[PageSection]:
+    requests = [_request_item(request, link) for request in report.requests]
+    amendments = [_amendment_item(amendment, link) for amendment in report.amendments]
+    return [
+        PageSection("Requests waiting for a person", requests, ("request", "requests")),
+        PageSection("Amendments", amendments, ("amendment", "amendments")),
+        PageSection(
+            "About this check",
+            [ListItem(f"- {prose(text)}") for text in report.notices],
+            ("notice", "notices"),
+        ),
+    ]
+
+
+def _progress(report: Report) -> str:
+    if not (report.contracts or report.findings or report.amendments or report.history or report.notices):
+        return prose(phrases.NO_CONTRACT)
+    shown = sorted(report.contracts, key=lambda entry: not entry.changed)[:_MOST_CONTRACTS]
+    lines = [f"- {_bar(entry)}{code(entry.path)}: {phrases.progress(entry)}" for entry in shown]
+    if rest := len(report.contracts) - len(shown):
+        lines.append(f"- … {counted(rest, 'more contract')}")
+    return "\n".join(lines)
+
+
+def _bar(entry: ContractReport) -> str:
+    """A progress bar that is full only when everything is proven."""
+    if not (entry.contract.has_statuses and entry.total):
+        return ""
+    filled = _BAR_CELLS * entry.proven // entry.total
+    return f"{'▰' * filled}{'▱' * (_BAR_CELLS - filled)} "
+
+
+def _audit(report: Report, room: int | None) -> str:
+    opening = ["## Enforcer audit"]
+    if report.history or report.contracts or report.findings:
+        opening.append(f"**{history.headline(report)}.** {history.evidence_line(report)}.")
+    current = (finding for finding in report.findings if not finding.commit)
+    sections = [
+        PageSection("By commit", [*_episodes(report)]),
+        *(
+            PageSection(history.routine(report, rule), [*_routine(report, rule)], collapsed=True)
+            for rule in (history.UNPROVEN, history.RETIRED)
+        ),
+        PageSection("As it stands", [*_finding_items(current, None)]),
+        *_approvals_and_notices(report, None),
+    ]
+    return page("\n\n".join(filter(None, [*opening, _progress(report)])), sections, room)
+
+
+def _episodes(report: Report) -> Iterator[ListItem]:
+    for episode in history.episodes(report):
+        # A fix speaks of the change at hand; these commits are past.
+        found = (item.text for item in _finding_items(episode.findings, None, fixes=False))
+        yield ListItem("\n".join([_title(episode), *found]).replace("\n", "\n  "), len(episode.findings))
+
+
+def _routine(report: Report, rule: str) -> Iterator[ListItem]:
+    for episode in history.episodes(report, rule):
+        yield ListItem(f"{_title(episode)} (**{rule}**: {prose(episode.labels)})", len(episode.findings))
+
+
+def _title(episode: history.Episode) -> str:
+    title = f"- {code(episode.commit[:7])}"
+    for revision in episode.revisions[:1]:
+        title += f" {phrases.day(revision.time)}, {prose(f'{revision.author}: {revision.subject}', 200)}"
+    return title
 
 
 def linked(link: Link | None, path: str, line: int | None = None, label: str = "") -> str:
@@ -158,108 +261,3 @@ def _diff(before: str | None, after: str | None) -> list[str]:
 
 def _side(segments: list[Segment], without: str) -> str:
     return printable(one_line("".join(text for kind, text in segments if kind != without), 2 * _WHOLE_LINE))
-
-
-def render(
-    report: Report,
-    room: int | None = None,
-    link: Link | None = None,
-    failing: tuple[Severity, ...] = ("error",),
-) -> str:
-    """`room` is a limit in bytes, and `failing` the severities that make the verdict red."""
-    if report.history is not None:
-        return _audit(report, room)
-    failures = [finding for finding in report.findings if finding.severity in failing]
-    others = [finding for finding in report.findings if finding.severity not in failing]
-    notes = [finding for finding in others if finding.severity == "note"]
-    verdict = f"## {'❌' if failures else '✅'} Enforcer: {phrases.tally(report).lower()}"
-    sections = [
-        *(
-            PageSection(
-                f"{gate} gate", [*_finding_items((f for f in failures if RULES[f.rule].gate == gate), link)]
-            )
-            for gate in GATES
-        ),
-        PageSection("Warnings", [*_finding_items((f for f in others if f.severity != "note"), link)]),
-        PageSection(
-            "Newly passing",
-            [*_pass_items(report.contracts, link)],
-            ("pass", "passes"),
-            legend=_legend(report.contracts),
-        ),
-        *_approvals_and_notices(report, link),
-        PageSection(counted(len(notes), "note"), [*_finding_items(notes, link)], collapsed=True),
-    ]
-    return page("\n\n".join(filter(None, [verdict, _progress(report)])), sections, room)
-
-
-def render_failure(cause: str, remedy: str) -> str:
-    return f"## ⚠️ Enforcer: could not check\n\n{prose(cause)}\n\n**Fix:** {prose(remedy)}"
-
-
-def _approvals_and_notices(report: Report, link: Link | None) -> list[PageSection]:
-    requests = [_request_item(request, link) for request in report.requests]
-    amendments = [_amendment_item(amendment, link) for amendment in report.amendments]
-    return [
-        PageSection("Requests waiting for a person", requests, ("request", "requests")),
-        PageSection("Amendments", amendments, ("amendment", "amendments")),
-        PageSection(
-            "About this check",
-            [ListItem(f"- {prose(text)}") for text in report.notices],
-            ("notice", "notices"),
-        ),
-    ]
-
-
-def _progress(report: Report) -> str:
-    if not (report.contracts or report.findings or report.amendments or report.history or report.notices):
-        return prose(phrases.NO_CONTRACT)
-    shown = sorted(report.contracts, key=lambda entry: not entry.changed)[:_MOST_CONTRACTS]
-    lines = [f"- {_bar(entry)}{code(entry.path)}: {phrases.progress(entry)}" for entry in shown]
-    if rest := len(report.contracts) - len(shown):
-        lines.append(f"- … {counted(rest, 'more contract')}")
-    return "\n".join(lines)
-
-
-def _bar(entry: ContractReport) -> str:
-    """A progress bar that is full only when everything is proven."""
-    if not (entry.contract.has_statuses and entry.total):
-        return ""
-    filled = _BAR_CELLS * entry.proven // entry.total
-    return f"{'▰' * filled}{'▱' * (_BAR_CELLS - filled)} "
-
-
-def _audit(report: Report, room: int | None) -> str:
-    opening = ["## Enforcer audit"]
-    if report.history or report.contracts or report.findings:
-        opening.append(f"**{history.headline(report)}.** {history.evidence_line(report)}.")
-    current = (finding for finding in report.findings if not finding.commit)
-    sections = [
-        PageSection("By commit", [*_episodes(report)]),
-        *(
-            PageSection(history.routine(report, rule), [*_routine(report, rule)], collapsed=True)
-            for rule in (history.UNPROVEN, history.RETIRED)
-        ),
-        PageSection("As it stands", [*_finding_items(current, None)]),
-        *_approvals_and_notices(report, None),
-    ]
-    return page("\n\n".join(filter(None, [*opening, _progress(report)])), sections, room)
-
-
-def _episodes(report: Report) -> Iterator[ListItem]:
-    for episode in history.episodes(report):
-        # A fix speaks of the change at hand; these commits are past.
-        found = (item.text for item in _finding_items(episode.findings, None, fixes=False))
-        yield ListItem("\n".join([_title(episode), *found]).replace("\n", "\n  "), len(episode.findings))
-
-
-def _routine(report: Report, rule: str) -> Iterator[ListItem]:
-    for episode in history.episodes(report, rule):
-        yield ListItem(f"{_title(episode)} (**{rule}**: {prose(episode.labels)})", len(episode.findings))
-
-
-def _title(episode: history.Episode) -> str:
-    title = f"- {code(episode.commit[:7])}"
-    for revision in episode.revisions[:1]:
-        title += f" {phrases.day(revision.time)}, {prose(f'{revision.author}: {revision.subject}', 200)}"
-    return title

@@ -1,4 +1,7 @@
-"""The words that every format uses for the same facts, and folding many findings into a few."""
+"""The words that every format uses for the same facts, and folding many findings into a few.
+
+Users' text is not escaped here.
+"""
 
 import re
 from collections import Counter
@@ -46,7 +49,7 @@ class Group(NamedTuple):
 
     @property
     def folded_summary(self) -> str:
-        """Where the folded ones are: "a, b and 190 more in prd.json". Users' text is not escaped here."""
+        """Where the folded ones are: "a, b and 190 more in prd.json"."""
         labels: dict[str, dict[str, None]] = {}
         for finding in self.folded:
             names = labels.setdefault(finding.path, {})
@@ -72,9 +75,6 @@ def group(findings: Iterable[Finding], most: int = 8, examples: int = 3) -> list
         count = len(members) if len(members) <= most else examples
         groups.append(Group(rule, severity, tuple(members[:count]), tuple(members[count:])))
     return sorted(groups, key=lambda found: SEVERITIES.index(found.severity))
-
-
-# The words that every format uses for the same facts. Users' text is not escaped here.
 
 
 def tally(report: Report) -> str:

@@ -22,43 +22,14 @@ _WINDOW = 100
 _END_OF_FILE = "\uffff"
 
 # GitHub shows 5,000 results of a run, and refuses a file over 10 MB once gzipped.
-MOST_RESULTS = 5000
-MOST_BYTES = 9_000_000
+_MOST_RESULTS = 5000
+_MOST_BYTES = 9_000_000
 _RULE_INDEX = {name: index for index, name in enumerate(RULES)}
-
-
-# The `primaryLocationLineHash` by which GitHub code scanning follows an alert from commit to commit. It must be
-# the very hash that GitHub's uploader computes, or that warns of every result.
-
-
-def line_hashes(content: bytes, wanted: Collection[int]) -> dict[int, str]:
-    """A hash of the 100 characters from each line's start, less blanks, and how often they have occurred."""
-    text = content.decode(errors="replace").replace("\r\n", "\n").replace("\r", "\n")
-    text = text.replace(" ", "").replace("\t", "") + _END_OF_FILE + "\0" * _WINDOW
-    hashes: dict[int, str] = {}
-    seen: Counter[bytes] = Counter()
-    start = 0
-    for line in range(1, max(wanted, default=0) + 1):
-        # It counts as JavaScript does, in UTF-16 units.
-        window = text[start : start + _WINDOW].encode("utf-16-be")[: 2 * _WINDOW]
-        seen[window] += 1
-        if line in wanted:
-            hashes[line] = f"{_hash(window):x}:{seen[window]}"
-        if not (start := text.find("\n", start) + 1):
-            break
-    return hashes
-
-
-def _hash(window: bytes) -> int:
-    value = 0
-    for high, low in zip(window[::2], window[1::2], strict=True):
-        value = (value * 37 + (high << 8 | low)) % 2**64
-    return value
 
 
 def render(report: Report) -> str:
     findings = sorted(report.findings, key=lambda finding: SEVERITIES.index(finding.severity))
-    results = list(_within_size(_results(report, findings[:MOST_RESULTS])))
+    results = list(_within_size(_results(report, findings[:_MOST_RESULTS])))
     notices = list(report.notices)
     if left_out := len(findings) - len(results):
         notices.append(
@@ -133,7 +104,7 @@ def _within_size(results: Iterable[dict[str, Any]]) -> Iterator[dict[str, Any]]:
     size = 0
     for result in results:
         size += len(json.dumps(result))
-        if size > MOST_BYTES:
+        if size > _MOST_BYTES:
             return
         yield result
 
@@ -142,3 +113,32 @@ def _message(text: str) -> dict[str, str]:
     """Escapes brackets and braces, which make links and placeholders in SARIF."""
     escaped = re.sub(r"[\\\[\]]", r"\\\g<0>", printable(text))
     return {"text": escaped.replace("{", "{{").replace("}", "}}")}
+
+
+def line_hashes(content: bytes, wanted: Collection[int]) -> dict[int, str]:
+    """The `primaryLocationLineHash` by which GitHub code scanning follows an alert from commit to commit.
+
+    It hashes the 100 characters from each line's start, less blanks, and adds how often they have occurred.
+    It must equal the hash that GitHub's uploader computes, or the uploader warns of every result.
+    """
+    text = content.decode(errors="replace").replace("\r\n", "\n").replace("\r", "\n")
+    text = text.replace(" ", "").replace("\t", "") + _END_OF_FILE + "\0" * _WINDOW
+    hashes: dict[int, str] = {}
+    seen: Counter[bytes] = Counter()
+    start = 0
+    for line in range(1, max(wanted, default=0) + 1):
+        # It counts as JavaScript does, in UTF-16 units.
+        window = text[start : start + _WINDOW].encode("utf-16-be")[: 2 * _WINDOW]
+        seen[window] += 1
+        if line in wanted:
+            hashes[line] = f"{_hash(window):x}:{seen[window]}"
+        if not (start := text.find("\n", start) + 1):
+            break
+    return hashes
+
+
+def _hash(window: bytes) -> int:
+    value = 0
+    for high, low in zip(window[::2], window[1::2], strict=True):
+        value = (value * 37 + (high << 8 | low)) % 2**64
+    return value

@@ -11,7 +11,7 @@ from enforcer.core.patterns import regex
 Kind = Literal["same", "removed", "added"]
 # Whether the two sides are equal here, and the span on each.
 Run = tuple[bool, slice, slice]
-MARKS: dict[Kind, tuple[str, str]] = {"same": ("", ""), "removed": ("[-", "-]"), "added": ("{+", "+}")}
+_MARKS: dict[Kind, tuple[str, str]] = {"same": ("", ""), "removed": ("[-", "-]"), "added": ("{+", "+}")}
 
 # Thai, Lao, Myanmar, Khmer, kana and Han put no spaces between words, so each character is a token.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff"
@@ -37,7 +37,7 @@ def word_diff(before: str | None, after: str | None) -> str:
 
 
 def marked(segment: Segment) -> str:
-    opening, closing = MARKS[segment.kind]
+    opening, closing = _MARKS[segment.kind]
     return f"{opening}{segment.text}{closing}"
 
 

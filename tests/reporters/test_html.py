@@ -172,7 +172,7 @@ def test_a_shared_log_is_embedded_once_with_both_ends(repo):
 def test_large_pictures_shrink_and_a_full_page_says_what_it_left_out(repo, monkeypatch):
     large = io.BytesIO()
     Image.frombytes("L", (2000, 400), random.Random(0).randbytes(800_000)).save(large, "PNG")
-    monkeypatch.setattr(html.media, "PAGE_BYTES", 1000)
+    monkeypatch.setattr(html, "_PAGE_BYTES", 1000)
     source = page_with(repo, {"broken.png": b"no", "large.png": large.getvalue(), "next.png": picture()})
     assert source.count("data:image/") == 1 and len(source) < len(large.getvalue())
     assert "left out to keep this page small" in source

@@ -2,10 +2,9 @@
 
 import json
 import os
-import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from math import inf
 from pathlib import Path
 
@@ -25,115 +24,8 @@ from enforcer.rules.wording.passes import open_dependencies
 _FOLDER = f"{OWN_FOLDER}worktree/"
 _CLAIM = f"{_FOLDER}claim.json"
 _VERSION = 1
-# An agent that was stopped never gives its criterion back.
-CLAIM_HOURS = 4
-
-
-# Keeping agents in parallel worktrees off each other's criteria. Each notes what it has taken in an ignored file
-# of its own worktree, because `.git` may be read-only.
-
-
-class _Folder:
-    """Another worktree's files, as they are on disk."""
-
-    def __init__(self, root: Path) -> None:
-        self._root = root
-
-    def read(self, path: str) -> bytes | None:
-        with suppress(OSError):
-            return read_file(self._root / path)
-        return None
-
-    def under(self, prefix: str = "") -> list[str]:
-        files = (self._root / prefix.rpartition("/")[0]).rglob("*")
-        paths = (file.relative_to(self._root).as_posix() for file in files if file.is_file())
-        return sorted(path for path in paths if path.startswith(prefix))
-
-
-class Worktrees:
-    def __init__(self, repository: Repository) -> None:
-        self._repository = repository
-        git_dir = repository.git_dir
-        self._shared = git_dir.parent if (git_dir / "commondir").is_file() else git_dir / "worktrees"
-        self._others = dict(self._list()) if self._shared.is_dir() else {}
-
-    def _list(self) -> Iterator[tuple[Path, str]]:
-        """The folder and the commit of each other worktree."""
-        for block in (self._repository.ask("worktree", "list", "--porcelain") or "").split("\n\n"):
-            fields = dict(line.partition(" ")[::2] for line in block.splitlines())
-            folder = Path(fields.get("worktree", ""))
-            if "HEAD" in fields and folder.is_dir() and not folder.samefile(self._repository.root):
-                yield folder, fields["HEAD"]
-
-    @contextmanager
-    def in_turn(self) -> Iterator[None]:
-        """Agents that start together choose one after the other. Locking a folder writes nothing to it."""
-        if sys.platform == "win32" or not self._others:
-            yield
-            return
-        import fcntl
-
-        descriptor = os.open(self._shared, os.O_RDONLY)
-        try:
-            with suppress(OSError):
-                fcntl.flock(descriptor, fcntl.LOCK_EX)
-            yield
-        finally:
-            os.close(descriptor)
-
-    def own(self, contract: Contract) -> str | None:
-        """The name of the criterion that this worktree has taken."""
-        return _claimed(self._repository.root, contract) if self._others else None
-
-    def taken(self, contract: Contract, candidates: list[Criterion]) -> dict[int, Path]:
-        """By position: where a criterion is being worked on, was asked about, or passes and awaits its merge."""
-        found = {}
-        names = {criterion_name(contract, entry): entry for entry in candidates} if self._others else {}
-        for folder, commit in self._others.items():
-            for name in {_claimed(folder, contract), *self._dealt_with(folder, commit, contract)}:
-                if name in names:
-                    found[names[name].position] = folder
-        return found
-
-    def _dealt_with(self, folder: Path, commit: str, contract: Contract) -> Iterator[str]:
-        """Only since the two parted: what was reopened or rejected here is open, whatever an older copy says."""
-        fork = self._repository.merge_base("HEAD", commit)
-        if fork is None:
-            return
-        before, now = CommitFiles(self._repository, fork), _Folder(folder)
-        with suppress(DocumentError):
-            theirs = reread(contract, now.read(contract.path) or b"", now)
-            stored = before.read(contract.path)
-            common = reread(contract, stored, before) if stored else contract
-            passed = {criterion_name(common, entry) for entry in common.criteria if entry.passing}
-            asked = set(now.under(REQUESTS_FOLDER)).difference(before.under(REQUESTS_FOLDER))
-            for entry in theirs.criteria if theirs.key == contract.key else ():
-                name = criterion_name(theirs, entry)
-                if (entry.passing and name not in passed) or (asked and request_path(theirs, entry) in asked):
-                    yield name
-
-    def claim(self, contract: Contract, criterion: Criterion | None) -> None:
-        """None gives back what was taken. Where nothing can be written, nothing is claimed."""
-        if not self._others:
-            return
-        name = criterion and criterion_name(contract, criterion)
-        claim = json.dumps({"version": _VERSION, "contract": contract.key, "criterion": name})
-        with suppress(EnforcerError):
-            write_together(self._repository.root, {f"{_FOLDER}.gitignore": b"*\n", _CLAIM: claim.encode()})
-
-
-def _claimed(folder: Path, contract: Contract) -> str | None:
-    with suppress(OSError, ValueError, LookupError, TypeError):
-        file = folder / _CLAIM
-        claim = json.loads(file.read_bytes())
-        is_live = time.time() - file.stat().st_mtime < CLAIM_HOURS * 3600
-        if (
-            is_live
-            and (claim["version"], claim["contract"]) == (_VERSION, contract.key)
-            and claim["criterion"]
-        ):
-            return str(claim["criterion"])
-    return None
+# A claim lapses, because an agent that was stopped never gives its criterion back.
+_CLAIM_HOURS = 4
 
 
 def take_next(
@@ -198,3 +90,112 @@ def requested(report: Report, entry: ContractReport) -> set[int]:
 
 def parent_of(contract: Contract, criterion: Criterion) -> Criterion | None:
     return contract.by_id.get(criterion.id.rpartition(".")[0]) if criterion.id else None
+
+
+class Worktrees:
+    """Keeps agents in parallel worktrees off each other's criteria.
+
+    Each notes what it has taken in an ignored file of its own worktree, because `.git` may be read-only.
+    """
+
+    def __init__(self, repository: Repository) -> None:
+        self._repository = repository
+        git_dir = repository.git_dir
+        self._shared = git_dir.parent if (git_dir / "commondir").is_file() else git_dir / "worktrees"
+        self._others = dict(self._list()) if self._shared.is_dir() else {}
+
+    def _list(self) -> Iterator[tuple[Path, str]]:
+        """The folder and the commit of each other worktree."""
+        for block in (self._repository.ask("worktree", "list", "--porcelain") or "").split("\n\n"):
+            fields = dict(line.partition(" ")[::2] for line in block.splitlines())
+            folder = Path(fields.get("worktree", ""))
+            if "HEAD" in fields and folder.is_dir() and not folder.samefile(self._repository.root):
+                yield folder, fields["HEAD"]
+
+    @contextmanager
+    def in_turn(self) -> Iterator[None]:
+        """Agents that start together choose one after the other. Locking a folder writes nothing to it."""
+        with ExitStack() as stack:
+            if self._others:
+                from filelock import lock_descriptor  # slow to load, and most clones have one worktree
+
+                # Where a folder cannot be locked, as on Windows, two agents may get the same criterion.
+                with suppress(OSError):
+                    descriptor = os.open(self._shared, os.O_RDONLY)
+                    stack.callback(os.close, descriptor)
+                    lock_descriptor(descriptor)
+            yield
+
+    def own(self, contract: Contract) -> str | None:
+        """The name of the criterion that this worktree has taken."""
+        return _claimed(self._repository.root, contract) if self._others else None
+
+    def taken(self, contract: Contract, candidates: list[Criterion]) -> dict[int, Path]:
+        """By position: where a criterion is being worked on, was asked about, or passes and awaits its merge."""
+        found = {}
+        names = {criterion_name(contract, entry): entry for entry in candidates} if self._others else {}
+        for folder, commit in self._others.items():
+            for name in {_claimed(folder, contract), *self._dealt_with(folder, commit, contract)}:
+                if name in names:
+                    found[names[name].position] = folder
+        return found
+
+    def _dealt_with(self, folder: Path, commit: str, contract: Contract) -> Iterator[str]:
+        """The criteria that the other worktree passed or asked about since its branch and this one parted.
+
+        What it did before that does not count, because this branch may since have reopened or rejected it.
+        """
+        fork = self._repository.merge_base("HEAD", commit)
+        if fork is None:
+            return
+        before, now = CommitFiles(self._repository, fork), _Folder(folder)
+        with suppress(DocumentError):
+            theirs = reread(contract, now.read(contract.path) or b"", now)
+            stored = before.read(contract.path)
+            common = reread(contract, stored, before) if stored else contract
+            passed = {criterion_name(common, entry) for entry in common.criteria if entry.passing}
+            asked = set(now.under(REQUESTS_FOLDER)).difference(before.under(REQUESTS_FOLDER))
+            for entry in theirs.criteria if theirs.key == contract.key else ():
+                name = criterion_name(theirs, entry)
+                if (entry.passing and name not in passed) or (asked and request_path(theirs, entry) in asked):
+                    yield name
+
+    def claim(self, contract: Contract, criterion: Criterion | None) -> None:
+        """Takes the criterion, or with None gives back the one taken. A failed write takes nothing."""
+        if not self._others:
+            return
+        name = criterion and criterion_name(contract, criterion)
+        claim = json.dumps({"version": _VERSION, "contract": contract.key, "criterion": name})
+        with suppress(EnforcerError):
+            write_together(self._repository.root, {f"{_FOLDER}.gitignore": b"*\n", _CLAIM: claim.encode()})
+
+
+class _Folder:
+    """Another worktree's files, as they are on disk."""
+
+    def __init__(self, root: Path) -> None:
+        self._root = root
+
+    def read(self, path: str) -> bytes | None:
+        with suppress(OSError):
+            return read_file(self._root / path)
+        return None
+
+    def under(self, prefix: str = "") -> list[str]:
+        files = (self._root / prefix.rpartition("/")[0]).rglob("*")
+        paths = (file.relative_to(self._root).as_posix() for file in files if file.is_file())
+        return sorted(path for path in paths if path.startswith(prefix))
+
+
+def _claimed(folder: Path, contract: Contract) -> str | None:
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        file = folder / _CLAIM
+        claim = json.loads(file.read_bytes())
+        is_live = time.time() - file.stat().st_mtime < _CLAIM_HOURS * 3600
+        if (
+            is_live
+            and (claim["version"], claim["contract"]) == (_VERSION, contract.key)
+            and claim["criterion"]
+        ):
+            return str(claim["criterion"])
+    return None

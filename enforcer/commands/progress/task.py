@@ -25,13 +25,13 @@ if TYPE_CHECKING:
     from enforcer.amendments.format import Rejection
 
 _LONGEST_NAME = 80
-Clip = Callable[[str], str]
+_Clip = Callable[[str], str]
 
 # A note on a file or a setting belongs to no open criterion, so it is shown with any of them, for a while.
 _RECENT = timedelta(days=3)
-_MOST = 3
+_MOST_NOTES = 3
 
-MOST_BYTES = 1990
+_MOST_BYTES = 1990
 _MOST_TASKS = 4
 # Characters for each piece of text, and how many steps. The first that fits is used.
 _LIMITS = (
@@ -48,14 +48,128 @@ _LIMITS = (
 )
 
 
+@dataclass(frozen=True)
+class NextTask:
+    ok: bool
+    path: str
+    verified: int
+    required: int
+    criterion: str | None
+    line: int | None
+    claim: str | None
+    details: list[str]
+    steps: list[str]
+    truncated: bool
+    advice: list[str]
+    command: str | None
+
+
 class Advice(NamedTuple):
     lines: list[str]
     command: str | None = None
 
 
-def advise(verdict: Verdict, criterion: Criterion | None, clip: Clip) -> Advice:
-    """`clip` shortens each piece of users' text."""
-    lines, command = _idle(verdict, clip) if criterion is None else _proving(verdict, criterion, clip)
+def describe_next(report: Report, entry: ContractReport, criterion: Criterion | None) -> str:
+    """The criterion, its steps and how to prove it; without one, why nothing is next. Under 2 KB."""
+    return _fitted(Verdict(report, entry), criterion, _as_text)
+
+
+def next_as_json(report: Report, entry: ContractReport, criterion: Criterion | None) -> str:
+    def as_json(task: NextTask) -> str:
+        return json.dump({"schema_version": json.SCHEMA_VERSION, **asdict(task)})
+
+    return _fitted(Verdict(report, entry), criterion, as_json)
+
+
+def _fitted(verdict: Verdict, criterion: Criterion | None, write: Callable[[NextTask], str]) -> str:
+    for width, most in _LIMITS:
+        text = write(_task(verdict, criterion, width, most))
+        if len(text.encode()) <= _MOST_BYTES:
+            break
+    return text
+
+
+def _task(verdict: Verdict, criterion: Criterion | None, width: int, most: int) -> NextTask:
+    details, steps = (
+        (_details(verdict.entry.contract, criterion), criterion.terms.steps) if criterion else ([], ())
+    )
+    if criterion:
+        details = [*_rejection_notes(verdict.report, verdict.entry.contract, criterion), *details]
+    claim = criterion.claim if criterion else ""
+    advice = _advise(verdict, criterion, lambda text: one_line(text, min(width, 200)))
+    # Names are cut only as a last resort.
+    name_width = width if width <= 20 else 300
+    return NextTask(
+        ok=verdict.report.ok,
+        path=verdict.entry.path
+        if len(verdict.entry.path) <= name_width
+        else "…" + verdict.entry.path[-name_width:],
+        verified=verdict.entry.verified,
+        required=verdict.entry.required,
+        criterion=criterion
+        and (criterion.label if len(criterion.label) <= name_width else f"#{criterion.position}"),
+        line=criterion.line if criterion else None,
+        claim=one_line(claim, width * 2) if criterion else None,
+        details=[one_line(text, width) for text in details[:most]],
+        steps=[one_line(text, width) for text in steps[:most]],
+        truncated=len(claim) > width * 2
+        or any(len(texts) > most or any(len(text) > width for text in texts) for texts in (details, steps)),
+        advice=advice.lines,
+        command=advice.command,
+    )
+
+
+def _details(contract: Contract, criterion: Criterion) -> list[str]:
+    terms, claim, parent = criterion.terms, criterion.claim, parent_of(contract, criterion)
+    tasks = contract.feature.serving.get(criterion.position, ()) if contract.feature else ()
+    left = [task for task in tasks if task.state == "open"]
+    return [
+        *(["This is an anti-criterion: it names something that must not happen."] if terms.negative else []),
+        *([f"part of {parent.label}: {parent.claim}"] if parent else []),
+        *(f"{name}: {text}" for name, text in (*terms.texts, *terms.extras) if text != claim),
+        *(f"probe: {probe}" for probe in terms.probes),
+        *(f"note: {note}" for note in criterion.notes),
+        *(f"open task {task.label}: {task.text}" for task in left[:_MOST_TASKS]),
+        *(
+            [f"and {counted(len(left) - _MOST_TASKS, 'more task')} in {left[-1].path}"]
+            if left[_MOST_TASKS:]
+            else []
+        ),
+    ]
+
+
+def _as_text(task: NextTask) -> str:
+    lines = [f"{task.path}: {task.verified} of {task.required} proven"]
+    if task.criterion is not None:
+        lines.append(f"Next: {task.criterion} (line {task.line}): {task.claim}")
+        lines += [f"  {detail}" for detail in task.details]
+        lines += [f"  {number}. {step}" for number, step in enumerate(task.steps, 1)]
+    if task.truncated:
+        lines.append(f"  (Cut short: read the whole entry at line {task.line} before you start.)")
+    return page(map(Pen(), [*lines, *task.advice]))
+
+
+def _rejection_notes(report: Report, contract: Contract, criterion: Criterion) -> list[str]:
+    """What people wrote when they rejected something: newest first, the criterion's before those on files."""
+    kept = rejections(report.snapshot)[::-1] if report.snapshot else []
+    wording = fingerprint(contract, criterion) if kept else None
+    own = [entry for entry in kept if entry.fingerprint == wording]
+    since = datetime.now(UTC) - _RECENT
+    on_files = [entry for entry in kept if entry.file and entry.created_at > since and entry not in own]
+    return list(map(_note, [*own, *on_files][:_MOST_NOTES]))
+
+
+def _note(rejection: "Rejection") -> str:
+    about = f" about {rejection.file}" if rejection.file and rejection.request else ""
+    return f"A person's note: {rejection.note} (They rejected {rejection.what}{about}.)"
+
+
+def _advise(verdict: Verdict, criterion: Criterion | None, clip: _Clip) -> Advice:
+    """What the agent should do now. `clip` shortens each piece of users' text."""
+    if criterion is None:
+        lines, command = _why_nothing_is_next(verdict, clip)
+    else:
+        lines, command = _how_to_prove(verdict, criterion, clip)
     # A run that stopped short of its outcome is put right by going on with the work.
     errors = [found for found in verdict.report.findings if found.severity == "error"]
     if errors := [found for found in errors if found.rule != "gate-outcome"]:
@@ -67,7 +181,7 @@ def advise(verdict: Verdict, criterion: Criterion | None, clip: Clip) -> Advice:
     return Advice(lines, command)
 
 
-def _idle(verdict: Verdict, clip: Clip) -> Advice:
+def _why_nothing_is_next(verdict: Verdict, clip: _Clip) -> Advice:
     if verdict.entry.contract.draft:
         return Advice(
             ["This is a draft. Finish the list, remove `draft: true`, and commit it before the work."]
@@ -92,7 +206,7 @@ def _idle(verdict: Verdict, clip: Clip) -> Advice:
     return Advice(lines)
 
 
-def _proving(verdict: Verdict, criterion: Criterion, clip: Clip) -> Advice:
+def _how_to_prove(verdict: Verdict, criterion: Criterion, clip: _Clip) -> Advice:
     name, settings = _name(verdict, criterion), verdict.report.config.evidence
     verification = _verification(verdict, criterion)
     lines = []
@@ -157,114 +271,3 @@ def _verification(verdict: Verdict, criterion: Criterion) -> Verification | None
     return Planner(store, contracts, report.config).check_of(
         contract, criterion, stored.receipt if stored else None
     )
-
-
-def rejection_notes(report: Report, contract: Contract, criterion: Criterion) -> list[str]:
-    """Newest first, and the criterion's own before those on files."""
-    kept = rejections(report.snapshot)[::-1] if report.snapshot else []
-    wording = fingerprint(contract, criterion) if kept else None
-    own = [entry for entry in kept if entry.fingerprint == wording]
-    since = datetime.now(UTC) - _RECENT
-    on_files = [entry for entry in kept if entry.file and entry.created_at > since and entry not in own]
-    return list(map(_words, [*own, *on_files][:_MOST]))
-
-
-def _words(rejection: "Rejection") -> str:
-    about = f" about {rejection.file}" if rejection.file and rejection.request else ""
-    return f"A person's note: {rejection.note} (They rejected {rejection.what}{about}.)"
-
-
-@dataclass(frozen=True)
-class NextTask:
-    ok: bool
-    path: str
-    verified: int
-    required: int
-    criterion: str | None
-    line: int | None
-    claim: str | None
-    details: list[str]
-    steps: list[str]
-    truncated: bool
-    advice: list[str]
-    command: str | None
-
-
-def describe_next(report: Report, entry: ContractReport, criterion: Criterion | None) -> str:
-    """The criterion, its steps and how to prove it; without one, why nothing is next. Under 2 KB."""
-    return _fitted(Verdict(report, entry), criterion, _as_text)
-
-
-def next_as_json(report: Report, entry: ContractReport, criterion: Criterion | None) -> str:
-    def as_json(task: NextTask) -> str:
-        return json.dump({"schema_version": json.SCHEMA_VERSION, **asdict(task)})
-
-    return _fitted(Verdict(report, entry), criterion, as_json)
-
-
-def _fitted(verdict: Verdict, criterion: Criterion | None, write: Callable[[NextTask], str]) -> str:
-    for width, most in _LIMITS:
-        text = write(_task(verdict, criterion, width, most))
-        if len(text.encode()) <= MOST_BYTES:
-            break
-    return text
-
-
-def _task(verdict: Verdict, criterion: Criterion | None, width: int, most: int) -> NextTask:
-    details, steps = (
-        (_details(verdict.entry.contract, criterion), criterion.terms.steps) if criterion else ([], ())
-    )
-    if criterion:
-        details = [*rejection_notes(verdict.report, verdict.entry.contract, criterion), *details]
-    claim = criterion.claim if criterion else ""
-    advice = advise(verdict, criterion, lambda text: one_line(text, min(width, 200)))
-    # Names are cut only as a last resort.
-    name_width = width if width <= 20 else 300
-    return NextTask(
-        ok=verdict.report.ok,
-        path=verdict.entry.path
-        if len(verdict.entry.path) <= name_width
-        else "…" + verdict.entry.path[-name_width:],
-        verified=verdict.entry.verified,
-        required=verdict.entry.required,
-        criterion=criterion
-        and (criterion.label if len(criterion.label) <= name_width else f"#{criterion.position}"),
-        line=criterion.line if criterion else None,
-        claim=one_line(claim, width * 2) if criterion else None,
-        details=[one_line(text, width) for text in details[:most]],
-        steps=[one_line(text, width) for text in steps[:most]],
-        truncated=len(claim) > width * 2
-        or any(len(texts) > most or any(len(text) > width for text in texts) for texts in (details, steps)),
-        advice=advice.lines,
-        command=advice.command,
-    )
-
-
-def _details(contract: Contract, criterion: Criterion) -> list[str]:
-    terms, claim, parent = criterion.terms, criterion.claim, parent_of(contract, criterion)
-    tasks = contract.feature.serving.get(criterion.position, ()) if contract.feature else ()
-    left = [task for task in tasks if task.state == "open"]
-    return [
-        *(["This is an anti-criterion: it names something that must not happen."] if terms.negative else []),
-        *([f"part of {parent.label}: {parent.claim}"] if parent else []),
-        *(f"{name}: {text}" for name, text in (*terms.texts, *terms.extras) if text != claim),
-        *(f"probe: {probe}" for probe in terms.probes),
-        *(f"note: {note}" for note in criterion.notes),
-        *(f"open task {task.label}: {task.text}" for task in left[:_MOST_TASKS]),
-        *(
-            [f"and {counted(len(left) - _MOST_TASKS, 'more task')} in {left[-1].path}"]
-            if left[_MOST_TASKS:]
-            else []
-        ),
-    ]
-
-
-def _as_text(task: NextTask) -> str:
-    lines = [f"{task.path}: {task.verified} of {task.required} proven"]
-    if task.criterion is not None:
-        lines.append(f"Next: {task.criterion} (line {task.line}): {task.claim}")
-        lines += [f"  {detail}" for detail in task.details]
-        lines += [f"  {number}. {step}" for number, step in enumerate(task.steps, 1)]
-    if task.truncated:
-        lines.append(f"  (Cut short: read the whole entry at line {task.line} before you start.)")
-    return page(map(Pen(), [*lines, *task.advice]))

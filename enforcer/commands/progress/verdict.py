@@ -26,10 +26,9 @@ from enforcer.reporters.phrases import group
 from enforcer.reporters.terminal import Pen, page
 from enforcer.rules.wording.passes import open_dependencies
 
-DEFAULT_OPTIONS = CheckOptions()
+_DEFAULT_OPTIONS = CheckOptions()
 
 _MOST_LISTED = 10
-
 _MOST_CATEGORIES = 20
 _BAR = 20
 
@@ -43,9 +42,9 @@ class LostContractError(EnforcerError):
 
 
 def survey(
-    repository: Repository, contract_path: str | None = None, options: CheckOptions = DEFAULT_OPTIONS
+    repository: Repository, contract_path: str | None = None, options: CheckOptions = _DEFAULT_OPTIONS
 ) -> tuple[Report, ContractReport]:
-    """Runs no project code unless `options` ask for replay, so a receipt stands in for one."""
+    """Checks the repository, and picks the contract to report on. Without replay, receipts are believed."""
     report = run_check(repository, replace(options, replay_elsewhere=options.replay == "none"))
     try:
         path = _choose(report, contract_path)
@@ -73,7 +72,7 @@ def survey(
 
 
 def _choose(report: Report, contract_path: str | None) -> str:
-    """Unless one is named, by path, by the branch or by a spec tool, an unfinished one goes before the rest."""
+    """The contract that a path, the branch or a spec tool names; or else the unfinished one that changed last."""
     assert report.snapshot
     if contract_path:
         paths = [contract.path for contract in contracts_at(report.snapshot, report.config, contract_path)]
@@ -141,7 +140,7 @@ class Verdict:
 
 
 def verdict_on_done(
-    repository: Repository, contract_path: str | None = None, options: CheckOptions = DEFAULT_OPTIONS
+    repository: Repository, contract_path: str | None = None, options: CheckOptions = _DEFAULT_OPTIONS
 ) -> Verdict:
     """Once nothing else is in the way, this replays or reruns every pass, as the configuration says."""
     verdict = Verdict(*survey(repository, contract_path, replace(options, rerun=False)))
@@ -178,14 +177,14 @@ def describe_verdict(verdict: Verdict, colour: bool = False) -> str:
         [
             *pen.notices(report.notices),
             f"{pen(entry.path, 'strong')}: {phrases.progress(entry)}",
-            *left_over(verdict, pen),
-            *other_contracts(verdict, pen),
+            *_left_over(verdict, pen),
+            *_other_contracts(verdict, pen),
             pen(verdict.summary, "good" if verdict.done else "error"),
         ],
     )
 
 
-def left_over(verdict: Verdict, pen: Pen, most: int = _MOST_LISTED) -> Iterator[str]:
+def _left_over(verdict: Verdict, pen: Pen, most: int = _MOST_LISTED) -> Iterator[str]:
     """What is left, then the skips that stand."""
     asked = requested(verdict.report, verdict.entry)
     for criterion in verdict.entry.remaining[:most]:
@@ -200,7 +199,7 @@ def left_over(verdict: Verdict, pen: Pen, most: int = _MOST_LISTED) -> Iterator[
         yield pen(f"  other skips: {listed([one_line(item.label, 40) for item in rest], 100)}")
 
 
-def other_contracts(verdict: Verdict, pen: Pen) -> Iterator[str]:
+def _other_contracts(verdict: Verdict, pen: Pen) -> Iterator[str]:
     assert verdict.report.snapshot
     entries = in_hand(verdict.report.contracts, verdict.report.snapshot)
     if paths := [entry.path for entry in entries if entry.path != verdict.entry.path and entry.remaining]:
@@ -237,10 +236,10 @@ def describe_status(verdict: Verdict, colour: bool = False) -> str:
     pen, report, entry = Pen(colour), verdict.report, verdict.entry
     return page(
         [f"{pen(entry.path, 'strong')}: {phrases.progress(entry)}", *_table(categories(entry), pen)],
-        left_over(verdict, pen, 5),
+        _left_over(verdict, pen, 5),
         pen.findings(group((finding for finding in report.findings if finding.severity == "error"), 3, 2)),
         [*pen.requests(_alone(report, entry).requests), *pen.notices(report.notices)],
-        [*other_contracts(verdict, pen), pen(_outlook(verdict), "strong")],
+        [*_other_contracts(verdict, pen), pen(_outlook(verdict), "strong")],
     )
 
 

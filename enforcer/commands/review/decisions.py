@@ -32,9 +32,6 @@ from enforcer.core.text import counted, one_line, slug
 Verb = Literal["accepted", "edited", "dropped", "attested", "existing", "rejected"]
 
 
-# The decisions of one sitting. They are kept in memory until all of them are recorded together.
-
-
 class ReviewDecision(NamedTuple):
     item: InboxItem
     verb: Verb
@@ -51,14 +48,14 @@ class Outcome(NamedTuple):
 
 
 @dataclass
-class Review:
+class OpenReview:
     inbox: Inbox
     decisions: list[ReviewDecision] = field(default_factory=list)
     # Statements and edits. What is approved is worked out at the end, from the files as they then are.
     draft: Proposal = field(default_factory=Proposal)
 
-    def copy(self) -> "Review":
-        return Review(self.inbox, [*self.decisions], self.draft.copy())
+    def copy(self) -> "OpenReview":
+        return OpenReview(self.inbox, [*self.decisions], self.draft.copy())
 
     @property
     def head(self) -> Snapshot:
@@ -82,6 +79,7 @@ class Review:
         return [found for found in item.findings if id(found) not in settled]
 
     def is_moot(self, item: InboxItem) -> bool:
+        """Whether an earlier decision has already taken this pass back, or attested it."""
         if item.kind != "pass":
             return False
         found = self.current(item)
@@ -119,7 +117,7 @@ class Review:
         return self._decide(item, "accepted")
 
     def write(self, item: InboxItem, content: bytes) -> None:
-        """What the person made of the item's file in their editor."""
+        """Takes the item's file as the person saved it in their editor."""
         if item.request and item.request.file:
             require_askable(self.head, item.path)
         if item.path == CONFIG_PATH:
@@ -216,7 +214,7 @@ class Review:
         )
 
     def conclude(self) -> Outcome:
-        """Checks the files as they will be. Only what was accepted, or written in this sitting, is approved."""
+        """Checks the files as they will be. Only what was accepted, or written in this review, is approved."""
         repository, before = self.head.repository, self.inbox.views
         options = replace(self.inbox.options, replay="none", progress=None)
         views = views_of(repository, replace(options, edits=self.draft.edits, repairing=True))
@@ -259,7 +257,7 @@ class Review:
 
     @property
     def reason(self) -> str:
-        """For the amendment, where the person gives none."""
+        """The amendment's reason, where the person gives none."""
         parts = (
             f"{verb} {item.id}" + (f" ({one_line(item.request.reason, 120)})" if item.request else "")
             for item, verb, _ in self.decisions
@@ -271,23 +269,23 @@ def is_vacuous(item: InboxItem) -> bool:
     return any(found.rule == VACUOUS for found in item.findings)
 
 
-def close(sitting: Review, outcome: Outcome, reason: str, confirmed: bool, key: Path | None) -> str:
+def close(review: OpenReview, outcome: Outcome, reason: str, confirmed: bool, key: Path | None) -> str:
     """One amendment and one signature for everything. Returns what to tell the person."""
-    repository = sitting.head.repository
-    opened = sitting.inbox.as_opened
+    repository = review.head.repository
+    opened = review.inbox.as_opened
     require_unchanged(repository, {path: opened[path] for path in outcome.proposal.edits if path in opened})
     working = working_snapshot(repository)
     # What a rejection puts back or deletes, such as an attached file, may never have been committed.
-    rejects = any(decision.verb == "rejected" for decision in sitting.decisions)
+    rejects = any(decision.verb == "rejected" for decision in review.decisions)
     at_risk = (path for path in outcome.proposal.edits if not path.startswith(REQUESTS_FOLDER))
     replaced = {path: working.read(path) for path in at_risk} if rejects else {}
     backups = backup_folder(repository)
     for path, content in replaced.items():
         if content is not None:
             write_atomically(backups / path, content)
-    amendment = record(repository, outcome.proposal, reason or sitting.reason, confirmed, key)
+    amendment = record(repository, outcome.proposal, reason or review.reason, confirmed, key)
     lines = [
-        f"Recorded {counted(len(sitting.decisions), 'decision')}"
+        f"Recorded {counted(len(review.decisions), 'decision')}"
         + (f" in {amendment}." if amendment else "."),
         *([f"The files as they were are in {backups}"] if any(replaced.values()) else []),
         'It is all staged: git commit -m "Review"',

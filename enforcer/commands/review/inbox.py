@@ -26,7 +26,7 @@ from enforcer.evidence.levels import Proof, reaches
 from enforcer.traces.unseen import unseen_warnings
 
 Kind = Literal["request", "edit", "test", "setting", "amendment", "pass"]
-KINDS: tuple[Kind, ...] = ("request", "edit", "test", "setting", "amendment", "pass")
+_KINDS: tuple[Kind, ...] = ("request", "edit", "test", "setting", "amendment", "pass")
 VACUOUS = "verification-vacuous"
 _DOUBTS = (VACUOUS, "verification-shallow", "evidence-missing")
 _LOOK_BACK = timedelta(days=7)
@@ -105,7 +105,7 @@ class Inbox:
 
 
 def scope(repository: Repository, base: str | None, since: datetime | None, signing_it: bool) -> CheckOptions:
-    """The branch. Work that goes straight onto a branch with no upstream has no base, so a period stands in."""
+    """What to review: the branch, or the last days' commits where the branch has no base to compare with."""
     head = repository.resolve("HEAD")
     if base or head is None or (since is None and bases.branch_point(repository, head)):
         return CheckOptions(base=base, strict_approval=signing_it)
@@ -134,7 +134,7 @@ def open_inbox(repository: Repository, options: CheckOptions) -> Inbox:
         *amendments,
         *_passes(views[0]),
     ]
-    items.sort(key=lambda item: KINDS.index(item.kind))
+    items.sort(key=lambda item: _KINDS.index(item.kind))
     _give_ids(items)
     paths = {
         *(item.path for item in items),
@@ -144,7 +144,7 @@ def open_inbox(repository: Repository, options: CheckOptions) -> Inbox:
 
 
 def files_of(contract: Contract) -> tuple[str, ...]:
-    """Those that say what its criteria are, and which of them pass."""
+    """The files that say what the contract's criteria are, and which of them pass."""
     return (contract.path, *(contract.feature.files if contract.feature else ()))
 
 
@@ -205,7 +205,7 @@ def _requests(view: CheckView, changes: list[InboxItem]) -> Iterator[InboxItem]:
 
 
 def _amendments(view: CheckView, changes: list[InboxItem]) -> Iterator[InboxItem]:
-    """One that lacks a signature comes with the changes that it would cover."""
+    """An item for each amendment that lacks a signature, with the changes that it would cover."""
     for amendment in unapproved_amendments(view.report):
         covered = [item for item in changes if item.changes.issubset(amendment.changes)]
         findings = [finding for item in covered for finding in item.findings]

@@ -9,7 +9,7 @@ from typing import Any
 
 from enforcer.amendments.requests import proposal_in_words
 from enforcer.commands import proposals
-from enforcer.commands.review.decisions import Outcome, Review, is_vacuous
+from enforcer.commands.review.decisions import OpenReview, Outcome, is_vacuous
 from enforcer.commands.review.inbox import Inbox, InboxItem
 from enforcer.contracts.edits import reread, steps_of
 from enforcer.contracts.identity import fingerprint
@@ -86,15 +86,15 @@ def _errors(title: str, errors: list[Finding], pen: Pen) -> Iterator[str]:
         )
 
 
-def describe_item(sitting: Review, item: InboxItem, pen: Pen, number: str = "") -> str:
+def describe_item(review: OpenReview, item: InboxItem, pen: Pen, number: str = "") -> str:
     place = "" if item.path in item.id else f" in {item.path}"
     lines = [pen(f"{number}{item.id}: {_NOUNS[item.kind][0]}{place}", "strong")]
     if found := item.criterion:
         lines += _criterion(found[1], item.is_about_a_file, pen)
-        lines += _earlier_notes(sitting, fingerprint(*found), pen)
+        lines += _earlier_notes(review, fingerprint(*found), pen)
     if reason := item.request.reason if item.request else item.amendment and item.amendment.reason:
         lines.append(pen(f"  Reason: {one_line(reason, _LONGEST_REASON)}"))
-    return page([*lines, *_body(sitting, item, pen)])
+    return page([*lines, *_body(review, item, pen)])
 
 
 def _criterion(criterion: Criterion, labelled: bool, pen: Pen) -> Iterator[str]:
@@ -106,8 +106,8 @@ def _criterion(criterion: Criterion, labelled: bool, pen: Pen) -> Iterator[str]:
     yield from (pen(f"    {number}. {step}", "faint") for number, step in enumerate(steps_of(criterion), 1))
 
 
-def _earlier_notes(sitting: Review, wording: str, pen: Pen) -> Iterator[str]:
-    for earlier in sitting.inbox.rejections:
+def _earlier_notes(review: OpenReview, wording: str, pen: Pen) -> Iterator[str]:
+    for earlier in review.inbox.rejections:
         if earlier.fingerprint == wording:
             note = one_line(earlier.note, _LONGEST_REASON)
             yield pen(
@@ -115,14 +115,14 @@ def _earlier_notes(sitting: Review, wording: str, pen: Pen) -> Iterator[str]:
             )
 
 
-def _body(sitting: Review, item: InboxItem, pen: Pen) -> Iterator[str]:
-    head = sitting.inbox.views[0].comparison.head
+def _body(review: OpenReview, item: InboxItem, pen: Pen) -> Iterator[str]:
+    head = review.inbox.views[0].comparison.head
     shown: set[Change] = set()
-    for index, found in enumerate(sitting.undecided(item)):
+    for index, found in enumerate(review.undecided(item)):
         if found.changes and shown.issuperset(found.changes):
             continue
         shown.update(found.changes)
-        is_again = index and found.changes and found not in sitting.inbox.views[0].report.findings
+        is_again = index and found.changes and found not in review.inbox.views[0].report.findings
         lead = "Since the last commit: " if is_again else "Changed already: " if item.request else ""
         yield pen(f"  {lead}{phrases.statement(found) if item.amendment else found.message}")
         yield from proposals.painted(proposals.details(found, head), pen)
@@ -132,7 +132,7 @@ def _body(sitting: Review, item: InboxItem, pen: Pen) -> Iterator[str]:
     if item.proof:
         yield from _proof(item.proof, pen)
     if item.request:
-        yield from _proposal(sitting, item, pen)
+        yield from _proposal(review, item, pen)
 
 
 def _proof(proof: Proof, pen: Pen) -> Iterator[str]:
@@ -146,19 +146,19 @@ def _proof(proof: Proof, pen: Pen) -> Iterator[str]:
         yield pen(f"  No test mentions: {', '.join(proof.unmentioned)}")
 
 
-def _proposal(sitting: Review, item: InboxItem, pen: Pen) -> Iterator[str]:
+def _proposal(review: OpenReview, item: InboxItem, pen: Pen) -> Iterator[str]:
     assert item.request
     words = proposal_in_words(item.request)
     try:
-        content, problem = sitting.proposed(item), None
+        content, problem = review.proposed(item), None
     except EnforcerError as error:
         content, problem = None, error.cause
-    old = sitting.head.read(item.path) or b""
+    old = review.head.read(item.path) or b""
     if (
         content is not None
         and item.request.drop
         and not item.request.step
-        and (found := sitting.current(item))
+        and (found := review.current(item))
     ):
         yield "  Proposed: drop it"
         kept = set(reread(found[0], content).terms)
@@ -173,12 +173,12 @@ def _proposal(sitting: Review, item: InboxItem, pen: Pen) -> Iterator[str]:
         yield pen(f"  It cannot be written in as it stands: {problem}", "warning")
 
 
-def describe_outcome(sitting: Review, outcome: Outcome, pen: Pen) -> str:
+def describe_outcome(review: OpenReview, outcome: Outcome, pen: Pen) -> str:
     decided = [
         pen(f"  {_DONE.get(verb, verb)} {item.id}" + (f": {note}" if note else ""))
-        for item, verb, note in sitting.decisions
+        for item, verb, note in review.decisions
     ]
-    head = sitting.inbox.views[0].comparison.head.with_edits(outcome.proposal.edits)
+    head = review.inbox.views[0].comparison.head.with_edits(outcome.proposal.edits)
     written = [line for found in outcome.unseen for line in proposals.describe_finding(found, head, pen)]
     reopened = f"Set back to open, as what passed was the earlier version: {listed(outcome.reopened, 50)}."
     return page(
@@ -188,7 +188,7 @@ def describe_outcome(sitting: Review, outcome: Outcome, pen: Pen) -> str:
     )
 
 
-def item_data(sitting: Review, item: InboxItem) -> dict[str, Any]:
+def item_data(review: OpenReview, item: InboxItem) -> dict[str, Any]:
     criterion = item.criterion[1] if item.criterion else None
     return {
         "id": item.id,
@@ -199,28 +199,28 @@ def item_data(sitting: Review, item: InboxItem) -> dict[str, Any]:
         "reason": item.request.reason if item.request else item.amendment and item.amendment.reason,
         "proposed": item.request and proposal_in_words(item.request),
         "rules": list(dict.fromkeys(found.rule for found in item.findings)),
-        "details": [line.removeprefix("  ") for line in _body(sitting, item, Pen())],
+        "details": [line.removeprefix("  ") for line in _body(review, item, Pen())],
     }
 
 
 class ReviewWalk:
-    def __init__(self, sitting: Review, terminal: Terminal, pen: Pen) -> None:
-        self.sitting, self._terminal, self._pen = sitting, terminal, pen
+    def __init__(self, review: OpenReview, terminal: Terminal, pen: Pen) -> None:
+        self.review, self._terminal, self._pen = review, terminal, pen
         self._position = 0
-        # Each item that was passed, and the sitting as it stood before it.
-        self._history: list[tuple[int, Review]] = []
+        # Each item that was passed, and the review as it stood before it.
+        self._history: list[tuple[int, OpenReview]] = []
         # What was typed in the editor and refused, to go on from.
         self._unsaved: bytes | None = None
 
     def go_on(self) -> None:
-        items = self.sitting.inbox.items
+        items = self.review.inbox.items
         while self._position < len(items):
-            item, before = items[self._position], self.sitting.copy()
-            if self.sitting.is_moot(item):
+            item, before = items[self._position], self.review.copy()
+            if self.review.is_moot(item):
                 self._position += 1
                 continue
             number = f"[{self._position + 1}/{len(items)}] "
-            self._terminal.write(f"\n{describe_item(self.sitting, item, self._pen, number)}\n")
+            self._terminal.write(f"\n{describe_item(self.review, item, self._pen, number)}\n")
             key = self._settle(item)
             if key == "q":
                 return
@@ -231,7 +231,7 @@ class ReviewWalk:
                 self._position += 1
 
     def undo(self) -> None:
-        self._position, self.sitting = self._history.pop()
+        self._position, self.review = self._history.pop()
 
     def _settle(self, item: InboxItem) -> str:
         keys, self._unsaved = self._keys(item), None
@@ -239,25 +239,25 @@ class ReviewWalk:
         # For a pass, to accept it is to give your word on it.
         keys += "a" if item.kind == "pass" else ""
         while True:
-            key, before = self._terminal.key(f"{prompt} > ", keys), self.sitting.copy()
+            key, before = self._terminal.key(f"{prompt} > ", keys), self.review.copy()
             try:
                 if self._act(key, item):
                     return key
             except EnforcerError as error:
-                self.sitting = before
+                self.review = before
                 self._terminal.write(self._pen(f"{error.cause} {error.remedy}", "warning") + "\n")
 
     def _keys(self, item: InboxItem) -> str:
-        sitting = self.sitting
+        review = self.review
         keys = "rlq" + ("u" if self._history else "")
         if item.kind == "pass":
             return keys + ("xt" if is_vacuous(item) else "t")
         with suppress(EnforcerError):
             keys += (
-                "a" if sitting.proposed(item) is not None or sitting.undecided(item) or item.amendment else ""
+                "a" if review.proposed(item) is not None or review.undecided(item) or item.amendment else ""
             )
-        keys += "e" if item.path in sitting.head and not item.amendment else ""
-        if (found := sitting.current(item)) and found[0].has_statuses:
+        keys += "e" if item.path in review.head and not item.amendment else ""
+        if (found := review.current(item)) and found[0].has_statuses:
             is_asked_about = item.request is not None and not item.is_about_a_file
             keys += "d" if is_asked_about else ""
             keys += "t" if is_asked_about or (found[1].passing and not item.request) else ""
@@ -266,25 +266,25 @@ class ReviewWalk:
     def _act(self, key: str, item: InboxItem) -> bool:
         """False where the person thought better of it."""
         if key == "a":
-            self.sitting.accept(item)
+            self.review.accept(item)
         elif key == "d":
-            self.sitting.drop(item)
+            self.review.drop(item)
         elif key in "tx":
-            self.sitting.give_word(item, "attested" if key == "t" else "existing")
+            self.review.give_word(item, "attested" if key == "t" else "existing")
         elif key == "e":
             return self._edit(item)
         elif key == "r":
             if not (note := self._terminal.line("Note for the agent (empty to go back): ")):
                 return False
-            self.sitting.reject(item, note)
+            self.review.reject(item, note)
         return True
 
     def _edit(self, item: InboxItem) -> bool:
-        head = self.sitting.head
+        head = self.review.head
         old = start = head.read(item.path) or b""
         with suppress(EnforcerError):
-            start = self.sitting.proposed(item) or old
-        found = None if item.is_about_a_file else self.sitting.current(item)
+            start = self.review.proposed(item) or old
+        found = None if item.is_about_a_file else self.review.current(item)
         line = found[1].line if found else next((one.line for one in item.findings if one.line), 1)
         editor = (
             os.environ.get("VISUAL") or os.environ.get("EDITOR") or head.repository.ask("var", "GIT_EDITOR")
@@ -296,7 +296,7 @@ class ReviewWalk:
         if content == start:
             self._terminal.write("You changed nothing.\n")
             return False
-        self.sitting.write(item, content)
+        self.review.write(item, content)
         self._terminal.write(
             "".join(f"{row}\n" for row in proposals.painted(proposals.file_diff(old, content, 0), self._pen))
         )

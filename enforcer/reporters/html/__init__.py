@@ -32,7 +32,7 @@ from enforcer.evidence.levels import Proof
 from enforcer.reporters import blocks, history, phrases, words
 from enforcer.reporters.phrases import group
 
-PAGE_BYTES = 24 * limits.MEGABYTE
+_PAGE_BYTES = 24 * limits.MEGABYTE
 _VIDEO_BYTES = 4 * limits.MEGABYTE
 _PICTURE_BYTES = 300_000
 _PICTURE_SIZE = (1600, 4000)
@@ -42,11 +42,69 @@ _VIDEO_TYPES = {"webm": "webm", "mp4": "mp4", "m4v": "mp4"}
 _COLOUR_CODE = regex(r"\x1b\[[0-9;?]*[A-Za-z]")
 
 # In the order of the progress bar.
-STATES = ("proven", "unproven", "skipped", "open")
+_STATES = ("proven", "unproven", "skipped", "open")
 
-LEFT, RIGHT, TOP, BOTTOM = 44, 940, 34, 214
+_LEFT, _RIGHT, _TOP, _BOTTOM = 44, 940, 34, 214
 _MOST_CHARTS = 6
 _MOST_DATES = 6
+
+
+def render(report: Report) -> str:
+    style, script = _asset("page.css"), _asset("filter.js")
+    # Reading artifacts starts git again, and leaving the block ends it.
+    with report.snapshot.repository if report.snapshot else nullcontext():
+        sections = _row_groups(report, Gallery(report.snapshot))
+    template = _templates().get_template("page.html")
+    page = template.render(
+        report=report,
+        audit=report.history is not None,
+        sections=sections,
+        charts=_charts(report),
+        version=__version__,
+        style=Markup(style),
+        script=Markup(script),
+        policy=f"default-src 'none'; img-src data:; media-src data:; base-uri 'none'; form-action 'none'; "
+        f"style-src '{_digest(style)}'; script-src '{_digest(script)}'",
+    )
+    # The page may be printed in a CI log, where a line that starts with two colons is a command.
+    return re.sub(r"(?m)^([^\S\n]*)::", r"\1&#58;:", page)
+
+
+@cache
+def _templates() -> Environment:
+    environment = Environment(
+        loader=PackageLoader(__name__, "templates"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=_finalize,
+    )
+    environment.filters |= {"prose": _prose, "counted": counted, "one_line": one_line, "short": _short}
+    environment.globals |= {"phrases": phrases, "history": history, "words": words}
+    environment.globals |= {"blocks": blocks, "group": group, "rules": RULES}
+    return environment
+
+
+def _asset(name: str) -> str:
+    return files(__name__).joinpath("templates", name).read_text(encoding="utf-8")
+
+
+def _digest(source: str) -> str:
+    return "sha256-" + base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()
+
+
+def _finalize(value: object) -> object:
+    return printable(value) if type(value) is str else value
+
+
+def _prose(text: str) -> Markup:
+    """Escaped text, with its backticks as code."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(printable(text)))))
+
+
+def _short(name: str) -> str:
+    return name[:7] if re.fullmatch(r"[0-9a-f]{40,64}", name) else name
 
 
 class Exhibit(NamedTuple):
@@ -62,7 +120,7 @@ class Gallery:
 
     def __init__(self, snapshot: Snapshot | None) -> None:
         self._snapshot = snapshot
-        self._room = PAGE_BYTES
+        self._room = _PAGE_BYTES
         self._first: dict[str, Exhibit] = {}
 
     def exhibit(self, path: str) -> Exhibit:
@@ -149,7 +207,7 @@ class RowGroup(NamedTuple):
         """For each state present: its count, and its start and width in percent."""
         counts = Counter(row.state for row in self.rows)
         shares, start = [], 0.0
-        for state in filter(counts.get, STATES):
+        for state in filter(counts.get, _STATES):
             width = 100 * counts[state] / len(self.rows)
             shares.append((state, counts[state], round(start, 3), round(width, 3)))
             start += width
@@ -208,10 +266,10 @@ class Chart(NamedTuple):
     counts: list[tuple[float, int]]  # y and label
     dates: list[tuple[float, str]]  # x and label
     markers: list[Marker]
-    frame: tuple[int, int, int, int] = (LEFT, RIGHT, TOP, BOTTOM)
+    frame: tuple[int, int, int, int] = (_LEFT, _RIGHT, _TOP, _BOTTOM)
 
 
-def charts(report: Report) -> list[Chart]:
+def _charts(report: Report) -> list[Chart]:
     """The contracts with the most tampering, then the longest histories."""
     revisions: dict[str, list[Revision]] = {}
     for revision in report.history or ():
@@ -226,18 +284,18 @@ def charts(report: Report) -> list[Chart]:
 
 def _chart(revisions: list[Revision], tampering: dict[str, Counter[str]]) -> Chart:
     # Agents commit in bursts, so commits are spaced evenly and the axis gives their dates.
-    step = (RIGHT - LEFT) / len(revisions)
+    step = (_RIGHT - _LEFT) / len(revisions)
     ticks = _ticks(max(revision.total for revision in revisions))
 
     def x(index: int) -> float:
-        return round(LEFT + index * step, 1)
+        return round(_LEFT + index * step, 1)
 
     def y(count: int) -> float:
-        return round(BOTTOM - (BOTTOM - TOP) * count / ticks[-1], 1)
+        return round(_BOTTOM - (_BOTTOM - _TOP) * count / ticks[-1], 1)
 
     def steps(count: Callable[[Revision], int]) -> str:
         moves = (f"V{y(count(revision))}H{x(index + 1)}" for index, revision in enumerate(revisions))
-        return f"M{LEFT} {y(count(revisions[0]))}" + "".join(moves)
+        return f"M{_LEFT} {y(count(revisions[0]))}" + "".join(moves)
 
     indexes = {revision.commit: index for index, revision in enumerate(revisions)}
     markers = []
@@ -254,7 +312,7 @@ def _chart(revisions: list[Revision], tampering: dict[str, Counter[str]]) -> Cha
         steps(lambda revision: revision.passing),
         steps(lambda revision: revision.total),
         [(y(tick), tick) for tick in ticks],
-        [(at, day) for day, at in dates.items() if at < RIGHT - 70],
+        [(at, day) for day, at in dates.items() if at < _RIGHT - 70],
         markers,
     )
 
@@ -263,64 +321,3 @@ def _ticks(highest: int) -> range:
     """Round numbers from 0 to at least `highest`, in at most five steps."""
     size = next(s for power in range(12) for base in (1, 2, 5) if (s := base * 10**power) * 5 >= highest)
     return range(0, max(highest, 1) + size, size)
-
-
-# One self-contained page for a reviewer. It loads nothing, and runs only its own filter script.
-
-
-@cache
-def _templates() -> Environment:
-    environment = Environment(
-        loader=PackageLoader(__name__, "templates"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        finalize=_finalize,
-    )
-    environment.filters |= {"prose": _prose, "counted": counted, "one_line": one_line, "short": _short}
-    environment.globals |= {"phrases": phrases, "history": history, "words": words}
-    environment.globals |= {"blocks": blocks, "group": group, "rules": RULES}
-    return environment
-
-
-def render(report: Report) -> str:
-    style, script = _asset("page.css"), _asset("filter.js")
-    # Reading artifacts starts git again, and leaving the block ends it.
-    with report.snapshot.repository if report.snapshot else nullcontext():
-        sections = _row_groups(report, Gallery(report.snapshot))
-    template = _templates().get_template("page.html")
-    page = template.render(
-        report=report,
-        audit=report.history is not None,
-        sections=sections,
-        charts=charts(report),
-        version=__version__,
-        style=Markup(style),
-        script=Markup(script),
-        policy=f"default-src 'none'; img-src data:; media-src data:; base-uri 'none'; form-action 'none'; "
-        f"style-src '{_digest(style)}'; script-src '{_digest(script)}'",
-    )
-    # The page may be printed in a CI log, where a line that starts with two colons is a command.
-    return re.sub(r"(?m)^([^\S\n]*)::", r"\1&#58;:", page)
-
-
-def _asset(name: str) -> str:
-    return files(__name__).joinpath("templates", name).read_text(encoding="utf-8")
-
-
-def _digest(source: str) -> str:
-    return "sha256-" + base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()
-
-
-def _finalize(value: object) -> object:
-    return printable(value) if type(value) is str else value
-
-
-def _prose(text: str) -> Markup:
-    """Escaped text, with its backticks as code."""
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(printable(text)))))
-
-
-def _short(name: str) -> str:
-    return name[:7] if re.fullmatch(r"[0-9a-f]{40,64}", name) else name

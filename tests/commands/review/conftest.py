@@ -1,7 +1,7 @@
 import pytest
 
 from enforcer.commands.ask import Question, ask
-from enforcer.commands.review.decisions import Review, close
+from enforcer.commands.review.decisions import OpenReview, close
 from enforcer.commands.review.inbox import open_inbox, scope
 from enforcer.core.git import Repository
 from tests.support.people import ssh_key
@@ -27,7 +27,7 @@ class Owner:
 
     def sit(self):
         self.repository.__dict__.pop("branch", None)
-        return Review(open_inbox(self.repository, scope(self.repository, None, None, signing_it=True)))
+        return OpenReview(open_inbox(self.repository, scope(self.repository, None, None, signing_it=True)))
 
     def ids(self):
         return [(item.kind, item.id) for item in self.sit().inbox.items]
@@ -48,7 +48,7 @@ class Owner:
     def commit(self):
         """What was staged must pass the hook, and then the branch must pass as CI would check it."""
         assert self.repo.check(staged=True).ok, self.repo.check(staged=True).findings
-        self.repo.git("commit", "-qm", "Review")
+        self.repo.git("commit", "-qm", "OpenReview")
         assert self.repo.git("status", "--short") == ""
         report = self.repo.check(strict_approval=True)
         assert report.ok, report.findings
