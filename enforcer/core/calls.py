@@ -1,34 +1,49 @@
-"""The programs that a shell command starts, seen through launchers such as `npx`, `uv run` and `npm test`."""
+"""The programs that a shell script starts, seen through launchers such as `npx`, `uv run` and `npm test`."""
 
 import json
 import os
 import shlex
 import subprocess
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from enforcer.artifacts.text import dig, text_of
-from enforcer.core import limits, shell
+from enforcer.core import limits
+from enforcer.core.launchers import INTERPRETERS, LAUNCHERS, SHELLS, Interpreter, Launcher
 from enforcer.core.patterns import regex
+from enforcer.core.shell import ASSIGNMENT, Command, parse, program_name
 
-# Programs that run the rest of their line on this machine, with this environment.
-_LAUNCHERS = regex(
-    r"env|exec|command|time|timeout|nice|nohup|stdbuf|xvfb-run|cross-env|dotenv|c8|nyc|npx|pnpx|bunx|uvx"
-    r"|npm|pnpm|yarn|(?:python|pypy)[\d.]*|py|uv|poetry|pdm|pipenv|hatch|rye|pixi|pipx|conda|coverage"
+_DEEPEST = 5
+# Scripts of package.json that call each other many times would otherwise multiply without end.
+_MOST_PACKAGE_SCRIPTS = 100
+_MOVES = ("cd", "pushd", "popd")
+_PYTHON = regex(r"(?:python|pypy)[\d.]*[wt]?|py")
+_PYTHON_MODULE = regex(r"-[bBdEiIOPqsSuvx]*m(.*)")
+_PINNED = regex(r"(?<=.)(?:@|==|>=).*")
+_SCRIPT_ENDINGS = (".py", ".sh", ".bash", ".js", ".mjs", ".cjs", ".ts", ".mts", ".tsx", ".rb", ".ps1")
+_INSTALLED = regex(
+    r"^/(?:usr|s?bin|opt)/|node_modules/|(?:env[^/]{0,20}|\.[nt]ox/[^/]{1,40})/(?:bin|Scripts)/"
 )
-_NEED_RUN = ("uv", "poetry", "pdm", "pipenv", "hatch", "rye", "pixi", "pipx", "conda", "coverage")
-_PACKAGE_MANAGERS = ("npm", "pnpm", "yarn")
-_FOLDER_OPTIONS = ("--directory", "--prefix", "--cwd", "--dir", "-C", "--chdir")
-# Options of launchers whose value is the next word.
-_VALUED = regex(
-    r"--(?:with(?:-editable|-requirements)?|from|spec|package|python|project|(?:only-)?group|extra|env-file|name"
-    r"|source|rcfile|include|omit|data-file|reporter|filter|workspace)|-[pwenukWXF]"
+# Programs that run the value of one of these options as shell text.
+_TEXT_OPTION = regex(r"-[a-zA-Z]{0,9}c|--?[Cc]ommand|--run")
+_RUN_TEXT = (*SHELLS, "script", "su", "nix-shell")
+
+_PACKAGE_MANAGERS = ("npm", "pnpm", "yarn", "bun")
+_NPM_SHORTHANDS = {"test": "test", "t": "test", "start": "start"}
+_OWN_COMMANDS = ("install", "i", "ci", "add", "remove", "update", "upgrade", "why", "link", "publish")
+_IN_WORKSPACES = (
+    "-w",
+    "-ws",
+    "--workspace",
+    "--workspaces",
+    "-r",
+    "--recursive",
+    "--filter",
+    "-F",
+    "workspace",
 )
-_SETTING = regex(r"[A-Za-z_]\w*=.*|[\d.]+[smh]?")  # a variable, or the duration that `timeout` takes
-_DEEPEST_SCRIPT = 3
 
 
 class Edit(NamedTuple):
@@ -46,23 +61,38 @@ class Call:
     program: str
     arguments: tuple[str, ...]
     folder: Path
-    # Of the program's word, then of each argument. Empty where a script of package.json holds them.
-    spans: tuple[tuple[int, int], ...]
-    end: int
+    # The simple command that starts it, with its launchers and redirections.
+    command: Command
+    # Of the program's word, then of each argument. Empty where they cannot be edited in place, as
+    # in `sh -c '...'`, in `$(...)`, behind `xargs`, or in a script of package.json.
+    spans: tuple[tuple[int, int], ...] = ()
+    # Where more arguments can be added. None where they would not reach it.
+    end: int | None = None
+    # The file that it runs, as written: `tests/login.py` in `python -u tests/login.py`.
+    script: str | None = None
+    # NAME in `python -m NAME`.
+    module: str | None = None
     # What must stand before more arguments: npm's `--`.
     joint: str = ""
     # It stands after `||`, or in an `if`, so it may rightly never start.
     is_optional: bool = False
     # What it prints goes to a file or another program.
     is_piped: bool = False
-    # The first word of its command: the launcher, or else the program as it is written.
-    opening: str = ""
-    # Those that the command sets for it.
+    # The variables that the command sets for it.
     variables: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def is_direct(self) -> bool:
         return bool(self.spans)
+
+    @property
+    def takes_arguments(self) -> bool:
+        return self.end is not None
+
+    @property
+    def opening(self) -> str:
+        """The word that the shell looks up: the first launcher, or else the program as it is written."""
+        return self.command.words[self.command.start]
 
     def has(self, *options: str) -> bool:
         return any(word.partition("=")[0] in options for word in self.arguments)
@@ -100,6 +130,7 @@ class Call:
         return self.append(*words)
 
     def append(self, *words: str) -> Edit:
+        assert self.end is not None
         return Edit(self.end, self.end, f" {_joined(words)}", self.joint)
 
     def insert(self, position: int, *words: str) -> Edit:
@@ -125,96 +156,325 @@ def edited(script: str, edits: Iterable[Edit]) -> str:
     return "".join(pieces) + script[position:]
 
 
-def calls_in(script: str, folder: Path, depth: int = 0) -> Iterator[Call]:
-    outer: list[Path] = []  # the folders to which closing brackets return
-    position = 0
-    for command in shell.parse(script):
-        if command.nested or not command.words:
-            continue
-        for character in script[position : command.spans[0][0]]:
-            if character == "(":
-                outer.append(folder)
-            elif character == ")" and outer:
-                folder = outer.pop()
-        position = command.spans[-1][1]
-        if command.program in ("cd", "pushd") and len(folder.parts) < limits.NESTING:
-            folder = Path(os.path.normpath(folder / command.words[-1]))
-        elif call := _unwrapped(command, folder, depth):
-            is_optional = command.before == "||" or command.words[0] in ("then", "else", "elif")
-            is_piped = (
-                call.is_piped or command.after == "|" or any(not to.isdigit() for to in command.outputs)
-            )
-            variables = {**dict(command.assignments), **call.variables}
-            opening = next(
-                (word for word in command.words if shell.program_name(word) == command.program), ""
-            )
-            yield replace(
-                call, opening=opening, is_optional=is_optional, is_piped=is_piped, variables=variables
-            )
+def _read_disk(path: Path) -> str:
+    return path.read_text("utf-8", errors="replace")
 
 
-def _unwrapped(command: shell.Command, folder: Path, depth: int) -> Call | None:
-    words, launcher, waiting = command.words, "", False
-    numbered = iter(enumerate(words))
-    for index, word in numbered:
-        name = shell.program_name(word).removesuffix(".cmd").partition("@")[0]
-        option, equals, value = word.partition("=")
-        if launcher and option in _FOLDER_OPTIONS:
-            folder = Path(os.path.normpath(folder / (value if equals else next(numbered, (0, ""))[1])))
-        elif launcher and word.startswith("-"):
-            waiting = waiting and word != "-m"
-            if _VALUED.fullmatch(word) and (launcher, word) not in (("coverage", "-p"), ("python", "-u")):
-                next(numbered, None)
-        elif word in shell.KEYWORDS or _SETTING.fullmatch(word):
-            continue
-        elif word in ("run", "run-script", "exec", "tool") and launcher:
-            waiting = False
-            launcher = "npx" if word == "exec" else launcher
-        elif waiting:
+def read_nothing(_path: Path) -> str:
+    """A `read_text` for callers that do not follow the scripts of package.json."""
+    return ""
+
+
+def calls_in(
+    script: str, folder: Path = Path(), read_text: Callable[[Path], str] = _read_disk
+) -> Iterator[Call]:
+    """Each program that the script would start from `folder`. `read_text` reads package.json."""
+    return (call for call in steps_in(script, folder, read_text) if call.program not in ("", *_MOVES))
+
+
+def steps_in(
+    script: str, folder: Path = Path(), read_text: Callable[[Path], str] = _read_disk
+) -> Iterator[Call]:
+    """As `calls_in`, and also each `cd`, and each command that only assigns or redirects (program "")."""
+    return _Walk(read_text).steps(script, folder, 0)
+
+
+def call_of(command: Command) -> Call:
+    """The program that one simple command starts, without the scripts that it hands on."""
+    return _Line(command, Path()).call()
+
+
+class _Walk:
+    """Follows a script into the scripts that it starts."""
+
+    def __init__(self, read_text: Callable[[Path], str]) -> None:
+        self.read_text = read_text
+        self.package_scripts_left = _MOST_PACKAGE_SCRIPTS
+
+    def steps(self, script: str, folder: Path, depth: int) -> Iterator[Call]:
+        # The stack of folders in each subshell that has moved.
+        stacks: dict[tuple[int, ...], tuple[Path, ...]] = {(): (folder,)}
+        for command in parse(script):
+            subshell = command.subshells
+            while subshell not in stacks:
+                subshell = subshell[:-1]
+            line = _Line(command, stacks[subshell][-1])
+            call = line.call()
+            if call.program in _MOVES:
+                stacks[command.subshells] = _moved(stacks[subshell], call)
+            yield from self.followed(line, call, depth + 1) if depth < _DEEPEST else [call]
+
+    def followed(self, line: "_Line", call: Call, depth: int) -> Iterator[Call]:
+        if found := self.package_script(line):
+            yield from self.through_package_script(line, *found, depth)
+            return
+        yield call
+        for text in (*line.texts, *shell_texts(call)):
+            yield from (_inside(call, inner) for inner in self.steps(text, call.folder, depth))
+
+    def package_script(self, line: "_Line") -> tuple["_ScriptName", str] | None:
+        name = line.script_name
+        if name is None or not self.package_scripts_left:
             return None
-        elif launcher in _PACKAGE_MANAGERS and (body := _package_script(folder, word)) is not None:
-            return _through_script(body, launcher, command, index, folder, depth)
-        elif name == "node" and (script := _node_script(words, index)):
-            spans = tuple(command.spans[script:])
-            program = shell.program_name(words[script]).partition(".")[0]
-            return Call(program, tuple(words[script + 1 :]), folder, spans, spans[-1][1])
-        elif _LAUNCHERS.fullmatch(name):
-            launcher = "python" if name.startswith("py") else name
-            waiting = launcher in (*_NEED_RUN, "python")
-        else:
-            spans = tuple(command.spans[index:])
-            return Call(name, tuple(words[index + 1 :]), folder, spans, spans[-1][1])
-    return None
+        self.package_scripts_left -= 1
+        try:
+            package = json.loads(self.read_text(name.folder / "package.json").removeprefix("\ufeff"))
+            body = package["scripts"][name.name]
+        except (OSError, ValueError, RecursionError, LookupError, TypeError):
+            return None
+        return (name, body) if isinstance(body, str) else None
+
+    def through_package_script(
+        self, line: "_Line", name: "_ScriptName", body: str, depth: int
+    ) -> Iterator[Call]:
+        """Arguments given to the package manager reach only the program at the script's very end."""
+        manager = line.call_at(name.manager_at)
+        given = line.words[name.at + 1 :]
+        joint = " --" if manager.program == "npm" and "--" not in given else ""
+        if manager.program == "npm":
+            given = [] if joint else given[given.index("--") + 1 :]
+        is_reached = False
+        for inner in self.steps(body, name.folder, depth):
+            call = _inside(manager, inner)
+            if inner.end == len(body.rstrip()) and not inner.joint:
+                arguments = (*inner.arguments, *(word for word in given if word != "--"))
+                call = replace(
+                    call, arguments=arguments, command=manager.command, end=manager.end, joint=joint
+                )
+                is_reached = True
+            yield call
+        if not is_reached:
+            yield manager
 
 
-def _node_script(words: list[str], node: int) -> int | None:
-    """The position of the package's program in `node --experimental-vm-modules node_modules/jest/bin/jest.js`."""
-    script = next((index for index in range(node + 1, len(words)) if not words[index].startswith("-")), None)
-    is_program = script and "node_modules/" in words[script] and "bin/" in words[script]
-    return script if is_program else None
+def shell_texts(call: Call) -> list[str]:
+    """The text that the program runs as a shell script."""
+    if call.program == "eval":
+        return [" ".join(call.arguments)]
+    if call.program == "cmd" and call.arguments and call.arguments[0].lower() == "/c":
+        return [" ".join(call.arguments[1:])]
+    if call.program not in _RUN_TEXT:
+        return []
+    texts = [call.command.stdin]
+    for position, word in enumerate(call.arguments):
+        if _TEXT_OPTION.fullmatch(word):
+            following = call.arguments[position + 1 :]
+            if call.program in ("pwsh", "powershell"):
+                texts.append(" ".join(following))
+            else:
+                texts.append(next((text for text in following if not text.startswith("-")), ""))
+            break
+    return [text for text in texts if text]
 
 
-def _package_script(folder: Path, name: str) -> str | None:
-    try:
-        package = json.loads(text_of((folder / "package.json").read_bytes()))
-    except (OSError, ValueError, RecursionError):
+def _inside(outer: Call, inner: Call) -> Call:
+    return replace(
+        inner,
+        spans=(),
+        end=None,
+        joint="",
+        is_optional=outer.is_optional or inner.is_optional,
+        is_piped=outer.is_piped or inner.is_piped,
+        variables={**outer.variables, **inner.variables},
+    )
+
+
+def _moved(stack: tuple[Path, ...], call: Call) -> tuple[Path, ...]:
+    target = call.arguments[-1] if call.arguments else "~"
+    if call.program == "popd" or target == "-":
+        return stack[:-1] or stack
+    # `cd` keeps the folder that it leaves only for `cd -`, so `popd` must not return to it.
+    kept = stack if call.program == "pushd" or len(stack) == 1 else stack[:-1]
+    return (*kept[-limits.NESTING :], _entered(stack[-1], target))
+
+
+def _entered(folder: Path, target: str) -> Path:
+    if len(folder.parts) >= limits.NESTING:
+        return folder
+    return Path(os.path.normpath(target if target.startswith("~") else folder / target))
+
+
+class _ScriptName(NamedTuple):
+    """A word that may name a script of package.json, as `unit` does in `npm run unit`."""
+
+    name: str
+    at: int
+    manager_at: int
+    folder: Path
+
+
+class _Line:
+    """Reads one simple command from the left, past each launcher, up to the program."""
+
+    def __init__(self, command: Command, folder: Path) -> None:
+        self.command = command
+        self.words = command.words
+        self.folder = folder
+        self.variables = dict(command.assignments)
+        self.is_editable = not command.nested
+        self.module_at: int | None = None
+        self.texts: list[str] = []  # the shell text that its launchers run
+        self.script_name: _ScriptName | None = None
+
+    def call(self) -> Call:
+        at = self.command.start
+        while at < len(self.words) and (following := self.launched_by(at)) is not None:
+            at = following
+        return self.call_at(at)
+
+    def call_at(self, at: int) -> Call:
+        command, words = self.command, self.words[at:]
+        spans = tuple(command.spans[at:]) if self.is_editable else ()
+        is_module = at == self.module_at
+        return Call(
+            _name(words[0]) if words else "",
+            tuple(words[1:]),
+            self.folder,
+            command,
+            spans,
+            end=spans[-1][1] if spans else None,
+            script=_script(words) if words and not is_module else None,
+            module=words[0] if is_module else None,
+            is_optional=command.before == "||" or any(w in ("then", "else", "elif") for w in self.words[:1]),
+            is_piped=command.after == "|" or any(not target.isdigit() for target in command.outputs),
+            variables=self.variables,
+        )
+
+    def launched_by(self, at: int) -> int | None:
+        """The position of the program that the word at `at` starts, if that word is a launcher."""
+        name = _name(self.words[at])
+        if _PYTHON.fullmatch(name):
+            return self.python_module(at)
+        if name == "node":
+            return self.node_package(at)
+        if name not in LAUNCHERS:
+            return None
+        launcher = LAUNCHERS[name]
+        following = self.past_options(at, name, launcher)
+        if following is not None and launcher.uses_shell and " " in self.words[following]:
+            self.texts.append(" ".join(self.words[following:]))
+            return None
+        if following is not None and not launcher.is_transparent:
+            self.is_editable = False
+        return following
+
+    def past_options(self, start: int, name: str, launcher: Launcher) -> int | None:
+        verb, operands, folder = "", launcher.operands, self.folder
+        is_module = False
+        numbered = ((at, self.words[at]) for at in range(start + 1, len(self.words)))
+        for at, word in numbered:
+            option, equals, value = word.partition("=")
+            if option in f"{launcher.valued} {launcher.folder} {launcher.text}".split():
+                value = value if equals else next(numbered, (0, ""))[1]
+                if option in launcher.folder.split():
+                    folder = _entered(folder, value)
+                elif option in launcher.text.split():
+                    self.texts.append(" ".join([value, *(rest for _, rest in numbered)]))
+            elif word in launcher.idle.split():
+                return None
+            elif word.startswith(("-", "+")):
+                is_module = is_module or word in launcher.module.split()
+            elif ASSIGNMENT.match(word) and not value.startswith("="):
+                self.variables[option] = value
+            elif not verb and word in launcher.verbs.split():
+                verb = word
+            elif (name, word) == ("uv", "tool") or (name == "mise" and "--" in self.words[at:]):
+                continue  # `uv tool run`, and the tools in `mise exec node@22 -- ...`
+            elif operands and (verb or not launcher.verbs):
+                operands -= 1
+            else:
+                is_program = name not in _PACKAGE_MANAGERS or self.note_script_name(
+                    name, verb, start, at, folder
+                )
+                if not is_program or (launcher.verbs and not verb and not launcher.implies_verb):
+                    return None
+                self.folder = folder
+                self.module_at = at if is_module else None
+                return at
         return None
-    body = dig(package, "scripts", "test" if name == "t" else name)
-    return body if isinstance(body, str) else None
+
+    def note_script_name(self, manager: str, verb: str, start: int, at: int, folder: Path) -> bool:
+        """Notes a word that may name a script. Returns whether it may name a program instead."""
+        if verb in ("exec", "x", "dlx"):
+            return True
+        name = self.words[at]
+        if not verb and name in _OWN_COMMANDS:
+            return False
+        own = self.words[start:at]
+        if manager == "npm":
+            # npm reads its own options after the script's name too.
+            own = self.words[start:]
+            own = own[: own.index("--")] if "--" in own else own
+            for word, following in pairwise([*own[at - start :], ""]):
+                if word.partition("=")[0] == "--prefix":
+                    folder = _entered(folder, word.partition("=")[2] or following)
+        if not verb and manager != "bun":
+            name = _NPM_SHORTHANDS.get(name, "" if manager == "npm" else name)
+        is_here = not any(word.partition("=")[0] in _IN_WORKSPACES for word in own)
+        if name and is_here and (verb or manager != "bun") and self.script_name is None:
+            self.script_name = _ScriptName(name, at, start, folder)
+        return manager != "npm"
+
+    def python_module(self, start: int) -> int | None:
+        at = _past_options(self.words, start, INTERPRETERS["python"])
+        found = _PYTHON_MODULE.fullmatch(self.words[at]) if at < len(self.words) else None
+        if found is None or (not found[1] and at + 1 == len(self.words)):
+            return None
+        if found[1]:
+            # In `-mpytest`, the name has no word of its own that could be replaced.
+            self.words = [*self.words[:at], found[1], *self.words[at + 1 :]]
+            self.is_editable = False
+        self.module_at = at if found[1] else at + 1
+        return self.module_at
+
+    def node_package(self, start: int) -> int | None:
+        """Reads `node --experimental-vm-modules node_modules/jest/bin/jest.js` as a call of `jest`."""
+        at = _past_options(self.words, start, INTERPRETERS["node"])
+        path = self.words[at] if at < len(self.words) else ""
+        return at if "node_modules/" in path and "bin/" in path else None
 
 
-def _through_script(
-    body: str, manager: str, command: shell.Command, index: int, folder: Path, depth: int
-) -> Call | None:
-    """More arguments reach only the program at the script's very end."""
-    in_workspaces = ("-w", "-ws", "--workspace", "--workspaces", "-r", "--recursive", "--filter", "-F")
-    own = command.words[: command.words.index("--")] if "--" in command.words else command.words
-    if depth >= _DEEPEST_SCRIPT or any(word.partition("=")[0] in in_workspaces for word in own):
+def _name(word: str) -> str:
+    """The program's name, without its folder, ending or pinned version."""
+    name = _PINNED.sub("", program_name(word).removesuffix(".cmd"))
+    return name.partition(".")[0] if "node_modules/" in word else name
+
+
+def _past_options(words: Sequence[str], start: int, interpreter: Interpreter) -> int:
+    """The position of the interpreter's first operand, or of the option that stands in for one."""
+    valued, inline = interpreter.valued.split(), interpreter.inline.split()
+    is_shell = interpreter is INTERPRETERS["sh"]
+    at = start + 1
+    while at < len(words) and words[at].startswith(("-", "+")) and words[at] != "-":
+        word = words[at]
+        if interpreter is INTERPRETERS["python"] and _PYTHON_MODULE.fullmatch(word):
+            break
+        # In a cluster such as `-euo pipefail` or `-lc TEXT`, the last letter takes the value.
+        if (
+            (is_shell or interpreter is INTERPRETERS["python"])
+            and word[1:].isalpha()
+            and word[1:2] not in "WX"
+        ):
+            word = word[0] + word[-1]
+        if word in inline:
+            break
+        at += 2 if word in valued else 1
+    return at
+
+
+def _script(words: Sequence[str]) -> str | None:
+    """The file that these words run: an interpreter's operand, or the program itself."""
+    name = _name(words[0])
+    interpreter = INTERPRETERS.get("python" if _PYTHON.fullmatch(name) else name)
+    if interpreter is None:
+        path = words[0].replace("\\", "/")
+        is_file = ("/" in path and not path.startswith("@")) or path.endswith(_SCRIPT_ENDINGS)
+        return words[0] if is_file and not _INSTALLED.search(path) else None
+    at = _past_options(words, 0, interpreter)
+    if interpreter.verb:
+        if interpreter.verb not in words[at : at + 1]:
+            return None
+        at = _past_options(words, at, interpreter)
+    if at >= len(words) or words[at].startswith("-"):
         return None
-    last = list(calls_in(body, folder, depth + 1))[-1:]
-    if not last or last[0].end < len(body.rstrip()) or last[0].joint:
-        return None
-    given = command.words[index + 1 :]
-    joint = " --" if manager == "npm" and "--" not in given else ""
-    arguments = (*last[0].arguments, *(word for word in given if word != "--" and not joint))
-    return replace(last[0], arguments=arguments, spans=(), end=command.spans[-1][1], joint=joint)
+    return words[at] if name != "bun" or words[at].endswith(_SCRIPT_ENDINGS) else None

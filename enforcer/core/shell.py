@@ -4,7 +4,6 @@
 """
 
 import re
-from itertools import pairwise
 
 from enforcer.core.patterns import regex
 
@@ -13,16 +12,10 @@ _OPERATOR = regex(r"&&|\|\||;;|[;|()\n]|&(?!>)")
 _REDIRECT = regex(r"\d*(<<<|<<-?|&?>>|[<>]&|>\||&?>|<)[ \t]*")
 _BARE = regex(r"\$\{[^}]*+\}?|'([^']*)'?|\\\r?\n|\\(.?)|[^\s;&|()<>'\"\\$`]+|\$")
 _QUOTED = regex(r'\\\r?\n|\\([$`"\\])|[^"\\$`]+|[\\$]')
-_ASSIGNMENT = regex(r"[A-Za-z_]\w*=")
+ASSIGNMENT = regex(r"[A-Za-z_]\w*=")
 _DEEPEST = 20
 
-KEYWORDS = ("if", "then", "elif", "else", "while", "until", "do", "!", "{")
-# Programs that run the rest of their line.
-_LAUNCHER = regex(
-    r"env|exec|command|sudo|time|timeout|nice|nohup|setsid|stdbuf|xargs|uvx?|pipx|poetry|pdm|pipenv|hatch|npx"
-    r"|python[\d.]*|py|unbuffer"
-)
-_SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "script", "pwsh", "powershell")
+_KEYWORDS = ("if", "then", "elif", "else", "while", "until", "do", "!", "{")
 
 
 class Command:
@@ -35,6 +28,10 @@ class Command:
         self.before = before
         self.after = ";"
         self.nested = nested  # inside `$(...)` or backticks
+        # Where each subshell around it opens, outermost first. A `cd` lasts to the end of its subshell.
+        self.subshells: tuple[int, ...] = ()
+        # Where the `&&` stands that follows it, directly or after closing brackets.
+        self.and_at: int | None = None
 
     @property
     def text(self) -> str:
@@ -43,41 +40,20 @@ class Command:
     @property
     def assignments(self) -> list[tuple[str, str]]:
         """The variables that it sets, with `env` and `export` too."""
-        words = self.words if self.program in ("env", "export", "declare") else self.words[: self._start]
-        return [(word.partition("=")[0], word.partition("=")[2]) for word in words if _ASSIGNMENT.match(word)]
+        words = self.words if self.program in ("env", "export", "declare") else self.words[: self.start]
+        return [(word.partition("=")[0], word.partition("=")[2]) for word in words if ASSIGNMENT.match(word)]
 
     @property
-    def _start(self) -> int:
+    def start(self) -> int:
+        """The position of its first word that is neither a keyword nor an assignment."""
         real = (
-            n for n, word in enumerate(self.words) if word not in KEYWORDS and not _ASSIGNMENT.match(word)
+            n for n, word in enumerate(self.words) if word not in _KEYWORDS and not ASSIGNMENT.match(word)
         )
         return next(real, len(self.words))
 
     @property
     def program(self) -> str:
-        return program_name(self.words[self._start]) if self._start < len(self.words) else ""
-
-    def arguments_of(self, program: str) -> list[str] | None:
-        """The arguments given to `program`, run directly or through a launcher such as `uvx`."""
-        words = self.words[self._start :]
-        for index, word in enumerate(words if _LAUNCHER.fullmatch(self.program) else words[:1]):
-            is_source = index > 0 and words[index - 1] in ("--from", "--spec", "--with", "install")
-            if program_name(word) == program and not is_source:
-                return words[index + 1 :]
-        return None
-
-    def inner_scripts(self) -> list[str]:
-        """The text that it hands to another shell."""
-        if (arguments := self.arguments_of("eval")) is not None:
-            return [" ".join(arguments)]
-        for shell in _SHELLS:
-            if (arguments := self.arguments_of(shell)) is not None:
-                pairs = pairwise(arguments)
-                return [
-                    self.stdin,
-                    *(text for flag, text in pairs if re.fullmatch(r"-\w*c|-+[Cc]ommand", flag)),
-                ]
-        return []
+        return program_name(self.words[self.start]) if self.start < len(self.words) else ""
 
 
 def program_name(word: str) -> str:
@@ -95,6 +71,7 @@ class _Parser:
         self.script = script
         self.at = 0
         self.depth = 0
+        self.subshells: list[int] = []
         self.commands: list[Command] = []
         self.open_documents: list[tuple[str, Command]] = []
 
@@ -110,27 +87,36 @@ class _Parser:
 
     def read_list(self, closer: str) -> None:
         command = Command(";", bool(closer))
-        brackets = 0
-        while self.at < len(self.script) and not (closer and not brackets and self.skip(closer)):
+        outside = len(self.subshells)
+        while self.at < len(self.script):
+            if closer and len(self.subshells) == outside and self.skip(closer):
+                break
             if self.take(_GAP):
                 continue
             if redirect := self.take(_REDIRECT):
                 self.read_target(redirect[1], command, closer)
             elif operator := self.take(_OPERATOR):
-                brackets = max(0, brackets + (operator[0] == "(") - (operator[0] == ")"))
                 command = self.finish(command, operator[0])
+                if operator[0] == "(":
+                    self.subshells.append(self.at)
+                elif operator[0] == ")" and len(self.subshells) > outside:
+                    self.subshells.pop()
+                elif operator[0] == "&&" and self.commands:
+                    self.commands[-1].and_at = operator.start()
             else:
                 start = self.at
                 command.words.append(self.read_word(closer))
                 self.at = max(self.at, start + 1)
                 command.spans.append((start, self.at))
         self.finish(command, ";")
+        del self.subshells[outside:]
 
     def finish(self, command: Command, operator: str) -> Command:
         if operator == "\n":
             self.read_documents()
         if command.words or command.outputs:
             command.after = operator.replace("\n", ";")
+            command.subshells = tuple(self.subshells[:_DEEPEST])
             self.commands.append(command)
             return Command(command.after, command.nested)
         # A line may break after `&&`, `||` and `|`.
@@ -174,5 +160,7 @@ class _Parser:
     def read_substitution(self, closer: str) -> None:
         if self.depth < _DEEPEST:
             self.depth += 1
+            self.subshells.append(self.at)
             self.read_list(closer)
+            self.subshells.pop()
             self.depth -= 1

@@ -15,6 +15,7 @@ from enforcer.contracts.discovery import ContractReader, find_contracts, named_p
 from enforcer.contracts.names import is_left_out
 from enforcer.core import processes
 from enforcer.core.agents import AGENTS
+from enforcer.core.calls import Call, calls_in
 from enforcer.core.config import Config, SuiteCommand, load_config
 from enforcer.core.errors import DocumentError, EnforcerError
 from enforcer.core.git import Repository, Snapshot
@@ -41,7 +42,6 @@ from enforcer.rules.policy.guards import Guard, Trigger, read_data, read_text, s
 from enforcer.rules.policy.hook_managers import framework_guards, lefthook_config, lefthook_guards
 from enforcer.rules.policy.scripts import hook_script_guards, script_guards
 from enforcer.rules.policy.workflows import workflow_guards
-from enforcer.runners.suites.calls import Call, calls_in
 from enforcer.runners.suites.known import runner_of
 from enforcer.runners.suites.suite import why_no_report
 from enforcer.runners.suites.tree import ProjectTree
@@ -163,7 +163,7 @@ def _line(clone: Clone, command: SuiteCommand) -> GuardLine:
     if problem := why_no_report(command, ProjectTree(clone.repository)):
         cause, _, remedy = problem.rpartition(": ")
         return GuardLine(_SUITE, "broken", cause, f"{remedy[0].upper()}{remedy[1:]}.")
-    calls = list(calls_in(command.run, clone.root))
+    calls = [call for call in calls_in(command.run, clone.root) if call.takes_arguments]
     # What the command itself installs or activates first cannot be seen without running it.
     if len(calls) != 1 or re.search(r"\bPATH=|[$`~]", command.run):
         return GuardLine(

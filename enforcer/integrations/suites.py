@@ -5,15 +5,14 @@ import posixpath
 import shutil
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from enforcer.artifacts.text import dig, text_of
+from enforcer.core.calls import calls_in, read_nothing
 from enforcer.core.config import SuiteCommand
 from enforcer.core.git.snapshot import Snapshot
 from enforcer.core.patterns import regex
 from enforcer.core.text import shell_word
-from enforcer.runners.suites.calls import calls_in
 from enforcer.runners.suites.known import runner_of
 
 # Manifests in such folders are not the project's own.
@@ -117,8 +116,9 @@ def _playwright(project: _Project) -> Iterator[SuiteCommand]:
 
 def _runner_in(script: str) -> str | None:
     """The one runner that a script calls, at its end, where more arguments reach it."""
-    # No folder, so that nothing on this disk is taken for the snapshot's.
-    found = [(runner, call) for call in calls_in(script, Path("\0")) if (runner := runner_of(call))]
+    found = [
+        (runner, call) for call in calls_in(script, read_text=read_nothing) if (runner := runner_of(call))
+    ]
     return found[0][0].name if len(found) == 1 and found[0][1].end == len(script.rstrip()) else None
 
 

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from enforcer.artifacts.results import Flaw, Tally, tally_of
 from enforcer.artifacts.summaries import read_summaries
+from enforcer.core.calls import calls_in
 from enforcer.core.processes import shortened
 from enforcer.runners.model import Observation, RunResult, Site, result_of
 from enforcer.runners.spec import CommandSpec, observe_text
-from enforcer.runners.suites.calls import calls_in
 from enforcer.runners.suites.suite import (
     Reported,
     Reporter,
@@ -30,7 +30,8 @@ def run(spec: CommandSpec, site: Site) -> RunResult:
     would_disturb = any(runner.alters_output and (reads_output or call.is_piped) for runner, call in calls)
     is_plain = spec.exit != 0 or would_disturb
     ran = run_plainly(spec.command, site) if is_plain else Reporter(site, tree).run(spec.command)
-    is_all_reported = ran.tests is not None and len(calls) == len(list(calls_in(spec.command, tree.root)))
+    programs = [call for call in calls_in(spec.command, tree.root) if call.takes_arguments]
+    is_all_reported = ran.tests is not None and len(calls) == len(programs)
     result = _judge(spec, ran, is_all_reported and not ran.flaw)
     return replace(result, tests=None if ran.tests is None or ran.flaw else tuple(ran.tests))
 

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from enforcer.runners.suites.calls import calls_in, edited
+from enforcer.core.calls import calls_in, edited
 from enforcer.runners.suites.known import runner_of
 
 SCRIPTS = {
@@ -65,3 +65,81 @@ def test_a_runner_is_found_behind_its_launchers(tmp_path, command, runner, folde
 def test_a_mention_is_no_call(tmp_path, command):
     (tmp_path / "package.json").write_text(json.dumps({"scripts": SCRIPTS}))
     assert not any(map(runner_of, calls_in(command, tmp_path)))
+
+
+def started(command, scripts=None):
+    """Each call as `folder: program arguments`."""
+    calls = calls_in(command, read_text=lambda path: json.dumps({"scripts": (scripts or {}).get(str(path))}))
+    return [f"{call.folder}: {' '.join((call.program, *call.arguments))}" for call in calls]
+
+
+@pytest.mark.parametrize(
+    "launcher",
+    [
+        *("timeout -k 5 60", "timeout -s KILL 1m", "timeout --signal=KILL $LIMIT", "nice -n 5", "nice -5"),
+        *("env -u X A=1", "sudo -u ci -E", "xargs -n 1 -I {}", "stdbuf -o L -eL", "xvfb-run -a -s '-ac x'"),
+        *("dotenv -e f --", "dotenv -f f run", "cross-env A=1", "uv run --extra dev", "uv tool run"),
+        *("pdm run", "pipenv run", "hatch -e ci run", "pixi run -e x", "conda run -n x", "direnv exec ."),
+        *("mise exec --", "mise x python@3.12 --", "bundle exec", "npx -y", "pnpm exec", "pnpm dlx", "yarn"),
+        *("pnpm --filter web exec", "bun x", "npm exec --", "coverage run -p -m", "python3.12 -X dev -um"),
+        *("python -m coverage run --source app -m", "flock -w 5 /tmp/lock", "time -p", "! command"),
+    ],
+)
+def test_a_launcher_is_seen_through(launcher):
+    assert started(f"{launcher} pytest -q a.py") == [".: pytest -q a.py"]
+
+
+@pytest.mark.parametrize(
+    ("command", "calls"),
+    [
+        ('cd "my api" && pytest', ["my api: pytest"]),
+        ("env -C api pytest; go test", ["api: pytest", ".: go test"]),
+        ("uv --directory api run pytest", ["api: pytest"]),
+        ("poetry -C ./api/ run pytest", ["api: pytest"]),
+        ("pushd a; cd b; x; popd; y", ["a/b: x", ".: y"]),
+        ("cd a && x && cd - && y", ["a: x", ".: y"]),
+        ("(cd a; (cd b; x); y); z", ["a/b: x", "a: y", ".: z"]),
+        ("echo $(cd a; x) && y", ["a: x", ".: echo $(cd a; x)", ".: y"]),
+        ("cd a; bash -lc 'cd b; x'; y", ["a: bash -lc cd b; x", "a/b: x", "a: y"]),
+        ("eval 'x 1'", [".: eval x 1", ".: x 1"]),
+        ("pixi run 'x && y'", [".: pixi run x && y", ".: x", ".: y"]),
+        ("uvx pytest==8.0", [".: pytest"]),
+        ("python -mpytest -q", [".: pytest -q"]),
+        ("command -v pytest", [".: command -v pytest"]),
+        ("yarn add jest", [".: yarn add jest"]),
+        ("npm test --prefix web -- a.js", ["web: tsc", "web: jest --ci a.js"]),
+        ("cd web && pnpm test a.js", ["web: tsc", "web: jest --ci a.js"]),
+        ("cd web && bun test", ["web: bun test"]),
+        ("npm test", [".: npm test"]),
+    ],
+)
+def test_every_program_is_found_in_its_folder(command, calls):
+    assert started(command, {"web/package.json": SCRIPTS}) == calls
+
+
+@pytest.mark.parametrize(
+    ("command", "script", "module"),
+    [
+        ("python -u tests/login.py x", "tests/login.py", None),
+        ("python -W error -Wignore t.py", "t.py", None),
+        ("node --import tsx x.ts", "x.ts", None),
+        ("bash -euo pipefail t.sh", "t.sh", None),
+        ("timeout 5 ./check.sh", "./check.sh", None),
+        ("npx tsx a.ts", "a.ts", None),
+        ("bundle exec ruby -Ilib -I test t.rb", "t.rb", None),
+        ("uv run check.py", "check.py", None),
+        ("coverage run 'my check.py'", "my check.py", None),
+        ("deno run -A a.ts", "a.ts", None),
+        ("bun a.ts", "a.ts", None),
+        ("bun run a.ts", "a.ts", None),
+        ("python -m unittest tests.test_a", None, "unittest"),
+        ("uv run -m tests.Login", None, "tests.Login"),
+        ("python -uc 'import a' b.py", None, None),
+        ("node --test a.js", None, None),
+        (".venv/bin/pytest a.py", None, None),
+        ("go test ./a", None, None),
+    ],
+)
+def test_the_file_or_module_that_is_run(command, script, module):
+    (call,) = calls_in(command)
+    assert (call.script, call.module) == (script, module)

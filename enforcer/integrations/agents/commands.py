@@ -6,8 +6,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from enforcer.core.agents.model import Reply
+from enforcer.core.calls import Call, read_nothing, steps_in
 from enforcer.core.patterns import regex
-from enforcer.core.shell import Command, parse
 from enforcer.integrations.agents.protected import ASK, why_protected
 
 _GIT_OPTIONS_WITH_VALUE = ("-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env")
@@ -20,7 +20,6 @@ _TAKES_VALUE = {
     "merge": regex(r"-[mFsX]|--(message|file|strategy(-option)?)"),
     "push": regex(r"-[a-z]*o|--(push-option|repo|receive-pack|exec)"),
 }
-_DEEPEST = 5
 
 _SKIPS_HOOKS = (
     f"This would skip the git hooks that guard the contract. Leave them on and fix what they report. {ASK}"
@@ -43,20 +42,10 @@ class GitCall(NamedTuple):
     folders: list[str]
 
 
-def walk(script: str, folder: str = "", depth: int = 0) -> Iterator[tuple[Command, str]]:
-    """Each command, with where the script has gone by `cd`. What it hands to another shell follows it."""
-    for command in parse(script):
-        if (arguments := command.arguments_of("cd")) is not None:
-            folder = posixpath.join(folder, *arguments[-1:])
-        yield command, folder
-        for inner in command.inner_scripts() if depth < _DEEPEST else ():
-            yield from walk(inner, folder, depth + 1)
-
-
-def read_git(command: Command) -> GitCall | None:
-    if (arguments := command.arguments_of("git")) is None:
+def read_git(call: Call) -> GitCall | None:
+    if call.program != "git":
         return None
-    words = iter(arguments)
+    words = iter(call.arguments)
     action, settings, folders = "", [], []
     for action in words:
         if not action.startswith("-"):
@@ -66,15 +55,15 @@ def read_git(command: Command) -> GitCall | None:
             folders.append(value)
         else:
             settings.append(value.removeprefix("--config-env=").partition("=")[0])
-    call = GitCall(action, [], [], settings, folders)
+    git = GitCall(action, [], [], settings, folders)
     for word in words:
         if word == "--":
-            call.operands.extend(words)
+            git.operands.extend(words)
         else:
-            (call.options if word.startswith("-") else call.operands).append(word)
+            (git.options if word.startswith("-") else git.operands).append(word)
             if action in _TAKES_VALUE and _TAKES_VALUE[action].fullmatch(word):
                 next(words, None)
-    return call
+    return git
 
 
 def check_command(script: str) -> Reply | None:
@@ -83,20 +72,20 @@ def check_command(script: str) -> Reply | None:
 
 
 def commits_or_pushes(script: str) -> bool:
-    calls = (read_git(command) for command, _ in walk(script))
+    calls = map(read_git, steps_in(script, read_text=read_nothing))
     return any(git and git.action in ("commit", "push") for git in calls)
 
 
 def _objections(script: str) -> Iterator[str]:
-    for command, folder in walk(script):
-        if _skips_hooks(command):
+    for call in steps_in(script, read_text=read_nothing):
+        if _skips_hooks(call):
             yield _SKIPS_HOOKS
-        if why := _is_for_a_person(command.arguments_of("enforcer") or [""]):
+        if call.program == "enforcer" and (why := _is_for_a_person(call.arguments or ("",))):
             yield f"{why} {ASK}"
-        yield from filter(None, _protected_targets(command, folder))
+        yield from filter(None, _protected_targets(call))
 
 
-def _is_for_a_person(arguments: list[str]) -> str | None:
+def _is_for_a_person(arguments: tuple[str, ...]) -> str | None:
     action = arguments[0]
     given = {word.partition("=")[0] for word in arguments}
     # After another option, a flag may be that option's value: `--reason --help`.
@@ -112,18 +101,18 @@ def _is_for_a_person(arguments: list[str]) -> str | None:
     return None
 
 
-def _skips_hooks(command: Command) -> bool:
-    git = read_git(command)
+def _skips_hooks(call: Call) -> bool:
+    git = read_git(call)
     # Husky is commonly switched off for an install, which commits nothing.
-    reaches_git = git is not None or command.program in ("", "export")
-    for name, value in command.assignments:
+    reaches_git = git is not None or call.program in ("", "export")
+    for name, value in call.variables.items():
         if (
             (name == "SKIP" and "enforcer" in value)
             or (name in ("HUSKY", "LEFTHOOK") and value in ("0", "false") and reaches_git)
             or (name.startswith("GIT_CONFIG") and "hookspath" in value.lower())
         ):
             return True
-    if (command.arguments_of("pre-commit") or [])[:1] == ["uninstall"]:
+    if call.program in ("pre-commit", "pre_commit") and call.arguments[:1] == ("uninstall",):
         return True
     return git is not None and _git_skips_hooks(git)
 
@@ -143,20 +132,21 @@ def _steers_hooks(setting: str) -> bool:
     return setting.lower() in ("core.hookspath", "enforcer.path")
 
 
-def _protected_targets(command: Command, folder: str) -> Iterator[str | None]:
-    """`folder` is where the script has gone with `cd`."""
-    written, removed = _targets(command)
-    for files, removing in (([*command.outputs, *written], False), (removed, True)):
+def _protected_targets(call: Call) -> Iterator[str | None]:
+    written, removed = _targets(call)
+    for files, removing in (([*call.command.outputs, *written], False), (removed, True)):
         for file in files:
             # In `2>&1`, the target is a descriptor.
             if not file.isdigit():
-                yield why_protected(posixpath.normpath(posixpath.join(folder, file)), removing)
+                yield why_protected(
+                    posixpath.normpath(posixpath.join(call.folder.as_posix(), file)), removing
+                )
 
 
-def _targets(command: Command) -> tuple[list[str], list[str]]:
+def _targets(call: Call) -> tuple[list[str], list[str]]:
     """The files that its arguments say it writes, and those that it removes or disables."""
-    program, words = command.program, command.words
-    files = [word for word in words[1:] if not word.startswith("-")]
+    program, words = call.program, call.arguments
+    files = [word for word in words if not word.startswith("-")]
     if program in ("cp", "mv", "ln", "install", "rsync"):
         into = [folder for flag, folder in pairwise(words) if flag in ("-t", "--target-directory")]
         return into or files[-1:], files if program == "mv" else []

@@ -7,12 +7,12 @@ from pathlib import Path
 
 from enforcer.check import CheckOptions, run_check
 from enforcer.core.agents.model import Agent, Reply
+from enforcer.core.calls import Call, read_nothing, shell_texts, steps_in
 from enforcer.core.git import Repository
 from enforcer.core.git.repository import read_file
 from enforcer.core.git.snapshot import against_index
 from enforcer.core.patterns import regex
-from enforcer.core.shell import Command
-from enforcer.integrations.agents.commands import GitCall, read_git, walk
+from enforcer.integrations.agents.commands import GitCall, read_git
 from enforcer.integrations.agents.damage import describe
 from enforcer.integrations.agents.memory import find_root
 from enforcer.integrations.git_hooks.hook import push_scopes
@@ -81,9 +81,9 @@ def check_commits(script: str, start: Path, agent: Agent) -> Reply | None:
     """Everything is judged as it stands now, before the first command of the script has run."""
     added: list[tuple[Path, GitCall]] = []
     unforeseen = None
-    for command, folder in walk(script):
-        git = read_git(command)
-        place = _place(start, folder, *(git.folders if git else ()))
+    for step in steps_in(script, read_text=read_nothing):
+        git = read_git(step)
+        place = _place(start, str(step.folder), *(git.folders if git else ()))
         root = find_root(place)
         if git and git.action in ("add", "stage"):
             added.append((place, git))
@@ -92,8 +92,8 @@ def check_commits(script: str, start: Path, agent: Agent) -> Reply | None:
                 here = [(where, call) for where, call in added if find_root(where) == root]
                 if text := _objection(repository, [*here, (place, git)], unforeseen, agent):
                     return Reply("refuse", text)
-        if not _is_foreseen(command, git):
-            unforeseen = unforeseen or (f"git {git.action}" if git else command.program or ">")
+        if not _is_foreseen(step, git):
+            unforeseen = unforeseen or (f"git {git.action}" if git else step.command.program or ">")
     return None
 
 
@@ -108,11 +108,11 @@ def _only_looks(git: GitCall) -> bool:
     return not is_undone and has_option(git, "hn" if git.action == "push" else "h", "--help", "--dry-run")
 
 
-def _is_foreseen(command: Command, git: GitCall | None) -> bool:
-    if any(not target.isdigit() and target != "/dev/null" for target in command.outputs):
+def _is_foreseen(step: Call, git: GitCall | None) -> bool:
+    if any(not target.isdigit() and target != "/dev/null" for target in step.command.outputs):
         return False
     if git is None:
-        return command.program in _FORESEEN or any(command.inner_scripts())
+        return step.command.program in _FORESEEN or bool(shell_texts(step))
     if git.action in ("checkout", "switch"):
         return git.options in (["-b"], ["-c"]) and len(git.operands) == 1
     if git.action in ("branch", "config", "remote"):

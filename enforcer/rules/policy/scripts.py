@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
+from enforcer.core.calls import call_of
 from enforcer.core.git import Snapshot
 from enforcer.core.paths import GIT_HOOKS, is_hook_script
 from enforcer.core.patterns import regex
@@ -63,9 +64,9 @@ def script_guards(
         return
     commands = parse(script)
     calls = (
-        (index, command, arguments)
-        for index, command in enumerate(commands)
-        if (arguments := command.arguments_of("enforcer")) and arguments[0] in _GUARDING
+        (index, call.command, list(call.arguments))
+        for index, call in enumerate(map(call_of, commands))
+        if call.program == "enforcer" and call.arguments and call.arguments[0] in _GUARDING
     )
     for index, command, arguments in islice(calls, _MOST_CALLS):
         earlier = [other for other in commands[:index] if not other.nested]

@@ -10,7 +10,7 @@ from typing import get_args
 
 from enforcer.artifacts.results import Flaw, ReportedTest, Status
 from enforcer.artifacts.text import dig, items, json_of
-from enforcer.runners.suites.calls import Call, Edit
+from enforcer.core.calls import Call, Edit
 from enforcer.runners.suites.report_files import read_report, stamp_of
 from enforcer.runners.suites.tree import ProjectTree
 from enforcer.source.model import SourceTest

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from enforcer.artifacts.results import Flaw, ReportedTest
 from enforcer.artifacts.text import on_screen
 from enforcer.core import limits, processes, shell
+from enforcer.core.calls import Call, Edit, calls_in, edited
 from enforcer.core.config import SuiteCommand
 from enforcer.core.errors import EnforcerError
 from enforcer.core.patterns import regex
@@ -19,7 +20,6 @@ from enforcer.core.scratch import scratch_folder
 from enforcer.core.text import one_line
 from enforcer.runners.model import RunResult, Site
 from enforcer.runners.server import carry_out, names_the_server
-from enforcer.runners.suites.calls import Call, Edit, calls_in, edited
 from enforcer.runners.suites.known import runner_of
 from enforcer.runners.suites.model import Job, Runner
 from enforcer.runners.suites.report_files import NoReport, ReportFiles
@@ -30,7 +30,6 @@ from enforcer.source.model import SourceTest
 _STEM = "enforcer_probe_"
 _MOST_ROUNDS = 20
 _NOT_A_PROGRAM = (126, 127, 9009)
-_AND = regex(r"[ \t)]*&&")
 _ERROR = regex(r"(?i)error(?:\[\w+\])?(?: \[\w+\])?:|not found|no module named")
 
 _REPORT = "{report}"
@@ -120,7 +119,7 @@ class Reporter:
                 edits += runner.prepare(job)
                 jobs.append((runner, job))
             if self.thorough:
-                edits += _going_on(command, [call for _, call in calls[:-1]])
+                edits += _going_on([call for _, call in calls[:-1]])
             return _with_results(run_plainly(edited(command, edits), self.site, env), jobs)
 
 
@@ -131,11 +130,11 @@ def _keeping_on_python_path(command: str, scratch: Path) -> Iterator[Edit]:
                 yield Edit(end, end, f'"{os.pathsep}{scratch}"')
 
 
-def _going_on(command: str, calls: list[Call]) -> Iterator[Edit]:
+def _going_on(calls: list[Call]) -> Iterator[Edit]:
     """In `pytest && jest`, one failing test must not keep the other runner from starting."""
     for call in calls:
-        if conjunction := _AND.match(command, call.end):
-            yield Edit(conjunction.end() - 2, conjunction.end(), ";" if os.name != "nt" else "&")
+        if (at := call.command.and_at) is not None:
+            yield Edit(at, at + 2, ";" if os.name != "nt" else "&")
 
 
 def _with_results(ran: Reported, jobs: list[tuple[Runner, Job]]) -> Reported:

@@ -1,6 +1,6 @@
 """The test runners that Enforcer knows: one file and one record each."""
 
-from enforcer.runners.suites.calls import Call
+from enforcer.core.calls import Call
 from enforcer.runners.suites.known import cargo, go, jest, node, playwright, pytest, unittest, vitest
 from enforcer.runners.suites.model import Runner
 
@@ -17,6 +17,6 @@ RUNNERS = (
 
 
 def runner_of(call: Call) -> Runner | None:
-    if call.has("--help", "-h", "--version"):
+    if not call.takes_arguments or call.has("--help", "-h", "--version"):
         return None
     return next((runner for runner in RUNNERS if runner.recognises(call)), None)

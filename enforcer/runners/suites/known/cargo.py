@@ -9,8 +9,8 @@ from typing import Any
 
 from enforcer.artifacts.results import Flaw, ReportedTest, Status
 from enforcer.artifacts.text import dig, items
+from enforcer.core.calls import Call, Edit
 from enforcer.core.patterns import regex
-from enforcer.runners.suites.calls import Call, Edit
 from enforcer.runners.suites.model import Job, Runner, ending_in
 from enforcer.runners.suites.report_files import NoReport
 from enforcer.runners.suites.tree import ProjectTree

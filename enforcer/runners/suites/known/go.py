@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from enforcer.artifacts import reports
 from enforcer.artifacts.results import ReportedTest
+from enforcer.core.calls import Call, Edit
 from enforcer.runners.suites import report_files
-from enforcer.runners.suites.calls import Call, Edit
 from enforcer.runners.suites.model import Job, Runner, ending_in
 from enforcer.runners.suites.report_files import NoReport
 

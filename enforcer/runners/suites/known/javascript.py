@@ -3,8 +3,8 @@
 import os
 from collections.abc import Callable
 
+from enforcer.core.calls import Edit
 from enforcer.core.patterns import regex
-from enforcer.runners.suites.calls import Edit
 from enforcer.runners.suites.model import Job
 from enforcer.runners.suites.results import SCRIPTS, fixed_pieces
 from enforcer.runners.suites.tree import ProjectTree

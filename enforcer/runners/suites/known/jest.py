@@ -3,7 +3,7 @@
 from enforcer.artifacts import reports
 from enforcer.artifacts.results import ReportedTest
 from enforcer.artifacts.text import json_of
-from enforcer.runners.suites.calls import Call, Edit
+from enforcer.core.calls import Call, Edit
 from enforcer.runners.suites.known import javascript
 from enforcer.runners.suites.model import Job, Runner
 from enforcer.runners.suites.report_files import placed

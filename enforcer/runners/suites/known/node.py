@@ -1,7 +1,7 @@
 """`node --test`, through a reporter of ours."""
 
+from enforcer.core.calls import Call, Edit
 from enforcer.runners.suites import model
-from enforcer.runners.suites.calls import Call, Edit
 from enforcer.runners.suites.known import javascript
 from enforcer.runners.suites.model import Job, Runner
 

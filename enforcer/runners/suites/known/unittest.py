@@ -1,7 +1,7 @@
 """`python -m unittest`, through a module of ours that stands in for it."""
 
+from enforcer.core.calls import Call, Edit
 from enforcer.runners.suites import model
-from enforcer.runners.suites.calls import Call, Edit
 from enforcer.runners.suites.model import Job, Runner, ending_in
 
 
