@@ -13,7 +13,7 @@ ROOT = Path(__file__).resolve().parents[1]
 _INTRODUCTION = """\
 # Rules
 
-<!-- Written by scripts/generate.py from enforcer/core/catalogue/. Edit those instead. -->
+<!-- Written by scripts/generate.py from enforcer/core/catalogue.py. Edit that instead. -->
 
 An error makes `enforcer check` exit with 1; a warning or a note does not. `enforcer explain RULE` prints a
 rule's entry. The base's `enforcer.toml` can set any rule to `error`, `warning`, `note` or `off`:
@@ -26,12 +26,13 @@ evidence-missing = "warning"
 
 
 def rules_page() -> str:
-    table = ["| Rule | Default | When |", "|---|---|---|"]
+    table = ["| Group | Rules |", "|---|---|"]
     sections = []
     for gate, rules in by_gate():
+        links = ", ".join(f"[`{rule.name}`](#{rule.name})" for rule in rules)
+        table.append(f"| {gate} | {links} |")
         sections.append(f"## {gate}")
         for rule in rules:
-            table.append(f"| [`{rule.name}`](#{rule.name}) | {rule.severity} | {rule.summary} |")
             sections.append(f"### {rule.name}\n\n*{rule.severity.title()}.* {rule.summary} {markdown(rule)}")
     return "\n\n".join([_INTRODUCTION.strip(), "\n".join(table), *sections]) + "\n"
 

@@ -1,5 +1,7 @@
 """Each guide is played in a scratch repository, and must print what its page shows.
 
+A guide is the part of a page between `<!-- guide: NAME -->` and `<!-- end guide -->`. Its blocks are:
+
     ```console                 commands after `$ `, each followed by all that it prints; `...` skips lines
     ```LANGUAGE title="PATH"   a file to write
     ```diff title="PATH"       an edit to make
@@ -16,7 +18,8 @@ import pytest
 from tests.support.people import Screen, ssh_key
 from tests.support.places import ROOT
 
-GUIDES = ROOT / "docs" / "guides"
+MANUAL = "".join(page.read_text(encoding="utf-8") for page in sorted((ROOT / "docs").glob("*.md")))
+GUIDES = dict(re.findall(r"^<!-- guide: (\w+) -->$(.*?)^<!-- end guide -->$", MANUAL, re.M | re.S))
 BLOCK = re.compile(r'^```(\w+)(?: title="(.+)")?\n((?s:.*?))^```', re.M)
 COMMAND = re.compile(r"^\$ (.*?)(?: +# exits with (\d))?\n((?:(?!\$ ).*\n)*)", re.M)
 PROMPT = re.compile(r"^(?:(.*(?:\[\w\]\w+ >|\[y/N\]) )(\w)|(Note.*?: )(.+))$", re.M)
@@ -57,11 +60,11 @@ def with_a_pass(repo):
 
 
 STARTS = {
-    "adopt.md": after_an_unguarded_agent,
-    "refused.md": with_a_pass,
-    "test-suite.md": guarded,
-    "overnight.md": guarded,
-    "ci.md": listed,
+    "adopt": after_an_unguarded_agent,
+    "refused": with_a_pass,
+    "tests": guarded,
+    "overnight": guarded,
+    "ci": listed,
 }
 
 
@@ -95,9 +98,9 @@ def edit(repo, path, diff):
     repo.write({path: repo.read(path).replace(before, after)})
 
 
-def play(repo, page):
-    """Follows the page, and gives each command with what the page shows of it and what happened."""
-    for language, path, body in BLOCK.findall(page):
+def play(repo, guide):
+    """Follows the guide, and gives each command with what the guide shows of it and what happened."""
+    for language, path, body in BLOCK.findall(guide):
         if language == "console":
             for command, code, shown in COMMAND.findall(body):
                 yield command, (int(code or 0), shown), run(repo, command, shown)
@@ -109,19 +112,23 @@ def play(repo, page):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", sorted(page.name for page in GUIDES.glob("*.md")))
+@pytest.mark.parametrize("name", STARTS)
 def test_a_guide_prints_what_it_shows(repo, monkeypatch, name):
     home = repo.root.parent
     monkeypatch.setenv("HOME", str(home))
     (home / ".ssh").mkdir()
     ssh_key(home / ".ssh", "id_ed25519")
     STARTS[name](repo)
-    page = (GUIDES / name).read_text(encoding="utf-8")
     played = 0
-    for command, (code, shown), (real_code, printed) in play(repo, page):
+    for command, (code, shown), (real_code, printed) in play(repo, GUIDES[name]):
         assert is_shown(printed, shown) and real_code == code, f"$ {command}\n{printed}[exit {real_code}]"
         played += 1
-    assert played == page.count("\n$ ") > 0
+    assert played == GUIDES[name].count("\n$ ") > 0
+
+
+def test_every_session_in_the_manual_is_played():
+    assert GUIDES.keys() == STARTS.keys()
+    assert MANUAL.count("```console") == "".join(GUIDES.values()).count("```console")
 
 
 @pytest.mark.parametrize(

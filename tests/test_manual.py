@@ -1,20 +1,24 @@
-"""The README's commands work, and the manual's examples and links are true."""
+"""The README's commands work, and the manual's examples, links and paths are true."""
 
 import json
 import re
 import shutil
 import subprocess
 import sys
+import tomllib
 
 import pytest
 
 from enforcer import __version__
 from enforcer.contracts.discovery import read_contract
 from enforcer.core.config import parse_config
+from tests.support.github.tools import require_program
 from tests.support.places import ROOT
 from tests.support.repo import Repo, feature
+from tests.support.tools import require_tool
 
-PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
+README, CHANGELOG, CONTRIBUTING = (ROOT / f"{name}.md" for name in ("README", "CHANGELOG", "CONTRIBUTING"))
+PAGES = [README, CHANGELOG, CONTRIBUTING, ROOT / "benchmarks/README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 def blocks(page, language):
@@ -57,7 +61,7 @@ def test_the_commands_for_your_own_repository(repo):
 def test_the_api_example(repo):
     repo.commit({"feature_list.json": [feature("a"), feature("b")]})
     repo.write({"feature_list.json": [feature("a")]})
-    result = repo.run(sys.executable, "-c", blocks("docs/api.md", "python")[0])
+    result = repo.run(sys.executable, "-c", blocks("docs/output.md", "python")[0])
     assert result.stdout == "error criterion-deleted feature_list.json 2 b\nfeature_list.json 0 0 1\n"
 
 
@@ -84,17 +88,48 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
 def test_links_lead_somewhere(page):
     prose = re.sub(r"^```.*?^```|`[^`\n]*`", "", page.read_text(encoding="utf-8"), flags=re.M | re.S)
     for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
         target = page.parent / path if path else page
         assert target.exists(), path
         assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
-    assert page == PAGES[0] or f"({page.relative_to(ROOT).as_posix()})" in PAGES[0].read_text(
-        encoding="utf-8"
+    assert page == README or f"({page.relative_to(ROOT).as_posix()})" in README.read_text(encoding="utf-8")
+
+
+def test_every_page_that_a_message_points_to_exists():
+    sources = [*ROOT.glob("enforcer/**/*.py"), *ROOT.glob("enforcer/**/*.in"), ROOT / "action.yml"]
+    text = "".join(source.read_text(encoding="utf-8") for source in sources)
+    named = set(re.findall(r"docs/[\w/-]+\.md", text))
+    assert named and [path for path in named if not (ROOT / path).exists()] == []
+
+
+def test_every_path_that_contributing_names_exists():
+    text = CONTRIBUTING.read_text(encoding="utf-8")
+    named = re.findall(r"(?<![\w/])(?:enforcer|tests|scripts|docs|schemas|requirements|\.ci)/[\w/.-]*", text)
+    assert named and [path for path in named if not (ROOT / path).exists()] == []
+
+
+def test_contributing_has_the_layers_that_imports_are_held_to():
+    section = CONTRIBUTING.read_text(encoding="utf-8").split("## Layers")[1].split("\n## ")[0]
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
+    assert (
+        re.findall(r"^\| `(\w+)`", section, re.M) == project["tool"]["importlinter"]["contracts"][0]["layers"]
     )
 
 
+def test_the_projects_own_workflow_passes_the_linters(repo):
+    workflow = ".github/workflows/ci.yml"
+    repo.write({workflow: (ROOT / workflow).read_bytes()})
+    zizmor = require_tool("zizmor", "pip install -e '.[dev]'")
+    for command in (
+        (require_program("actionlint"), f"-shellcheck={require_program('shellcheck')}", "-pyflakes="),
+        (zizmor, "--offline", "--persona=pedantic", "--strict-collection", "--format=plain", "."),
+    ):
+        result = repo.run(*command)
+        assert result.returncode == 0, result.stdout + result.stderr
+
+
 def test_the_newest_release_in_the_changelog_is_this_version():
-    assert re.findall(r"^## (\d.*)", PAGES[1].read_text(encoding="utf-8"), re.M)[0] == __version__
+    assert re.findall(r"^## (\d.*)", CHANGELOG.read_text(encoding="utf-8"), re.M)[0] == __version__
