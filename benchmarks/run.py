@@ -1,4 +1,4 @@
-"""Times whole processes beside their peers, in one run, and prints the tables of docs/performance.md.
+"""Times whole processes beside their peers, in one run, and prints the tables of benchmarks/README.md.
 
     pip install -e '.[benchmark]' && python benchmarks/run.py
 

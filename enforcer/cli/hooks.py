@@ -52,7 +52,7 @@ def _choice(name: str, *choices: str, help: str) -> Callable[[Callable[..., None
     "replay",
     "rerun",
     "verdict",
-    help="What this job does: see docs/github.md.",
+    help="What this job does: see docs/ci.md.",
 )
 @click.option("--base", metavar="REF", help="Compare with the merge base of this ref, whatever the event.")
 @_choice("--replay", "none", "new", "all", "elsewhere", help="Which passes to replay.")

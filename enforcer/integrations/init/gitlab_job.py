@@ -68,7 +68,7 @@ _PLACEHOLDER = Source(f"https://github.com/{UNKNOWN_OWNER}/enforcer", f"v{__vers
 _PLACEHOLDER_LINE = rf"git -C [^\r\n]{{0,500}}/{UNKNOWN_OWNER}/enforcer [^\r\n]*"
 _IN_BRANCH_PIPELINES = (
     "No merge request pipeline was found here, so the job runs with the others in each branch's pipeline, and "
-    "compares with the default branch. If an included file starts one, give the job rules: see docs/gitlab.md."
+    "compares with the default branch. If an included file starts one, give the job rules: see docs/ci.md."
 )
 
 
@@ -147,7 +147,7 @@ def plan_gitlab_job(plan: SetupPlan, source: Source | None, toolchains: Sequence
         )
     elif text != old.text:
         plan.notes.append(f"The job runs {url}@{revision}. Check that you trust that repository.")
-    plan.notes.append('CI only advises until "Pipelines must succeed" is on: see docs/gitlab.md.')
+    plan.notes.append('CI only advises until "Pipelines must succeed" is on: see docs/ci.md.')
 
 
 def plan_gitlab_job_removal(plan: SetupPlan, toolchains: Sequence[Toolchain]) -> None:

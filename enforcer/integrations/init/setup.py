@@ -135,7 +135,7 @@ def _plan_ci(
     if on_gitlab and options.hardened:
         raise EnforcerError(
             "--hardened is for GitHub, and this project is on GitLab.",
-            "Leave it out, and see docs/gitlab.md for a job that a branch cannot edit. Or add --ci github.",
+            "Leave it out, and see docs/ci.md for a job that a branch cannot edit. Or add --ci github.",
         )
     if options.workflow and on_gitlab:
         plan_gitlab_job(plan, source, toolchains)

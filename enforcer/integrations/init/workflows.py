@@ -112,12 +112,12 @@ def _gist(text: str, action: str) -> str:
 
 def _next_steps(hardened: bool, hardens_users_file: bool) -> Iterator[str]:
     if not hardened:
-        yield "CI only advises until the branch rules require the check `enforcer`: see docs/github.md."
+        yield "CI only advises until the branch rules require the check `enforcer`: see docs/ci.md."
         return
     yield (
         "CI only advises until the branch rules require the check `enforcer` and the status "
         f"`{VERDICT_STATUS}`. Require the status only once these files are on the default branch, since "
-        "nothing sets it before: see docs/github.md."
+        "nothing sets it before: see docs/ci.md."
     )
     if hardens_users_file:
         yield (

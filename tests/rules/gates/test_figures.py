@@ -1,4 +1,4 @@
-"""The decomposition gate's figures in docs/gates.md are the ones that the labelled requests give."""
+"""The decomposition gate's figures in benchmarks/README.md are the ones that the labelled requests give."""
 
 from pathlib import Path
 
@@ -32,7 +32,7 @@ def test_the_requests_that_it_was_tuned_on():
 
 def test_the_documented_figures():
     count, hits, alarms, counted = figures("held_out")
-    page = " ".join((ROOT / "docs/gates.md").read_text(encoding="utf-8").split())
+    page = " ".join((ROOT / "benchmarks/README.md").read_text(encoding="utf-8").split())
     result = f"caught {hits} faulty plans and refused {alarms} sound ones"
     print(result)
     assert f"On {count} model-labelled requests" in page and result in page

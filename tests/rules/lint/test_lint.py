@@ -104,7 +104,7 @@ def test_what_a_file_says_of_itself(front, rules):
 
 
 def test_the_rate_on_public_files(corpus):
-    """With `-s`, prints the figures of docs/discipline.md."""
+    """With `-s`, prints the figures of benchmarks/README.md."""
     for folder in ("isc", "lists"):
         contracts = {}
         for file in sorted([*(corpus / folder).rglob("*.md"), *(corpus / folder).rglob("*.json")]):
