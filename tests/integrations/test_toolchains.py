@@ -31,6 +31,9 @@ CASES = [
         [],
     ),
     ({"pyproject.toml": EXTRAS}, f"{VENV}{PIP}-e '.[test]'", []),
+    ({"tests/make_data.py": "print(1)", "build/package.json": PACKAGE}, None, []),
+    ({"api/requirements/dev.txt": "pytest"}, f"(cd ./api && {VENV}{PIP}-r requirements/dev.txt)", []),
+    ({"shop/test_app.py": ""}, f"{VENV}{PIP}pytest", []),
     ({"tests/test_app.py": ""}, f"{VENV}{PIP}pytest", []),
     (
         {"go.mod": "module a", "Cargo.toml": "", "Cargo.lock": ""},

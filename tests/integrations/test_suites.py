@@ -40,6 +40,8 @@ UNITTEST = "import unittest\nclass A(unittest.TestCase):\n    def test_a(self): 
         ({"go.mod": "", "tool/go.mod": ""}, ["go test ./...", "cd tool && go test ./..."]),
         ({"Cargo.toml": "[workspace]", "a/Cargo.toml": ""}, ["cargo test --workspace"]),
         ({"pom.xml": "", "a/pom.xml": ""}, ["mvn test -Dmaven.test.failure.ignore"]),
+        ({"tests/make_data.py": "print(1)", "_old/go.mod": "", "bench/go.mod": ""}, []),
+        ({"__tests__/a.js": 'require("node:test")'}, ["node --test"]),
         ({"Shop.sln": ""}, ["dotnet test --logger trx --results-directory {report}"]),
     ],
 )
