@@ -2,8 +2,9 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
-from pathlib import Path
+from collections.abc import Sequence
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from enforcer.core.errors import EnforcerError
 from enforcer.core.paths import POLICY_FILES, WORKFLOW_FOLDER
@@ -18,7 +19,7 @@ VERDICT_STATUS = "enforcer-verdict"
 
 _NORMAL = {CHECK_WORKFLOW: "check", REVIEW_WORKFLOW: "review"}
 _HARDENED = {
-    CHECK_WORKFLOW: "hardened-check",
+    CHECK_WORKFLOW: "check",
     VERDICT_WORKFLOW: "hardened-verdict",
     REVIEW_WORKFLOW: "hardened-review",
     RERUN_WORKFLOW: "hardened-rerun",
@@ -33,11 +34,6 @@ _SET_UP = {
     "go": ("actions/setup-go@b7ad1dad31e06c5925ef5d2fc7ad053ef454303e # v7.0.0", "cache: false"),
 }
 _UNLOCKED = " # zizmor: ignore[adhoc-packages] No lock file holds the package manager"
-_CHECKOUT = """\
-      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
-        with:
-          persist-credentials: false
-"""
 _ACTION_REF = regex(r"\w[\w.-]*/[\w./-]+@[\w./+-]+|\./[\w./-]*", re.ASCII)
 _OWNER = regex(r"@?\w[\w-]*(/[\w.-]+)?|(?P<email>[\w.+-]+@[\w-]+(\.[\w-]+)+)", re.ASCII)
 
@@ -50,25 +46,29 @@ def workflow_files(
     followed: str = "Enforcer",
 ) -> dict[str, str]:
     """Repository path -> text. `action_ref` is the Action's `uses:` value, `followed` the check workflow's name."""
-    values = _values(action_ref, default_branch) | {
-        "TOOLCHAINS": _steps(toolchains),
-        "FOLLOWED": _pattern(followed),
-    }
-    return _filled(_HARDENED if hardened else _NORMAL, values)
-
-
-def _values(action_ref: str, default_branch: str) -> dict[str, str]:
     if not _ACTION_REF.fullmatch(action_ref):
         raise EnforcerError(
             f"{action_ref!r} does not name a GitHub Action.",
             "Write it as OWNER/enforcer@COMMIT, or as ./PATH for a copy in this repository.",
         )
-    return {
-        "ACTION": action_ref,
-        "BRANCH": _pattern(default_branch),
-        "CHECKOUT": _CHECKOUT,
-        "CHECKOUT_IF_LOCAL": _CHECKOUT if action_ref.startswith("./") else "",
+    templates = Environment(
+        loader=PackageLoader("enforcer.integrations.github"),
+        # The usual double braces are GitHub's own expressions.
+        variable_start_string="<<",
+        variable_end_string=">>",
+        trim_blocks=True,
+        keep_trailing_newline=True,
+        undefined=StrictUndefined,
+    )
+    values = {
+        "action": action_ref,
+        "hardened": hardened,
+        "branch": _pattern(default_branch),
+        "followed": _pattern(followed),
+        "toolchain_steps": _steps(toolchains),
     }
+    names = _HARDENED if hardened else _NORMAL
+    return {path: templates.get_template(f"{name}.yml.in").render(values) for path, name in names.items()}
 
 
 def _pattern(name: str) -> str:
@@ -76,19 +76,8 @@ def _pattern(name: str) -> str:
     return json.dumps(re.sub(r"[+!*?\[\]]", r"\\\g<0>", name), ensure_ascii=False)
 
 
-def _filled(templates: Mapping[str, str], values: Mapping[str, str]) -> dict[str, str]:
-    folder = Path(__file__).with_name("templates")
-    return {
-        path: re.sub(
-            r"(?m)^<([A-Z_]+)>\n|<([A-Z]+)>",
-            lambda match: values[match[1] or match[2]],
-            (folder / f"{name}.yml.in").read_text(encoding="utf-8"),
-        )
-        for path, name in templates.items()
-    }
-
-
-def _steps(toolchains: Sequence[Toolchain]) -> str:
+def _steps(toolchains: Sequence[Toolchain]) -> list[str]:
+    """The lines of the steps that install the languages and their package managers."""
     lines = []
     # Rust needs no step: the runner has rustup, which obeys rust-toolchain.toml.
     for language, (action, *settings) in _SET_UP.items():
@@ -99,7 +88,7 @@ def _steps(toolchains: Sequence[Toolchain]) -> str:
     lines += [
         f"- run: {command}{_UNLOCKED if 'npm' in command else ''}" for command in installers(toolchains)
     ]
-    return "".join(f"      {line}\n" for line in lines)
+    return lines
 
 
 def codeowners_lines(owner: str, ci_paths: Sequence[str] = (".github/",)) -> list[str]:
