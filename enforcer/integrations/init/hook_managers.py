@@ -6,6 +6,8 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
+import tomlkit
+
 from enforcer.core.documents.formats import parse
 from enforcer.core.errors import DocumentError, EnforcerError
 from enforcer.core.paths import GIT_HOOKS, LEFTHOOK_CONFIGS, LEFTHOOK_SCRIPT, PRE_COMMIT_CONFIG
@@ -219,9 +221,14 @@ def _data(path: str, text: str) -> dict[str, Any]:
         raise unreadable(path, str(error)) from error
 
 
+def _script_settings(hook: str) -> dict[str, object]:
+    return {"runner": "sh", "use_stdin": True} if hook == "pre-push" else {"runner": "sh"}
+
+
 def _toml_table(hook: str, newline: str) -> str:
-    lines = ["", f'[{hook}.scripts."{LEFTHOOK_SCRIPT}"]', 'runner = "sh"']
-    return newline.join([*lines, *(["use_stdin = true"] if hook == "pre-push" else []), ""])
+    """It is appended and removed as text: tomlkit would take a comment that follows it as part of it."""
+    text = tomlkit.dumps({hook: {"scripts": {LEFTHOOK_SCRIPT: _script_settings(hook)}}})
+    return f"\n{text}".replace("\n", newline)
 
 
 def _with_script(path: str, text: str, hook: str, newline: str) -> str:
@@ -229,8 +236,7 @@ def _with_script(path: str, text: str, hook: str, newline: str) -> str:
         text += _toml_table(hook, newline)
         _data(path, text)
         return text
-    entry = {"runner": "sh", **({"use_stdin": True} if hook == "pre-push" else {})}
     try:
-        return put(path, text, (hook, "scripts", LEFTHOOK_SCRIPT), entry)
+        return put(path, text, (hook, "scripts", LEFTHOOK_SCRIPT), _script_settings(hook))
     except DocumentError as error:
         raise unreadable(path, str(error)) from error

@@ -1,14 +1,16 @@
 """The `enforcer.toml` that `init` writes."""
 
-import json
+import re
 from collections.abc import Sequence
+from typing import Any
+
+import tomlkit
 
 from enforcer.check.report import Report
 from enforcer.core.config import SuiteCommand, parse_config
 from enforcer.core.errors import EnforcerError
 from enforcer.core.git.snapshot import working_snapshot
 from enforcer.core.paths import CONFIG_PATH
-from enforcer.core.patterns import regex
 from enforcer.core.text import listed
 from enforcer.integrations.git_hooks.verdict import has_policy
 from enforcer.integrations.init.plan import SetupPlan
@@ -41,7 +43,6 @@ _CLEAN = """\
 # Every pass has evidence, so one without can only have got round the check.
 evidence-inherited = "error"
 """
-_VERIFY_HEADER = regex(r"(?m)^[ \t]*\[verify\][^\r\n]*")
 
 
 def plan_policy(
@@ -67,19 +68,20 @@ def plan_policy(
         text = _with_suite(text, given)
     elif given and given != config.verify.suites:
         plan.notes.append(
-            f"{CONFIG_PATH} has a suite, which was kept. To change it, put this there:\n{_suite_line(given)}"
+            f"{CONFIG_PATH} has a suite, which was kept. To change it, put this there:\n{_line('suite', _suite_value(given))}"
         )
     if setup and not config.verify.setup:
         plan.notes.append(
             "Replay runs in a clean copy, without the project's dependencies. If your checks need them, add "
-            f"this under [verify] in {CONFIG_PATH}, and approve it with `enforcer amend`:\nsetup = {_string(setup)}"
+            f"this under [verify] in {CONFIG_PATH}, and approve it with `enforcer amend`:\n"
+            + _line("setup", setup)
         )
     if text != before:
         plan.write(CONFIG_PATH, text)
 
 
 def is_as_init_wrote_it(text: str) -> bool:
-    """Whatever its suite and set-up commands are."""
+    """Whether every line is one that `init` writes, whatever the suite and set-up commands are."""
     templates = (_OPENING, _RERUN, _GENTLE, _INHERITED, _CLEAN, _setup_lines("-"), "[verify]\n[rules]\n\n")
     known = {line for template in templates for line in template.splitlines()}
     lines = text.splitlines()
@@ -106,40 +108,31 @@ def _verify_table(plan: SetupPlan, given: tuple[SuiteCommand, ...]) -> str:
         plan.notes.append(
             f"The test suite is taken to be {commands}. If that is wrong, correct it in {CONFIG_PATH}."
         )
-    return "[verify]\n" + (f"{_suite_line(suite)}\n" if suite else "") + _RERUN
+    return "[verify]\n" + (f"{_line('suite', _suite_value(suite))}\n" if suite else "") + _RERUN
 
 
 def _setup_lines(setup: str | None) -> str:
     return (
-        f"# Installs the dependencies into replay's clean copy.\nsetup = {_string(setup)}\n" if setup else ""
+        f"# Installs the dependencies into replay's clean copy.\n{_line('setup', setup)}\n" if setup else ""
     )
 
 
 def _with_suite(text: str, suite: tuple[SuiteCommand, ...]) -> str:
-    if header := _VERIFY_HEADER.search(text):
-        changed = f"{text[: header.end()]}\n{_suite_line(suite)}{text[header.end() :]}"
-    else:
-        changed = f"{text.rstrip()}\n\n[verify]\n{_suite_line(suite)}\n"
-    try:
-        parse_config(changed.encode())
-    except EnforcerError as error:
-        raise EnforcerError(
-            f"Cannot add the suite to {CONFIG_PATH} as it is laid out.",
-            f"Add it under `verify`: {_suite_line(suite)}",
-        ) from error
-    return changed
+    document = tomlkit.parse(text)
+    document.setdefault("verify", tomlkit.table())["suite"] = _suite_value(suite)
+    changed = document.as_string()
+    # tomlkit ends the lines that it adds with LF.
+    is_crlf = text.count("\r\n") == text.count("\n") > 0
+    return re.sub(r"\r?\n", "\r\n", changed) if is_crlf else changed
 
 
-def _suite_line(suite: tuple[SuiteCommand, ...]) -> str:
-    values = [
-        f"{{ run = {_string(command.run)}, report = {_string(command.report)} }}"
-        if command.report
-        else _string(command.run)
-        for command in suite
-    ]
-    return "suite = " + (values[0] if len(values) == 1 else f"[{', '.join(values)}]")
+def _suite_value(suite: tuple[SuiteCommand, ...]) -> Any:
+    """An array keeps its tables inline, so the value fits on one line."""
+    values = tomlkit.array()
+    for command in suite:
+        values.append({"run": command.run, "report": command.report} if command.report else command.run)
+    return values[0] if len(values) == 1 else values
 
 
-def _string(text: str) -> str:
-    """JSON's escapes are TOML's too."""
-    return json.dumps(text, ensure_ascii=False)
+def _line(key: str, value: Any) -> str:
+    return tomlkit.dumps({key: value}).rstrip()

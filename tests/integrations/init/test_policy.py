@@ -3,6 +3,7 @@ import pytest
 from enforcer.core.config import parse_config
 from enforcer.core.errors import EnforcerError
 from enforcer.core.git import Repository
+from enforcer.integrations.init.policy import is_as_init_wrote_it
 from enforcer.integrations.init.setup import InitOptions, initialise
 
 QUOTED = 'pytest -k "not slow" --ignore=a\\b'
@@ -36,11 +37,34 @@ def test_a_suite_can_be_named_later_but_is_not_replaced(repo):
 @pytest.mark.parametrize(
     "policy", ["version = 1\r\n", "[verify]", "[verify.server]\nrun = 'a'\nurl = 'http://localhost'"]
 )
-def test_an_earlier_policy_gains_only_what_is_asked_for(repo, policy):
+def test_an_existing_policy_gains_only_what_is_asked_for(repo, policy):
     repo.commit({"go.mod": "", "enforcer.toml": policy})
     assert not init(repo)[0].verify.suites
     verify = init(repo, suites=("jest", "pytest"))[0].verify
     assert verify.suite == ("jest", "pytest") and not verify.rerun
+
+
+@pytest.mark.parametrize(
+    "policy",
+    [
+        "# Ours\nverify.rerun = true\nverify.timeout = 9\n\n[rules]\n",
+        "verify = {rerun = true}  # Ours\n",
+        "[verify]  # Ours\r\nrerun = true\r\n\r\n[rules]\r\n",
+        "[verify]\nrerun = true  # Ours\n[rules]\n[verify.server]\nrun = 'a'\nurl = 'http://localhost'\n",
+    ],
+)
+def test_a_suite_is_added_however_the_table_is_written(repo, policy):
+    repo.commit({"enforcer.toml": policy})
+    verify = init(repo, suites=("jest",))[0].verify
+    assert verify.suite == "jest" and verify.rerun
+    written = (repo.root / "enforcer.toml").read_bytes()
+    assert b"# Ours" in written and written.count(b"\r\n") in (0, written.count(b"\n"))
+
+
+def test_one_command_with_a_report_is_written_on_one_line(repo):
+    repo.commit({"pom.xml": ""})
+    assert init(repo)[0].verify.suites[0].report == "**/target/surefire-reports/TEST-*.xml"
+    assert is_as_init_wrote_it(repo.read("enforcer.toml"))
 
 
 @pytest.mark.parametrize("suite", ["make test", " "])
