@@ -1,4 +1,4 @@
-"""The one HTTP client: for the judge, the webhook and `http` checks. It loads requests, so import it late."""
+"""The one HTTP client: for the judge, the webhook, GitLab and `http` checks. It loads requests, so import it late."""
 
 import ssl
 import threading
@@ -11,7 +11,9 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 import requests
+from requests.adapters import HTTPAdapter
 from requests.utils import get_environ_proxies
+from urllib3 import Retry
 
 from enforcer import __version__
 from enforcer.core import limits
@@ -21,13 +23,28 @@ _BODY_BYTES = 16 * limits.MEGABYTE
 _LOOPBACK = ("localhost", "127.0.0.1", "::1", "0.0.0.0")
 _LONGEST_WAIT = 86_400
 
+# Statuses that may be different at the next attempt.
+TRANSIENT_STATUSES = frozenset({408, 429, *range(500, 600)})
+# Three attempts: the second at once, the third after two seconds. A POST that was sent is never sent again,
+# since it may have taken effect.
+RETRY = Retry(
+    total=2,
+    other=0,
+    allowed_methods={"GET", "PUT", "PATCH", "DELETE"},
+    status_forcelist=TRANSIENT_STATUSES,
+    backoff_factor=1,
+    backoff_max=2,
+    # A server could ask for a wait of any length.
+    respect_retry_after_header=False,
+    raise_on_status=False,
+)
+
 
 class NetworkError(Exception):
     """The message completes "The server ...". It never holds the address, which may be a secret."""
 
-    def __init__(self, problem: str, transient: bool = False, reply: str = "") -> None:
+    def __init__(self, problem: str, reply: str = "") -> None:
         super().__init__(problem)
-        self.transient = transient
         # The body of a refusal. It may repeat the address or the key.
         self.reply = reply
 
@@ -41,10 +58,15 @@ class Response(NamedTuple):
 class HttpClient:
     """One deadline for all that it sends, however slowly a server drips, and one cookie jar."""
 
-    def __init__(self, seconds: float) -> None:
+    def __init__(self, seconds: float, retry: Retry | None = None) -> None:
+        """With `retry`, the deadline allows `seconds` for each attempt."""
         self._seconds = min(seconds, _LONGEST_WAIT) if seconds > 0 else 0.001
         self._deadline = time.monotonic() + self._seconds
         self._session = requests.Session()
+        if retry:
+            self._deadline += int(retry.total or 0) * (self._seconds + retry.backoff_max)
+            for scheme in ("http://", "https://"):
+                self._session.mount(scheme, HTTPAdapter(max_retries=retry))
         # Otherwise requests would send the passwords in ~/.netrc.
         self._session.trust_env = False
         self._session.headers["User-Agent"] = f"enforcer/{__version__}"
@@ -117,14 +139,14 @@ class HttpClient:
         if isinstance(error, NetworkError):
             return error
         if any(isinstance(cause, TimeoutError) for cause in causes):
-            return NetworkError(f"did not answer within {self._seconds:g} s, so it timed out", transient=True)
+            return NetworkError(f"did not answer within {self._seconds:g} s, so it timed out")
         if isinstance(error, requests.TooManyRedirects):
             return NetworkError("redirects without end")
         if isinstance(error, ValueError):
             return NetworkError("has an address or a key that cannot be sent")
         if reason := getattr(causes[-1], "strerror", None):
-            return NetworkError(f"could not be reached ({reason})", transient=True)
-        return NetworkError("broke off, was cut short or did not speak HTTP", transient=True)
+            return NetworkError(f"could not be reached ({reason})")
+        return NetworkError("broke off, was cut short or did not speak HTTP")
 
 
 def _decoded(content: bytearray, content_type: str) -> str:
@@ -135,10 +157,12 @@ def _decoded(content: bytearray, content_type: str) -> str:
     return content.decode(errors="replace")
 
 
-def post_json(url: str, body: bytes, headers: Mapping[str, str], timeout: float) -> str:
+def post_json(
+    url: str, body: bytes, headers: Mapping[str, str], timeout: float, retry: Retry | None = None
+) -> str:
     """The reply's body. No redirect is followed, so a key or a report goes to that address and nowhere else."""
     sent = {"Content-Type": "application/json", **headers}
-    status, _, text = HttpClient(timeout).send(url, "POST", sent, body, follow=False)
+    status, _, text = HttpClient(timeout, retry).send(url, "POST", sent, body, follow=False)
     if not 200 <= status < 300:
-        raise NetworkError(f"answered with HTTP {status}", status in (408, 429) or status >= 500, text)
+        raise NetworkError(f"answered with HTTP {status}", text)
     return text

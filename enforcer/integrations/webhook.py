@@ -3,7 +3,6 @@
 import hmac
 import json
 import os
-import time
 import uuid
 from collections.abc import Mapping
 from dataclasses import replace
@@ -12,12 +11,8 @@ from datetime import UTC, datetime
 from enforcer.check.report import Report
 from enforcer.core.config import Config, WebhookSettings
 from enforcer.core.masking import mask
-from enforcer.core.text import counted
 from enforcer.reporters.json import as_data
 from enforcer.reporters.phrases import tally
-
-# Seconds to wait before each further attempt.
-PAUSES = (0.5, 2.0)
 
 
 def webhook_of(config: Config) -> WebhookSettings | None:
@@ -35,7 +30,7 @@ def notify(config: Config, report: Report, event: str = "check") -> list[str]:
 
 def deliver(webhook: WebhookSettings, event: str, text: str, data: Mapping[str, object]) -> list[str]:
     """Returns warnings. Every attempt carries the same `delivery`, so that a receiver can drop repeats."""
-    from enforcer.core.network import NetworkError, post_json
+    from enforcer.core.network import RETRY, NetworkError, post_json
 
     message = {
         "version": 1,
@@ -54,14 +49,8 @@ def deliver(webhook: WebhookSettings, event: str, text: str, data: Mapping[str, 
         )
     else:
         warnings.append("Warning: the webhook's message is not signed; set ENFORCER_WEBHOOK_SECRET.")
-    for attempt, pause in enumerate((*PAUSES, None), 1):
-        try:
-            post_json(webhook.url, body, headers, webhook.timeout)
-            break
-        except NetworkError as error:
-            if pause is None or not error.transient:
-                return [
-                    f"Warning: the webhook {error}, after {counted(attempt, 'attempt')}. The verdict stands."
-                ]
-            time.sleep(pause)
+    try:
+        post_json(webhook.url, body, headers, webhook.timeout, RETRY.new(allowed_methods={"POST"}))
+    except NetworkError as error:
+        return [f"Warning: the webhook {error}. The verdict stands."]
     return warnings

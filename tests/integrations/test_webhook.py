@@ -7,7 +7,6 @@ import pytest
 from enforcer.check.report import Report
 from enforcer.core.config import Config, WebhookSettings
 from enforcer.core.findings import Finding
-from enforcer.integrations import webhook
 from enforcer.integrations.webhook import notify
 from tests.support.repo import feature
 from tests.support.service import HANG, refusing_url, service
@@ -18,7 +17,7 @@ OK = (204, b"")
 
 @pytest.fixture(autouse=True)
 def quick_and_signed(isolated_environment, monkeypatch):
-    monkeypatch.setattr(webhook, "PAUSES", (0, 0))
+    monkeypatch.setattr("urllib3.Retry.sleep", lambda *_: None)
     monkeypatch.setenv("ENFORCER_WEBHOOK_SECRET", "secret")
 
 
@@ -51,7 +50,8 @@ def test_attempts_are_bounded(reply, attempts):
 
 def test_a_slow_or_absent_receiver_only_warns():
     with service(HANG) as server, refusing_url() as url:
-        assert "did not answer" in send(server.url, 0.05)[0]
+        assert "did not answer" in send(server.url, 0.2)[0]
+        assert len(server.requests) == 3
         (warning,) = send(url)
     assert "could not be reached" in warning and "secret-token" not in warning
 

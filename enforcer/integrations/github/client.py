@@ -9,10 +9,11 @@ from urllib.parse import parse_qsl, urlsplit
 
 from github import Auth, Github, GithubException
 from pydantic import BaseModel, ValidationError
+from requests.utils import parse_header_links
 
 from enforcer import __version__
 from enforcer.core.masking import MASK, mask
-from enforcer.core.patterns import regex
+from enforcer.core.network import RETRY
 from enforcer.core.text import one_line
 from enforcer.integrations.github.payloads import Environment
 from enforcer.integrations.hosting.threads import HostError, Refused
@@ -22,10 +23,8 @@ Model = TypeVar("Model", bound=BaseModel)
 TIMEOUT = 15
 # All the time that one run may spend waiting for rate limits.
 MOST_WAITING = 120
-_ATTEMPTS = 3
 _MOST_PAGES = 200
 _SECONDS_BETWEEN_WRITES = 1
-_NEXT_PAGE = regex(r'<([^<>]*+)>;\s*rel="next"')
 
 
 class Client:
@@ -37,13 +36,13 @@ class Client:
         # Whose token this is, once that has been asked.
         self.login: str | None = None
         self._token = environment.token
-        # PyGithub's own retries repeat a POST and obey any Retry-After, however long, so they are off.
         self._github = Github(
             auth=Auth.Token(environment.token) if environment.token else None,
             base_url=environment.api_url,
             user_agent=f"enforcer/{__version__}",
             timeout=TIMEOUT,
-            retry=None,
+            # PyGithub's default repeats a POST, and waits for a rate limit however long it lasts.
+            retry=RETRY.new(status_forcelist=range(500, 600)),
             seconds_between_requests=None,
             seconds_between_writes=None,
         )
@@ -70,11 +69,11 @@ class Client:
             if not isinstance(items, list):
                 raise HostError("GitHub's reply was not a list")
             yield from (parse(model, item) for item in items)
-            link = _NEXT_PAGE.search(headers.get("link", ""))
-            if not link:
+            links = {link.get("rel"): link["url"] for link in parse_header_links(headers.get("link", ""))}
+            if "next" not in links:
                 return
-            # Only the query is taken, so the token never follows a link to another host.
-            query = dict(parse_qsl(urlsplit(link[1]).query))
+            # Only the query is taken, so the token goes to no other address. PyGithub's paging follows the path.
+            query = dict(parse_qsl(urlsplit(links["next"]).query))
         raise HostError(f"the list goes on past {_MOST_PAGES} pages")
 
     def send(self, method: str, path: str, body: Mapping[str, object] | None = None) -> Any:
@@ -98,27 +97,20 @@ class Client:
         body: Mapping[str, object] | None = None,
     ) -> tuple[Any, dict[str, str]]:
         url = path if path.startswith("/") or path == self.graphql_url else f"/repos/{self.repository}/{path}"
-        failures = limits = 0
+        times_limited = 0
         while not self._rate_limited:
             try:
                 status, headers, text = self._github.requester.requestJson(method, url, query, input=body)
             except (OSError, ValueError, RuntimeError, AssertionError, GithubException) as error:
                 # Only the kind is kept: the text of such an error can quote the request's headers.
-                problem = f"GitHub could not be reached ({type(error).__name__})"
-            else:
-                if 200 <= status < 300:
-                    return _decode(text), headers
-                if (wait := _rate_limit_wait(status, headers, text, limits)) is not None:
-                    limits += 1
-                    self._wait_out(wait)
-                    continue
+                raise HostError(f"GitHub could not be reached ({type(error).__name__})") from None
+            if 200 <= status < 300:
+                return _decode(text), headers
+            if (wait := _rate_limit_wait(status, headers, text, times_limited)) is None:
                 problem = self._describe(status, text)
-                if status < 500:
-                    raise Refused(problem, status)
-            failures += 1
-            if method == "POST" or failures == _ATTEMPTS:
-                raise HostError(problem)
-            self.pause(failures)
+                raise Refused(problem, status) if status < 500 else HostError(problem)
+            times_limited += 1
+            self._wait_out(wait)
         raise HostError(f"GitHub's rate limit lasts longer than the {MOST_WAITING} s that Enforcer waits")
 
     def _wait_out(self, seconds: float) -> None:
@@ -150,7 +142,7 @@ def _decode(text: str) -> Any:
         raise HostError("GitHub's reply was not JSON") from error
 
 
-def _rate_limit_wait(status: int, headers: Mapping[str, str], text: str, earlier: int) -> float | None:
+def _rate_limit_wait(status: int, headers: Mapping[str, str], text: str, times_limited: int) -> float | None:
     """How long GitHub asks us to wait, or None if this is not a rate limit."""
     if status not in (403, 429):
         return None
@@ -159,5 +151,5 @@ def _rate_limit_wait(status: int, headers: Mapping[str, str], text: str, earlier
     if headers.get("x-ratelimit-remaining") == "0" and headers.get("x-ratelimit-reset", "").isdecimal():
         return max(1, int(headers["x-ratelimit-reset"]) - time() + 1)
     if status == 429 or "retry-after" in headers or "rate limit" in text.lower():
-        return 60 << earlier
+        return 60 << times_limited
     return None

@@ -9,13 +9,12 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from enforcer.core.network import HttpClient, NetworkError
+from enforcer.core.network import RETRY, TRANSIENT_STATUSES, HttpClient, NetworkError
 from enforcer.integrations.hosting.threads import HostError, Post, Refused, Thread
 
 Model = TypeVar("Model", bound=BaseModel)
 
 TIMEOUT = 15
-_ATTEMPTS = 3
 _PAGE = 100
 _MOST_PAGES = 200
 
@@ -82,28 +81,18 @@ class Notes(Thread):
         return _parse(_User, self._ask("GET", f"{self._api_url}/user"))
 
     def _ask(self, method: str, url: str, fields: Mapping[str, object] | None = None) -> Any:
-        """A POST is sent once, since one that fails may still have happened."""
-        for attempt in range(1, 1 if method == "POST" else _ATTEMPTS):
-            try:
-                return self._exchange(method, url, fields)
-            except Refused:
-                raise
-            except HostError:
-                self._pause(attempt)
-        return self._exchange(method, url, fields)
-
-    def _exchange(self, method: str, url: str, fields: Mapping[str, object] | None) -> Any:
         headers = {"PRIVATE-TOKEN": self._token, "Content-Type": "application/json"}
         body = None if fields is None else json.dumps(fields).encode()
         try:
             # No redirect is followed, so the token goes to this address and nowhere else.
-            response = HttpClient(TIMEOUT).send(url, method, headers, body, follow=False)
+            response = HttpClient(TIMEOUT, RETRY).send(url, method, headers, body, follow=False)
         except NetworkError as error:
             raise HostError(f"GitLab {error}") from error
         if not 200 <= response.status < 300:
             problem = f"GitLab answered {response.status}"
-            is_passing = response.status in (408, 429) or response.status >= 500
-            raise HostError(problem) if is_passing else Refused(problem, response.status)
+            if response.status in TRANSIENT_STATUSES:
+                raise HostError(problem)
+            raise Refused(problem, response.status)
         try:
             return json.loads(response.text) if response.text else None
         except ValueError as error:

@@ -33,6 +33,7 @@ def waits(monkeypatch):
     """The seconds that the client would have slept."""
     slept = []
     monkeypatch.setattr("enforcer.integrations.github.client.sleep", slept.append)
+    monkeypatch.setattr("urllib3.Retry.sleep", lambda *_: None)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     return slept
 

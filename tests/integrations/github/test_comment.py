@@ -148,6 +148,14 @@ def test_the_verdict_stands_when_github_does_not_answer_properly(hub, action, st
     assert action().code == 0
 
 
+@pytest.mark.parametrize("status", [503, 0])
+def test_a_read_is_tried_three_times(hub, action, status):
+    hub.github.fail("GET", COMMENTS, status, times=2)
+    hub.open_pull(proven())
+    action()
+    assert len(hub.github.comments) == 1
+
+
 def test_a_page_link_cannot_lead_the_token_elsewhere(hub, action):
     hub.github.fail(
         "GET",

@@ -11,6 +11,7 @@ from tests.support.gitlab import JOB_TOKEN, TOKEN, FakeGitLab
 @pytest.fixture
 def gitlab(tmp_path, monkeypatch):
     """Its main branch holds three open features."""
+    monkeypatch.setattr("urllib3.Retry.sleep", lambda *_: None)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.setattr("enforcer.integrations.gitlab.notes.sleep", lambda seconds: None)
     gitlab = FakeGitLab(tmp_path)

@@ -59,6 +59,13 @@ def test_an_old_pipeline_leaves_the_note_alone(gitlab, noted):
     assert "moved on" in noted(old)["notices"][-1] and "❌" in gitlab.notes[0]["body"]
 
 
+@pytest.mark.parametrize("status", [429, 503, 0])
+def test_a_read_is_tried_three_times(gitlab, noted, status):
+    gitlab.push(softened())
+    gitlab.fail("GET", "notes", status, times=2)
+    assert noted()["notices"] == [] and len(gitlab.notes) == 1
+
+
 def test_a_post_that_failed_late_is_not_made_twice(gitlab, noted):
     gitlab.push(softened())
     gitlab.fail("POST", "notes", 502, times=1, acted=True)
