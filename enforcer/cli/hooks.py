@@ -13,9 +13,8 @@ from enforcer.core.agents import AGENTS
 from enforcer.core.paths import GIT_HOOKS
 from enforcer.integrations.git_hooks.hook import run_hook
 
-# `enforcer hook`, for help and completion. `entry.py` answers the real calls before click loads.
 
-
+# This serves help and completion. `entry.py` answers the real calls before click loads.
 @click.command("hook")
 @click.argument("agent", type=click.Choice(list(AGENTS)))
 def hook_command(agent: str) -> None:

@@ -69,7 +69,6 @@ from enforcer.reporters.phrases import progress
 @click.option("--uninstall", "is_uninstall", is_flag=True, help="Remove what `init` added, and nothing else.")
 def init_command(is_uninstall: bool, **flags: Any) -> None:
     """Set up the policy, git hooks, workflows and agent hooks. Keeps what is there; safe to repeat."""
-
     options = InitOptions(**flags)
     if is_uninstall and options != InitOptions():
         raise click.UsageError("--uninstall removes everything that `init` added, and takes no other option.")

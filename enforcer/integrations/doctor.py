@@ -57,7 +57,7 @@ _GIT_HOOKS, _INIT = "git hooks", "Run `enforcer init`."
 
 
 @dataclass(frozen=True)
-class Clone:
+class _Clone:
     repository: Repository
     # The working tree, less what git ignores.
     files: Snapshot
@@ -82,6 +82,32 @@ class GuardLine(NamedTuple):
     remedy: str = ""
 
 
+def diagnose(repository: Repository, environment: Mapping[str, str], folder: Path) -> list[GuardLine]:
+    """One line or more for each guard. `folder` is where the user's shell is."""
+    files = working_snapshot(repository)
+    config, policy = Config(), GuardLine("policy", "ok", CONFIG_PATH)
+    try:
+        config = load_config(files)
+    except EnforcerError as error:
+        policy = GuardLine("policy", "broken", error.cause, error.remedy)
+    if CONFIG_PATH not in files:
+        policy = GuardLine(
+            "policy", "off", f"no {CONFIG_PATH}, so the defaults apply", "Run `enforcer init`."
+        )
+    clone = _Clone(repository, files, config, environment, folder)
+    parts = (
+        _contracts,
+        _program,
+        _git_hooks,
+        _agents,
+        _instructions,
+        _ci,
+        _key,
+        _suite,
+    )
+    return [policy, *(line for examine in parts for line in examine(clone))]
+
+
 def describe(lines: Sequence[GuardLine]) -> str:
     rows = []
     for line in lines:
@@ -94,7 +120,221 @@ def describe(lines: Sequence[GuardLine]) -> str:
     return "\n".join([*rows, "", verdict])
 
 
-def _examine_ci(clone: Clone) -> Iterator[GuardLine]:
+def _contracts(clone: _Clone) -> Iterator[GuardLine]:
+    contracts = find_contracts(clone.files, clone.config)
+    if contracts:
+        found = [f"{one.path} ({counted(len(one.criteria), 'criterion', 'criteria')})" for one in contracts]
+        yield GuardLine("contracts", "ok", listed(found))
+    faults = list(_unreadable(clone))
+    yield from faults
+    if not contracts and not faults:
+        remedy = f"Add a list that git does not ignore, or name yours under [contracts] in {CONFIG_PATH}."
+        yield GuardLine("contracts", "off", "no feature_list.json, prd.json or ISC file was found", remedy)
+
+
+def _unreadable(clone: _Clone) -> Iterator[GuardLine]:
+    reader = ContractReader(clone.config)
+    for path in sorted(named_paths(clone.files, reader)):
+        try:
+            if reader.dialect(path) and not is_left_out(path) and not clone.files.is_link(path):
+                reader.read(path, clone.files.read(path) or b"", files=clone.files)
+        except DocumentError as error:
+            yield GuardLine("contracts", "broken", f"{path} cannot be read: {error}", "Correct that file.")
+
+
+def _program(clone: _Clone) -> Iterator[GuardLine]:
+    """A missing program is only "off" here. Each guard that needs it reports itself as broken."""
+    if found := clone.which("enforcer"):
+        yield GuardLine("program", "ok", found)
+    else:
+        yield GuardLine(
+            "program", "off", "`enforcer` is not on PATH, where agents look for it", _path_remedy()
+        )
+
+
+def _path_remedy() -> str:
+    command = installed_command()
+    return f"Add {command.parent} to PATH." if command else "Install Enforcer with pipx or `uv tool`."
+
+
+class _Route(NamedTuple):
+    """How a hook reaches Enforcer. With a remedy, why it does not."""
+
+    text: str
+    remedy: str = ""
+
+
+def _git_hooks(clone: _Clone) -> Iterator[GuardLine]:
+    if not _is_set_up(clone):
+        yield GuardLine(_GIT_HOOKS, "off", "none calls Enforcer in this clone", _INIT)
+        return
+    folder = _hooks_folder(clone)
+    hooks = defaultdict(list)
+    for hook in GIT_HOOKS:
+        hooks[folder if isinstance(folder, _Route) else _from_git(clone, folder, hook)].append(hook)
+    for route, names in hooks.items():
+        yield GuardLine(
+            _GIT_HOOKS, "broken" if route.remedy else "ok", f"{listed(names)}: {route.text}", route.remedy
+        )
+
+
+def _is_set_up(clone: _Clone) -> bool:
+    folders = hook_folders(SetupPlan(clone.repository))
+    return (
+        clone.repository.ask("config", "--local", "enforcer.path") is not None
+        or any(
+            b"enforcer" in content_of(folder / hook) and _calls(folder / hook)
+            for folder in folders
+            for hook in GIT_HOOKS
+        )
+        or any(any(read(clone.files)) for read in (framework_guards, lefthook_guards, hook_script_guards))
+    )
+
+
+def _calls(file: Path) -> list[Guard]:
+    """The calls of Enforcer in a hook's script."""
+    script = content_of(file).decode(errors="replace")
+    return list(script_guards("", script, None, ".husky" in file.parts or "sh -e" in script))
+
+
+def _hooks_folder(clone: _Clone) -> Path | _Route:
+    """Where git looks for hooks in the user's shell. Enforcer's own calls of git ignore that shell's variables."""
+
+    def git(*arguments: str) -> str:
+        finished = processes.run(
+            ["git", *arguments], cwd=clone.root, env=clone.environment, separate_errors=True
+        )
+        return finished.output.rstrip("\r\n")
+
+    scope, _, setting = git("config", "--show-scope", "core.hooksPath").partition("\t")
+    folder = Path(os.path.normpath(clone.root / git("rev-parse", "--git-path", "hooks")))
+    if scope == "command" and not (setting and has_block(folder / "pre-commit")):
+        remedy = "Use a shell without it, or unset GIT_CONFIG_COUNT and GIT_CONFIG_PARAMETERS."
+        return _Route("this shell's environment overrides core.hooksPath", remedy)
+    if scope and (not setting or (folder.exists() and not folder.is_dir())):
+        remedy = f"Run `git config --{scope} --unset core.hooksPath`."
+        return _Route(f"core.hooksPath is {setting or 'set to nothing'}, so git runs no hooks", remedy)
+    return folder
+
+
+def _from_git(clone: _Clone, folder: Path, hook: str) -> _Route:
+    file, shown = folder / hook, SetupPlan(clone.repository).shown(folder)
+    if not file.is_file():
+        return _Route(f"not in {shown}", _INIT)
+    if not os.access(file, os.X_OK):
+        return _Route(f"not executable in {shown}", f"Run `chmod +x {shown}/pre-*`.")
+    if content_of(file).partition(b"\n")[0].endswith(b"\r") and os.name != "nt":
+        return _Route(f"has Windows line ends in {shown}", "Save it with LF line ends.")
+    if _calls(file):
+        return _from_script(clone, file, shown)
+    if is_frameworks(file):
+        return _from_framework(clone, file)
+    if is_lefthooks(file):
+        return _from_lefthook(clone, file)
+    if folder.name == "_" and _calls(folder.parent / hook):
+        return _switched_off(clone, "HUSKY", "0") or _from_script(
+            clone, folder.parent / hook, "through Husky"
+        )
+    return _Route(f"no call of Enforcer in {shown}", _INIT)
+
+
+def _from_script(clone: _Clone, file: Path, how: str) -> _Route:
+    ways_out = min((call.certain_escapes for call in _calls(file)), key=len)
+    if ways_out:
+        return _Route(
+            min(ways_out),
+            f"Put Enforcer's lines first in {SetupPlan(clone.repository).shown(file)}, as they were.",
+        )
+    return _finding_enforcer(clone, how, has_block(file))
+
+
+def _finding_enforcer(clone: _Clone, how: str, knows_its_path: bool) -> _Route:
+    path = clone.repository.ask("config", "enforcer.path") if knows_its_path else None
+    if clone.which("enforcer") or (path and os.access(path, os.X_OK)):
+        return _Route(how)
+    return _Route("`enforcer` is not found", _INIT if knows_its_path else "Put `enforcer` on PATH.")
+
+
+def _switched_off(clone: _Clone, variable: str, *values: str) -> _Route | None:
+    given = clone.environment.get(variable, "")
+    if any(part.strip() in values for part in given.split(",")):
+        return _Route(f"{variable}={given} is set in this shell", f"Run `unset {variable}`.")
+    return None
+
+
+def _from_framework(clone: _Clone, file: Path) -> _Route:
+    stage = Trigger("pre-commit", file.name)
+    guards = [guard for guard in framework_guards(clone.files) if guard.duty.trigger == stage]
+    if not guards:
+        legacy = file.with_suffix(".legacy")
+        is_kept = _calls(legacy) and os.access(legacy, os.X_OK)
+        return (
+            _from_script(clone, legacy, "through pre-commit")
+            if is_kept
+            else _Route(f"no entry in {PRE_COMMIT_CONFIG}", _INIT)
+        )
+    python = re.search(r"(?m)^INSTALL_PYTHON='?([^'\n]*)", content_of(file).decode(errors="replace"))
+    if not clone.which("pre-commit") and not (python and os.access(python[1], os.X_OK)):
+        return _Route("pre-commit is not installed any more", "Install it, and run `enforcer init`.")
+    if skipped := _switched_off(clone, "SKIP", "enforcer-push" if file.name == "pre-push" else "enforcer"):
+        return skipped
+    if any(guard.source for guard in guards):
+        return _Route("through pre-commit")  # which installs a copy of its own
+    return _finding_enforcer(clone, "through pre-commit", knows_its_path=False)
+
+
+def _from_lefthook(clone: _Clone, file: Path) -> _Route:
+    path = lefthook_config(clone.files)
+    settings = table(table(read_data(clone.files, path) if path else None).get(file.name))
+    hook = Trigger("lefthook", file.name)
+    is_scripted = any(guard.duty.trigger == hook for guard in lefthook_guards(clone.files))
+    if not is_scripted and "enforcer " not in spelled(settings):
+        return _Route("Lefthook's file has no entry for Enforcer", _INIT)
+    if any(
+        table(part).get("skip") is True
+        for part in (settings, table(settings.get("scripts")).get("enforcer.sh"))
+    ):
+        return _Route(f"`skip: true` in {path}", "Take that line out.")
+    return (
+        _switched_off(clone, "LEFTHOOK", "0", "false")
+        or _switched_off(clone, "LEFTHOOK_EXCLUDE", "enforcer.sh")
+        or _finding_enforcer(clone, "through Lefthook", is_scripted)
+    )
+
+
+def _agents(clone: _Clone) -> Iterator[GuardLine]:
+    agents = [
+        agent for agent in AGENTS.values() if is_used(agent, clone.root) or is_set_up(agent, clone.root)
+    ]
+    if not agents:
+        yield GuardLine(
+            "agent hooks", "off", "no agent's settings are here", "Run `enforcer init --agent NAME`."
+        )
+    for agent in agents:
+        subject = f"{agent.title} hooks"
+        if not is_set_up(agent, clone.root):
+            yield GuardLine(
+                subject, "off", "this repository uses it", f"Run `enforcer init --agent {agent.name}`."
+            )
+            continue
+        found: list[tuple[str, str]] = [*obstacles(agent, clone.root, clone.environment, clone.folder)]
+        if not clone.which("enforcer"):
+            found.append(("`enforcer` is not on PATH", _path_remedy()))
+        yield from (GuardLine(subject, "broken", cause, remedy) for cause, remedy in found)
+        if not found:
+            yield GuardLine(subject, "ok", agent.settings[0] + (", trusted" if agent.trust else ""))
+
+
+def _instructions(clone: _Clone) -> Iterator[GuardLine]:
+    present = files_with_paragraph(clone.root)
+    if lacking := [name for name in files_to_instruct(clone.root) if name not in present]:
+        detail = f"the paragraph that asks for evidence is not in {listed(lacking)}"
+        yield GuardLine("instructions", "off", detail, "Run `enforcer init --instructions`.")
+    else:
+        yield GuardLine("instructions", "ok", listed(present))
+
+
+def _ci(clone: _Clone) -> Iterator[GuardLine]:
     files = clone.files
     candidates = [*filter(is_workflow, files.under(WORKFLOW_FOLDER)), GITLAB_CI]
     faults = [
@@ -121,7 +361,7 @@ def _examine_ci(clone: Clone) -> Iterator[GuardLine]:
         yield GuardLine(_CI, "unsure", f"not committed yet: {listed(paths)}", "Commit and push.")
 
 
-def _sources(clone: Clone, path: str) -> Iterator[GuardLine]:
+def _sources(clone: _Clone, path: str) -> Iterator[GuardLine]:
     text = read_text(clone.files, path)
     fetched = re.findall(r'/enforcer" fetch -q --depth=1 (\S+) ([\w./+-]+)', text)
     sources = [*re.findall(_USES, text), *(f"{url}@{revision}" for url, revision in fetched)]
@@ -148,17 +388,32 @@ def _is_fetchable(source: Source) -> bool:
     return True
 
 
-# Whether each command of the suite can start and would report. No test is run.
+def _key(clone: _Clone) -> Iterator[GuardLine]:
+    key, enrol = default_key(clone.repository), "Run `enforcer init --signing-key PATH`."
+    if key is None:
+        whose = (
+            "this clone has none" if SIGNERS_PATH in clone.files else "approval in CI takes a second person"
+        )
+        yield GuardLine("signing key", "off", whose, enrol)
+    elif not key.is_file():
+        yield GuardLine("signing key", "broken", f"{key} does not exist", enrol)
+    elif not clone.which("ssh-keygen"):
+        yield GuardLine("signing key", "broken", "ssh-keygen is not on PATH", "Install OpenSSH.")
+    elif not is_listed(key, clone.files.read(SIGNERS_PATH)):
+        yield GuardLine("signing key", "broken", f"{key} is not in {SIGNERS_PATH}", enrol)
+    else:
+        yield GuardLine("signing key", "ok", str(key))
 
 
-def _examine_suite(clone: Clone) -> Iterator[GuardLine]:
+def _suite(clone: _Clone) -> Iterator[GuardLine]:
+    """Whether each command of the suite can start and would write a report. No test is run."""
     if not clone.config.verify.suites:
         yield GuardLine(_SUITE, "off", "none is named", "Run `enforcer init --suite COMMAND`.")
     for command in clone.config.verify.suites:
-        yield _line(clone, command)
+        yield _suite_line(clone, command)
 
 
-def _line(clone: Clone, command: SuiteCommand) -> GuardLine:
+def _suite_line(clone: _Clone, command: SuiteCommand) -> GuardLine:
     shown = f"`{one_line(command.run, 60)}`"
     if problem := why_no_report(command, ProjectTree(clone.repository)):
         cause, _, remedy = problem.rpartition(": ")
@@ -177,7 +432,7 @@ def _line(clone: Clone, command: SuiteCommand) -> GuardLine:
     return GuardLine(_SUITE, "ok", shown)
 
 
-def _missing(clone: Clone, call: Call) -> str | None:
+def _missing(clone: _Clone, call: Call) -> str | None:
     if not call.folder.is_dir():
         return f"there is no folder {call.folder}"
     program = str(call.folder / call.opening) if "/" in call.opening else clone.which(call.opening)
@@ -195,264 +450,8 @@ def _missing(clone: Clone, call: Call) -> str | None:
     return None
 
 
-def _can_import(clone: Clone, python: str, module: str) -> bool:
+def _can_import(clone: _Clone, python: str, module: str) -> bool:
     # With the project off its path, since none of its code is to run.
     code = "import importlib.util as u, sys; sys.exit(u.find_spec(sys.argv[1]) is None)"
     command = [python, "-B", "-c", f"import sys; del sys.path[0]; {code}", module]
     return processes.run(command, cwd=clone.root, env=clone.environment, timeout=30).ok
-
-
-class _Route(NamedTuple):
-    """How a hook reaches Enforcer. With a remedy, why it does not."""
-
-    text: str
-    remedy: str = ""
-
-
-def _examine_git_hooks(clone: Clone) -> Iterator[GuardLine]:
-    if not _is_set_up(clone):
-        yield GuardLine(_GIT_HOOKS, "off", "none calls Enforcer in this clone", _INIT)
-        return
-    folder = _folder(clone)
-    hooks = defaultdict(list)
-    for hook in GIT_HOOKS:
-        hooks[folder if isinstance(folder, _Route) else _from_git(clone, folder, hook)].append(hook)
-    for route, names in hooks.items():
-        yield GuardLine(
-            _GIT_HOOKS, "broken" if route.remedy else "ok", f"{listed(names)}: {route.text}", route.remedy
-        )
-
-
-def _is_set_up(clone: Clone) -> bool:
-    folders = hook_folders(SetupPlan(clone.repository))
-    return (
-        clone.repository.ask("config", "--local", "enforcer.path") is not None
-        or any(
-            b"enforcer" in content_of(folder / hook) and _calls(folder / hook)
-            for folder in folders
-            for hook in GIT_HOOKS
-        )
-        or any(any(read(clone.files)) for read in (framework_guards, lefthook_guards, hook_script_guards))
-    )
-
-
-def _calls(file: Path) -> list[Guard]:
-    """The calls of Enforcer in a hook's script."""
-    script = content_of(file).decode(errors="replace")
-    return list(script_guards("", script, None, ".husky" in file.parts or "sh -e" in script))
-
-
-def _folder(clone: Clone) -> Path | _Route:
-    """As this shell's git sees it. Enforcer's own calls of git leave the shell's variables out."""
-
-    def git(*arguments: str) -> str:
-        finished = processes.run(
-            ["git", *arguments], cwd=clone.root, env=clone.environment, separate_errors=True
-        )
-        return finished.output.rstrip("\r\n")
-
-    scope, _, setting = git("config", "--show-scope", "core.hooksPath").partition("\t")
-    folder = Path(os.path.normpath(clone.root / git("rev-parse", "--git-path", "hooks")))
-    if scope == "command" and not (setting and has_block(folder / "pre-commit")):
-        remedy = "Use a shell without it, or unset GIT_CONFIG_COUNT and GIT_CONFIG_PARAMETERS."
-        return _Route("this shell's environment overrides core.hooksPath", remedy)
-    if scope and (not setting or (folder.exists() and not folder.is_dir())):
-        remedy = f"Run `git config --{scope} --unset core.hooksPath`."
-        return _Route(f"core.hooksPath is {setting or 'set to nothing'}, so git runs no hooks", remedy)
-    return folder
-
-
-def _from_git(clone: Clone, folder: Path, hook: str) -> _Route:
-    file, shown = folder / hook, SetupPlan(clone.repository).shown(folder)
-    if not file.is_file():
-        return _Route(f"not in {shown}", _INIT)
-    if not os.access(file, os.X_OK):
-        return _Route(f"not executable in {shown}", f"Run `chmod +x {shown}/pre-*`.")
-    if content_of(file).partition(b"\n")[0].endswith(b"\r") and os.name != "nt":
-        return _Route(f"has Windows line ends in {shown}", "Save it with LF line ends.")
-    if _calls(file):
-        return _from_script(clone, file, shown)
-    if is_frameworks(file):
-        return _from_framework(clone, file)
-    if is_lefthooks(file):
-        return _from_lefthook(clone, file)
-    if folder.name == "_" and _calls(folder.parent / hook):
-        return _switched_off(clone, "HUSKY", "0") or _from_script(
-            clone, folder.parent / hook, "through Husky"
-        )
-    return _Route(f"no call of Enforcer in {shown}", _INIT)
-
-
-def _from_script(clone: Clone, file: Path, how: str) -> _Route:
-    ways_out = min((call.certain_escapes for call in _calls(file)), key=len)
-    if ways_out:
-        return _Route(
-            min(ways_out),
-            f"Put Enforcer's lines first in {SetupPlan(clone.repository).shown(file)}, as they were.",
-        )
-    return _finding_enforcer(clone, how, has_block(file))
-
-
-def _finding_enforcer(clone: Clone, how: str, knows_its_path: bool) -> _Route:
-    path = clone.repository.ask("config", "enforcer.path") if knows_its_path else None
-    if clone.which("enforcer") or (path and os.access(path, os.X_OK)):
-        return _Route(how)
-    return _Route("`enforcer` is not found", _INIT if knows_its_path else "Put `enforcer` on PATH.")
-
-
-def _switched_off(clone: Clone, variable: str, *values: str) -> _Route | None:
-    given = clone.environment.get(variable, "")
-    if any(part.strip() in values for part in given.split(",")):
-        return _Route(f"{variable}={given} is set in this shell", f"Run `unset {variable}`.")
-    return None
-
-
-def _from_framework(clone: Clone, file: Path) -> _Route:
-    stage = Trigger("pre-commit", file.name)
-    guards = [guard for guard in framework_guards(clone.files) if guard.duty.trigger == stage]
-    if not guards:
-        legacy = file.with_suffix(".legacy")
-        is_kept = _calls(legacy) and os.access(legacy, os.X_OK)
-        return (
-            _from_script(clone, legacy, "through pre-commit")
-            if is_kept
-            else _Route(f"no entry in {PRE_COMMIT_CONFIG}", _INIT)
-        )
-    python = re.search(r"(?m)^INSTALL_PYTHON='?([^'\n]*)", content_of(file).decode(errors="replace"))
-    if not clone.which("pre-commit") and not (python and os.access(python[1], os.X_OK)):
-        return _Route("pre-commit is not installed any more", "Install it, and run `enforcer init`.")
-    if skipped := _switched_off(clone, "SKIP", "enforcer-push" if file.name == "pre-push" else "enforcer"):
-        return skipped
-    if any(guard.source for guard in guards):
-        return _Route("through pre-commit")  # which installs a copy of its own
-    return _finding_enforcer(clone, "through pre-commit", knows_its_path=False)
-
-
-def _from_lefthook(clone: Clone, file: Path) -> _Route:
-    path = lefthook_config(clone.files)
-    settings = table(table(read_data(clone.files, path) if path else None).get(file.name))
-    hook = Trigger("lefthook", file.name)
-    is_scripted = any(guard.duty.trigger == hook for guard in lefthook_guards(clone.files))
-    if not is_scripted and "enforcer " not in spelled(settings):
-        return _Route("Lefthook's file has no entry for Enforcer", _INIT)
-    if any(
-        table(part).get("skip") is True
-        for part in (settings, table(settings.get("scripts")).get("enforcer.sh"))
-    ):
-        return _Route(f"`skip: true` in {path}", "Take that line out.")
-    return (
-        _switched_off(clone, "LEFTHOOK", "0", "false")
-        or _switched_off(clone, "LEFTHOOK_EXCLUDE", "enforcer.sh")
-        or _finding_enforcer(clone, "through Lefthook", is_scripted)
-    )
-
-
-def diagnose(repository: Repository, environment: Mapping[str, str], folder: Path) -> list[GuardLine]:
-    files = working_snapshot(repository)
-    config, policy = Config(), GuardLine("policy", "ok", CONFIG_PATH)
-    try:
-        config = load_config(files)
-    except EnforcerError as error:
-        policy = GuardLine("policy", "broken", error.cause, error.remedy)
-    if CONFIG_PATH not in files:
-        policy = GuardLine(
-            "policy", "off", f"no {CONFIG_PATH}, so the defaults apply", "Run `enforcer init`."
-        )
-    clone = Clone(repository, files, config, environment, folder)
-    parts = (
-        _contracts,
-        _program,
-        _examine_git_hooks,
-        _agents,
-        _instructions,
-        _examine_ci,
-        _key,
-        _examine_suite,
-    )
-    return [policy, *(line for examine in parts for line in examine(clone))]
-
-
-def _contracts(clone: Clone) -> Iterator[GuardLine]:
-    contracts = find_contracts(clone.files, clone.config)
-    if contracts:
-        found = [f"{one.path} ({counted(len(one.criteria), 'criterion', 'criteria')})" for one in contracts]
-        yield GuardLine("contracts", "ok", listed(found))
-    faults = list(_unreadable(clone))
-    yield from faults
-    if not contracts and not faults:
-        remedy = f"Add a list that git does not ignore, or name yours under [contracts] in {CONFIG_PATH}."
-        yield GuardLine("contracts", "off", "no feature_list.json, prd.json or ISC file was found", remedy)
-
-
-def _unreadable(clone: Clone) -> Iterator[GuardLine]:
-    reader = ContractReader(clone.config)
-    for path in sorted(named_paths(clone.files, reader)):
-        try:
-            if reader.dialect(path) and not is_left_out(path) and not clone.files.is_link(path):
-                reader.read(path, clone.files.read(path) or b"", files=clone.files)
-        except DocumentError as error:
-            yield GuardLine("contracts", "broken", f"{path} cannot be read: {error}", "Correct that file.")
-
-
-def _program(clone: Clone) -> Iterator[GuardLine]:
-    """Whatever needs it has a line of its own, which is where its absence counts as broken."""
-    if found := clone.which("enforcer"):
-        yield GuardLine("program", "ok", found)
-    else:
-        yield GuardLine(
-            "program", "off", "`enforcer` is not on PATH, where agents look for it", _path_remedy()
-        )
-
-
-def _path_remedy() -> str:
-    command = installed_command()
-    return f"Add {command.parent} to PATH." if command else "Install Enforcer with pipx or `uv tool`."
-
-
-def _agents(clone: Clone) -> Iterator[GuardLine]:
-    agents = [
-        agent for agent in AGENTS.values() if is_used(agent, clone.root) or is_set_up(agent, clone.root)
-    ]
-    if not agents:
-        yield GuardLine(
-            "agent hooks", "off", "no agent's settings are here", "Run `enforcer init --agent NAME`."
-        )
-    for agent in agents:
-        subject = f"{agent.title} hooks"
-        if not is_set_up(agent, clone.root):
-            yield GuardLine(
-                subject, "off", "this repository uses it", f"Run `enforcer init --agent {agent.name}`."
-            )
-            continue
-        found: list[tuple[str, str]] = [*obstacles(agent, clone.root, clone.environment, clone.folder)]
-        if not clone.which("enforcer"):
-            found.append(("`enforcer` is not on PATH", _path_remedy()))
-        yield from (GuardLine(subject, "broken", cause, remedy) for cause, remedy in found)
-        if not found:
-            yield GuardLine(subject, "ok", agent.settings[0] + (", trusted" if agent.trust else ""))
-
-
-def _instructions(clone: Clone) -> Iterator[GuardLine]:
-    present = files_with_paragraph(clone.root)
-    if lacking := [name for name in files_to_instruct(clone.root) if name not in present]:
-        detail = f"the paragraph that asks for evidence is not in {listed(lacking)}"
-        yield GuardLine("instructions", "off", detail, "Run `enforcer init --instructions`.")
-    else:
-        yield GuardLine("instructions", "ok", listed(present))
-
-
-def _key(clone: Clone) -> Iterator[GuardLine]:
-    key, enrol = default_key(clone.repository), "Run `enforcer init --signing-key PATH`."
-    if key is None:
-        whose = (
-            "this clone has none" if SIGNERS_PATH in clone.files else "approval in CI takes a second person"
-        )
-        yield GuardLine("signing key", "off", whose, enrol)
-    elif not key.is_file():
-        yield GuardLine("signing key", "broken", f"{key} does not exist", enrol)
-    elif not clone.which("ssh-keygen"):
-        yield GuardLine("signing key", "broken", "ssh-keygen is not on PATH", "Install OpenSSH.")
-    elif not is_listed(key, clone.files.read(SIGNERS_PATH)):
-        yield GuardLine("signing key", "broken", f"{key} is not in {SIGNERS_PATH}", enrol)
-    else:
-        yield GuardLine("signing key", "ok", str(key))

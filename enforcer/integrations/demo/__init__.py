@@ -16,9 +16,6 @@ _PROJECT = Path(__file__).with_name("project")
 _LIST = "feature_list.json"
 
 
-# The demo's script. Every command is really run, and must end as the story says.
-
-
 class DemoLine(NamedTuple):
     kind: Literal["heading", "command", "output"]
     text: str

@@ -21,7 +21,48 @@ class Push(NamedTuple):
     displaced: str | None  # what the remote has there now
 
 
-def commit_scopes(repository: Repository, environment: Mapping[str, str]) -> list[CheckOptions]:
+def run_hook(hook: str, remote: str | None = None) -> int:
+    """Checks what git is about to commit or push, and returns the exit code."""
+    with Repository.discover() as repository:
+        if hook == "pre-push":
+            listing = sys.stdin.buffer.read().decode(errors="surrogateescape") if remote else ""
+            scopes = push_scopes(repository, remote, listing, os.environ)
+        else:
+            scopes = _commit_scopes(repository, os.environ)
+        for options in scopes:
+            report = _verdict(repository, options)
+            if not report.ok and options.staged and _is_approved_now(repository, options):
+                report = _verdict(repository, options)
+            # A commit that leaves the lists alone should not hear from Enforcer.
+            if report.findings or report.notices or any(entry.changed for entry in report.contracts):
+                sys.stdout.write(text.render(report, colour=wants_colour()) + "\n")
+                sys.stdout.flush()
+            if not report.ok:
+                return 1
+    return 0
+
+
+def _verdict(repository: Repository, options: CheckOptions) -> Report:
+    report = run_check(repository, replace(options, replay_elsewhere=True))
+    # An open request is shown by the commit that files it, and not again by every later one.
+    report = replace(report, requests=tuple(request for request in report.requests if request.new))
+    if report.ok:
+        return report
+    from enforcer.integrations.git_hooks.verdict import reconsider
+
+    return reconsider(repository, report, options.staged)
+
+
+def _is_approved_now(repository: Repository, options: CheckOptions) -> bool:
+    # An editor or a script that takes git's output for itself would hang on a question.
+    if not sys.stderr.isatty():
+        return False
+    from enforcer.integrations.git_hooks.offer import offer_approval
+
+    return offer_approval(repository, options, os.environ, wants_colour())
+
+
+def _commit_scopes(repository: Repository, environment: Mapping[str, str]) -> list[CheckOptions]:
     # Git names the index to each commit hook. Without that, someone typed `pre-commit run`.
     if "PRE_COMMIT" not in environment or "GIT_INDEX_FILE" in environment:
         return [CheckOptions(staged=True)]
@@ -96,47 +137,3 @@ def _push_scope(repository: Repository, remote: str, push: Push) -> CheckOptions
     # A whole history is new to this remote. What came before Enforcer cannot be put right any more.
     adopted = repository.ask("rev-list", "--reverse", "--first-parent", head, "--", CONFIG_PATH) or ""
     return CheckOptions(exact_base=adopted.partition("\n")[0], head=head)
-
-
-# One call of a git hook. It runs at every commit, so it does without click.
-
-
-def run_hook(hook: str, remote: str | None = None) -> int:
-    """Returns the exit code."""
-    with Repository.discover() as repository:
-        if hook == "pre-push":
-            listing = sys.stdin.buffer.read().decode(errors="surrogateescape") if remote else ""
-            scopes = push_scopes(repository, remote, listing, os.environ)
-        else:
-            scopes = commit_scopes(repository, os.environ)
-        for options in scopes:
-            report = _verdict(repository, options)
-            if not report.ok and options.staged and _is_approved_now(repository, options):
-                report = _verdict(repository, options)
-            # A commit that leaves the lists alone should not hear from Enforcer.
-            if report.findings or report.notices or any(entry.changed for entry in report.contracts):
-                sys.stdout.write(text.render(report, colour=wants_colour()) + "\n")
-                sys.stdout.flush()
-            if not report.ok:
-                return 1
-    return 0
-
-
-def _verdict(repository: Repository, options: CheckOptions) -> Report:
-    report = run_check(repository, replace(options, replay_elsewhere=True))
-    # An open request is shown by the commit that files it, and not again by every later one.
-    report = replace(report, requests=tuple(request for request in report.requests if request.new))
-    if report.ok:
-        return report
-    from enforcer.integrations.git_hooks.verdict import reconsider
-
-    return reconsider(repository, report, options.staged)
-
-
-def _is_approved_now(repository: Repository, options: CheckOptions) -> bool:
-    # An editor or a script that takes git's output for itself would hang on a question.
-    if not sys.stderr.isatty():
-        return False
-    from enforcer.integrations.git_hooks.offer import offer_approval
-
-    return offer_approval(repository, options, os.environ, wants_colour())

@@ -32,12 +32,14 @@ from enforcer.integrations.webhook import notify
 from enforcer.reporters import annotations, markdown, phrases, text
 
 # The runner drops a larger summary without a word.
-SUMMARY_ROOM = limits.MEGABYTE - 1024
+_SUMMARY_ROOM = limits.MEGABYTE - 1024
 
 Log = Callable[[str], None]
 
 
-class StepFiles:
+class _StepFiles:
+    """The files in which the runner collects a step's summary and outputs."""
+
     def __init__(self, variables: Mapping[str, str]) -> None:
         self._outputs = variables.get("GITHUB_OUTPUT")
         self._summary = variables.get("GITHUB_STEP_SUMMARY")
@@ -53,98 +55,69 @@ class StepFiles:
         )
 
 
-def counts(report: Report) -> dict[str, object]:
-    rated = [entry for entry in report.contracts if entry.contract.has_statuses]
-    return {
-        "errors": report.count("error"),
-        "warnings": report.count("warning"),
-        "total": sum(entry.total for entry in rated),
-        "passing": sum(entry.passing for entry in rated),
-        "proven": sum(entry.proven for entry in rated),
-    }
-
-
-def write_reports(report: Report, markdown: str, temporary: Path) -> dict[str, object]:
-    """Output name -> path. They stay out of the workspace, where a pull request could have laid a link."""
-    folder = Path(tempfile.mkdtemp(prefix="enforcer-reports-", dir=temporary))
-    paths: dict[str, object] = {}
-    for name in ("json", "markdown", "sarif", "html"):
-        path = folder / f"enforcer.{'md' if name == 'markdown' else name}"
-        text = markdown if name == "markdown" else reporters.render(report, name)
-        write_atomically(path, f"{text}\n".encode(errors="backslashreplace"))
-        paths[f"{name}-report"] = path
-    return paths
-
-
 def _append(path: str | None, text: str) -> None:
     if path:
         with Path(path).open("ab") as file:
             file.write(text.encode(errors="backslashreplace"))
 
 
-def check_options(event: Event, inputs: Inputs, target: CheckTarget, approvals: Approvals) -> CheckOptions:
-    return CheckOptions(
-        exact_base=target.base,
-        head=target.head,
-        earlier_heads=target.earlier_heads,
-        replay=inputs.replays,
-        shard=inputs.shard,
-        replay_elsewhere=inputs.replay == "elsewhere" and inputs.replays == "none",
-        require_done=_require_done(event, inputs),
-        strict_approval=True,
-        is_base_trusted=True,
-        reviewer=approvals.reviewer,
-    )
+def run_action(inputs: Inputs, variables: MutableMapping[str, str], log: Log) -> bool:
+    """True if the step passes. `log` gets lines for the runner, workflow commands included."""
+    files = _StepFiles(variables)
+    try:
+        environment = Environment.take(variables)
+        with Client(environment) as client:
+            if inputs.task == "verdict":
+                _give_verdicts(inputs, environment, client, files, log)
+                # The status carries the verdict. A red job would show on the default branch's commit.
+                return True
+            return _ActionStep(inputs, environment, client, files, log).run().passes
+    except Exception as error:
+        _could_not_check(error, files, log)
+        raise
 
 
-def _require_done(event: Event, inputs: Inputs) -> bool | Literal["new-isc"]:
-    if inputs.require_done != "auto":
-        return inputs.require_done == "true"
-    return "new-isc" if event.pull_request and not event.pull_request.draft else False
+def _give_verdicts(
+    inputs: Inputs, environment: Environment, client: Client, files: _StepFiles, log: Log
+) -> None:
+    subjects = events_behind(client, environment.event)
+    verdict = "pass" if subjects else "skipped"
+    if not subjects:
+        log("That run was for no open pull request's head and no merge queue, so there is nothing to report.")
+    for context, events in subjects.items():
+        status = Status(client, environment, context)
+        # An earlier success must not stand if this run dies.
+        status.set("pending", "Checking")
+        try:
+            results = [
+                _ActionStep(inputs, replace(environment, event=one), client, files, log).run()
+                for one in events
+            ]
+        except Exception as error:
+            status.set("error", f"Could not check: {in_public(error)[0]}")
+            raise
+        # A status is on a commit, so it speaks for every pull request that has this head and base.
+        worst = min(results)
+        status.set("success" if worst.passes else "failure", worst.summary)
+        verdict = verdict if worst.passes else "fail"
+    files.set_outputs({"verdict": verdict})
 
 
-def share_of(report: Report, inputs: Inputs) -> Report:
-    """Where two jobs divide the work, the replay job fails for its replay alone, and the other for both."""
-    if inputs.task == "replay":
-        return replace(report, findings=tuple(f for f in report.findings if RULES[f.rule].by_replay))
-    if inputs.replay_result is None:
-        return report
-    if inputs.replay_result == "success":
-        if not any(
-            proof.new and proof.check for entry in report.contracts for proof in entry.proofs.values()
-        ):
-            return report
-        notice = "The replay job passed. The levels shown here are those before that replay."
-        return replace(report, notices=(*report.notices, notice))
-    if inputs.task == "verdict" and not report.ok:
-        # The result is that of a whole workflow, which these errors have failed as well.
-        return report
-    suspects = [entry for entry in report.contracts if entry.changed] or report.contracts
-    failure = Finding(
-        "verification-failed",
-        suspects[0].path if suspects else CHECK_WORKFLOW,
-        f"The job that replays the checks did not pass (its result: {inputs.replay_result}).",
-        "Read that job's summary, or run `enforcer check --replay`. "
-        "Make each check pass, or set its criterion back.",
-    )
-    return replace(report, findings=(failure, *report.findings))
-
-
-class StepResult(NamedTuple):
+class _StepResult(NamedTuple):
     passes: bool
     summary: str
 
 
-def could_not_check(error: Exception, files: StepFiles, log: Log) -> None:
+def _could_not_check(error: Exception, files: _StepFiles, log: Log) -> None:
     cause, remedy = in_public(error)
     log(annotations.command("error", f"{cause}\n{remedy}", title="Enforcer could not check"))
     files.summarise(markdown.render_failure(cause, remedy))
     files.set_outputs({"verdict": "error"})
 
 
-class ActionStep:
+class _ActionStep:
     def __init__(
-        self, inputs: Inputs, environment: Environment, client: Client, files: StepFiles, log: Log
+        self, inputs: Inputs, environment: Environment, client: Client, files: _StepFiles, log: Log
     ) -> None:
         self._inputs = inputs
         self._environment = environment
@@ -157,7 +130,7 @@ class ActionStep:
             Feedback(client, pull, log) if pull and inputs.comment and inputs.speaks_for_all else None
         )
 
-    def run(self) -> StepResult:
+    def run(self) -> _StepResult:
         try:
             return self._rerun() if self._inputs.task == "rerun" else self._check()
         except Exception as error:
@@ -166,15 +139,15 @@ class ActionStep:
                 self._feedback.comment(markdown.render_failure(*in_public(error)), create=False)
             raise
 
-    def _rerun(self) -> StepResult:
+    def _rerun(self) -> _StepResult:
         done, warnings = rerun_checks(self._client, self._environment.event)
         for line in done:
             self._log(line)
         for warning in warnings:
             self._warn(warning)
-        return StepResult(True, "")
+        return _StepResult(True, "")
 
-    def _check(self) -> StepResult:
+    def _check(self) -> _StepResult:
         environment, inputs = self._environment, self._inputs
         if environment.is_privileged and inputs.replays != "none":
             raise EnforcerError(
@@ -187,19 +160,19 @@ class ActionStep:
             if target is None:
                 self._log("The branch was deleted, so there is nothing to check.")
                 self._files.set_outputs({"verdict": "skipped"})
-                return StepResult(True, "")
+                return _StepResult(True, "")
             approvals = Approvals(environment, self._client, remote, target, self._notices)
-            options = check_options(environment.event, inputs, target, approvals)
+            options = _check_options(environment.event, inputs, target, approvals)
             view = View(repository, target, environment.web_url)
-            report = share_of(view.as_seen(run_check(repository, options), self._notices), inputs)
+            report = _share_of(view.as_seen(run_check(repository, options), self._notices), inputs)
             passed = not any(finding.severity in inputs.failing for finding in report.findings)
             self._report(report, view, passed)
             if inputs.speaks_for_all:
                 self._announce(report, view, options)
-        return StepResult(passed or inputs.fail_on == "never", phrases.tally(report))
+        return _StepResult(passed or inputs.fail_on == "never", phrases.tally(report))
 
     def _report(self, report: Report, view: View, passed: bool) -> None:
-        """Everything that needs no token."""
+        """Writes the log, the annotations, the summary and the outputs, none of which needs a token."""
         self._log(text.render(report))
         # What the Action could not see or count is a warning. The check's own notices are only news.
         if self._notices:
@@ -207,12 +180,12 @@ class ActionStep:
         news = tuple(notice for notice in report.notices if notice not in self._notices)
         for line in annotations.commands(replace(report, notices=news)):
             self._log(line)
-        summary = markdown.render(report, SUMMARY_ROOM, view.link, self._inputs.failing)
-        paths = write_reports(report, summary, self._environment.temporary)
+        summary = markdown.render(report, _SUMMARY_ROOM, view.link, self._inputs.failing)
+        paths = _write_reports(report, summary, self._environment.temporary)
         self._files.summarise(
             summary + ("\n\nThis job reports the replay alone." if self._inputs.task == "replay" else "")
         )
-        self._files.set_outputs({"verdict": "pass" if passed else "fail", **counts(report), **paths})
+        self._files.set_outputs({"verdict": "pass" if passed else "fail", **_counts(report), **paths})
 
     def _announce(self, report: Report, view: View, options: CheckOptions) -> None:
         if self._feedback:
@@ -242,43 +215,72 @@ class ActionStep:
         self._log(annotations.command("warning", message, title="Enforcer"))
 
 
-def run_action(inputs: Inputs, variables: MutableMapping[str, str], log: Log) -> bool:
-    """True if the step passes. `log` gets lines for the runner, workflow commands included."""
-    files = StepFiles(variables)
-    try:
-        environment = Environment.take(variables)
-        with Client(environment) as client:
-            if inputs.task == "verdict":
-                _give_verdicts(inputs, environment, client, files, log)
-                # The status carries the verdict. A red job would show on the default branch's commit.
-                return True
-            return ActionStep(inputs, environment, client, files, log).run().passes
-    except Exception as error:
-        could_not_check(error, files, log)
-        raise
+def _check_options(event: Event, inputs: Inputs, target: CheckTarget, approvals: Approvals) -> CheckOptions:
+    return CheckOptions(
+        exact_base=target.base,
+        head=target.head,
+        earlier_heads=target.earlier_heads,
+        replay=inputs.replays,
+        shard=inputs.shard,
+        replay_elsewhere=inputs.replay == "elsewhere" and inputs.replays == "none",
+        require_done=_require_done(event, inputs),
+        strict_approval=True,
+        is_base_trusted=True,
+        reviewer=approvals.reviewer,
+    )
 
 
-def _give_verdicts(
-    inputs: Inputs, environment: Environment, client: Client, files: StepFiles, log: Log
-) -> None:
-    subjects = events_behind(client, environment.event)
-    verdict = "pass" if subjects else "skipped"
-    if not subjects:
-        log("That run was for no open pull request's head and no merge queue, so there is nothing to report.")
-    for context, events in subjects.items():
-        status = Status(client, environment, context)
-        # An earlier success must not stand if this run dies.
-        status.set("pending", "Checking")
-        try:
-            results = [
-                ActionStep(inputs, replace(environment, event=one), client, files, log).run()
-                for one in events
-            ]
-        except Exception as error:
-            status.set("error", f"Could not check: {in_public(error)[0]}")
-            raise
-        # A status is on a commit, so it speaks for every pull request that has this head and base.
-        worst = min(results)
-        status.set("success" if worst.passes else "failure", worst.summary)
-        verdict = verdict if worst.passes else "fail"
-    files.set_outputs({"verdict": verdict})
+def _require_done(event: Event, inputs: Inputs) -> bool | Literal["new-isc"]:
+    if inputs.require_done != "auto":
+        return inputs.require_done == "true"
+    return "new-isc" if event.pull_request and not event.pull_request.draft else False
+
+
+def _share_of(report: Report, inputs: Inputs) -> Report:
+    """Where two jobs divide the work, the replay job fails for its replay alone, and the other for both."""
+    if inputs.task == "replay":
+        return replace(report, findings=tuple(f for f in report.findings if RULES[f.rule].by_replay))
+    if inputs.replay_result is None:
+        return report
+    if inputs.replay_result == "success":
+        if not any(
+            proof.new and proof.check for entry in report.contracts for proof in entry.proofs.values()
+        ):
+            return report
+        notice = "The replay job passed. The levels shown here are those before that replay."
+        return replace(report, notices=(*report.notices, notice))
+    if inputs.task == "verdict" and not report.ok:
+        # The result is that of a whole workflow, which these errors have failed as well.
+        return report
+    suspects = [entry for entry in report.contracts if entry.changed] or report.contracts
+    failure = Finding(
+        "verification-failed",
+        suspects[0].path if suspects else CHECK_WORKFLOW,
+        f"The job that replays the checks did not pass (its result: {inputs.replay_result}).",
+        "Read that job's summary, or run `enforcer check --replay`. "
+        "Make each check pass, or set its criterion back.",
+    )
+    return replace(report, findings=(failure, *report.findings))
+
+
+def _counts(report: Report) -> dict[str, object]:
+    rated = [entry for entry in report.contracts if entry.contract.has_statuses]
+    return {
+        "errors": report.count("error"),
+        "warnings": report.count("warning"),
+        "total": sum(entry.total for entry in rated),
+        "passing": sum(entry.passing for entry in rated),
+        "proven": sum(entry.proven for entry in rated),
+    }
+
+
+def _write_reports(report: Report, markdown: str, temporary: Path) -> dict[str, object]:
+    """Returns each report's path by its output's name. They avoid the workspace, which may hold a planted link."""
+    folder = Path(tempfile.mkdtemp(prefix="enforcer-reports-", dir=temporary))
+    paths: dict[str, object] = {}
+    for name in ("json", "markdown", "sarif", "html"):
+        path = folder / f"enforcer.{'md' if name == 'markdown' else name}"
+        text = markdown if name == "markdown" else reporters.render(report, name)
+        write_atomically(path, f"{text}\n".encode(errors="backslashreplace"))
+        paths[f"{name}-report"] = path
+    return paths

@@ -20,7 +20,7 @@ from enforcer.integrations.hosting.threads import HostError, Refused
 
 Model = TypeVar("Model", bound=BaseModel)
 
-TIMEOUT = 15
+_TIMEOUT = 15
 # All the time that one run may spend waiting for rate limits.
 MOST_WAITING = 120
 _MOST_PAGES = 200
@@ -40,7 +40,7 @@ class Client:
             auth=Auth.Token(environment.token) if environment.token else None,
             base_url=environment.api_url,
             user_agent=f"enforcer/{__version__}",
-            timeout=TIMEOUT,
+            timeout=_TIMEOUT,
             # PyGithub's default repeats a POST, and waits for a rate limit however long it lasts.
             retry=RETRY.new(status_forcelist=range(500, 600)),
             seconds_between_requests=None,

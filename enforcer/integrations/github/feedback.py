@@ -1,4 +1,4 @@
-"""Writes to the pull request. Nothing that goes wrong here changes the verdict."""
+"""The comment and the suggestions on a pull request. Nothing that goes wrong here changes the verdict."""
 
 import hashlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -29,7 +29,61 @@ _LONGEST_BODY = 10_000
 _DIFF_CONTEXT = 3
 
 
-class Comments(Thread):
+class Suggestion(NamedTuple):
+    path: str
+    lines: range  # in the pushed commit
+    marker: str
+    text: str
+
+
+class Feedback:
+    def __init__(self, client: Client, pull: Pull, log: Callable[[str], None]) -> None:
+        self._client = client
+        self._pull = pull
+        self._log = log
+
+    def comment(self, text: str, create: bool) -> str | None:
+        """The comment's address; None where there is none, or it was left alone."""
+        try:
+            if self._is_overtaken():
+                self._log("The pull request has moved on since this run began, so its comment is left alone.")
+                return None
+            post = _Comments(self._client, "issues", self._pull.number).keep_report(text, create)
+            return post.address if post else None
+        except HostError as error:
+            message = f"No comment was written: {error}. The report is in this job's summary."
+            if isinstance(error, Refused) and error.status == 403:
+                message += " The token is read-only on forks; elsewhere it needs `pull-requests: write`."
+            is_fork = self._pull.head.home != self._pull.base.home
+            self._log(
+                command(
+                    "notice" if is_fork and isinstance(error, Refused) else "warning",
+                    message,
+                    title="Enforcer",
+                )
+            )
+            return None
+
+    def suggest(self, suggestions: Sequence[Suggestion]) -> None:
+        thread = _Comments(self._client, "pulls", self._pull.number)
+        try:
+            if refused := _keep_suggestions(thread, self._pull.head.sha, suggestions):
+                self._log(f"GitHub refused {counted(refused, 'suggestion')}. The comment has every fix.")
+        except HostError as error:
+            self._log(
+                command("warning", f"The suggestions were not brought up to date: {error}.", title="Enforcer")
+            )
+
+    def _is_overtaken(self) -> bool:
+        """Whether a newer push exists. An old run can finish late, and must not overwrite its comment."""
+        try:
+            now = self._client.get(Pull, f"pulls/{self._pull.number}")
+        except Refused:
+            return False
+        return now.head.sha != self._pull.head.sha or now.state != "open"
+
+
+class _Comments(Thread):
     """`issues` are those of the conversation, and `pulls` those on lines of the diff."""
 
     def __init__(self, client: Client, kind: Literal["issues", "pulls"], number: int) -> None:
@@ -73,13 +127,6 @@ def _login_of(client: Client) -> str:
     return _DEFAULT_AUTHOR
 
 
-class Suggestion(NamedTuple):
-    path: str
-    lines: range  # in the pushed commit
-    marker: str
-    text: str
-
-
 def plan_suggestions(view: View, report: Report, repairs: Mapping[str, bytes]) -> list[Suggestion]:
     found = (
         suggestion
@@ -91,7 +138,7 @@ def plan_suggestions(view: View, report: Report, repairs: Mapping[str, bytes]) -
     return list(planned.values())
 
 
-def keep_suggestions(thread: Thread, commit: str, wanted: Sequence[Suggestion]) -> int:
+def _keep_suggestions(thread: Thread, commit: str, wanted: Sequence[Suggestion]) -> int:
     """Clear those that no longer apply and post the new ones. Returns how many GitHub refused."""
     comments = list(thread.posts())
     answered = {comment.reply_to for comment in comments}
@@ -184,53 +231,3 @@ def _is_readable(path: str, content: bytes, config: Config) -> bool:
         return read_contract(path, content, config) is not None
     except DocumentError:
         return False
-
-
-# Writing to the pull request. Nothing that goes wrong here changes the verdict.
-
-
-class Feedback:
-    def __init__(self, client: Client, pull: Pull, log: Callable[[str], None]) -> None:
-        self._client = client
-        self._pull = pull
-        self._log = log
-
-    def comment(self, text: str, create: bool) -> str | None:
-        """The comment's address; None where there is none, or it was left alone."""
-        try:
-            if self._is_overtaken():
-                self._log("The pull request has moved on since this run began, so its comment is left alone.")
-                return None
-            post = Comments(self._client, "issues", self._pull.number).keep_report(text, create)
-            return post.address if post else None
-        except HostError as error:
-            message = f"No comment was written: {error}. The report is in this job's summary."
-            if isinstance(error, Refused) and error.status == 403:
-                message += " The token is read-only on forks; elsewhere it needs `pull-requests: write`."
-            is_fork = self._pull.head.home != self._pull.base.home
-            self._log(
-                command(
-                    "notice" if is_fork and isinstance(error, Refused) else "warning",
-                    message,
-                    title="Enforcer",
-                )
-            )
-            return None
-
-    def suggest(self, suggestions: Sequence[Suggestion]) -> None:
-        thread = Comments(self._client, "pulls", self._pull.number)
-        try:
-            if refused := keep_suggestions(thread, self._pull.head.sha, suggestions):
-                self._log(f"GitHub refused {counted(refused, 'suggestion')}. The comment has every fix.")
-        except HostError as error:
-            self._log(
-                command("warning", f"The suggestions were not brought up to date: {error}.", title="Enforcer")
-            )
-
-    def _is_overtaken(self) -> bool:
-        """Whether a newer push exists. An old run can finish late, and must not overwrite its comment."""
-        try:
-            now = self._client.get(Pull, f"pulls/{self._pull.number}")
-        except Refused:
-            return False
-        return now.head.sha != self._pull.head.sha or now.state != "open"

@@ -18,15 +18,11 @@ from enforcer.integrations.hosting.ranges import COMMIT_ID
 Sha = Annotated[str, StringConstraints(pattern=f"^({COMMIT_ID})$")]
 FullName = Annotated[str, StringConstraints(pattern=r"^[\w.-]+/[\w.-]+$")]
 
-
 # The branch of a merge queue's entry: the target, the pull request, and the commit that the entry builds on.
 QUEUE_BRANCH = regex(rf"gh-readonly-queue/(?P<target>.+)/pr-(?P<number>\d+)-(?P<base>{COMMIT_ID})$")
 
 _REQUIRED = ("GITHUB_EVENT_NAME", "GITHUB_EVENT_PATH", "GITHUB_REPOSITORY", "GITHUB_API_URL")
 _ELSEWHERE = "`enforcer action` runs in GitHub Actions. Anywhere else, use `enforcer check --base REF`."
-
-
-# The parts of GitHub's events and replies that Enforcer reads. Anything else in them is ignored.
 
 
 class User(BaseModel):

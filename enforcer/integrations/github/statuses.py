@@ -30,17 +30,11 @@ _MOST_POLLS = 40
 _BY_HAND = "Press Re-run on the pull request's Enforcer check, so that it sees this review."
 
 
-# `task: verdict`: from a finished run to what it was for, and the status on that commit. Nothing is taken from
-# the run but its commit, since a pull request can edit the workflow that made it.
-
-
-def pulls_at(client: Client, run: WorkflowRun) -> list[Pull]:
-    """For a fork, the event's own list of pull requests is empty."""
-    return [pull for pull in client.each(Pull, "pulls", state="open") if pull.head.sha == run.head_sha]
-
-
 def events_behind(client: Client, event: Event) -> dict[str, list[Event]]:
-    """The name of each status to set -> the events that it speaks for."""
+    """For `task: verdict`: the name of each status to set, with the events that it speaks for.
+
+    Nothing is taken from the finished run but its commit, since a pull request can edit the workflow that made it.
+    """
     if event.workflow_run is None:
         raise EnforcerError("`task: verdict` needs a workflow_run event.", "Correct the workflow's `on`.")
     found: dict[str, list[Event]] = {}
@@ -61,7 +55,7 @@ def _subjects(client: Client, event: Event, run: WorkflowRun) -> Iterator[tuple[
         yield queued["target"], event.model_copy(update={"merge_group": group})
     elif run.event == "pull_request":
         try:
-            pulls = pulls_at(client, run)
+            pulls = _pulls_at(client, run)
         except HostError as error:
             raise EnforcerError(
                 f"Cannot list the pull requests: {error}.",
@@ -97,12 +91,11 @@ class Status:
                     ) from error
 
 
-# After a review, starting the pull request's checks again. A run for the review itself would add a second check
-# and leave the first one's result standing.
-
-
 def rerun_checks(client: Client, event: Event) -> tuple[list[str], list[str]]:
-    """What was done, and warnings. Nothing here fails the job: the check's own result is what counts."""
+    """Starts the pull request's check again after a review. Returns what was done, and warnings.
+
+    A run for the review itself would add a second check, and leave the first one's result standing.
+    """
     if not (event.pull_request or event.workflow_run):
         raise EnforcerError(
             "`task: rerun` needs a pull_request_review or workflow_run event.", "Correct the workflow's `on`."
@@ -125,7 +118,7 @@ def _pulls(client: Client, event: Event) -> list[Pull]:
     if event.pull_request:
         return [event.pull_request] if event.pull_request.state == "open" else []
     assert event.workflow_run
-    return pulls_at(client, event.workflow_run)
+    return _pulls_at(client, event.workflow_run)
 
 
 def _brings_amendment(client: Client, pull: Pull) -> bool:
@@ -153,3 +146,8 @@ def _await(client: Client, run: WorkflowRun) -> None:
         client.pause(_POLL_SECONDS)
         run = client.get(WorkflowRun, f"actions/runs/{run.id}")
     raise HostError(f"it is still running after {_MOST_POLLS * _POLL_SECONDS // 60} minutes")
+
+
+def _pulls_at(client: Client, run: WorkflowRun) -> list[Pull]:
+    """For a fork, the event's own list of pull requests is empty."""
+    return [pull for pull in client.each(Pull, "pulls", state="open") if pull.head.sha == run.head_sha]

@@ -22,42 +22,6 @@ from enforcer.integrations.hosting.threads import HostError
 _FETCH_REMEDY = "Give the job `contents: read` and run it again, or check out with `fetch-depth: 0`."
 
 
-# What a branch held earlier, from GitHub's log of pushes. Git itself forgets.
-
-
-def displaced_heads(client: Client, home: str, branch: str, pull: Pull | None) -> list[str]:
-    """The heads that force pushes displaced, oldest first. `pull` is the branch's pull request."""
-    opened = pull.created_at if pull else None
-    since_opening: list[str] = []
-    older: list[str] = []
-    for activity in _log(client, home, branch):
-        displaces = activity.activity_type in ("force_push", "branch_deletion") and not is_null(
-            activity.before
-        )
-        if opened and activity.timestamp >= opened:
-            since_opening += [activity.before] if displaces else []
-        elif activity.activity_type in ("branch_creation", "branch_deletion"):
-            break
-        elif displaces:
-            older.append(activity.before)
-    if older:
-        # A branch that is used again starts afresh once it has been reset from a finished pull request.
-        closed = client.each(Pull, "pulls", state="closed", head=f"{home.partition('/')[0]}:{branch}")
-        finished = {other.head.sha for other in closed}
-        older = list(takewhile(lambda head: head not in finished, older))
-    return [*since_opening, *older][::-1]
-
-
-def head_at(client: Client, home: str, branch: str, moment: datetime) -> str | None:
-    """The branch's head at that moment, or None where the log does not go back so far."""
-    earlier = (activity.after for activity in _log(client, home, branch) if activity.timestamp <= moment)
-    return next((head for head in earlier if not is_null(head)), None)
-
-
-def _log(client: Client, home: str, branch: str) -> Iterator[Activity]:
-    return client.each(Activity, f"/repos/{home}/activity", ref=f"refs/heads/{branch}", direction="desc")
-
-
 class Targets:
     """Finds the target of an event, fetching what it needs. What it could not get goes into `notices`."""
 
@@ -142,7 +106,7 @@ class Targets:
         try:
             if home is None:
                 raise HostError("its repository is gone")
-            heads = displaced_heads(self._client, home, branch, pull) + (last if pull else [])
+            heads = _displaced_heads(self._client, home, branch, pull) + (last if pull else [])
         except HostError as error:
             self._notices.append(f"The branch's force pushes could not be listed ({error}), {UNSEEN}.")
             heads = last
@@ -154,3 +118,37 @@ class Targets:
                 f"can no longer be fetched, {UNSEEN}."
             )
         return found
+
+
+def _displaced_heads(client: Client, home: str, branch: str, pull: Pull | None) -> list[str]:
+    """The heads that force pushes displaced, oldest first. `pull` is the branch's pull request."""
+    opened = pull.created_at if pull else None
+    since_opening: list[str] = []
+    older: list[str] = []
+    for activity in _log(client, home, branch):
+        displaces = activity.activity_type in ("force_push", "branch_deletion") and not is_null(
+            activity.before
+        )
+        if opened and activity.timestamp >= opened:
+            since_opening += [activity.before] if displaces else []
+        elif activity.activity_type in ("branch_creation", "branch_deletion"):
+            break
+        elif displaces:
+            older.append(activity.before)
+    if older:
+        # A branch that is used again starts afresh once it has been reset from a finished pull request.
+        closed = client.each(Pull, "pulls", state="closed", head=f"{home.partition('/')[0]}:{branch}")
+        finished = {other.head.sha for other in closed}
+        older = list(takewhile(lambda head: head not in finished, older))
+    return [*since_opening, *older][::-1]
+
+
+def head_at(client: Client, home: str, branch: str, moment: datetime) -> str | None:
+    """The branch's head at that moment, or None where the log does not go back so far."""
+    earlier = (activity.after for activity in _log(client, home, branch) if activity.timestamp <= moment)
+    return next((head for head in earlier if not is_null(head)), None)
+
+
+def _log(client: Client, home: str, branch: str) -> Iterator[Activity]:
+    """GitHub's log of pushes to the branch, newest first. Git itself forgets what a force push replaced."""
+    return client.each(Activity, f"/repos/{home}/activity", ref=f"refs/heads/{branch}", direction="desc")

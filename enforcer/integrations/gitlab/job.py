@@ -16,7 +16,7 @@ from enforcer.integrations.hosting.threads import ROOM, HostError, Refused, in_p
 from enforcer.integrations.hosting.view import View
 from enforcer.reporters import markdown
 
-TOKEN_VARIABLE = "ENFORCER_GITLAB_TOKEN"
+_TOKEN_VARIABLE = "ENFORCER_GITLAB_TOKEN"
 _DRAFT_TITLE = r"(?i)\s*(draft:|\[draft\]|\(draft\))"
 
 _FETCH_REMEDY = 'Let the job fetch from the project that this merges into, or set `GIT_DEPTH: "0"` on it.'
@@ -71,7 +71,7 @@ class Pipeline:
             server_url=variables.get("CI_SERVER_URL"),
             web_url=project and f"{project}/-",
             job_token=variables.get("CI_JOB_TOKEN", ""),
-            token=variables.pop(TOKEN_VARIABLE, "").strip(),
+            token=variables.pop(_TOKEN_VARIABLE, "").strip(),
         )
 
 
@@ -83,21 +83,21 @@ def _commit(variables: Mapping[str, str], name: str) -> str | None:
 
 
 def _merge_request(variables: Mapping[str, str]) -> MergeRequest | None:
-    def told(name: str) -> str:
+    def variable(name: str) -> str:
         return variables.get(f"CI_MERGE_REQUEST_{name}", "")
 
-    if not (told("IID") or told("DIFF_BASE_SHA")):
+    if not (variable("IID") or variable("DIFF_BASE_SHA")):
         return None
-    is_fork = told("PROJECT_ID") not in ("", variables.get("CI_PROJECT_ID", told("PROJECT_ID")))
+    is_fork = variable("PROJECT_ID") not in ("", variables.get("CI_PROJECT_ID", variable("PROJECT_ID")))
     return MergeRequest(
-        kind=told("EVENT_TYPE") or "detached",
-        target=told("TARGET_BRANCH_NAME"),
+        kind=variable("EVENT_TYPE") or "detached",
+        target=variable("TARGET_BRANCH_NAME"),
         diff_base=_commit(variables, "CI_MERGE_REQUEST_DIFF_BASE_SHA"),
         source_commit=_commit(variables, "CI_MERGE_REQUEST_SOURCE_BRANCH_SHA"),
         target_commit=_commit(variables, "CI_MERGE_REQUEST_TARGET_BRANCH_SHA"),
-        upstream_url=f"{told('PROJECT_URL')}.git" if is_fork else None,
+        upstream_url=f"{variable('PROJECT_URL')}.git" if is_fork else None,
         # Before GitLab 17.10, only the title says so.
-        is_draft=told("DRAFT") == "true" or bool(re.match(_DRAFT_TITLE, told("TITLE"))),
+        is_draft=variable("DRAFT") == "true" or bool(re.match(_DRAFT_TITLE, variable("TITLE"))),
     )
 
 
@@ -114,7 +114,62 @@ def _request_path(variables: Mapping[str, str]) -> str | None:
     return f"projects/{quote(project, safe='')}/merge_requests/{number}"
 
 
-def find_target(repository: Repository, pipeline: Pipeline, notices: list[str]) -> CheckTarget:
+def check_pipeline(
+    repository: Repository, variables: MutableMapping[str, str], options: CheckOptions, check: Check
+) -> Report:
+    """Checks the pipeline's commit against the base that GitLab names, and keeps the note up to date."""
+    pipeline = Pipeline.take(variables)
+    if pipeline.commit and not repository.resolve(pipeline.commit):
+        # Some other repository, such as one that the job's tests have made.
+        return check(options)
+    notices: list[str] = []
+    if repository.ask("diff", "--quiet", "--ignore-submodules", pipeline.commit or "HEAD", "--") is None:
+        notices.append("A pipeline checks its commit. To check the changed working tree, add --base REF.")
+    try:
+        view = View(repository, _find_target(repository, pipeline, notices), pipeline.web_url)
+        report = view.as_seen(check(_options(options, pipeline, view)), notices)
+    except Exception as error:
+        # An earlier green note must not stand for a commit that was never checked.
+        _keep_note(pipeline, markdown.render_failure(*in_public(error)), create=False)
+        raise
+    if options.shard and options.shard[1] > 1:
+        return report
+    warnings = _keep_note(pipeline, markdown.render(report, ROOM, view.link), view.deserves_comment(report))
+    return replace(report, notices=(*report.notices, *warnings))
+
+
+def _options(options: CheckOptions, pipeline: Pipeline, view: View) -> CheckOptions:
+    is_ready = pipeline.request is not None and not pipeline.request.is_draft
+    return replace(
+        options,
+        exact_base=view.target.base,
+        head=view.target.head,
+        require_done=options.require_done or ("new-isc" if is_ready else False),
+        # GitLab does not tie an approval to a commit, so only a signature counts.
+        strict_approval=True,
+        is_base_trusted=True,
+    )
+
+
+def _keep_note(pipeline: Pipeline, text: str, create: bool) -> list[str]:
+    """Returns warnings. Nothing that goes wrong here changes the verdict."""
+    if not (pipeline.token and pipeline.request_url):
+        return []
+    notes = Notes(pipeline.api_url, pipeline.request_url, pipeline.token)
+    tip = (pipeline.request and pipeline.request.source_commit) or pipeline.commit
+    try:
+        if tip and not notes.is_open_at(tip):
+            return ["The merge request has moved on since this pipeline began, so its note is left alone."]
+        notes.keep_report(text, create)
+    except HostError as error:
+        warning = f"Warning: no note was written: {error}. The verdict stands."
+        if isinstance(error, Refused):
+            warning += f" {_TOKEN_VARIABLE} must be an access token with the `api` scope."
+        return [warning]
+    return []
+
+
+def _find_target(repository: Repository, pipeline: Pipeline, notices: list[str]) -> CheckTarget:
     """Fetches what the clone lacks. What it could not get goes into `notices`."""
     request, head = pipeline.request, repository.commit(pipeline.commit or "HEAD")
     if request and request.upstream_url:
@@ -125,7 +180,7 @@ def find_target(repository: Repository, pipeline: Pipeline, notices: list[str]) 
         remote = Remote(repository)
     ranges = Ranges(remote, notices, _FETCH_REMEDY)
     if request:
-        return _of_a_request(request, head, remote, ranges, notices)
+        return _request_target(request, head, remote, ranges, notices)
     if not (default := pipeline.default_branch):
         raise EnforcerError("This pipeline names no default branch.", "Name the base with --base REF.")
     if pipeline.branch == default and pipeline.before:
@@ -138,7 +193,7 @@ def find_target(repository: Repository, pipeline: Pipeline, notices: list[str]) 
     return ranges.merged(trunk, default, head)
 
 
-def _of_a_request(
+def _request_target(
     request: MergeRequest, head: str, remote: Remote, ranges: Ranges, notices: list[str]
 ) -> CheckTarget:
     trunk = remote.tip(request.target) if request.target else None
@@ -158,58 +213,3 @@ def _of_a_request(
         "branch, under the policy of that time."
     )
     return target
-
-
-def check_pipeline(
-    repository: Repository, variables: MutableMapping[str, str], options: CheckOptions, check: Check
-) -> Report:
-    """Checks the pipeline's commit against the base that GitLab names, and keeps the note up to date."""
-    pipeline = Pipeline.take(variables)
-    if pipeline.commit and not repository.resolve(pipeline.commit):
-        # Some other repository, such as one that the job's tests have made.
-        return check(options)
-    notices: list[str] = []
-    if repository.ask("diff", "--quiet", "--ignore-submodules", pipeline.commit or "HEAD", "--") is None:
-        notices.append("A pipeline checks its commit. To check the changed working tree, add --base REF.")
-    try:
-        view = View(repository, find_target(repository, pipeline, notices), pipeline.web_url)
-        report = view.as_seen(check(_options(options, pipeline, view)), notices)
-    except Exception as error:
-        # An earlier green note must not stand for a commit that was never checked.
-        _tell(pipeline, markdown.render_failure(*in_public(error)), create=False)
-        raise
-    if options.shard and options.shard[1] > 1:
-        return report
-    warnings = _tell(pipeline, markdown.render(report, ROOM, view.link), view.deserves_comment(report))
-    return replace(report, notices=(*report.notices, *warnings))
-
-
-def _options(options: CheckOptions, pipeline: Pipeline, view: View) -> CheckOptions:
-    is_ready = pipeline.request is not None and not pipeline.request.is_draft
-    return replace(
-        options,
-        exact_base=view.target.base,
-        head=view.target.head,
-        require_done=options.require_done or ("new-isc" if is_ready else False),
-        # GitLab does not tie an approval to a commit, so only a signature counts.
-        strict_approval=True,
-        is_base_trusted=True,
-    )
-
-
-def _tell(pipeline: Pipeline, text: str, create: bool) -> list[str]:
-    """Returns warnings. Nothing that goes wrong here changes the verdict."""
-    if not (pipeline.token and pipeline.request_url):
-        return []
-    notes = Notes(pipeline.api_url, pipeline.request_url, pipeline.token)
-    tip = (pipeline.request and pipeline.request.source_commit) or pipeline.commit
-    try:
-        if tip and not notes.is_open_at(tip):
-            return ["The merge request has moved on since this pipeline began, so its note is left alone."]
-        notes.keep_report(text, create)
-    except HostError as error:
-        warning = f"Warning: no note was written: {error}. The verdict stands."
-        if isinstance(error, Refused):
-            warning += f" {TOKEN_VARIABLE} must be an access token with the `api` scope."
-        return [warning]
-    return []

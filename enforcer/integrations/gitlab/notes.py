@@ -14,7 +14,7 @@ from enforcer.integrations.hosting.threads import HostError, Post, Refused, Thre
 
 Model = TypeVar("Model", bound=BaseModel)
 
-TIMEOUT = 15
+_TIMEOUT = 15
 _PAGE = 100
 _MOST_PAGES = 200
 
@@ -85,7 +85,7 @@ class Notes(Thread):
         body = None if fields is None else json.dumps(fields).encode()
         try:
             # No redirect is followed, so the token goes to this address and nowhere else.
-            response = HttpClient(TIMEOUT, RETRY).send(url, method, headers, body, follow=False)
+            response = HttpClient(_TIMEOUT, RETRY).send(url, method, headers, body, follow=False)
         except NetworkError as error:
             raise HostError(f"GitLab {error}") from error
         if not 200 <= response.status < 300:

@@ -19,30 +19,6 @@ COMMIT_ID = r"[0-9a-f]{40}|[0-9a-f]{64}"
 UNSEEN = "so wording that a force push replaced was not compared"
 
 
-def merged_tree(repository: Repository, base: str, head: str) -> str | None:
-    """None on a conflict, and before git 2.38."""
-    return repository.ask("merge-tree", "--write-tree", "--no-messages", base, head)
-
-
-def commit_tree(repository: Repository, tree: str, parents: Sequence[str]) -> str:
-    """An unreferenced commit. The same input gives the same id, so a report that names it does not change."""
-    times = repository.run("show", "--no-patch", "--format=%ct", *parents, "--").split()
-    signature = f"Enforcer <> {max(map(int, times), default=0)} +0000"
-    lines = [
-        f"tree {repository.run('rev-parse', '--verify', tree).decode().strip()}",
-        *(f"parent {parent}" for parent in dict.fromkeys(parents)),
-        f"author {signature}",
-        f"committer {signature}",
-        "",
-        "Merge for checking\n",
-    ]
-    written = repository.run("hash-object", "-t", "commit", "-w", "--stdin", stdin="\n".join(lines).encode())
-    return written.decode().strip()
-
-
-# Fetching what a shallow checkout lacks, and no more. Nothing here touches the working tree.
-
-
 class Login(NamedTuple):
     server_url: str | None
     user: str
@@ -50,7 +26,10 @@ class Login(NamedTuple):
 
 
 class Remote:
-    """The repository that the change will merge into: the checkout's `origin`, unless `url` names another."""
+    """The repository that the change will merge into: the checkout's `origin`, unless `url` names another.
+
+    It fetches only what a shallow checkout lacks, and never touches the working tree.
+    """
 
     def __init__(self, repository: Repository, login: Login | None = None, url: str | None = None) -> None:
         self.repository = repository
@@ -163,7 +142,7 @@ class CheckTarget:
 
 
 class Ranges:
-    """What could not be had goes into `notices`. `remedy` says how this host lets a job fetch more."""
+    """Builds targets, and adds to `notices` what it could not fetch. `remedy` says how a job can fetch more."""
 
     def __init__(self, remote: Remote, notices: list[str], remedy: str) -> None:
         self._remote = remote
@@ -174,7 +153,7 @@ class Ranges:
     def merged(self, base: str, name: str, tip: str, earlier: Sequence[str] = ()) -> CheckTarget:
         """The base against its merge with `tip`, so that today's rules apply to this work alone."""
         connected = self._remote.connect(base, [tip, *earlier])
-        if connected and (tree := merged_tree(self._repository, base, tip)):
+        if connected and (tree := _merged_tree(self._repository, base, tip)):
             return self.already_merged(base, tree, tip, earlier)
         target = self.branch(base, tip, earlier)
         self._notices.append(
@@ -187,7 +166,7 @@ class Ranges:
         if not self._remote.connect(base, [tip, *earlier]):
             return self._ends_only(base, tree, tip)
         # A shallow checkout hides the parents of the host's merge, so the same merge is committed again.
-        head = commit_tree(self._repository, tree, [base, tip])
+        head = _commit_tree(self._repository, tree, [base, tip])
         return CheckTarget(base, head, tip, self._displaced(earlier, tip))
 
     def is_on(self, trunk: str, commit: str) -> bool:
@@ -228,7 +207,7 @@ class Ranges:
             "The commits between base and head could not be fetched, so only those two were compared: "
             f"a criterion that was added and then changed on the way was not seen. {self._remedy}"
         )
-        return CheckTarget(base, commit_tree(self._repository, tree, [base] if base else []), tip)
+        return CheckTarget(base, _commit_tree(self._repository, tree, [base] if base else []), tip)
 
     def _displaced(self, earlier: Sequence[str], head: str) -> tuple[str, ...]:
         return tuple(commit for commit in earlier if self._repository.merge_base(commit, head) != commit)
@@ -248,3 +227,24 @@ class Ranges:
             raise EnforcerError(f"Cannot fetch the commit {commit}.", self._remedy)
         # A pushed tag may name a tag object.
         return self._repository.commit(commit)
+
+
+def _merged_tree(repository: Repository, base: str, head: str) -> str | None:
+    """None on a conflict, and before git 2.38."""
+    return repository.ask("merge-tree", "--write-tree", "--no-messages", base, head)
+
+
+def _commit_tree(repository: Repository, tree: str, parents: Sequence[str]) -> str:
+    """An unreferenced commit. The same input gives the same id, so a report that names it does not change."""
+    times = repository.run("show", "--no-patch", "--format=%ct", *parents, "--").split()
+    signature = f"Enforcer <> {max(map(int, times), default=0)} +0000"
+    lines = [
+        f"tree {repository.run('rev-parse', '--verify', tree).decode().strip()}",
+        *(f"parent {parent}" for parent in dict.fromkeys(parents)),
+        f"author {signature}",
+        f"committer {signature}",
+        "",
+        "Merge for checking\n",
+    ]
+    written = repository.run("hash-object", "-t", "commit", "-w", "--stdin", stdin="\n".join(lines).encode())
+    return written.decode().strip()

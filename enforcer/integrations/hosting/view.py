@@ -21,9 +21,6 @@ _HEADER = regex(rb"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
 _RECORDS = (TRACE_FOLDER, REQUESTS_FOLDER, AMENDMENTS_FOLDER)
 
 
-# Lines across two versions of a file. Findings count them in the merge, and the host in the branch.
-
-
 class Hunk(NamedTuple):
     """Line numbers, from 1. An empty range starts at the line that follows the gap."""
 
@@ -32,7 +29,7 @@ class Hunk(NamedTuple):
 
 
 def hunks(repository: Repository, old: str, new: str, context: int = 0) -> list[Hunk]:
-    """Between two blobs, named by id."""
+    """The differences between two blobs, which are named by id."""
     if old == new:
         return []
     options = ("--text", "--no-color", "--no-ext-diff", "--no-textconv", "--inter-hunk-context=0")
@@ -58,6 +55,8 @@ def follow(changes: Sequence[Hunk], line: int) -> tuple[int, bool]:
 
 
 class View:
+    """Findings count lines in the merge commit, and the host counts them in the pushed one. This converts them."""
+
     def __init__(self, repository: Repository, target: CheckTarget, web: str | None) -> None:
         """`web` is the address of the project's pages, up to `/blob`."""
         self.repository = repository

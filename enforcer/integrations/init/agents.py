@@ -23,7 +23,7 @@ _SECONDS = 120
 _START, _END = "<!-- enforcer:start -->", "<!-- enforcer:end -->"
 _MARKER = regex(rf"(?m)^(?:{_START}|{_END})(?=[ \t]*\r?$)")
 _SHARED = "AGENTS.md"
-FILES = tuple(sorted({agent.instructions for agent in AGENTS.values()}))
+_INSTRUCTION_FILES = tuple(sorted({agent.instructions for agent in AGENTS.values()}))
 
 
 def plan_agent(plan: SetupPlan, name: str) -> None:
@@ -71,7 +71,7 @@ def _entry(agent: Agent, event: str) -> dict[str, Any]:
 
 
 def files_with_paragraph(root: Path) -> list[str]:
-    return [name for name in FILES if _START.encode() in _content(root / name)]
+    return [name for name in _INSTRUCTION_FILES if _START.encode() in _content(root / name)]
 
 
 def files_to_instruct(root: Path, agents: Iterable[str] = ()) -> list[str]:
@@ -101,7 +101,7 @@ def plan_instructions(plan: SetupPlan, names: Iterable[str]) -> None:
 
 
 def plan_instructions_removal(plan: SetupPlan) -> None:
-    for name in FILES:
+    for name in _INSTRUCTION_FILES:
         is_there = name in files_with_paragraph(plan.repository.root) and not plan.inside(name).is_symlink()
         if is_there and (span := _span(name, (old := plan.read(name)).text)):
             before, after = old.text[: span[0]], old.text[span[1] :].removeprefix(old.newline)

@@ -72,40 +72,6 @@ _IN_BRANCH_PIPELINES = (
 )
 
 
-def job_text(url: str, revision: str, toolchains: Sequence[Toolchain], stage: str, has_rules: bool) -> str:
-    image = image_for(toolchains)
-    programs = [*(() if image.startswith("python:") else _PYTHON_FROM_DEBIAN), *installers(toolchains)]
-    return _TEMPLATE.format(
-        job=JOB,
-        stage=_scalar(stage),
-        image=image,
-        rules=_RULES if has_rules else _NO_RULES,
-        programs="".join(f"\n    - {_scalar(command)}" for command in programs) or " []",
-        fetch=fetch_line(url, revision),
-    )
-
-
-def fetch_line(url: str, revision: str) -> str:
-    return _scalar(f'git -C "$home/enforcer" fetch -q --depth=1 {shell_word(url)} {shell_word(revision)}')
-
-
-def image_for(toolchains: Sequence[Toolchain]) -> str:
-    """The official images are Debian's, so Python can be added to any of them."""
-    for toolchain in toolchains:
-        if name := _IMAGES.get(toolchain.language):
-            return f"{name}:{toolchain.version.removesuffix('/*') or 1}"
-    minor = int(toolchains[0].version.partition(".")[2]) if toolchains else _USUAL_PYTHON
-    return f"python:3.{max(minor, _OLDEST_PYTHON)}"
-
-
-def languages_without_image(toolchains: Sequence[Toolchain]) -> list[str]:
-    return list(dict.fromkeys(one.language for one in toolchains if one.language in _IMAGES))[1:]
-
-
-def _scalar(text: str) -> str:
-    return yaml.safe_dump([text], width=10_000, allow_unicode=True).removeprefix("- ").rstrip("\n")
-
-
 def is_on_gitlab(repository: Repository) -> bool:
     """By the remote's host. A GitLab of another name shows only in its pipeline's file."""
     remotes = (repository.ask("remote") or "").split()
@@ -127,7 +93,7 @@ def plan_gitlab_job(plan: SetupPlan, source: Source | None, toolchains: Sequence
     url, revision = (source or _PLACEHOLDER).public_url, (source or _PLACEHOLDER).revision
     file = CiFile(snapshot)
     if JOB in settings or any(gitlab_guards(snapshot)):
-        text = re.sub(_PLACEHOLDER_LINE, lambda _: fetch_line(url, revision), old.text)
+        text = re.sub(_PLACEHOLDER_LINE, lambda _: _fetch_line(url, revision), old.text)
         if not any(gitlab_guards(snapshot)):
             plan.notes.append(f"{GITLAB_CI} has a job `{JOB}` of its own. Rename it, and run this again.")
     else:
@@ -137,7 +103,7 @@ def plan_gitlab_job(plan: SetupPlan, source: Source | None, toolchains: Sequence
         text = _with_job(old.text, job, old.newline)
         plan.notes += [
             f"The job's image has no {language}. Install it in the job's `before_script`."
-            for language in languages_without_image(toolchains)
+            for language in _languages_without_image(toolchains)
         ]
     plan.write(GITLAB_CI, text)
     if UNKNOWN_OWNER in text:
@@ -195,3 +161,37 @@ def _with_job(text: str, job: str, newline: str) -> str:
 def _trimmed(settings: object) -> str:
     """A script that ended the file gains a line break, which changes nothing."""
     return repr(settings).replace("\\n", "")
+
+
+def job_text(url: str, revision: str, toolchains: Sequence[Toolchain], stage: str, has_rules: bool) -> str:
+    image = _image_for(toolchains)
+    programs = [*(() if image.startswith("python:") else _PYTHON_FROM_DEBIAN), *installers(toolchains)]
+    return _TEMPLATE.format(
+        job=JOB,
+        stage=_scalar(stage),
+        image=image,
+        rules=_RULES if has_rules else _NO_RULES,
+        programs="".join(f"\n    - {_scalar(command)}" for command in programs) or " []",
+        fetch=_fetch_line(url, revision),
+    )
+
+
+def _fetch_line(url: str, revision: str) -> str:
+    return _scalar(f'git -C "$home/enforcer" fetch -q --depth=1 {shell_word(url)} {shell_word(revision)}')
+
+
+def _image_for(toolchains: Sequence[Toolchain]) -> str:
+    """The official images are Debian's, so Python can be added to any of them."""
+    for toolchain in toolchains:
+        if name := _IMAGES.get(toolchain.language):
+            return f"{name}:{toolchain.version.removesuffix('/*') or 1}"
+    minor = int(toolchains[0].version.partition(".")[2]) if toolchains else _USUAL_PYTHON
+    return f"python:3.{max(minor, _OLDEST_PYTHON)}"
+
+
+def _languages_without_image(toolchains: Sequence[Toolchain]) -> list[str]:
+    return list(dict.fromkeys(one.language for one in toolchains if one.language in _IMAGES))[1:]
+
+
+def _scalar(text: str) -> str:
+    return yaml.safe_dump([text], width=10_000, allow_unicode=True).removeprefix("- ").rstrip("\n")

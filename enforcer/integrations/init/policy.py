@@ -68,7 +68,8 @@ def plan_policy(
         text = _with_suite(text, given)
     elif given and given != config.verify.suites:
         plan.notes.append(
-            f"{CONFIG_PATH} has a suite, which was kept. To change it, put this there:\n{_line('suite', _suite_value(given))}"
+            f"{CONFIG_PATH} has a suite, which was kept. To change it, put this there:\n"
+            + _line("suite", _suite_value(given))
         )
     if setup and not config.verify.setup:
         plan.notes.append(

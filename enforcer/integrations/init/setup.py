@@ -24,9 +24,9 @@ from enforcer.integrations.init.agents import (
 from enforcer.integrations.init.git_hooks import hooks_folder, plan_git_hooks
 from enforcer.integrations.init.gitlab_job import is_on_gitlab, plan_gitlab_job
 from enforcer.integrations.init.hook_managers import (
-    config_of,
     install_framework_hooks,
     is_lefthooks,
+    lefthook_file,
     plan_framework,
     plan_lefthook,
 )
@@ -37,32 +37,6 @@ from enforcer.integrations.init.workflows import plan_code_owners, plan_workflow
 from enforcer.integrations.toolchains import Toolchain, setup_command, toolchains_of
 
 _PUBLIC_KEY = regex(rb"((?:ssh|ecdsa|sk)-\S{1,80})\s+(AAAA[A-Za-z0-9+/=]+)")
-
-
-def usual_key() -> Path | None:
-    """The key to offer. One on a hardware token comes first: an agent cannot touch it."""
-    names = ("id_ed25519_sk", "id_ecdsa_sk", "id_ed25519", "id_ecdsa", "id_rsa")
-    keys = (Path.home() / ".ssh" / f"{name}.pub" for name in names)
-    return next((key for key in keys if key.is_file()), None)
-
-
-def plan_signer(plan: SetupPlan, key: Path) -> None:
-    """`key` is either half of the pair. Only the public half is read."""
-    key = key.expanduser().absolute()
-    public = key if key.suffix == ".pub" else key.with_name(f"{key.name}.pub")
-    match = _PUBLIC_KEY.search(public.read_bytes()) if public.is_file() else None
-    if match is None:
-        raise EnforcerError(
-            f"{public} is not an SSH public key.",
-            "Name a key with its .pub file beside it. `ssh-keygen` makes one; give it a passphrase.",
-        )
-    kind, material = match[1].decode(), match[2].decode()
-    name = re.sub(r"[^\w.@+-]", "-", plan.repository.ask("config", "user.email") or "owner")
-    if not any(material in line.partition("#")[0] for line in plan.read(SIGNERS_PATH).text.splitlines()):
-        plan.append(SIGNERS_PATH, [f'{name} namespaces="enforcer" {kind} {material}'])
-    # Given the public half, ssh-keygen signs through ssh-agent.
-    private = public.with_suffix("")
-    plan.git_settings["enforcer.signingKey"] = str(private if private.is_file() else public)
 
 
 @dataclass(frozen=True)
@@ -99,7 +73,7 @@ def initialise(repository: Repository, options: InitOptions) -> InitResult:
     framework = _plan_hooks(plan, options, source) if options.git_hooks else None
     _plan_ci(plan, options, source, toolchains)
     if options.signing_key:
-        plan_signer(plan, options.signing_key)
+        _plan_signer(plan, options.signing_key)
     for agent in dict.fromkeys(options.agents):
         plan_agent(plan, agent)
     if options.instructions is not False:
@@ -114,7 +88,7 @@ def initialise(repository: Repository, options: InitOptions) -> InitResult:
 
 def _plan_hooks(plan: SetupPlan, options: InitOptions, source: Source | None) -> list[str] | None:
     """Returns the command with which pre-commit is to install its hooks."""
-    lefthook = config_of(plan)
+    lefthook = lefthook_file(plan)
     wants_framework = options.pre_commit
     if wants_framework is None:
         is_taken = lefthook and is_lefthooks(hooks_folder(plan) / "pre-commit")
@@ -164,3 +138,29 @@ def _before_committing(repository: Repository, report: Report, gentle: bool) -> 
             f"{counted(unproven, 'uncommitted pass has', 'uncommitted passes have')} no evidence, so the "
             "commit would be refused. To keep the list as it is, start gently:\nenforcer init --gentle"
         )
+
+
+def usual_key() -> Path | None:
+    """The key to offer. One on a hardware token comes first: an agent cannot touch it."""
+    names = ("id_ed25519_sk", "id_ecdsa_sk", "id_ed25519", "id_ecdsa", "id_rsa")
+    keys = (Path.home() / ".ssh" / f"{name}.pub" for name in names)
+    return next((key for key in keys if key.is_file()), None)
+
+
+def _plan_signer(plan: SetupPlan, key: Path) -> None:
+    """`key` is either half of the pair. Only the public half is read."""
+    key = key.expanduser().absolute()
+    public = key if key.suffix == ".pub" else key.with_name(f"{key.name}.pub")
+    match = _PUBLIC_KEY.search(public.read_bytes()) if public.is_file() else None
+    if match is None:
+        raise EnforcerError(
+            f"{public} is not an SSH public key.",
+            "Name a key with its .pub file beside it. `ssh-keygen` makes one; give it a passphrase.",
+        )
+    kind, material = match[1].decode(), match[2].decode()
+    name = re.sub(r"[^\w.@+-]", "-", plan.repository.ask("config", "user.email") or "owner")
+    if not any(material in line.partition("#")[0] for line in plan.read(SIGNERS_PATH).text.splitlines()):
+        plan.append(SIGNERS_PATH, [f'{name} namespaces="enforcer" {kind} {material}'])
+    # Given the public half, ssh-keygen signs through ssh-agent.
+    private = public.with_suffix("")
+    plan.git_settings["enforcer.signingKey"] = str(private if private.is_file() else public)

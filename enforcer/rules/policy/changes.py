@@ -33,12 +33,8 @@ _SIGNER = regex(r"""((?:"[^"]*"|[^\s"])+\s+){1,2}?(ssh|ecdsa|sk|rsa|webauthn)-\S
 RULE = "policy-loosened"
 
 
-def codeowners_path(snapshot: Snapshot) -> str | None:
-    return next((path for path in paths.CODEOWNERS_PATHS if path in snapshot), None)
-
-
-def codeowner_guards(snapshot: Snapshot) -> Iterator[Guard]:
-    path = codeowners_path(snapshot)
+def _codeowner_guards(snapshot: Snapshot) -> Iterator[Guard]:
+    path = next((path for path in paths.CODEOWNERS_PATHS if path in snapshot), None)
     if path is None:
         return
     rows = [words for line in read_text(snapshot, path).splitlines() if (words := line.split("#")[0].split())]
@@ -56,24 +52,6 @@ def codeowner_guards(snapshot: Snapshot) -> Iterator[Guard]:
                 break
 
 
-def signers(snapshot: Snapshot) -> list[str]:
-    lines = (line.strip() for line in re.split(r"\r?\n", read_text(snapshot, SIGNERS_PATH)))
-    entries = (line for line in lines if line and not line.startswith("#"))
-    return [" ".join((match[0] if (match := _SIGNER.match(line)) else line).split()) for line in entries]
-
-
-def signer_loosenings(before: Snapshot, after: Snapshot) -> Iterator[Loosening]:
-    old, new = signers(before), signers(after)
-    for signer in new:
-        if signer not in old:
-            name = signer.split()[0]
-            message = f"a new key, for {name}, may approve amendments"
-            yield loosening(SIGNERS_PATH, signer, None, "may approve", message, signer.split()[-1])
-    if old and not new:
-        message = "no key is left that may approve amendments"
-        yield loosening(SIGNERS_PATH, "file", "\n".join(sorted(old)), None, message, "")
-
-
 # Each kind of file that runs Enforcer: which paths it covers, and the reader of its guards.
 _WIRING: tuple[tuple[Callable[[str], bool], Callable[[Snapshot], Iterator[Guard]]], ...] = (
     (paths.PRE_COMMIT_CONFIG.__eq__, framework_guards),
@@ -81,7 +59,7 @@ _WIRING: tuple[tuple[Callable[[str], bool], Callable[[Snapshot], Iterator[Guard]
     (paths.is_lefthook, lefthook_guards),
     (paths.is_workflow, workflow_guards),
     (paths.is_gitlab_ci, gitlab_guards),
-    (paths.CODEOWNERS_PATHS.__contains__, codeowner_guards),
+    (paths.CODEOWNERS_PATHS.__contains__, _codeowner_guards),
     (paths.AGENT_SETTINGS.__contains__, agent_guards),
 )
 
@@ -98,11 +76,11 @@ def policy_findings(
 
 
 def loosenings(before: Snapshot, after: Snapshot, changed: set[str]) -> Iterator[Loosening]:
-    # Only what may be a team's schema comes here under another name.
+    # A changed file that is not a policy file may be one of the team's schemas.
     if CONFIG_PATH in changed or not all(map(paths.may_be_policy, changed)):
         yield from config_loosenings(before, after)
     if paths.SIGNERS_PATH in changed and not _is_unconfigured(before):
-        yield from signer_loosenings(before, after)
+        yield from _signer_loosenings(before, after)
     for covers, read in _WIRING:
         if any(map(covers, changed)) and (guards := list(read(before))):
             yield from compare_guards(guards, read(after))
@@ -160,3 +138,21 @@ def _finding(path: str, found: list[Loosening], base: Snapshot, head: Snapshot) 
         # An edited file may hold honest changes too, and a script would come back without its mode.
         original=None if path in head or paths.is_hook_script(path) else base.blob_id(path),
     )
+
+
+def _signers(snapshot: Snapshot) -> list[str]:
+    lines = (line.strip() for line in re.split(r"\r?\n", read_text(snapshot, SIGNERS_PATH)))
+    entries = (line for line in lines if line and not line.startswith("#"))
+    return [" ".join((match[0] if (match := _SIGNER.match(line)) else line).split()) for line in entries]
+
+
+def _signer_loosenings(before: Snapshot, after: Snapshot) -> Iterator[Loosening]:
+    old, new = _signers(before), _signers(after)
+    for signer in new:
+        if signer not in old:
+            name = signer.split()[0]
+            message = f"a new key, for {name}, may approve amendments"
+            yield loosening(SIGNERS_PATH, signer, None, "may approve", message, signer.split()[-1])
+    if old and not new:
+        message = "no key is left that may approve amendments"
+        yield loosening(SIGNERS_PATH, "file", "\n".join(sorted(old)), None, message, "")

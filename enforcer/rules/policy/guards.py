@@ -101,6 +101,7 @@ class Guard:
     binding: bool = True
 
     def within(self, escapes: Iterable[str]) -> "Guard":
+        """The same guard, with these escapes added."""
         return replace(self, escapes=self.escapes.union(escapes))
 
     def on(self, trigger: Trigger) -> "Guard":
@@ -153,6 +154,7 @@ def read_text(snapshot: Snapshot, path: str) -> str:
 
 
 def read_data(snapshot: Snapshot, path: str) -> Any:
+    """The file's JSON, YAML or TOML. None where it is missing or cannot be read."""
     text = read_text(snapshot, path)
     try:
         if text and path.endswith(".toml"):
@@ -172,6 +174,7 @@ def syntax_problem(snapshot: Snapshot, path: str) -> DocumentError | None:
 
 
 def table(value: object) -> dict[Any, Any]:
+    """The value if it is a mapping, or else an empty one."""
     return value if isinstance(value, dict) else {}
 
 
