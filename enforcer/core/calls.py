@@ -3,9 +3,7 @@
 import json
 import os
 import shlex
-import subprocess
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -21,6 +19,8 @@ _MOST_PACKAGE_SCRIPTS = 100
 _MOVES = ("cd", "pushd", "popd")
 _PYTHON = regex(r"(?:python|pypy)[\d.]*[wt]?|py")
 _PYTHON_MODULE = regex(r"-[bBdEiIOPqsSuvx]*m(.*)")
+_HATCH_ENVIRONMENT = regex(r"^[\w.-]+:")
+_LOOKED_UP = regex(r"(?:\$\(|`)(?:which|command -v|type -[pP]) ([^\s)`]+)[)`]")
 _PINNED = regex(r"(?<=.)(?:@|==|>=).*")
 _SCRIPT_ENDINGS = (".py", ".sh", ".bash", ".js", ".mjs", ".cjs", ".ts", ".mts", ".tsx", ".rb", ".ps1")
 _INSTALLED = regex(
@@ -29,6 +29,8 @@ _INSTALLED = regex(
 # Programs that run the value of one of these options as shell text.
 _TEXT_OPTION = regex(r"-[a-zA-Z]{0,9}c|--?[Cc]ommand|--run")
 _RUN_TEXT = (*SHELLS, "script", "su", "nix-shell")
+# Programs that are given each of their commands as one quoted argument.
+_RUN_EACH_ARGUMENT = ("concurrently", "hyperfine", "parallel")
 
 _PACKAGE_MANAGERS = ("npm", "pnpm", "yarn", "bun")
 _NPM_SHORTHANDS = {"test": "test", "t": "test", "start": "start"}
@@ -42,7 +44,6 @@ _IN_WORKSPACES = (
     "--recursive",
     "--filter",
     "-F",
-    "workspace",
 )
 
 
@@ -54,8 +55,7 @@ class Edit(NamedTuple):
     joint: str = ""
 
 
-@dataclass(frozen=True)
-class Call:
+class Call(NamedTuple):
     """One program's start, and where in the command its arguments can be changed."""
 
     program: str
@@ -63,6 +63,8 @@ class Call:
     folder: Path
     # The simple command that starts it, with its launchers and redirections.
     command: Command
+    # The variables that the command sets for it.
+    variables: Mapping[str, str]
     # Of the program's word, then of each argument. Empty where they cannot be edited in place, as
     # in `sh -c '...'`, in `$(...)`, behind `xargs`, or in a script of package.json.
     spans: tuple[tuple[int, int], ...] = ()
@@ -78,8 +80,6 @@ class Call:
     is_optional: bool = False
     # What it prints goes to a file or another program.
     is_piped: bool = False
-    # The variables that the command sets for it.
-    variables: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def is_direct(self) -> bool:
@@ -144,7 +144,11 @@ class Call:
 
 
 def _joined(words: Sequence[str]) -> str:
-    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+    if os.name == "nt":
+        from subprocess import list2cmdline
+
+        return list2cmdline(words)
+    return shlex.join(words)
 
 
 def edited(script: str, edits: Iterable[Edit]) -> str:
@@ -157,7 +161,8 @@ def edited(script: str, edits: Iterable[Edit]) -> str:
 
 
 def _read_disk(path: Path) -> str:
-    return path.read_text("utf-8", errors="replace")
+    content = path.read_bytes()
+    return content.decode(json.detect_encoding(content), errors="replace")
 
 
 def read_nothing(_path: Path) -> str:
@@ -194,6 +199,7 @@ class _Walk:
     def steps(self, script: str, folder: Path, depth: int) -> Iterator[Call]:
         # The stack of folders in each subshell that has moved.
         stacks: dict[tuple[int, ...], tuple[Path, ...]] = {(): (folder,)}
+        previous: Call | None = None
         for command in parse(script):
             subshell = command.subshells
             while subshell not in stacks:
@@ -202,44 +208,55 @@ class _Walk:
             call = line.call()
             if call.program in _MOVES:
                 stacks[command.subshells] = _moved(stacks[subshell], call)
+            if previous and command.before == "|" and call.program in SHELLS and not call.script:
+                line.texts.append(_printed_by(previous))
+            previous = call
             yield from self.followed(line, call, depth + 1) if depth < _DEEPEST else [call]
 
     def followed(self, line: "_Line", call: Call, depth: int) -> Iterator[Call]:
-        if found := self.package_script(line):
-            yield from self.through_package_script(line, *found, depth)
+        name = line.script_name
+        scripts = self.package_scripts(name.folder) if name else {}
+        if name and name.name in scripts:
+            manager = line.call_at(name.manager_at)
+            yield from self.inside(manager, scripts.get(f"pre{name.name}", ""), name.folder, depth)
+            given = line.words[name.at + 1 :]
+            yield from self.package_script(manager, given, scripts[name.name], name.folder, depth)
+            yield from self.inside(manager, scripts.get(f"post{name.name}", ""), name.folder, depth)
             return
         yield call
         for text in (*line.texts, *shell_texts(call)):
-            yield from (_inside(call, inner) for inner in self.steps(text, call.folder, depth))
+            yield from self.inside(call, text, call.folder, depth)
 
-    def package_script(self, line: "_Line") -> tuple["_ScriptName", str] | None:
-        name = line.script_name
-        if name is None or not self.package_scripts_left:
-            return None
+    def inside(self, outer: Call, text: str, folder: Path, depth: int) -> Iterator[Call]:
+        return (_inside(outer, inner) for inner in self.steps(text, folder, depth))
+
+    def package_scripts(self, folder: Path) -> dict[str, str]:
+        if not self.package_scripts_left:
+            return {}
         self.package_scripts_left -= 1
         try:
-            package = json.loads(self.read_text(name.folder / "package.json").removeprefix("\ufeff"))
-            body = package["scripts"][name.name]
-        except (OSError, ValueError, RecursionError, LookupError, TypeError):
-            return None
-        return (name, body) if isinstance(body, str) else None
+            scripts = json.loads(self.read_text(folder / "package.json").removeprefix("\ufeff"))["scripts"]
+            return {name: body for name, body in scripts.items() if isinstance(body, str)}
+        except (OSError, ValueError, RecursionError, LookupError, TypeError, AttributeError):
+            return {}
 
-    def through_package_script(
-        self, line: "_Line", name: "_ScriptName", body: str, depth: int
+    def package_script(
+        self, manager: Call, given: list[str], body: str, folder: Path, depth: int
     ) -> Iterator[Call]:
-        """Arguments given to the package manager reach only the program at the script's very end."""
-        manager = line.call_at(name.manager_at)
-        given = line.words[name.at + 1 :]
+        """The words `given` after the script's name reach only the program at the script's very end.
+
+        That program stands for the whole command. Where there is none, the package manager does.
+        """
         joint = " --" if manager.program == "npm" and "--" not in given else ""
         if manager.program == "npm":
             given = [] if joint else given[given.index("--") + 1 :]
         is_reached = False
-        for inner in self.steps(body, name.folder, depth):
+        for inner in self.steps(body, folder, depth):
             call = _inside(manager, inner)
             if inner.end == len(body.rstrip()) and not inner.joint:
                 arguments = (*inner.arguments, *(word for word in given if word != "--"))
-                call = replace(
-                    call, arguments=arguments, command=manager.command, end=manager.end, joint=joint
+                call = call._replace(
+                    arguments=arguments, command=manager.command, end=manager.end, joint=joint
                 )
                 is_reached = True
             yield call
@@ -253,6 +270,8 @@ def shell_texts(call: Call) -> list[str]:
         return [" ".join(call.arguments)]
     if call.program == "cmd" and call.arguments and call.arguments[0].lower() == "/c":
         return [" ".join(call.arguments[1:])]
+    if call.program in _RUN_EACH_ARGUMENT:
+        return [word for word in call.arguments if " " in word]
     if call.program not in _RUN_TEXT:
         return []
     texts = [call.command.stdin]
@@ -267,9 +286,15 @@ def shell_texts(call: Call) -> list[str]:
     return [text for text in texts if text]
 
 
+def _printed_by(call: Call) -> str:
+    """What `echo`, `printf` or `cat <<END` prints."""
+    if call.program in ("echo", "printf"):
+        return " ".join(word for word in call.arguments if word not in ("-e", "-n")).replace("\\n", "\n")
+    return call.command.stdin if call.program == "cat" else ""
+
+
 def _inside(outer: Call, inner: Call) -> Call:
-    return replace(
-        inner,
+    return inner._replace(
         spans=(),
         end=None,
         joint="",
@@ -308,7 +333,8 @@ class _Line:
 
     def __init__(self, command: Command, folder: Path) -> None:
         self.command = command
-        self.words = command.words
+        # A copy, in which a word such as `-mpytest` is cut down to the program's name.
+        self.words = list(command.words)
         self.folder = folder
         self.variables = dict(command.assignments)
         self.is_editable = not command.nested
@@ -331,13 +357,13 @@ class _Line:
             tuple(words[1:]),
             self.folder,
             command,
+            self.variables,
             spans,
             end=spans[-1][1] if spans else None,
             script=_script(words) if words and not is_module else None,
             module=words[0] if is_module else None,
             is_optional=command.before == "||" or any(w in ("then", "else", "elif") for w in self.words[:1]),
             is_piped=command.after == "|" or any(not target.isdigit() for target in command.outputs),
-            variables=self.variables,
         )
 
     def launched_by(self, at: int) -> int | None:
@@ -351,10 +377,14 @@ class _Line:
             return None
         launcher = LAUNCHERS[name]
         following = self.past_options(at, name, launcher)
-        if following is not None and launcher.uses_shell and " " in self.words[following]:
+        if following is None:
+            return None
+        if name == "hatch":
+            self.words[following] = _HATCH_ENVIRONMENT.sub("", self.words[following])
+        if launcher.uses_shell and " " in self.words[following]:
             self.texts.append(" ".join(self.words[following:]))
             return None
-        if following is not None and not launcher.is_transparent:
+        if not launcher.is_transparent:
             self.is_editable = False
         return following
 
@@ -372,7 +402,7 @@ class _Line:
                     self.texts.append(" ".join([value, *(rest for _, rest in numbered)]))
             elif word in launcher.idle.split():
                 return None
-            elif word.startswith(("-", "+")):
+            elif word.startswith("-") or (name == "hatch" and word.startswith("+")):
                 is_module = is_module or word in launcher.module.split()
             elif ASSIGNMENT.match(word) and not value.startswith("="):
                 self.variables[option] = value
@@ -422,7 +452,7 @@ class _Line:
             return None
         if found[1]:
             # In `-mpytest`, the name has no word of its own that could be replaced.
-            self.words = [*self.words[:at], found[1], *self.words[at + 1 :]]
+            self.words[at] = found[1]
             self.is_editable = False
         self.module_at = at if found[1] else at + 1
         return self.module_at
@@ -436,6 +466,8 @@ class _Line:
 
 def _name(word: str) -> str:
     """The program's name, without its folder, ending or pinned version."""
+    if looked_up := _LOOKED_UP.fullmatch(word):
+        word = looked_up[1]
     name = _PINNED.sub("", program_name(word).removesuffix(".cmd"))
     return name.partition(".")[0] if "node_modules/" in word else name
 

@@ -140,9 +140,7 @@ LAUNCHERS = {
         uses_shell=True,
     ),
     "pnpx": _NPX,
-    "yarn": Launcher(
-        "-p --package workspace", "run exec dlx", implies_verb=True, folder="--cwd", uses_shell=True
-    ),
+    "yarn": Launcher("-p --package", "run exec dlx", implies_verb=True, folder="--cwd", uses_shell=True),
     # Ruby's and PHP's.
     "bundle": Launcher("--gemfile", "exec"),
     "composer": Launcher(verbs="exec", folder="-d --working-dir"),

@@ -10,7 +10,7 @@ from enforcer.core.patterns import regex
 _GAP = regex(r"(?:[ \t\r]|\\\r?\n)+|#.*")
 _OPERATOR = regex(r"&&|\|\||;;|[;|()\n]|&(?!>)")
 _REDIRECT = regex(r"\d*(<<<|<<-?|&?>>|[<>]&|>\||&?>|<)[ \t]*")
-_BARE = regex(r"\$\{[^}]*+\}?|'([^']*)'?|\\\r?\n|\\(.?)|[^\s;&|()<>'\"\\$`]+|\$")
+_BARE = regex(r"\$\{[^}]*+\}?|\$'((?:[^'\\]|\\.)*+)'?|'([^']*)'?|\\\r?\n|\\(.?)|[^\s;&|()<>'\"\\$`]+|\$")
 _QUOTED = regex(r'\\\r?\n|\\([$`"\\])|[^"\\$`]+|[\\$]')
 ASSIGNMENT = regex(r"[A-Za-z_]\w*=")
 _DEEPEST = 20

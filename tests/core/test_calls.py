@@ -9,6 +9,9 @@ SCRIPTS = {
     "test": "tsc && jest --ci",
     "unit": "npx vitest",
     "late": "jest && echo done",
+    "pree2e": "build",
+    "e2e": "cypress",
+    "poste2e": "clean",
     "loop": "npm run loop",
 }
 
@@ -111,6 +114,9 @@ def test_a_launcher_is_seen_through(launcher):
         ("cd web && pnpm test a.js", ["web: tsc", "web: jest --ci a.js"]),
         ("cd web && bun test", ["web: bun test"]),
         ("npm test", [".: npm test"]),
+        ("cd web; npm run e2e", ["web: build", "web: cypress", "web: clean"]),
+        ("hatch run +py=3.12 test:pytest", [".: pytest"]),
+        ("cat <<END | sh\nx\nEND", [".: cat", ".: sh", ".: x"]),
     ],
 )
 def test_every_program_is_found_in_its_folder(command, calls):
@@ -143,3 +149,15 @@ def test_every_program_is_found_in_its_folder(command, calls):
 def test_the_file_or_module_that_is_run(command, script, module):
     (call,) = calls_in(command)
     assert (call.script, call.module) == (script, module)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_package_json_is_read_in_any_encoding(tmp_path, encoding):
+    (tmp_path / "package.json").write_text(json.dumps({"scripts": SCRIPTS}), encoding)
+    assert [call.program for call in calls_in("npm test", tmp_path)] == ["tsc", "jest"]
+
+
+@pytest.mark.parametrize("content", [b"\xff\x00", b"[]", b'{"scripts": []}', b'{"scripts": {"test": 1}}'])
+def test_a_broken_package_json_holds_no_script(tmp_path, content):
+    (tmp_path / "package.json").write_bytes(content)
+    assert [call.program for call in calls_in("npm test", tmp_path)] == ["npm"]

@@ -1,14 +1,32 @@
 """Before a shell command: no skipping the git hooks, and no approving one's own changes."""
 
 import posixpath
+import shlex
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import islice, pairwise
+from pathlib import Path
 from typing import NamedTuple
 
 from enforcer.core.agents.model import Reply
-from enforcer.core.calls import Call, read_nothing, steps_in
+from enforcer.core.calls import Call, read_nothing, shell_texts, steps_in
+from enforcer.core.launchers import SHELLS
 from enforcer.core.patterns import regex
+from enforcer.core.shell import ASSIGNMENT, program_name
 from enforcer.integrations.agents.protected import ASK, why_protected
+
+_ENFORCER = ("enforcer", "enforcer.__main__")
+_PRE_COMMIT = ("pre-commit", "pre_commit")
+_WATCHED = ("git", *_ENFORCER, *_PRE_COMMIT, *SHELLS)
+# Programs whose arguments are text or files. Any other program may be a launcher that we do not know.
+_START_NOTHING = (
+    *("echo", "printf", "logger", "say", "notify-send", "grep", "egrep", "fgrep", "rg", "ag", "ack", "pgrep"),
+    *("man", "help", "info", "tldr", "apropos", "which", "type", "whereis", "gh", "glab", "sed", "awk", "jq"),
+    *("cat", "head", "tail", "less", "wc", "ls", "diff", "touch", "mkdir", "rm", "cp", "mv", "tee"),
+    *("test", "[", "[[", ":", "true", "false", "for", "case", "git", *_ENFORCER, *_PRE_COMMIT),
+)
+_RUNS_TEXT = ("-c", "--command", "--cmd", "--run", "--exec")
+_MOST_GUESSES = 5
+_DEEPEST_GUESS = 2
 
 _GIT_OPTIONS_WITH_VALUE = ("-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env")
 # In a cluster such as `-am`, whatever follows an option that takes a value is that value.
@@ -42,6 +60,31 @@ class GitCall(NamedTuple):
     folders: list[str]
 
 
+def possible_steps(script: str, folder: Path = Path(), depth: int = 0) -> Iterator[Call]:
+    """Each step of the script, preceded by what it would start if it were a launcher.
+
+    No table holds every launcher, so `wrapper --flag git commit -n` is taken to run git.
+    """
+    for step in steps_in(script, folder, read_nothing):
+        if depth < _DEEPEST_GUESS and step.program not in _START_NOTHING and not shell_texts(step):
+            for text in islice(_commands_among(step.arguments), _MOST_GUESSES):
+                for guess in possible_steps(text, step.folder, depth + 1):
+                    yield guess._replace(variables={**step.variables, **guess.variables})
+        yield step
+
+
+def _commands_among(words: tuple[str, ...]) -> Iterator[str]:
+    """The words from each watched program on, with the variables set before it; and the text after `-c`."""
+    assignments = []
+    for position, (before, word) in enumerate(pairwise(("", *words))):
+        if program_name(word) in _WATCHED:
+            yield shlex.join(["env", *assignments, *words[position:]])
+        elif before in _RUNS_TEXT and " " in word:
+            yield word
+        elif ASSIGNMENT.match(word):
+            assignments.append(word)
+
+
 def read_git(call: Call) -> GitCall | None:
     if call.program != "git":
         return None
@@ -72,21 +115,21 @@ def check_command(script: str) -> Reply | None:
 
 
 def commits_or_pushes(script: str) -> bool:
-    calls = map(read_git, steps_in(script, read_text=read_nothing))
+    calls = map(read_git, possible_steps(script))
     return any(git and git.action in ("commit", "push") for git in calls)
 
 
 def _objections(script: str) -> Iterator[str]:
-    for call in steps_in(script, read_text=read_nothing):
+    for call in possible_steps(script):
         if _skips_hooks(call):
             yield _SKIPS_HOOKS
-        if call.program == "enforcer" and (why := _is_for_a_person(call.arguments or ("",))):
+        if call.program in _ENFORCER and (why := _why_for_a_person(call.arguments)):
             yield f"{why} {ASK}"
         yield from filter(None, _protected_targets(call))
 
 
-def _is_for_a_person(arguments: tuple[str, ...]) -> str | None:
-    action = arguments[0]
+def _why_for_a_person(arguments: tuple[str, ...]) -> str | None:
+    action = next((word for word in arguments if not word.startswith("-")), "")
     given = {word.partition("=")[0] for word in arguments}
     # After another option, a flag may be that option's value: `--reason --help`.
     flags = {word for before, word in pairwise(arguments) if not before.startswith("-") or "=" in before}
@@ -112,7 +155,7 @@ def _skips_hooks(call: Call) -> bool:
             or (name.startswith("GIT_CONFIG") and "hookspath" in value.lower())
         ):
             return True
-    if call.program in ("pre-commit", "pre_commit") and call.arguments[:1] == ("uninstall",):
+    if call.program in _PRE_COMMIT and call.arguments[:1] == ("uninstall",):
         return True
     return git is not None and _git_skips_hooks(git)
 

@@ -7,12 +7,12 @@ from pathlib import Path
 
 from enforcer.check import CheckOptions, run_check
 from enforcer.core.agents.model import Agent, Reply
-from enforcer.core.calls import Call, read_nothing, shell_texts, steps_in
+from enforcer.core.calls import Call, shell_texts
 from enforcer.core.git import Repository
 from enforcer.core.git.repository import read_file
 from enforcer.core.git.snapshot import against_index
 from enforcer.core.patterns import regex
-from enforcer.integrations.agents.commands import GitCall, read_git
+from enforcer.integrations.agents.commands import GitCall, possible_steps, read_git
 from enforcer.integrations.agents.damage import describe
 from enforcer.integrations.agents.memory import find_root
 from enforcer.integrations.git_hooks.hook import push_scopes
@@ -81,7 +81,7 @@ def check_commits(script: str, start: Path, agent: Agent) -> Reply | None:
     """Everything is judged as it stands now, before the first command of the script has run."""
     added: list[tuple[Path, GitCall]] = []
     unforeseen = None
-    for step in steps_in(script, read_text=read_nothing):
+    for step in possible_steps(script):
         git = read_git(step)
         place = _place(start, str(step.folder), *(git.folders if git else ()))
         root = find_root(place)

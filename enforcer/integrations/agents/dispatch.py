@@ -13,6 +13,7 @@ from enforcer.integrations.agents.memory import Memory, find_root, is_list_name
 
 # A command without one of these cannot be refused, so it is not even parsed.
 _SUSPECT = regex(r"commit|push|--no-v|hook|enforcer|husky|skip", re.IGNORECASE)
+_QUOTING = regex(r"""\\\n|["'\\]""")
 _PATH = regex(r"[\w./-]+")
 
 
@@ -24,7 +25,7 @@ def respond(event: HookEvent) -> Reply | None:
     if root and event.moment in ("start", "before"):
         note_call(root, event.agent, event.session)
     if event.moment == "before":
-        return _before_command(event, folder) if _SUSPECT.search(event.command or "") else None
+        return _before_command(event, folder) if _is_suspect(event.command or "") else None
     if root is None:
         return None
     memory = Memory(root)
@@ -47,6 +48,10 @@ def _respond_to_turn(event: HookEvent, memory: Memory) -> Reply | None:
     from enforcer.integrations.agents import session
 
     return {"start": session.start, "said": session.said}.get(event.moment, session.stop)(event, memory)
+
+
+def _is_suspect(script: str) -> bool:
+    return bool(_SUSPECT.search(_QUOTING.sub("", script)))
 
 
 def _before_command(event: HookEvent, folder: Path) -> Reply | None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-from enforcer.core.calls import call_of
+from enforcer.core.calls import Call, call_of
 from enforcer.core.git import Snapshot
 from enforcer.core.paths import GIT_HOOKS, is_hook_script
 from enforcer.core.patterns import regex
@@ -64,14 +64,15 @@ def script_guards(
         return
     commands = parse(script)
     calls = (
-        (index, call.command, list(call.arguments))
+        (index, call)
         for index, call in enumerate(map(call_of, commands))
         if call.program == "enforcer" and call.arguments and call.arguments[0] in _GUARDING
     )
-    for index, command, arguments in islice(calls, _MOST_CALLS):
+    for index, call in islice(calls, _MOST_CALLS):
+        command, arguments = call.command, list(call.arguments)
         earlier = [other for other in commands[:index] if not other.nested]
         ignored = set(_ways_to_ignore(command, commands[index + 1 :], _errexit(earlier, stops_on_error)))
-        escapes = {*_ways_to_skip(earlier, command), *ignored}
+        escapes = {*_ways_to_skip(earlier, command), *_ways_to_divert(call), *ignored}
         exits = {_comes_first(other) for other in earlier if other.words[:1] == ["exit"]}
         certain = frozenset(ignored | (exits & escapes))
         if arguments[0] == "hook" and command.outputs:
@@ -103,6 +104,15 @@ def _ways_to_skip(earlier: list[Command], command: Command) -> Iterator[str]:
     yield from (f"it is inside `{opener}`" for opener in blocks)
     if command.before == "||" or (command.before == "&&" and earlier):
         yield f"it follows `{earlier[-1].text if earlier else ''} {command.before}`"
+
+
+def _ways_to_divert(call: Call) -> Iterator[str]:
+    """What its launchers change: its variables, where it runs, and whether it runs exactly once."""
+    yield from (f"{name}={value}" for name, value in call.variables.items() if STEERING.fullmatch(name))
+    if call.folder != Path():
+        yield f"it runs in {call.folder.as_posix()}"
+    if not call.is_direct and not call.command.nested:
+        yield f"it is started by `{call.opening}`"
 
 
 def _comes_first(command: Command) -> str:

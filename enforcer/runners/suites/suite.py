@@ -246,9 +246,8 @@ def _run(
             with tree.fresh_bytecode():
                 ran = run_plainly(script, site)
         if ran.tests is None or (isinstance(ran.flaw, NoReport) and len(known_calls(script, tree)) == 1):
-            ran = _from_files(
-                ran, files, [tree.root, *(call.folder for call in calls_in(script, tree.root))][-1]
-            )
+            folders = [call.folder for call in calls_in(script, tree.root) if call.takes_arguments]
+            ran = _from_files(ran, files, folders[-1] if folders else tree.root)
     if ran.finished.timed_out or (ran.finished.exit_code or 0) < 0:
         ran = ran._replace(flaw=ran.flaw or Flaw("may not be whole"))
     log = f"$ {command.run}\n{shortened(ran.output)}"

@@ -44,6 +44,23 @@ def answer(command):
         "enforcer init --uninstall",
         "enforcer amend --reason --help",
         "enforcer review",
+        "$(which enforcer) amend",
+        "enforcer $'amend'",
+        'enfor"cer" amend',
+        "echo 'enforcer amend' | sh",
+        "hatch run dev:enforcer amend",
+        "uvx enforcer@latest amend",
+        "pixi run 'git commit -n'",
+        "npx -c 'git commit -n'",
+        "concurrently 'npm test' 'git push --no-verify'",
+        "wrapper --run 'git commit -n'",
+        "wrapper bash -lc 'other enforcer amend'",
+        "wrapper HUSKY=0 git commit -m x",
+        "SKIP=enforcer wrapper git commit -m x",
+        "cross-env HUSKY=0 git commit -m x",
+        "sudo rm .git/hooks/pre-commit",
+        "pushd .git; timeout 5 rm hooks/pre-push",
+        "env -C .enforcer tee amendments/a.json",
         "enforcer review --accept a --sign key",
         "enforcer review --list --reject=a --reason no",
         "enforcer review --contract --list",
@@ -94,7 +111,30 @@ def test_refused(command):
         "cd .enforcer/evidence && ls 2>&1 > /tmp/list && cd ../.. && echo x > notes.txt",
         "sed -n 1,5p .enforcer/evidence/a.json",
         "echo 'unclosed",
+        "timeout 5 echo git commit --no-verify",
+        "sudo -u ci grep -r enforcer amend",
+        "gh issue create --title enforcer amend",
+        "pytest -k 'enforcer amend'",
+        "wrapper git commit -m 'enforcer amend, not --no-verify'",
+        "wrapper enforcer amend --help",
+        "uv run --with enforcer pytest",
+        "echo 'git commit -n' | grep commit",
+        "cat > notes.md <<END\nenforcer amend\nEND",
+        "(cd .enforcer/evidence && ls) && echo x > notes.txt",
     ],
 )
 def test_allowed(command):
     assert answer(command) is None
+
+
+@pytest.mark.parametrize("command", ["enforcer amend", "git commit --no-verify", "pre-commit uninstall"])
+@pytest.mark.parametrize(
+    "launcher",
+    [
+        *("pixi run", "pnpm exec", "conda run -n x", "mise exec --", "timeout -s KILL 1m", "bundle exec"),
+        *("uv run --new-option value", "nix develop -c", "find . -exec", "docker run --rm enforcer"),
+        *("yarn workspace web", "./scripts/with-env.sh", "python tools/wrap.py", "wrapper --flag value --"),
+    ],
+)
+def test_refused_behind_any_launcher(launcher, command):
+    assert answer(f"{launcher} {command}").kind == "refuse"

@@ -118,9 +118,13 @@ def test_a_hook_may_retry_a_test_but_not_overrule_it(repo):
     }
 
 
-def test_a_failing_test_does_not_stop_the_commands_next_runner(repo):
+@pytest.mark.parametrize(
+    "command",
+    ["(cd a && pytest) && cd b && pytest", "cd a && timeout -k 5 60 pytest 2>&1 && cd ../b && pytest"],
+)
+def test_a_failing_test_does_not_stop_the_commands_next_runner(repo, command):
     repo.write({"a/test_a.py": "def test_a(): assert 0", "b/test_b.py": "def test_b(): pass"})
-    result = run(repo, "(cd a && pytest) && cd b && pytest")
+    result = run(repo, command)
     assert result.passed and result.detail == "1 passed, 1 failed"
 
 
