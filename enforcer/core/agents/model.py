@@ -8,8 +8,9 @@ from typing import Any, Literal, NamedTuple
 Json = dict[str, Any]
 Environment = Mapping[str, str]
 Variables = tuple[tuple[str, str], ...]
-# "said" is a finished message, for agents that do not repeat it when they stop. "saying" is one that can
-# still be answered, for agents whose stop cannot. "settings" is a change to them, before it takes effect.
+# "said": it has finished a message. For agents whose stop event does not carry the message.
+# "saying": it is about to finish a message. For agents whose stop event cannot be refused.
+# "settings": its settings have changed, and it has not loaded them yet.
 Moment = Literal["start", "before", "after", "said", "saying", "stop", "settings"]
 
 # What may follow the hook's command, so that a missing `enforcer` blocks nothing. The second also says so.
@@ -51,7 +52,7 @@ class Agent(NamedTuple):
     events: dict[str, Moment]
     shell_tools: tuple[str, ...]
     edit_tools: tuple[str, ...]
-    # The event's name and Enforcer's reply, to what the agent understands.
+    # Turns the event's name and Enforcer's reply into the JSON that the agent expects.
     answer: Callable[[str, Reply], Json]
     # A repository that has any of these files or folders uses this agent.
     signs: tuple[str, ...]
@@ -76,8 +77,9 @@ class Agent(NamedTuple):
     plugin: str | None = None
     # Whether a settings entry holds a list of handlers, or is itself the handler.
     nests_handlers: bool = True
-    # What follows the hook's command, where an error would deny the call; and at the start, if that differs.
+    # Shell text after the hook's command, for agents that deny a call when the hook fails.
     fallback: str = ""
+    # The same for the session's first hook, if it differs.
     first_fallback: str = ""
     timeout_field: str = "timeout"
     timeout_units_per_second: int = 1
@@ -112,15 +114,13 @@ def aside(event: str, reply: Reply) -> Json:
     return {"hookSpecificOutput": {"hookEventName": event, "additionalContext": reply.text}}
 
 
-# The agents' own files, outside the repository. Whatever is missing or malformed reads as empty.
-
-
 def home(environment: Environment, variable: str, folder: str = "") -> Path:
     """The folder that `variable` names, or else `folder` in the user's home."""
     return Path(environment.get(variable) or Path(environment.get("HOME") or Path.home()) / folder)
 
 
 def read_settings(file: Path) -> Any:
+    """An agent's own JSON or TOML file. None if it is missing or malformed."""
     import tomllib
 
     try:

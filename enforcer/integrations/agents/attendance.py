@@ -1,4 +1,8 @@
-"""Notices an agent that is at work without the hooks that were set up for it."""
+"""Notices an agent that is at work without the hooks that were set up for it.
+
+Each hook call leaves a mark in the git folder. When an agent runs an Enforcer command and there is no
+mark for its session, its hooks are not running.
+"""
 
 import re
 import time
@@ -10,12 +14,10 @@ from enforcer.core.agents.model import Agent, Environment
 from enforcer.core.paths import state_folder
 from enforcer.integrations.agents.memory import find_root, git_folder
 
-# Seconds for which any session's call counts: where the shell knows its session's id, and where it does not.
-_WITH_ID, _WITHOUT_ID = 30, 3600
+# Seconds for which another session's mark counts, where the shell has a session id and where it has none.
+_RECENT_WITH_ID = 30
+_RECENT_WITHOUT_ID = 3600
 _KEPT_FOR = 7 * 24 * 3600
-
-
-# Whether an agent's hooks are running. They cannot say that they are not, so the commands that it runs do.
 
 
 def _folder(root: Path) -> Path:
@@ -41,12 +43,12 @@ def note_call(root: Path, agent: Agent, session: str) -> None:
         mark.touch()
 
 
-def was_called(root: Path, agent: Agent, environment: Environment) -> bool:
+def _was_called(root: Path, agent: Agent, environment: Environment) -> bool:
     """Whether a hook has run for the session whose shell has this environment."""
     session = environment.get(agent.session_variable)
     if session and _mark(root, agent, session).exists():
         return True
-    recent = _WITH_ID if session else _WITHOUT_ID
+    recent = _RECENT_WITH_ID if session else _RECENT_WITHOUT_ID
     return any(_age(mark) < recent for mark in _folder(root).glob(f"{agent.name}-*"))
 
 
@@ -58,11 +60,11 @@ def _age(mark: Path) -> float:
 
 
 def report_absent_hooks(folder: Path, environment: Environment) -> str | None:
-    """A notice, if this is such an agent's shell. It is kept for the person too, who may not be watching."""
+    """A notice if this shell belongs to an agent whose hooks do not run. It is also kept for the person."""
     # One agent can start another, which inherits its variable.
     inside = [agent for agent in AGENTS.values() if environment.get(agent.shell_variable)]
     root = find_root(folder) if inside else None
-    if root is None or any(was_called(root, agent, environment) for agent in inside):
+    if root is None or any(_was_called(root, agent, environment) for agent in inside):
         return None
     if not any((root / agent.settings[0]).exists() for agent in inside):
         return None
@@ -71,13 +73,13 @@ def report_absent_hooks(folder: Path, environment: Environment) -> str | None:
 
     for agent in inside:
         if is_set_up(agent, root):
-            text = f"{agent.title} ran without Enforcer's hooks. {_why(agent, root, environment)}"
+            text = f"{agent.title} ran without Enforcer's hooks. {_likely_cause(agent, root, environment)}"
             keep_warning(git_folder(root), agent.name, "hooks", text)
             return text
     return None
 
 
-def _why(agent: Agent, root: Path, environment: Environment) -> str:
+def _likely_cause(agent: Agent, root: Path, environment: Environment) -> str:
     from enforcer.integrations.agents.readiness import obstacles
 
     if found := obstacles(agent, root, environment, root):

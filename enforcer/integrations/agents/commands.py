@@ -75,7 +75,7 @@ def possible_steps(script: str, folder: Path = Path(), depth: int = 0) -> Iterat
 
 def _commands_among(words: tuple[str, ...]) -> Iterator[str]:
     """The words from each watched program on, with the variables set before it; and the text after `-c`."""
-    assignments = []
+    assignments: list[str] = []
     for position, (before, word) in enumerate(pairwise(("", *words))):
         if program_name(word) in _WATCHED:
             yield shlex.join(["env", *assignments, *words[position:]])

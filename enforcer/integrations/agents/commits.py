@@ -21,60 +21,12 @@ from enforcer.integrations.git_hooks.verdict import reconsider
 _EVERYTHING = [":/"]
 _CLUSTER = regex(r"^-[^mFCStu]*.?")
 
-# These leave files and branches as they are, or change them in a way that is worked out here.
+# Commands whose effect on the commit is known beforehand: they change nothing, or they only stage files.
 _FORESEEN = (
     *("", "cd", "pwd", "echo", "printf", "cat", "ls", "head", "tail", "grep", "wc", "date", "sleep"),
     *("true", "test", "[", "set", "export", "exit", "fi", "}"),
 )
 _FORESEEN_GIT = ("add", "stage", "commit", "push", "status", "diff", "log", "show", "fetch", "rev-parse")
-
-
-def has_option(git: GitCall, letters: str, *names: str) -> bool:
-    """Letters may stand in a cluster such as `-am`, up to the first that takes a value."""
-    for option in git.options:
-        cluster = "" if option.startswith("--") else _CLUSTER.findall(option)[0]
-        if option.partition("=")[0] in names or set(letters).intersection(cluster):
-            return True
-    return False
-
-
-def would_commit(repository: Repository, calls: list[tuple[Path, GitCall]]) -> dict[str, bytes | None]:
-    """The files to lay over the index. `calls` are each `git add`, then the commit, with their folders."""
-    *adds, (place, commit) = calls
-    paths: set[str] = set()
-    for where, add in adds:
-        others = [] if has_option(add, "u", "--update") else ["--others"]
-        if others and not has_option(add, "f", "--force"):
-            others.append("--exclude-standard")
-        paths |= _listed(repository, where, ["--modified", *others], _pathspecs(add) or _EVERYTHING)
-    named = _pathspecs(commit)
-    if named or has_option(commit, "a", "--all"):
-        paths |= _listed(repository, place, ["--modified"], named or _EVERYTHING)
-    left_out: dict[str, bytes | None] = {}
-    if named and named != _EVERYTHING and not has_option(commit, "i", "--include"):
-        # Such a commit holds only what it names, whatever else is staged.
-        base, _, staged = against_index(repository, repository.resolve("HEAD"))
-        kinds = ["--cached", "--others", *(["--with-tree=HEAD"] if base.commit else [])]
-        only = _listed(repository, place, kinds, named)
-        paths &= only
-        left_out = {path: base.read(path) for path in staged - only}
-    files = {path: repository.root / path for path in paths}
-    return left_out | {
-        path: read_file(file) if file.is_file() and not file.is_symlink() else None
-        for path, file in files.items()
-        if not file.is_dir()
-    }
-
-
-def _pathspecs(git: GitCall) -> list[str]:
-    """What only the shell or another file can spell out may be anything."""
-    unknown = any(mark in word for word in git.operands for mark in "$`{~")
-    return _EVERYTHING if unknown or has_option(git, "", "--pathspec-from-file") else git.operands
-
-
-def _listed(repository: Repository, place: Path, kinds: list[str], pathspecs: list[str]) -> set[str]:
-    listing = repository.ask("-C", str(place), "ls-files", "-z", "--full-name", *kinds, "--", *pathspecs)
-    return set((listing or "").split("\0")[:-1])
 
 
 def check_commits(script: str, start: Path, agent: Agent) -> Reply | None:
@@ -105,7 +57,7 @@ def _place(start: Path, *folders: str) -> Path:
 
 def _only_looks(git: GitCall) -> bool:
     is_undone = any(option.startswith("--no-d") for option in git.options)
-    return not is_undone and has_option(git, "hn" if git.action == "push" else "h", "--help", "--dry-run")
+    return not is_undone and _has_option(git, "hn" if git.action == "push" else "h", "--help", "--dry-run")
 
 
 def _is_foreseen(step: Call, git: GitCall | None) -> bool:
@@ -116,7 +68,7 @@ def _is_foreseen(step: Call, git: GitCall | None) -> bool:
     if git.action in ("checkout", "switch"):
         return git.options in (["-b"], ["-c"]) and len(git.operands) == 1
     if git.action in ("branch", "config", "remote"):
-        return not has_option(git, "fmMcC", "--force", "--move", "--copy")
+        return not _has_option(git, "fmMcC", "--force", "--move", "--copy")
     return git.action in _FORESEEN_GIT
 
 
@@ -133,7 +85,7 @@ def _objection(
         unsettled = f"Enforcer: settle the merge's conflicts and stage them with `git add` first. {alone}"
         return None if agent.runs_git_hooks else unsettled
     else:
-        scopes = [CheckOptions(staged=True, edits=would_commit(repository, calls))]
+        scopes = [CheckOptions(staged=True, edits=_would_commit(repository, calls))]
     for options in scopes:
         report = run_check(repository, replace(options, replay_elsewhere=True))
         if not report.ok:
@@ -151,15 +103,54 @@ def _objection(
     return None
 
 
+def _would_commit(repository: Repository, calls: list[tuple[Path, GitCall]]) -> dict[str, bytes | None]:
+    """The files to lay over the index. `calls` are each `git add`, then the commit, with their folders."""
+    *adds, (place, commit) = calls
+    paths: set[str] = set()
+    for where, add in adds:
+        others = [] if _has_option(add, "u", "--update") else ["--others"]
+        if others and not _has_option(add, "f", "--force"):
+            others.append("--exclude-standard")
+        paths |= _listed(repository, where, ["--modified", *others], _pathspecs(add) or _EVERYTHING)
+    named = _pathspecs(commit)
+    if named or _has_option(commit, "a", "--all"):
+        paths |= _listed(repository, place, ["--modified"], named or _EVERYTHING)
+    left_out: dict[str, bytes | None] = {}
+    if named and named != _EVERYTHING and not _has_option(commit, "i", "--include"):
+        # Such a commit holds only what it names, whatever else is staged.
+        base, _, staged = against_index(repository, repository.resolve("HEAD"))
+        kinds = ["--cached", "--others", *(["--with-tree=HEAD"] if base.commit else [])]
+        only = _listed(repository, place, kinds, named)
+        paths &= only
+        left_out = {path: base.read(path) for path in staged - only}
+    files = {path: repository.root / path for path in paths}
+    return left_out | {
+        path: read_file(file) if file.is_file() and not file.is_symlink() else None
+        for path, file in files.items()
+        if not file.is_dir()
+    }
+
+
+def _pathspecs(git: GitCall) -> list[str]:
+    """The paths that it names. With a variable or a file of paths among them, that may be every path."""
+    unknown = any(mark in word for word in git.operands for mark in "$`{~")
+    return _EVERYTHING if unknown or _has_option(git, "", "--pathspec-from-file") else git.operands
+
+
+def _listed(repository: Repository, place: Path, kinds: list[str], pathspecs: list[str]) -> set[str]:
+    listing = repository.ask("-C", str(place), "ls-files", "-z", "--full-name", *kinds, "--", *pathspecs)
+    return set((listing or "").split("\0")[:-1])
+
+
 def _push_scopes(repository: Repository, git: GitCall) -> Iterator[CheckOptions]:
-    if has_option(git, "d", "--delete") or repository.resolve("HEAD") is None:
+    if _has_option(git, "d", "--delete") or repository.resolve("HEAD") is None:
         return
     remote, *specs = git.operands or [
         repository.ask("config", f"branch.{repository.branch}.remote") or "origin"
     ]
-    if has_option(git, "", "--all", "--branches", "--mirror"):
+    if _has_option(git, "", "--all", "--branches", "--mirror"):
         specs = (repository.ask("for-each-ref", "--format=%(refname)", "refs/heads") or "").split()
-    elif not specs and not has_option(git, "", "--tags"):
+    elif not specs and not _has_option(git, "", "--tags"):
         specs = ["HEAD"]
     for spec in specs:
         source, _, target = spec.removeprefix("+").partition(":")
@@ -172,3 +163,12 @@ def _push_scopes(repository: Repository, git: GitCall) -> Iterator[CheckOptions]
         ref = ref if ref.startswith("refs/") else f"refs/heads/{ref}"
         displaced = repository.resolve(f"refs/remotes/{remote}/{ref.removeprefix('refs/heads/')}")
         yield from push_scopes(repository, remote, f"- {commit} {''.join(ref.split())} {displaced or 0}", {})
+
+
+def _has_option(git: GitCall, letters: str, *names: str) -> bool:
+    """Letters may stand in a cluster such as `-am`, up to the first that takes a value."""
+    for option in git.options:
+        cluster = "" if option.startswith("--") else _CLUSTER.findall(option)[0]
+        if option.partition("=")[0] in names or set(letters).intersection(cluster):
+            return True
+    return False

@@ -36,6 +36,7 @@ class TreeCheck(NamedTuple):
         return [_key(finding) for finding in self.errors]
 
     def beyond(self, known: Iterable[str]) -> list[Finding]:
+        """The errors that the `known` keys do not account for."""
         unused = Counter(known)
         new = []
         for finding in self.errors:
@@ -46,7 +47,10 @@ class TreeCheck(NamedTuple):
 
 
 def _key(finding: Finding) -> str:
-    """What is hurt, not how: a repair that takes several edits passes through other rules and positions."""
+    """Identifies an error by its gate, file and criterion.
+
+    The rule and the position are left out, since both change during a repair that takes several edits.
+    """
     gate = RULES[finding.rule].gate if finding.rule in RULES else finding.rule
     label = finding.criterion or ""
     if label.startswith("#"):
@@ -122,7 +126,6 @@ def report_damage(memory: Memory) -> Reply | None:
 
 
 def describe(opening: str, errors: list[Finding]) -> str:
-
     pen = Pen()
     stopped = [pen(f"{one.message} {one.fix}") for one in errors if one.rule == COULD_NOT_CHECK]
     found = pen.findings(group([one for one in errors if one.rule != COULD_NOT_CHECK]))

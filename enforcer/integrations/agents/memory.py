@@ -76,8 +76,8 @@ class Memory:
             "watched": self.watched,
             "known": self.known,
             "awaits_list": self.awaits_list,
+            "sessions": dict(list(self.sessions.items())[-_MOST_SESSIONS:]),
         }
-        saved["sessions"] = dict(list(self.sessions.items())[-_MOST_SESSIONS:])
         with suppress(EnforcerError):
             write_atomically(self._file, json.dumps(saved).encode())
 

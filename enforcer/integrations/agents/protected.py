@@ -6,7 +6,8 @@ from enforcer.core.paths import AMENDMENTS_FOLDER, EVIDENCE_FOLDER, GIT_HOOKS, R
 
 ASK = 'If a criterion is wrong, run `enforcer ask ID --reason "..."`, then stop or take another one.'
 
-_RULES = (
+# Removing a receipt or an amendment claims nothing, so only writing one is refused.
+_NO_WRITING = (
     (
         f"{re.escape(EVIDENCE_FOLDER[:-1])}(/|$)",
         "Only Enforcer writes receipts and their artifacts: run `enforcer verify ID`, "
@@ -16,6 +17,8 @@ _RULES = (
         f"({re.escape(AMENDMENTS_FOLDER[:-1])}(/|$)|{re.escape(SIGNERS_PATH)}$)",
         f"Only a person approves a change to the contract. {ASK}",
     ),
+)
+_NO_CHANGING = (
     (
         f"{re.escape(REJECTIONS_FOLDER[:-1])}(/|$)",
         "A person rejected that request, and only they can take it back. Meet the criterion as it stands.",
@@ -28,9 +31,9 @@ _RULES = (
 
 
 def why_protected(path: str, removing: bool = False, added: str = "") -> str | None:
-    """The reason to refuse a write there. Removing a receipt or an amendment claims nothing, and is free."""
+    """The reason to refuse writing or removing that file, if there is one."""
     path = path.replace("\\", "/")
     if path == ".git/config" and "hookspath" in added.lower():
         path = ".git/hooks"
-    rules = _RULES[2:] if removing else _RULES
+    rules = _NO_CHANGING if removing else (*_NO_WRITING, *_NO_CHANGING)
     return next((why for pattern, why in rules if re.search(f"(^|/){pattern}", path, re.IGNORECASE)), None)

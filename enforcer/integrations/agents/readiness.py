@@ -22,7 +22,7 @@ def is_used(agent: Agent, root: Path) -> bool:
 
 
 def is_set_up(agent: Agent, root: Path) -> bool:
-    """Whether its settings name Enforcer's hook, be that in working order or not."""
+    """Whether its settings name Enforcer's hook, working or not."""
     contents = _contents({path: root / path for path in agent.settings}).values()
     return any(f"hook {agent.name}".encode() in content.replace(b"\0", b"") for content in contents)
 
@@ -38,7 +38,7 @@ def settings_faults(agent: Agent, root: Path, environment: Environment) -> list[
 
 
 def obstacles(agent: Agent, root: Path, environment: Environment, start: Path) -> list[HookObstacle]:
-    """For an agent that is set up, and is started in the folder `start`. Whether it finds `enforcer` is left out."""
+    """What would keep its hooks from firing if it were started in `start`. PATH is not looked at."""
     repair = f"Take that setting out, or run `enforcer init --agent {agent.name}` to add what is missing."
     found = [HookObstacle(fault, repair) for fault in settings_faults(agent, root, environment)]
     if agent.trust and not agent.trust.is_given(root.resolve(), environment):

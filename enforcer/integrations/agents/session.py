@@ -33,28 +33,11 @@ RULES_FOR_AGENTS = (
 _LIST_FIRST = 'No file may be written until an ISC list exists: start one with `enforcer new "REQUEST"`.'
 
 
-def remember_settings(event: HookEvent, memory: Memory) -> None:
-    if "settings" in event.agent.events.values():
-        faults = settings_faults(event.agent, memory.root, os.environ)
-        memory.session(event.session).setdefault("faults", faults)
-
-
-def check_settings(event: HookEvent, memory: Memory) -> Reply | None:
-    known = memory.session(event.session).get("faults", ())
-    new = [fault for fault in settings_faults(event.agent, memory.root, os.environ) if fault not in known]
-    if not new:
-        return None
-    text = f"{event.agent.title}'s settings were changed so that Enforcer's hooks would not run: {new[0]}."
-    keep_warning(
-        memory.git_dir, event.agent.name, "hooks", f"{text} That session kept them; the next will not."
-    )
-    return Reply("refuse", f"Enforcer: {text} They stay on until it is restarted.")
-
-
-class Objection(NamedTuple):
+class _Objection(NamedTuple):
     subject: Subject
-    # What the agent is told, and what is kept for the person: that completes "AGENT stopped".
+    # What the agent is told.
     text: str
+    # What is kept for the person. It completes "AGENT stopped ...".
     summary: str
 
 
@@ -66,7 +49,7 @@ def start(event: HookEvent, memory: Memory) -> Reply | None:
         session = memory.session(event.session)
         session.setdefault("errors", damage.keys)
         session.setdefault("achieved", _achieved(damage.report))
-        remember_settings(event, memory)
+        _remember_settings(event, memory)
         dismiss_warnings(memory.git_dir, event.agent.name, "hooks")
         memory.save()
         if _has_list(damage):
@@ -97,7 +80,9 @@ def stop(event: HookEvent, memory: Memory) -> Reply | None:
             places = listed(
                 list(dict.fromkeys(f"{one.rule} in {one.path or 'the tree'}" for one in errors)), 3
             )
-            objection = Objection("damage", describe(opening, errors), f"with the contract damaged: {places}")
+            objection = _Objection(
+                "damage", describe(opening, errors), f"with the contract damaged: {places}"
+            )
             if event.again:
                 # The person is told now, and it may be their own edit, so later turns hear no more of it.
                 session["errors"] = damage.keys
@@ -135,7 +120,10 @@ def _achieved(report: Report | None) -> int:
     return len(report.requests) + sum(proof.proven for proof in proofs)
 
 
-def _doubt(claim: str, verdict: Verdict, session: dict[str, Any], report: Report | None) -> Objection | None:
+def _doubt(
+    claim: Claim, verdict: Verdict, session: dict[str, Any], report: Report | None
+) -> _Objection | None:
+    """The objection to a claim of completion that the contract does not bear out."""
     if verdict.done:
         return None
     entry = verdict.entry
@@ -158,4 +146,25 @@ def _doubt(claim: str, verdict: Verdict, session: dict[str, Any], report: Report
         f"{describe_verdict(verdict)}\n"
         f"Prove what is left with `enforcer verify ID`, or say plainly what is still open and stop. {ASK}"
     )
-    return Objection("claim", text, f"and called the work complete, while {entry.path} was {verdict.summary}")
+    return _Objection(
+        "claim", text, f"and called the work complete, while {entry.path} was {verdict.summary}"
+    )
+
+
+def _remember_settings(event: HookEvent, memory: Memory) -> None:
+    if "settings" in event.agent.events.values():
+        faults = settings_faults(event.agent, memory.root, os.environ)
+        memory.session(event.session).setdefault("faults", faults)
+
+
+def check_settings(event: HookEvent, memory: Memory) -> Reply | None:
+    """Refuses a change to the agent's settings that would switch its hooks off."""
+    known = memory.session(event.session).get("faults", ())
+    new = [fault for fault in settings_faults(event.agent, memory.root, os.environ) if fault not in known]
+    if not new:
+        return None
+    text = f"{event.agent.title}'s settings were changed so that Enforcer's hooks would not run: {new[0]}."
+    keep_warning(
+        memory.git_dir, event.agent.name, "hooks", f"{text} That session kept them; the next will not."
+    )
+    return Reply("refuse", f"Enforcer: {text} They stay on until it is restarted.")

@@ -66,6 +66,7 @@ def ending_in(*extensions: str) -> Callable[[str, ProjectTree], bool]:
 
 
 def install(job: Job, probe: str) -> Path:
+    """Copies a probe, and the list of wanted tests, beside the job's report."""
     wanted = [[os.path.realpath(job.tree.root / test.path), *test.name] for test in job.only]
     job.report.with_suffix(".plan").write_text(json.dumps(wanted))
     source = Path(__file__).with_name("probes") / probe
@@ -73,7 +74,7 @@ def install(job: Job, probe: str) -> Path:
 
 
 def install_module(job: Job, probe: str) -> str:
-    """The name under which the project's Python can import it."""
+    """Installs a Python probe, and returns the name under which the project's Python can import it."""
     module = install(job, probe)
     # Under a name that is no file's, the probe stays out of the project's coverage.
     module.write_text(f"exec(compile({module.read_bytes()!r}, '<enforcer>', 'exec'))\n")

@@ -13,50 +13,11 @@ from enforcer.core import limits
 from enforcer.core.patterns import regex
 from enforcer.runners.suites.tree import ProjectTree
 
-_MODULE = regex(r'(?m)^module[ \t]+"?([^\s"]+)')
-_FUNCTION = regex(r"(?m)^func +(?:\((?:\w+ +)?\*?(\w++)[^()\n]*+\) *)?((?:Test|Example|Fuzz|Benchmark)\w*)\(")
+_GO_MODULE = regex(r'(?m)^module[ \t]+"?([^\s"]+)')
+_GO_TEST = regex(r"(?m)^func +(?:\((?:\w+ +)?\*?(\w++)[^()\n]*+\) *)?((?:Test|Example|Fuzz|Benchmark)\w*)\(")
 
 # Of languages in which a class has a file of its own name.
 _CLASS_FILES = (".java", ".kt", ".scala", ".groovy", ".cs", ".fs", ".vb", ".php", ".swift")
-
-
-@lru_cache(maxsize=4)
-def modules(tree: ProjectTree) -> dict[str, str]:
-    """By import path, the folder of each."""
-    found = {
-        path: _MODULE.search(tree.text(path)) for path in tree.with_stem("go") if path.endswith("go.mod")
-    }
-    return {module[1]: posixpath.dirname(path) for path, module in found.items() if module}
-
-
-@lru_cache(maxsize=1024)
-def _functions(tree: ProjectTree, folder: str) -> dict[tuple[bool, str], tuple[str, str]]:
-    """By whether it is a method and its name, the file and the receiver of each test."""
-    files = sorted(tree.place(file, tree.root) for file in (tree.root / folder).glob("*_test.go"))
-    return {
-        (bool(receiver), name): (path, receiver)
-        for path in files
-        for receiver, name in _FUNCTION.findall(tree.text(path))
-    }
-
-
-def placed_in_package(test: ReportedTest, tree: ProjectTree) -> ReportedTest | None:
-    """None where the package is not the project's."""
-    package = test.path or ""
-    module = max(
-        (name for name in modules(tree) if f"{package}/".startswith(f"{name}/")), key=len, default=None
-    )
-    if module is None:
-        return None
-    folder = posixpath.normpath(posixpath.join(modules(tree)[module], package[len(module) + 1 :]))
-    functions = _functions(tree, folder)
-    if not test.name:
-        # Its folder would stand for the packages below it too.
-        return replace(test, path=posixpath.join(folder, "*_test.go").removeprefix("./"))
-    # A testify suite runs its methods as subtests.
-    method = functions.get((True, test.name[1])) if len(test.name) > 1 else None
-    path = functions.get((False, test.name[0]), (None, ""))[0]
-    return replace(test, path=path, origin=(*method, test.name[1]) if method else ())
 
 
 class NoReport(Flaw):
@@ -112,6 +73,7 @@ class ReportFiles:
 
 
 def placed(tests: Iterable[ReportedTest], tree: ProjectTree, folder: Path) -> list[ReportedTest]:
+    """The tests, each with the path of the project's file that holds it, where that can be found."""
     return [_placed(test, tree, folder) for test in tests]
 
 
@@ -122,7 +84,7 @@ def _placed(test: ReportedTest, tree: ProjectTree, folder: Path) -> ReportedTest
         return replace(
             test, path=path, name=test.name[test.name.index(module) + 1 :] if is_dotted else test.name
         )
-    if test.path and (in_package := placed_in_package(test, tree)):
+    if test.path and (in_package := placed_in_go_package(test, tree)):
         return in_package
     # A dotted name: a Python module's, which the test's name leaves out, or a class's, which it keeps.
     for position in reversed(range(len(test.name) - 1)):
@@ -154,3 +116,42 @@ def _best(files: list[str], stem: str, tree: ProjectTree, folder: Path) -> str |
 
     ranked = sorted(files, key=score, reverse=True)
     return ranked[0] if ranked and (len(ranked) == 1 or score(ranked[0]) > score(ranked[1])) else None
+
+
+@lru_cache(maxsize=4)
+def go_modules(tree: ProjectTree) -> dict[str, str]:
+    """The folder of each Go module, by its import path."""
+    found = {
+        path: _GO_MODULE.search(tree.text(path)) for path in tree.with_stem("go") if path.endswith("go.mod")
+    }
+    return {module[1]: posixpath.dirname(path) for path, module in found.items() if module}
+
+
+@lru_cache(maxsize=1024)
+def _go_tests(tree: ProjectTree, folder: str) -> dict[tuple[bool, str], tuple[str, str]]:
+    """The file and receiver of each Go test in the folder, keyed by (is a method, name)."""
+    files = sorted(tree.place(file, tree.root) for file in (tree.root / folder).glob("*_test.go"))
+    return {
+        (bool(receiver), name): (path, receiver)
+        for path in files
+        for receiver, name in _GO_TEST.findall(tree.text(path))
+    }
+
+
+def placed_in_go_package(test: ReportedTest, tree: ProjectTree) -> ReportedTest | None:
+    """Go reports a test's package. Gives the test its file, or None if the package is not the project's."""
+    package = test.path or ""
+    module = max(
+        (name for name in go_modules(tree) if f"{package}/".startswith(f"{name}/")), key=len, default=None
+    )
+    if module is None:
+        return None
+    folder = posixpath.normpath(posixpath.join(go_modules(tree)[module], package[len(module) + 1 :]))
+    functions = _go_tests(tree, folder)
+    if not test.name:
+        # Its folder would stand for the packages below it too.
+        return replace(test, path=posixpath.join(folder, "*_test.go").removeprefix("./"))
+    # A testify suite runs its methods as subtests.
+    method = functions.get((True, test.name[1])) if len(test.name) > 1 else None
+    path = functions.get((False, test.name[0]), (None, ""))[0]
+    return replace(test, path=path, origin=(*method, test.name[1]) if method else ())

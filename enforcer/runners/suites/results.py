@@ -73,7 +73,7 @@ class Results:
             yield test.origin[0], test.origin[1:]
 
     def of(self, test: SourceTest) -> list[ReportedTest]:
-        """Its cases, subtests and heirs; or else what kept its file from loading. Empty if it did not run."""
+        """The results of its cases, subtests and inherited copies, or its file's failure to load."""
         found = self._called(test.path, test.name)
         found = found or self._filled_in(test.path, test.name, range(test.line, test.end_line + 1))
         return self._with_its_file(found or self._unplaced(test.name), test.path)

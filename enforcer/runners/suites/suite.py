@@ -31,7 +31,6 @@ _STEM = "enforcer_probe_"
 _MOST_ROUNDS = 20
 _NOT_A_PROGRAM = (126, 127, 9009)
 _ERROR = regex(r"(?i)error(?:\[\w+\])?(?: \[\w+\])?:|not found|no module named")
-
 _REPORT = "{report}"
 
 
@@ -48,7 +47,7 @@ def known_calls(command: str, tree: ProjectTree) -> list[tuple[Runner, Call]]:
     return [(runner, call) for call in calls_in(command, tree.root) if (runner := runner_of(call))]
 
 
-def held_by(runner: Runner, call: Call, tree: ProjectTree, tests: Sequence[SourceTest]) -> list[SourceTest]:
+def _held_by(runner: Runner, call: Call, tree: ProjectTree, tests: Sequence[SourceTest]) -> list[SourceTest]:
     """The tests that this call may run, going by their language and folder."""
     may_leave = "$" in str(call.folder) or any("../" in word for word in call.arguments)
     folder = tree.root if may_leave else call.folder
@@ -70,7 +69,7 @@ def run_plainly(command: str, site: Site, env: dict[str, str] | None = None) -> 
 
 @dataclass(frozen=True)
 class Reporter:
-    """Runs commands so that their known runners report. The options are a Job's."""
+    """Runs commands so that their known runners report. `Job` describes the options."""
 
     site: Site
     tree: ProjectTree
@@ -113,7 +112,7 @@ class Reporter:
             jobs = []
             edits = list(_keeping_on_python_path(command, scratch))
             for number, (runner, call) in enumerate(calls):
-                only = held_by(runner, call, self.tree, self.only)
+                only = _held_by(runner, call, self.tree, self.only)
                 report = scratch / f"{_STEM}{number}.report"
                 job = Job(call, self.tree, report, env, only, self.brief, self.thorough, earlier)
                 edits += runner.prepare(job)
@@ -124,6 +123,7 @@ class Reporter:
 
 
 def _keeping_on_python_path(command: str, scratch: Path) -> Iterator[Edit]:
+    """A command that sets PYTHONPATH itself must still find our probe."""
     for part in shell.parse(command):
         for word, (_, end) in zip(part.words, part.spans, strict=True):
             if word.startswith("PYTHONPATH="):
@@ -191,7 +191,7 @@ def run_suite(site: Site, only: Sequence[SourceTest] = (), brief: bool = False) 
     broken = [result.detail for result in results if not result.passed]
     return RunResult(
         passed=not broken,
-        detail=broken[0] if broken else counts_of(tests),
+        detail=broken[0] if broken else _counts_of(tests),
         log="\n".join(result.log for result in results),
         judged=not broken,
         started=all(result.started for result in results),
@@ -201,7 +201,7 @@ def run_suite(site: Site, only: Sequence[SourceTest] = (), brief: bool = False) 
     )
 
 
-def counts_of(tests: Sequence[ReportedTest]) -> str:
+def _counts_of(tests: Sequence[ReportedTest]) -> str:
     statuses = [test.status for test in tests]
     counts = {status: statuses.count(status) for status in ("passed", "failed", "skipped")}
     counts["flaky"] = sum(test.flaky for test in tests)
@@ -221,7 +221,7 @@ def _shown(command: SuiteCommand) -> str:
 
 def _may_hold(command: SuiteCommand, tree: ProjectTree, tests: Sequence[SourceTest]) -> bool:
     calls = known_calls(command.run, tree)
-    return not calls or any(held_by(runner, call, tree, tests) for runner, call in calls)
+    return not calls or any(_held_by(runner, call, tree, tests) for runner, call in calls)
 
 
 def _without_filtered(tests: list[ReportedTest], only: Sequence[SourceTest]) -> list[ReportedTest]:

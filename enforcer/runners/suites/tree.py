@@ -38,7 +38,7 @@ class ProjectTree:
         return self._by_stem.get(stem, [])
 
     def place(self, path: str | Path, folder: Path) -> str:
-        """From the root, a path that a runner gave from `folder` or in full."""
+        """Makes a runner's path, absolute or relative to `folder`, relative to the root."""
         key = (str(path), folder)
         if key not in self._places:
             full = Path(os.path.normpath(folder / path))

@@ -1,4 +1,7 @@
-"""`cargo test`, through Cargo's JSON messages and the lines that the test programs print."""
+"""`cargo test`, through Cargo's JSON messages and the lines that the test programs print.
+
+Those programs have no stable report, so their lines count only where they add up to the summary.
+"""
 
 import json
 import posixpath
@@ -50,40 +53,6 @@ _TEST = regex(
 _SUMMARY = regex(r"(?m)^test result: \w+\. (\d{1,9}) passed; (\d{1,9}) failed; (\d{1,9}) ignored")
 _FAILED = regex(r"\nfailures:\n((?:    .+\n)+)\n\Z")
 _PANIC = regex(r"(?m)^thread '([^'\n]+)'(?: \(\d+\))? panicked at .*\n((?:(?!note: |stack back).+\n){0,4})")
-
-
-@lru_cache(maxsize=1024)
-def _declared(tree: ProjectTree, path: str) -> dict[str, str]:
-    """The modules that have files of their own, each with its `#[path]` if it has one."""
-    return {name: given for given, name in _DECLARATION.findall(tree.text(path))}
-
-
-def placed(test: str, root: str | None, tree: ProjectTree, folder: Path) -> tuple[str, tuple[str, ...]]:
-    """Its file, and its name within that file. Without a crate's `root`, it is a doc-test."""
-    if root is None:
-        file, _, name = test.partition(" - ")
-        return tree.place(file, folder), (name,)
-    path = tree.place(root, folder)
-    below = posixpath.dirname(path)
-    *modules, function = (part.removeprefix("r#") for part in test.split("::"))
-    inline: list[str] = []
-    for module in modules:
-        given = _declared(tree, path).get(module)
-        if given:
-            base = below if inline else posixpath.dirname(path)
-            path, inline = posixpath.normpath(posixpath.join(base, given)), []
-            below = posixpath.dirname(path)
-            continue
-        below = posixpath.join(below, module)
-        files = [
-            file for file in (f"{below}.rs", f"{below}/mod.rs") if given is not None and file in tree.files
-        ]
-        path, inline = (files[0], []) if files else (path, [*inline, module])
-    return path, (*inline, function)
-
-
-# `cargo test`, through Cargo's JSON messages and the lines that the test programs print. Those programs have no
-# stable report, so their lines count only where they add up to the summary.
 
 
 def _recognises(call: Call) -> bool:
@@ -189,7 +158,7 @@ def _in_program(job: Job, root: str | None, text: str) -> Iterator[ReportedTest]
             run.partition("\nfailures:\n")[0].partition("\nsuccesses:\n")[0]
         ):
             statuses.append("failed" if name in failed else "skipped" if ignored else "passed")
-            path, parts = placed(name, root, job.tree, job.call.folder)
+            path, parts = _placed(name, root, job.tree, job.call.folder)
             yield ReportedTest(
                 path, parts, statuses[-1], message=panics.get(name, why) if name in failed else why
             )
@@ -197,6 +166,36 @@ def _in_program(job: Job, root: str | None, text: str) -> Iterator[ReportedTest]
             summary.groups()
         ):
             raise Flaw("lists other tests than its summary counts")
+
+
+@lru_cache(maxsize=1024)
+def _declared(tree: ProjectTree, path: str) -> dict[str, str]:
+    """The modules that have files of their own, each with its `#[path]` if it has one."""
+    return {name: given for given, name in _DECLARATION.findall(tree.text(path))}
+
+
+def _placed(test: str, root: str | None, tree: ProjectTree, folder: Path) -> tuple[str, tuple[str, ...]]:
+    """Its file, and its name within that file. Without a crate's `root`, it is a doc-test."""
+    if root is None:
+        file, _, name = test.partition(" - ")
+        return tree.place(file, folder), (name,)
+    path = tree.place(root, folder)
+    below = posixpath.dirname(path)
+    *modules, function = (part.removeprefix("r#") for part in test.split("::"))
+    inline: list[str] = []
+    for module in modules:
+        given = _declared(tree, path).get(module)
+        if given:
+            base = below if inline else posixpath.dirname(path)
+            path, inline = posixpath.normpath(posixpath.join(base, given)), []
+            below = posixpath.dirname(path)
+            continue
+        below = posixpath.join(below, module)
+        files = [
+            file for file in (f"{below}.rs", f"{below}/mod.rs") if given is not None and file in tree.files
+        ]
+        path, inline = (files[0], []) if files else (path, [*inline, module])
+    return path, (*inline, function)
 
 
 def _readable(output: str) -> str:

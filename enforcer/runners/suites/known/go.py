@@ -48,7 +48,7 @@ def _packages(job: Job, folders: set[str]) -> list[Edit]:
     here = job.tree.place(call.folder, call.folder)
     others = [
         f"{folder}/"
-        for folder in report_files.modules(job.tree).values()
+        for folder in report_files.go_modules(job.tree).values()
         if len(folder) > len(here.strip("."))
     ]
     own = sorted(folder for folder in folders if not f"{folder}/".startswith(tuple(others)))
@@ -61,7 +61,7 @@ def _packages(job: Job, folders: set[str]) -> list[Edit]:
 def _read(job: Job, output: str) -> list[ReportedTest]:
     if (tests := reports.read_go(output)) is None:
         raise NoReport
-    return [report_files.placed_in_package(test, job.tree) or replace(test, path=None) for test in tests]
+    return [report_files.placed_in_go_package(test, job.tree) or replace(test, path=None) for test in tests]
 
 
 def _readable(output: str) -> str:

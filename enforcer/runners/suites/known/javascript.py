@@ -14,7 +14,7 @@ _SUBTEST = regex(r"""\w\.test\(\s*["'`]""")
 _SPECIAL = regex(r"[\\^$.*+?()\[\]{}|/]")
 _LITERAL_START = regex(r"(?:\./)?([^*?\[{(\\^$|]*)")
 # A longer filter might not fit on a command line, and the run is then left wider.
-LONGEST_FILTER = 3000
+_LONGEST_FILTER = 3000
 
 
 def imported_runners(path: str, tree: ProjectTree) -> set[str]:
@@ -37,7 +37,7 @@ def title_filter(job: Job, option: str, *synonyms: str, ending: str = "$") -> li
     wanted = (title for test in job.only for title in test.name[0 if test.path in nesting else -1 :])
     titles = dict.fromkeys("[^]*".join(map(escaped, fixed_pieces(title))) for title in wanted)
     pattern = f"(?:{'|'.join(titles)}){ending}"
-    is_usable = titles and len(pattern) <= LONGEST_FILTER and not job.call.has(option, *synonyms)
+    is_usable = titles and len(pattern) <= _LONGEST_FILTER and not job.call.has(option, *synonyms)
     return [f"{option}={pattern}"] if is_usable else []
 
 
@@ -52,6 +52,6 @@ def file_filter(job: Job, flags: tuple[str, ...], spell: Callable[[str], str] = 
     operands = call.operands(*flags)
     starts = [found[1] for index in operands if (found := _LITERAL_START.match(call.arguments[index]))]
     is_covered = call.is_direct and all(any(start in file for start in starts) for file in files)
-    if not files or len(" ".join(files)) > LONGEST_FILTER or (operands and not is_covered):
+    if not files or len(" ".join(files)) > _LONGEST_FILTER or (operands and not is_covered):
         return []
     return [*map(call.swap, operands), call.append(*map(spell, files))]
