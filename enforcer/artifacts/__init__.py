@@ -59,10 +59,28 @@ def inspect(path: str, content: bytes) -> Inspection:
         return Inspection(kind, None if pointer[1] else EMPTY, digest, digest)
     if not content or content.isspace():
         return Inspection(kind, EMPTY, digest, digest)
-    # Most checks open no new artifact, and the readers are many.
-    from enforcer.artifacts.readers import READERS
-
     try:
-        return Inspection(kind, None, digest, READERS[kind](extension, content) or digest)
+        return Inspection(kind, None, digest, _examine(kind, extension, content) or digest)
     except Flaw as flaw:
         return Inspection(None if isinstance(flaw, NotEvidence) else kind, str(flaw), digest, digest)
+
+
+def _examine(kind: str, extension: str, content: bytes) -> str | None:
+    """Raises `Flaw`, or returns a picture's identity. Each reader loads late, since most checks need none."""
+    if kind == "picture":
+        from enforcer.artifacts import pictures
+
+        return pictures.examine(extension, content)
+    from enforcer.artifacts import logs, recordings
+
+    if kind == "log":
+        logs.examine_log(content)
+    elif kind == "report":
+        logs.examine_report(extension, content)
+    elif kind == "video":
+        recordings.examine_video(extension, content)
+    elif kind == "http-archive":
+        recordings.examine_archive(content)
+    else:
+        recordings.examine_trace(content)
+    return None

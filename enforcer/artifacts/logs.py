@@ -38,14 +38,51 @@ _TESTIMONY = (
 _CONTROL = regex("[\x00-\x06\x0e-\x1a]")
 
 
-# Telling a log from source code or prose that was given a log's name. In doubt, it is a log.
+def examine_log(content: bytes) -> None:
+    """A log must be a program's output, and any test run in it must have succeeded. In doubt, it is a log."""
+    text = text_of(content)
+    if not text.strip():
+        raise Flaw("is empty")
+    start = text[:8000]
+    if len(_CONTROL.findall(start)) * 50 > len(start):
+        raise Flaw("is binary data, not a log")
+    tally = read_summaries(text)
+    if tally is not None:
+        tally.require_success()
+    elif text.startswith("$ "):
+        return  # a transcript: its command may print anything, code and prose included
+    elif _is_source_code(start):
+        raise NotEvidence("is source code, not a log")
+    elif is_prose(start):
+        raise NotEvidence("is prose, not a program's output")
+
+
+def examine_report(extension: str, content: bytes) -> None:
+    tally = _report_tally(extension, content)
+    if tally is None:
+        raise NotEvidence("is not a test report in a known format")
+    tally.require_success()
+
+
+def _report_tally(extension: str, content: bytes) -> Tally | None:
+    if extension == "tap":
+        return read_summaries(text_of(content))
+    if extension != "json":
+        return xml_tally(content)
+    try:
+        return json_tally(json_of(content))
+    except Flaw:
+        # `go test -json` writes one object a line.
+        if '"Action":' in (text := text_of(content)):
+            return read_summaries(text)
+        raise
 
 
 def _lines(text: str) -> list[str]:
     return [line.strip()[:300] for line in text.splitlines() if line.strip()]
 
 
-def is_source_code(text: str) -> bool:
+def _is_source_code(text: str) -> bool:
     if text.startswith(("#!/", "<?php")):
         return True
     text = re.sub(r'(?s)""".*?(?:"""|\Z)', "", text)
@@ -75,45 +112,3 @@ def is_prose(text: str) -> bool:
     if written * 10 < len(lines) * 7:
         return False
     return marked > 0 or re.search(_TESTIMONY, "\n".join(lines)) is not None
-
-
-# Logs and test reports. A log must be a program's output, and any test run in either must have succeeded.
-
-
-def examine(extension: str, content: bytes) -> None:
-    text = text_of(content)
-    if not text.strip():
-        raise Flaw("is empty")
-    start = text[:8000]
-    if len(_CONTROL.findall(start)) * 50 > len(start):
-        raise Flaw("is binary data, not a log")
-    tally = read_summaries(text)
-    if tally is not None:
-        tally.require_success()
-    elif text.startswith("$ "):
-        return  # a transcript: its command may print anything, code and prose included
-    elif is_source_code(start):
-        raise NotEvidence("is source code, not a log")
-    elif is_prose(start):
-        raise NotEvidence("is prose, not a program's output")
-
-
-def examine_report(extension: str, content: bytes) -> None:
-    tally = _report_tally(extension, content)
-    if tally is None:
-        raise NotEvidence("is not a test report in a known format")
-    tally.require_success()
-
-
-def _report_tally(extension: str, content: bytes) -> Tally | None:
-    if extension == "tap":
-        return read_summaries(text_of(content))
-    if extension != "json":
-        return xml_tally(content)
-    try:
-        return json_tally(json_of(content))
-    except Flaw:
-        # `go test -json` writes one object a line.
-        if '"Action":' in (text := text_of(content)):
-            return read_summaries(text)
-        raise

@@ -17,10 +17,8 @@ _NO_FRAMES = "is a video with no frames"
 _EBML, _SEGMENT, _TRACKS, _CLUSTER = 0x1A45DFA3, 0x18538067, 0x1654AE6B, 0x1F43B675
 
 
-# HTTP archives. An error status is no flaw: the claim may be that a request is refused.
-
-
-def examine_archive(extension: str, content: bytes) -> None:
+def examine_archive(content: bytes) -> None:
+    """An error status is no flaw, because the claim may be that a request is refused."""
     entries = dig(json_of(content), "log", "entries")
     if not isinstance(entries, list):
         raise Flaw("is not an HTTP archive")
@@ -31,7 +29,7 @@ def examine_archive(extension: str, content: bytes) -> None:
         raise Flaw("is an HTTP archive in which no request was answered")
 
 
-def examine_trace(extension: str, content: bytes) -> None:
+def examine_trace(content: bytes) -> None:
     acted = False
     try:
         for event in _events(content):
@@ -57,10 +55,8 @@ def _events(content: bytes) -> Iterator[Any]:
                 yield from (json.loads(line) for line in lines if line.strip())
 
 
-# A video's container must be whole and hold frames. The frames themselves are not decoded.
-
-
 def examine_video(extension: str, content: bytes) -> None:
+    """The container must be whole and hold frames. The frames themselves are not decoded."""
     if extension in ("webm", "mkv") and content.startswith(_EBML.to_bytes(4)):
         _examine_matroska(content)
     elif extension == "avi" and content.startswith(b"RIFF") and content[8:12] == b"AVI ":

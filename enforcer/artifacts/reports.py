@@ -9,16 +9,16 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from enforcer.artifacts.results import EXPECTED_TO_FAIL, Flaw, ReportedTest, Status, Tally, tally_of
-from enforcer.artifacts.text import dig, items, json_of, on_screen, text_of
+from enforcer.artifacts.text import dig, items, json_of, on_screen, text_of, xml_of
 from enforcer.core.patterns import regex
 from enforcer.core.text import one_line, slug
 
-_STATUSES: dict[str, Status] = {"pass": "passed", "fail": "failed", "skip": "skipped"}
-_FRAMING = ("=== ", "--- ", "FAIL", "PASS", "# ", "ok ")
+_GO_STATUSES: dict[str, Status] = {"pass": "passed", "fail": "failed", "skip": "skipped"}
+_GO_FRAMING = ("=== ", "--- ", "FAIL", "PASS", "# ", "ok ")
 
 _FILE_FAILED = "Test suite failed to run"
 
-Loader = Callable[[str], bytes | None]
+_Loader = Callable[[str], bytes | None]
 _PICTURES = {"image/png": "png", "image/jpeg": "jpg"}
 _TEST_FILE = regex(r"\.(?:spec|test|e2e|setup)\.[cm]?[jt]sx?\b")
 
@@ -34,10 +34,36 @@ _TOTALS = (
 )
 
 
-# The events of `go test -json`. A result's path is its package's import path.
+def read_results(content: bytes) -> list[ReportedTest] | None:
+    """None for any other format. Raises Flaw where the report is broken, or its run was."""
+    text = text_of(content).lstrip()
+    if text.startswith("<"):
+        return _xml_results(content)
+    if '"Action":' in text and (tests := read_go(text)) is not None:
+        return tests
+    return _json_results(json_of(content)) if text.startswith(("{", "[")) else None
+
+
+def _json_results(report: Any) -> list[ReportedTest] | None:
+    files = dig(report, "testResults")
+    if isinstance(files, list) and all(isinstance(dig(file, "assertionResults"), list) for file in files):
+        return read_jest(report)
+    if dig(report, "config", "rootDir") or (items(report, "suites") and dig(report, "stats", "expected")):
+        return read_playwright(report)
+    return None
+
+
+def _xml_results(content: bytes) -> list[ReportedTest] | None:
+    from enforcer.artifacts import xml_reports  # it loads the XML parser
+
+    root = xml_of(content)
+    if xml_reports.tag_of(root) in ("testsuites", "testsuite"):
+        return xml_reports.read_junit(root)
+    return xml_reports.read_trx(root) if xml_reports.tag_of(root) in xml_reports.DIALECTS else None
 
 
 def event_in(line: str) -> dict[str, Any] | None:
+    """The event of `go test -json` that the line holds, if any."""
     try:
         event = json.loads(line) if line.startswith("{") else None
     except (ValueError, RecursionError):
@@ -46,7 +72,7 @@ def event_in(line: str) -> dict[str, Any] | None:
 
 
 def read_go(text: str) -> list[ReportedTest] | None:
-    """None where the text holds no event."""
+    """Reads `go test -json`, with each package's import path as the path. None where there is no event."""
     packages = defaultdict(list)
     builds: dict[str, list[str]] = defaultdict(list)
     for line in text.split("\n"):
@@ -74,12 +100,12 @@ def _in_package(
             output[name].append(str(event.get("Output", "")))
         elif action == "run":
             running[name] = None
-        elif action in _STATUSES and name:
+        elif action in _GO_STATUSES and name:
             running.pop(name, None)
             any_failed = any_failed or action == "fail"
             message = "" if action == "pass" else _message(output.pop(name, []))
-            yield ReportedTest(package or None, tuple(name.split("/")), _STATUSES[action], message=message)
-        elif action in _STATUSES:
+            yield ReportedTest(package or None, tuple(name.split("/")), _GO_STATUSES[action], message=message)
+        elif action in _GO_STATUSES:
             ending = event
     if ending is None and package:
         raise Flaw(f"ends before package {package} does")
@@ -93,7 +119,7 @@ def _in_package(
 
 
 def _message(output: list[str]) -> str:
-    lines = [line.strip() for line in output if line.strip() and not line.strip().startswith(_FRAMING)]
+    lines = [line.strip() for line in output if line.strip() and not line.strip().startswith(_GO_FRAMING)]
     return next((line for line in lines if line.startswith("panic: ")), " ".join(lines[:5]))
 
 
@@ -128,7 +154,7 @@ def _jest_test(path: str | None, test: Any) -> ReportedTest:
     return ReportedTest(path, name, status, flaky, message, line=line if isinstance(line, int) else None)
 
 
-def read_playwright(report: Any, load: Loader = lambda path: None) -> list[ReportedTest]:
+def read_playwright(report: Any, load: _Loader = lambda path: None) -> list[ReportedTest]:
     """One result for each test and project. `load` fetches a screenshot that the report names."""
     root = str(dig(report, "config", "rootDir") or "").replace("\\", "/")
     tests = []
@@ -152,7 +178,7 @@ def _specs(file: Any) -> Iterator[tuple[tuple[str, ...], Any]]:
         ]
 
 
-def _playwright_test(path: str, groups: tuple[str, ...], spec: Any, test: Any, load: Loader) -> ReportedTest:
+def _playwright_test(path: str, groups: tuple[str, ...], spec: Any, test: Any, load: _Loader) -> ReportedTest:
     last = (items(test, "results") or [None])[-1]
     given, message = dig(test, "status"), str(dig(last, "error", "message") or "")
     status: Status = "failed" if given == "unexpected" else "skipped"
@@ -172,7 +198,7 @@ def _playwright_test(path: str, groups: tuple[str, ...], spec: Any, test: Any, l
     )
 
 
-def _screenshots(result: Any, project: str, load: Loader) -> Iterator[tuple[str, bytes]]:
+def _screenshots(result: Any, project: str, load: _Loader) -> Iterator[tuple[str, bytes]]:
     pictures = [item for item in items(result, "attachments") if str(dig(item, "contentType")) in _PICTURES]
     for number, picture in enumerate(pictures, 1):
         try:
@@ -197,42 +223,18 @@ def _outside_tests(error: Any, root: str) -> Iterator[ReportedTest]:
     raise Flaw(f"shows an error outside any test ({one_line(message, 150)})")
 
 
-def read_results(content: bytes) -> list[ReportedTest] | None:
-    """None for any other format. Raises Flaw where the report is broken, or its run was."""
-    text = text_of(content).lstrip()
-    if text.startswith("<"):
-        return xml_results(text)
-    if '"Action":' in text and (tests := read_go(text)) is not None:
-        return tests
-    return json_results(json_of(content)) if text.startswith(("{", "[")) else None
+def json_tally(data: Any) -> Tally | None:
+    """The totals count an expected failure as a pass, so the tests are read too, where the report lists them."""
+    totals, tests = _totals(data), _json_results(data)
+    if not tests:
+        return totals
+    listed = tally_of(tests)
+    return Tally(listed.passed, max(listed.failed, totals.failed if totals else 0))
 
 
-def json_results(report: Any) -> list[ReportedTest] | None:
-    files = dig(report, "testResults")
-    if isinstance(files, list) and all(isinstance(dig(file, "assertionResults"), list) for file in files):
-        return read_jest(report)
-    if dig(report, "config", "rootDir") or (items(report, "suites") and dig(report, "stats", "expected")):
-        return read_playwright(report)
-    return None
-
-
-def xml_results(text: str) -> list[ReportedTest] | None:
-    # The XML parser is slow to load, and most commits attach no such report.
-    from xml.etree.ElementTree import ParseError
-
-    from defusedxml import DefusedXmlException, ElementTree
-
-    from enforcer.artifacts import xml_reports
-
-    try:
-        root = ElementTree.fromstring(text.lstrip())
-    except DefusedXmlException as error:
-        raise Flaw("declares XML entities, which no test report needs") from error
-    except (ParseError, ValueError) as error:
-        raise Flaw("is truncated, or is not XML") from error
-    if xml_reports.tag_of(root) in ("testsuites", "testsuite"):
-        return xml_reports.read_junit(root)
-    return xml_reports.read_trx(root) if xml_reports.tag_of(root) in xml_reports.DIALECTS else None
+def xml_tally(content: bytes) -> Tally | None:
+    tests = _xml_results(content)
+    return None if tests is None else tally_of(tests)
 
 
 def _has_count(totals: Any, name: str) -> bool:
@@ -242,15 +244,6 @@ def _has_count(totals: Any, name: str) -> bool:
 
 def _count(totals: Any, name: str) -> int:
     return int(float(totals[name])) if _has_count(totals, name) else len(items(totals, name))
-
-
-def json_tally(data: Any) -> Tally | None:
-    """The totals count an expected failure as a pass, so the tests are read too, where the report lists them."""
-    totals, tests = _totals(data), json_results(data)
-    if not tests:
-        return totals
-    listed = tally_of(tests)
-    return Tally(listed.passed, max(listed.failed, totals.failed if totals else 0))
 
 
 def _totals(data: Any) -> Tally | None:
@@ -283,8 +276,3 @@ def _cucumber(features: list[Any]) -> Tally | None:
     passed = sum(bool(steps) and all(step == "passed" for step in steps) for steps in scenarios)
     failed = sum(any(step in ("failed", "undefined", "ambiguous") for step in steps) for steps in scenarios)
     return Tally(passed, failed)
-
-
-def xml_tally(content: bytes) -> Tally | None:
-    tests = xml_results(text_of(content))
-    return None if tests is None else tally_of(tests)

@@ -11,11 +11,8 @@ Status = Literal["passed", "failed", "skipped"]
 EXPECTED_TO_FAIL = "is expected to fail"
 
 
-# How a reader says what is wrong. Each message completes "ARTIFACT ...".
-
-
 class Flaw(Exception):
-    """The artifact is broken, or speaks against the claim."""
+    """The artifact is broken, or speaks against the claim. The message completes "ARTIFACT ..."."""
 
 
 class NotEvidence(Flaw):

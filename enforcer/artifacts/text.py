@@ -1,22 +1,24 @@
-"""An artifact's text, as it looked on the screen."""
+"""An artifact as text, as JSON or as XML."""
 
 import json
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from enforcer.artifacts.results import Flaw
-from enforcer.core.documents.encoding import detect
+from enforcer.core.documents.encoding import decode
 from enforcer.core.patterns import regex
+
+if TYPE_CHECKING:
+    from xml.etree.ElementTree import Element
 
 _ESCAPES = regex(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[()][0-9A-Z]|[=>78])")
 
 
 def text_of(content: bytes) -> str:
-    """Decodes leniently, since programs print in any encoding."""
-    mark, codec = detect(content)
-    return on_screen(content[len(mark) :].decode(codec, errors="replace"))
+    return on_screen(decode(content, lenient=True).text)
 
 
 def on_screen(text: str) -> str:
+    """Without colour codes, and with plain line ends."""
     if "\x1b" in text:
         text = _ESCAPES.sub("", text)
     return text.replace("\r\n", "\n").replace("\r", "\n")
@@ -27,6 +29,18 @@ def json_of(content: bytes) -> Any:
         return json.loads(text_of(content))
     except (ValueError, RecursionError) as error:
         raise Flaw("is truncated, or is not JSON") from error
+
+
+def xml_of(content: bytes) -> "Element":
+    # The XML parser is slow to load, and most commits attach no XML.
+    from defusedxml import DefusedXmlException, ElementTree
+
+    try:
+        return ElementTree.fromstring(text_of(content).lstrip())
+    except DefusedXmlException as error:
+        raise Flaw("declares XML entities, which Enforcer does not expand") from error
+    except (ElementTree.ParseError, ValueError) as error:
+        raise Flaw("is truncated, or is not XML") from error
 
 
 def dig(data: Any, *keys: str) -> Any:

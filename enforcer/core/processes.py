@@ -288,8 +288,12 @@ def cancelling() -> Iterator[None]:
         _cancelled.clear()
 
 
+def is_cancelled() -> bool:
+    return _cancelled.is_set()
+
+
 def raise_if_cancelled() -> None:
-    if _cancelled.is_set():
+    if is_cancelled():
         raise KeyboardInterrupt
 
 

@@ -34,9 +34,10 @@ def scratch_folder(parent: Path | None = None) -> Iterator[Path]:
 
 
 def _lock(folder: Path, stack: ExitStack) -> bool:
-    """The system lets go when the holder dies. False where another holds it, or there are no such locks."""
+    """Locks the folder until the stack closes. False where another holds it, or there are no such locks."""
     if sys.platform == "win32":
         return False
+    # Hooks write through here, and filelock takes longer to load than a hook takes to run.
     import fcntl
 
     with suppress(OSError):

@@ -1,12 +1,12 @@
 """Taking turns with other threads, and with other Enforcer processes in the same working tree."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 from filelock import FileLock, Timeout
 
 from enforcer.core.git import Repository
-from enforcer.core.processes import raise_if_cancelled
+from enforcer.core.processes import is_cancelled
 from enforcer.core.scratch import writable_state_folder
 
 
@@ -14,11 +14,9 @@ from enforcer.core.scratch import writable_state_folder
 def taking_turns(repository: Repository, name: str) -> Iterator[None]:
     """The system releases the lock when its holder dies, so a crash leaves nobody waiting."""
     lock = FileLock(writable_state_folder(repository.git_dir) / f"{name}.lock")
-    while not lock.is_locked:
-        raise_if_cancelled()
-        with suppress(Timeout):
-            lock.acquire(timeout=0.2, poll_interval=0.01)
     try:
+        held = lock.acquire(poll_interval=0.01, cancel_check=is_cancelled)
+    except Timeout:
+        raise KeyboardInterrupt from None
+    with held:
         yield
-    finally:
-        lock.release()

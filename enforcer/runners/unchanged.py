@@ -6,6 +6,12 @@ import tomllib
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
+from packaging.requirements import InvalidRequirement, Requirement
+from packaging.utils import canonicalize_name
+
+from enforcer.artifacts.results import Flaw
+from enforcer.artifacts.text import xml_of
+from enforcer.artifacts.xml_reports import tag_of
 from enforcer.core.documents.encoding import decode
 from enforcer.core.errors import DocumentError
 from enforcer.core.git.snapshot import Sides
@@ -15,83 +21,9 @@ from enforcer.core.text import counted, listed
 from enforcer.runners.model import Observation, RunResult, Site, result_of, set_apart
 from enforcer.runners.spec import UnchangedSpec
 
+# From a manifest's content to the names of its dependencies, without their versions.
+_Reader = Callable[[bytes], Iterable[str]]
 _SECTION = regex(r"(?i).*dependencies|dependency-groups|requires?(-dev)?|(dev-)?packages")
-
-
-# The names of the dependencies that a manifest declares. Versions are left out.
-
-
-def _requirement(line: str) -> str:
-    """A Python requirement's name, spelled as pip compares it. A URL or an option stands whole."""
-    named = re.match(r"([A-Za-z0-9][\w.-]*)\s*($|[\[<>=!~;@(\\])", line)
-    return re.sub(r"[-_.]+", "-", named[1]).lower() if named else line
-
-
-def _requirements(text: str) -> Iterator[str]:
-    lines = (re.sub(r"(^|\s)#.*", "", line).strip() for line in text.splitlines())
-    return (_requirement(line) for line in lines if line and not line.startswith("--hash"))
-
-
-def _declared(section: Any, groups: bool) -> Iterator[str]:
-    if isinstance(section, list):
-        yield from (_requirement(item) for item in section if isinstance(item, str))
-    elif isinstance(section, dict):
-        for name, value in section.items():
-            yield from _declared(value, groups=False) if groups else [str(name).lower()]
-
-
-def _walk(data: Any, parent: str = "") -> Iterator[str]:
-    for key, value in data.items() if isinstance(data, dict) else ():
-        # Only a Pipfile's top-level `packages` are dependencies; elsewhere they are the project's own.
-        if _SECTION.fullmatch(key) and not (parent and key == "packages"):
-            yield from _declared(value, groups=key in ("optional-dependencies", "dependency-groups"))
-        else:
-            yield from _walk(value, key)
-
-
-def _found(pattern: str) -> Callable[[str], Iterable[str]]:
-    return lambda text: re.findall(pattern, text)
-
-
-def _unreadable(text: str) -> Iterable[str]:
-    raise ValueError("Enforcer does not read this kind of manifest")
-
-
-_READERS: tuple[tuple[tuple[str, ...], Callable[[str], Iterable[str]]], ...] = (
-    (("package.json", "composer.json"), lambda text: _walk(json.loads(text))),
-    (("pyproject.toml", "Cargo.toml", "Pipfile"), lambda text: _walk(tomllib.loads(text))),
-    (("*requirements*.txt", "*requirements*.in"), _requirements),
-    (("go.mod",), _found(r"(?m)^[ \t]*(?:require[ \t]+)?(\S+)[ \t]+v\d")),
-    (("Gemfile",), _found(r"""(?m)^[ \t]*gem[ (]+["']([^"']+)""")),
-    (("*.gemspec",), _found(r"""dependency[ (]+["']([^"']+)""")),
-    (("pom.xml",), _found(r"<artifactId>\s*([^<\s]+)")),
-    (("build.gradle", "build.gradle.kts"), _found(r"""(?:(?<=["'])[\w.-]+:[\w.-]+|\blibs\.[\w.]+)""")),
-    (("*.csproj", "*.fsproj", "Directory.*.props"), _found(r'<Package\w+\s[^>]*?Include="([^"]+)"')),
-    # Not knowing is not the same as none.
-    (("setup.py", "setup.cfg", "environment.yml", "pubspec.yaml", "mix.exs", "Package.swift"), _unreadable),
-    (("deno.json", "Podfile", "build.sbt", "vcpkg.json", "conanfile.*"), _unreadable),
-)
-
-
-def _reader(path: str) -> Callable[[str], Iterable[str]] | None:
-    folder, _, name = path.rpartition("/")
-    if folder.endswith("requirements"):
-        name = f"requirements-{name}"
-    return next((read for names, read in _READERS if matcher(names)(name)), None)
-
-
-def is_manifest(path: str) -> bool:
-    return _reader(path) is not None
-
-
-def dependencies_in(path: str, content: bytes | None) -> set[str]:
-    read = _reader(path)
-    if content is None or read is None:
-        return set()
-    try:
-        return set(read(decode(content).text))
-    except (ValueError, RecursionError) as error:
-        raise DocumentError(str(error)) from error
 
 
 def run(spec: UnchangedSpec, site: Site) -> RunResult:
@@ -118,7 +50,7 @@ def run(spec: UnchangedSpec, site: Site) -> RunResult:
 
 
 def _new_dependencies(sides: Sides, changed: list[str]) -> Iterator[Observation]:
-    manifests = list(filter(is_manifest, changed))
+    manifests = list(filter(_reader, changed))
     # A dependency that moves from one manifest to another is not new.
     known: set[str] = set()
     now: dict[str, set[str]] = {}
@@ -131,3 +63,90 @@ def _new_dependencies(sides: Sides, changed: list[str]) -> Iterator[Observation]
     for path, names in now.items():
         if added := sorted(names - known):
             yield Observation(False, f"{path} newly depends on {listed(added)}")
+
+
+def dependencies_in(path: str, content: bytes | None) -> set[str]:
+    read = _reader(path)
+    if content is None or read is None:
+        return set()
+    try:
+        return set(read(content))
+    except Flaw as flaw:
+        raise DocumentError(f"it {flaw}") from flaw
+    except (ValueError, RecursionError) as error:
+        raise DocumentError(str(error)) from error
+
+
+def _reader(path: str) -> _Reader | None:
+    folder, _, name = path.rpartition("/")
+    if folder.endswith("requirements"):
+        name = f"requirements-{name}"
+    return next((read for names, read in _READERS if matcher(names)(name)), None)
+
+
+def _requirement(line: str) -> str:
+    """A Python requirement's name, spelled as pip compares it. A URL or an option stands whole."""
+    try:
+        return canonicalize_name(Requirement(line).name)
+    except InvalidRequirement:
+        return line
+
+
+def _requirements(content: bytes) -> Iterator[str]:
+    # Comments, hashes and the backslash that continues a line are pip's, and no part of a requirement.
+    lines = (
+        re.sub(r"(^|\s)(#|--hash).*|\\$", "", line.rstrip()).strip()
+        for line in decode(content).text.splitlines()
+    )
+    return (_requirement(line) for line in lines if line)
+
+
+def _declared(section: Any, groups: bool) -> Iterator[str]:
+    if isinstance(section, list):
+        yield from (_requirement(item) for item in section if isinstance(item, str))
+    elif isinstance(section, dict):
+        for name, value in section.items():
+            yield from _declared(value, groups=False) if groups else [str(name).lower()]
+
+
+def _walk(data: Any, parent: str = "") -> Iterator[str]:
+    for key, value in data.items() if isinstance(data, dict) else ():
+        # Only a Pipfile's top-level `packages` are dependencies; elsewhere they are the project's own.
+        if _SECTION.fullmatch(key) and not (parent and key == "packages"):
+            yield from _declared(value, groups=key in ("optional-dependencies", "dependency-groups"))
+        else:
+            yield from _walk(value, key)
+
+
+def _found(pattern: str) -> _Reader:
+    return lambda content: re.findall(pattern, decode(content).text)
+
+
+def _maven(content: bytes) -> Iterator[str]:
+    return ((element.text or "").strip() for element in xml_of(content).iterfind(".//{*}artifactId"))
+
+
+def _nuget(content: bytes) -> Iterator[str]:
+    for element in xml_of(content).iter():
+        if tag_of(element).startswith("Package") and "Include" in element.attrib:
+            yield element.attrib["Include"]
+
+
+def _unreadable(content: bytes) -> Iterable[str]:
+    raise ValueError("Enforcer does not read this kind of manifest")
+
+
+_READERS: tuple[tuple[tuple[str, ...], _Reader], ...] = (
+    (("package.json", "composer.json"), lambda content: _walk(json.loads(decode(content).text))),
+    (("pyproject.toml", "Cargo.toml", "Pipfile"), lambda content: _walk(tomllib.loads(decode(content).text))),
+    (("*requirements*.txt", "*requirements*.in"), _requirements),
+    (("go.mod",), _found(r"(?m)^[ \t]*(?:require[ \t]+)?(\S+)[ \t]+v\d")),
+    (("Gemfile",), _found(r"""(?m)^[ \t]*gem[ (]+["']([^"']+)""")),
+    (("*.gemspec",), _found(r"""dependency[ (]+["']([^"']+)""")),
+    (("pom.xml",), _maven),
+    (("build.gradle", "build.gradle.kts"), _found(r"""(?:(?<=["'])[\w.-]+:[\w.-]+|\blibs\.[\w.]+)""")),
+    (("*.csproj", "*.fsproj", "Directory.*.props"), _nuget),
+    # Not knowing is not the same as none.
+    (("setup.py", "setup.cfg", "environment.yml", "pubspec.yaml", "mix.exs", "Package.swift"), _unreadable),
+    (("deno.json", "Podfile", "build.sbt", "vcpkg.json", "conanfile.*"), _unreadable),
+)

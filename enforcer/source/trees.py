@@ -1,6 +1,5 @@
 """Reads a file with tree-sitter, as terms."""
 
-import codecs
 import warnings
 from bisect import bisect_right
 from contextlib import suppress
@@ -11,6 +10,7 @@ from itertools import accumulate
 
 from tree_sitter import Language, Node, Parser
 
+from enforcer.core.documents.encoding import decode
 from enforcer.core.patterns import regex
 from enforcer.source.languages import LANGUAGES, language_of
 from enforcer.source.outline import Grammar
@@ -24,11 +24,6 @@ _CODING = regex(rb"coding[:=][ \t]*+([-\w.]+)")
 _ESCAPES = rb"\u000a +AAo-"
 # Reading a term may take as long as it is deep, so whatever lies deeper is one literal.
 _DEEPEST = 200
-_BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF8: "utf-8",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-}
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,11 +69,10 @@ class SyntaxTree:
         return start, end
 
 
-def _plain(content: bytes) -> bytes:
-    for mark, encoding in _BYTE_ORDER_MARKS.items():
-        if content.startswith(mark):
-            content = content[len(mark) :].decode(encoding, "replace").encode()
-    return content.replace(b"\r\n", b"\n")
+def _in_utf_8(content: bytes) -> bytes:
+    """A file with no byte-order mark stays as it is, because a compiler would not guess at its encoding."""
+    decoded = decode(content, lenient=True)
+    return decoded.text.encode() if decoded.mark else content
 
 
 def _as_python_reads(source: bytes) -> bytes:
@@ -93,12 +87,11 @@ def _as_python_reads(source: bytes) -> bytes:
 
 
 def saved_like(original: bytes, source: bytes) -> bytes:
-    """Undoes `_plain`."""
-    for mark, encoding in _BYTE_ORDER_MARKS.items():
-        if original.startswith(mark):
-            text = original[len(mark) :].decode(encoding, "replace").encode()
-            return mark + saved_like(text.lstrip(mark), source).decode(errors="replace").encode(encoding)
-    return source.replace(b"\n", b"\r\n") if original.count(b"\r\n") * 2 > original.count(b"\n") else source
+    """A tree's `source`, with the line ends and the encoding of the file that it was read from."""
+    decoded = decode(original, lenient=True)
+    if decoded.text.count("\r\n") * 2 > decoded.text.count("\n"):
+        source = source.replace(b"\n", b"\r\n")
+    return decoded.encode(source.decode(errors="replace")) if decoded.mark else source
 
 
 @cache
@@ -113,7 +106,7 @@ def parse(path: str, content: bytes) -> SyntaxTree | None:
     if (language := language_of(path)) is None:
         return None
     grammar, loaded = _load(language)
-    source = _plain(content)
+    source = _in_utf_8(content).replace(b"\r\n", b"\n")
     if language == "python":
         source = _as_python_reads(source)
     if grammar.ends_lines_at_cr:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import IO
 
 from enforcer.core import limits
-from enforcer.core.documents.encoding import detect
+from enforcer.core.documents.encoding import decode
 from enforcer.core.errors import EnforcerError
 from enforcer.core.text import normalise, quoted
 from enforcer.traces.lines import read_trace
@@ -22,9 +22,7 @@ def read_run(file: IO[bytes], name: str) -> Trace:
             shutil.copyfileobj(file, copy)
             copy.seek(0)
             return read_run(copy, name)
-    start = file.read(4096)
-    mark, codec = detect(start)
-    is_json = start[len(mark) :].decode(codec, errors="replace").lstrip().startswith("{")
+    is_json = decode(file.read(4096), lenient=True).text.lstrip().startswith("{")
     # A log cut with `tail -c` begins with half a record.
     if is_json or name.lower().endswith(".jsonl"):
         file.seek(0)

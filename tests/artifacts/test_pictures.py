@@ -54,6 +54,11 @@ def test_an_animation_may_start_blank():
     assert inspect("a.gif", content).problem is None
 
 
+def test_a_cameras_jpeg_with_several_pictures_is_a_jpeg():
+    content = saved(page("Logged in"), "MPO", save_all=True, append_images=[page("Logged in")])
+    assert inspect("a.jpg", content).problem is None
+
+
 def test_the_name_must_be_true():
     assert inspect("a.png", picture(kind="JPEG")).problem == "holds a JPEG picture, but is named as a PNG"
     assert inspect("a.png", b"screenshot of the page").problem == "is not a PNG picture"

@@ -20,7 +20,10 @@ FAILURE, IDLE = "reports 1 failure", "shows that no test ran"
         (CASE.format("", "<skipped/>"), IDLE),
         ('<testsuite tests="9" failures="0"/>', IDLE),
         (CASE.format("", "")[:-9], "is truncated, or is not XML"),
-        ('<!DOCTYPE a [<!ENTITY b "c">]><testsuite/>', "declares XML entities, which no test report needs"),
+        (
+            '<!DOCTYPE a [<!ENTITY b "c">]><testsuite/>',
+            "declares XML entities, which Enforcer does not expand",
+        ),
         (TRX.format("Passed"), None),
         (TRX.format("Failed"), FAILURE),
         (TRX.format("NotExecuted"), IDLE),

@@ -24,6 +24,7 @@ DEPENDENCIES = {"dependencies": True}
             "newly depends on right",
         ),
         ({"package.json": "{"}, DEPENDENCIES, False, "cannot be read"),
+        ({"pom.xml": "<project>"}, DEPENDENCIES, False, "cannot be read: it is truncated"),
         ({"setup.py": "setup()"}, DEPENDENCIES, False, "cannot be read"),
     ],
 )
@@ -48,6 +49,17 @@ def test_unchanged(repo, edits, check, passed, detail):
         ("go.mod", "module m\ngo 1.22\nrequire x/a v1.0.0\nrequire (\n\tx/b v2.0.0\n)", {"x/a", "x/b"}),
         ("Gemfile", "gem 'a', '~> 1'\n# gem 'b'", {"a"}),
         ("build.gradle.kts", 'implementation("g:a:1")', {"g:a"}),
+        (
+            "requirements.txt",
+            "a==1 \\\n  --hash=sha256:00\nb==2 --hash=sha256:11\nc @ git+https://h/c#egg=c",
+            {*"abc"},
+        ),
+        (
+            "pom.xml",
+            '<project xmlns="m"><artifactId> a </artifactId><!-- <artifactId>b</artifactId> --></project>',
+            {"a"},
+        ),
+        ("App.fsproj", "<Project><PackageReference Include='A'/><Compile Include='a.fs'/></Project>", {"A"}),
         ("App.csproj", '<PackageReference Include="A" Version="1" />', {"A"}),
     ],
 )

@@ -15,6 +15,7 @@ from enforcer.contracts.identity import has_fingerprint
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.core import limits
 from enforcer.core.config import Config
+from enforcer.core.documents.encoding import decode
 from enforcer.core.errors import EnforcerError
 from enforcer.core.git import Repository
 from enforcer.core.git.repository import read_file
@@ -96,7 +97,10 @@ def _masked(name: str, content: bytes) -> bytes:
     if kind_of(name) not in ("log", "report", "http-archive"):
         return content
     text = text_of(content)
-    return content if (masked := mask(text)) == text else masked.encode()
+    # XML that declares an encoding such as Latin-1 must stay in it.
+    codec = decode(content, lenient=True).codec
+    masked = mask(text)
+    return content if masked == text else masked.encode("utf-8" if codec.startswith("utf") else codec)
 
 
 def _masked_trace(content: bytes) -> bytes:

@@ -1,6 +1,7 @@
 """Bytes to text and back, keeping the encoding."""
 
-import codecs
+import json
+from contextlib import suppress
 from typing import NamedTuple
 
 from enforcer.core import limits
@@ -8,13 +9,8 @@ from enforcer.core.errors import DocumentError
 from enforcer.core.git.repository import is_oversized
 from enforcer.core.patterns import regex
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF8, "utf-8"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
+_BYTE_ORDER_MARK = "\ufeff"
+_XML_DECLARATION = regex(rb"""\s*+<\?xml\s[^>]{0,100}?encoding\s*+=\s*+["']([\w.-]{1,40})""")
 # They look like a space, and come with text that was copied from a page. No parser takes them for one.
 ODD_SPACES = "\xa0\u2000-\u200a\u202f\u3000"
 ODD_SPACE_PROBLEM = "this is a no-break space or another special one; type a plain space in its place"
@@ -43,28 +39,38 @@ class Decoded(NamedTuple):
         return "\r" if "\r" in self.text and "\n" not in self.text else "\n"
 
 
-def detect(content: bytes) -> tuple[bytes, str]:
-    """The byte-order mark, if any, and the codec."""
-    for mark, codec in _MARKS:
-        if content.startswith(mark):
-            return mark, codec
-    # Without a mark, UTF-16 shows itself by the zero half of its first, ASCII, character.
-    if len(content) > 1 and len(content) % 2 == 0 and (content[0] == 0) != (content[1] == 0):
-        return b"", "utf-16-be" if content[0] == 0 else "utf-16-le"
-    return b"", "utf-8"
+def decode(content: bytes, lenient: bool = False) -> Decoded:
+    """Raises DocumentError for a file that is too large, or that holds a byte which is not text.
 
-
-def decode(content: bytes) -> Decoded:
-    if len(content) > limits.CONTRACT_BYTES or is_oversized(content):
+    `lenient` is for what programs print: it takes any size, and replaces such a byte.
+    """
+    if not lenient and (len(content) > limits.CONTRACT_BYTES or is_oversized(content)):
         raise DocumentError(f"the file is over the limit of {limits.CONTRACT_BYTES // limits.MEGABYTE} MB")
-    mark, codec = detect(content)
-    body = content[len(mark) :]
+    codec = _codec_of(content)
     try:
-        return Decoded(body.decode(codec), codec, mark)
+        text = content.decode(codec, "replace" if lenient else "strict")
     except UnicodeDecodeError as error:
-        good = body[: error.start].decode(codec, errors="replace")
-        problem = f"byte 0x{body[error.start]:02x} is not {codec.upper()}, so the encoding is unknown"
+        good = content[: error.start].decode(codec, "replace").removeprefix(_BYTE_ORDER_MARK)
+        problem = f"byte 0x{content[error.start]:02x} is not {codec.upper()}, so the encoding is unknown"
         raise error_at(good, len(good), f"{problem}; save the file as UTF-8") from error
+    if text.startswith(_BYTE_ORDER_MARK):
+        return Decoded(text[1:], codec, _BYTE_ORDER_MARK.encode(codec))
+    return Decoded(text, codec)
+
+
+def _codec_of(content: bytes) -> str:
+    """A codec that keeps the byte order and the mark, so that the text is written back as it was."""
+    # XML may name its encoding. The XML parser would do this itself, but it refuses Shift_JIS and GBK, and a
+    # name that is wrong, as when .NET saves UTF-8 under "utf-16".
+    if declared := _XML_DECLARATION.match(content):
+        name = declared[1].decode().lower()
+        with suppress(LookupError, ValueError):
+            if declared[0].decode(name, "replace").encode() == declared[0] and content.decode(name):
+                return name
+    codec = json.detect_encoding(content).removesuffix("-sig")
+    if codec in ("utf-16", "utf-32"):
+        return f"{codec}-le" if content.startswith(b"\xff") else f"{codec}-be"
+    return codec
 
 
 def line_feeds(text: str) -> str:

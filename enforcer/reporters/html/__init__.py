@@ -21,7 +21,6 @@ from enforcer.contracts.model import Criterion
 from enforcer.core import limits
 from enforcer.core.catalogue import RULES
 from enforcer.core.documents.encoding import decode
-from enforcer.core.errors import DocumentError
 from enforcer.core.findings import Finding
 from enforcer.core.git import Snapshot
 from enforcer.core.git.repository import is_oversized, lfs_object
@@ -174,11 +173,7 @@ def _picture(content: bytes) -> str | None:
 
 def _excerpt(content: bytes) -> str:
     """A long log keeps its start, which names the command, and its end, which has the result."""
-    try:
-        text = decode(content).text
-    except DocumentError:
-        text = content.decode(errors="replace")
-    text = mask(_COLOUR_CODE.sub("", text))
+    text = mask(_COLOUR_CODE.sub("", decode(content, lenient=True).text))
     if (skipped := len(text) - _LOG_START - _LOG_END) > 0:
         text = f"{text[:_LOG_START]}\n\n[… {skipped:,} characters left out …]\n\n{text[-_LOG_END:]}"
     return re.sub(r"\r+\n?", "\n", text).strip("\n")

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import IO, Protocol
 
 from enforcer.core import limits
-from enforcer.core.documents.encoding import detect
+from enforcer.core.documents.encoding import decode
 from enforcer.core.documents.json_document import JsonDocument
 from enforcer.core.errors import DocumentError
 from enforcer.traces.model import Trace
@@ -25,7 +25,7 @@ class Reader(Protocol):
 
 def read_transcript(file: IO[bytes]) -> Trace | None:
     """None if no record is an agent's. The file must be seekable, and is left open."""
-    mark, codec = detect(file.read(4))
+    _, codec, mark = decode(file.read(4), lenient=True)
     for read in (_records, _messages):
         file.seek(len(mark))
         text = io.TextIOWrapper(file, codec, errors="replace")

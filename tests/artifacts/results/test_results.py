@@ -26,6 +26,33 @@ def test_each_runners_way_of_naming_a_junit_case(attributes, path, name):
     assert (test.path, test.name, test.status) == (path, name, "passed")
 
 
+@pytest.mark.parametrize(
+    ("declared", "saved", "name"),
+    [
+        ("ISO-8859-1", "latin-1", "café total"),
+        ("windows-1252", "cp1252", "café costs 3 €"),
+        ("KOI8-R", "koi8-r", "итог"),
+        ("Shift_JIS", "shift_jis", "合計"),
+        ("GBK", "gbk", "总计"),
+        ("UTF-16", "utf-16-be", "café total"),
+        # The declaration is wrong: .NET's StringWriter, PowerShell's `>`, and a file that an editor saved again.
+        ("utf-16", "utf-8", "café total"),
+        ("utf-8", "utf-16", "café total"),
+        ("ISO-8859-1", "utf-8-sig", "café total"),
+        ("US-ASCII", "utf-8", "café total"),
+        ("no-such-encoding", "utf-8", "café total"),
+        ("hex", "utf-8", "café total"),
+    ],
+)
+@pytest.mark.parametrize(
+    "opening", ['<?xml version="1.0" encoding="{}"?>', "\n<?xml version='1.0' encoding='{}'?>"]
+)
+def test_a_junit_report_is_read_in_its_encoding(opening, declared, saved, name):
+    report = f'{opening.format(declared)}<testsuite><testcase name="{name}">\x1b[32mok</testcase></testsuite>'
+    (test,) = read_results(report.encode(saved))
+    assert (test.name, test.status) == ((name,), "passed")
+
+
 def test_a_failing_to_do_of_node_is_skipped():
     case = '<testcase classname="test" name="a"><skipped type="todo"/><failure/></testcase>'
     (test,) = read_results(f'<testsuite name="cart" failures="1">{case}</testsuite>'.encode())

@@ -51,6 +51,14 @@ def test_a_file_does_not_overrule_a_failed_check(project):
         invoke(project, "attach", "a", "out/shot.png")
 
 
+def test_a_masked_report_keeps_the_encoding_that_it_declares(project, monkeypatch):
+    monkeypatch.setenv("API_TOKEN", "s3cret-value")
+    report = '<?xml version="1.0" encoding="ISO-8859-1"?><testsuite><testcase name="café {}"/></testsuite>\n'
+    project.write({"out/run.xml": report.format("s3cret-value").encode("latin-1")})
+    invoke(project, "attach", "a", "out/run.xml")
+    assert (project.root / FOLDER / "a/run.xml").read_bytes() == report.format("***").encode("latin-1")
+
+
 def test_secrets_are_masked_in_the_copy(project, monkeypatch):
     monkeypatch.setenv("API_TOKEN", "s3cret-value")
     project.write({"out/run.log": f"using s3cret-value\r\n{PASSING_LOG}".encode("utf-16")})

@@ -16,6 +16,12 @@ TRX = """<TestRun xmlns="http://microsoft.com/schemas/VisualStudio/TeamTest/2010
 JAVA = "src/test/java/com/shop/CartTest.java"
 
 
+def test_a_suites_report_in_latin_1_names_its_tests(repo):
+    report = '<?xml version="1.0" encoding="ISO-8859-1"?><testsuite><testcase name="café total"/></testsuite>'
+    repo.write({"junit": report.encode("latin-1")})
+    assert statuses(run(repo, ("cp junit {report}",)).tests) == {"café total": "passed"}
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_junit_and_trx_are_placed_among_the_projects_files(repo, encoding):
     repo.write({JAVA: "", "old/com/other/CartTest.java": "", "Shop/CartTests.cs": ""})

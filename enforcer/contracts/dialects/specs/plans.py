@@ -16,7 +16,7 @@ from enforcer.contracts.dialects.structured.vocabulary import state_of
 from enforcer.contracts.features import Files, Task
 from enforcer.contracts.identity import contract_folder, criterion_name, fingerprint
 from enforcer.contracts.model import Contract, Criterion
-from enforcer.core.documents.encoding import detect
+from enforcer.core.documents.encoding import decode
 from enforcer.core.paths import RECEIPT_NAME
 from enforcer.core.patterns import regex
 
@@ -35,9 +35,7 @@ _SHARE_THAT_IS_TRACED = 0.5
 
 def text_in(files: Files, path: str) -> str:
     """A stray byte in a plan costs one character, not the plan."""
-    content = files.read(path) or b""
-    mark, codec = detect(content)
-    return content[len(mark) :].decode(codec, errors="replace")
+    return decode(files.read(path) or b"", lenient=True).text
 
 
 def _state(box: str, is_struck: bool, node: Node, remarks: list[str]) -> Literal["open", "done", "dropped"]:
