@@ -4,8 +4,7 @@ import json
 import posixpath
 from collections.abc import Iterator
 
-from enforcer.source.outline import Splice
-from enforcer.source.splices import spliced
+from enforcer.core.text import Splice, spliced
 from enforcer.source.terms import Term
 from enforcer.source.trees import parse
 

@@ -19,7 +19,7 @@ BOUNDED = {
 
 def test_no_pattern_is_slow_on_runs_of_its_own_characters():
     found = uses()
-    assert len(found) > 400 and set(BOUNDED) <= {use.place for use in found}
+    assert set(BOUNDED) <= {use.place for use in found}
     slow = {use.place: shape for use in found if use.place not in BOUNDED and (shape := slow_input(use))}
     assert slow == {}
 

@@ -15,9 +15,9 @@ from enforcer.contracts.model import OPTIONAL, Contract, Criterion
 from enforcer.core.config import Config
 from enforcer.core.documents.document import Document, KeyPath
 from enforcer.core.documents.formats import parse
-from enforcer.core.documents.splices import Splice, apply, remove
+from enforcer.core.documents.splices import remove
 from enforcer.core.errors import DocumentError, EnforcerError
-from enforcer.core.text import counted, normalise, quoted
+from enforcer.core.text import Splice, counted, normalise, quoted, spliced
 
 _MARKUP = "*_\\"
 
@@ -101,7 +101,7 @@ def _opens(text: str, claim: str) -> bool:
 
 def _replacements(
     contract: Contract, criterion: Criterion, old: str, new: str | None, is_step: bool
-) -> Iterator[Splice]:
+) -> Iterator[Splice[str]]:
     """Each way to make the edit. The same words can stand in several places, and YAML has several quotings."""
     if contract.is_markdown:
         yield from _in_lines(contract, criterion, old, new)
@@ -123,7 +123,7 @@ def _texts(document: Document, path: KeyPath) -> Iterator[tuple[KeyPath, str]]:
             yield from _texts(document, (*path, key))
 
 
-def _set(document: Document, path: KeyPath, text: str) -> Iterator[Splice]:
+def _set(document: Document, path: KeyPath, text: str) -> Iterator[Splice[str]]:
     if span := document.span(path):
         is_bare = document.text[span.value_start] not in "\"'|>"
         if is_bare and re.fullmatch(r"[^\W\d][\w .,()/%-]*", text) and " " in text and text == text.strip():
@@ -131,7 +131,7 @@ def _set(document: Document, path: KeyPath, text: str) -> Iterator[Splice]:
         yield Splice(span.value_start, span.end, json.dumps(text, ensure_ascii=False))
 
 
-def _removed(document: Document, path: KeyPath) -> list[Splice]:
+def _removed(document: Document, path: KeyPath) -> list[Splice[str]]:
     span, parent = document.span(path), document.span(path[:-1])
     if span is None or parent is None:
         return []
@@ -149,7 +149,7 @@ def _extent(contract: Contract, criterion: Criterion) -> tuple[int, int]:
     return sum(map(len, lines[:first])), sum(map(len, lines[:last]))
 
 
-def _in_lines(contract: Contract, criterion: Criterion, old: str, new: str | None) -> Iterator[Splice]:
+def _in_lines(contract: Contract, criterion: Criterion, old: str, new: str | None) -> Iterator[Splice[str]]:
     """The words may be wrapped over several lines. With no new text, their lines go."""
     text, extent = contract.source.text, _extent(contract, criterion)
     # A spec tool's requirement is read without its emphasis, so its words are not in the file as such.
@@ -173,15 +173,18 @@ def _find(text: str, extent: tuple[int, int], words: str, marks: str) -> Iterato
         found = letters.find(wanted, found + len(wanted))
 
 
-def _results(contract: Contract, splices: Iterable[Splice]) -> Iterator[tuple[bytes, Contract]]:
+def _results(contract: Contract, splices: Iterable[Splice[str]]) -> Iterator[tuple[bytes, Contract]]:
     for splice in splices:
         with suppress(DocumentError):
-            content = contract.source.encode(apply(contract.source.text, [splice]))
+            content = contract.source.encode(spliced(contract.source.text, [splice]))
             yield content, reread(contract, content)
 
 
 def _checked(
-    contract: Contract, criterion: Criterion, splices: Iterable[Splice], is_right: Callable[[Criterion], bool]
+    contract: Contract,
+    criterion: Criterion,
+    splices: Iterable[Splice[str]],
+    is_right: Callable[[Criterion], bool],
 ) -> bytes:
     """The first edit that reads back as meant, with every status and every other entry as it was."""
     original = reread(contract, contract.source.encode(contract.source.text))

@@ -14,9 +14,10 @@ from enforcer.contracts.model import Contract, Criterion
 from enforcer.core.config import Config
 from enforcer.core.documents.document import Document
 from enforcer.core.documents.formats import parse
-from enforcer.core.documents.splices import Splice, apply, set_scalar
+from enforcer.core.documents.splices import set_scalar
 from enforcer.core.errors import DocumentError, EnforcerError
 from enforcer.core.patterns import regex
+from enforcer.core.text import Splice, spliced
 
 Status = Literal["pass", "fail", "open"]
 
@@ -76,7 +77,7 @@ def _word_in_use(contract: Contract, document: Document, field: str, old: str, p
 
 def status_splices(
     contract: Contract, document: Document, criterion: Criterion, outcome: Status
-) -> list[Splice]:
+) -> list[Splice[str]]:
     entry = document.value(criterion.place)
     if not isinstance(entry, dict) or not document.children(criterion.place):
         return []
@@ -124,7 +125,7 @@ def _edited(contract: Contract, outcomes: Mapping[Criterion, Status]) -> str:
     if not contract.is_markdown:
         document = parse(contract.path, text, several=True)
         splices = (status_splices(contract, document, *each) for each in outcomes.items())
-        return apply(text, (splice for own in splices for splice in own))
+        return spliced(text, (splice for own in splices for splice in own))
 
     lines = split_lines(text)
     for criterion, outcome in outcomes.items():

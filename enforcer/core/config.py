@@ -4,18 +4,16 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, fields, is_dataclass, replace
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, get_args
+from typing import Any, ClassVar, Literal, get_args
 
 from enforcer.core.catalogue import RULES, Severity
 from enforcer.core.documents.encoding import decode, with_plain_spaces
 from enforcer.core.documents.stored import build_exactly
+from enforcer.core.documents.validation import InvalidValue, first_invalid
 from enforcer.core.errors import DocumentError, EnforcerError
 from enforcer.core.findings import Finding
 from enforcer.core.git import Snapshot
 from enforcer.core.paths import CONFIG_PATH
-
-if TYPE_CHECKING:
-    from pydantic_core import ErrorDetails
 
 RequiredLevel = Literal["attached", "recorded", "replayed", "discriminating", "sensitive"]
 SEVERITY_ORDER = ("off", "note", "warning", "error")
@@ -24,6 +22,8 @@ _REMEDY = "Correct it; docs/configuration.md lists every setting."
 
 
 class Section:
+    """Each table is a dataclass, so that pydantic loads only for a file that has a fault."""
+
     # Ignoring a mistyped setting would silently leave a guard off.
     __pydantic_config__: ClassVar = {"extra": "forbid"}
 
@@ -172,7 +172,7 @@ def _validate(data: dict[str, Any]) -> Config:
     try:
         return TypeAdapter(Config).validate_python(data)
     except ValidationError as error:
-        raise _explain(error.errors()[0]) from error
+        raise _explain(first_invalid(error)) from error
 
 
 def _as_meant(data: dict[str, Any]) -> dict[str, Any]:
@@ -186,23 +186,25 @@ def _as_meant(data: dict[str, Any]) -> dict[str, Any]:
     return data
 
 
-def _explain(problem: "ErrorDetails") -> EnforcerError:
-    location = [str(part) for part in problem["loc"]]
-    name = ".".join(location)
-    if problem["type"] == "unexpected_keyword_argument":
+def _explain(invalid: InvalidValue) -> EnforcerError:
+    if invalid.is_unknown_key:
+        # Where a setting has several forms, pydantic puts the name of a type among the keys.
+        tables = [key for key in map(str, invalid.keys[:-1]) if key.isidentifier() and key.islower()]
+        name = str(invalid.keys[-1])
         return EnforcerError(
-            f"{CONFIG_PATH}: unknown setting {name}.", _suggest(location[-1], _settings_in(location[:-1]))
+            f"{CONFIG_PATH}: unknown setting {'.'.join([*tables, name])}.",
+            _suggest(name, _settings_in(tables)),
         )
-    if name == "version":
-        is_later = isinstance(problem["input"], int) and problem["input"] > 1
+    if invalid.name == "version":
+        is_later = isinstance(invalid.given, int) and invalid.given > 1
         return EnforcerError(
-            f"{CONFIG_PATH} has version {problem['input']!r}, and this Enforcer reads version 1.",
+            f"{CONFIG_PATH} has version {invalid.given!r}, and this Enforcer reads version 1.",
             "Upgrade Enforcer, or set `version = 1`."
             if is_later
             else "Set `version = 1`: it is the version of this file's format, not Enforcer's release.",
         )
-    expected = problem["msg"].replace("a valid tuple", "a list").replace("Input should", "should")
-    return EnforcerError(f"{CONFIG_PATH}: {name}: {expected[0].lower()}{expected[1:]}.", _REMEDY)
+    words = invalid.words.replace("an object", "a table")
+    return EnforcerError(f"{CONFIG_PATH}: {invalid.name}: {words}.", _REMEDY)
 
 
 def _settings_in(tables: list[str]) -> list[str]:
@@ -218,6 +220,3 @@ def _suggest(name: str, known: Iterable[str]) -> str:
 
     close = get_close_matches(name, list(known), n=1)
     return f"Did you mean {close[0]}?" if close else _REMEDY
-
-
-# `enforcer.toml`. The sections are dataclasses, so that pydantic loads only where the file exists.

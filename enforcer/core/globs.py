@@ -1,4 +1,4 @@
-"""The one glob matcher. Patterns read as they would in .gitignore."""
+"""The one glob matcher. Settings read as .gitignore does, and a check's paths and locks are turned into that."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -64,3 +64,12 @@ def path_matcher(patterns: Iterable[str]) -> Matcher:
     """For the paths in a check, where a plain name is one file or folder, from the root."""
     names = ["**" if name == "." else name for name in map(tidy, patterns)]
     return matcher(("" if is_glob(name) else "/") + re.sub(r"[\[\]#!]", r"\\\g<0>", name) for name in names)
+
+
+def lock_matcher(patterns: list[str]) -> Matcher:
+    """For `locks`: files, folders and globs from the root, where a name's opening star reaches into subfolders."""
+    globs = matcher(
+        re.sub(r"/\*(?!\*)", "/**/*", f"/{name}") for name in patterns if re.search(r"[*?\[]", name)
+    )
+    folders = tuple(f"{name}/" for name in patterns)
+    return lambda path: path in patterns or path.startswith(folders) or globs(path)

@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from enforcer.core.errors import EnforcerError
+from enforcer.core.git.bases import is_ci
 
 # Set in the shells that coding agents start, some of which have a terminal. The last is `enforcer run`'s.
 AGENT_VARIABLES = (
@@ -21,7 +22,7 @@ _ESCAPE, _END_OF_INPUT = b"\x1b", (b"", b"\x04")
 
 
 def is_unattended(environment: Mapping[str, str]) -> bool:
-    return any(environment.get(name) for name in (*AGENT_VARIABLES, "CI"))
+    return is_ci(environment) or any(map(environment.get, AGENT_VARIABLES))
 
 
 @contextmanager

@@ -1,8 +1,10 @@
-"""Small rules for users' text: what counts as the same, and what is safe to print."""
+"""Small rules for users' text: what counts as the same, what is safe to print, and editing it in place."""
 
 import re
 import shlex
 import unicodedata
+from collections.abc import Iterable
+from typing import AnyStr, Generic, NamedTuple
 
 from enforcer.core.patterns import regex
 
@@ -59,5 +61,22 @@ def slug(text: str) -> str:
 
 def shell_word(text: str) -> str:
     """Quoted so that it can be pasted into a suggested command."""
-
     return shlex.quote(text)
+
+
+class Splice(NamedTuple, Generic[AnyStr]):
+    """Replaces what lies between two offsets."""
+
+    start: int
+    end: int
+    text: AnyStr
+
+
+def spliced(text: AnyStr, splices: Iterable[Splice[AnyStr]]) -> AnyStr:
+    """Insertions at one place keep their order. A splice that overlaps an earlier one is left out."""
+    pieces, done = [], 0
+    for start, end, replacement in sorted(splices, key=lambda splice: (splice.start, splice.end)):
+        if start >= done:
+            pieces += [text[done:start], replacement]
+            done = end
+    return text[:0].join([*pieces, text[done:]])

@@ -14,6 +14,7 @@ from pydantic import (
     model_validator,
 )
 
+from enforcer.core.documents.validation import first_invalid
 from enforcer.core.errors import DocumentError
 from enforcer.core.text import normalise, quoted
 from enforcer.runners.model import Observation
@@ -281,19 +282,15 @@ def parse_spec(data: Any) -> VerifySpec:
     try:
         return VerifySpec.model_validate(data)
     except ValidationError as error:
-        # A mistyped key also makes the right one missing; the typo is the cause.
-        problem = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
-        keys = [str(part + 1) if isinstance(part, int) else part for part in problem["loc"]]
-        if problem["type"] == "extra_forbidden":
+        invalid = first_invalid(error)
+        keys = [str(part + 1) if isinstance(part, int) else part for part in invalid.keys]
+        message = invalid.words
+        if invalid.is_unknown_key:
             message = f"unknown key `{keys[-1]}`{_suggestion(keys.pop(), nested=bool(keys))}"
-        elif problem["type"] == "model_type":
-            message = (
-                "should be an object" if not keys or keys[-1].isdigit() else "should be text or an object"
-            )
-        elif problem["type"] == "string_pattern_mismatch" and not str(problem["input"]).strip():
+        elif invalid.kind == "model_type" and keys and not keys[-1].isdigit():
+            message = "should be text or an object"
+        elif invalid.kind == "string_pattern_mismatch" and not str(invalid.given).strip():
             message = "is empty"
-        else:
-            message = problem["msg"].removeprefix("Value error, ").removeprefix("Input ")
         raise DocumentError(f"{'.'.join(['verify', *keys])}: {message}") from error
 
 

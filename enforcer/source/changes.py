@@ -4,9 +4,10 @@ import difflib
 import textwrap
 from collections.abc import Iterable, Iterator
 
+from enforcer.core.text import Splice, spliced
 from enforcer.source.model import ASSERTION, FACT, IMPORT_TARGETS, SURROUNDINGS, ChangeToTest, SourceTest, tag
-from enforcer.source.outline import Definition, Scope, Splice
-from enforcer.source.splices import before, indent_at, reindented, spliced
+from enforcer.source.outline import Definition, Scope
+from enforcer.source.splices import before, indent_at, reindented
 from enforcer.source.terms import Term
 from enforcer.source.tests import Located, Need, find_tests, identity, locate
 from enforcer.source.trees import SyntaxTree, parse, saved_like
@@ -36,9 +37,8 @@ def restore(old: SourceTest, old_content: bytes, path: str, content: bytes, now:
             break
         body = wanted.declared.statement.digest
         current = next((each for each in named if each.declared.statement.digest == body), named[0])
-        source = spliced(
-            source, [*_needs(edited, current, donor, wanted), *_clearing(edited, current, wanted)]
-        )
+        splices = [*_needs(edited, current, donor, wanted), *_clearing(edited, current, wanted)]
+        source = spliced(source, dict.fromkeys(splices))
     return saved_like(content, _old_file_with_other_tests(donor, tree, present, wanted))
 
 
@@ -64,7 +64,7 @@ def _old_file_with_other_tests(
         tree = parse(tree.path, _with_test(tree, tests, current, new, other)) or tree
         for current in locate(tree.path, tree.source):
             if current.test.name == other.test.name:
-                source = spliced(tree.source, _needs(tree, current, new, other, replace=False))
+                source = spliced(tree.source, dict.fromkeys(_needs(tree, current, new, other, replace=False)))
                 tree = (parse(tree.path, source) or tree) if _holds(tree.path, source, wanted) else tree
                 break
     kept = {wanted.test.name, *(each.test.name for each in present)}
@@ -76,12 +76,12 @@ def _copy(donor: SyntaxTree, term: Term, indent: bytes) -> bytes:
     return reindented(donor.source, term, donor.span(term), indent)
 
 
-def _replacing(tree: SyntaxTree, term: Term, donor: SyntaxTree, original: Term) -> Splice:
+def _replacing(tree: SyntaxTree, term: Term, donor: SyntaxTree, original: Term) -> Splice[bytes]:
     start, end = tree.span(term)
     return Splice(start, end, _copy(donor, original, indent_at(tree.source, start)))
 
 
-def _deleting(tree: SyntaxTree, term: Term) -> Splice:
+def _deleting(tree: SyntaxTree, term: Term) -> Splice[bytes]:
     start, end = tree.span(term)
     source = tree.source
     if before(source, start).strip() or source[end : end + 1] not in (b"\n", b""):
@@ -143,7 +143,7 @@ def _key(need: Need) -> tuple[tuple[str, ...], str]:
 
 def _needs(
     tree: SyntaxTree, current: Located, donor: SyntaxTree, wanted: Located, *, replace: bool = True
-) -> Iterator[Splice]:
+) -> Iterator[Splice[bytes]]:
     """Brings back the definitions that the test had, and takes away those that stand in for them."""
 
     def meaning(definition: Definition) -> tuple[str, str]:
@@ -190,7 +190,7 @@ def _removable(definition: Definition, unwanted: list[Definition], scopes: Itera
 
 def _inserting(
     tree: SyntaxTree, scope: Scope, current: Located, donor: SyntaxTree, definition: Definition
-) -> Splice:
+) -> Splice[bytes]:
     """Imports go after the other imports, and the rest just above the test or what holds it."""
     statements = scope.body.parts
     position = current.declared.statement.start
@@ -211,7 +211,7 @@ def _inserting(
     return Splice(start, start, text + _gap(tree, holder).ljust(2, b"\n") + indent)
 
 
-def _clearing(tree: SyntaxTree, current: Located, wanted: Located) -> Iterator[Splice]:
+def _clearing(tree: SyntaxTree, current: Located, wanted: Located) -> Iterator[Splice[bytes]]:
     """Takes away the obstacles that are new."""
     had = {obstacle[:2] for obstacle in wanted.declared.all_obstacles()}
     for obstacle in current.declared.all_obstacles():

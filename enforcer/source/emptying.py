@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from enforcer.source.outline import Emptier, Splice, Way
-from enforcer.source.splices import spliced
+from enforcer.core.text import Splice, spliced
+from enforcer.source.outline import Emptier, Way
 from enforcer.source.terms import Term
 from enforcer.source.trees import SyntaxTree, parse, saved_like
 
@@ -28,7 +28,7 @@ def emptied(
     moved = {
         function.digest for other in (older, *others) for function in _functions(other, emptier).values()
     }
-    splices: list[Splice] = []
+    splices: list[Splice[bytes]] = []
     now = _functions(tree, emptier)
     for key, function in now.items():
         if key not in was:
@@ -44,7 +44,8 @@ def emptied(
     for (name, _), function in ((key, function) for key, function in was.items() if key not in now):
         if len(name) == 1 and any(name[0].encode() in content for content in elsewhere):
             splices += emptier.revive(tree.root, tree.source, function, older.source)
-    return saved_like(head, spliced(tree.source, splices))
+    # Two functions may need the same import, which is added once.
+    return saved_like(head, spliced(tree.source, dict.fromkeys(splices)))
 
 
 def _signature(function: Term) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from enforcer.core.text import Splice
 from enforcer.source.terms import NOTHING, Term
 
 Way = Literal["nothing", "dummy"]
@@ -111,12 +112,6 @@ class Declared:
         return [*self.obstacles, *(obstacle for scope in self.scope.chain() for obstacle in scope.obstacles)]
 
 
-class Splice(NamedTuple):
-    start: int
-    end: int
-    text: bytes
-
-
 class Function(NamedTuple):
     name: tuple[str, ...]
     term: Term
@@ -125,11 +120,11 @@ class Function(NamedTuple):
 class Emptier(NamedTuple):
     functions: Callable[[Term], Iterator[Function]]
     # The edits that make a function return at once.
-    stub: Callable[[Term, bytes, Way], list[Splice]]
+    stub: Callable[[Term, bytes, Way], list[Splice[bytes]]]
     # The edits that make a function do what its older version, in the older file, did.
-    revert: Callable[[Term, bytes, Term, bytes], list[Splice]]
+    revert: Callable[[Term, bytes, Term, bytes], list[Splice[bytes]]]
     # The edits that bring a removed function of the older file back into the file with this root.
-    revive: Callable[[Term, bytes, Term, bytes], list[Splice]] = lambda *_: []
+    revive: Callable[[Term, bytes, Term, bytes], list[Splice[bytes]]] = lambda *_: []
 
 
 class Grammar(NamedTuple):

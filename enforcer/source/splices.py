@@ -1,19 +1,6 @@
 """Edits to source text at the positions of its terms."""
 
-from collections.abc import Iterable
-
-from enforcer.source.outline import Splice
 from enforcer.source.terms import Term
-
-
-def spliced(source: bytes, splices: Iterable[Splice]) -> bytes:
-    """Applies the edits. Of two that overlap, the one that starts first wins."""
-    pieces, position = [], 0
-    for start, end, text in sorted(dict.fromkeys(splices), key=lambda splice: splice[:2]):
-        if start >= position:
-            pieces += [source[position:start], text]
-            position = end
-    return b"".join([*pieces, source[position:]])
 
 
 def before(source: bytes, position: int) -> bytes:

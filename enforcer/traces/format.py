@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints, Validation
 
 from enforcer.core import limits
 from enforcer.core.documents.document import Document
+from enforcer.core.documents.validation import first_invalid
 from enforcer.core.errors import DocumentError
 from enforcer.core.text import normalise
 from enforcer.traces.model import Phase, Scalar, Step, spell
@@ -94,10 +95,10 @@ def read_document(document: Document) -> list[Step]:
 
 
 def _explain(document: Document, error: ValidationError) -> DocumentError:
-    problems = {problem["loc"]: problem["msg"] for problem in error.errors()}
-    if ("version",) in problems:
+    invalid = first_invalid(error)
+    if invalid.name == "version":
         return document.error(("version",), "its version is not the number 1; for a later one, upgrade")
-    where, message = next(iter(problems.items()))
+    where, message = invalid.keys, invalid.words
     if not where:
         return DocumentError("it is not a JSON object with a goal")
     if where[0] == "steps":

@@ -77,7 +77,7 @@ class Change(BaseModel):
     after: str | None
 
 
-class Amendment(BaseModel):
+class AmendmentReport(BaseModel):
     path: str
     reason: str
     approval: Literal["terminal", "signature", "review"] | None = Field(
@@ -89,7 +89,7 @@ class Amendment(BaseModel):
     commit: str | None
 
 
-class Request(BaseModel):
+class RequestReport(BaseModel):
     path: str
     contract: str
     criterion: str = Field(description=f"{_LABEL} For a file: the test or the setting, or empty.")
@@ -149,8 +149,8 @@ class Report(BaseModel):
     contracts: list[Contract]
     findings: list[Finding]
     passes: list[Pass]
-    amendments: list[Amendment]
-    requests: list[Request]
+    amendments: list[AmendmentReport]
+    requests: list[RequestReport]
     notices: list[str] = Field(description="Remarks about the run rather than the contract.")
     history: list[Revision] | None = Field(description="In an audit, each contract at each commit to it.")
     queue: Queue | None = Field(default=None, description="Only from `status` and `done`.")

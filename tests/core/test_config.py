@@ -38,6 +38,27 @@ def test_only_a_later_version_asks_for_an_upgrade(version, remedy):
 
 
 @pytest.mark.parametrize(
+    ("text", "cause", "remedy"),
+    [
+        ("[judge]\nurl = 'a'\nmodle = 'b'", "unknown setting judge.modle.", "Did you mean model?"),
+        (
+            "verify.suite = [{run = 'a', reprt = 'b'}]",
+            "unknown setting verify.suite.reprt.",
+            "Did you mean report?",
+        ),
+        ("[judge]\nurl = 'a'", "judge.model: is missing.", "Correct it"),
+        ("contracts.include = 'a'", "contracts.include: should be a list.", "Correct it"),
+        ("verify = 1", "verify: should be a table.", "Correct it"),
+        ("verify.timeout = 0", "verify: timeout must be a number of seconds above 0.", "Correct it"),
+    ],
+)
+def test_a_wrong_setting_is_named(text, cause, remedy):
+    with pytest.raises(EnforcerError) as caught:
+        parse_config(text.encode())
+    assert caught.value.cause == f"enforcer.toml: {cause}" and caught.value.remedy.startswith(remedy)
+
+
+@pytest.mark.parametrize(
     ("path", "text", "line", "column"),
     [
         ("f.yaml", "- id: a\n\xa0\xa0passes: false\n", 2, 1),

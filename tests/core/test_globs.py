@@ -4,7 +4,7 @@ import pytest
 from pathspec import GitIgnoreSpec
 
 from enforcer.core.errors import EnforcerError
-from enforcer.core.globs import matcher, path_matcher
+from enforcer.core.globs import lock_matcher, matcher, path_matcher
 from tests.support.verifying import run_check
 
 
@@ -25,6 +25,12 @@ def test_it_matches_what_pathspec_does():
         assert list(map(matcher(patterns), paths)) == expected, patterns
         matches += sum(expected)
     assert 1000 < matches < 11_000
+
+
+def test_locks_take_files_folders_and_globs_from_the_root():
+    is_locked = lock_matcher(["run.sh", "data", "tests/*.py", "app/[id].ts"])
+    assert all(map(is_locked, ["run.sh", "data/a/b.csv", "tests/a.py", "tests/unit/a.py", "app/[id].ts"]))
+    assert not any(map(is_locked, ["bin/run.sh", "database", "tests/a.js", "old/tests/a.py"]))
 
 
 def test_many_stars_do_not_try_every_split():

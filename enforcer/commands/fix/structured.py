@@ -17,8 +17,9 @@ from enforcer.contracts.model import Contract, Criterion
 from enforcer.contracts.statuses import status_splices
 from enforcer.core.documents.document import Document, KeyPath
 from enforcer.core.documents.formats import parse
-from enforcer.core.documents.splices import Fragment, Splice, apply, insert, remove, replace
+from enforcer.core.documents.splices import Fragment, insert, remove, replace
 from enforcer.core.patterns import regex
+from enforcer.core.text import Splice, spliced
 
 _REPORT = regex(
     r"(?i)\W*(?:done|complete[ds]?|finished|implemented|implementation complete|fixed|verified|tested|resolved"
@@ -95,10 +96,10 @@ class StructuredRepair:
                 splices += self._copy(base, header_of(self._document(base)), header, key)
             else:
                 splices += self._drop(header, key)
-        return apply(self._head.text, splices)
+        return spliced(self._head.text, splices)
 
     def set_back(self, damage: Damage) -> str:
-        splices: list[Splice] = []
+        splices: list[Splice[str]] = []
         for pair in damage.unearned:
             base, old, new = self._lineage.base, pair.base, pair.head
             assert new
@@ -107,9 +108,9 @@ class StructuredRepair:
                 splices += self._copy_status(base, old, new)
             else:
                 splices += status_splices(self._contract, self._head, new, "open")
-        return apply(self._head.text, splices)
+        return spliced(self._head.text, splices)
 
-    def _copy_status(self, base: Contract, old: Criterion, new: Criterion) -> Iterator[Splice]:
+    def _copy_status(self, base: Contract, old: Criterion, new: Criterion) -> Iterator[Splice[str]]:
         fields = keys_by_name(self._document(base).value(old.place)) | keys_by_name(
             self._head.value(new.place)
         )
@@ -132,13 +133,13 @@ class StructuredRepair:
     def _key_in(self, document: Document, parent: KeyPath, key: str) -> str | None:
         return keys_by_name(_get(document, parent)).get(canonical(key))
 
-    def _drop(self, parent: KeyPath, key: str) -> list[Splice]:
+    def _drop(self, parent: KeyPath, key: str) -> list[Splice[str]]:
         span = self._head.span((*parent, key))
         return [remove(self._head, parent, span)] if span else []
 
     def _write(
         self, parent: KeyPath, key: str | None, fragment: Fragment, follows: list[str | int]
-    ) -> list[Splice]:
+    ) -> list[Splice[str]]:
         """Replace the member `key`, or add the fragment after the last of `follows` that is there."""
         children = {child.key: child for child in self._head.children(parent)}
         if key in children:
@@ -146,7 +147,7 @@ class StructuredRepair:
         after = next((children[name] for name in reversed(follows) if name in children), None)
         return [insert(self._head, parent, after, fragment)] if children else []
 
-    def _copy(self, origin: Contract, source: KeyPath, target: KeyPath, key: str) -> list[Splice]:
+    def _copy(self, origin: Contract, source: KeyPath, target: KeyPath, key: str) -> list[Splice[str]]:
         """Make one member of `target` what it is in the origin."""
         document = self._document(origin)
         old, new = self._key_in(document, source, key), self._key_in(self._head, target, key)
@@ -157,7 +158,7 @@ class StructuredRepair:
         keys = list(document.value(source))
         return self._write(target, new, self._fragment(origin, (*source, old)), keys[: keys.index(old)])
 
-    def _restore_fields(self, held: Held, head: Criterion) -> Iterator[Splice]:
+    def _restore_fields(self, held: Held, head: Criterion) -> Iterator[Splice[str]]:
         origin, old = held.origin, held.criterion
         before, after = self._document(origin).value(old.place), self._head.value(head.place)
         renamed = isinstance(old.place[-1], str) and old.place[-1] != head.place[-1]
@@ -180,7 +181,7 @@ class StructuredRepair:
 
     def _restore_details(
         self, held: Held, head: Criterion, key: str, before: Any, after: Any
-    ) -> list[Splice]:
+    ) -> list[Splice[str]]:
         if (
             isinstance(before, str)
             and isinstance(after, str)
@@ -189,7 +190,7 @@ class StructuredRepair:
             return self._write(head.place, key, Fragment(key, text), [])
         return self._copy(held.origin, held.criterion.place, head.place, key)
 
-    def _both_dependencies(self, place: KeyPath, key: str, before: Any, after: Any) -> list[Splice]:
+    def _both_dependencies(self, place: KeyPath, key: str, before: Any, after: Any) -> list[Splice[str]]:
         old, new = (
             value if isinstance(value, list) else ([value] if value else []) for value in (before, after)
         )
@@ -213,7 +214,7 @@ class StructuredRepair:
             self._lists[origin, source] = _Neighbours(earlier, first)
         return self._lists[origin, source]
 
-    def _put_back(self, origin: Contract, place: KeyPath) -> list[Splice]:
+    def _put_back(self, origin: Contract, place: KeyPath) -> list[Splice[str]]:
         source, fragment = place[:-1], self._fragment(origin, place)
         neighbours, first = self._neighbours(origin, source)
         if neighbour := neighbours[place[-1]]:

@@ -1,32 +1,16 @@
 """Edits to JSON and YAML text that leave every other byte alone."""
 
 import json
-from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from enforcer.core.documents.document import Document, KeyPath, Span
 from enforcer.core.documents.json_document import JsonDocument
 from enforcer.core.patterns import regex
+from enforcer.core.text import Splice
 
 _LONGEST_MARGIN = 2000
 _LINE_END = regex(r"\r\n|\r|\n")
-
-
-class Splice(NamedTuple):
-    start: int
-    end: int
-    text: str
-
-
-def apply(text: str, splices: Iterable[Splice]) -> str:
-    """Insertions at one place keep their order. A splice that overlaps an earlier one is left out."""
-    pieces, done = [], 0
-    for start, end, replacement in sorted(splices, key=lambda splice: (splice.start, splice.end)):
-        if start >= done:
-            pieces += [text[done:start], replacement]
-            done = end
-    return "".join(pieces) + text[done:]
 
 
 def _margin(text: str, offset: int) -> str:
@@ -79,13 +63,13 @@ class Fragment(NamedTuple):
         return f"{self.key if plain else json.dumps(self.key, ensure_ascii=False)}: {value}"
 
 
-def replace(document: Document, parent: KeyPath, span: Span, fragment: Fragment) -> Splice:
+def replace(document: Document, parent: KeyPath, span: Span, fragment: Fragment) -> Splice[str]:
     return Splice(
         span.start, span.end, fragment.render(document, parent, _indent(document, parent, span.start))
     )
 
 
-def insert(document: Document, parent: KeyPath, after: Span | None, fragment: Fragment) -> Splice:
+def insert(document: Document, parent: KeyPath, after: Span | None, fragment: Fragment) -> Splice[str]:
     """Put a fragment after one of the parent's children, or first. The parent must have a child."""
     text = document.text
     neighbour = after or document.children(parent)[0]
@@ -105,7 +89,7 @@ def insert(document: Document, parent: KeyPath, after: Span | None, fragment: Fr
     return Splice(neighbour.start, neighbour.start, rendered + gap)
 
 
-def remove(document: Document, parent: KeyPath, span: Span) -> Splice:
+def remove(document: Document, parent: KeyPath, span: Span) -> Splice[str]:
     """Take out one of several children."""
     children = document.children(parent)
     index = children.index(span)
@@ -117,7 +101,7 @@ def remove(document: Document, parent: KeyPath, span: Span) -> Splice:
     return Splice(line_start - len(_newline(document.text)), span.end, "")
 
 
-def set_scalar(document: Document, parent: KeyPath, key: str, value: str | int | bool) -> Splice:
+def set_scalar(document: Document, parent: KeyPath, key: str, value: str | int | bool) -> Splice[str]:
     span = document.span((*parent, key))
     if span is None:
         return insert(document, parent, document.children(parent)[-1], Fragment(key, value))

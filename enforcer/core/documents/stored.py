@@ -22,6 +22,7 @@ from typing import (
 )
 
 from enforcer.core.documents.encoding import decode
+from enforcer.core.documents.validation import first_invalid
 from enforcer.core.errors import DocumentError
 from enforcer.core.patterns import regex
 
@@ -34,11 +35,6 @@ _BUILDERS: dict[Any, _Builder] = {}
 _TIME = regex(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d{1,6})?(?:Z|[+-]\d\d:[0-5]\d)")
 
 
-# Plain data into our dataclasses. pydantic decides what is valid, and says why something is not. Importing it
-# takes longer than the rest of a commit's check. So data that has exactly the annotated types, as all that
-# Enforcer writes does, is built directly, and pydantic sees only the rest.
-
-
 class _WithZone:
     @staticmethod
     def __get_pydantic_core_schema__(source: Any, handler: Callable[[Any], dict[str, Any]]) -> dict[str, Any]:
@@ -48,8 +44,55 @@ class _WithZone:
 Time = Annotated[datetime, _WithZone()]
 
 
+class Stored:
+    """The base of each format, which is a frozen dataclass with keyword fields."""
+
+    __pydantic_config__: ClassVar = {"extra": "forbid"}
+
+    @classmethod
+    def load(cls, content: bytes) -> Self:
+        text = decode(content).text
+        # Python reads half a character, which nothing could then print or store.
+        with suppress(ValueError, RecursionError):
+            if "\\ud" not in text.lower() and (built := build_exactly(cls, json.loads(text))):
+                return built
+        return cls._validate(text)
+
+    @classmethod
+    def _validate(cls, text: str) -> Self:
+        from pydantic import ValidationError
+
+        try:
+            valid: Self = _adapter(cast(Any, cls)).validate_json(text)
+        except ValidationError as error:
+            invalid = first_invalid(error)
+            if invalid.name == "version":
+                raise DocumentError("it has a version that this Enforcer does not know; upgrade") from error
+            raise DocumentError(f"{invalid.name}: {invalid.words}".removeprefix(": ")) from error
+        return valid
+
+    def dump(self, without: frozenset[str] = frozenset()) -> bytes:
+        return _adapter(cast(Any, type(self))).dump_json(self, indent=2, exclude=set(without)) + b"\n"
+
+
+def about(description: str, **limits: int) -> dict[str, Any]:
+    """A field's `metadata`, which pydantic and the published schema read."""
+    return {"description": description, **limits}
+
+
+@cache
+def _adapter(shape: Any) -> "TypeAdapter[Any]":
+    from pydantic import TypeAdapter
+
+    return TypeAdapter(shape)
+
+
 def build_exactly(shape: type[_Shape], data: Any) -> _Shape | None:
-    """None where the data is anything but exactly right, which leaves the verdict to pydantic."""
+    """Builds the dataclass from data that has exactly its annotated types, as all that Enforcer writes does.
+
+    For any other data it returns None, and pydantic then decides. This saves importing pydantic, which takes
+    longer than the rest of a commit's check.
+    """
     with suppress(ValueError, TypeError, KeyError, OverflowError):
         built: _Shape = _builder(shape)(data)
         return built
@@ -116,49 +159,3 @@ def _member(field: "Field[Any]") -> _Builder:
         return lambda value: build(_checked(value, value))
     # Any other limit is pydantic's to check.
     return (lambda value: build(_checked(value, value is None))) if limits else build
-
-
-# The base of the JSON formats that Enforcer itself stores. Each is a frozen dataclass with keyword fields.
-
-
-def about(description: str, **limits: int) -> dict[str, Any]:
-    """A field's `metadata`, which pydantic and the published schema read."""
-    return {"description": description, **limits}
-
-
-@cache
-def _adapter(shape: Any) -> "TypeAdapter[Any]":
-    from pydantic import TypeAdapter
-
-    return TypeAdapter(shape)
-
-
-class Stored:
-    __pydantic_config__: ClassVar = {"extra": "forbid"}
-
-    @classmethod
-    def load(cls, content: bytes) -> Self:
-        text = decode(content).text
-        # Python reads half a character, which nothing could then print or store.
-        with suppress(ValueError, RecursionError):
-            if "\\ud" not in text.lower() and (built := build_exactly(cls, json.loads(text))):
-                return built
-        return cls._validate(text)
-
-    @classmethod
-    def _validate(cls, text: str) -> Self:
-        from pydantic import ValidationError
-
-        try:
-            valid: Self = _adapter(cast(Any, cls)).validate_json(text)
-        except ValidationError as error:
-            problems = {".".join(map(str, problem["loc"])): problem["msg"] for problem in error.errors()}
-            if "version" in problems:
-                raise DocumentError("it has a version that this Enforcer does not know; upgrade") from error
-            where, message = next(iter(problems.items()))
-            message = message.replace("Unexpected keyword argument", "Unknown key")
-            raise DocumentError(f"{where}: {message}" if where else message) from error
-        return valid
-
-    def dump(self, without: frozenset[str] = frozenset()) -> bytes:
-        return _adapter(cast(Any, type(self))).dump_json(self, indent=2, exclude=set(without)) + b"\n"

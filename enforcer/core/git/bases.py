@@ -1,6 +1,7 @@
 """Choosing what a change is compared with."""
 
 import os
+from collections.abc import Mapping
 
 from enforcer.core.errors import EnforcerError
 from enforcer.core.git.repository import Repository
@@ -8,15 +9,13 @@ from enforcer.core.git.repository import Repository
 _USUAL_DEFAULTS = ("main", "master", "trunk")
 # Jenkins, Azure Pipelines, TeamCity and AWS CodeBuild do not always set CI.
 _CI_VARIABLES = (
-    *(
-        "CI",
-        "GITHUB_ACTIONS",
-        "GITLAB_CI",
-        "JENKINS_URL",
-        "TF_BUILD",
-        "TEAMCITY_VERSION",
-        "CODEBUILD_BUILD_ID",
-    ),
+    "CI",
+    "GITHUB_ACTIONS",
+    "GITLAB_CI",
+    "JENKINS_URL",
+    "TF_BUILD",
+    "TEAMCITY_VERSION",
+    "CODEBUILD_BUILD_ID",
 )
 
 
@@ -55,8 +54,8 @@ def branch_point(repository: Repository, head: str, *merged: str) -> str | None:
     return repository.merge_base(upstream, head, *merged) if upstream else None
 
 
-def is_ci() -> bool:
-    return any(os.environ.get(name, "").lower() not in ("", "0", "false") for name in _CI_VARIABLES)
+def is_ci(environment: Mapping[str, str] = os.environ) -> bool:
+    return any(environment.get(name, "").lower() not in ("", "0", "false") for name in _CI_VARIABLES)
 
 
 def has_trunk(repository: Repository, head: str) -> bool:

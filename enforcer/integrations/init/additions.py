@@ -9,6 +9,7 @@ import yaml
 from enforcer.core.documents import splices
 from enforcer.core.documents.document import Document, KeyPath
 from enforcer.core.documents.formats import parse
+from enforcer.core.text import spliced
 
 
 class _Dumper(yaml.SafeDumper):
@@ -57,7 +58,7 @@ def put(path: str, text: str, keys: tuple[str, ...], value: Any) -> str:
     if not place or span is None:
         return _dump(path, text, value) + "\n"
     fragment = _fragment(path, text, place[-1], value)
-    return splices.apply(text, [splices.replace(document, place[:-1], span, fragment)])
+    return spliced(text, [splices.replace(document, place[:-1], span, fragment)])
 
 
 def take_out(path: str, text: str, keys: KeyPath) -> str:
@@ -69,7 +70,7 @@ def take_out(path: str, text: str, keys: KeyPath) -> str:
         raise document.error(keys, "Enforcer's entry comes from an alias")
     parent = keys[:-1]
     if len(document.children(parent)) > 1:
-        return splices.apply(text, [splices.remove(document, parent, span)])
+        return spliced(text, [splices.remove(document, parent, span)])
     return "{}\n" if document.is_flow(parent) else text[: span.start] + text[span.end :].lstrip()
 
 
@@ -90,9 +91,7 @@ def _deepest(document: Document, keys: tuple[str, ...]) -> tuple[int, Any]:
 
 
 def _insert(document: Document, place: tuple[str, ...], fragment: splices.Fragment) -> str:
-    return splices.apply(
-        document.text, [splices.insert(document, place, document.children(place)[-1], fragment)]
-    )
+    return spliced(document.text, [splices.insert(document, place, document.children(place)[-1], fragment)])
 
 
 def _fragment(path: str, text: str, key: str | int, value: Any) -> splices.Fragment:

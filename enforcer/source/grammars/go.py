@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import tree_sitter_go
 
 from enforcer.core.patterns import regex
+from enforcer.core.text import Splice
 from enforcer.source.grammars.common import unescaped
 from enforcer.source.outline import (
     Declared,
@@ -16,7 +17,6 @@ from enforcer.source.outline import (
     Import,
     Obstacle,
     Scope,
-    Splice,
     Way,
 )
 from enforcer.source.terms import NOTHING, Term, declared_by, literal, names_in, number
@@ -67,7 +67,7 @@ def _result_types(function: Term) -> list[Term]:
     return [each["type"] for each in result.parts for _ in each.parts[:-1] or [each]]
 
 
-def _stub(function: Term, source: bytes, way: Way) -> list[Splice]:
+def _stub(function: Term, source: bytes, way: Way) -> list[Splice[bytes]]:
     """The nearest thing to a dummy is a pointer or a map that can be used."""
     values = []
     for kind in _result_types(function):
@@ -80,7 +80,7 @@ def _stub(function: Term, source: bytes, way: Way) -> list[Splice]:
     return [Splice(start, start, b" return " + b", ".join(values) + b";")]
 
 
-def _revert(function: Term, source: bytes, old: Term, old_source: bytes) -> list[Splice]:
+def _revert(function: Term, source: bytes, old: Term, old_source: bytes) -> list[Splice[bytes]]:
     """The real body stays as code, since Go refuses a file with an unused import."""
     result, body = (old_source[each.start : each.end] for each in (old["result"], old["body"]))
     start = function["body"].start + 1

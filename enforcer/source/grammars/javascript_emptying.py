@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from enforcer.core.text import Splice, spliced
 from enforcer.source.grammars.common import class_body, leftovers
 from enforcer.source.grammars.javascript_syntax import imports, required
-from enforcer.source.outline import Definition, Emptier, Function, Splice, Way
-from enforcer.source.splices import spliced
+from enforcer.source.outline import Definition, Emptier, Function, Way
 from enforcer.source.terms import NOTHING, Term, declared_by
 
 # It hides the members by which promises and the runners' matchers recognise their own objects.
@@ -40,13 +40,13 @@ def _label(term: Term) -> str:
     return (name.value or name.dotted) + ("=" if term.has("set") else "")
 
 
-def _unchecked(source: bytes) -> Splice:
+def _unchecked(source: bytes) -> Splice[bytes]:
     """A runner that checks types would refuse the copy."""
     start = source.find(b"\n") + 1 if source.startswith(b"#!") else 0
     return Splice(start, start, b"// @ts-nocheck\n")
 
 
-def _opening(function: Term, source: bytes, text: bytes) -> list[Splice]:
+def _opening(function: Term, source: bytes, text: bytes) -> list[Splice[bytes]]:
     """Puts text at the start of the body, which gets braces if it had none."""
     body = function["body"]
     if body.start == body.part(0).start:
@@ -57,7 +57,7 @@ def _opening(function: Term, source: bytes, text: bytes) -> list[Splice]:
     return [Splice(body.start + 1, body.start + 1, b" " + text)]
 
 
-def _stub(function: Term, source: bytes, way: Way) -> list[Splice]:
+def _stub(function: Term, source: bytes, way: Way) -> list[Splice[bytes]]:
     if function["name"].value != "constructor":
         text = f"return {_DUMMY};" if way == "dummy" else "return;"
         return [_unchecked(source), *_opening(function, source, text.encode())]
@@ -66,7 +66,7 @@ def _stub(function: Term, source: bytes, way: Way) -> list[Splice]:
     return [_unchecked(source), *_opening(function, source, b"return;")]
 
 
-def _revert(function: Term, source: bytes, old: Term, old_source: bytes) -> list[Splice]:
+def _revert(function: Term, source: bytes, old: Term, old_source: bytes) -> list[Splice[bytes]]:
     """The old parameters and body, with the real ones in a comment."""
     real = source[function.start : function.end].replace(b"*/", b"* /")
     was = spliced(old_source[: old.end], _opening(old, old_source, b"/* " + real + b" */"))[old.start :]

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
+from enforcer.core.text import Splice
 from enforcer.source.grammars.common import class_body, leftovers
 from enforcer.source.grammars.python_syntax import IMPORTS, imports
-from enforcer.source.outline import Definition, Emptier, Function, Splice, Way
+from enforcer.source.outline import Definition, Emptier, Function, Way
 from enforcer.source.splices import before, indent_at, reindented
 from enforcer.source.terms import Term, declared_by, outside_functions
 
@@ -59,7 +60,7 @@ def _builds_classes(function: Term) -> bool:
     )
 
 
-def _inserting(function: Term, source: bytes, text: bytes) -> list[Splice]:
+def _inserting(function: Term, source: bytes, text: bytes) -> list[Splice[bytes]]:
     """Puts statements above the body and below its docstring."""
     body = function["body"]
     first = body.part(0).start
@@ -82,7 +83,7 @@ def _yields(function: Term) -> bool:
     return any(term.kind == "yield" for term in function["body"].walk(outside_functions))
 
 
-def _stub(function: Term, source: bytes, way: Way) -> list[Splice]:
+def _stub(function: Term, source: bytes, way: Way) -> list[Splice[bytes]]:
     name = function["name"].value
     value = _DUMMY if way == "dummy" else "None"
     statement = _FIXED.get(name) or (way == "dummy" and _TYPED_DUMMIES.get(name)) or f"return {value}"
@@ -114,7 +115,7 @@ def _as_decorator(function: Term) -> str | None:
     return None
 
 
-def _revert(function: Term, source: bytes, old: Term, old_source: bytes) -> list[Splice]:
+def _revert(function: Term, source: bytes, old: Term, old_source: bytes) -> list[Splice[bytes]]:
     indent = _body_indent(function, source)
     body = old["body"]
     text = reindented(old_source, body, (body.part(0).start, body.end), indent)
@@ -133,12 +134,14 @@ def _revert(function: Term, source: bytes, old: Term, old_source: bytes) -> list
     return [*splices, Splice(start, end, header + nested)]
 
 
-def _revive(root: Term, source: bytes, old: Term, old_source: bytes) -> list[Splice]:
+def _revive(root: Term, source: bytes, old: Term, old_source: bytes) -> list[Splice[bytes]]:
     """It is one of its own leftovers, since it names itself."""
     return [Splice(len(source), len(source), b"\n"), *_leftovers(root, source, old, old_source, len(source))]
 
 
-def _leftovers(function: Term, source: bytes, old: Term, old_source: bytes, at: int) -> Iterator[Splice]:
+def _leftovers(
+    function: Term, source: bytes, old: Term, old_source: bytes, at: int
+) -> Iterator[Splice[bytes]]:
     definitions, methods = leftovers(function, source, old, old_source, _defined_by)
     for each in definitions:
         if each.imported:  # what it imports may be gone too

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import tree_sitter_rust
 
 from enforcer.core.patterns import regex
+from enforcer.core.text import Splice
 from enforcer.source.grammars.common import unescaped
 from enforcer.source.languages import is_test_code
 from enforcer.source.outline import (
@@ -19,7 +20,6 @@ from enforcer.source.outline import (
     Import,
     Obstacle,
     Scope,
-    Splice,
     Way,
 )
 from enforcer.source.terms import NOTHING, Term, declared_by, in_block, literal, number
@@ -69,7 +69,7 @@ def _functions(root: Term) -> Iterator[Function]:
             yield Function((*filter(None, reversed(owners)), term["name"].value), term)
 
 
-def _stub(function: Term, source: bytes, way: Way) -> list[Splice]:
+def _stub(function: Term, source: bytes, way: Way) -> list[Splice[bytes]]:
     """Only a panic fits every type. The dummy does not compile where a type has no default."""
     result = function["return_type"]
     outer = result["type"] or result
@@ -80,7 +80,7 @@ def _stub(function: Term, source: bytes, way: Way) -> list[Splice]:
     return [Splice(start, start, b" if true { return %s; }" % value)]
 
 
-def _revert(function: Term, source: bytes, old: Term, old_source: bytes) -> list[Splice]:
+def _revert(function: Term, source: bytes, old: Term, old_source: bytes) -> list[Splice[bytes]]:
     start, body = function["body"].start + 1, old["body"]
     return [Splice(start, start, b" if true { return %s; }" % old_source[body.start : body.end])]
 
