@@ -10,8 +10,8 @@ import click
 from enforcer.check.configuration import open_working_tree
 from enforcer.check.report import ContractReport, Report
 from enforcer.cli.output import format_option, say, show
-from enforcer.commands import authoring as draft
-from enforcer.commands.authoring import choose_mode
+from enforcer.commands import drafts
+from enforcer.commands.drafts import choose_mode
 from enforcer.contracts.discovery import ContractReader, find_contracts
 from enforcer.contracts.model import Contract
 from enforcer.contracts.selection import select_contract
@@ -69,10 +69,10 @@ def new_command(words: tuple[str, ...], form: str | None, output: str | None) ->
     request = read_request(words)
     parts, background = sort_request(request)
     is_yaml = form == "yaml" or (form is None and (output or "").lower().endswith((".yaml", ".yml")))
-    content = (draft.as_yaml if is_yaml else draft.as_markdown)(request, parts).encode()
+    content = (drafts.as_yaml if is_yaml else drafts.as_markdown)(request, parts).encode()
     with Repository.discover() as repository:
         root = repository.root.resolve()
-        path = _chosen(root, output, is_yaml) if output else _unused(root, draft.draft_name(parts), is_yaml)
+        path = _chosen(root, output, is_yaml) if output else _unused(root, drafts.draft_name(parts), is_yaml)
         snapshot, config = open_working_tree(repository)
         _require_guarded(snapshot, config, path, content)
         reflections = find_reflections(snapshot)[:_MOST_REFLECTIONS]

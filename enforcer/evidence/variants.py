@@ -13,8 +13,8 @@ from enforcer.evidence.plans import TestPlan
 from enforcer.evidence.trials import Laid
 from enforcer.runners.model import is_bookkeeping
 from enforcer.source.changes import put_back
-from enforcer.source.emptying import emptied
 from enforcer.source.languages import is_test_code, language_of
+from enforcer.source.stubs import emptied
 
 _PROGRAM = regex(
     r"""(?:^|[;&|(]|\b(?:python[\d.]*|node|tsx|bun|run|sh|bash|ruby|perl|php|pwsh)(?:\s+-\w+)*\s)"""

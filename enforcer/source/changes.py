@@ -5,9 +5,9 @@ import textwrap
 from collections.abc import Iterable, Iterator
 
 from enforcer.core.text import Splice, spliced
+from enforcer.source.indents import before, indent_at, reindented
 from enforcer.source.model import ASSERTION, FACT, IMPORT_TARGETS, SURROUNDINGS, ChangeToTest, SourceTest, tag
 from enforcer.source.outline import Definition, Scope
-from enforcer.source.splices import before, indent_at, reindented
 from enforcer.source.terms import Term
 from enforcer.source.tests import Located, Need, find_tests, identity, locate
 from enforcer.source.trees import SyntaxTree, parse, saved_like

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from enforcer.core.patterns import regex
 from enforcer.source.assertions import is_fixed, read, weigh_input, without_rows
+from enforcer.source.indents import before, indent_at
 from enforcer.source.model import (
     FACT,
     IMPORT_TARGETS,
@@ -21,7 +22,6 @@ from enforcer.source.model import (
     tagged_mark,
 )
 from enforcer.source.outline import Declared, Definition, Import, Scope
-from enforcer.source.splices import before, indent_at
 from enforcer.source.terms import NOTHING, Term, hashed, outside_functions
 from enforcer.source.trees import SyntaxTree, parse
 

@@ -12,9 +12,9 @@ from tree_sitter import Language, Node, Parser
 
 from enforcer.core.documents.encoding import decode
 from enforcer.core.patterns import regex
+from enforcer.source.indents import before
 from enforcer.source.languages import LANGUAGES, language_of
 from enforcer.source.outline import Grammar
-from enforcer.source.splices import before
 from enforcer.source.terms import NOTHING, Term, hashed, tagged
 
 _PUNCTUATION = frozenset("()[]{},;\n\0")

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from enforcer.source.changes import compare_test, put_back
-from enforcer.source.emptying import emptied
+from enforcer.source.stubs import emptied
 from enforcer.source.tests import find_tests
 from tests.support.sources import SAMPLES
 

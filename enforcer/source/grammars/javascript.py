@@ -7,7 +7,7 @@ import tree_sitter_javascript
 
 from enforcer.core.patterns import regex
 from enforcer.source.assertions import without_rows
-from enforcer.source.grammars.javascript_emptying import EMPTIER
+from enforcer.source.grammars.javascript_stubs import EMPTIER
 from enforcer.source.grammars.javascript_syntax import ATOMS, ROLES, imports, module_named, required, tidy
 from enforcer.source.outline import (
     CONDITIONAL,

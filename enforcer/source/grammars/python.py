@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import tree_sitter_python
 
 from enforcer.core.patterns import regex
-from enforcer.source.grammars.python_emptying import EMPTIER
+from enforcer.source.grammars.python_stubs import EMPTIER
 from enforcer.source.grammars.python_syntax import IMPORTS, ROLES, imports, tidy
 from enforcer.source.outline import (
     CONDITIONAL,

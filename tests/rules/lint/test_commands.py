@@ -1,6 +1,6 @@
 import pytest
 
-from enforcer.commands import authoring as draft
+from enforcer.commands import drafts
 from enforcer.contracts.discovery import read_contract
 from enforcer.core.text import normalise
 from enforcer.rules.lint.request import split_request
@@ -8,7 +8,7 @@ from enforcer.rules.lint.request import split_request
 REQUEST = "Update the README, fix the broken links, and remove Dana from the contributors. Don't touch src/."
 
 
-@pytest.mark.parametrize(("path", "write"), [("ISC.md", draft.as_markdown), ("isc.yaml", draft.as_yaml)])
+@pytest.mark.parametrize(("path", "write"), [("ISC.md", drafts.as_markdown), ("isc.yaml", drafts.as_yaml)])
 @pytest.mark.parametrize(
     "text",
     [

@@ -1,6 +1,6 @@
 import pytest
 
-from enforcer.commands.authoring import choose_mode
+from enforcer.commands.drafts import choose_mode
 from enforcer.rules.lint.request import split_request
 
 THREE = "Update the README, fix the broken links, and remove a name from the contributors list"

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from enforcer.source.emptying import emptied
+from enforcer.source.stubs import emptied
 from tests.support.suites import require_runner
 from tests.support.tools import require_tool
 

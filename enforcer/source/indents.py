@@ -1,4 +1,4 @@
-"""Edits to source text at the positions of its terms."""
+"""The indentation of source text, and moving lines to another indent."""
 
 from enforcer.source.terms import Term
 

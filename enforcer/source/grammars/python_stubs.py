@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from enforcer.core.text import Splice
 from enforcer.source.grammars.common import class_body, leftovers
 from enforcer.source.grammars.python_syntax import IMPORTS, imports
+from enforcer.source.indents import before, indent_at, reindented
 from enforcer.source.outline import Definition, Emptier, Function, Way
-from enforcer.source.splices import before, indent_at, reindented
 from enforcer.source.terms import Term, declared_by, outside_functions
 
 # An expression, so that it needs no import and no name in the module.
