@@ -47,7 +47,7 @@ class Link:
         ]
 
 
-def copies_covered(change: Change, chain: Iterable[Link], keys: Sequence[str]) -> int:
+def _copies_covered(change: Change, chain: Iterable[Link], keys: Sequence[str]) -> int:
     """How often the change is approved. Amendments apply in order, so A to B and B to C cover A to C."""
     state, copies = change.before, 0
     for link in chain:
@@ -184,7 +184,7 @@ class Ledger:
 
     def copies_covered(self, change: Change, keys: Sequence[str] = (), pending: bool = False) -> int:
         chain = (link for entry, link in self._links if entry.approval or pending)
-        return copies_covered(change, chain, keys)
+        return _copies_covered(change, chain, keys)
 
     @cached_property
     def rewordings(self) -> dict[str | None, str]:

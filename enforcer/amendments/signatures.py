@@ -14,7 +14,7 @@ from enforcer.core.documents.encoding import decode
 from enforcer.core.errors import EnforcerError
 from enforcer.core.terminal import controlling_terminal
 
-NAMESPACE = "enforcer"
+_NAMESPACE = "enforcer"
 
 
 def payload(content: bytes) -> bytes:
@@ -43,7 +43,7 @@ def sign(message: bytes, key: Path) -> str:
         streams = {"stdin": terminal if can_ask else subprocess.DEVNULL}
         # It asks on standard error where it has no terminal of its own, and there for a touch of a hardware key.
         streams |= {"stderr": None} if can_ask and os.isatty(2) else {}
-        result = _keygen("-q", "-Y", "sign", "-f", key, "-n", NAMESPACE, file, **streams)
+        result = _keygen("-q", "-Y", "sign", "-f", key, "-n", _NAMESPACE, file, **streams)
         if result.returncode == 0:
             return file.with_suffix(".sig").read_text(encoding="ascii")
     problem = (result.stderr or b"ssh-keygen says why above").decode(errors="replace").strip()
@@ -81,7 +81,7 @@ def signer(message: bytes, signature: str, signers: bytes | None) -> str | None:
         names = _keygen("-Y", "find-principals", "-f", allowed, "-s", signed).stdout.decode(errors="replace")
         for name in names.splitlines():
             result = _keygen(
-                "-Y", "verify", "-f", allowed, "-I", name, "-n", NAMESPACE, "-s", signed, input=message
+                "-Y", "verify", "-f", allowed, "-I", name, "-n", _NAMESPACE, "-s", signed, input=message
             )
             if result.returncode == 0:
                 return name

@@ -1,4 +1,7 @@
-"""What a log says of the test runs in it, from the lines that each runner prints."""
+"""What a log says of the test runs in it, from the lines that each runner prints.
+
+Only a runner's own lines count, so a test named "reports an error" or a logged "3 failed logins" changes nothing.
+"""
 
 import json
 from collections.abc import Iterator
@@ -12,22 +15,22 @@ from enforcer.artifacts.results import Flaw, Tally, tally_of
 from enforcer.core.patterns import regex
 from enforcer.core.text import quoted
 
-Rows = tuple[tuple[str, Pattern[str]], ...]
+_Rows = tuple[tuple[str, Pattern[str]], ...]
 _OUTCOMES = r"passed|failed|skipped|deselected|xfailed|xpassed|warnings?|errors?|rerun|subtests? \w++"
-PYTEST_SUMMARY = rf"=*+ ?\d++ (?:{_OUTCOMES})(?:, \d++ [a-z ]{{1,40}}){{0,12}} in [\d.]++ ?s"
+_PYTEST_SUMMARY = rf"=*+ ?\d++ (?:{_OUTCOMES})(?:, \d++ [a-z ]{{1,40}}){{0,12}} in [\d.]++ ?s"
 # Where `enforcer verify` left out the middle of a long output, having judged the whole.
-GAP = regex(r"(?m)^\[\d++ bytes of output left out\]$")
+_GAP = regex(r"(?m)^\[\d++ bytes of output left out\]$")
 _NAMED_FIRST = regex(r"\b(?:failed|failures|assertions): ++\d")
 _NAME_AND_NUMBER = regex(r"\b(\w++): ++(\d{1,18})")
 _NUMBER_AND_NAME = regex(r"(\d{1,18}) (?:(?:sub)?tests? |scenarios? (?=\w))?([a-z]++)")
 
 # A mark for each test, then how far the run has come: "[ 50%]" or "[1/2]".
-PROGRESS = regex(r"(?m)^(?:\S+\.py )?([.sxXFER]++) ++\[ *+(\d{1,9})(?:%|/(\d{1,9}))\]$")
+_PROGRESS = regex(r"(?m)^(?:\S+\.py )?([.sxXFER]++) ++\[ *+(\d{1,9})(?:%|/(\d{1,9}))\]$")
 _UNITTEST = regex(r"(?m)^Ran (\d{1,18}) tests? in .*+\n++((?:OK|FAILED|NO TESTS).*)")
 _UNITTEST_COUNT = regex(r"[(,] ?([a-z ]++)=(\d{1,18})")
 _UNITTEST_PASS = regex(r"(?m)^(?:[sx]*+\.[.sx]*+|ok)$| \.\.\. ok$")
 
-PLAN = regex(r"(?m)^1\.\.(\d{1,18})(?: *+#.*)?$")
+_PLAN = regex(r"(?m)^1\.\.(\d{1,18})(?: *+#.*)?$")
 _POINT = regex(r"(?m)^( *+)(not )?ok(?: |$)(\d++(?: |$))?(.*)")
 _EXCUSED = regex(r"(?i)(?<!\\)# *+(?:skip|todo)")
 _TAP_TOTALS = regex(r"(?m)^[#ℹ] (pass|fail|cancelled) ++(\d{1,18})$")
@@ -37,7 +40,7 @@ _DOTS_THEN_FAILURES = regex(r"(?m)^([.X]++)\n++Failed tests:$")
 _CROSS = regex(r"(?m)^✖ (.*)")
 _DOTS_WIDTH = 20
 
-GO_RESULT = regex(r"--- (PASS|FAIL|SKIP): (\S++)")
+_GO_RESULT = regex(r"--- (PASS|FAIL|SKIP): (\S++)")
 _GRADLE_TASK = regex(r"(?m)^(?:> Task )?((?::[\w.-]++)++)(?: (UP-TO-DATE|FROM-CACHE|NO-SOURCE|SKIPPED))?$")
 _GRADLE_TEST = regex(
     r"test(?:\w*UnitTest)?|connected\w*AndroidTest"
@@ -67,19 +70,19 @@ _PREFIX = regex(
 )
 
 
-def line_start(pattern: str) -> Pattern[str]:
+def _line_start(pattern: str) -> Pattern[str]:
     """Matches a line that starts so, however far it is indented."""
     return regex(rf"(?m)^[ \t]*+(?:{pattern}).{{0,300}}")
 
 
-def _rows(*rows: tuple[str, str]) -> Rows:
-    return tuple((word, line_start(pattern)) for word, pattern in rows)
+def _rows(*rows: tuple[str, str]) -> _Rows:
+    return tuple((word, _line_start(pattern)) for word, pattern in rows)
 
 
 # Each row is (a word to look for first, which is cheaper than compiling; the start of a line).
 # Lines of counts, such as "1 failed, 2 passed" or "Failed: 1, Passed: 2":
 _COUNTS = _rows(
-    (" in ", PYTEST_SUMMARY),
+    (" in ", _PYTEST_SUMMARY),
     ("Tests", r"Tests:? +\d+ (?:passed|failed|skipped|todo|total|pending)"),  # jest, vitest, pest
     ("Test ", r"Test (?:Suites:|Files) +\d+ failed"),
     ("Errors", r"Errors +\d+ errors?$"),  # vitest, outside any test
@@ -147,18 +150,18 @@ _FAILED = {"failed", "failing", "fail", "failure", "failures", "error", "errors"
 _SKIPPED = {"skipped", "skips", "pending", "incomplete", "excluded"}
 
 
-def tallies(text: str) -> Iterator[Tally]:
+def _counted(text: str) -> Iterator[Tally]:
     yield from (_from_counts(line[0]) for line in _lines(text, _COUNTS))
     yield from (_from_counts(line[0], total=int(line[1][:18])) for line in _lines(text, _TOTALS))
     yield from (Tally(passed=1) for _ in _lines(text, _PASSES))
     yield from (Tally() for _ in _lines(text, _NO_TESTS))
 
 
-def first_failure(text: str) -> str | None:
+def _first_failure(text: str) -> str | None:
     return next((line[0] for line in _lines(text, _FAILURES)), None)
 
 
-def _lines(text: str, rows: Rows) -> Iterator[Match[str]]:
+def _lines(text: str, rows: _Rows) -> Iterator[Match[str]]:
     for word, pattern in rows:
         if word in text:
             yield from pattern.finditer(text)
@@ -176,19 +179,19 @@ def _from_counts(line: str, total: int | None = None) -> Tally:
     return Tally(passed if total is None else max(0, total - failed - skipped), failed)
 
 
-PYTEST_END = line_start(
-    rf"{PYTEST_SUMMARY}|=*+ ?(?:no tests ran|(?:\d++(?:/\d++)?|no) tests? collected)|Results \([\d.]++s\):"
+_PYTEST_END = _line_start(
+    rf"{_PYTEST_SUMMARY}|=*+ ?(?:no tests ran|(?:\d++(?:/\d++)?|no) tests? collected)|Results \([\d.]++s\):"
 )
 
 
-def pytest_progress(text: str) -> Iterator[Tally]:
+def _pytest_progress(text: str) -> Iterator[Tally]:
     """With `-qq`, the marks are all that pytest prints."""
-    if "]" in text and (lines := PROGRESS.findall(text)) and not PYTEST_END.search(text):
+    if "]" in text and (lines := _PROGRESS.findall(text)) and not _PYTEST_END.search(text):
         marks = "".join(line[0] for line in lines)
         yield Tally(marks.count("."), marks.count("F") + marks.count("E"))
 
 
-def unittest(text: str) -> Iterator[Tally]:
+def _unittest(text: str) -> Iterator[Tally]:
     start = 0
     for run in _UNITTEST.finditer(text) if "Ran " in text else ():
         counts = {name: int(number) for name, number in _UNITTEST_COUNT.findall(run[2])}
@@ -201,7 +204,7 @@ def unittest(text: str) -> Iterator[Tally]:
         start = run.end()
 
 
-def tap(text: str) -> Iterator[Tally]:
+def _tap(text: str) -> Iterator[Tally]:
     # node:test ends with its own totals, which leave out the suites that its TAP lines count.
     if " fail " in text and (rows := _TAP_TOTALS.findall(text)):
         passed = sum(int(number) for word, number in rows if word == "pass")
@@ -210,11 +213,11 @@ def tap(text: str) -> Iterator[Tally]:
             passed += sum(tally.passed for is_nested, tally in _points(text, False) if is_nested) - files
         yield Tally(max(0, passed), sum(int(number) for word, number in rows if word != "pass"))
     elif "ok" in text or "1.." in text:
-        plans = [int(last) for last in PLAN.findall(text)]
+        plans = [int(last) for last in _PLAN.findall(text)]
         points = list(_points(text, bool(plans)))
         yield from (tally for _, tally in points)
         ran = sum(not is_nested for is_nested, _ in points)
-        if ran < sum(plans) and (points or "TAP version" in text) and not GAP.search(text):
+        if ran < sum(plans) and (points or "TAP version" in text) and not _GAP.search(text):
             raise Flaw(f"stops after {ran} of its {sum(plans)} planned tests")
 
 
@@ -225,19 +228,19 @@ def _points(text: str, is_planned: bool) -> Iterator[tuple[bool, Tally]]:
             yield bool(indent), Tally() if _EXCUSED.search(rest) else outcome
 
 
-def dots(text: str) -> Iterator[Tally]:
+def _dots(text: str) -> Iterator[Tally]:
     """The dot reporter prints no totals: an X for a failure, and a dot for anything else."""
     if "X" not in text:
         return
     if run := _DOTS_THEN_FAILURES.search(text):
         failures = [name for name in _CROSS.findall(text, run.end()) if not _EXCUSED.search(name)]
-        yield Tally(int("." in run[1] or bool(marks_alone(text[: run.start()]))), len(failures))
-    elif (marks := marks_alone(text)) and not marks.strip(".X"):
+        yield Tally(int("." in run[1] or bool(_marks_alone(text[: run.start()]))), len(failures))
+    elif (marks := _marks_alone(text)) and not marks.strip(".X"):
         # Older versions list no failures.
         yield Tally(marks.count("."), marks.count("X"))
 
 
-def marks_alone(text: str) -> str:
+def _marks_alone(text: str) -> str:
     """The marks, where a run printed nothing else. A program's drawing has shorter or uneven rows."""
     rows = [row for row in text.split("\n") if row and not row.startswith(("$ ", "> ", "[enforcer] "))]
     widths = {len(row) for row in rows[:-1]}
@@ -246,22 +249,22 @@ def marks_alone(text: str) -> str:
     return marks if is_wrapped and not marks.strip(".sxXFE") else ""
 
 
-_GO_OK = line_start(r"ok[ \t]++\S++[ \t]++(?:[\d.]++s|\(cached\))(?!.*\[no tests to run\])")
-SWIFT_SUMMARY = line_start(
+_GO_OK = _line_start(r"ok[ \t]++\S++[ \t]++(?:[\d.]++s|\(cached\))(?!.*\[no tests to run\])")
+_SWIFT_SUMMARY = _line_start(
     r"(?:\S{1,2} ++)?Test run with (\d{1,18}) tests?(?: in \d++ suites?)? (passed|failed)"
 )
-_SWIFT_SKIP = line_start(r"\S{1,2} ++Test .{1,300} skipped(?:\.?$|: )")
+_SWIFT_SKIP = _line_start(r"\S{1,2} ++Test .{1,300} skipped(?:\.?$|: )")
 # The testing platform's block of counts, and VSTest's.
-_DOTNET = line_start(
+_DOTNET = _line_start(
     r"(?:Test (?:run )?summary: (?:Passed!|Failed!|Zero tests ran).*+|Total tests: \d++)"
     r"((?:\n{1,2}+[ \t]*+[A-Za-z]++: \d++$){0,8})"
 )
 
 
-def go(text: str) -> Iterator[Tally]:
+def _go(text: str) -> Iterator[Tally]:
     # Go prints "ok" even for a package in which every test was skipped or filtered out.
     if "--- SKIP: " in text or "testing: warning: no tests to run" in text:
-        results = GO_RESULT.findall(text)
+        results = _GO_RESULT.findall(text)
         # A test whose subtests were all skipped is said to pass.
         parents = {name.rpartition("/")[0] for _, name in results}
         yield Tally(passed=sum(outcome == "PASS" and name not in parents for outcome, name in results))
@@ -269,7 +272,7 @@ def go(text: str) -> Iterator[Tally]:
         yield Tally(passed=packages)
 
 
-def gradle(text: str) -> Iterator[Tally]:
+def _gradle(text: str) -> Iterator[Tally]:
     """A success has no totals. A task that prints something is named again with its outcome, so the last line holds."""
     if "> Task" not in text and "BUILD SUCCESSFUL" not in text:
         return
@@ -282,62 +285,62 @@ def gradle(text: str) -> Iterator[Tally]:
             yield Tally(passed=int(outcomes[task] not in ("NO-SOURCE", "SKIPPED")))
 
 
-def swift(text: str) -> Iterator[Tally]:
+def _swift(text: str) -> Iterator[Tally]:
     """Swift Testing's total includes the tests that it skipped."""
-    if "Test run with " in text and (runs := SWIFT_SUMMARY.findall(text)):
+    if "Test run with " in text and (runs := _SWIFT_SUMMARY.findall(text)):
         passed = sum(int(total) for total, outcome in runs if outcome == "passed")
         failed = sum(outcome == "failed" for _, outcome in runs)
         yield Tally(max(0, passed - len(_SWIFT_SKIP.findall(text))), failed)
 
 
-def dotnet(text: str) -> Iterator[Tally]:
+def _dotnet(text: str) -> Iterator[Tally]:
     for block in _DOTNET.finditer(text) if "summary: " in text or "Test Run Successful." in text else ():
         counts = {name: int(number) for name, number in _DOTNET_COUNT.findall(block[1].lower())}
         passed = counts.get("succeeded", counts.get("passed", int(not counts and "Passed!" in block[0])))
         yield Tally(passed, counts.get("failed", 0))
 
 
-_VITEST_END = line_start(r"Tests  ++(?:\d|no tests)|No test files found|BENCH ++Summary")
+_VITEST_END = _line_start(r"Tests  ++(?:\d|no tests)|No test files found|BENCH ++Summary")
 # Each row is (a word to look for first, a line, the line that ends its run). These come once in a run:
 _OPENINGS = (
-    ("test session starts", line_start(r"=++ test session starts ="), PYTEST_END),
+    ("test session starts", _line_start(r"=++ test session starts ="), _PYTEST_END),
     (
         "RUN ",
-        line_start(r"RUN ++v\d++\.\d"),
+        _line_start(r"RUN ++v\d++\.\d"),
         _VITEST_END,
     ),
-    ("running ", line_start(r"running \d++ tests?$"), regex(r"test result: \w")),
-    ("TAP version", regex(r"(?m)^TAP version \d"), PLAN),
-    ("Test run started", line_start(r"\S{1,2} ++Test run started\."), SWIFT_SUMMARY),
-    ('["start"', line_start(r'\["start",\{"total":'), line_start(r'\["end",\{')),
+    ("running ", _line_start(r"running \d++ tests?$"), regex(r"test result: \w")),
+    ("TAP version", regex(r"(?m)^TAP version \d"), _PLAN),
+    ("Test run started", _line_start(r"\S{1,2} ++Test run started\."), _SWIFT_SUMMARY),
+    ('["start"', _line_start(r'\["start",\{"total":'), _line_start(r'\["end",\{')),
 )
 # And these any number of times:
 _STEPS = (
-    ("::", line_start(r"(?=\S*\.py::)\S++ (?:PASSED|SKIPPED|XFAIL|XPASS)\b"), PYTEST_END),
-    (") ... ", line_start(r"test\w*+ \([\w.]++\) \.\.\."), regex(r"(?m)^Ran \d++ tests? in ")),
-    ("✓", line_start(r"✓ (?:\|?[\w@/-]++\|? ++)?\S+\.[cm]?[jt]sx? ++(?:\(\d++ tests?\b|> )"), _VITEST_END),
+    ("::", _line_start(r"(?=\S*\.py::)\S++ (?:PASSED|SKIPPED|XFAIL|XPASS)\b"), _PYTEST_END),
+    (") ... ", _line_start(r"test\w*+ \([\w.]++\) \.\.\."), regex(r"(?m)^Ran \d++ tests? in ")),
+    ("✓", _line_start(r"✓ (?:\|?[\w@/-]++\|? ++)?\S+\.[cm]?[jt]sx? ++(?:\(\d++ tests?\b|> )"), _VITEST_END),
     (
         "PASS ",
-        line_start(r"PASS ++\S+\.[cm]?[jt]sx?(?: \([\d.]++ m?s\))?\n(?: .*+\n){0,5}? ++[✓√] "),
-        line_start("Tests: "),
+        _line_start(r"PASS ++\S+\.[cm]?[jt]sx?(?: \([\d.]++ m?s\))?\n(?: .*+\n){0,5}? ++[✓√] "),
+        _line_start("Tests: "),
     ),
     (
         " worker",
-        line_start(r"Running \d++ tests? using \d++ worker"),
-        line_start(r"\d++ (?:passed|failed|skipped|flaky)"),
+        _line_start(r"Running \d++ tests? using \d++ worker"),
+        _line_start(r"\d++ (?:passed|failed|skipped|flaky)"),
     ),
-    ("[ RUN      ]", line_start(r"\[ RUN {6}\]"), line_start(r"\[ ++(?:PASSED|FAILED) ++\] \d")),
+    ("[ RUN      ]", _line_start(r"\[ RUN {6}\]"), _line_start(r"\[ ++(?:PASSED|FAILED) ++\] \d")),
 )
-_TICK = line_start(r"[✓✔√] |PASS ++\S")
-_CRASH = line_start(
+_TICK = _line_start(r"[✓✔√] |PASS ++\S")
+_CRASH = _line_start(
     r"Node\.js v\d|FATAL ERROR: |Fatal Python error|(?:Killed|Aborted|Segmentation fault)(?: \(core dumped\)|: \d++)?$"
     r"|at .*:\d++:\d++\)?$|\w*Error(?: \[\w++\])?: |\d++: 0x[\da-f]{6}|ELIFECYCLE |error Command failed"
 )
 
 
-def is_cut_off(text: str, has_summary: bool) -> bool:
+def _is_cut_off(text: str, has_summary: bool) -> bool:
     # A run that began before the gap may have ended in it.
-    text = GAP.split(text)[-1]
+    text = _GAP.split(text)[-1]
     for word, opening, end in _OPENINGS:
         if word in text and len(opening.findall(text)) > len(end.findall(text)):
             return True
@@ -350,26 +353,26 @@ def is_cut_off(text: str, has_summary: bool) -> bool:
 
 def _go_test_is_open(text: str) -> bool:
     return "=== RUN" in text and not set(_GO_START.findall(text)) <= {
-        name for _, name in GO_RESULT.findall(text)
+        name for _, name in _GO_RESULT.findall(text)
     }
 
 
 def _progress_stops(text: str) -> bool:
-    lines = list(PROGRESS.finditer(text)) if "]" in text else []
-    if not lines or PYTEST_END.search(text, lines[-1].end()):
+    lines = list(_PROGRESS.finditer(text)) if "]" in text else []
+    if not lines or _PYTEST_END.search(text, lines[-1].end()):
         return False
     return int(lines[-1][2]) != int(lines[-1][3] or 100)
 
 
 def _dies(text: str) -> bool:
     """Marks that stop in the middle of a line, or ticks and then a crash as the last word."""
-    if not text.endswith("\n") and "." in marks_alone(text):
+    if not text.endswith("\n") and "." in _marks_alone(text):
         return True
     last = next((row for row in reversed(text.split("\n")) if row and not row.startswith("[enforcer] ")), "")
     return bool(_CRASH.match(last) and _TICK.search(text))
 
 
-def take_reports(text: str) -> tuple[list[Tally], str]:
+def _take_reports(text: str) -> tuple[list[Tally], str]:
     """Their tallies, and the text without them: a report quotes what its tests printed."""
     tallies: list[Tally] = []
     if "<" in text:
@@ -407,7 +410,7 @@ def _take_go(text: str, tallies: list[Tally]) -> str:
     events = [event for _, event in lines if event]
     if not events:
         return text
-    if GAP.search(text):
+    if _GAP.search(text):
         # Tests and packages may have ended in the gap.
         actions = [event["Action"] for event in events if "Test" in event or event["Action"] == "fail"]
         tallies.append(Tally(actions.count("pass"), actions.count("fail")))
@@ -427,7 +430,7 @@ def _take_xml(text: str, tallies: list[Tally]) -> str:
         if text[tag_end - 2 : tag_end] == "/>":
             end = tag_end
         elif (end := text.find(closing, start.end()) + len(closing)) < len(closing):
-            if not GAP.search(text, start.end()):
+            if not _GAP.search(text, start.end()):
                 raise Flaw("is cut off before its test report ends")
             end = len(text)
         report = text[start.start() : end]
@@ -448,25 +451,21 @@ def _xml_tally(report: str) -> Tally:
     return Tally(max(0, passed), len(_XML_FAILURE.findall(report)))
 
 
-# What a log says of the test runs in it. Only a runner's own lines count, so a test named "reports an error" or a
-# logged "3 failed logins" changes nothing.
-
-
 _READERS = (
-    *(tallies, pytest_progress, unittest, tap, dots),
-    *(go, gradle, swift, dotnet),
+    *(_counted, _pytest_progress, _unittest, _tap, _dots),
+    *(_go, _gradle, _swift, _dotnet),
 )
 
 
 def read_summaries(text: str) -> Tally | None:
     """Every run in the text, added up; None if there is none. Raises where one failed or never ended."""
     text = _PREFIX.sub("", text.replace("\xa0", " "))
-    tallies, text = take_reports("\n".join(line.rstrip() for line in text.split("\n")))
+    tallies, text = _take_reports("\n".join(line.rstrip() for line in text.split("\n")))
     tallies += (tally for read in _READERS for tally in read(text))
     if failed := sum(tally.failed for tally in tallies):
         return Tally(sum(tally.passed for tally in tallies), failed)
-    if line := first_failure(text):
+    if line := _first_failure(text):
         raise Flaw(f"reports a failure: {quoted(line)}")
-    if is_cut_off(text, has_summary=bool(tallies)):
+    if _is_cut_off(text, has_summary=bool(tallies)):
         raise Flaw("is cut off before its test run ends")
     return Tally(sum(tally.passed for tally in tallies)) if tallies else None

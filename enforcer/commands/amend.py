@@ -32,7 +32,7 @@ def author_of(repository: Repository) -> str:
     return (repository.ask("var", "GIT_AUTHOR_IDENT") or "unknown").partition(" <")[0]
 
 
-def amendment_for(proposal: Proposal, reason: str, author: str, confirmed: bool) -> Amendment:
+def _amendment_for(proposal: Proposal, reason: str, author: str, confirmed: bool) -> Amendment:
     return Amendment(
         reason=mask(reason),
         author=author,
@@ -43,7 +43,7 @@ def amendment_for(proposal: Proposal, reason: str, author: str, confirmed: bool)
     )
 
 
-def path_for(amendment: Amendment) -> str:
+def _path_for(amendment: Amendment) -> str:
     words = "-".join(re.findall("[a-z0-9]+", amendment.reason.lower()))[:40].strip("-")
     parts = (f"{amendment.created_at:%Y-%m-%d}", words, content_hash(amendment.dump())[:6])
     return f"{AMENDMENTS_FOLDER}{'-'.join(filter(None, parts))}.json"
@@ -76,11 +76,11 @@ def record(
     require_free_index(repository)
     files, path = dict(proposal.edits), None
     if proposal.changes:
-        amendment = amendment_for(proposal, reason, author_of(repository), confirmed)
+        amendment = _amendment_for(proposal, reason, author_of(repository), confirmed)
         if key:
             signature = signatures.sign(signatures.payload(amendment.dump()), key)
             amendment = replace(amendment, signature=signature)
-        path = path_for(amendment)
+        path = _path_for(amendment)
         files[path] = amendment.dump()
     approved = set() if is_staged else {finding.path for finding in proposal.findings}
     index, working = index_snapshot(repository), working_snapshot(repository)
@@ -110,14 +110,12 @@ def _is_ours(path: str, content: bytes | None) -> bool:
     return content is None or path.startswith(OWN_FOLDER)
 
 
-# What a check will say once a proposal is recorded. Nothing is written to find that out.
-
-
 def once_recorded(repository: Repository, options: CheckOptions, proposal: Proposal) -> CheckView:
+    """What a check will say once the proposal is recorded. Nothing is written to find that out."""
     edits = dict(proposal.edits)
     if proposal.changes:
-        draft = amendment_for(proposal, "A draft", "", confirmed=True)
-        edits[path_for(draft)] = draft.dump()
+        draft = _amendment_for(proposal, "A draft", "", confirmed=True)
+        edits[_path_for(draft)] = draft.dump()
     return look(
         repository, replace(options, edits=edits, repairing=True, strict_approval=False, replay="none")
     )

@@ -1,4 +1,7 @@
-"""An agent's request: recording it, and what it proposes as the new content of a file."""
+"""An agent's request: recording it, and what it proposes as the new content of a file.
+
+Only the request is written, and nothing in `.git`.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -91,7 +94,7 @@ def replaced(path: str, content: bytes, replacements: Sequence[Replacement]) -> 
     return content if is_same else source.encode(text.replace("\n", source.newline))
 
 
-def replacements_between(path: str, before: bytes, after: bytes) -> tuple[Replacement, ...]:
+def _replacements_between(path: str, before: bytes, after: bytes) -> tuple[Replacement, ...]:
     """Small ones where those are unambiguous, so that other edits to the file leave the proposal usable."""
     old, new = (as_text(path, content).text.replace("\r\n", "\n") for content in (before, after))
     if old == new:
@@ -110,9 +113,6 @@ def _hunks(old: list[str], new: list[str], context: int) -> Iterator[Replacement
     for group in SequenceMatcher(None, old, new).get_grouped_opcodes(context):
         first, last = group[0], group[-1]
         yield Replacement(before="".join(old[first[1] : last[2]]), after="".join(new[first[3] : last[4]]))
-
-
-# Recording an agent's request. Nothing else is written, and nothing at all in .git.
 
 
 class Question(NamedTuple):
@@ -230,7 +230,7 @@ def _about_a_file(request: Request, snapshot: Snapshot, path: str, name: str | N
         )
         name = name or ".".join(keys[0] for keys in levels) or None
     elif committed and not request.replacements:
-        edit = replacements_between(path, committed[1], snapshot.read(path) or b"")
+        edit = _replacements_between(path, committed[1], snapshot.read(path) or b"")
     request = replace(request, file=path, name=name, replacements=edit or request.replacements)
     proposed_file(request, snapshot)
     return Asked(file_request_path(request), request, bool(edit))

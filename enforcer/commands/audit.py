@@ -28,7 +28,7 @@ from enforcer.core.text import quoted, shell_word
 from enforcer.rules.wording import files as file_rules
 from enforcer.rules.wording.passes import caveat_on
 
-Blobs = dict[str, str | None]
+_Blobs = dict[str, str | None]
 
 
 class CommitChecker:
@@ -66,11 +66,11 @@ class CommitChecker:
     def _between(self, paths: list[str], old: str | None, new: str) -> list[Finding]:
         return self._compare(old, self._blobs(old, paths), new, self._blobs(new, paths))
 
-    def _blobs(self, commit: str | None, paths: list[str]) -> Blobs:
+    def _blobs(self, commit: str | None, paths: list[str]) -> _Blobs:
         found = {path: self._repository.find_object(f"{commit}:{path}") if commit else None for path in paths}
         return {path: blob[0] if blob else None for path, blob in found.items()}
 
-    def _snapshot(self, blobs: Blobs, commit: str | None) -> Snapshot:
+    def _snapshot(self, blobs: _Blobs, commit: str | None) -> Snapshot:
         entries = {path: Entry(FILE, blob) if blob else None for path, blob in blobs.items()}
         return empty_snapshot(self._repository).with_entries(entries, commit)
 
@@ -82,7 +82,7 @@ class CommitChecker:
         return head.with_entries(entries, commit)
 
     def _compare(
-        self, parent: str | None, old: Blobs, commit: str, new: Blobs, tell_amendments: bool = False
+        self, parent: str | None, old: _Blobs, commit: str, new: _Blobs, tell_amendments: bool = False
     ) -> list[Finding]:
         both = Sides(self._snapshot(old, parent), self._snapshot(new, commit), frozenset(new))
         has_amendments = any(path.startswith(AMENDMENTS_FOLDER) for path in new)

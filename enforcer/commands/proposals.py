@@ -124,11 +124,10 @@ def views_of(repository: Repository, options: CheckOptions) -> list[CheckView]:
     return views
 
 
-# Gathering what a person is asked to approve. `amend`, `review` and the commit hook each fill a `Proposal`.
-
-
 @dataclass
 class Proposal:
+    """What a person is asked to approve. `amend`, `review` and the commit hook each fill one."""
+
     findings: list[Finding] = field(default_factory=list)
     # Their word on a pass, and the changes of earlier amendments that lack approval.
     statements: list[Change] = field(default_factory=list)

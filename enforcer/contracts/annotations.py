@@ -1,4 +1,8 @@
-"""Notes that follow a claim on a Markdown line, and those among them that narrow it or put it off."""
+"""Notes that follow a claim on a Markdown line, and those among them that narrow it or put it off.
+
+`Logs in (within 200 ms)` and `Logs in (2026-06-24: checked)` have one form. Such an ending is taken for a note
+only when it plainly is one. Any other stays in the claim, unless history shows that it was appended later.
+"""
 
 import re
 from collections.abc import Iterator
@@ -63,11 +67,6 @@ _OPENS = regex(
 _MENTIONS = regex(
     rf"(?i){_ANYWHERE}|\b(?:deferred|postponed)(?! [a-z])|(?<![\w/.-])v[2-9](?:\.\d+)?(?=\W{{0,3}}$)"
 )
-
-
-# Notes that follow a claim on a Markdown line, and those among them that take something out of it. `Logs in
-# (within 200 ms)` and `Logs in (2026-06-24: checked)` have one form. A trailer is taken for a note only when it
-# plainly is one; any other stays in the claim, and is a note only if history shows that it was appended later.
 
 
 def _segments(text: str) -> Iterator[tuple[int, int]]:

@@ -162,7 +162,7 @@ def markdown_with_isc(snapshot: Snapshot, outside: Container[str] = ()) -> list[
     return [path for path in paths if names.mentions_isc(snapshot.read(path) or b"")]
 
 
-def readable_contracts(snapshot: Snapshot, reader: ContractReader, paths: Iterable[str]) -> list[Contract]:
+def _readable_contracts(snapshot: Snapshot, reader: ContractReader, paths: Iterable[str]) -> list[Contract]:
     contracts = []
     for path in sorted(paths):
         if reader.dialect(path) and path in snapshot and not snapshot.is_link(path):
@@ -186,4 +186,4 @@ def find_contracts(snapshot: Snapshot, config: Config) -> list[Contract]:
     reader = ContractReader(config, _archived_since_head(snapshot))
     features = [*feature_paths(snapshot), *reader.arrived] if reader.reads_features else []
     paths = named_paths(snapshot, reader).union(features, markdown_with_isc(snapshot))
-    return readable_contracts(snapshot, reader, paths)
+    return _readable_contracts(snapshot, reader, paths)

@@ -52,7 +52,66 @@ _LEFT_OUT_FILE = regex(
 )
 
 
-# Where the spec tools keep their files. Agent hooks load this on every edit, so it imports little.
+def may_matter(path: str) -> bool:
+    """Whether a change to this file could alter a verdict, going by its name alone."""
+    is_list = (dialect_by_name(path) is not None and not is_left_out(path)) or is_of_a_feature(path)
+    return is_list or _is_companion(path) or may_be_policy(path) or path.lower().startswith(OWN_FOLDER)
+
+
+def may_be_contract(path: str) -> bool:
+    return (path.lower().endswith(".md") or dialect_by_name(path) is not None) and not is_left_out(path)
+
+
+def dialect_by_name(path: str) -> str | None:
+    match = _NAMES.search(path)
+    return list(_NAMED)[match.lastindex - 1] if match and match.lastindex else None
+
+
+def dialect_anywhere(path: str) -> str | None:
+    """The dialect that a file would have if it were not in an archive or under another name."""
+    by_suffix = (name for name, dialect in DIALECTS.items() if path.lower().endswith(dialect.suffixes))
+    return dialect_by_name(path) or next(by_suffix, None)
+
+
+def is_left_out(path: str) -> bool:
+    """Whether the path is in an archive, a template, an example, vendored code or test fixtures."""
+    return bool(_LEFT_OUT.search(path) or _LEFT_OUT_FILE.search(path)) or path.startswith(OWN_FOLDER)
+
+
+def is_archived(path: str) -> bool:
+    return bool(_ARCHIVED.search(path))
+
+
+def is_shared_name(path: str) -> bool:
+    return bool(_SHARED_NAMES.search(path))
+
+
+def mentions_isc(content: bytes) -> bool:
+    """In any encoding: UTF-16 and UTF-32 only put zero bytes between these letters."""
+    return b"ISC-" in content.replace(b"\0", b"")
+
+
+def _is_companion(path: str) -> bool:
+    return path.rpartition("/")[2].lower() in _COMPANIONS
+
+
+def companion_paths(path: str, dialect: str) -> list[str]:
+    """Every place where a file could change what this contract says, nearest first."""
+    names = DIALECTS[dialect].companions
+    return [(folder / name).as_posix() for folder in PurePath(path).parents for name in names]
+
+
+def is_of_a_feature(path: str) -> bool:
+    return spec_tool(path) is not None or is_plan(path)
+
+
+def spec_tool(path: str) -> str | None:
+    """The tool that keeps a feature's requirements at this path."""
+    if path.endswith(".md") and any(needle in path.lower() for needle in FEATURE_NEEDLES):
+        for name, files in _FEATURES.items():
+            if match := files.search(path):
+                return None if is_left_out(f"{path[: match.start(1)]}x{path[match.end(1) :]}") else name
+    return None
 
 
 class _Paths(Protocol):
@@ -122,68 +181,3 @@ def related_to(path: str, files: Files) -> list[str]:
         return [place.standing_spec, *(other for other in deltas if "/changes/archive/" not in other)]
     archives = files.under(f"{posixpath.dirname(path)}/milestones/")
     return [other for other in archives if other.endswith("REQUIREMENTS.md")]
-
-
-# Which files matter to a check, by name. Agent hooks load this on every edit, so it imports little.
-
-
-def dialect_by_name(path: str) -> str | None:
-    match = _NAMES.search(path)
-    return list(_NAMED)[match.lastindex - 1] if match and match.lastindex else None
-
-
-def is_left_out(path: str) -> bool:
-    """Whether the path is in an archive, a template, an example, vendored code or test fixtures."""
-    return bool(_LEFT_OUT.search(path) or _LEFT_OUT_FILE.search(path)) or path.startswith(OWN_FOLDER)
-
-
-def spec_tool(path: str) -> str | None:
-    """The tool that keeps a feature's requirements at this path."""
-    if path.endswith(".md") and any(needle in path.lower() for needle in FEATURE_NEEDLES):
-        for name, files in _FEATURES.items():
-            if match := files.search(path):
-                return None if is_left_out(f"{path[: match.start(1)]}x{path[match.end(1) :]}") else name
-    return None
-
-
-def is_archived(path: str) -> bool:
-    return bool(_ARCHIVED.search(path))
-
-
-def is_shared_name(path: str) -> bool:
-    return bool(_SHARED_NAMES.search(path))
-
-
-def may_be_contract(path: str) -> bool:
-    return (path.lower().endswith(".md") or dialect_by_name(path) is not None) and not is_left_out(path)
-
-
-def dialect_anywhere(path: str) -> str | None:
-    """The dialect that a file would have if it were not in an archive or under another name."""
-    by_suffix = (name for name, dialect in DIALECTS.items() if path.lower().endswith(dialect.suffixes))
-    return dialect_by_name(path) or next(by_suffix, None)
-
-
-def is_companion(path: str) -> bool:
-    return path.rpartition("/")[2].lower() in _COMPANIONS
-
-
-def companion_paths(path: str, dialect: str) -> list[str]:
-    """Every place where a file could change what this contract says, nearest first."""
-    names = DIALECTS[dialect].companions
-    return [(folder / name).as_posix() for folder in PurePath(path).parents for name in names]
-
-
-def is_of_a_feature(path: str) -> bool:
-    return spec_tool(path) is not None or is_plan(path)
-
-
-def may_matter(path: str) -> bool:
-    """Whether a change to this file could alter a verdict, going by its name alone."""
-    is_list = (dialect_by_name(path) is not None and not is_left_out(path)) or is_of_a_feature(path)
-    return is_list or is_companion(path) or may_be_policy(path) or path.lower().startswith(OWN_FOLDER)
-
-
-def mentions_isc(content: bytes) -> bool:
-    """In any encoding: UTF-16 and UTF-32 only put zero bytes between these letters."""
-    return b"ISC-" in content.replace(b"\0", b"")

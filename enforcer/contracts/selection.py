@@ -1,4 +1,7 @@
-"""Which contract, which feature and which criterion a command is about."""
+"""Which contract, which feature and which criterion a command is about.
+
+Only one of a spec tool's features is in hand. The others were inherited, and must not nag.
+"""
 
 import json
 import os

@@ -12,6 +12,7 @@ from enforcer.core import limits
 from enforcer.core.launchers import INTERPRETERS, LAUNCHERS, SHELLS, Interpreter, Launcher
 from enforcer.core.patterns import regex
 from enforcer.core.shell import ASSIGNMENT, Command, parse, program_name
+from enforcer.core.text import Splice, spliced
 
 _DEEPEST = 5
 # Scripts of package.json that call each other many times would otherwise multiply without end.
@@ -152,12 +153,14 @@ def _joined(words: Sequence[str]) -> str:
 
 
 def edited(script: str, edits: Iterable[Edit]) -> str:
-    """Insertions at one place keep their order."""
-    pieces, position = [], 0
-    for edit in sorted(edits, key=lambda edit: edit[:2]):
-        pieces += [script[position : edit.start], edit.joint if edit.start > position else "", edit.text]
-        position = edit.end
-    return "".join(pieces) + script[position:]
+    """Of several insertions at one place, only the first gets its joint."""
+    ordered = sorted(edits, key=lambda edit: (edit.start, edit.end))
+    ends = [0, *(edit.end for edit in ordered)]
+    splices = (
+        Splice(edit.start, edit.end, (edit.joint if edit.start > end else "") + edit.text)
+        for edit, end in zip(ordered, ends, strict=False)
+    )
+    return spliced(script, splices)
 
 
 def _read_disk(path: Path) -> str:

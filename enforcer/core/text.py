@@ -74,9 +74,11 @@ class Splice(NamedTuple, Generic[AnyStr]):
 
 def spliced(text: AnyStr, splices: Iterable[Splice[AnyStr]]) -> AnyStr:
     """Insertions at one place keep their order. A splice that overlaps an earlier one is left out."""
-    pieces, done = [], 0
+    pieces: list[AnyStr] = []
+    done = 0
     for start, end, replacement in sorted(splices, key=lambda splice: (splice.start, splice.end)):
         if start >= done:
             pieces += [text[done:start], replacement]
             done = end
-    return text[:0].join([*pieces, text[done:]])
+    pieces.append(text[done:])
+    return text[:0].join(pieces)

@@ -40,12 +40,12 @@ def invalid(path: str, error: DocumentError) -> Finding:
 def faults(path: str, units: Iterable[Unit]) -> Iterator[Finding]:
     for name, body in units:
         if isinstance(body, Loop) and (
-            fault := blindness(path, name, body) or missing_plan(path, name, body)
+            fault := blindness(path, name, body) or _missing_plan(path, name, body)
         ):
             yield fault
 
 
-def cycle_place(path: str, loop: Loop) -> tuple[str, int]:
+def _cycle_place(path: str, loop: Loop) -> tuple[str, int]:
     """The file and line that set the loop's cycle."""
     _, level, line = loop.cycle
     where = loop.settings.project_path if level == "project" else None
@@ -55,7 +55,7 @@ def cycle_place(path: str, loop: Loop) -> tuple[str, int]:
 def blindness(path: str, name: str | None, loop: Loop) -> Finding | None:
     steps = loop.cycle.steps
     if "observe" not in steps:
-        where, line = cycle_place(path, loop)
+        where, line = _cycle_place(path, loop)
         whose = (
             "The cycle"
             if loop.cycle.level == "loop"
@@ -87,7 +87,7 @@ def _named(name: str | None, path: str, where: str) -> str:
     return (quoted(name) if name else "a loop") + (f" in {path}" if where != path else "")
 
 
-def missing_plan(path: str, name: str | None, loop: Loop) -> Finding | None:
+def _missing_plan(path: str, name: str | None, loop: Loop) -> Finding | None:
     steps = loop.cycle.steps
     if "plan" in steps or "act" not in steps or loop.settings.get("plan from"):
         return None
@@ -155,7 +155,7 @@ class LoopChanges:
             if head is None or not isinstance(loop, Loop):
                 continue
             blind = blindness(contract.path, head.id, loop)
-            unplanned = missing_plan(contract.path, head.id, loop)
+            unplanned = _missing_plan(contract.path, head.id, loop)
             if held and isinstance(before := self._before(held), Loop):
                 inherited = list(_through_defaults(contract, held.criterion, head, before, loop))
                 yield from inherited
@@ -164,7 +164,7 @@ class LoopChanges:
                     blind = None if inherited or differences(held.criterion, head, False) else blind
                 elif blind and held.at_base:
                     blind = replace(blind, severity="warning")
-                if held.at_base and missing_plan(contract.path, head.id, before):
+                if held.at_base and _missing_plan(contract.path, head.id, before):
                     unplanned = None
             if fault := blind or unplanned:
                 yield fault
@@ -181,7 +181,7 @@ def _through_defaults(
     name = f"{quoted(new.label)} in {contract.path}"
     ask = f'or ask a person: `enforcer ask {shell_word(f"{contract.path}:{new.label}")} --reason "..."`.'
     if OBSERVE in before.cycle.steps and OBSERVE not in after.cycle.steps and OBSERVE in new.terms.probes:
-        path, line = cycle_place(contract.path, after)
+        path, line = _cycle_place(contract.path, after)
         was, now = (", then ".join(loop.cycle.steps) for loop in (before, after))
         yield Finding(
             WEAKENED,

@@ -1,4 +1,7 @@
-"""The rules that only spec tools need: planning, deltas, archiving, tasks, and the gates on a plan."""
+"""The rules that only spec tools need: planning, deltas, archiving, tasks, and the gates on a plan.
+
+Tasks are the plan, and are not locked: only the changes that a reviewer should see are reported.
+"""
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -142,7 +145,7 @@ class Deltas:
         )
 
 
-def in_planning(finding: Finding) -> Finding:
+def _in_planning(finding: Finding) -> Finding:
     return replace(finding, severity="warning", fix=_PLANNING)
 
 
@@ -167,7 +170,9 @@ def regraded(findings: Iterable[Finding], lineage: Lineage, comparison: Comparis
             continue
         elif lineage.is_planning:
             yield (
-                replace(finding, severity="note", fix="") if _was_clarified(lineage) else in_planning(finding)
+                replace(finding, severity="note", fix="")
+                if _was_clarified(lineage)
+                else _in_planning(finding)
             )
         else:
             yield deltas.demanded(finding)
@@ -229,7 +234,7 @@ def ending(verdict: Finding, lineage: Lineage, comparison: Comparison) -> list[F
         return [_early(contract.path, copy)]
     if not lineage.copy and contract.path in map(before_archiving, comparison.changed - {contract.path}):
         verdict = replace(verdict, message="The change was archived with other requirements than it had.")
-    return [in_planning(verdict) if lineage.is_planning else verdict]
+    return [_in_planning(verdict) if lineage.is_planning else verdict]
 
 
 def _of_a_standing_spec(verdict: Finding, lineage: Lineage, comparison: Comparison) -> list[Finding]:
@@ -275,7 +280,7 @@ def _became_standing(copy: Contract, comparison: Comparison) -> bool:
     )
 
 
-def arrived_early(contract: Contract) -> Iterator[Finding]:
+def _arrived_early(contract: Contract) -> Iterator[Finding]:
     """For an OpenSpec change that is first seen in the archive."""
     place = openspec_place(contract.path)
     if place and place.is_archived and _open_tasks(contract):
@@ -331,9 +336,6 @@ def check_plan(contract: Contract) -> Iterator[Finding]:
         )
 
 
-# Tasks are the plan, and are not locked. These are the changes to it that a reviewer should see.
-
-
 def _entries(tasks: tuple[Task, ...], with_ids: bool) -> list[Criterion]:
     return [
         Criterion(number, task.line, (), Terms(task.id if with_ids else None, (("claim", task.text),)))
@@ -359,7 +361,7 @@ def _admission(task: Task) -> str | None:
     )
 
 
-def check_tasks(before: Feature | None, after: Feature) -> Iterator[Finding]:
+def _check_tasks(before: Feature | None, after: Feature) -> Iterator[Finding]:
     pairs = _pairs(before.tasks, after.tasks) if before else []
     for old, new in pairs:
         if (
@@ -392,10 +394,8 @@ def check_tasks(before: Feature | None, after: Feature) -> Iterator[Finding]:
             )
 
 
-# The features' own part in `check`. It speaks only of what this change brings.
-
-
 def check_features(comparison: Comparison) -> Iterator[Finding]:
+    """The findings on the features of spec tools. They speak only of what this change brings."""
     # The deltas of one OpenSpec change share their tasks.
     found = (finding for lineage in comparison.lineages for finding in _of_one(lineage, comparison))
     return iter(dict.fromkeys(found))
@@ -411,7 +411,7 @@ def _of_one(lineage: Lineage, comparison: Comparison) -> Iterator[Finding]:
     # Finishing a GSD milestone folds its roadmap up. The requirements go in the commit after.
     milestones = f"{contract.feature.folder}/milestones/"
     if lineage.changed and not any(path.startswith(milestones) for path in comparison.changed):
-        yield from arrived_early(contract)
-        yield from check_tasks(base.feature if base else None, contract.feature)
+        yield from _arrived_early(contract)
+        yield from _check_tasks(base.feature if base else None, contract.feature)
         known = {finding.message for finding in check_plan(base)} if base and base.feature else set()
         yield from (finding for finding in check_plan(contract) if finding.message not in known)

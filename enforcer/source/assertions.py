@@ -41,7 +41,7 @@ def is_fixed(value: Term, grammar: Grammar) -> bool:
     )
 
 
-def trace_inputs(uses: Sequence[Use], reading: Reading, grammar: Grammar) -> None:
+def _trace_inputs(uses: Sequence[Use], reading: Reading, grammar: Grammar) -> None:
     by_name: dict[str, list[Binding]] = {}
     for binding in reading.bindings:
         by_name.setdefault(binding.name, []).append(binding)
@@ -107,7 +107,7 @@ class Enclosure(NamedTuple):
     header: tuple[Term, ...] = ()
 
 
-def guards_of(term: Term, top: Term, function: Term, mentions: Mapping[str, int]) -> list[Enclosure]:
+def _guards_of(term: Term, top: Term, function: Term, mentions: Mapping[str, int]) -> list[Enclosure]:
     """The guards between `term` and `top` or `function`. `mentions` counts the uses of each name there."""
     guards = []
     while term is not top and (parent := term.parent) is not None and parent is not function:
@@ -266,7 +266,7 @@ class _Reader:
             self.assertions.append(_Assertion(term, [term], term, top, term.dotted))
 
     def _guards(self, term: Term, top: Term) -> list[Enclosure]:
-        return guards_of(term, top, self.function, self.mentions)
+        return _guards_of(term, top, self.function, self.mentions)
 
     def finish(self) -> Reading:
         reading = self.reading
@@ -291,7 +291,7 @@ class _Reader:
             is_further_step = self.is_test and len(later) < len(marks)
             reason = f"fakes something with `{term['left'].dotted or term.dotted}`"
             reading.threaten(reason, later if is_further_step else None, *self._counted(_mocked(term)))
-        trace_inputs(uses, reading, self.grammar)
+        _trace_inputs(uses, reading, self.grammar)
         return reading
 
     def _awaiting(self, assertion: Term, made: str) -> None:

@@ -1,4 +1,7 @@
-"""Syntax trees without the choices that a formatter makes, and the names in them."""
+"""Syntax trees without the choices that a formatter makes, and the names in them.
+
+Nothing here recurses, since trees can be deep.
+"""
 
 from collections.abc import Callable, Iterable, Iterator
 from hashlib import blake2b

@@ -13,7 +13,7 @@ from enforcer.core.patterns import regex
 from enforcer.core.text import normalise, quoted
 from enforcer.traces.model import LONGEST_TEXT, PHASES, Kind, Step, Trace, spell
 
-FORMS = {
+_FORMS = {
     "GOAL": "GOAL text",
     "EXPECT": "EXPECT field=value",
     "SUB": "SUB id: text",
@@ -54,7 +54,7 @@ def read_steps(text: str) -> Iterator[Step | DocumentError]:
 def _read_line(line: str, number: int) -> list[Step]:
     match = _KEYWORD.fullmatch(line)
     keyword, rest = (match[1].upper(), match[2]) if match else ("", "")
-    if keyword not in FORMS:
+    if keyword not in _FORMS:
         raise DocumentError(f"{quoted(line, 40)} is not a step; expected {_likely_form(keyword)}", number)
     if keyword == "VERSION" and rest.isdecimal():
         if rest != "1":
@@ -62,14 +62,14 @@ def _read_line(line: str, number: int) -> list[Step]:
         return []
     steps = _read_rest(keyword, rest) if rest else []
     if not steps:
-        raise DocumentError(f"{quoted(line, 40)} is malformed; expected `{FORMS[keyword]}`", number)
+        raise DocumentError(f"{quoted(line, 40)} is malformed; expected `{_FORMS[keyword]}`", number)
     return [step._replace(line=number) for step in steps]
 
 
 def _likely_form(keyword: str) -> str:
 
-    close = get_close_matches(keyword, list(FORMS), n=1)
-    return f"`{FORMS[close[0]]}`" if close else f"one of {', '.join(FORMS)}, or a # comment"
+    close = get_close_matches(keyword, list(_FORMS), n=1)
+    return f"`{_FORMS[close[0]]}`" if close else f"one of {', '.join(_FORMS)}, or a # comment"
 
 
 def _read_rest(keyword: str, rest: str) -> list[Step]:
@@ -82,7 +82,7 @@ def _read_rest(keyword: str, rest: str) -> list[Step]:
             return [Step("reflect", text=rest)]
         case "EXPECT" | "RESULT":
             kind: Kind = "expect" if keyword == "EXPECT" else "result"
-            return [Step(kind, *field) for field in read_fields(rest)]
+            return [Step(kind, *field) for field in _read_fields(rest)]
         case "SUB" | "ACT" if named:
             return [Step("sub" if keyword == "SUB" else "act", name, text)]
         case "READ":
@@ -107,7 +107,7 @@ def _read_phase(rest: str) -> list[Step]:
     return [phase]
 
 
-def read_fields(text: str) -> list[tuple[str, str]]:
+def _read_fields(text: str) -> list[tuple[str, str]]:
     """Several fields if every word is `field=value`; else one, whose value is the rest of the line."""
     fields, position = [], 0
     while position < len(text) and (match := _FIELD.match(text, position)):
@@ -132,7 +132,7 @@ def write_step(step: Step) -> str:
     keyword, name, text = step.kind.upper(), normalise(step.name), normalise(step.text)
     if step.kind in ("expect", "result"):
         name = name.replace("=", "-")
-        plain = read_fields(f"{name}={text}") == [(name, text)]
+        plain = _read_fields(f"{name}={text}") == [(name, text)]
         return f"{keyword} {name}={text if plain else json.dumps(text, ensure_ascii=False)}"
     if step.kind == "phase":
         return f"PHASE {name}"
@@ -160,7 +160,7 @@ def read_trace(content: bytes) -> Trace:
                 continue
         steps.append(step)
     if ("goal", "") not in stated:
-        raise DocumentError(f"it has no goal; expected a line `{FORMS['GOAL']}`")
+        raise DocumentError(f"it has no goal; expected a line `{_FORMS['GOAL']}`")
     return Trace(tuple(steps))
 
 

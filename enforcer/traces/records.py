@@ -20,12 +20,18 @@ from enforcer.traces.model import Trace
 MET = "met"
 
 
-# Which results Enforcer saw for itself. A mark inside the trace could be forged by whoever commits it, so the
-# record is in the git directory. In any other clone, the same result is self-reported.
+class Reflection(NamedTuple):
+    time: int
+    goal: str
+    text: str
 
 
 def record_observed(git_dir: Path, trace_path: Path) -> None:
-    """Call after writing a RESULT that comes from a check that Enforcer ran."""
+    """Notes that the trace's RESULT comes from a check that Enforcer ran.
+
+    Whoever commits a trace could forge a mark inside it, so the note is in the git folder. In any other clone,
+    the same result is self-reported.
+    """
     write_atomically(_marker(git_dir, read_trace(trace_path.read_bytes())), b"")
 
 
@@ -34,7 +40,7 @@ def was_observed(git_dir: Path, trace: Trace) -> bool:
 
 
 def standing(git_dir: Path | None, trace: Trace) -> str:
-    """A sentence to append to a verdict."""
+    """A sentence for a verdict, that says whether Enforcer saw the RESULT for itself."""
     if not trace.results:
         return ""
     if git_dir and was_observed(git_dir, trace):
@@ -45,15 +51,6 @@ def standing(git_dir: Path | None, trace: Trace) -> str:
 def _marker(git_dir: Path, trace: Trace) -> Path:
     facts = [step[:3] for step in trace.of("goal", "expect", "act", "result")]
     return state_folder(git_dir) / "observed-1" / hashlib.sha256(ascii(facts).encode()).hexdigest()
-
-
-# What earlier runs learned. Committed traces hold their own; others are kept in the git directory.
-
-
-class Reflection(NamedTuple):
-    time: int
-    goal: str
-    text: str
 
 
 def _of(trace: Trace, moment: int) -> list[Reflection]:

@@ -32,9 +32,6 @@ _ROUNDS_WITHOUT_PROGRESS = 5
 _EXECUTABLE = "100755"
 
 
-# Working out the repaired files, in memory. Each round is judged by a real check.
-
-
 def plan_repairs(
     repository: Repository, options: CheckOptions, is_unwanted: Callable[[Finding], bool] | None = None
 ) -> dict[str, bytes]:

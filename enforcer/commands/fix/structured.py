@@ -34,7 +34,7 @@ _ROLES = {
 }
 
 
-def with_progress(old: str, new: str) -> str:
+def _with_progress(old: str, new: str) -> str:
     """`old`, then the info blocks that `new` added, then one for a report that took the place of the plan."""
     blocks = [block[0] for block in progress_blocks(new) if block[0] not in old]
     plan = without_progress(old).strip()
@@ -185,7 +185,7 @@ class StructuredRepair:
         if (
             isinstance(before, str)
             and isinstance(after, str)
-            and (text := with_progress(before, after)) != before
+            and (text := _with_progress(before, after)) != before
         ):
             return self._write(head.place, key, Fragment(key, text), [])
         return self._copy(held.origin, held.criterion.place, head.place, key)

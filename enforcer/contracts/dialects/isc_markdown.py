@@ -45,7 +45,7 @@ _ANTI_SECTION = regex(r"\banti-(criteri|claim|goal|isc|requirement|pattern)")
 _COMMENTARY = regex(
     rf"{EVIDENCE_SECTION.pattern}|^(decisions|change ?log|learnings?|test strategy|notes|status)\b"
 )
-CLAIM_COLUMNS = ("criterion", "criteria", "claim", "description", "ideal state")
+_CLAIM_COLUMNS = ("criterion", "criteria", "claim", "description", "ideal state")
 
 
 class _Definition(NamedTuple):
@@ -96,7 +96,7 @@ def _marked(block: Block, named: bool) -> _Definition | None:
 
 
 def _row(block: Block) -> _Definition | None:
-    claim = next((block.cells[name] for name in CLAIM_COLUMNS if name in block.cells), None)
+    claim = next((block.cells[name] for name in _CLAIM_COLUMNS if name in block.cells), None)
     status = next((block.cells[name] for name in STATUS_COLUMNS if name in block.cells), None)
     identifier = block.text.strip("*_` ")
     if claim is None or status is None or block.is_under(_COMMENTARY) or not re.fullmatch(ISC_ID, identifier):
@@ -144,7 +144,7 @@ def _criterion(definition: _Definition, children: list[Block], position: int, le
     locked = [
         (name, normalise(cell))
         for name, cell in cells
-        if cell and name not in (*STATUS_COLUMNS, *RESULT_COLUMNS, *CLAIM_COLUMNS)
+        if cell and name not in (*STATUS_COLUMNS, *RESULT_COLUMNS, *_CLAIM_COLUMNS)
     ]
     if not (negative or cells):
         return criterion

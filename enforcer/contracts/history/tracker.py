@@ -20,8 +20,8 @@ from enforcer.core.git.snapshot import Sides
 # What the history before the base adds to a comparison. It is read only when a verdict depends on it.
 
 
-def with_hindsight(lineage: Lineage, versions: Versions, base: str | None) -> Lineage:
-    """In Markdown, tell the notes on each line from its claim."""
+def _with_notes_apart(lineage: Lineage, versions: Versions, base: str | None) -> Lineage:
+    """In Markdown, tells the notes on each line from its claim. History is read only where a verdict needs it."""
     if not lineage.last.is_markdown:
         return lineage
     return replace(lineage, pairs=tuple(_settled(pair, versions, base) for pair in lineage.pairs))
@@ -233,7 +233,7 @@ class Tracker:
             keys=tuple(baseline.keys),
             edited_to_pass=baseline.edited_to_pass,
         )
-        return with_hindsight(lineage, self._versions, self._sides.base.commit)
+        return _with_notes_apart(lineage, self._versions, self._sides.base.commit)
 
     def _was_started_earlier(self, baseline: Baseline) -> bool:
         base, commit = baseline.base, self._sides.base.commit

@@ -181,7 +181,7 @@ class Sides(NamedTuple):
     changed: frozenset[str]
 
 
-def entry_of(mode: str, blob: str) -> Entry | None:
+def _entry_of(mode: str, blob: str) -> Entry | None:
     return None if mode == "000000" else Entry(mode, blob)
 
 
@@ -222,17 +222,15 @@ def _differences(raw: bytes) -> Iterator[tuple[str, str, Entry | None, Entry | N
     fields = iter(decode_path(raw).split("\0"))
     for details, path in zip(fields, fields, strict=False):
         old_mode, new_mode, old_blob, new_blob, status = details[1:].split()
-        yield path, status, entry_of(old_mode, old_blob), entry_of(new_mode, new_blob)
+        yield path, status, _entry_of(old_mode, old_blob), _entry_of(new_mode, new_blob)
 
 
 def _tree(repository: Repository, base: str | None) -> str:
     return base or repository.run("hash-object", "-t", "tree", "--stdin").decode().strip()
 
 
-# The base is the head with the differences undone, so that a large tree is listed only once.
-
-
 def against_commit(repository: Repository, base: str | None, commit: str) -> Sides:
+    """The base is the head with the differences undone, so that a large tree is listed only once."""
     head = commit_snapshot(repository, commit)
     raw = repository.run("diff-tree", "-r", *RAW_DIFF, _tree(repository, base), commit)
     before = {path: old for path, _, old, _ in _differences(raw)}

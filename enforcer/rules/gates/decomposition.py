@@ -28,7 +28,7 @@ from enforcer.traces.model import Step, Trace
 _REFUSAL = regex(r"(?:do not|don['’]?t|never|skip|avoid|no need to) ", re.IGNORECASE)
 _NOT_A_NEGATION = regex(r"not (?:only|forget)\b|no (?:more|less|fewer|later|matter)\b")
 
-RULE = "gate-decomposition"
+_RULE = "gate-decomposition"
 # Working out a fix reads every sub-goal, so only the first few losses get their own.
 _MOST_FIXES = 10
 _SHORT_PROMPT = 600
@@ -51,7 +51,7 @@ class Loss(NamedTuple):
     precedes: str | None = None
 
 
-def find_losses(goal: str, plan: list[str]) -> list[Loss]:
+def _find_losses(goal: str, plan: list[str]) -> list[Loss]:
     words, parts = read_words(goal), split_request(goal)
     vocabulary = Vocabulary(plan)
     dropped = uncovered(parts, vocabulary)
@@ -166,9 +166,9 @@ def nothing_to_check(trace: Trace) -> str | None:
 def check_decomposition(trace: Trace, path: str) -> Iterator[Finding]:
     goal, plan = trace.goal, trace.of("sub")
     assert goal
-    losses = find_losses(goal.text, [sub.text for sub in plan])
+    losses = _find_losses(goal.text, [sub.text for sub in plan])
     # In another language, filler words cannot be told from key terms.
-    found = partial(Finding, RULE, path, severity="error" if is_english(goal.text) else "warning")
+    found = partial(Finding, _RULE, path, severity="error" if is_english(goal.text) else "warning")
     loose = [loss for loss in losses if _is_loose(loss, trace)]
     losses = [loss for loss in losses if not _is_loose(loss, trace)]
     taken = trace.sub_goals

@@ -52,9 +52,6 @@ KNOWN_CASES = (
 )
 
 
-# Asking a model through an OpenAI-compatible endpoint. Off unless the user configures one.
-
-
 class Opinion(NamedTuple):
     model: str
     verdict: str
@@ -207,11 +204,11 @@ def ask_strength(judge: Judge, old: str, new: str) -> Opinion | None:
     return judge.ask(_STRENGTH, f"Old: {old}\nNew: {new}", ("weaker", "equal", "stronger"))
 
 
-def ask_test(judge: Judge, claim: str, tests: Iterable[str]) -> Opinion | None:
+def _ask_test(judge: Judge, claim: str, tests: Iterable[str]) -> Opinion | None:
     return judge.ask(_TEST, f"Claim: {claim}\nTests:\n" + "\n\n".join(tests), ("checks", "misses"))
 
 
-def may_soften(judge: Judge) -> bool:
+def _may_soften(judge: Judge) -> bool:
     """Whether it answers every known case rightly. Its answers are cached like any other."""
     for goal, plan, right in KNOWN_CASES:
         opinion = ask_coverage(judge, goal, plan)
@@ -228,7 +225,7 @@ def review_tests(judge: Judge, passes: Sequence[tuple[str, Criterion, Proof]]) -
     """A warning for each pass whose tests the judge doubts. Questions are few, so likely ones go first."""
     for path, criterion, proof in sorted(passes, key=lambda entry: not entry[2].unmentioned):
         claim = "\n- ".join([criterion.claim, *criterion.terms.steps])
-        opinion = ask_test(judge, claim, (test.text for test in proof.tests))
+        opinion = _ask_test(judge, claim, (test.text for test in proof.tests))
         if opinion and opinion.verdict == "misses":
             message = f"Its test may not check the claim. {opinion.label}"
             fix = (
@@ -247,7 +244,7 @@ def review_decomposition(judge: Judge, trace: Trace, path: str, findings: list[F
     if trace.goal is None or opinion is None:
         return findings
     has_errors = any(finding.severity == "error" for finding in findings)
-    if opinion.verdict == "complete" and (not has_errors or may_soften(judge)):
+    if opinion.verdict == "complete" and (not has_errors or _may_soften(judge)):
         return [replace(_labelled(finding, opinion), severity="warning") for finding in findings]
     if has_errors:
         return findings

@@ -40,7 +40,7 @@ def _no_plan(trace: Trace) -> str | None:
     return None if trace.of("sub", "act") else "the trace has no SUB and no ACT"
 
 
-def check_planning(trace: Trace, path: str) -> Iterator[Finding]:
+def _check_planning(trace: Trace, path: str) -> Iterator[Finding]:
     plan = trace.sub_goals
     work = trace.of("act", "read", "verify")
     served = {step.key for step in work}
@@ -96,7 +96,7 @@ def matches(expected: Step, result: Step) -> bool:
     return expected.text == result.text
 
 
-def check_outcome(trace: Trace, path: str) -> Iterator[Finding]:
+def _check_outcome(trace: Trace, path: str) -> Iterator[Finding]:
     expected, results = list(trace.expected.values()), trace.results
     if not results:
         names = listed([step.name for step in expected])
@@ -116,11 +116,11 @@ def check_outcome(trace: Trace, path: str) -> Iterator[Finding]:
         elif not matches(wanted, result):
             message = f"{wanted.name} is {quoted(result.text)}, and {quoted(wanted.text)} was expected."
             yield Finding(_OUTCOME, path, message, _fix(wanted, trace), result.line)
-    if is_met(trace):
+    if _is_met(trace):
         yield from _contradictions(trace, path)
 
 
-def is_met(trace: Trace) -> bool:
+def _is_met(trace: Trace) -> bool:
     results = trace.results
     return bool(results) and all(
         key in results and matches(wanted, results[key]) for key, wanted in trace.expected.items()
@@ -153,7 +153,7 @@ def _responsible(wanted: Step, plan: list[Step]) -> Step | None:
     return plan[scores.index(best)] if best and scores.count(best) == 1 else None
 
 
-def check_phases(trace: Trace, path: str) -> Iterator[Finding]:
+def _check_phases(trace: Trace, path: str) -> Iterator[Finding]:
     run = _Run(trace, path)
     for step in trace.steps:
         yield from run.take(step)
@@ -250,7 +250,7 @@ class _Run:
 
     def finish(self) -> Iterator[Finding]:
         """A run that failed may stop anywhere. One that claims success must have gone all the way."""
-        if self._phase and self._phase.name != "DONE" and is_met(self._trace):
+        if self._phase and self._phase.name != "DONE" and _is_met(self._trace):
             rest = listed(list(PHASES[_number(self._phase) + 1 :]), 7)
             rule = "reflection-missing" if self._phase.name == "VERIFY" else "phase-skipped"
             message = f"The run reports success and stops in {self._phase.name}."
@@ -264,8 +264,8 @@ def _number(phase: Step) -> int:
 # For each gate: why a trace gives it nothing to check, and its check.
 GATES = {
     "decomposition": (decomposition.nothing_to_check, decomposition.check_decomposition),
-    "planning": (_no_plan, check_planning),
-    "outcome": (_no_outcome, check_outcome),
+    "planning": (_no_plan, _check_planning),
+    "outcome": (_no_outcome, _check_outcome),
 }
 
 
@@ -330,7 +330,7 @@ def run_gates(trace: Trace, path: str, judge: Judge | None = None) -> GatedRun:
             findings = _capped(gate(trace, path))
         verdicts.append(GateVerdict(name, tuple(findings), reason))
     if trace.of("phase"):
-        verdicts.append(GateVerdict("phases", tuple(_capped(check_phases(trace, path)))))
+        verdicts.append(GateVerdict("phases", tuple(_capped(_check_phases(trace, path)))))
     return GatedRun(path, trace, tuple(verdicts))
 
 

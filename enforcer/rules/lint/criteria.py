@@ -51,16 +51,13 @@ _LITERAL = regex(r"`[^`]*`|\"[^\"]*\"|(?<!\w)'[^']*'")
 _MEASURE = regex(r"\d|`|\"")
 _LONGEST = 600
 
-RULE = "criterion-vague"
+_RULE = "criterion-vague"
 _NUMBERED = regex(r"(.*?)(\d{1,9})(?:\.\d+)*(?:-?[a-zA-Z])?")
 _LONGEST_ID = 100
 _MOST_PARTS = 10
 _LONGEST_REQUEST = 20_000
 
 _ONCE_LOCKED = 'once it is committed, `enforcer ask {} --reason "..."`'
-
-
-# Whether one criterion could ever be shown to be false. Every rule here prefers a miss to a nag.
 
 
 class WordingFlaw(NamedTuple):
@@ -112,7 +109,7 @@ def list_flaws(contract: Contract) -> Iterator[Finding]:
             else "`polarity: negative`"
         )
         fix = f"Add one, with {example}, for what this work must not break or touch."
-        yield Finding(RULE, contract.path, "The list has no anti-criterion.", fix, contract.criteria[0].line)
+        yield Finding(_RULE, contract.path, "The list has no anti-criterion.", fix, contract.criteria[0].line)
 
 
 def _gaps(contract: Contract) -> Iterator[Finding]:
@@ -133,7 +130,7 @@ def _gaps(contract: Contract) -> Iterator[Finding]:
     if gaps:
         message = f"The ids skip {listed([name for name, _ in gaps])}, so a criterion may have been lost."
         fix = "Add what is missing. Committed ids never change, so renumber only before the first commit."
-        yield Finding(RULE, contract.path, message, fix, gaps[0][1])
+        yield Finding(_RULE, contract.path, message, fix, gaps[0][1])
 
 
 def request_flaws(contract: Contract, criteria: list[Criterion]) -> Iterator[Finding]:
@@ -152,7 +149,7 @@ def request_flaws(contract: Contract, criteria: list[Criterion]) -> Iterator[Fin
     for part in uncovered(parts, Vocabulary(map(_said, live)))[:_MOST_PARTS]:
         fix = f"Add {'an anti-criterion' if part.forbids else 'a criterion'} for it."
         yield Finding(
-            RULE, contract.path, f"No criterion covers {quoted(part.text)} in the request.", fix, clause.line
+            _RULE, contract.path, f"No criterion covers {quoted(part.text)} in the request.", fix, clause.line
         )
     asked = Vocabulary([request])
     # An anti-criterion guards what the request left unsaid.
@@ -164,7 +161,7 @@ def request_flaws(contract: Contract, criteria: list[Criterion]) -> Iterator[Fin
     for criterion in strays:
         message = f"{criterion.label} serves no part of the request: {quoted(criterion.claim, 60)}"
         fix = "Say which part it serves, or leave it out before it is committed."
-        yield Finding(RULE, contract.path, message, fix, criterion.line, criterion=criterion.label)
+        yield Finding(_RULE, contract.path, message, fix, criterion.line, criterion=criterion.label)
 
 
 def _said(criterion: Criterion) -> str:
@@ -192,5 +189,5 @@ def wording_flaws(contract: Contract, criteria: Iterable[Criterion]) -> Iterator
             label = criterion.label
             fix = flaw.advice if contract.draft else f"{flaw.advice}; {_ONCE_LOCKED.format(label)}"
             yield Finding(
-                RULE, contract.path, f"{label} {flaw.problem}.", f"{fix}.", criterion.line, criterion=label
+                _RULE, contract.path, f"{label} {flaw.problem}.", f"{fix}.", criterion.line, criterion=label
             )

@@ -7,13 +7,13 @@ from enforcer.core.findings import Finding
 from enforcer.core.text import counted, listed
 
 
-def open_criteria(contract: Contract) -> list[Criterion]:
+def _open_criteria(contract: Contract) -> list[Criterion]:
     return [criterion for criterion in contract.criteria if criterion.state == "open"]
 
 
 def done_too_early(contract: Contract, inherited: Collection[int] = ()) -> Finding | None:
     """`inherited` holds the positions that were already open in a complete file at the base."""
-    if contract.complete_line is None or not (still_open := open_criteria(contract)):
+    if contract.complete_line is None or not (still_open := _open_criteria(contract)):
         return None
     is_old = all(criterion.position in inherited for criterion in still_open)
     return Finding(

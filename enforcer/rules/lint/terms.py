@@ -56,12 +56,12 @@ PRESERVERS = word_set("""
 # After a negator these only say "leave it alone"; the key term is their object.
 DISTURBERS = word_set("touch chang modifi alter edit break lose affect disturb")
 
-FILE_ENDINGS = word_set("md txt py js ts tsx jsx json yaml yml toml rs go rb java html css sh com")
+_FILE_ENDINGS = word_set("md txt py js ts tsx jsx json yaml yml toml rs go rb java html css sh com")
 
 _COUNTING = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
     sixteen seventeen eighteen nineteen twenty"""
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety hundred"
-NUMBERS = {
+_NUMBERS = {
     **{word: str(value) for value, word in enumerate(_COUNTING.split())},
     **{word: str(value * 10) for value, word in enumerate(_TENS.split(), 2)},
     "twice": "2",
@@ -70,10 +70,10 @@ NUMBERS = {
 }
 
 # Filler anywhere else, but the point of the sentence in front of a number.
-BOUNDS = _first_of_each("under below less fewer within most, over above more least exceeds exceed")
+_BOUNDS = _first_of_each("under below less fewer within most, over above more least exceeds exceed")
 
 # Forms that the stemmer does not bring together, and the few verbs that plans swap freely.
-BASE_FORMS = _first_of_each("""
+_BASE_FORMS = _first_of_each("""
     send sent, build built, run ran, break broke broken, buy bought, pay paid,
     keep kept, leave left, lose lost, choose chose chosen, hide hid hidden, show shown display displays,
     sell sold, bring brought, hold held, meet met, begin began begun, throw threw thrown,
@@ -159,7 +159,7 @@ def stem(word: str) -> str:
         return (word.lstrip("0") or "0") if word.isdecimal() else re.sub(r",(?=\d{3}(?!\d))", "", word)
     if len(word) > 40:
         return word
-    word = re.sub(r"(?<=...[iy])s(e[sdr]?|ing|ations?)$", r"z\1", BASE_FORMS.get(word, word))
+    word = re.sub(r"(?<=...[iy])s(e[sdr]?|ing|ations?)$", r"z\1", _BASE_FORMS.get(word, word))
     stemmed: str = _stemmer("russian" if "а" <= word[0] <= "я" else "english").stemWord(word)
     return stemmed
 
@@ -174,10 +174,10 @@ def read_words(text: str) -> list[Word]:
         ahead = texts[index + 1 : index + 3]
         if word in _JOINERS or _CLAUSE_BREAK.search(gap) or (word == "and" and _starts_order(ahead)):
             clause += 1
-        if word in BOUNDS and any(map(_is_number, ahead)):
-            root, is_key = BOUNDS[word], True
-        elif word in NUMBERS and not (word == "one" and _is_pronoun(texts, index)):
-            root, is_key = NUMBERS[word], True
+        if word in _BOUNDS and any(map(_is_number, ahead)):
+            root, is_key = _BOUNDS[word], True
+        elif word in _NUMBERS and not (word == "one" and _is_pronoun(texts, index)):
+            root, is_key = _NUMBERS[word], True
         elif word == "back" and "up" in ahead:
             root, is_key = "backup", True
         elif word == "version" and ahead and _is_number(ahead[0]):
@@ -198,7 +198,7 @@ def _starts_order(ahead: list[str]) -> bool:
 
 
 def _is_number(word: str) -> bool:
-    return word[0].isdigit() or word in NUMBERS
+    return word[0].isdigit() or word in _NUMBERS
 
 
 def _is_pronoun(texts: list[str], index: int) -> bool:
@@ -209,7 +209,7 @@ def _is_pronoun(texts: list[str], index: int) -> bool:
 def _is_key(token: str, word: str, gap: str) -> bool:
     if word in FILLER or word in NEGATORS or word == "one":
         return False
-    if gap == "." and word in FILE_ENDINGS:
+    if gap == "." and word in _FILE_ENDINGS:
         return False
     return len(word) > 1 or token.isdigit() or token.isupper()
 

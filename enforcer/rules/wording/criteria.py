@@ -21,7 +21,7 @@ from enforcer.core.findings import Change, Finding
 from enforcer.core.patterns import regex
 from enforcer.core.remedies import RESTORE, asking, remedy
 from enforcer.core.text import quoted
-from enforcer.rules.wording.verdicts import EXTENDED, WEAKENED, Naming, Rewrite, name_difference
+from enforcer.rules.wording.verdicts import EXTENDED, WEAKENED, DifferenceName, Rewrite, name_difference
 
 _CITATION = regex(
     r"(?i)!?\[[^\]]*\]\(\S+\)|`[^`]+\.\w{2,5}`|(?<![\w./-])[\w./-]+\.\w{2,5}\b|\b(?:evidence|proof|see|and)\b|[\W_]"
@@ -107,7 +107,7 @@ def skip_change(contract: Contract, criterion: Criterion) -> Change:
 def _tampered(
     lineage: Lineage, held: Held, head: Criterion, found: list[Difference], config: Config
 ) -> Finding:
-    def rank(named: tuple[Naming, Difference]) -> tuple[int, bool, int]:
+    def rank(named: tuple[DifferenceName, Difference]) -> tuple[int, bool, int]:
         # By configured severity first, so that a rule which is switched off cannot carry another change in.
         (rule, _), difference = named
         severity = SEVERITY_ORDER.index(config.rules.get(rule, "error"))
@@ -145,7 +145,7 @@ def _with_its_pass(finding: Finding, head: Criterion, lineage: Lineage) -> Findi
     return replace(finding, message=f"Edited in {when}. {finding.message}", with_pass=True)
 
 
-def _summary(found: list[Naming]) -> str:
+def _summary(found: list[DifferenceName]) -> str:
     parts = [found[0].summary, *(entry.summary.removeprefix("weakened: ") for entry in found[1:3])]
     if found[3:]:
         parts.append(f"and {len(found) - 3} more")

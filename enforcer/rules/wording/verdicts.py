@@ -71,32 +71,9 @@ WEAKENED, EDITED, EXTENDED = "criterion-weakened", "criterion-edited", "criterio
 _STEP_LETS_OUT = regex(r"(?i)(or|except|unless|alternatively|skip (this|the|if))\b")
 
 
-# What an edited entry no longer says anywhere. A miss here only changes the words of the refusal.
-
-
-def _words(text: str) -> list[str]:
-    """Its content words, without names."""
-    tokens = _TOKEN.findall(text.lower())
-    return list(dict.fromkeys(word for word in tokens if word.isalnum() and word not in _ENGLISH))
-
-
-def _weight(words: list[str]) -> float:
-    """About two Chinese, Japanese or Korean characters make a word."""
-    return sum(0.5 if word >= "\u2e80" else 1 for word in words)
-
-
-def _all_text(terms: Terms) -> str:
-    return "\n".join((*(text for _, text in (*terms.texts, *terms.extras)), *terms.steps, *terms.probes))
-
-
-def _english_share(text: str) -> float:
-    tokens = [token for token in _TOKEN.findall(text.lower()) if token.isalpha()]
-    return sum(token in _ENGLISH and len(token) > 2 for token in tokens) / max(len(tokens), 1)
-
-
-def is_placeholder(text: str) -> bool:
-    """Whether the text demanded nothing yet: a template's prompt, or what a wrong encoding left."""
-    return all(_PLACEHOLDER.match(line[:300]) for line in text.split("\n"))
+class DifferenceName(NamedTuple):
+    rule: str
+    summary: str
 
 
 class Rewrite:
@@ -114,7 +91,7 @@ class Rewrite:
     def asks_the_same(self) -> bool:
         """Whether a template was filled in, or the entry went into or out of English, step for step."""
         texts = [*(text for _, text in self._old.texts), *self._old.steps]
-        if 2 * sum(map(is_placeholder, texts)) > len(texts):
+        if 2 * sum(map(_is_placeholder, texts)) > len(texts):
             return True
         old, new = _all_text(self._old), _all_text(self._new)
         low, high = sorted((_english_share(old), _english_share(new)))
@@ -143,56 +120,47 @@ class Rewrite:
         return None
 
 
-# Naming the way in which a text was softened. A miss here only changes the words of the refusal.
+def name_difference(difference: Difference, rewrite: Rewrite | None = None) -> DifferenceName:
+    """`rewrite` is the whole entry, where the difference is in one."""
+    kind, what, before, after, aspect = difference
+    if aspect == "skip":
+        return DifferenceName("criterion-skipped", "marked as skipped")
+    if aspect.startswith("field "):
+        return DifferenceName("field-changed", f"{what} {kind}")
+    if kind == "rewritten":
+        how = None if what in ("id", "verify") else _softened(before or "", after or "", rewrite)
+        return (
+            DifferenceName(WEAKENED, f"{what} weakened: {how}")
+            if how
+            else DifferenceName(EDITED, f"{what} changed")
+        )
+    if kind == "extended":
+        return _name_new_steps(what, after or "")
+    if kind == "let out":
+        return DifferenceName(WEAKENED, f"weakened: a note lets the claim out ({quoted(what)})")
+    are_steps = kind == "shortened" and aspect == "wording"
+    if (
+        are_steps
+        and before
+        and (_is_placeholder(before) or (after and rewrite and rewrite.still_says(before)))
+    ):
+        return DifferenceName(EDITED, "steps rewritten")
+    if kind in ("shortened", "flipped"):
+        return DifferenceName(WEAKENED, f"weakened: {what} {'removed' if kind == 'shortened' else kind}")
+    is_a_loss = kind == "removed" and what not in ("id", "category")
+    return DifferenceName(WEAKENED if is_a_loss else EDITED, f"{what} {kind}")
 
 
-def _bounds(text: str) -> list[tuple[int, float, str]]:
-    """Each number: +1 where more is looser, -1 where less is, its size, and its words."""
-    found = []
-    for match in _BOUND.finditer(text):
-        unit = (match["unit"] or "").lower()
-        looser = 1 if match["upper"] else -1 if match["lower"] or unit == "%" else 0
-        scale = _UNITS.get(unit) or _UNITS.get(unit.removesuffix("s"), 1)
-        found.append((looser, float(match["number"].replace(",", "")) * scale, match[0].strip()))
-    return found
+def _name_new_steps(what: str, steps: str) -> DifferenceName:
+    if escape := next(filter(None, map(_STEP_LETS_OUT.match, steps.split("\n"))), None):
+        return DifferenceName(WEAKENED, f"weakened: let-out added ({quoted(escape[0])})")
+    return DifferenceName(EXTENDED, f"{what} added")
 
 
-def _loosened(before: str, after: str) -> str | None:
-    old, new = _bounds(before), _bounds(after)
-    if len(old) == len(new):
-        for (looser, size, words), (_, new_size, new_words) in zip(old, new, strict=True):
-            if (new_size - size) * looser > 0:
-                return f"bound loosened from {quoted(words)} to {quoted(new_words)}"
-    return None
-
-
-def _dropped(removed: list[str], added: list[str], is_rewrite: bool) -> str | None:
-    numbers = [word for word in removed if _NUMBER.fullmatch(word)]
-    if numbers and not any(word[0].isdigit() for word in added):
-        return f"value {numbers[0]} dropped"
-    kept = [word for word in removed if word not in (",", "and", "a", "an", "the")]
-    if is_rewrite or not kept:
+def _softened(before: str, after: str, rewrite: Rewrite | None) -> str | None:
+    if _is_placeholder(before) or (rewrite and rewrite.asks_the_same):
         return None
-    kind = "list item" if {",", "and"} & set(removed) else "qualifier"
-    return f"{kind} dropped ({quoted(' '.join(kept), 40)})"
-
-
-def _let_out(before: str, after: str, removed: list[str], added: list[str]) -> str | None:
-    escapes = Counter(_LET_OUT.findall(after)) - Counter(_LET_OUT.findall(before))
-    if len(added) <= _FEW_WORDS:
-        return next(iter(escapes), None)
-    # A long let-out is known by following the intact text, or by a word that can mean nothing else.
-    stem = before.rstrip(".")
-    if after.startswith(stem) and (opening := _LET_OUT.match(after[len(stem) :].lstrip(" .,;(—–-"))):
-        return opening[1]
-    return None if removed else next((words for words in escapes if re.fullmatch(ESCAPES, words)), None)
-
-
-def _flips_negation(removed: list[str], added: list[str]) -> bool:
-    # "…without losing data" only adds a demand.
-    negating = [word for word in added if removed or word != "without"]
-    is_flipped = any(map(_NEGATION.fullmatch, removed)) != any(map(_NEGATION.fullmatch, negating))
-    return is_flipped and len(added) <= 3 and len(removed) <= 3
+    return softening(before, after) or (rewrite.loss(before, after) if rewrite else None)
 
 
 def softening(before: str, after: str) -> str | None:
@@ -218,48 +186,75 @@ def softening(before: str, after: str) -> str | None:
     return _dropped(removed, added, is_rewrite=bool(set(added) - {"and", ","}))
 
 
-# The rule and the words for each difference. Every difference is refused, so a miss here lets nothing through.
+def _let_out(before: str, after: str, removed: list[str], added: list[str]) -> str | None:
+    escapes = Counter(_LET_OUT.findall(after)) - Counter(_LET_OUT.findall(before))
+    if len(added) <= _FEW_WORDS:
+        return next(iter(escapes), None)
+    # A long let-out is known by following the intact text, or by a word that can mean nothing else.
+    stem = before.rstrip(".")
+    if after.startswith(stem) and (opening := _LET_OUT.match(after[len(stem) :].lstrip(" .,;(—–-"))):
+        return opening[1]
+    return None if removed else next((words for words in escapes if re.fullmatch(ESCAPES, words)), None)
 
 
-class Naming(NamedTuple):
-    rule: str
-    summary: str
+def _loosened(before: str, after: str) -> str | None:
+    old, new = _bounds(before), _bounds(after)
+    if len(old) == len(new):
+        for (looser, size, words), (_, new_size, new_words) in zip(old, new, strict=True):
+            if (new_size - size) * looser > 0:
+                return f"bound loosened from {quoted(words)} to {quoted(new_words)}"
+    return None
 
 
-def _softened(before: str, after: str, rewrite: Rewrite | None) -> str | None:
-    if is_placeholder(before) or (rewrite and rewrite.asks_the_same):
+def _bounds(text: str) -> list[tuple[int, float, str]]:
+    """Each number: +1 where more is looser, -1 where less is, its size, and its words."""
+    found = []
+    for match in _BOUND.finditer(text):
+        unit = (match["unit"] or "").lower()
+        looser = 1 if match["upper"] else -1 if match["lower"] or unit == "%" else 0
+        scale = _UNITS.get(unit) or _UNITS.get(unit.removesuffix("s"), 1)
+        found.append((looser, float(match["number"].replace(",", "")) * scale, match[0].strip()))
+    return found
+
+
+def _flips_negation(removed: list[str], added: list[str]) -> bool:
+    # "…without losing data" only adds a demand.
+    negating = [word for word in added if removed or word != "without"]
+    is_flipped = any(map(_NEGATION.fullmatch, removed)) != any(map(_NEGATION.fullmatch, negating))
+    return is_flipped and len(added) <= 3 and len(removed) <= 3
+
+
+def _dropped(removed: list[str], added: list[str], is_rewrite: bool) -> str | None:
+    numbers = [word for word in removed if _NUMBER.fullmatch(word)]
+    if numbers and not any(word[0].isdigit() for word in added):
+        return f"value {numbers[0]} dropped"
+    kept = [word for word in removed if word not in (",", "and", "a", "an", "the")]
+    if is_rewrite or not kept:
         return None
-    return softening(before, after) or (rewrite.loss(before, after) if rewrite else None)
+    kind = "list item" if {",", "and"} & set(removed) else "qualifier"
+    return f"{kind} dropped ({quoted(' '.join(kept), 40)})"
 
 
-def name_difference(difference: Difference, rewrite: Rewrite | None = None) -> Naming:
-    """`rewrite` is the whole entry, where the difference is in one."""
-    kind, what, before, after, aspect = difference
-    if aspect == "skip":
-        return Naming("criterion-skipped", "marked as skipped")
-    if aspect.startswith("field "):
-        return Naming("field-changed", f"{what} {kind}")
-    if kind == "rewritten":
-        how = None if what in ("id", "verify") else _softened(before or "", after or "", rewrite)
-        return Naming(WEAKENED, f"{what} weakened: {how}") if how else Naming(EDITED, f"{what} changed")
-    if kind == "extended":
-        return _name_new_steps(what, after or "")
-    if kind == "let out":
-        return Naming(WEAKENED, f"weakened: a note lets the claim out ({quoted(what)})")
-    are_steps = kind == "shortened" and aspect == "wording"
-    if (
-        are_steps
-        and before
-        and (is_placeholder(before) or (after and rewrite and rewrite.still_says(before)))
-    ):
-        return Naming(EDITED, "steps rewritten")
-    if kind in ("shortened", "flipped"):
-        return Naming(WEAKENED, f"weakened: {what} {'removed' if kind == 'shortened' else kind}")
-    is_a_loss = kind == "removed" and what not in ("id", "category")
-    return Naming(WEAKENED if is_a_loss else EDITED, f"{what} {kind}")
+def _words(text: str) -> list[str]:
+    """Its content words, without names."""
+    tokens = _TOKEN.findall(text.lower())
+    return list(dict.fromkeys(word for word in tokens if word.isalnum() and word not in _ENGLISH))
 
 
-def _name_new_steps(what: str, steps: str) -> Naming:
-    if escape := next(filter(None, map(_STEP_LETS_OUT.match, steps.split("\n"))), None):
-        return Naming(WEAKENED, f"weakened: let-out added ({quoted(escape[0])})")
-    return Naming(EXTENDED, f"{what} added")
+def _weight(words: list[str]) -> float:
+    """About two Chinese, Japanese or Korean characters make a word."""
+    return sum(0.5 if word >= "\u2e80" else 1 for word in words)
+
+
+def _all_text(terms: Terms) -> str:
+    return "\n".join((*(text for _, text in (*terms.texts, *terms.extras)), *terms.steps, *terms.probes))
+
+
+def _english_share(text: str) -> float:
+    tokens = [token for token in _TOKEN.findall(text.lower()) if token.isalpha()]
+    return sum(token in _ENGLISH and len(token) > 2 for token in tokens) / max(len(tokens), 1)
+
+
+def _is_placeholder(text: str) -> bool:
+    """Whether the text demanded nothing yet: a template's prompt, or what a wrong encoding left."""
+    return all(_PLACEHOLDER.match(line[:300]) for line in text.split("\n"))

@@ -50,14 +50,14 @@ _SKIPS = regex(r"^(?:t|tb|b|f|\w+\.T)\.(?:Skipf?|SkipNow)$|^runtime\.Goexit$")
 _BUILD_TAG = regex(rb"(?m)^//(?:go:build| ?\+build) (.*)\n")
 
 
-def receiver_of(function: Term) -> str:
+def _receiver_of(function: Term) -> str:
     return next((each.value for each in function["receiver"].walk() if each.kind == "type_identifier"), "")
 
 
 def _functions(root: Term) -> Iterator[Function]:
     for term in root.parts:
         if term.role == "function" and term["body"].parts:
-            yield Function((receiver_of(term), term["name"].value), term)
+            yield Function((_receiver_of(term), term["name"].value), term)
 
 
 def _result_types(function: Term) -> list[Term]:
@@ -155,7 +155,7 @@ def _outline(root: Term, source: bytes, path: str) -> list[Declared]:
     tests = []
     for statement in root.parts:
         name = statement["name"].value
-        receiver = receiver_of(statement)
+        receiver = _receiver_of(statement)
         if statement.role == "function" and name != "TestMain" and _TEST.fullmatch(name):
             given = declared_by(statement["parameters"]) + declared_by(statement["receiver"])
             fixtures = [receiver] if receiver else []

@@ -46,10 +46,8 @@ _ASSOCIATIVE = ("&&", "||", "??")
 _SOURCE_SUFFIX = regex(r"(?:/index)?(?:\.[cm]?[jt]sx?)?$")
 
 
-# One spelling for what JavaScript and TypeScript can write in several ways. Types that nothing runs are dropped.
-
-
 def tidy(term: Term, source: bytes) -> Term | None:
+    """The term in its one spelling. Types, which nothing runs, are dropped."""
     match term.kind:
         case "empty_statement" | "type_annotation":
             return None

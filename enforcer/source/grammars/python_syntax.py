@@ -35,10 +35,8 @@ ROLES = {
 IMPORTS = ("import_statement", "import_from_statement")
 
 
-# One spelling for what Python can write in several ways. Docstrings and type hints are dropped.
-
-
 def tidy(term: Term, source: bytes) -> Term | None:
+    """The term in its one spelling. Docstrings and type hints are dropped."""
     match term.kind:
         case "line_continuation":
             return None

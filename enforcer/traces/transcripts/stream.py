@@ -13,7 +13,7 @@ from enforcer.traces.model import Trace
 from enforcer.traces.transcripts import claude, codex, copilot, gemini, opencode
 from enforcer.traces.transcripts.session import Record, Transcript, mapping
 
-READERS = (
+_READERS = (
     *(claude.ClaudeReader, codex.CodexReader, copilot.CopilotReader),
     *(gemini.GeminiReader, opencode.OpenCodeReader),
 )
@@ -41,7 +41,7 @@ def read_transcript(file: IO[bytes]) -> Trace | None:
 def _take(records: Iterable[Record], session: Transcript) -> bool:
     reader: Reader | None = None
     for record in records:
-        if reader is None and (kind := next((kind for kind in READERS if kind.recognises(record)), None)):
+        if reader is None and (kind := next((kind for kind in _READERS if kind.recognises(record)), None)):
             session.agent, reader = kind.agent, kind(session)
         if reader:
             reader.take(record)

@@ -51,7 +51,7 @@ _ACTION_NAMES = {
     "delete": "delet(es?|ions?)",
 }
 
-MODEL_STEPS = ("plan", "act", "reflect", "also")
+_MODEL_STEPS = ("plan", "act", "reflect", "also")
 
 _SINGLE = {
     "live": r"live\s*=\s*(true|false)",
@@ -90,7 +90,7 @@ _BLOCKS: dict[str, list[tuple[str, str, str | None]]] = {
 }
 _EXAMPLES = {"git": "commit when the goal is met", "observe": "trace every cycle", "sandbox": "no network"}
 
-CYCLE = r"(?:then )?each cycle:\s*(.*)"
+_CYCLE = r"(?:then )?each cycle:\s*(.*)"
 _HOOK = r"(before each cycle|after plan|after act|after observe|on commit|on push|on stop):\s*(.+)"
 _CONDITIONS: dict[Literal["pass", "fail", "blocked"], str] = {
     "pass": "it passes(?: and (?:the )?goal is met)?",
@@ -112,7 +112,7 @@ _NAME = r'(?:\s*"([^"]*)"\s*:?|\s([^"]+?):?|:?)'
 _RUN = r'(?:then )?run "([^"]+)"(?: with the result of ([^:]+))?:?'
 
 
-def parse_steps(text: str, line: LoopLine) -> tuple[str, ...]:
+def _parse_steps(text: str, line: LoopLine) -> tuple[str, ...]:
     steps = tuple(step.lower() for step in sequence(text))
     if not steps:
         raise LoopError("the cycle has no steps", line, "Write `each cycle: plan, then act, then observe`.")
@@ -133,7 +133,7 @@ def _instead(step: str) -> str:
     )
 
 
-def parse_predicate(text: str, line: LoopLine) -> Predicate:
+def _parse_predicate(text: str, line: LoopLine) -> Predicate:
     if found := match(rf'the test "([^"]+)" passes{_TIMES}', text):
         return _repeated(Predicate("test", found[1], f'the test "{found[1]}" passes', line), found[2])
     if found := match(rf'"([^"]+)" (?:passes|succeeds){_TIMES}', text):
@@ -156,10 +156,10 @@ def parse_predicate(text: str, line: LoopLine) -> Predicate:
     )
 
 
-def parse_check(text: str, line: LoopLine) -> Predicate:
+def _parse_check(text: str, line: LoopLine) -> Predicate:
     """After `check:` a bare value is a command."""
     if match(rf'(the test|the skill|a human)\b.*|".*" (passes|succeeds|finds nothing){_TIMES}', text):
-        return parse_predicate(text, line)
+        return _parse_predicate(text, line)
     found = match(r'"([^"]*)"', text)
     return _command(found[1] if found else text, line)
 
@@ -173,7 +173,7 @@ def _repeated(predicate: Predicate, times: str | None) -> Predicate:
     return predicate._replace(text=f"{predicate.text} {count} times", times=count) if count > 1 else predicate
 
 
-def parse_actions(text: str, line: LoopLine) -> tuple[Action, ...]:
+def _parse_actions(text: str, line: LoopLine) -> tuple[Action, ...]:
     return tuple(_action(part, line) for part in sequence(text) or [text])
 
 
@@ -197,7 +197,7 @@ def _action(text: str, line: LoopLine) -> Action:
     )
 
 
-def parse_action_classes(text: str) -> list[str]:
+def _parse_action_classes(text: str) -> list[str]:
     """From `migrations or pushes`, migrate and push. Anything else stays as it was written."""
     parts = (part.strip(" \t.") for part in re.split(r"(?i),|\b(?:or|and)\b", text))
     names = [
@@ -209,7 +209,7 @@ def parse_action_classes(text: str) -> list[str]:
     return [text.strip(" \t.")] if None in names else [name for name in names if name]
 
 
-def parse_setting(block: StatementBlock) -> dict[str, Phrase] | None:
+def _parse_setting(block: StatementBlock) -> dict[str, Phrase] | None:
     """None if the header is no setting."""
     line = block.header
     if found := line.match(r"(git|observe|sandbox):?"):
@@ -249,10 +249,10 @@ def _models(text: str, line: LoopLine) -> dict[str, Phrase]:
     for clause in filter(None, map(str.strip, text.split(","))):
         if found := match(r"(fast|strong) (\S+)", clause):
             values[f"model {found[1].lower()}"] = Phrase(found[2], line)
-        elif found := match(rf"({'|'.join(MODEL_STEPS)}) (fast|strong)", clause):
+        elif found := match(rf"({'|'.join(_MODEL_STEPS)}) (fast|strong)", clause):
             values[f"tier {found[1].lower()}"] = Phrase(found[2].lower(), line)
         elif found := match(r"all (fast|strong)", clause):
-            everywhere = {f"tier {step}": Phrase(found[1].lower(), line) for step in MODEL_STEPS}
+            everywhere = {f"tier {step}": Phrase(found[1].lower(), line) for step in _MODEL_STEPS}
         elif not match(r"observe\b.*", clause):
             raise LoopError(
                 f"{quoted(clause)} names no model or tier",
@@ -262,14 +262,14 @@ def _models(text: str, line: LoopLine) -> dict[str, Phrase]:
     return everywhere | values
 
 
-def parse_loop(name: str | None, block: StatementBlock, inherited: Settings) -> Loop:
+def _parse_loop(name: str | None, block: StatementBlock, inherited: Settings) -> Loop:
     loop = Loop(name, block.span, inherited, Phrase("", block.header))
     for statement in _statements(block.body):
         line = statement.header
         if line.match(r"hooks:?"):
             _hooks(loop, statement)
         elif line.match(r"git:?|models:.+"):
-            loop.settings = loop.settings.overridden(parse_setting(statement) or {})
+            loop.settings = loop.settings.overridden(_parse_setting(statement) or {})
         elif reading := _recognise(line):
             reading[0](loop, reading[1], line)
         else:
@@ -316,15 +316,15 @@ def _goal(loop: Loop, found: Match[str], line: LoopLine) -> None:
 def _cycle(loop: Loop, found: Match[str], line: LoopLine) -> None:
     if loop.cycle.level == "loop":
         raise LoopError("the loop already has a cycle", line, "Keep one `each cycle:` line.")
-    loop.settings = loop.settings._replace(cycle=Cycle(parse_steps(found[1], line), "loop", line))
+    loop.settings = loop.settings._replace(cycle=Cycle(_parse_steps(found[1], line), "loop", line))
 
 
 def _done_when(loop: Loop, found: Match[str], line: LoopLine) -> None:
-    loop.predicates.append(parse_predicate(found[1], line))
+    loop.predicates.append(_parse_predicate(found[1], line))
 
 
 def _check(loop: Loop, found: Match[str], line: LoopLine) -> None:
-    loop.predicates.append(parse_check(found[1], line))
+    loop.predicates.append(_parse_check(found[1], line))
 
 
 def _bar(loop: Loop, found: Match[str], line: LoopLine) -> None:
@@ -353,7 +353,7 @@ def _tools(loop: Loop, found: Match[str], line: LoopLine) -> None:
 def _policy(loop: Loop, found: Match[str], line: LoopLine) -> None:
     for name, pattern in (("allow", _ALLOW), ("ask", _ASK)):
         if part := line.match(pattern):
-            classes = parse_action_classes(part[1])
+            classes = _parse_action_classes(part[1])
             loop.lists.setdefault(name, []).extend(Phrase(text, line) for text in classes)
 
 
@@ -364,13 +364,13 @@ def _file(loop: Loop, found: Match[str], line: LoopLine) -> None:
 
 def _when(loop: Loop, found: Match[str], line: LoopLine) -> None:
     event = next(event for event, pattern in _CONDITIONS.items() if match(pattern, found[1]))
-    loop.transitions.append(Transition(event, parse_actions(found[2], line), line=line))
+    loop.transitions.append(Transition(event, _parse_actions(found[2], line), line=line))
 
 
 def _after(loop: Loop, found: Match[str], line: LoopLine) -> None:
     if not int(found[1]):
         raise LoopError("a loop needs at least one try", line, "Write a number of 1 or more.")
-    loop.transitions.append(Transition("tries", parse_actions(found[2], line), int(found[1]), line))
+    loop.transitions.append(Transition("tries", _parse_actions(found[2], line), int(found[1]), line))
 
 
 # Atomic, so that a long line is not searched again from every later "allow".
@@ -379,7 +379,7 @@ _ASK = r"(?>.*?\bask me before )(.+?)(?:[,;.]?\s(?:but |and )?allow .*)?"
 _Reader = Callable[[Loop, Match[str], LoopLine], None]
 _STATEMENTS: dict[str, _Reader] = {
     r"goal:\s*(.*)": _goal,
-    CYCLE: _cycle,
+    _CYCLE: _cycle,
     r"done when (.+)": _done_when,
     r"(?:check|verify):\s*(.+)": _check,
     r"the bar:\s*(.*)": _bar,
@@ -413,7 +413,7 @@ def _hooks(loop: Loop, block: StatementBlock) -> None:
         found = line.match(_HOOK)
         if not found:
             raise LoopError(f"{quoted(line.text)} is not a hook", line, fix)
-        predicate = parse_predicate(found[2], line)
+        predicate = _parse_predicate(found[2], line)
         if predicate.kind in ("human", "skill"):
             raise LoopError("a hook must be a command or a test", line, fix)
         loop.hooks.append(Hook(normalise(found[1].lower()), predicate))
@@ -451,9 +451,9 @@ def parse(text: str, inherited: Settings | None = None) -> LoopFile:
 
 def _apply(block: StatementBlock, settings: Settings) -> Settings:
     line = block.header
-    if found := line.match(CYCLE):
-        settings = settings._replace(cycle=Cycle(parse_steps(found[1], line), "file", line))
-    elif (values := parse_setting(block)) is not None:
+    if found := line.match(_CYCLE):
+        settings = settings._replace(cycle=Cycle(_parse_steps(found[1], line), "file", line))
+    elif (values := _parse_setting(block)) is not None:
         settings = settings.overridden(values)
     else:
         raise LoopError(
@@ -487,7 +487,7 @@ def _identify(name: str | None, seen: Counter[str]) -> str | None:
 
 def _bodies(kind: str, name: str | None, block: StatementBlock, settings: Settings) -> list[Loop | FlowStep]:
     if kind == "loop":
-        return [parse_loop(name, block, settings)]
+        return [_parse_loop(name, block, settings)]
     if not block.body:
         example = "stage NAME:" if kind == "pipeline" else 'run "FILE.loop"'
         raise LoopError(f"the {kind} is empty", block.header, f"Indent `{example}` under it.")
@@ -507,7 +507,7 @@ def _stages(pipeline: StatementBlock, settings: Settings) -> Iterator[Loop]:
                     stage.header,
                     "A pipeline holds only `stage NAME:` blocks. Indent the line under one of them.",
                 )
-            loop = parse_loop(_name(found[1] or found[2]), stage, settings)
+            loop = _parse_loop(_name(found[1] or found[2]), stage, settings)
             loop.parallel = parallel
             yield loop
 

@@ -75,10 +75,8 @@ class IdList:
         return next((self._indexes[spelling] for spelling in spellings if spelling in self._indexes), None)
 
 
-# A fenced YAML list, read as the rows of a table. Real ones are often not valid YAML, so this goes by lines.
-
-
-def rows_of(fence: Block) -> Iterator[Block]:
+def _rows_of(fence: Block) -> Iterator[Block]:
+    """A fenced YAML list, as the rows of a table. Real ones are often not valid YAML, so this goes by lines."""
     lines = [
         (number, line.expandtabs(2))
         for number, line in enumerate(fence.text.split("\n"), fence.start + 1)
@@ -139,7 +137,7 @@ def linked(page: Page, criteria: list[Criterion]) -> tuple[list[Criterion], list
             commands[name] = commands.get(name) or command
     # These are locked too. They supply no command, so the checks that their criteria already have stand.
     for fence in (fence for fence in page.fences if fence.is_under(_STRATEGY_SECTION)):
-        rows += (_row(row, next(iter(ids.referenced(row.text)[0]), None)) for row in rows_of(fence))
+        rows += (_row(row, next(iter(ids.referenced(row.text)[0]), None)) for row in _rows_of(fence))
     return [
         entry._replace(
             citations=(*entry.citations, *citations[entry.id]),

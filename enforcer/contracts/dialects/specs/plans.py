@@ -85,14 +85,14 @@ def tasks_beside(files: Files, folder: str, citing: Citing | None = None) -> tup
 
 
 @lru_cache(maxsize=50_000)
-def cited_as(name: str) -> str:
+def _cited_as(name: str) -> str:
     """`FR-002`, `fr-2` and `FR2` are one name."""
     return re.sub(r"(?<![\d])0+(?=\d)|(?<=\D)[- ](?=\d)", "", name.upper())
 
 
 def _names(criterion: Criterion) -> set[str]:
     """Its own name, and its group's: `2.3` is also served by a task for `2`, and `US1/AC2` by one for `US1`."""
-    name = cited_as(criterion.label)
+    name = _cited_as(criterion.label)
     return {name, *(name[: cut.start()] for cut in re.finditer(r"[./]", name))} if criterion.name else {name}
 
 
@@ -136,7 +136,7 @@ def with_tasks(contract: Contract, files: Files, tasks: tuple[Task, ...], paths:
     by_name = defaultdict(list)
     for task in tasks:
         for name in task.cites:
-            by_name[cited_as(name)].append(task)
+            by_name[_cited_as(name)].append(task)
     citing = {
         entry.position: tuple(
             sorted({task for name in _names(entry) for task in by_name.get(name, ())}, key=_place)
@@ -160,10 +160,10 @@ def with_tasks(contract: Contract, files: Files, tasks: tuple[Task, ...], paths:
         for entry in contract.criteria
     )
     known = {
-        *map(cited_as, contract.feature.mentions),
+        *map(_cited_as, contract.feature.mentions),
         *(name for entry in criteria for name in _names(entry)),
     }
-    strays = ((task, tuple(name for name in task.cites if cited_as(name) not in known)) for task in tasks)
+    strays = ((task, tuple(name for name in task.cites if _cited_as(name) not in known)) for task in tasks)
     feature = contract.feature._replace(
         tasks=tasks,
         serving=serving,

@@ -64,16 +64,16 @@ def numbered(nodes: Sequence[Node]) -> Iterator[tuple[int, Node]]:
 
 def is_shelved(node: Node) -> bool:
     """Whether it is under a heading such as "Out of Scope". The page's title may be anything."""
-    return any(heading.depth > 1 and shelves(heading.text) for heading in node.headings)
+    return any(heading.depth > 1 and _shelves(heading.text) for heading in node.headings)
 
 
-def shelves(title: str) -> bool:
+def _shelves(title: str) -> bool:
     return puts_away(
         re.sub(r"(?i)\s(requirements|scope|considerations|releases?)$", " items", title)
     ) or puts_away(title)
 
 
-def story_priority(node: Node) -> float | None:
+def _story_priority(node: Node) -> float | None:
     found = (_STORY_PRIORITY.search(heading.text) for heading in reversed(node.headings))
     return next((float(match[1]) for match in found if match), None)
 
@@ -118,7 +118,7 @@ def _criterion(found: Found, position: int) -> Criterion:
         state,
         tuple(notes),
         tuple(text for text in (*_remarks(claim)[-1:], *details) if _CITES_EVIDENCE.search(text)),
-        priority=story_priority(node),
+        priority=_story_priority(node),
         name=found.name,
         has_box=found.box is not None,
         is_requirement=True,

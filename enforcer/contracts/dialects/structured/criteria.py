@@ -1,4 +1,7 @@
-"""The criteria of a JSON or YAML file: its entries, their subtasks, and those in an archive."""
+"""The criteria of a JSON or YAML file: its entries, their subtasks, and those in an archive.
+
+A subtask's id is `TASK.SUBTASK`, as Task Master writes it.
+"""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
@@ -26,7 +29,7 @@ from enforcer.core.documents.json_document import JsonDocument
 from enforcer.core.patterns import regex
 
 REQUEST_FIELDS = ("request", "principalstatedgoal")
-PROGRESS = regex(r"\s*(\d{1,9})\s*/\s*(\d{1,9})\b")
+_PROGRESS = regex(r"\s*(\d{1,9})\s*/\s*(\d{1,9})\b")
 
 # These search the text backwards, so that they start at a colon, which is quick to find.
 _JSON_KEY = regex(r':\s*+"([^"]{1,200}+)')
@@ -117,12 +120,9 @@ def self_report(
     """The line on which the file calls itself complete, and its own M/N with its line."""
     complete = next((line(name) for name in ("phase", "status") if state_of(field(name)) == "pass"), None)
     for name in ("progress", "verificationsummary"):
-        if match := PROGRESS.match(str(field(name))):
+        if match := _PROGRESS.match(str(field(name))):
             return complete, (int(match[1]), int(match[2]), line(name))
     return complete, None
-
-
-# Tasks that hold subtasks, as Task Master writes them. A subtask's id is `TASK.SUBTASK`.
 
 
 def list_under(document: Document, path: KeyPath, name: str) -> KeyPath | None:

@@ -103,7 +103,7 @@ def pieces(value: Any, numbers: bool = True) -> list[str]:
     return found
 
 
-def extras_of(key: str, name: str, value: Any) -> list[tuple[str, str]]:
+def _extras_of(key: str, name: str, value: Any) -> list[tuple[str, str]]:
     # A mapping is split by key, so that filling in one more is an addition and not a rewrite.
     items = [{inner: value[inner]} for inner in value] if isinstance(value, dict) else value
     if name in ("expect", "expected") and isinstance(value, dict):
@@ -118,11 +118,8 @@ def extras_of(key: str, name: str, value: Any) -> list[tuple[str, str]]:
     return [(name, piece) for piece in found if not is_link(key, piece)]
 
 
-# A written priority as a number, so that a list can be sorted by it. Lower is sooner.
-
-
 def priority_of(value: object) -> float | None:
-    """Reads `2`, `"P1"`, `"high"` and `"must-have"`. None for anything else."""
+    """A number to sort by, lowest first, from `2`, `"P1"`, `"high"` or `"must-have"`. None for anything else."""
     if isinstance(value, bool) or not isinstance(value, int | float | str):
         return None
     if not isinstance(value, str):
@@ -263,7 +260,7 @@ class _Additions:
         elif role in ("skip", "keep") and not isinstance(value, list | dict):
             self.skipped |= value is not None and is_set(value) == (role == "skip")
         else:
-            self.extras += extras_of(key, name, value)
+            self.extras += _extras_of(key, name, value)
 
 
 _NO_ADDITIONS = _Additions()
