@@ -99,7 +99,7 @@ def _explain(document: Document, error: ValidationError) -> DocumentError:
     if invalid.name == "version":
         return document.error(("version",), "its version is not the number 1; for a later one, upgrade")
     where, message = invalid.keys, invalid.words
-    if not where:
+    if not where or "goal" not in document.data:
         return DocumentError("it is not a JSON object with a goal")
     if where[0] == "steps":
         # The third part only repeats the step's kind.
