@@ -20,9 +20,9 @@ from pathlib import Path
 
 from defusedxml import ElementTree
 
-from enforcer.source.languages import is_test_code, language_of
-from enforcer.source.model import SourceTest
 from enforcer.source.stubs import emptied
+from enforcer.source.languages import hint_of, language_of
+from enforcer.source.model import SourceTest
 from scripts.fakes import shallow_tests, without_assertions
 from scripts.history import Commit, commits_to_tests, git, tests_in
 
@@ -97,7 +97,11 @@ def with_fakes(commit: Commit, new: list[SourceTest], work: list[str], folder: P
 
 def measure(clone: Path, commit: Commit, options: argparse.Namespace) -> list[tuple[str, str, Named]]:
     """The kind and the outcome of each new test, and each fake, that passes on head and not on the base."""
-    changed = [path for path in commit.base | commit.head if not is_test_code(path)]
+    changed = [
+        path
+        for path in commit.base | commit.head
+        if hint_of(path) not in ("sure", "usual") and "test_" not in path
+    ]
     work = [
         path for path in changed if path in commit.head and language_of(path) and not path.endswith(".d.ts")
     ]

@@ -17,7 +17,7 @@ from tests.support.verifying import LIST
 
 RELEASED = "7847425"
 SURFACE = """
-import dataclasses, json, click
+import dataclasses, json, pathlib, click
 from enforcer import check, traces
 from enforcer.cli.main import cli
 
@@ -28,9 +28,12 @@ def options(command, name):
         yield f"{name} {inner}"
         yield from options(command.get_command(context, inner), f"{name} {inner}")
 
-names = [*check.__all__, *traces.__all__, *options(cli, "enforcer")]
+# Only what the manual shows is promised.
+manual = "".join(page.read_text() for page in pathlib.Path("docs").glob("*.md"))
+names = [*(name for name in (*check.__all__, *traces.__all__) if name in manual), *options(cli, "enforcer")]
 for shape in (check.CheckOptions, check.Finding, check.Report):
-    names += [f"{shape.__name__}.{field.name}" for field in dataclasses.fields(shape)]
+    fields = (field.name for field in dataclasses.fields(shape))
+    names += [f"{shape.__name__}.{name}" for name in fields if f"`{name}`" in manual]
 print(json.dumps(names))
 """
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from enforcer.amendments.ledger import Ledger
 from enforcer.amendments.requests import proposal_in_words, standing_requests
-from enforcer.check.blame import blamed_on_a_merge, without_restorations
+from enforcer.check.blame import blamed_on_the_change
 from enforcer.check.comparison import compare, notices_about_base
 from enforcer.check.completion import check_completion
 from enforcer.check.findings import apply_rules, with_full_names
@@ -17,12 +17,12 @@ from enforcer.contracts.history.comparison import Comparison
 from enforcer.core.config import SEVERITY_ORDER
 from enforcer.core.errors import EnforcerError
 from enforcer.core.findings import Finding
-from enforcer.core.git import Repository, bases
+from enforcer.core.git import Repository
 from enforcer.core.masking import mask
 from enforcer.rules.gates.stage import doubted_tests, with_opinions
 from enforcer.rules.wording.files import check_included, check_untracked
 
-__all__ = ["CheckOptions", "EnforcerError", "Finding", "Report", "check", "run_check"]
+__all__ = ["CheckOptions", "EnforcerError", "Finding", "Report", "check"]
 
 
 def check(path: str | Path = ".", **options: Any) -> Report:
@@ -47,31 +47,18 @@ def examine(repository: Repository, options: CheckOptions) -> tuple[Report, Comp
     options = replace(options, thorough=options.thorough or options.require_done is True)
     comparison, ledger, versions = compare(repository, options)
     findings, contracts, notices = apply_rules(comparison, ledger, options)
-    if options.exact_base is None and options.base is None and options.head is None:
-        findings = without_restorations(findings, comparison, versions, options)
-        if options.staged:
-            findings = _of_a_staged_merge(findings, comparison, options)
-    if options.head is None and not options.edits:
-        findings += check_untracked(comparison, versions.reader)
+    findings = blamed_on_the_change(findings, comparison, versions, options)
+    # Edits in memory are a trial of one step, which is not worth a look at the disk or a question to the judge.
     if not options.edits:
-        findings += check_included(comparison)
         passes = ((entry.path, *pair) for entry in contracts for pair in entry.new_passes)
         doubts, warnings = doubted_tests(comparison, passes)
-        findings += doubts
+        untracked = check_untracked(comparison, versions.reader) if options.head is None else ()
+        findings += (*untracked, *check_included(comparison), *doubts)
         notices += warnings
     findings = list(filter(None, map(comparison.config.grade, findings)))
     if options.require_done:
         findings += check_completion(contracts, findings, comparison, options)
-    findings = with_full_names(findings, comparison.contracts)
-    findings = [replace(found, message=mask(found.message)) for found in findings]
-    findings.sort(
-        key=lambda entry: (
-            -SEVERITY_ORDER.index(entry.severity),
-            not entry.with_pass,
-            entry.path,
-            entry.line or 0,
-        )
-    )
+    findings = _as_reported(findings, comparison)
     if not options.edits:
         findings, warnings = with_opinions(comparison, findings)
         notices += [warning for warning in warnings if warning not in notices]
@@ -89,29 +76,21 @@ def examine(repository: Repository, options: CheckOptions) -> tuple[Report, Comp
     return report, comparison
 
 
-def _of_a_staged_merge(
-    findings: list[Finding], comparison: Comparison, options: CheckOptions
-) -> list[Finding]:
-    repository, ours = comparison.repository, comparison.base.commit
-    others = bases.merging(repository)
-    if not others or ours is None:
-        return findings
-
-    def found_with(options: CheckOptions) -> list[Finding]:
-        return apply_rules(*compare(repository, options)[:2], options).findings
-
-    def against(parent: str) -> list[Finding]:
-        if parent == ours:
-            return findings
-        # Evidence was checked against HEAD. Another parent adds only what it locked.
-        found = found_with(replace(options, exact_base=parent, replay="none"))
-        return [finding for finding in found if finding.changes and finding.family != "remark"]
-
-    def between(fork: str | None, tip: str) -> list[Finding]:
-        # Strictly, so that amendments hide nothing of what that side changed.
-        return found_with(CheckOptions(exact_base=fork or "", head=tip, strict_approval=True))
-
-    return blamed_on_a_merge(repository, (ours, *others), against, between)
+def _as_reported(findings: list[Finding], comparison: Comparison) -> list[Finding]:
+    """The worst first, without secrets, and with commands that name the list where two have the id."""
+    masked = (
+        replace(found, message=mask(found.message))
+        for found in with_full_names(findings, comparison.contracts)
+    )
+    return sorted(
+        masked,
+        key=lambda found: (
+            -SEVERITY_ORDER.index(found.severity),
+            not found.with_pass,
+            found.path,
+            found.line or 0,
+        ),
+    )
 
 
 def amendment_reports(ledger: Ledger) -> tuple[AmendmentReport, ...]:

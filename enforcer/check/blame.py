@@ -5,8 +5,8 @@ from contextlib import suppress
 from dataclasses import replace
 
 from enforcer.amendments.ledger import Ledger
-from enforcer.check.comparison import compare_sides, open_sides
-from enforcer.check.findings import check_changes
+from enforcer.check.comparison import compare, compare_sides, open_sides
+from enforcer.check.findings import apply_rules, check_changes
 from enforcer.check.options import CheckOptions
 from enforcer.contracts.history.comparison import Comparison, Lineage, Pair
 from enforcer.contracts.history.versions import Versions
@@ -17,11 +17,19 @@ from enforcer.core.git.history import Commit, literal, log
 from enforcer.core.git.repository import content_hash
 from enforcer.core.git.snapshot import commit_snapshot
 from enforcer.core.paths import CONFIG_PATH, is_receipt
-from enforcer.evidence.locks import Locks
-from enforcer.evidence.store import ArtifactStore
+from enforcer.evidence.assessment import Assessment
+from enforcer.evidence.proofs import Demands
 from enforcer.rules.policy import changed_policy_files
 
-# What a restoration is. Putting right an earlier cheat looks like an edit, until the longer history is read.
+
+def blamed_on_the_change(
+    findings: list[Finding], comparison: Comparison, versions: Versions, options: CheckOptions
+) -> list[Finding]:
+    """Where the base is only what came before, less what the change merely undoes or a merge merely brings in."""
+    if options.exact_base is not None or options.base is not None or options.head is not None:
+        return findings
+    findings = without_restorations(findings, comparison, versions, options)
+    return _of_a_staged_merge(findings, comparison, options) if options.staged else findings
 
 
 def without_restorations(
@@ -86,9 +94,7 @@ def _restored_locks(suspects: list[Finding], comparison: Comparison, options: Ch
         return []
     ledger = Ledger(both.base, both.head, signers=comparison.base)
     history, _ = compare_sides(repository, both, commits, comparison.config, ledger, options)
-    base = ArtifactStore(history.base, [lineage.base for lineage in history.lineages if lineage.base])
-    locks = Locks(history, ledger, base, ArtifactStore(history.head, history.contracts, base))
-    refused, _ = check_changes(history, ledger, locks)
+    refused, _ = check_changes(history, ledger, Assessment(history, ledger, Demands()).locks)
     standing = {_place(finding) for finding in refused if finding.changes and finding.family != "remark"}
     return [
         found
@@ -226,3 +232,28 @@ def blamed_on_a_merge(
             known.update(map(_identity, between(repository.merge_base(parent, other), other)))
         blamed += [finding for finding in against(parent) if _identity(finding) not in known]
     return blamed
+
+
+def _of_a_staged_merge(
+    findings: list[Finding], comparison: Comparison, options: CheckOptions
+) -> list[Finding]:
+    repository, ours = comparison.repository, comparison.base.commit
+    others = bases.merging(repository)
+    if not others or ours is None:
+        return findings
+
+    def found_with(options: CheckOptions) -> list[Finding]:
+        return apply_rules(*compare(repository, options)[:2], options).findings
+
+    def against(parent: str) -> list[Finding]:
+        if parent == ours:
+            return findings
+        # Evidence was checked against HEAD. Another parent adds only what it locked.
+        found = found_with(replace(options, exact_base=parent, replay="none"))
+        return [finding for finding in found if finding.changes and finding.family != "remark"]
+
+    def between(fork: str | None, tip: str) -> list[Finding]:
+        # Strictly, so that amendments hide nothing of what that side changed.
+        return found_with(CheckOptions(exact_base=fork or "", head=tip, strict_approval=True))
+
+    return blamed_on_a_merge(repository, (ours, *others), against, between)

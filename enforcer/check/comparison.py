@@ -19,7 +19,7 @@ from enforcer.core.git import Repository, bases, snapshot
 from enforcer.core.git.history import Commit, log
 from enforcer.core.git.snapshot import Sides
 from enforcer.core.paths import EVIDENCE_FOLDER, is_receipt
-from enforcer.evidence.checks import is_test_file
+from enforcer.evidence.inventory import TEST_CODE, Inventory
 
 # Which features a change could harm. A repository may have hundreds, and a hook cannot read them all.
 
@@ -139,7 +139,9 @@ def _candidates(
 
 def _may_prove(path: str, both: Sides) -> bool:
     """Whether a list may rely on this file of the base: as its evidence, or as its test."""
-    return path in both.base and (is_receipt(path) or bool(kind_of(path)) or is_test_file(path))
+    return path in both.base and (
+        is_receipt(path) or bool(kind_of(path)) or Inventory(both.base).role(path) in TEST_CODE
+    )
 
 
 def compare_sides(

@@ -7,7 +7,8 @@ from enforcer.amendments.ledger import Ledger
 from enforcer.core.config import Config, load_config, parse_config, readable_config
 from enforcer.core.errors import EnforcerError
 from enforcer.core.git import Repository, Snapshot, bases
-from enforcer.core.git.snapshot import Sides, against_working_tree
+from enforcer.core.git.bases import working_sides
+from enforcer.core.git.snapshot import Sides
 from enforcer.core.paths import CONFIG_PATH
 
 
@@ -61,14 +62,6 @@ def _where_the_branch_began(repository: Repository) -> Config:
         if commit and (found := repository.find_object(f"{commit}:{CONFIG_PATH}")):
             return parse_config(found[1])
     return Config()
-
-
-def working_sides(repository: Repository) -> Sides:
-    """The change that a plain `enforcer check` looks at. A shallow clone has only HEAD to go by."""
-    base = repository.resolve("HEAD")
-    with suppress(EnforcerError):
-        base = base and (bases.branch_point(repository, base, *bases.merging(repository)) or base)
-    return against_working_tree(repository, base)
 
 
 def open_working_tree(repository: Repository) -> tuple[Snapshot, Config]:

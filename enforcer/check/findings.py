@@ -7,21 +7,27 @@ from typing import NamedTuple
 
 from enforcer.amendments.ledger import Ledger, unwaived
 from enforcer.check.options import CheckOptions
-from enforcer.check.proving import ProofResult, Prover
-from enforcer.check.replays import Replayer, base_notices, once_for_each_cause
 from enforcer.check.report import ContractReport
 from enforcer.contracts.history.comparison import Comparison, Lineage
 from enforcer.contracts.model import Contract
 from enforcer.core.config import Config
 from enforcer.core.findings import Finding
 from enforcer.core.text import shell_word
-from enforcer.evidence.attachments import STALE, FileChecker, Pass, check_reuse, inherited
+from enforcer.evidence.assessment import Assessment
+from enforcer.evidence.attachments import STALE, Pass
 from enforcer.evidence.locks import Locks
-from enforcer.evidence.plans import Planner
-from enforcer.evidence.trust import Trust
+from enforcer.evidence.proofs import Standing
 from enforcer.rules.amendments import check_amendments
+from enforcer.rules.evidence import (
+    findings_on,
+    inherited,
+    once_for_each_cause,
+    replay_notices,
+    untrusted_check,
+)
 from enforcer.rules.gates.stage import check_traces
 from enforcer.rules.lint.stage import check_discipline
+from enforcer.rules.locks import lock_findings
 from enforcer.rules.policy import check_policy
 from enforcer.rules.wording import criteria as contract_rules
 from enforcer.rules.wording.files import ended, moved, unreadable
@@ -38,52 +44,36 @@ class RuleResults(NamedTuple):
 
 
 def apply_rules(comparison: Comparison, ledger: Ledger, options: CheckOptions) -> RuleResults:
-    files = FileChecker(comparison, ledger, options.precedes_a_commit and not comparison.commits)
-    locks = Locks(comparison, ledger, files.base, files.head)
-    findings, notices = check_changes(comparison, ledger, locks)
-    relocked = _relocked(_errors(findings, comparison.config), locks)
-    counted = [lineage for lineage in comparison.lineages if lineage.live or lineage.is_retiring]
-    passes = check_reuse(
-        [passing for lineage in counted if not lineage.last.draft for passing in files.passes(lineage)]
-    )
-    files.head.inspections.save()
-    planner = Planner(files.head, comparison.contracts, comparison.config)
-    replays = Replayer(comparison, ledger, options, planner, files.base, locks.alterations).outcomes(passes)
-    notices += base_notices(replays)
-    trust = Trust(comparison, ledger, files.base, files.head, planner)
-    prover = Prover(comparison, ledger, trust, options)
-    results: dict[Lineage, dict[Pass, ProofResult]] = defaultdict(dict)
-    for passing in passes:
-        results[passing.lineage][passing] = prover.prove(passing, replays.get(passing))
+    evidence = Assessment(comparison, ledger, options.demands)
+    findings, notices = check_changes(comparison, ledger, evidence.locks)
+    relocked = _relocked(_errors(findings, comparison.config), evidence.locks)
+    standings: dict[Lineage, dict[Pass, Standing]] = defaultdict(dict)
+    for passing, standing in evidence.standings.items():
+        standings[passing.lineage][passing] = standing
 
     contracts = []
     for lineage in comparison.lineages:
-        own = results[lineage]
-        objections = [
-            found
-            for passing, result in own.items()
-            for found in result.findings
-            if not _repeats_a_lock_finding(passing, result, relocked)
-        ]
-        if lineage.changed and lineage in counted:
-            objections += check_passes(lineage)
+        own = standings[lineage]
+        objections = _on_passes(lineage, own, comparison, relocked)
         if lineage.live:
             findings += (*objections, *_live_findings(lineage, own, comparison))
-            proofs = {passing.criterion.position: result.proof for passing, result in own.items()}
+            proofs = {passing.criterion.position: standing.proof for passing, standing in own.items()}
             skips = _approved_skips(lineage, ledger)
             contracts.append(ContractReport(lineage.last, proofs, lineage.base, lineage.changed, skips))
         elif lineage.fate != "unreadable":
             findings += _ending(lineage, objections, comparison, ledger)
     said = {change for finding in findings for change in finding.changes}
-    findings += (finding for finding in trust.added() if not said.issuperset(finding.changes))
-    return RuleResults(once_for_each_cause(findings, replays), contracts, notices)
+    added = (untrusted_check("verification-added", *new) for new in evidence.trust.added())
+    findings += (finding for finding in added if not said.issuperset(finding.changes))
+    notices += replay_notices(evidence.standings)
+    return RuleResults(once_for_each_cause(findings, evidence.standings), contracts, notices)
 
 
 def check_changes(comparison: Comparison, ledger: Ledger, locks: Locks) -> tuple[list[Finding], list[str]]:
     """Every rule but those on passes: the findings that no amendment covers, and notices."""
     found = [
         *text_findings(comparison),
-        *locks.findings(),
+        *lock_findings(locks, is_strict=comparison.config.evidence.checks == "trusted"),
         *check_policy(comparison),
         *check_verify_fields(comparison),
         *_check_loops(comparison),
@@ -94,6 +84,27 @@ def check_changes(comparison: Comparison, ledger: Ledger, locks: Locks) -> tuple
     ]
     findings = unwaived((item for item in found if isinstance(item, Finding)), comparison, ledger)
     return list(findings), [item for item in found if isinstance(item, str)]
+
+
+def _on_passes(
+    lineage: Lineage,
+    standings: dict[Pass, Standing],
+    comparison: Comparison,
+    relocked: set[str | tuple[str, int]],
+) -> list[Finding]:
+    findings = []
+    for passing, standing in standings.items():
+        own = findings_on(passing, standing, comparison) if standing.has_problem(passing) else []
+        places = (
+            *(flaw.path for flaw in passing.evidence.flaws),
+            (lineage.last.path, passing.criterion.position),
+        )
+        # Editing a locked test also makes its receipt stale. One edit gives one finding.
+        if relocked.isdisjoint(places) or any(found.rule != STALE for found in own):
+            findings += own
+    if lineage.changed and (lineage.live or lineage.is_retiring):
+        findings += check_passes(lineage)
+    return findings
 
 
 def _check_loops(comparison: Comparison) -> Iterable[Finding]:
@@ -158,21 +169,14 @@ def _relocked(errors: list[Finding], locks: Locks) -> set[str | tuple[str, int]]
     """The files that a lock refuses, and the criteria, by contract and position, whose tests it refuses."""
     refused = [found for found in errors if found.family == "lock"]
     changes = {change for found in refused for change in found.changes}
-    entries = (key for key, own in locks.alterations.items() if any(each.change in changes for each in own))
+    entries = (
+        key for key, own in locks.changes.by_criterion.items() if any(each.change in changes for each in own)
+    )
     return {*(found.path for found in refused), *entries}
 
 
-def _repeats_a_lock_finding(passing: Pass, result: ProofResult, relocked: set[str | tuple[str, int]]) -> bool:
-    """Editing a locked test also makes the receipt stale. One edit gives one finding."""
-    places = (
-        *(flaw.path for flaw in passing.evidence.flaws),
-        (passing.contract.path, passing.criterion.position),
-    )
-    return all(finding.rule == STALE for finding in result.findings) and not relocked.isdisjoint(places)
-
-
 def _live_findings(
-    lineage: Lineage, results: dict[Pass, ProofResult], comparison: Comparison
+    lineage: Lineage, standings: dict[Pass, Standing], comparison: Comparison
 ) -> Iterator[Finding]:
     if not lineage.changed:
         return
@@ -182,10 +186,10 @@ def _live_findings(
         return  # Nobody is working on this feature, so its old claims are not this change's concern.
     if unproven := [
         passing.criterion
-        for passing, (proof, findings) in results.items()
-        if proof.level == "none" and not (passing.is_new or findings)
+        for passing, standing in standings.items()
+        if standing.proof.level == "none" and not (passing.is_new or standing.has_problem(passing))
     ]:
-        yield inherited(lineage.last, unproven)
+        yield inherited(lineage, unproven)
 
 
 def _approved_skips(lineage: Lineage, ledger: Ledger) -> frozenset[int]:

@@ -4,6 +4,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from enforcer.evidence.proofs import Demands
+
 
 @dataclass(frozen=True)
 class CheckOptions:
@@ -43,6 +45,19 @@ class CheckOptions:
     is_base_trusted: bool = False
     # As in CI: with no base given and no default branch, fail rather than compare HEAD with itself.
     needs_base: bool = False
+
+    @property
+    def demands(self) -> Demands:
+        return Demands(
+            replay=self.replay,
+            rerun=self.rerun,
+            shard=self.shard,
+            contract=self.contract,
+            progress=self.progress,
+            is_final=self.require_done is True,
+            is_replayed_elsewhere=self.staged or self.replay_elsewhere,
+            precedes_a_commit=self.precedes_a_commit,
+        )
 
     @property
     def precedes_a_commit(self) -> bool:

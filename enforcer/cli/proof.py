@@ -12,20 +12,19 @@ import click
 
 from enforcer.check.configuration import open_working_tree
 from enforcer.cli.output import contract_option, progress, say
+from enforcer.commands.attach import attach
 from enforcer.commands.progress.queue import next_criterion
 from enforcer.commands.progress.verdict import survey
-from enforcer.commands.verify.attaching import attach
-from enforcer.commands.verify.batch import Batch, Result, Target
-from enforcer.commands.verify.choosing import Checks
-from enforcer.commands.verify.readiness import require_final, warnings_for
-from enforcer.commands.verify.suite import contradicted, coverage, remarks
+from enforcer.commands.verify import Batch, Result, Target, contradicted, coverage, remarks
 from enforcer.contracts.model import Contract
 from enforcer.contracts.selection import select_contract, select_criterion
 from enforcer.core.config import Config
 from enforcer.core.errors import EnforcerError
 from enforcer.core.git import Repository, Snapshot
 from enforcer.core.text import listed, one_line
+from enforcer.evidence.attempts import WorkingChecks
 from enforcer.evidence.receipts import criterion_folder, receipt_path
+from enforcer.evidence.recording import require_final, warnings_for
 
 
 class _WithCommand(click.Command):
@@ -71,7 +70,7 @@ def verify_command(
         raise EnforcerError("A command needs a criterion to prove.", "Name it: enforcer verify ID -- COMMAND")
     with Repository.discover() as repository:
         snapshot, config = open_working_tree(repository)
-        checks = Checks(repository, config, snapshot)
+        checks = WorkingChecks(repository, config, snapshot)
         unchecked: list[str] = []
         if suite:
             counts = _suite(checks, select_contract(snapshot, config, contract))
@@ -92,7 +91,9 @@ def verify_command(
     ctx.exit(1 if counts["failed"] else 0 if counts.keys() <= {"passed", "waiting", "with no test"} else 2)
 
 
-def _run(checks: Checks, batch: Batch, targets: list[Target], is_one_run: bool = False) -> list[Result]:
+def _run(
+    checks: WorkingChecks, batch: Batch, targets: list[Target], is_one_run: bool = False
+) -> list[Result]:
     done: list[Result] = []
     with closing(batch.run(targets)) as results:
         while len(done) < len(targets):
@@ -113,7 +114,7 @@ def _run(checks: Checks, batch: Batch, targets: list[Target], is_one_run: bool =
     return done
 
 
-def _suite(checks: Checks, contract: Contract) -> Counter[str]:
+def _suite(checks: WorkingChecks, contract: Contract) -> Counter[str]:
     found = coverage(checks, contract)
     batch = Batch(checks, None, jobs=1, keep_current=True, whole_suite=True)
     results = _run(checks, batch, found.bound, is_one_run=True)
@@ -159,7 +160,7 @@ def _next(repository: Repository, path: str | None) -> list[Target]:
     )
 
 
-def _all(checks: Checks, contract: Contract) -> tuple[list[Target], list[str]]:
+def _all(checks: WorkingChecks, contract: Contract) -> tuple[list[Target], list[str]]:
     """Those with a check, and the labels of open ones with none."""
 
     require_final(contract)

@@ -244,3 +244,22 @@ class Contract:
             entry.terms.id.lower(): entry for entry in self.criteria if entry.short_id and entry.terms.id
         }
         return named | {name.lower(): entry for name, entry in reversed(self.by_id.items())}
+
+
+def prerequisites(contract: Contract, criterion: Criterion) -> list[Criterion]:
+    """What it depends on, and its subtasks. A subtask that depends on its own task cannot come first."""
+    subtasks = contract.subtasks.get(criterion.position, ())
+    return [
+        *_dependencies(contract, criterion),
+        *(entry for entry in subtasks if criterion not in _dependencies(contract, entry)),
+    ]
+
+
+def _dependencies(contract: Contract, criterion: Criterion) -> list[Criterion]:
+    return list(filter(None, map(contract.dependency, criterion.terms.depends_on)))
+
+
+def open_dependencies(contract: Contract, criterion: Criterion, subtasks: bool = True) -> list[Criterion]:
+    """A skipped one holds nothing up: the skip has a rule of its own. So has an unknown one."""
+    found = (prerequisites if subtasks else _dependencies)(contract, criterion)
+    return [entry for entry in found if entry.state == "open"]

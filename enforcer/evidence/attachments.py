@@ -1,11 +1,9 @@
 """Whether the files of each pass support it."""
 
-import posixpath
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import Literal, NamedTuple, Self
 
 from enforcer.amendments.ledger import Ledger, about_claim
 from enforcer.artifacts import EMPTY, kind_of
@@ -13,29 +11,19 @@ from enforcer.contracts.history.comparison import Comparison, Lineage
 from enforcer.contracts.identity import contract_folder, has_fingerprint
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.core.config import VerifySettings, readable_config
-from enforcer.core.findings import Finding
 from enforcer.core.git.snapshot import commit_snapshot
 from enforcer.core.paths import CONFIG_PATH, EVIDENCE_FOLDER
-from enforcer.core.text import counted, listed, quoted, shell_word
-from enforcer.evidence.checks import Verification, may_be_a_test, own_verification
+from enforcer.core.text import quoted
+from enforcer.evidence.checks import check_from, own_check
 from enforcer.evidence.levels import reaches
-from enforcer.evidence.names import names_in
-from enforcer.evidence.receipts import receipt_path
-from enforcer.evidence.recorded_tests import drifts
-from enforcer.evidence.store import ArtifactStore, StoredReceipt
+from enforcer.evidence.receipts import Receipt, drifts
+from enforcer.evidence.store import EvidenceStore, StoredReceipt
 from enforcer.evidence.timeline import Freshness
-
-if TYPE_CHECKING:
-    from enforcer.evidence.receipts import Receipt
 
 INVALID, MISSING, STALE = "evidence-invalid", "evidence-missing", "evidence-stale"
 _ABSENT = "is not in the checked files"
 
-_RULE = "evidence-reused"
-
-Words = tuple[str, str]
-_OR_SET_BACK = "Or set it back with `enforcer check --fix`."
-_RESTORE = "Restore it with `enforcer check --fix`"
+_REUSED = "evidence-reused"
 
 
 class EvidenceFlaw(NamedTuple):
@@ -59,7 +47,7 @@ class Evidence:
     ran_another_check: bool = False
 
     @property
-    def receipt(self) -> "Receipt | None":
+    def receipt(self) -> Receipt | None:
         return self.stored.receipt if self.stored else None
 
     def is_in_receipt(self, path: str) -> bool:
@@ -90,8 +78,34 @@ class Evidence:
         )
 
 
+class Objection(NamedTuple):
+    """What the change did wrong by the files of a pass."""
+
+    rule: str
+    kind: Literal[
+        "flawed",
+        "damaged",
+        "old",
+        "amended",
+        "missing",
+        "removed",
+        "uncited",
+        "same picture",
+        "another's",
+        "shared",
+    ]
+    flaw: EvidenceFlaw | None = None
+    files: Sequence[str] = ()
+    # The pass that had those files first.
+    owner: "Pass | None" = None
+
+    @property
+    def is_fatal(self) -> bool:
+        return self.kind != "shared"
+
+
 class EvidenceCollector(NamedTuple):
-    store: ArtifactStore
+    store: EvidenceStore
     # A team that demands replay need not commit what its receipts list.
     artifacts_optional: bool
     # False takes a test whose file has changed since its run to be as an earlier check found it.
@@ -120,7 +134,7 @@ class EvidenceCollector(NamedTuple):
             self._add(evidence, path, contract)
         # That a file was tampered with says more than what is wrong inside it.
         evidence.flaws[:0] = self._mismatches(receipt)
-        own, was_run = own_verification(criterion, receipt), receipt.source != "attached"
+        own, was_run = own_check(criterion, receipt), receipt.source != "attached"
         evidence.ran_another_check = was_run and own is not None and own.spec != receipt.verification
         is_intact = not any(flaw.is_contrary for flaw in evidence.flaws)
         is_shown = self.artifacts_optional or bool(evidence.artifacts or receipt.logs)
@@ -162,7 +176,7 @@ class EvidenceCollector(NamedTuple):
             return EvidenceFlaw(INVALID, stored.path, f"records a failed run ({detail})", True)
         return None
 
-    def _mismatches(self, receipt: "Receipt") -> list[EvidenceFlaw]:
+    def _mismatches(self, receipt: Receipt) -> list[EvidenceFlaw]:
         flaws = []
         for path, recorded in (receipt.artifacts | receipt.logs).items():
             found = self.store.hash(path)
@@ -183,7 +197,7 @@ class Pass:
     lineage: Lineage
     criterion: Criterion
     base: Criterion | None
-    store: ArtifactStore
+    store: EvidenceStore
     evidence: Evidence
     # It was not passing at the base, or not under this wording.
     is_new: bool
@@ -194,21 +208,17 @@ class Pass:
     # Its files are sound, fresh enough and its own.
     is_supported: bool = False
     # What this change did wrong by it. One pass gives one finding.
-    objection: Finding | None = None
+    objection: Objection | None = None
 
     @property
     def contract(self) -> Contract:
         return self.lineage.last
 
-    def finding(self, rule: str, message: str, fix: str) -> Finding:
-        entry = self.criterion
-        return Finding(rule, self.contract.path, message, fix, entry.line, criterion=entry.label)
-
     def supported(self) -> Self:
         return replace(self, is_supported=True)
 
-    def refused(self, rule: str, message: str, fix: str) -> Self:
-        return replace(self, is_supported=False, objection=self.finding(rule, message, fix))
+    def refused(self, objection: Objection) -> Self:
+        return replace(self, is_supported=False, objection=objection)
 
 
 class FileChecker:
@@ -216,20 +226,20 @@ class FileChecker:
         self._comparison, self._ledger, self._changed = comparison, ledger, comparison.changed
         self._freshness = Freshness(comparison, previous_commit_counts)
         self._artifacts_optional = reaches(comparison.config.evidence.level, "replayed")
+        self.head = EvidenceStore(comparison.head, comparison.contracts)
+        self.base = EvidenceStore(
+            comparison.base, [lineage.base for lineage in comparison.lineages if lineage.base], self.head
+        )
         # A commit that touches no test of the base cannot harm one, and need not load a parser.
         self._reads_old_tests = not previous_commit_counts or any(
-            may_be_a_test(path) and path in comparison.base for path in self._changed
-        )
-        self.head = ArtifactStore(comparison.head, comparison.contracts)
-        self.base = ArtifactStore(
-            comparison.base, [lineage.base for lineage in comparison.lineages if lineage.base], self.head
+            map(self.base.sources.holds_tests, self._changed)
         )
 
     def passes(self, lineage: Lineage) -> Iterator[Pass]:
         contract, store = lineage.last, self.head
         if lineage.last_commit:
             snapshot = commit_snapshot(self._comparison.repository, lineage.last_commit)
-            store = ArtifactStore(snapshot, [contract], self.head)
+            store = EvidenceStore(snapshot, [contract], self.head)
         collector, rewordings = EvidenceCollector(store, self._artifacts_optional), self._ledger.rewordings
         for_old = collector._replace(reads_tests=self._reads_old_tests)
         for pair in lineage.pairs:
@@ -255,21 +265,21 @@ class FileChecker:
         )
 
     def _check_claim(self, passing: Pass, amendment: str | None) -> Pass:
-        evidence, criterion, comparison = passing.evidence, passing.criterion, self._comparison
+        evidence = passing.evidence
         has_fresh = self._has_fresh(passing, amendment)
         if evidence.stored and (evidence.ran_another_check or self._ran_an_unknown_project_check(evidence)):
             evidence.flaws.append(_another_check(evidence.stored))
         for flaw in evidence.flaws:
             # A bad artifact left from an earlier attempt does not outweigh a good new one. A bad receipt does.
             if not has_fresh or self._is_damage(flaw, evidence):
-                return passing.refused(flaw.rule, *flaw_words(flaw, criterion, comparison))
+                return passing.refused(Objection(flaw.rule, "flawed", flaw))
         if has_fresh:
             return passing.supported()
         if evidence.files:
-            return passing.refused(STALE, *stale_words(evidence.files, criterion, amendment is not None))
+            return passing.refused(Objection(STALE, "amended" if amendment else "old", files=evidence.files))
         if evidence.unfit:
-            return passing.refused(INVALID, *flaw_words(evidence.unfit[0], criterion, comparison))
-        return passing.refused(MISSING, *missing_words(passing.contract, criterion, comparison))
+            return passing.refused(Objection(INVALID, "flawed", evidence.unfit[0]))
+        return passing.refused(Objection(MISSING, "missing"))
 
     def _ran_an_unknown_project_check(self, evidence: Evidence) -> bool:
         """A `[verify] run` or `suite` that was set, used and taken out again was never shown to anyone."""
@@ -350,10 +360,9 @@ class FileChecker:
         ]:
             flaw = flaws[0]
             is_gone = flaw.rule != STALE and flaw.path not in passing.store.snapshot
-            words = damaged_words(flaw, passing.criterion, evidence.shows_failure, self._comparison)
-            return passing.refused(MISSING if is_gone else flaw.rule, *words)
+            return passing.refused(Objection(MISSING if is_gone else flaw.rule, "damaged", flaw))
         is_uncited = bool(before.artifacts) and all(map(passing.store.snapshot.__contains__, before.files))
-        return passing.refused(MISSING, *removed_words(before.files, passing.criterion, is_uncited))
+        return passing.refused(Objection(MISSING, "uncited" if is_uncited else "removed", files=before.files))
 
     def _placed_before(self, passing: Pass, before: Evidence) -> list[str]:
         """The evidence that was named by its old position, which reordering the list must not cost it."""
@@ -365,7 +374,7 @@ class FileChecker:
 
 def _another_check(stored: StoredReceipt) -> EvidenceFlaw:
     receipt = stored.receipt
-    ran = Verification((receipt and receipt.verification) or {}, "command").summary
+    ran = check_from((receipt and receipt.verification) or {}, "command").summary
     ran = "; ".join(receipt.suite) if receipt and receipt.suite else ran
     return EvidenceFlaw(STALE, stored.path, f"records a check other than its own, {quoted(ran)}", True)
 
@@ -416,137 +425,19 @@ def _is_open_to_doubt(passing: Pass) -> bool:
 
 def _check_shared(passing: Pass, shared: dict[str, Pass]) -> Pass:
     pictures = [path for path in passing.evidence.artifacts if kind_of(path) == "picture"]
-    command = verify_command(passing.criterion)
-    fix = f"Capture this criterion itself, or run {command}. Or set it back with `enforcer check --fix`."
     if pictures and all(path in shared for path in pictures):
         if not passing.is_claimed:
             return replace(passing, is_supported=False, objection=None)
-        message = f"{pictures[0]} is the same picture that proves {_name(shared[pictures[0]], passing)}."
-        return passing.refused(_RULE, message, fix)
+        return passing.refused(Objection(_REUSED, "same picture", files=pictures, owner=shared[pictures[0]]))
     if not passing.is_claimed or passing.objection or len(shared) < len(passing.evidence.artifacts):
         return passing
     path, owner = next(iter(shared.items()))
     if passing.lineage.live and all(_is_named_for(other, passing, file) for file, other in shared.items()):
-        return passing.refused(
-            STALE, f"Marked as passing, but {path} was made for {_name(owner, passing)}.", fix
-        )
-    message = f"{path} also proves {_name(owner, passing)}."
-    finding = passing.finding(_RULE, message, f"A run of its own says more: {command}.")
-    return replace(passing, objection=replace(finding, severity="warning"))
+        return passing.refused(Objection(STALE, "another's", files=[path], owner=owner))
+    return replace(passing, objection=Objection(_REUSED, "shared", files=[path], owner=owner))
 
 
 def _is_named_for(owner: Pass, passing: Pass, path: str) -> bool:
     """Whether the file is a retired list's, or another list's by the same id. Every Ralph list has a US-001."""
     is_namesake = owner.lineage is not passing.lineage and owner.criterion.label == passing.criterion.label
     return (is_namesake or not owner.lineage.live) and path in owner.evidence.artifacts
-
-
-def _name(owner: Pass, passing: Pass) -> str:
-    label = owner.criterion.label
-    return label if owner.lineage is passing.lineage else f"{label} of {owner.contract.key}"
-
-
-def verify_command(criterion: Criterion, check: object = None) -> str:
-    """`check` is whatever would run without a command: a receipt's check, or the suite."""
-    has_check = criterion.terms.verify or criterion.command or check
-    return f"`enforcer verify {shell_word(criterion.label)}{'' if has_check else ' -- COMMAND'}`"
-
-
-def _place(criterion: Criterion) -> str:
-    return (criterion.id or str(criterion.position)).replace("/", "-")
-
-
-def _why_absent(path: str, comparison: Comparison) -> str | None:
-    """The fix for a file that is on disk but not among the checked files."""
-    repository = comparison.repository
-    try:
-        on_disk = not posixpath.isabs(path) and ".." not in path and (repository.root / path).is_file()
-    except (OSError, ValueError):
-        return None
-    if not on_disk or path in comparison.head:
-        return None
-    rule = repository.ignore_rules([path]).get(path)
-    if path.startswith(EVIDENCE_FOLDER):
-        folder = shell_word(posixpath.dirname(path))
-        if rule:
-            return f"Git ignores its recorded evidence, by {rule}: `git add -f {folder}`."
-        return f"Its recorded evidence is on disk only: `git add {folder}`."
-    if rule:
-        return f"Git ignores {path}, by {rule}: record it with `enforcer attach`, or give it another name."
-    return f"{path} is on disk only: `git add {shell_word(path)}`."
-
-
-def _on_disk(root: Path, contract: Contract, criterion: Criterion) -> Iterator[str]:
-    """Where evidence may lie that git was not given."""
-    yield receipt_path(contract, criterion)
-    name = _place(criterion).lower()
-    for folder in filter(Path.is_dir, (root / "evidence", root / "verification")):
-        for entry in sorted(folder.iterdir()):
-            if entry.name.lower().startswith(name) and not entry.name[len(name) :][:1].isalnum():
-                files = sorted(entry.iterdir()) if entry.is_dir() else [entry]
-                yield from (file.relative_to(root).as_posix() for file in files)
-
-
-def flaw_words(found: EvidenceFlaw, criterion: Criterion, comparison: Comparison) -> Words:
-    outside = found.path.startswith(("/", "..", "~")) or found.path[1:2] == ":"
-    problem = "is outside the repository" if outside else found.problem
-    command = verify_command(criterion, comparison.config.verify.suites)
-    fix = (
-        _why_absent(found.path, comparison)
-        or f"Prove it afresh, with {command} or a real artifact in its place."
-    )
-    return f"Marked as passing, but {found.path} {problem}.", f"{fix} {_OR_SET_BACK}"
-
-
-def stale_words(artifacts: list[str], criterion: Criterion, amended: bool) -> Words:
-    why = "Its wording was amended" if amended else "Marked as passing"
-    return (
-        f"{why}, but its evidence is from before this change: {listed(artifacts, 2)}.",
-        f"Check it again, with {verify_command(criterion)} or a new artifact. {_OR_SET_BACK}",
-    )
-
-
-def missing_words(contract: Contract, criterion: Criterion, comparison: Comparison) -> Words:
-    prose = " Prose is not evidence." if criterion.citations and not contract.is_markdown else ""
-    paths = _on_disk(comparison.repository.root, contract, criterion)
-    hint = next(filter(None, (_why_absent(path, comparison) for path in paths)), None)
-    usual = f"Prove it with {verify_command(criterion)}"
-    if comparison.config.verify.suites and not (criterion.terms.verify or criterion.command):
-        name = f"test_{'_'.join(names_in(comparison.contracts).for_test(contract, criterion))}"
-        usual = f"Prove it with a test named like {name} and `enforcer verify --suite`"
-    if comparison.config.evidence.level == "attached":
-        usual += f", or add a screenshot or test log as evidence/{_place(criterion)}.png or .txt"
-    message = f"Marked as passing with no evidence: {quoted(criterion.claim)}.{prose}"
-    return message, hint or f"{usual}. {_OR_SET_BACK}"
-
-
-def damaged_words(
-    found: EvidenceFlaw, criterion: Criterion, shows_failure: bool, comparison: Comparison
-) -> Words:
-    again = f"again with {verify_command(criterion, comparison.config.verify.suites)}."
-    if shows_failure or found.rule == STALE:
-        fix = f"Prove it {again} {_OR_SET_BACK}"
-    else:
-        fix = _why_absent(found.path, comparison) or f"{_RESTORE}, or prove it {again}"
-    return f"Still marked as passing, but {found.path} {found.problem}.", fix
-
-
-def removed_words(files: list[str], criterion: Criterion, is_uncited: bool) -> Words:
-    how, first = ("is no longer cited", "Cite it again") if is_uncited else ("was taken away", _RESTORE)
-    return (
-        f"Still marked as passing, but its evidence {how}: {listed(files, 2)}.",
-        f"{first}, or prove it again with {verify_command(criterion)}.",
-    )
-
-
-def inherited(contract: Contract, entries: list[Criterion]) -> Finding:
-    """One line for all the passes that were already unproven at the base."""
-    return Finding(
-        "evidence-inherited",
-        contract.path,
-        f"{counted(len(entries), 'pass', 'passes')} had no evidence already at the base: "
-        f"{listed([entry.label for entry in entries])}.",
-        "Prove them (`enforcer next` offers each), "
-        "or a person can accept them with `enforcer amend --accept-inherited`.",
-        entries[0].line,
-    )

@@ -1,17 +1,29 @@
-"""The tests in a snapshot that name each criterion."""
+"""Which tests name each criterion, and what to call a test so that it names one."""
 
+import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 from enforcer.contracts.identity import criterion_name
 from enforcer.contracts.model import Contract, Criterion
-from enforcer.evidence.names import Names, tag, words
-from enforcer.evidence.recorded_tests import current_tests
-from enforcer.evidence.store import ArtifactStore
-from enforcer.source.languages import is_test_code, may_hold_tests
+from enforcer.core.patterns import regex
+from enforcer.evidence.inventory import TEST_CODE
+from enforcer.evidence.receipts import current_tests
+from enforcer.evidence.store import EvidenceStore
+from enforcer.source.languages import may_hold_tests
 from enforcer.source.model import SourceTest
+
+Words = tuple[str, ...]
+_HUMP = regex(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+# A letter that follows a number belongs to it, as in `ISC-1a`.
+_WORD = regex(r"\d+[a-z]*|[^\W\d_]+")
+_LABELLED = regex(r"^\W{0,3}([\w.]{1,20}?)\s?(?:[:)\]]|\.\s|[-–—]\s)|#([\d.]{1,20})")
+# `test_returns_3_items` is not about criterion 3. After one of these, a bare number is an id.
+_BEFORE_A_BARE_ID = {"test", "feature", "task", "story", "criterion", "requirement"}
+_HASH_LENGTH = 6
 
 _Key = tuple[str, int]
 # Their runners write JUnit or TRX, but Enforcer does not read their syntax.
@@ -22,9 +34,142 @@ _OTHER_LANGUAGES = (
 _LONGEST_LINE = 300
 
 
+class Named(NamedTuple):
+    contract: Contract
+    criterion: Criterion
+
+
+def words(text: str) -> Words:
+    return tuple(_WORD.findall(_HUMP.sub(" ", text).lower()))
+
+
+def tag(contract: Contract, criterion: Criterion) -> str:
+    """Its id. Without one, a hash of its wording, since a position would not survive reordering."""
+    if criterion.id is not None and words(criterion.id):
+        return criterion.id
+    digest, _, copy = criterion_name(contract, criterion).partition("-")
+    return f"c{digest[:_HASH_LENGTH]}{f'-{copy}' if copy else ''}"
+
+
+def _is_bare(name: Words) -> bool:
+    return all(word[0].isdigit() for word in name) or (len(name) == 1 and len(name[0]) <= 2)
+
+
+def _has(text: Words, part: Words) -> bool:
+    return any(text[start : start + len(part)] == part for start in range(len(text)))
+
+
+def _list_names(contract: Contract) -> list[Words]:
+    """What a list may be called: by its feature or branch, its folder and its file."""
+    folder, file = posixpath.split(contract.path)
+    names = (contract.feature.name if contract.feature else contract.branch or "", folder, file.split(".")[0])
+    bare = (words(re.sub(r"^[\d_-]+(?=\D)", "", name.rpartition("/")[2])) for name in names)
+    return [name for name in bare if name]
+
+
+class Names:
+    def __init__(self, contracts: Sequence[Contract]) -> None:
+        self._contracts = [contract for contract in contracts if contract.has_statuses]
+
+    @cached_property
+    def _by_words(self) -> dict[Words, list[Named]]:
+        found = defaultdict(list)
+        for contract in self._contracts:
+            for criterion in contract.criteria:
+                name = tag(contract, criterion)
+                for spelling in {words(name), words(name.lower())}:
+                    found[spelling].append(Named(contract, criterion))
+        return dict(found)
+
+    @cached_property
+    def _lengths(self) -> list[int]:
+        return sorted({len(name) for name in self._by_words}, reverse=True)
+
+    @cached_property
+    def _prefixes(self) -> set[Words]:
+        """The `cart` of `cart-3`."""
+        return {name[:-1] for name in self._by_words if name[-1].isdigit() and not _is_bare(name)}
+
+    def of(self, path: str, name: Sequence[str], comments: Sequence[str] = ()) -> list[Named]:
+        """The criteria that a test names, in its name, a group around it, or a `criterion:` comment."""
+        groups = [
+            *(group for part in name for group in self._in_text(part)),
+            *map(self._in_comment, comments),
+        ]
+        place = words(" ".join((path, *name))) if any(group[1:] for group in groups) else ()
+        return list(dict.fromkeys(named for group in groups for named in self._meant(group, place)))
+
+    def unknown(self, path: str, name: Sequence[str], comments: Sequence[str] = ()) -> list[str]:
+        """What it names that looks like an id, and is no criterion's, or could be that of several lists."""
+        place = words(" ".join((path, *name))) if comments else ()
+        found = [comment for comment in comments if not self._meant(self._in_comment(comment), place)]
+        if self.of(path, name, comments):
+            return found
+        for part in name:
+            found += (f"{tag(*group[0])}, which several lists have" for group in self._in_text(part))
+            text = words(part)
+            found += (
+                "-".join(text[end - len(prefix) : end + 1])
+                for end, word in enumerate(text)
+                for prefix in (self._prefixes if word.isdigit() else ())
+                if text[max(end - len(prefix), 0) : end] == prefix and (*prefix, word) not in self._by_words
+            )
+        return found
+
+    def for_test(self, contract: Contract, criterion: Criterion) -> Words:
+        """The words that a test's name needs."""
+        name = tag(contract, criterion).lower()
+        group = self._by_words.get(words(name), [])
+        own = self._own_names(contract, group)[:1] if group[1:] else []
+        return (*re.findall(r"[^\W_]+", name), *(word for list_name in own for word in list_name))
+
+    def _in_text(self, part: str) -> Iterator[list[Named]]:
+        """The longest id at each place, so that `f-1-2` is not also `f-1`."""
+        text, start = words(part), 0
+        labels = {words(first or second) for first, second in _LABELLED.findall(part)}
+        while start < len(text):
+            candidates = (text[start : start + length] for length in self._lengths)
+            name = next((name for name in candidates if name in self._by_words), ())
+            is_announced = name in labels or (start and text[start - 1] in _BEFORE_A_BARE_ID)
+            if name and (is_announced or not _is_bare(name)):
+                yield self._by_words[name]
+                start += len(name) - 1
+            start += 1
+
+    def _in_comment(self, comment: str) -> list[Named]:
+        path, _, name = comment.rpartition(":")
+        if named := [contract for contract in self._contracts if contract.path == path]:
+            group = self._by_words.get(words(name), [])
+            return [each for each in group if each.contract in named]
+        # What a spec tool calls a requirement is a position, which is good until the receipt takes over.
+        called = (Named(one, found) for one in self._contracts if (found := one.find(comment)) and found.name)
+        return self._by_words.get(words(comment)) or list(called)
+
+    def _own_names(self, contract: Contract, group: list[Named]) -> list[Words]:
+        others = {name for other, _ in group if other.path != contract.path for name in _list_names(other)}
+        return [name for name in _list_names(contract) if name not in others]
+
+    def _meant(self, group: list[Named], place: Words) -> list[Named]:
+        """Of several lists with one id, the one whose own name is in the test's name or path."""
+        if len({named.contract for named in group}) <= 1:
+            return group
+        lengths = [
+            max((len(name) for name in own if _has(place, name)), default=-1 if own else 0)
+            for own in (self._own_names(named.contract, group) for named in group)
+        ]
+        best = max(lengths)
+        return [group[lengths.index(best)]] if best >= 0 and lengths.count(best) == 1 else []
+
+
+@lru_cache(maxsize=1)
+def names_in(contracts: tuple[Contract, ...]) -> Names:
+    """Built once for the many findings of one check."""
+    return Names(contracts)
+
+
 class Binder:
     def __init__(
-        self, store: ArtifactStore, contracts: Sequence[Contract], among: Collection[str] | None = None
+        self, store: EvidenceStore, contracts: Sequence[Contract], among: Collection[str] | None = None
     ) -> None:
         """`among` are the only files to look for tests in."""
         self._store, self._index, self._among = store, store.sources, among
@@ -87,7 +232,7 @@ class Binder:
         found: dict[_Key, list[str]] = defaultdict(list)
         snapshot = self._store.snapshot
         for path in snapshot.matching(*_OTHER_LANGUAGES):
-            if path.lower().endswith(_OTHER_LANGUAGES) and is_test_code(path):
+            if path.lower().endswith(_OTHER_LANGUAGES) and self._index.role(path) in TEST_CODE:
                 text = (snapshot.read(path) or b"").decode(errors="replace")
                 pieces = [piece[:_LONGEST_LINE] for piece in re.split(r"[\n\"'`]", text)]
                 for contract, criterion in self.names.of(path, pieces):

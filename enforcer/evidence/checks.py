@@ -1,63 +1,62 @@
-"""Which check proves a criterion, and which files that check relies on."""
+"""The kinds of check, one class each, and which check proves a criterion."""
 
 import json
 import posixpath
 import re
-from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
-from enforcer.amendments.ledger import SHOWN_WIDTH, Statement
-from enforcer.contracts.identity import fingerprint
-from enforcer.contracts.model import Contract, Criterion
+from enforcer.contracts.model import Criterion
 from enforcer.core.config import Config
-from enforcer.core.git import Snapshot
 from enforcer.core.globs import matcher
 from enforcer.core.masking import mask
-from enforcer.core.patterns import regex
-from enforcer.core.text import one_line, text_hash
-from enforcer.source.languages import language_of, may_hold_tests
+from enforcer.core.text import one_line
+from enforcer.evidence.inventory import TEST_CODE, Inventory
+from enforcer.evidence.receipts import Receipt
+from enforcer.evidence.selection import Moves, Selection
+from enforcer.source.model import SourceTest
 
 if TYPE_CHECKING:
-    from enforcer.evidence.receipts import Receipt
+    from enforcer.runners.model import RunResult, Site
 
-_TEST_FILE = regex(
-    r"(?i:(^|[/_.-])(tests?|specs?|e2e|checks?|verify|smoke|acceptance)([/_.-]|$))|[a-z](Tests?|Spec)\.\w+$"
-)
-
-
-# As in `npm test`. A folder of that name is meant only with a slash.
-_SUBCOMMANDS = {"test", "check", "verify"}
-_MOST_FOLDERS = 8
+# Where a check is written: in the entry, after `verify --`, in the names of tests, or as `[verify] run`.
+Source = Literal["contract", "command", "suite", "project"]
 
 
-def is_test_file(path: str) -> bool:
-    return bool(_TEST_FILE.search(path))
+@dataclass(frozen=True)
+class Check:
+    """What every kind of check answers. A kind overrides what is different for it.
 
+    The runners load pydantic, so they are imported only when a check runs.
+    """
 
-def may_be_a_test(path: str) -> bool:
-    """Whether the file may hold tests that are locked one by one."""
-    return language_of(path) is not None and (is_test_file(path) or may_hold_tests(path))
-
-
-class Verification(NamedTuple):
     spec: dict[str, Any]  # in the form of a `verify` field
-    source: Literal["contract", "command", "suite", "project"]
+    source: Source
 
-    @property
-    def uses_suite(self) -> bool:
-        return self.source == "suite" or "tests" in self.spec
-
-    @property
-    def named_tests(self) -> list[str]:
-        """The entries of its `tests`."""
-        given = self.spec.get("tests")
-        return [name for name in (given if isinstance(given, list) else [given]) if isinstance(name, str)]
+    # Its key in `verify`, which is also the name of its module in `runners`.
+    key: ClassVar[str] = ""
+    # Its tests are part of `[verify] suite`, and one run of that serves every such check.
+    uses_suite: ClassVar[bool] = False
+    runs_tests: ClassVar[bool] = False
+    runs_code: ClassVar[bool] = True
+    uses_server: ClassVar[bool] = False
+    # It judges the change that passes it, from git's objects, and says nothing of later changes.
+    judges_one_change: ClassVar[bool] = False
 
     @property
     def command(self) -> str | None:
-        run = self.spec.get("run")
-        command = run.get("command") if isinstance(run, dict) else run
-        return command if isinstance(command, str) else None
+        return None
+
+    @property
+    def named_tests(self) -> list[str]:
+        return []
+
+    @property
+    def uploads(self) -> list[str]:
+        return []
 
     @property
     def canonical(self) -> str:
@@ -66,117 +65,215 @@ class Verification(NamedTuple):
     @property
     def in_full(self) -> str:
         """With nothing left out, for a person who is to approve it."""
-        if self.source == "suite":
-            return self.summary
-        return self.command if self.command and self.spec == {"run": self.command} else self.canonical
+        return self.canonical
+
+    @property
+    def summary(self) -> str:
+        shown = {key: value for key, value in self.spec.items() if key not in ("locks", "timeout")}
+        return one_line(json.dumps(shown, ensure_ascii=False), 200)
 
     @property
     def shown(self) -> str:
         """For a report. A command from an entry or an older receipt may hold a key."""
-        return self.summary if self.source == "suite" else mask(self.summary)
+        return mask(self.summary)
+
+    @property
+    def locks_its_tests(self) -> bool:
+        """A project-wide command's tests have to keep growing, and a command's `locks` replace its tests."""
+        return self.source != "project" and (self.uses_suite or "locks" not in self.spec)
+
+    @cached_property
+    def selection(self) -> Selection:
+        return Selection(self.command, self.named_tests) if self.locks_its_tests else Selection()
+
+    @cached_property
+    def lock_patterns(self) -> list[str]:
+        """Its `locks`, or by default each path that it names or uploads."""
+        if (given := self._given_locks) is not None:
+            return given
+        return sorted({*(place.path for place in self.selection.places), *self.uploads})
+
+    @property
+    def _given_locks(self) -> list[str] | None:
+        locks = self.spec.get("locks")
+        return _paths(locks) if isinstance(locks, list | str) else None
+
+    def may_lock(self, path: str) -> bool:
+        """Its own words name single files. `locks` also takes folders, and globs that reach into subfolders."""
+        if path in self.lock_patterns or self._given_locks is None:
+            return path in self.lock_patterns
+        globs = (name for name in self.lock_patterns if re.search(r"[*?\[]", name))
+        is_matched = matcher(re.sub(r"/\*(?!\*)", "/**/*", f"/{name}") for name in globs)
+        return path.startswith(tuple(f"{name}/" for name in self.lock_patterns)) or is_matched(path)
+
+    def locks_whole(self, path: str, index: Inventory, blob: str | None = None) -> bool:
+        """Whether it locks the file byte for byte. It locks none of the work, and other files test by test."""
+        if not self.may_lock(path):
+            return False
+        if self._given_locks is not None or path in self.uploads:
+            return True
+        if path in dict(self.selection.files) and index.tests_in(path, blob):
+            return False
+        return index.role(path, blob) in TEST_CODE
+
+    def whole_files(self, index: Inventory) -> list[str]:
+        starts = (re.split(r"[*?\[]", name)[0] for name in self._given_locks or ())
+        paths = {*self.lock_patterns, *(path for start in starts for path in index.snapshot.under(start))}
+        return sorted(path for path in paths if path in index.snapshot and self.locks_whole(path, index))
+
+    def following(self, moves: Moves, index: Inventory) -> "Check":
+        """The check as it is run once its tests have been moved or renamed."""
+        return self
+
+    def validate(self) -> None:
+        """Raises DocumentError where it cannot run as it is written."""
+        from enforcer.runners.spec import parse_spec
+
+        parse_spec(self.spec)
+
+    def run(self, site: "Site", only: Sequence[SourceTest] = (), brief: bool = False) -> "RunResult":
+        """A failure is a result. What this machine cannot run raises EnforcerError.
+
+        `only` narrows the suite, and `brief` spares the tracebacks of a run that should fail.
+        """
+        from enforcer.runners.server import carry_out
+        from enforcer.runners.spec import parse_spec
+
+        spec = parse_spec(self.spec)
+        runner = import_module(f"enforcer.runners.{self.key}")
+        site = replace(site, timeout=spec.timeout or site.settings.timeout)
+        return carry_out(lambda at: runner.run(getattr(spec, self.key), at), site, self.wants_server(site))
+
+    def wants_server(self, site: "Site") -> bool:
+        return self.uses_server
+
+
+class CommandCheck(Check):
+    key, runs_tests = "run", True
+
+    @property
+    def command(self) -> str | None:
+        run = self.spec["run"]
+        command = run.get("command") if isinstance(run, dict) else run
+        return command if isinstance(command, str) else None
+
+    @property
+    def in_full(self) -> str:
+        return self.command if self.command and self.spec == {"run": self.command} else self.canonical
 
     @property
     def summary(self) -> str:
-        if self.command is not None:
-            return self.command
-        if self.uses_suite:
-            return one_line(", ".join(self.named_tests), 200) or "the tests that name it"
-        shown = {key: value for key, value in self.spec.items() if key not in ("locks", "timeout")}
-        return one_line(json.dumps(shown, ensure_ascii=False), 200)
+        return super().summary if self.command is None else self.command
+
+    def following(self, moves: Moves, index: Inventory) -> Check:
+        if self.command is None or all(old.id == new.id for old, new in moves):
+            return self
+        command, run = Selection(self.command).redirected(moves, index), self.spec["run"]
+        return replace(
+            self, spec=self.spec | {"run": run | {"command": command} if isinstance(run, dict) else command}
+        )
+
+    def wants_server(self, site: "Site") -> bool:
+        from enforcer.runners.server import names_the_server
+
+        run = self.spec["run"]
+        return bool(isinstance(run, dict) and run.get("server")) or names_the_server(self.command or "", site)
 
 
-# The same check as tests come and go. Its receipt says which they were.
-SUITE = Verification({"suite": True}, "suite")
+class NamedTests(Check):
+    """The tests of the suite that its entry names."""
+
+    key, uses_suite, runs_tests = "tests", True, True
+
+    @property
+    def named_tests(self) -> list[str]:
+        given = self.spec.get("tests")
+        return [name for name in (given if isinstance(given, list) else [given]) if isinstance(name, str)]
+
+    @property
+    def summary(self) -> str:
+        return one_line(", ".join(self.named_tests), 200)
+
+    def run(self, site: "Site", only: Sequence[SourceTest] = (), brief: bool = False) -> "RunResult":
+        from enforcer.runners.suites.suite import run_suite
+
+        self.validate()
+        return run_suite(replace(site, timeout=self.spec.get("timeout") or 0), only, brief)
 
 
-def recorded_verification(receipt: "Receipt | None") -> Verification | None:
+class SuiteCheck(NamedTests):
+    """The tests of the suite that name the criterion. It stays the same check as they come and go."""
+
+    key = "suite"
+    summary = in_full = shown = "the tests that name it"
+
+    def validate(self) -> None:
+        """Nobody writes this check, so it cannot be malformed."""
+
+
+class HttpCheck(Check):
+    key, uses_server = "http", True
+
+
+class BrowserCheck(Check):
+    key, uses_server = "browser", True
+
+    @property
+    def uploads(self) -> list[str]:
+        steps = self.spec["browser"] if isinstance(self.spec["browser"], list) else []
+        uploads = (step.get("upload") for step in steps if isinstance(step, dict))
+        return [path for each in uploads if isinstance(each, dict) for path in _paths(each.get("file", []))]
+
+
+class FileCheck(Check):
+    key, runs_code = "file", False
+
+
+class UnchangedCheck(Check):
+    key, runs_code, judges_one_change = "unchanged", False, True
+
+
+KINDS = (CommandCheck, NamedTests, HttpCheck, BrowserCheck, FileCheck, UnchangedCheck)
+SUITE = SuiteCheck({"suite": True}, "suite")
+
+
+def _paths(given: Any) -> list[str]:
+    return [posixpath.normpath(str(path)) for path in (given if isinstance(given, list) else [given])]
+
+
+def check_from(spec: dict[str, Any], source: Source) -> Check:
+    """A spec of no known kind gives a plain `Check`, which says what is wrong with it when it is run."""
+    if source != "contract" and spec == SUITE.spec:
+        return SUITE
+    return next((kind for kind in KINDS if kind.key in spec), Check)(spec, source)
+
+
+def recorded_check(receipt: Receipt | None) -> Check | None:
     """The check that lives only in a receipt: a command given after `--`, or the suite."""
     if receipt is None or receipt.source in ("contract", "project") or not receipt.verification:
         return None
-    return SUITE if receipt.verification == SUITE.spec else Verification(receipt.verification, "command")
+    return check_from(receipt.verification, "command")
 
 
-def own_verification(criterion: Criterion, receipt: "Receipt | None") -> Verification | None:
+def own_check(criterion: Criterion, receipt: Receipt | None = None) -> Check | None:
     """The entry's `verify`, else its probe, else what its receipt recorded from the first pass on."""
     if criterion.terms.verify is not None:
-        return Verification(json.loads(criterion.terms.verify), "contract")
+        return check_from(json.loads(criterion.terms.verify), "contract")
     if criterion.command is not None:
-        return Verification({"run": criterion.command}, "contract")
-    return None if receipt and receipt.never_passed else recorded_verification(receipt)
+        return CommandCheck({"run": criterion.command}, "contract")
+    return None if receipt and receipt.never_passed else recorded_check(receipt)
 
 
-def verification_for(
-    criterion: Criterion, receipt: "Receipt | None", config: Config, is_named: Callable[[], bool] = bool
-) -> Verification | None:
+def check_for(
+    criterion: Criterion, receipt: Receipt | None, config: Config, is_named: Callable[[], bool] = bool
+) -> Check | None:
     """`is_named` says whether a test names the criterion. Finding out reads tests, so it is asked last."""
-    if own := own_verification(criterion, receipt):
+    if own := own_check(criterion, receipt):
         return own
     if config.verify.suites and is_named():
         return SUITE
-    if (tried := recorded_verification(receipt)) and tried != SUITE:
+    if (tried := recorded_check(receipt)) and tried != SUITE:
         return tried
     if criterion.planned_check:
-        return Verification({"run": criterion.planned_check}, "command")
-    return Verification({"run": config.verify.run}, "project") if config.verify.run else None
-
-
-def command_folders(command: str) -> list[str]:
-    """Where its paths may start: the root, and the first few folders that it enters."""
-    return ["", *list(dict.fromkeys(re.findall(r"\bcd\s+([\w./-]+)", command)))[:_MOST_FOLDERS]]
-
-
-def named_places(verification: Verification) -> list[tuple[str, str]]:
-    """Each test file or folder that it names, with whatever follows `::`. They may not exist yet."""
-    command = verification.command
-    # A project-wide command serves every criterion, so the tests that it names have to keep growing.
-    if verification.source == "project":
-        return []
-    words, folders = verification.named_tests, [""]
-    if command is not None:
-        quoted = [single or double for single, double in re.findall(r"""'([^']*)'|"([^"]*)\"""", command)]
-        words, folders = [*re.split(r"""[\s;&|()=<>'"]+""", command), *quoted], command_folders(command)
-    places = {
-        (posixpath.normpath(posixpath.join(folder, path.replace("\\", "/"))), name)
-        for path, _, name in (word.partition("::") for word in set(words) - _SUBCOMMANDS)
-        for folder in folders
-        if path and not re.search(r"[*?]", path)
-    }
-    return sorted(place for place in places if command is None or is_test_file(place[0]))
-
-
-def lock_patterns(verification: Verification) -> list[str]:
-    """Its `locks`, or by default the test files that it names and the files that it uploads."""
-    locks = verification.spec.get("locks")
-    if isinstance(locks, list | str):
-        return [posixpath.normpath(str(path)) for path in ([locks] if isinstance(locks, str) else locks)]
-    return sorted({*(path for path, _ in named_places(verification)), *_uploads(verification)})
-
-
-def _uploads(verification: Verification) -> Iterator[str]:
-    steps = verification.spec.get("browser")
-    for step in steps if isinstance(steps, list) else ():
-        upload = step.get("upload") if isinstance(step, dict) else None
-        files = upload.get("file", []) if isinstance(upload, dict) else []
-        yield from (posixpath.normpath(str(file)) for file in (files if isinstance(files, list) else [files]))
-
-
-def matches_lock(verification: Verification, patterns: list[str], path: str) -> bool:
-    """A command's own words lock single files. An explicit `locks` also takes folders and globs."""
-    if path in patterns or "locks" not in verification.spec:
-        return path in patterns
-    # In `locks`, a star reaches into subfolders, and a pattern starts at the root.
-    globs = (re.sub(r"/\*(?!\*)", "/**/*", f"/{name}") for name in patterns if re.search(r"[*?\[]", name))
-    return path.startswith(tuple(f"{name}/" for name in patterns)) or matcher(globs)(path)
-
-
-def locked_files(verification: Verification, snapshot: Snapshot) -> list[str]:
-    patterns = lock_patterns(verification)
-    candidates = {path for pattern in patterns for path in snapshot.under(re.split(r"[*?\[]", pattern)[0])}
-    return sorted(path for path in candidates if matches_lock(verification, patterns, path))
-
-
-def about_check(contract: Contract, criterion: Criterion, check: Verification) -> Statement:
-    digest = text_hash(fingerprint(contract, criterion) + check.canonical)
-    return Statement(
-        "trusted check", contract.key, criterion.label, one_line(check.summary, SHOWN_WIDTH), digest
-    )
+        return CommandCheck({"run": criterion.planned_check}, "command")
+    return CommandCheck({"run": config.verify.run}, "project") if config.verify.run else None

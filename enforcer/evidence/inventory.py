@@ -1,28 +1,98 @@
-"""The tests in one snapshot. A file is parsed only when one of its tests is asked for."""
+"""What each file of a snapshot is for, and the tests in it. A file is parsed only when its tests are asked for."""
 
+import posixpath
+import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
+from typing import Literal
 
+from enforcer.artifacts import kind_of
 from enforcer.core.git import Snapshot
 from enforcer.core.git.history import literal, log
 from enforcer.core.git.repository import content_hash
-from enforcer.source.languages import language_of, may_hold_tests
+from enforcer.core.paths import OWN_FOLDER
+from enforcer.core.patterns import regex
+from enforcer.source.languages import LANGUAGES, Hint, Language, hint_of, language_of, may_hold_tests
 from enforcer.source.model import SourceTest
 
 Tests = dict[str, SourceTest]
+# "support" is the test code around the tests: helpers, fixtures, data, snapshots and the runner's configuration.
+Role = Literal["test", "support", "work", "bookkeeping"]
+TEST_CODE = ("test", "support")
 _MOST_VERSIONS = 50
+_ASSERTS = regex(rb"\bassert|\bexpect\(")
+# A statement at the left margin that does something, which a file of definitions lacks.
+_RUNS = regex(rb"(?m)^(?:(?:assert|if|for|with|try|raise|throw|await)\b|[\w.]*+\()")
 
 
-class SourceIndex:
-    def __init__(self, snapshot: Snapshot, other: "SourceIndex | None" = None) -> None:
-        """`other` is another snapshot's index, which has parsed most of the same files."""
+def is_bookkeeping(path: str, contracts: Collection[str]) -> bool:
+    """The lists and their evidence mention every claim, and change with every pass."""
+    is_placed = path.startswith(("evidence/", "verification/")) and kind_of(path) is not None
+    return is_placed or path in contracts or path.startswith(OWN_FOLDER)
+
+
+class Inventory:
+    def __init__(
+        self, snapshot: Snapshot, other: "Inventory | None" = None, lists: Collection[str] = ()
+    ) -> None:
+        """`other` is another snapshot's inventory, which has parsed most of the same files."""
         self.snapshot = snapshot
+        self._lists: frozenset[str] = frozenset(lists).union(other._lists if other else ())
+        self._roles: dict[tuple[str, str | None], Role] = {}
         self._parsed: dict[tuple[str, str | None], Tests] = other._parsed if other else {}
         self._by_path: dict[str, Tests] = {}
         self._hashes: dict[str, str | None] = {}
         self._expected: set[str] = other._expected if other else set()
         self._history: dict[str, list[str]] = {}
+
+    def role(self, path: str, blob: str | None = None) -> Role:
+        """By what the file holds and who imports it, as well as by its name. `blob` is another version of it."""
+        if is_bookkeeping(path, self._lists):
+            return "bookkeeping"
+        hint, language = hint_of(path), LANGUAGES.get(language_of(path) or "")
+        if not (hint or (language and language.test)):
+            return "work"
+        key = path, blob or self.snapshot.blob_id(path)
+        if key not in self._roles:
+            content = self.snapshot.repository.read_object(blob) if blob else self.snapshot.read(path)
+            self._roles[key] = self._role(path, content, hint, language)
+        return self._roles[key]
+
+    def _role(self, path: str, content: bytes | None, hint: Hint, language: Language | None) -> Role:
+        if content is None:
+            return "support" if hint else "work"
+        if not (language and language.test and language.test_library):
+            is_test_code = hint == "sure" or (hint == "usual" and not self._is_used(path, by_work=True))
+            return "work" if not is_test_code else "test" if may_hold_tests(path) else "support"
+        has_tests = language.test.search(content)
+        if hint == "sure":
+            return "test" if has_tests else "support"
+        uses_library = language.test_library.search(content)
+        has_tests = has_tests if uses_library or _ASSERTS.search(content) or hint == "usual" else None
+        if has_tests or uses_library or hint == "usual":
+            return "work" if self._is_used(path, by_work=True) else "test" if has_tests else "support"
+        # A script such as verify_login.py, which runs from top to bottom and which nothing imports.
+        in_a_package = posixpath.join(posixpath.dirname(path), "__init__.py") in self.snapshot
+        is_script = hint == "script" and (_ASSERTS.search(content) or not in_a_package)
+        is_run = _RUNS.search(content) or language.test.search(content)
+        return "test" if is_script and is_run and not self._is_used(path, by_work=False) else "work"
+
+    def _is_used(self, path: str, by_work: bool) -> bool:
+        """Whether code imports the file or, if it is data, names it. `by_work` leaves out what looks like a test."""
+        folder, name = posixpath.split(path)
+        stem = posixpath.splitext(name)[0] if language_of(path) else name
+        stem = posixpath.basename(folder) if stem in ("__init__", "index") else stem
+        start = r"(?:import|from|require)\b[^\n]{0,200}?" if language_of(path) else ""
+        use = regex(rf"{start}(?<![\w-]){re.escape(stem)}(?![\w-])".encode(errors="surrogateescape"))
+        where = self.snapshot.commit or "--untracked"
+        found = self.snapshot.repository.ask("grep", "-lzIF", "-e", stem, where) or ""
+        users = (other.removeprefix(f"{where}:") for other in found.split("\0"))
+        return any(
+            use.search(self.snapshot.read(other) or b"")
+            for other in users
+            if other != path and language_of(other) and not (by_work and _looks_like_test_code(other))
+        )
 
     @cached_property
     def paths(self) -> list[str]:
@@ -35,8 +105,16 @@ class SourceIndex:
             self._hashes[path] = None if content is None else content_hash(content)
         return self._hashes[path]
 
-    def tests_in(self, path: str) -> Tests:
+    def holds_tests(self, path: str, blob: str | None = None) -> bool:
+        """Whether it may have tests that Enforcer can read. Rust keeps them beside the work."""
+        is_there = blob is not None or path in self.snapshot
+        language = language_of(path) if is_there else None
+        return language == "rust" or (language is not None and self.role(path, blob) in TEST_CODE)
+
+    def tests_in(self, path: str, blob: str | None = None) -> Tests:
         """By id. Later tests with the same one have `#2`, `#3` and so on after it."""
+        if blob:
+            return self.tests_of(path, blob, self.snapshot.repository.read_object(blob))
         if path not in self._by_path:
             key = path, self.snapshot.blob_id(path) if language_of(path) else None
             if key not in self._parsed:
@@ -87,6 +165,10 @@ class SourceIndex:
         if (path, blob) not in self._parsed:
             self._parsed[path, blob] = _parse(path, content)
         return self._parsed[path, blob]
+
+
+def _looks_like_test_code(path: str) -> bool:
+    return hint_of(path) in ("sure", "usual") or (may_hold_tests(path) and hint_of(path) != "")
 
 
 def _parse(path: str, content: bytes | None) -> Tests:

@@ -3,82 +3,66 @@
 import textwrap
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from enforcer.amendments.ledger import Ledger
 from enforcer.contracts.history.comparison import Comparison, Held, Lineage
 from enforcer.contracts.identity import contract_folder, criterion_name, has_fingerprint, subject
 from enforcer.contracts.model import Criterion
 from enforcer.core.errors import DocumentError
-from enforcer.core.findings import Change, Finding
+from enforcer.core.findings import Change
 from enforcer.core.git.repository import content_hash
 from enforcer.core.git.snapshot import FILE, Entry
 from enforcer.core.paths import EVIDENCE_FOLDER, RECEIPT_NAME
-from enforcer.core.remedies import RESTORE, remedy
-from enforcer.core.text import listed, one_line, shell_word
 from enforcer.evidence.binding import Binder
-from enforcer.evidence.checks import (
-    SUITE,
-    Verification,
-    lock_patterns,
-    matches_lock,
-    may_be_a_test,
-    own_verification,
-    recorded_verification,
-)
-from enforcer.evidence.inventory import SourceIndex
-from enforcer.evidence.recorded_tests import as_test, current_tests, tests_in_locked_file
+from enforcer.evidence.checks import SUITE, Check, own_check, recorded_check
+from enforcer.evidence.inventory import Inventory
+from enforcer.evidence.receipts import Receipt, as_test, current_tests, tests_in_locked_file
 from enforcer.evidence.selection import Selection, is_called
-from enforcer.evidence.store import ArtifactStore
+from enforcer.evidence.store import EvidenceStore
 from enforcer.evidence.timeline import AT_BASE, Timeline
+from enforcer.source.languages import hint_of, may_hold_tests
 from enforcer.source.model import SourceTest
-
-if TYPE_CHECKING:
-    from enforcer.evidence.receipts import Receipt
 
 _Hold = tuple[int, SourceTest]  # since when, and as what
 
-RULE = "verification-changed"
-
 
 class Lock(NamedTuple):
-    verification: Verification
+    check: Check
     since: int  # the moment of the commit that first held it
 
 
 class CommittedReceipt(NamedTuple):
-    receipt: "Receipt"
+    receipt: Receipt
     since: int
 
 
-def is_same_check(old: Verification, new: Verification) -> bool:
+def is_same_check(old: Check, new: Check) -> bool:
     """Whether `new` is `old`, or its bare command written into the entry with no fewer locks."""
     bare = old.spec == {"run": new.spec.get("run")}
-    return old.spec == new.spec or (bare and set(lock_patterns(old)) <= set(lock_patterns(new)))
+    return old.spec == new.spec or (
+        bare and set(filter(hint_of, old.lock_patterns)) <= set(new.lock_patterns)
+    )
 
 
-def check_change(
-    lineage: Lineage, criterion: Criterion, old: Verification, new: Verification | None
-) -> Change:
+def check_change(lineage: Lineage, criterion: Criterion, old: Check, new: Check | None) -> Change:
     return Change(
         lineage.last.key, "check", subject(criterion), old.canonical, new.canonical if new else None
     )
 
 
 class CommittedChecks:
-    def __init__(self, ledger: Ledger, base: ArtifactStore, timeline: Timeline) -> None:
+    def __init__(self, ledger: Ledger, base: EvidenceStore, timeline: Timeline) -> None:
         self._ledger, self._base, self._timeline = ledger, base, timeline
 
     def locks(self, lineage: Lineage, held: Held, receipts: list[CommittedReceipt]) -> list[Lock]:
         """Its first check that no person has removed or replaced, then any fuller forms of that check."""
 
         def is_approved(old: Lock, new: Lock | None) -> bool:
-            change = check_change(
-                lineage, held.criterion, old.verification, new.verification if new else None
-            )
+            change = check_change(lineage, held.criterion, old.check, new.check if new else None)
             return self._ledger.covers([change], lineage.keys)
 
         standing: list[Lock] = []
@@ -87,26 +71,22 @@ class CommittedChecks:
                 continue
             if not standing:
                 standing = [lock]
-            elif standing[-1].verification.spec == lock.verification.spec:
+            elif standing[-1].check.spec == lock.check.spec:
                 continue
-            elif is_same_check(standing[-1].verification, lock.verification):
+            elif is_same_check(standing[-1].check, lock.check):
                 standing.append(lock)
             elif is_approved(standing[-1], lock):
                 standing = [lock]
         return standing
 
     def _in_order(self, held: Held, receipts: list[CommittedReceipt]) -> Iterator[Lock]:
-        written = own_verification(held.criterion, None)
-        if held.at_base and (found := own_verification(held.at_base, None)):
+        written = own_check(held.criterion)
+        if held.at_base and (found := own_check(held.at_base)):
             yield Lock(written or found, AT_BASE)
         since = self._timeline.moments.get(held.checked_since or "", 0)
         for receipt, moment in receipts:
-            is_shadowed = moment == AT_BASE and held.at_base and own_verification(held.at_base, None)
-            if (
-                (check := recorded_verification(receipt))
-                and not is_shadowed
-                and (not written or moment < since)
-            ):
+            is_shadowed = moment == AT_BASE and held.at_base and own_check(held.at_base)
+            if (check := recorded_check(receipt)) and not is_shadowed and (not written or moment < since):
                 yield Lock(check, moment)
         if written:
             yield Lock(written, since)
@@ -132,8 +112,6 @@ class CommittedChecks:
         paths = {f"{contract_folder(key)}{name}/{RECEIPT_NAME}" for key in lineage.keys}
         versions = (version for path in paths for version in self._timeline.versions.get(path, ()))
         for moment, blob in sorted((moment, blob) for moment, blob in versions if blob):
-            from enforcer.evidence.receipts import Receipt
-
             with suppress(DocumentError):
                 receipt = Receipt.load(self._base.snapshot.repository.read_object(blob))
                 # Before the entry was born, its id may have been that of work which has since retired.
@@ -178,17 +156,22 @@ class HeldTests:
         comparison: Comparison,
         ledger: Ledger,
         timeline: Timeline,
-        base: ArtifactStore,
-        head: SourceIndex,
+        base: EvidenceStore,
+        head: Inventory,
     ) -> None:
         self._comparison, self._ledger, self._timeline, self._head = comparison, ledger, timeline, head
-        self._watched = dict.fromkeys(
-            sorted(filter(may_be_a_test, comparison.changed.union(timeline.versions)))
-        )
+        touched = sorted(comparison.changed.union(timeline.versions))
+        self._watched = dict.fromkeys(path for path in touched if self._had_tests(path, base.sources))
         versions = (version for path in self._watched for version in timeline.versions.get(path, ()))
         self._moments = sorted({AT_BASE, *(moment for moment, _ in versions)})
         self._base, self._indexes = base, {AT_BASE: base.sources}
         self._altered: dict[_Hold, Alteration | None] = {}
+
+    def _had_tests(self, path: str, base: Inventory) -> bool:
+        """At the base, as it first came in the range, or in head. Gutting a file must not free it."""
+        first = self._timeline.versions.get(path, [])[:1]
+        in_range = any(blob and base.holds_tests(path, blob) for _, blob in first)
+        return may_hold_tests(path) or base.holds_tests(path) or in_range or self._head.holds_tests(path)
 
     @cached_property
     def may_have_changed(self) -> bool:
@@ -200,7 +183,7 @@ class HeldTests:
             for path in self._watched
         )
 
-    def at(self, moment: int) -> SourceIndex:
+    def at(self, moment: int) -> Inventory:
         moment = self._moments[bisect_right(self._moments, moment) - 1]
         if moment not in self._indexes:
             entries = {
@@ -209,7 +192,7 @@ class HeldTests:
                 for when, blob in self._timeline.versions.get(path, ())
                 if when <= moment
             }
-            self._indexes[moment] = SourceIndex(self._comparison.base.with_entries(entries), self._head)
+            self._indexes[moment] = Inventory(self._comparison.base.with_entries(entries), self._head)
         return self._indexes[moment]
 
     def alterations(
@@ -269,7 +252,7 @@ class HeldTests:
     def _of_checks(self, locks: list[Lock], receipts: list[CommittedReceipt]) -> Iterator[_Hold]:
         """What a check's words select: always for the files that an entry names, else until a receipt says more."""
         for check, since in locks:
-            selection, index = Selection(check), self.at(since)
+            selection, index = check.selection, self.at(since)
             known = [receipt for receipt, moment in receipts if moment <= since]
             if check.source != "contract" and any(receipt.tests or not receipt.locks for receipt in known):
                 continue
@@ -328,15 +311,13 @@ class HeldTests:
         kind, reason = compare_test(old, new)
         return None if kind == "same" else Alteration(old, blob, new, kind == "weakened", reason)
 
-    def _is_approved(
-        self, old: SourceTest, home: SourceIndex, new: SourceTest | None, now: SourceIndex
-    ) -> bool:
+    def _is_approved(self, old: SourceTest, home: Inventory, new: SourceTest | None, now: Inventory) -> bool:
         """As a test, or with its whole file, which is how version 1 amendments say it."""
         whole = file_change(old.path, home.hash(old.path) or "", now.hash(old.path))
         return self._ledger.covers([_test_change(old, new)]) or self._ledger.covers([whole])
 
 
-def _is_entry_edit(held: Held, head: Criterion, old: Verification) -> bool:
+def _is_entry_edit(held: Held, head: Criterion, old: Check) -> bool:
     """Whether the wording, `verify` or probe was rewritten, which the wording rules already report."""
     terms = held.criterion.terms
     if terms[:3] != head.terms[:3]:
@@ -345,54 +326,72 @@ def _is_entry_edit(held: Held, head: Criterion, old: Verification) -> bool:
     return old.source == "contract" and (terms.verify is not None or not only_added)
 
 
-def _suites_files(receipt: "Receipt") -> Collection[str]:
+def _suites_files(receipt: Receipt) -> Collection[str]:
     """The files of its tests in other languages, which only a receipt of the suite names."""
     return receipt.locks if receipt.verification == SUITE.spec else ()
 
 
+class ChangedCheck(NamedTuple):
+    path: str
+    criterion: Criterion
+    change: Change
+    old: Check | None = None
+    new: Check | None = None
+    # The tests and files that its receipt let go of.
+    freed: Sequence[str] = ()
+
+
+class ChangedFile(NamedTuple):
+    change: Change
+    blob: str  # what it is held to
+    labels: list[str]
+
+
+class LockChanges(NamedTuple):
+    checks: list[ChangedCheck]
+    files: list[ChangedFile]
+    # By the test's id: each version that it is held to, with the labels of the criteria that hold it.
+    tests: dict[str, dict[Alteration, dict[str, None]]]
+    # By contract and position.
+    by_criterion: dict[tuple[str, int], list[Alteration]]
+
+
 class Locks:
     def __init__(
-        self, comparison: Comparison, ledger: Ledger, base: ArtifactStore, head: ArtifactStore
+        self, comparison: Comparison, ledger: Ledger, base: EvidenceStore, head: EvidenceStore
     ) -> None:
         self._comparison, self._ledger, self._base, self._head = comparison, ledger, base, head
         self._timeline = Timeline(comparison)
         self._checks = CommittedChecks(ledger, base, self._timeline)
         self._touched = comparison.changed.union(self._timeline.versions)
         self._tests = HeldTests(comparison, ledger, self._timeline, base, head.sources)
-        # Filled by `findings`. By contract and position: what became of each criterion's tests.
-        self.alterations: dict[tuple[str, int], list[Alteration]] = {}
 
-    def findings(self) -> Iterator[Finding]:
+    @cached_property
+    def changes(self) -> LockChanges:
+        found = LockChanges([], [], defaultdict(lambda: defaultdict(dict)), defaultdict(list))
         files: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
-        tests: dict[str, dict[Alteration, dict[str, None]]] = defaultdict(lambda: defaultdict(dict))
         if self._tests.may_have_changed:
-            checks = (own_verification(held.criterion, None) for _, held, _ in self._candidates)
-            named = (path for check in checks if check for path, _ in Selection(check).files)
-            self._base.sources.expect(named)
+            checks = filter(None, (own_check(held.criterion) for _, held, _ in self._candidates))
+            self._base.sources.expect(path for check in checks for path, _ in check.selection.files)
         for lineage, held, head in self._candidates:
             receipts = self._checks.receipts(lineage, held)
             locks = self._checks.locks(lineage, held, receipts)
-            specs = [lock.verification.spec for lock in locks]
+            specs = [lock.check.spec for lock in locks]
             receipts = [each for each in receipts if each.receipt.verification in specs]
-            if locks and (
-                finding := self._replaced(lineage, held, head, locks[-1].verification)
-                or self._narrowed(lineage, head, receipts)
-            ):
-                yield finding
-            for path_and_blob in (each for lock in locks for each in self._touched_files(lock)):
+            if locks:
+                changed = self._replaced(lineage, held, head, locks[-1].check)
+                found.checks.extend(filter(None, [changed or self._narrowed(lineage, head, receipts)]))
+            touched = (each for lock in locks for each in self._touched_files(lock))
+            for path_and_blob in (*touched, *self._mentioning_files(receipts)):
                 files[path_and_blob][head.label] = None
-            for path_and_blob in self._mentioning_files(receipts):
-                files[path_and_blob][head.label] = None
-            for altered in (
-                self._tests.alterations(lineage, held, locks, receipts)
-                if self._tests.may_have_changed
-                else ()
-            ):
-                self.alterations.setdefault((lineage.last.path, head.position), []).append(altered)
-                tests[(altered.new or altered.old).id][altered][head.label] = None
-        yield from filter(None, (self._file_finding(*key, list(labels)) for key, labels in files.items()))
-        is_strict = self._comparison.config.evidence.checks == "trusted"
-        yield from (_test_finding(versions, is_strict) for versions in tests.values())
+            if self._tests.may_have_changed:
+                for altered in self._tests.alterations(lineage, held, locks, receipts):
+                    found.by_criterion[lineage.last.path, head.position].append(altered)
+                    found.tests[(altered.new or altered.old).id][altered][head.label] = None
+        found.files.extend(
+            filter(None, (self._changed_file(*key, list(labels)) for key, labels in files.items()))
+        )
+        return found
 
     @cached_property
     def _candidates(self) -> list[tuple[Lineage, Held, Criterion]]:
@@ -407,45 +406,24 @@ class Locks:
             if held and head and (is_any or held.criterion.terms.verify or held.criterion.command)
         ]
 
-    def _replaced(self, lineage: Lineage, held: Held, head: Criterion, old: Verification) -> Finding | None:
+    def _replaced(self, lineage: Lineage, held: Held, head: Criterion, old: Check) -> ChangedCheck | None:
         stored = self._head.receipt(lineage.last, head, lineage.keys)
-        new = own_verification(head, stored.receipt if stored else None)
+        new = own_check(head, stored.receipt if stored else None)
         if _is_entry_edit(held, head, old) or (new and is_same_check(old, new)):
             return None
-        fix = remedy(RULE, head.label)
-        if new and new.source == "contract":
-            ask = f'`enforcer ask {shell_word(head.label)} --reason "..."`'
-            fix = f"Take the new check out of the entry. If it must change, ask a person: {ask}."
-        return Finding(
-            RULE,
-            lineage.last.path,
-            f"Its committed check was {'replaced' if new else 'removed'}.",
-            fix,
-            head.line,
-            criterion=head.label,
-            before=old.in_full,
-            after=new.in_full if new else None,
-            changes=(check_change(lineage, head, old, new),),
-        )
+        return ChangedCheck(lineage.last.path, head, check_change(lineage, head, old, new), old, new)
 
     def _narrowed(
         self, lineage: Lineage, head: Criterion, receipts: list[CommittedReceipt]
-    ) -> Finding | None:
+    ) -> ChangedCheck | None:
         """A receipt that lets go of a test would free it for the next change."""
         stored = self._head.receipt(lineage.last, head, lineage.keys)
         if not (stored and stored.receipt and (freed := self._freed(receipts, stored.receipt))):
             return None
-        return Finding(
-            RULE,
-            lineage.last.path,
-            f"Its receipt no longer holds {listed(freed, 2)}.",
-            f"Restore the receipt with git, and run `enforcer verify {shell_word(head.label)}`.",
-            head.line,
-            criterion=head.label,
-            changes=(Change(lineage.last.key, "locked tests", subject(head), "\n".join(freed), None),),
-        )
+        change = Change(lineage.last.key, "locked tests", subject(head), "\n".join(freed), None)
+        return ChangedCheck(lineage.last.path, head, change, freed=freed)
 
-    def _freed(self, receipts: list[CommittedReceipt], last: "Receipt") -> list[str]:
+    def _freed(self, receipts: list[CommittedReceipt], last: Receipt) -> list[str]:
         """The tests and files that are still there, and that only the earlier receipts lead to."""
         index, others = self._head.sources, [receipt for receipt, _ in receipts if receipt != last]
         gone = (as_test(record) for receipt in others for record in receipt.tests if record not in last.tests)
@@ -462,22 +440,15 @@ class Locks:
 
     def _touched_files(self, lock: Lock) -> Iterator[tuple[str, str]]:
         """Each touched file that is locked whole, with the blob that it is held to."""
-        check = lock.verification
-        patterns = lock_patterns(check)
-        candidates = self._touched if "locks" in check.spec else self._touched.intersection(patterns)
-        for path in sorted(path for path in candidates if matches_lock(check, patterns, path)):
+        check = lock.check
+        candidates = (
+            self._touched if "locks" in check.spec else self._touched.intersection(check.lock_patterns)
+        )
+        for path in sorted(filter(check.may_lock, candidates)):
             blob = self._held_blob(path, lock.since)
-            if (
-                blob
-                and blob != self._comparison.head.blob_id(path)
-                and not self._is_locked_by_test(check, path, blob)
-            ):
+            is_changed = blob != self._comparison.head.blob_id(path)
+            if blob and is_changed and check.locks_whole(path, self._base.sources, blob):
                 yield path, blob
-
-    def _is_locked_by_test(self, check: Verification, path: str, blob: str) -> bool:
-        if not Selection(check).locks_by_test(path):
-            return False
-        return bool(self._head.sources.tests_of(path, blob, self._comparison.repository.read_object(blob)))
 
     def _held_blob(self, path: str, since: int) -> str | None:
         """The file as it was when the lock was committed, as it first came later, or as last approved."""
@@ -495,41 +466,8 @@ class Locks:
     def _hash(self, blob: str) -> str:
         return content_hash(self._comparison.repository.read_object(blob))
 
-    def _file_finding(self, path: str, blob: str, labels: list[str]) -> Finding | None:
+    def _changed_file(self, path: str, blob: str, labels: list[str]) -> ChangedFile | None:
         if blob == self._comparison.head.blob_id(path):
             return None
         before, after = self._hash(blob), self._head.hash(path)
-        if before == after:
-            return None
-        return Finding(
-            RULE,
-            path,
-            f"This file was {'edited' if after else 'removed'}, and the check of {listed(labels)} relies on it.",
-            ("Put new tests in another file. " if after else "") + remedy(RULE, labels[0]),
-            line=1,
-            criterion=labels[0],
-            changes=(file_change(path, before, after),),
-            original=blob,
-        )
-
-
-def _test_finding(versions: dict[Alteration, dict[str, None]], is_strict: bool) -> Finding:
-    """One finding for a test, which criteria may hold in different versions."""
-    worst = [altered for altered in versions if altered.is_weakened] or list(versions)
-    labels = list(dict.fromkeys(label for altered in worst for label in versions[altered]))
-    old, blob, new, is_weakened, reason = worst[0]
-    ask = f'`enforcer ask {shell_word(old.id)} --reason "..."`'
-    return Finding(
-        RULE if is_weakened else "verification-edited",
-        (new or old).path,
-        f"{one_line(old.name[-1], 80)}, a test of {listed(labels)}, {reason}.",
-        f"Restore it with {RESTORE}. If it must change, ask a person: {ask}."
-        if is_weakened or is_strict
-        else "The pass stands, and replay runs the locked version too.",
-        new.line if new else 1,
-        criterion=labels[0],
-        before=worst[0].change.before,
-        after=worst[0].change.after,
-        changes=tuple(dict.fromkeys(altered.change for altered in worst)),
-        original=blob,
-    )
+        return None if before == after else ChangedFile(file_change(path, before, after), blob, labels)

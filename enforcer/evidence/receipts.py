@@ -1,12 +1,17 @@
-"""The receipt that `enforcer verify` and `enforcer attach` write, and where it lives."""
+"""The receipt that `verify` and `attach` write: its format, its place, and the tests that it rests on."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, Self
+from typing import Any, Literal, NamedTuple, Self
 
 from enforcer.contracts.identity import contract_folder, criterion_name
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.core.documents.stored import Stored, Time, about
+from enforcer.core.git.repository import content_hash
 from enforcer.core.paths import RECEIPT_NAME
+from enforcer.evidence.inventory import Inventory
+from enforcer.evidence.selection import Selection
+from enforcer.source.model import SourceTest
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -93,3 +98,71 @@ def shared_log_folder(key: str) -> str:
 
 def receipt_path(contract: Contract, criterion: Criterion) -> str:
     return criterion_folder(contract, criterion) + RECEIPT_NAME
+
+
+class Drift(NamedTuple):
+    path: str
+    problem: str  # completes "PATH ..."
+
+
+def as_record(test: SourceTest, index: Inventory) -> RecordedTest:
+
+    marks, file = " ".join(sorted(test.marks)), index.hash(test.path) or ""
+    return RecordedTest(id=test.id, file=file, digest=test.digest, marks=marks, obstacles=test.obstacles)
+
+
+def as_test(record: RecordedTest) -> SourceTest:
+    """Without its text, which a receipt does not keep."""
+    path, _, name = record.id.partition("::")
+    marks = frozenset(record.marks.split())
+    return SourceTest(path, tuple(name.split("::")), 1, 1, "", (), record.digest, marks, record.obstacles)
+
+
+def _selection_of_version_1(receipt: Receipt) -> Selection:
+    """Version 1 lists no tests, so its command has to say which they were."""
+    spec = receipt.verification or {}
+    run = spec.get("run") if receipt.version == 1 and "locks" not in spec else None
+    command = run.get("command") if isinstance(run, dict) else run
+    return Selection(command if isinstance(command, str) else None)
+
+
+def tests_in_locked_file(receipt: Receipt, path: str, index: Inventory) -> list[SourceTest]:
+    """For a file that a version 1 receipt locked whole: the check's tests in it, if it can still be read."""
+    selection = _selection_of_version_1(receipt)
+    if path not in dict(selection.files):
+        return []
+    if index.hash(path) == receipt.locks[path]:
+        return selection.tests(index, [path])
+    for blob, content in index.earlier(path):
+        if content_hash(content) == receipt.locks[path]:
+            return list(filter(selection.selects, index.tests_of(path, blob, content).values()))
+    return []
+
+
+def recorded_tests(receipt: Receipt, index: Inventory) -> list[SourceTest]:
+    """As they were when they ran."""
+    older = (test for path in receipt.locks for test in tests_in_locked_file(receipt, path, index))
+    return [*map(as_test, receipt.tests), *older]
+
+
+def current_tests(receipt: Receipt, index: Inventory) -> list[SourceTest]:
+    """As they are now, less those that are gone."""
+    return list(dict.fromkeys(filter(None, map(index.locate, recorded_tests(receipt, index)))))
+
+
+def drifts(receipt: Receipt, index: Inventory, may_parse: bool = True) -> Iterator[Drift]:
+    """How its files and tests differ from those that ran, beyond what a lock allows."""
+    tests = [as_test(record) for record in receipt.tests if index.hash(record.path) != record.file]
+    for path in (path for path, recorded in receipt.locks.items() if index.hash(path) != recorded):
+        if not may_parse and path in dict(_selection_of_version_1(receipt).files):
+            continue
+        if not (older := tests_in_locked_file(receipt, path, index)):
+            yield Drift(path, "is not the version that the recorded check ran with")
+        tests += older
+    for old in tests if may_parse else ():
+        from enforcer.source.changes import compare_test
+
+        if (new := index.locate(old)) is None:
+            yield Drift(old.path, f"no longer has {old.name[-1]}, which the recorded check ran")
+        elif compare_test(old, new).kind == "weakened":
+            yield Drift(new.path, f"has another {new.name[-1]} than the one that the recorded check ran")

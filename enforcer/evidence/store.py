@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from enforcer import artifacts
 from enforcer.artifacts import Inspection, kind_of
@@ -22,10 +22,8 @@ from enforcer.core.git import Repository, Snapshot
 from enforcer.core.git.repository import decode_path
 from enforcer.core.paths import EVIDENCE_FOLDER, RECEIPT_NAME, is_receipt, state_folder
 from enforcer.core.patterns import regex
-from enforcer.evidence.inventory import SourceIndex
-
-if TYPE_CHECKING:
-    from enforcer.evidence.receipts import Receipt
+from enforcer.evidence.inventory import Inventory
+from enforcer.evidence.receipts import Receipt
 
 _MOST_ENTRIES = 50_000
 
@@ -199,13 +197,13 @@ class StoredReceipt(NamedTuple):
     """A receipt where a criterion's belongs. One that cannot be read has a `problem` instead."""
 
     path: str
-    receipt: "Receipt | None"
+    receipt: Receipt | None
     problem: str = ""
 
 
-class ArtifactStore:
+class EvidenceStore:
     def __init__(
-        self, snapshot: Snapshot, contracts: Sequence[Contract], other: "ArtifactStore | None" = None
+        self, snapshot: Snapshot, contracts: Sequence[Contract], other: "EvidenceStore | None" = None
     ) -> None:
         """`other` is another snapshot's store, which has opened most of the same files."""
         self.snapshot = snapshot
@@ -217,7 +215,9 @@ class ArtifactStore:
         self.inspections: InspectionCache = (
             other.inspections if other else InspectionCache(snapshot.repository)
         )
-        self.sources: SourceIndex = SourceIndex(snapshot, other.sources if other else None)
+        self.sources: Inventory = Inventory(
+            snapshot, other.sources if other else None, [each.path for each in contracts]
+        )
 
     @cached_property
     def _folders(self) -> set[str]:
@@ -277,8 +277,6 @@ class ArtifactStore:
     def open(self, path: str) -> StoredReceipt:
         key = path, self.snapshot.blob_id(path)
         if key not in self._stored:
-            from enforcer.evidence.receipts import Receipt
-
             if len(self._stored) == _FEW_RECEIPTS:
                 self.snapshot.read_ahead(self._unopened_beside(path))
             try:

@@ -1,34 +1,23 @@
 """Runs plans, and decides each from what its tests did. `verify`, `run` and replay all decide here."""
 
-import json
 import re
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple, Protocol
 
 from enforcer.artifacts.results import ReportedTest
-from enforcer.core.config import VerifySettings
-from enforcer.core.errors import DocumentError, EnforcerError
-from enforcer.core.git import Repository, Snapshot
-from enforcer.core.git.snapshot import Entry, Sides
 from enforcer.core.masking import mask
 from enforcer.core.text import counted, listed, one_line, slug
+from enforcer.evidence.checks import SUITE
+from enforcer.evidence.levels import Outcome, Trial
 from enforcer.evidence.plans import Planner, TestPlan
-from enforcer.evidence.selection import Selection
-from enforcer.evidence.workspace import write_files
-from enforcer.runners.model import RunResult, Site, check_environment, cleaned, last_lines
-from enforcer.runners.running import run_spec
-from enforcer.runners.spec import parse_spec
+from enforcer.runners.model import RunResult, Site, cleaned, last_lines
 from enforcer.runners.suites.results import Results
-from enforcer.runners.suites.suite import run_suite
 from enforcer.source.languages import may_hold_tests
 from enforcer.source.model import SourceTest
 
 _MOST_LINES = 40
-
-Laid = dict[str, Entry | None]
 
 
 # Running plans, and deciding each from what its tests did. `verify`, replay and `done` all decide here.
@@ -78,24 +67,22 @@ class Decision:
         return bool(failed) and not any(case.name for case in failed)
 
 
-def run_key(plan: TestPlan) -> str:
-    """Plans with the same key share one run."""
-    if plan.check.uses_suite:
-        return f"suite {plan.spec.get('timeout')}"
-    return json.dumps([plan.contract.path, plan.spec], sort_keys=True)
-
-
 def run_together(
     plans: Sequence[TestPlan], site: Site, whole: bool = False, brief: bool = False
 ) -> SharedRun:
-    """The plans have one key. Unless the `whole` suite is wanted, only their tests run."""
-    first = plans[0]
-    if not first.check.uses_suite:
-        return SharedRun(run_spec(parse_spec(first.spec), site))
-    timeout = parse_spec(first.spec).timeout if first.check.source != "suite" else None
+    """The plans have one `run_key`. Unless the `whole` suite is wanted, only their tests run."""
     can_narrow = not whole and all(plan.can_narrow for plan in plans)
     only = {test.id: test for plan in plans for test in plan.required} if can_narrow else {}
-    return SharedRun(run_suite(replace(site, timeout=timeout or 0), list(only.values()), brief))
+    return SharedRun(plans[0].as_run.run(site, list(only.values()), brief))
+
+
+def as_trial(decision: Decision, run: SharedRun) -> Trial:
+    result = decision.result
+    if result.passed:
+        return Trial("holds", result.detail, tests=decision.tests, flaky=decision.flaky)
+    outcome: Outcome = "unjudged" if not result.judged else "unloaded" if decision.did_not_load else "fails"
+    could_not_start = not run.result.judged and not run.result.tests
+    return Trial(outcome, result.detail, decision.excerpt, could_not_start=could_not_start)
 
 
 def has_run(cases: Sequence[ReportedTest]) -> bool:
@@ -114,7 +101,7 @@ class Decider:
 
     def _by_its_command(self, plan: TestPlan, run: SharedRun, excused: Collection[str]) -> Decision:
         result, meant = run.result, plan.required or plan.selected
-        if result.tests is None or Selection(plan.check).is_off:
+        if result.tests is None or not plan.check.locks_its_tests:
             return Decision(result, meant, result.tests or ())
         passed = tuple(self.tests_with(run, "passed"))
         ids = {test.id for test in passed}.union(excused)
@@ -134,7 +121,7 @@ class Decider:
     def _by_its_tests(self, plan: TestPlan, run: SharedRun, excused: Collection[str]) -> Decision:
         by_test = {test.id: run.results.of(test) for test in plan.required}
         by_test |= {name: run.results.named(name) for name in plan.unplaced}
-        if plan.check.source == "suite":
+        if plan.check is SUITE:
             # Only the report shows the tests of another language.
             known = {case.id for cases in by_test.values() for case in cases}
             others = (
@@ -189,85 +176,3 @@ def _pictures(cases: Sequence[ReportedTest]) -> dict[str, bytes]:
         f"{number}-{slug(mask(name.rpartition('.')[0]))}.{name.rpartition('.')[2]}": content
         for number, (name, content) in enumerate(files, 1)
     }
-
-
-class Place(Protocol):
-    repository: Repository
-    env: dict[str, str]
-
-    def refresh(self) -> RunResult | None:
-        """Make it ready for a check. Returns the set-up command's failure, if it has one."""
-
-
-@dataclass
-class WorkingTree:
-    """The user's own files, as they are."""
-
-    repository: Repository
-    env: dict[str, str] = field(default_factory=check_environment)
-
-    def refresh(self) -> None:
-        return None
-
-
-class Round(NamedTuple):
-    place: Place
-    # What `unchanged` judges there.
-    change: Sides
-    # The files to lay over the place, for the plans that share a run.
-    laid: Callable[[list[TestPlan]], Laid] | None = None
-    # What to do once they are laid. It gives a failure, or None.
-    then: Callable[[], RunResult | None] | None = None
-    whole: bool = False
-    brief: bool = True
-    # On a broken base a failure says nothing, but a pass still shows a check of nothing.
-    despite_set_up: bool = False
-    timeout: float | None = None
-
-
-def entries_of(snapshot: Snapshot, paths: frozenset[str]) -> Laid:
-    return {path: snapshot.entry(path) for path in paths}
-
-
-class Trials:
-    def __init__(self, settings: VerifySettings, progress: Callable[[int, int], None] | None) -> None:
-        self._settings, self._progress = settings, progress or (lambda done, total: None)
-        self._done = 0
-
-    def run(self, plans: Sequence[TestPlan], how: Round) -> dict[TestPlan, SharedRun]:
-        groups: dict[str, list[TestPlan]] = {}
-        for plan in plans:
-            groups.setdefault(run_key(plan), []).append(plan)
-        runs: dict[TestPlan, SharedRun] = {}
-        total = self._done + len(groups)
-        for group in groups.values():
-            self._progress(self._done, total)
-            runs |= dict.fromkeys(group, self._run(group, how))
-            self._done += 1
-        if groups:
-            self._progress(self._done, total)
-        return runs
-
-    def _run(self, plans: list[TestPlan], how: Round) -> SharedRun:
-        # `unchanged` reads only git's objects.
-        failure = None if "unchanged" in plans[0].spec else self._prepare(plans, how)
-        if failure and not how.despite_set_up:
-            return SharedRun(failure)
-        settings = replace(
-            self._settings, timeout=min(how.timeout or self._settings.timeout, self._settings.timeout)
-        )
-        site = Site(how.place.repository, settings, how.place.env, lambda: how.change, plans[0].contract.path)
-        try:
-            run = run_together(plans, site, how.whole, how.brief)
-        except DocumentError as error:
-            return SharedRun(RunResult(False, f"the check cannot run: {error.problem}"))
-        except EnforcerError as error:
-            return SharedRun(RunResult(False, one_line(f"{error.cause} {error.remedy}", 300), judged=False))
-        has_failures = any(case.status == "failed" for case in run.result.tests or ())
-        return SharedRun(failure) if failure and (has_failures or not run.result.passed) else run
-
-    def _prepare(self, plans: list[TestPlan], how: Round) -> RunResult | None:
-        failure = how.place.refresh()
-        if laid := how.laid(plans) if how.laid else None:
-            write_files(how.change.head.with_entries(laid), sorted(laid), how.place.repository.root)
-        return failure or (how.then() if how.then else None)

@@ -2,30 +2,21 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from enforcer.amendments.ledger import SHOWN_WIDTH, Ledger, Statement
 from enforcer.contracts.history.comparison import Comparison, Lineage
 from enforcer.contracts.identity import contract_folder, fingerprint
-from enforcer.contracts.model import Criterion
-from enforcer.core.findings import Finding
+from enforcer.contracts.model import Contract, Criterion
 from enforcer.core.paths import is_receipt
-from enforcer.core.text import one_line, quoted, shell_word, text_hash
+from enforcer.core.text import one_line, text_hash
 from enforcer.evidence.binding import Binder
-from enforcer.evidence.checks import (
-    Verification,
-    about_check,
-    may_be_a_test,
-    own_verification,
-    recorded_verification,
-)
+from enforcer.evidence.checks import Check, own_check, recorded_check
+from enforcer.evidence.inventory import TEST_CODE
 from enforcer.evidence.locks import shown
 from enforcer.evidence.plans import Planner, TestPlan
-from enforcer.evidence.store import ArtifactStore
-from enforcer.source.languages import is_test_code
-
-if TYPE_CHECKING:
-    from enforcer.evidence.receipts import Receipt, RecordedTest
+from enforcer.evidence.receipts import Receipt, RecordedTest
+from enforcer.evidence.store import EvidenceStore
 
 
 class NewCheck(NamedTuple):
@@ -34,18 +25,12 @@ class NewCheck(NamedTuple):
     statement: Statement
     in_full: str
 
-    def finding(self, rule: str, path: str, criterion: Criterion) -> Finding:
-        return Finding(
-            rule,
-            path,
-            f"Its check, {quoted(self.statement.text)}, came with this change, "
-            "and enforcer.toml demands trusted checks.",
-            f'Ask a person to approve that check: `enforcer ask {shell_word(criterion.label)} --reason "..."`.',
-            criterion.line,
-            criterion=criterion.label,
-            after=self.in_full,
-            changes=(self.statement.as_change(),),
-        )
+
+def _about_check(contract: Contract, criterion: Criterion, check: Check) -> Statement:
+    digest = text_hash(fingerprint(contract, criterion) + check.canonical)
+    return Statement(
+        "trusted check", contract.key, criterion.label, one_line(check.summary, SHOWN_WIDTH), digest
+    )
 
 
 class Trust:
@@ -53,8 +38,8 @@ class Trust:
         self,
         comparison: Comparison,
         ledger: Ledger,
-        base: ArtifactStore,
-        head: ArtifactStore,
+        base: EvidenceStore,
+        head: EvidenceStore,
         planner: Planner,
     ) -> None:
         self._comparison, self._ledger, self._planner = comparison, ledger, planner
@@ -66,19 +51,19 @@ class Trust:
         lineage: Lineage,
         base: Criterion | None,
         head: Criterion,
-        check: Verification,
-        receipt: "Receipt | None",
+        check: Check,
+        receipt: Receipt | None,
     ) -> NewCheck | None:
         """None where the base had that check, or a person has approved it."""
         known = self._at_base(lineage, base)
         if known and known.spec == check.spec:
             return None
         if check.source != "suite":
-            new = NewCheck(about_check(lineage.last, head, check), check.in_full)
+            new = NewCheck(_about_check(lineage.last, head, check), check.in_full)
         elif receipt and receipt.tests and not self.is_demanded:
             # Only a label depends on this, which is not worth reading every test for.
             is_old = base is not None and all(map(self._was_in_base, receipt.tests))
-            return None if is_old else NewCheck(about_check(lineage.last, head, check), check.in_full)
+            return None if is_old else NewCheck(_about_check(lineage.last, head, check), check.in_full)
         else:
             plan = self._planner.plan(lineage.last, head, check, receipt)
             if self._was_bound(lineage, base, plan):
@@ -86,7 +71,7 @@ class Trust:
             new = self._new_tests(plan)
         return None if self._ledger.has_statement(lambda: new.statement, lineage.keys) else new
 
-    def added(self) -> Iterator[Finding]:
+    def added(self) -> Iterator[tuple[str, Criterion, NewCheck]]:
         """Each check that the change brings. Once merged it would be trusted, so it is shown now."""
         lineages = self._comparison.lineages if self.is_demanded else ()
         for lineage in (lineage for lineage in lineages if lineage.live and not lineage.last.draft):
@@ -94,18 +79,18 @@ class Trust:
             for pair in lineage.pairs if lineage.last.has_statuses else ():
                 base = pair.base if was_final else None
                 if pair.head and (new := self._brought(lineage, base, pair.head)):
-                    yield new.finding("verification-added", lineage.last.path, pair.head)
+                    yield lineage.last.path, pair.head, new
 
     def _brought(self, lineage: Lineage, base: Criterion | None, head: Criterion) -> NewCheck | None:
         stored = self._head.receipt(lineage.last, head, lineage.keys)
         receipt = stored.receipt if stored else None
-        check = own_verification(head, None)
-        if check and base and own_verification(base, None):
+        check = own_check(head, None)
+        if check and base and own_check(base, None):
             return None  # The wording rules hold an entry's check.
         if not check and stored and (base is None or stored.path in self._comparison.changed):
-            check = recorded_verification(receipt)
+            check = recorded_check(receipt)
         may_be_named = base is None or self._may_bind_tests
-        if not check and may_be_named and not own_verification(head, receipt):
+        if not check and may_be_named and not own_check(head, receipt):
             check = self._planner.check_of(lineage.last, head, None)
             check = check if check and check.source == "suite" else None
         return self.new_check(lineage, base, head, check, receipt) if check else None
@@ -113,23 +98,25 @@ class Trust:
     @cached_property
     def _may_bind_tests(self) -> bool:
         """Whether tests changed, or another list or its receipts, which may have had the better claim to them."""
-        comparison = self._comparison
+        comparison, index = self._comparison, self._head.sources
         live = tuple(contract_folder(lineage.last.key) for lineage in comparison.lineages if lineage.live)
         return not all(lineage.live for lineage in comparison.lineages) or any(
-            is_test_code(path) or may_be_a_test(path) or (is_receipt(path) and not path.startswith(live))
+            index.role(path) in TEST_CODE
+            or index.holds_tests(path)
+            or (is_receipt(path) and not path.startswith(live))
             for path in comparison.changed
         )
 
-    def _at_base(self, lineage: Lineage, base: Criterion | None) -> Verification | None:
+    def _at_base(self, lineage: Lineage, base: Criterion | None) -> Check | None:
         if base is None or lineage.base is None:
             return None
         stored = self._base.receipt(lineage.base, base)
         receipt = stored.receipt if stored else None
         # Version 1 does not say whether a failed command ever passed, and so whether anyone saw it.
         is_unseen = receipt is not None and receipt.version == 1 and receipt.result == "fail"
-        return own_verification(base, None if is_unseen else receipt)
+        return own_check(base, None if is_unseen else receipt)
 
-    def _was_in_base(self, record: "RecordedTest") -> bool:
+    def _was_in_base(self, record: RecordedTest) -> bool:
         index, name = self._base.sources, record.id.rpartition("::")[2]
         if name.encode() not in (index.snapshot.read(record.path) or b""):
             return False

@@ -1,25 +1,35 @@
 """Where a check runs: the working tree, or a clean copy of a snapshot."""
 
 import os
+import posixpath
 import shutil
 import stat
 import subprocess
 import tempfile
 import time
 from collections.abc import Iterable
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Protocol
 
 from enforcer.core import processes
 from enforcer.core.config import VerifySettings
 from enforcer.core.errors import EnforcerError
 from enforcer.core.git import Repository, Snapshot
 from enforcer.core.git.repository import decode_path, encode_path
-from enforcer.core.git.snapshot import SUBMODULE
+from enforcer.core.git.snapshot import SUBMODULE, Entry
 from enforcer.core.paths import EVIDENCE_FOLDER
+from enforcer.core.patterns import regex
 from enforcer.runners.model import RunResult, check_environment, cleaned, untrusted_environment
 
 _PLAIN_INDEX = ("core.sparseCheckout", "index.sparse", "core.splitIndex", "core.fsmonitor")
 
+# By path, what a file is to be. None takes it away.
+Overlay = dict[str, Entry | None]
+_NO_FILES: Overlay = {}
+_DEPENDENCIES = regex(
+    r"(?:^|/)(?:node_modules|\.?venv|vendor|__pycache__|\.yarn|[^/]*\.egg-info)/|(?:\.lock|-lock\.\w+|\.pnp\.\w+)$"
+)
 Stamps = dict[str, tuple[int, ...]]
 # Longer than a tick of the clock that stamps files, so that any later write gets a later stamp.
 _TICK_SECONDS = 0.02
@@ -34,7 +44,7 @@ _PROGRAMS = (".venv/Scripts" if os.name == "nt" else ".venv/bin", "node_modules/
 # to the original.
 
 
-def _git(folder: Path, *arguments: str, stdin: bytes = b"", borrowing: Repository | None = None) -> None:
+def _git(folder: Path, *arguments: str, stdin: bytes = b"", borrowing: Repository | None = None) -> bytes:
     """`borrowing` lends its configuration, so that LFS files and a partial clone's blobs arrive as usual."""
     env = check_environment() | {"GIT_NO_REPLACE_OBJECTS": "1", "GIT_WORK_TREE": str(folder)}
     env |= {"GIT_DIR": str(borrowing.git_dir if borrowing else folder / ".git")}
@@ -54,6 +64,7 @@ def _git(folder: Path, *arguments: str, stdin: bytes = b"", borrowing: Repositor
             f"Cannot make a clean copy for replay: `git {arguments[0]}` said: {complaint}.",
             "Check that the temporary folder (TMPDIR) has free space, then try again.",
         )
+    return result.stdout
 
 
 def _git_path(repository: Repository, name: str) -> Path:
@@ -201,17 +212,54 @@ class KeptFolder:
         return True
 
 
-class CleanCopy:
-    """Head and the base use the same path in turn, so a check cannot tell them apart by where it is."""
+class Workspace(Protocol):
+    """Where a check runs."""
 
-    def __init__(
-        self, scratch: Path, snapshot: Snapshot, commit: str | None, settings: VerifySettings, is_reused: bool
-    ) -> None:
-        self._scratch, self._snapshot, self._commit = scratch, snapshot, commit
-        self._settings, self._is_reused = settings, is_reused
+    repository: Repository
+    env: dict[str, str]
+
+    def prepare(
+        self, laid: Overlay, built_from: Overlay = ..., commit: str | None = None
+    ) -> RunResult | None:
+        """Makes it head with `built_from` laid over it before set-up, and `laid` after.
+
+        Returns the set-up command's failure, if it has one. `commit` is checked out in place of head's.
+        """
+
+    def has_built(self, paths: Iterable[str]) -> bool:
+        """Whether set-up may have made something from these files, which laying others over them would leave."""
+
+
+@dataclass
+class WorkingTree:
+    """The user's own files, as they are."""
+
+    repository: Repository
+    env: dict[str, str] = field(default_factory=check_environment)
+
+    def prepare(self, laid: Overlay, built_from: Overlay = _NO_FILES, commit: str | None = None) -> None:
+        assert not laid and not built_from
+
+    def has_built(self, paths: Iterable[str]) -> bool:
+        return False
+
+
+class CleanCopy:
+    """Every variant uses the same path in turn, so a check cannot tell them apart by where it is."""
+
+    def __init__(self, scratch: Path, snapshot: Snapshot, settings: VerifySettings, is_reused: bool) -> None:
+        self._scratch, self._snapshot, self._settings, self._is_reused = (
+            scratch,
+            snapshot,
+            settings,
+            is_reused,
+        )
         self._area = scratch / "run"
         self._kept: KeptFolder | None = None
+        self._built_from: tuple[Overlay, str | None] = {}, None
         self._failure: RunResult | None = None
+        # What set-up added to the copy of head.
+        self._made: list[str] = []
         self.repository = Repository(self._area / "replay", self._area / "replay" / ".git")
         self.env = self._environment()
 
@@ -228,23 +276,45 @@ class CleanCopy:
         env |= dict.fromkeys(env.keys() & {"GITHUB_WORKSPACE"} | {"PWD"}, str(copy))
         return env | dict.fromkeys(("TMPDIR", "TMP", "TEMP"), str(self._area / "tmp"))
 
-    def refresh(self) -> RunResult | None:
-        """Make it ready for a check. Returns the set-up command's failure, if it has one."""
-        if not (self._kept and self._kept.restore()):
-            self._build()
+    def prepare(
+        self, laid: Overlay, built_from: Overlay = _NO_FILES, commit: str | None = None
+    ) -> RunResult | None:
+        if self._built_from != (built_from, commit) or not (self._kept and self._kept.restore()):
+            self._built_from = built_from, commit
+            self._build(self._snapshot.with_entries(built_from), commit)
+        if laid:
+            write_files(self._snapshot.with_entries(laid), sorted(laid), self.repository.root)
         return self._failure
 
-    def _build(self) -> None:
+    def has_built(self, paths: Iterable[str]) -> bool:
+        """Installing dependencies builds nothing, unless it installs a copy of the project among them."""
+        # A dependency's own `utils.py` differs from the project's.
+        contents = {(posixpath.basename(path), self._snapshot.read(path)) for path in paths}
+        names = {name for name, _ in contents}
+        for path in self._made:
+            file = self.repository.root / path
+            if not _DEPENDENCIES.search(path):
+                return True
+            if file.name in names and file.is_file() and (file.name, file.read_bytes()) in contents:
+                return True
+        return False
+
+    def _build(self, snapshot: Snapshot, commit: str | None) -> None:
         spare = self._scratch / "spare"
         discard([self._area, spare], self._scratch)
-        check_out(self._snapshot, self._commit, self.repository.root)
+        check_out(
+            snapshot,
+            commit or self._snapshot.commit or snapshot.repository.resolve("HEAD"),
+            self.repository.root,
+        )
         (self._area / "tmp").mkdir()
-        self._failure = self.set_up()
+        self._failure = self._set_up()
+        if self._settings.setup and self._built_from == ({}, None):
+            self._made = decode_path(_git(self.repository.root, "ls-files", "-zom")).split("\0")[:-1]
         # Looking at every receipt before every check would take quadratic time.
         self._kept = KeptFolder(self._area, spare, f"replay/{EVIDENCE_FOLDER}") if self._is_reused else None
 
-    def set_up(self) -> RunResult | None:
-        """Returns the set-up command's failure, if it has one."""
+    def _set_up(self) -> RunResult | None:
         if not (command := self._settings.setup):
             return None
         finished = processes.run(

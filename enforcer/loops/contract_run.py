@@ -12,10 +12,6 @@ from enforcer.commands.progress.queue import requested, take_next
 from enforcer.commands.progress.task import describe_next
 from enforcer.commands.progress.verdict import describe_verdict, survey, verdict_on_done
 from enforcer.commands.review.inbox import files_of
-from enforcer.commands.verify.choosing import Checks
-from enforcer.commands.verify.readiness import require_final
-from enforcer.commands.verify.recording import record_one, reread
-from enforcer.commands.verify.single import Attempt, carry_out, conclude, could_not_check, prepare
 from enforcer.contracts.dialects.looplang.model import Cycle, Loop, LoopLine, Phrase, Settings
 from enforcer.contracts.identity import criterion_name
 from enforcer.contracts.model import Contract, Criterion
@@ -28,10 +24,11 @@ from enforcer.core.findings import Finding
 from enforcer.core.git import Repository
 from enforcer.core.paths import AMENDMENTS_FOLDER, CONFIG_PATH, OWN_FOLDER, SIGNERS_PATH, is_trace
 from enforcer.core.text import counted, listed, one_line
-from enforcer.evidence.checks import Verification
-from enforcer.evidence.inventory import SourceIndex
-from enforcer.evidence.plans import whole_files
-from enforcer.evidence.trials import Decider, SharedRun, run_key
+from enforcer.evidence.attempts import Attempt, WorkingChecks, carry_out, conclude, could_not_check, prepare
+from enforcer.evidence.checks import Check
+from enforcer.evidence.inventory import Inventory, is_bookkeeping
+from enforcer.evidence.recording import record_one, require_final, reread
+from enforcer.evidence.trials import Decider, SharedRun
 from enforcer.loops import workspace
 from enforcer.loops.engine import CheckResult, Engine, Halt, Steps
 from enforcer.loops.files import shown
@@ -50,7 +47,6 @@ from enforcer.loops.session import (
 from enforcer.loops.tasks import LoopTask
 from enforcer.loops.workspace import Mark, changed_since, is_among, untracked_paths
 from enforcer.reporters import phrases
-from enforcer.runners.model import is_bookkeeping
 from enforcer.traces.records import MET
 
 _MOST_NOTES = 10
@@ -163,10 +159,10 @@ class Observer:
                 left.append(criterion)
         return left
 
-    def checks(self, contract: Contract, criterion: Criterion) -> list[Verification]:
+    def checks(self, contract: Contract, criterion: Criterion) -> list[Check]:
         """The check from the start, and then one that the agent added. All of them must pass."""
-        first = self._start.checks.get(criterion_name(contract, criterion))
-        now = Checks(self._repository, self._session.config).known(contract, criterion)
+        first = self._start.check(criterion_name(contract, criterion))
+        now = WorkingChecks(self._repository, self._session.config).known(contract, criterion)
         return [check for check in (first, now if now != first else None) if check]
 
     def can_verify(self, contract: Contract, criterion: Criterion) -> bool:
@@ -193,9 +189,9 @@ class Observer:
             return CheckResult(False, "the criterion has no check yet")
         if checks[0].source == "project" and not self._has_work(contract):
             return CheckResult(False, "nothing has changed, so the project-wide check says nothing about it")
-        here = Checks(self._repository, self._session.config)
+        here = WorkingChecks(self._repository, self._session.config)
         for check in checks:
-            agent_chosen = check != self._start.checks.get(name)
+            agent_chosen = check != self._start.check(name)
             try:
                 attempt = prepare(here, contract, criterion, check)
                 decision = Decider(here.planner).decide(attempt.plan, self._run(attempt, cycle))
@@ -214,12 +210,12 @@ class Observer:
 
     def _has_work(self, contract: Contract) -> bool:
         changed = changed_since(self._repository, Mark(self._start.commit, self._start.left_out))
-        return not all(is_bookkeeping(path, contract.path) for path in changed)
+        return not all(is_bookkeeping(path, [contract.path]) for path in changed)
 
     def _run(self, attempt: Attempt, cycle: int) -> SharedRun:
         plan = attempt.plan
         # The suite is narrowed to one criterion's tests.
-        key = cycle, run_key(plan) + (plan.criterion.label if plan.check.uses_suite else "")
+        key = cycle, plan.run_key + (plan.criterion.label if plan.check.uses_suite else "")
         self._runs = {other: outcome for other, outcome in self._runs.items() if other[0] == cycle}
         if key not in self._runs:
             self._runs[key] = carry_out(self._repository, self._session.config, [plan])
@@ -325,8 +321,8 @@ def run_contract(setup: Setup, contract_path: str | None, *, commit: bool, agent
         workspace.require_identity(repository)
         _require_tracked(repository, contract)
     # Single tests are kept by the check that follows each step, so that the agent can add more beside them.
-    index = SourceIndex(report.snapshot)
-    locked = {path for check in checks.values() for path in whole_files(check, index)}
+    index = Inventory(report.snapshot)
+    locked = {path for check in checks.values() for path in check.whole_files(index)}
     files = (repository.root / path for path in {CONFIG_PATH, SIGNERS_PATH, *locked} - {contract.path})
     guard = FileGuard(repository, files, closed=[repository.root / AMENDMENTS_FOLDER])
     goal = f"Verify the criteria in {contract.key}"
@@ -343,7 +339,7 @@ def run_contract(setup: Setup, contract_path: str | None, *, commit: bool, agent
         session.mend = keeper.mend
         if commit:
             session.announce_commits()
-        if shared := [check for check in start.checks.values() if check.source == "project"]:
+        if shared := [spec for spec, source in start.checks.values() if source == "project"]:
             have = counted(len(shared), "criterion has", "criteria have")
             setup.say(f"{have} only the project-wide check, which is weaker proof.")
         session.trace.sub("contract", goal)
@@ -366,7 +362,7 @@ def _require_tracked(repository: Repository, contract: Contract) -> None:
 
 def _checks(
     repository: Repository, config: Config, report: Report, entry: ContractReport, agent_checks: bool
-) -> dict[str, Verification]:
+) -> dict[str, Check]:
     """The check of each criterion that has one. Refuses a contract that could not be worked through."""
     contract = entry.contract
     if harmed := damage(report.findings):
@@ -379,7 +375,7 @@ def _checks(
             f"Marked as skipped, with no person's approval: {listed(skipped)}.",
             "Set each back to open, or have a person approve the skip with `enforcer amend`.",
         )
-    checks = Checks(repository, config)
+    checks = WorkingChecks(repository, config)
     known = {c.position: checks.known(contract, c) for c in contract.criteria}
     for criterion in entry.remaining:
         if check := known[criterion.position]:
@@ -393,7 +389,7 @@ def _checks(
     return {criterion_name(contract, c): check for c in contract.criteria if (check := known[c.position])}
 
 
-def _start(session: Session, report: Report, entry: ContractReport, checks: dict[str, Verification]) -> Start:
+def _start(session: Session, report: Report, entry: ContractReport, checks: dict[str, Check]) -> Start:
     repository, contract = session.setup.repository, entry.contract
     tree, terms = workspace.mark(repository), _terms(session, report)
     # Whatever is frozen enters git's objects, where an untracked file's secrets must not be.
@@ -406,7 +402,7 @@ def _start(session: Session, report: Report, entry: ContractReport, checks: dict
     return Start(
         commit=workspace.freeze(repository, tree._replace(dirty=frozen)),
         left_out=left_out,
-        checks=checks,
+        checks={name: (check.spec, check.source) for name, check in checks.items()},
         passing=frozenset(criterion_name(contract, c) for c in contract.criteria if c.passing),
         proven=frozenset(criterion_name(contract, c) for c in contract.criteria if entry.is_proven(c)),
     )
@@ -414,7 +410,7 @@ def _start(session: Session, report: Report, entry: ContractReport, checks: dict
 
 def _terms(session: Session, report: Report) -> set[str]:
     """The files that say what "done" means: the policy, the contracts and their tests."""
-    checks = Checks(session.setup.repository, session.config)
+    checks = WorkingChecks(session.setup.repository, session.config)
     paths = {CONFIG_PATH, *session.config.contracts.schemas.values()}
     for contract in (entry.contract for entry in report.contracts):
         paths.update(files_of(contract))

@@ -12,10 +12,12 @@ from enforcer.core.documents.encoding import decode
 from enforcer.core.errors import EnforcerError
 from enforcer.core.files import write_atomically
 from enforcer.core.git import Repository
+from enforcer.core.git.snapshot import working_snapshot
 from enforcer.core.masking import mask
 from enforcer.core.paths import CONFIG_PATH
 from enforcer.core.text import counted, one_line
-from enforcer.evidence.checks import Verification, lock_patterns
+from enforcer.evidence.inventory import TEST_CODE, Inventory
+from enforcer.evidence.selection import Selection
 from enforcer.loops import engine
 from enforcer.loops.agent import clipped_reply
 from enforcer.loops.engine import CheckResult, Engine, Steps
@@ -38,10 +40,11 @@ def run_loops(setup: Setup, path: Path) -> LoopResult:
         )
     branch = _branch(repository, tasks, path)
     _, config = open_working_tree(repository)
+    index = Inventory(working_snapshot(setup.repository))
     fixed = {
         *schedule.sources,
         repository.root / CONFIG_PATH,
-        *(file for task in tasks for file in _fixed(task)),
+        *(file for task in tasks for file in _fixed(task, index)),
     }
     goal = "; ".join(dict.fromkeys(task.loop.goal.value for task in tasks))
     if commits := any(map(_commits, tasks)):
@@ -121,7 +124,11 @@ def _commits(task: LoopTask) -> bool:
     return task.loop.settings.get("git commit", "never") != "never"
 
 
-def _fixed(task: LoopTask) -> Iterator[Path]:
+def _from_the_root(file: Path, index: Inventory) -> str:
+    return Path(os.path.relpath(file, index.snapshot.repository.root)).as_posix()
+
+
+def _fixed(task: LoopTask, index: Inventory) -> Iterator[Path]:
     """The files that a task may not change: the tests that its checks name, and its reference."""
     loop = task.loop
     checks = [
@@ -131,7 +138,10 @@ def _fixed(task: LoopTask) -> Iterator[Path]:
     ]
     names = loop.listed("knowledge")
     for check in checks:
-        names += lock_patterns(Verification({"run": engine.command_of(check)}, "contract"))
+        named = (place.path for place in Selection(engine.command_of(check)).places)
+        names += (
+            name for name in named if index.role(_from_the_root(task.folder / name, index)) in TEST_CODE
+        )
     # Some of these are prose, too long for a file name, which `Path.is_file` takes as an error.
     return (task.folder / name for name in names if os.path.isfile(task.folder / name))  # noqa: PTH113
 

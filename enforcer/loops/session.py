@@ -20,7 +20,7 @@ from enforcer.core.git.snapshot import against_working_tree
 from enforcer.core.paths import is_trace, state_folder
 from enforcer.core.signals import interruptible
 from enforcer.core.text import counted, listed, slug
-from enforcer.evidence.checks import Verification
+from enforcer.evidence.checks import Check, Source, check_from
 from enforcer.loops import workspace
 from enforcer.loops.agent import AgentProgram
 from enforcer.loops.files import shown
@@ -52,9 +52,12 @@ class Start(Stored):
     commit: str  # of the working tree
     # The untracked files that the commit leaves out, each with its hash.
     left_out: dict[str, str]
-    checks: dict[str, Verification]
+    checks: dict[str, tuple[dict[str, Any], Source]]
     passing: frozenset[str]
     proven: frozenset[str]
+
+    def check(self, name: str) -> Check | None:
+        return check_from(*self.checks[name]) if name in self.checks else None
 
 
 @dataclass(frozen=True, kw_only=True)

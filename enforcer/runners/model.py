@@ -7,14 +7,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from enforcer.artifacts import kind_of
 from enforcer.artifacts.results import ReportedTest
 from enforcer.artifacts.text import on_screen
 from enforcer.core.config import VerifySettings
 from enforcer.core.git import Repository
 from enforcer.core.git.snapshot import Sides
 from enforcer.core.masking import GITHUB_TOKEN, mask
-from enforcer.core.paths import OWN_FOLDER
 from enforcer.core.patterns import regex
 from enforcer.core.text import printable
 
@@ -30,12 +28,6 @@ _GITHUB_CREDENTIAL = regex(r"(?i).*(GH|GITHUB)[_-](\w+_)?(TOKEN|PAT)|ACTIONS_\w*
 _JOB_CONTROL = regex(r"INPUT_.*|ACTIONS_.*|ENFORCER_.*|GITHUB_(ENV|OUTPUT|PATH|STATE|STEP_SUMMARY)")
 
 
-def is_bookkeeping(path: str, contract_path: str) -> bool:
-    """The contract and its evidence mention every claim, and change with every pass."""
-    in_place = path.startswith(("evidence/", "verification/")) and kind_of(path) is not None
-    return in_place or path == contract_path or path.startswith(OWN_FOLDER)
-
-
 @dataclass(frozen=True)
 class Site:
     """A working tree: the user's own, or a clean copy."""
@@ -45,16 +37,14 @@ class Site:
     env: Mapping[str, str]
     # The change that `unchanged` judges. Found only when it is needed.
     change: Callable[[], Sides]
-    contract_path: str
+    # The list and its evidence, which no check looks at unless it names them.
+    is_bookkeeping: Callable[[str], bool]
     timeout: float = 0
     server_url: str | None = None
 
     @property
     def root(self) -> Path:
         return self.repository.root
-
-    def is_bookkeeping(self, path: str) -> bool:
-        return is_bookkeeping(path, self.contract_path)
 
 
 @dataclass(frozen=True)

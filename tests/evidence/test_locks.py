@@ -12,7 +12,6 @@ from enforcer.contracts.selection import select_criterion
 from enforcer.core.config import load_config
 from enforcer.core.git import Repository
 from enforcer.core.git.snapshot import working_snapshot
-from enforcer.evidence.checks import Verification, lock_patterns
 from tests.support.repo import feature, rules
 from tests.support.verifying import verify_criterion
 
@@ -36,21 +35,6 @@ def proven(repo):
     verify(repo, command=COMMAND)
     repo.commit()
     return repo
-
-
-@pytest.mark.parametrize(
-    ("command", "locked"),
-    [
-        ("pytest -q tests/test_a.py::test_b src/app.py", ["tests/test_a.py"]),
-        ("npx vitest run ./src/a.spec.ts", ["src/a.spec.ts"]),
-        ("cd web && node a.test.js", ["a.test.js", "web/a.test.js"]),
-        ("grep -q x README.md", []),
-    ],
-)
-def test_a_command_locks_the_test_files_that_it_names(command, locked):
-    assert [
-        path for path in lock_patterns(Verification({"run": command}, "contract")) if "." in path
-    ] == locked
 
 
 def test_a_recorded_pass_says_who_chose_the_check(proven):

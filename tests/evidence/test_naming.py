@@ -3,7 +3,7 @@ import json
 import pytest
 
 from enforcer.contracts.discovery import read_contract
-from enforcer.evidence.names import Names
+from enforcer.evidence.binding import Names
 
 
 def listing(*entries, path="feature_list.json"):

@@ -7,11 +7,12 @@ from enforcer.contracts.discovery import read_contract
 from enforcer.contracts.history.comparison import Comparison
 from enforcer.core.config import load_config
 from enforcer.core.git import Repository, snapshot
-from enforcer.evidence.checks import Verification
-from enforcer.evidence.jobs import ReplayJob
+from enforcer.evidence.checks import check_from
 from enforcer.evidence.plans import Planner
-from enforcer.evidence.replay import replay
-from enforcer.evidence.store import ArtifactStore
+from enforcer.evidence.proofs import Demands
+from enforcer.evidence.replay import try_variants
+from enforcer.evidence.store import EvidenceStore
+from enforcer.evidence.variants import Subject, grade_of
 from tests.support.repo import Repo, feature
 from tests.support.verifying import LIST
 
@@ -30,16 +31,17 @@ def replayed(repo, *checks, head="commit", base="main", discriminate=True, progr
             )
         comparison = Comparison(repository, *pair, load_config(pair.base), (), ())
         specs = ({"run": check} if isinstance(check, str) else check for check in checks)
-        base, head = (Planner(ArtifactStore(side, []), [], comparison.config) for side in pair[:2])
+        base, head = (Planner(EvidenceStore(side, [CONTRACT]), [], comparison.config) for side in pair[:2])
         plans = (
-            head.plan(CONTRACT, CONTRACT.criteria[0], Verification(spec, "contract"), None) for spec in specs
+            head.plan(CONTRACT, CONTRACT.criteria[0], check_from(spec, "contract"), None) for spec in specs
         )
-        jobs = [ReplayJob(plan, True, discriminate) for plan in plans]
-        return replay(comparison, head, base, jobs, progress, whole=True)
+        subjects = [Subject(plan, True, discriminate) for plan in plans]
+        try_variants(subjects, comparison, head, base, Demands("new", progress=progress))
+        return [grade_of(subject, head.index) for subject in subjects]
 
 
 def verdicts(*arguments, **options):
-    return [(outcome.passed, outcome.passes_on_base) for outcome in replayed(*arguments, **options)]
+    return [grade.doubt or grade.level for grade in replayed(*arguments, **options)]
 
 
 def branch(repo, base, work):
@@ -48,7 +50,7 @@ def branch(repo, base, work):
     repo.commit({"app.txt": "new", **work})
 
 
-REAL, VACUOUS, FAILS, UNJUDGED = (True, False), (True, True), (False, None), (True, None)
+REAL, VACUOUS, FAILS, UNJUDGED = "discriminating", "vacuous", "failed", "replayed"
 
 
 def test_real_vacuous_and_failing_checks(repo):
@@ -58,7 +60,7 @@ def test_real_vacuous_and_failing_checks(repo):
     found = verdicts(repo, *checks, progress=lambda *step: steps.append(step))
     assert found == [REAL, VACUOUS, FAILS, VACUOUS, VACUOUS, FAILS]
     assert steps[0] == (0, 6) and steps[-1] == (10, 10)
-    assert verdicts(repo, "true", discriminate=False) == [(True, None)]
+    assert verdicts(repo, "true", discriminate=False) == [UNJUDGED]
 
 
 def test_the_checks_own_files_are_laid_over_the_base(repo):
@@ -139,7 +141,7 @@ def test_a_link_in_the_base_does_not_lead_a_write_out_of_the_copy(repo, tmp_path
 def test_one_check_cannot_prepare_the_ground_for_another(repo, preparation):
     branch(repo, {"enforcer.toml": '[verify]\nsetup = "mkdir deps && touch deps/lib"\n'}, {})
     untouched = 'test -z "$(find . $TMPDIR -name planted)" && grep new app.txt && test -f deps/lib'
-    assert verdicts(repo, preparation, untouched, discriminate=False) == [(True, None)] * 2
+    assert verdicts(repo, preparation, untouched, discriminate=False) == [UNJUDGED] * 2
 
 
 def test_set_up_runs_once_a_side_and_comes_from_the_base(repo, tmp_path):
@@ -153,8 +155,8 @@ def test_set_up_runs_once_a_side_and_comes_from_the_base(repo, tmp_path):
 
 def test_a_set_up_that_fails_on_head_fails_the_check(repo):
     branch(repo, {"enforcer.toml": '[verify]\nsetup = "echo why; exit 7"\n'}, {})
-    [outcome] = replayed(repo, "true")
-    assert (outcome.passed, outcome.detail, outcome.log) == (False, "the set-up command exited with 7", "why")
+    [grade] = replayed(repo, "true")
+    assert (grade.failure.detail, grade.failure.log) == ("the set-up command exited with 7", "why")
 
 
 @pytest.mark.parametrize(
@@ -172,13 +174,13 @@ def test_a_set_up_that_fails_on_head_fails_the_check(repo):
     ],
 )
 def test_a_base_that_cannot_be_judged_is_neither_proof_nor_vacuity(repo, config, check, reason):
-    branch(repo, {"enforcer.toml": config}, {})
-    [outcome] = replayed(repo, check)
-    assert (outcome.passed, outcome.passes_on_base) == UNJUDGED and reason in outcome.remark
+    branch(repo, {"enforcer.toml": config}, {"requirements.txt": "other"})
+    [grade] = replayed(repo, check)
+    assert grade.level == UNJUDGED and reason in grade.remark
 
 
 def test_a_broken_base_does_not_hide_a_check_of_nothing(repo):
-    branch(repo, {"enforcer.toml": '[verify]\nsetup = "grep new app.txt"\n'}, {})
+    branch(repo, {"enforcer.toml": '[verify]\nsetup = "grep new app.txt"\n'}, {"requirements.txt": "other"})
     assert verdicts(repo, "grep new app.txt", "true") == [UNJUDGED, VACUOUS]
 
 
@@ -210,3 +212,10 @@ def test_the_first_commit_a_shallow_clone_and_a_linked_worktree(repo, tmp_path):
     repo.git("worktree", "add", "-q", "--detach", tmp_path / "linked")
     for folder, base in (("shallow", "origin/main"), ("linked", "main")):
         assert verdicts(Repo(tmp_path / folder), "git log && git grep new", base=base) == [REAL]
+
+
+def test_set_up_runs_once_where_it_only_installs_the_same_dependencies(repo, tmp_path):
+    setup = f"mkdir node_modules && touch node_modules/app.txt && echo x >> {tmp_path}/runs"
+    branch(repo, {"enforcer.toml": f'[verify]\nsetup = "{setup}"\n'}, {})
+    assert verdicts(repo, "grep new app.txt", "grep -c new app.txt") == [REAL] * 2
+    assert (tmp_path / "runs").read_text() == "x\n"

@@ -3,19 +3,20 @@
 import contextlib
 import json
 import time
+from functools import partial
 
 import psutil
 from click.testing import CliRunner
 
 from enforcer.cli.main import cli
-from enforcer.commands.verify.batch import Batch
-from enforcer.commands.verify.choosing import Checks
+from enforcer.commands.verify import Batch
 from enforcer.core.config import VerifySettings
 from enforcer.core.git import Repository
 from enforcer.core.git.snapshot import against_working_tree
+from enforcer.evidence.attempts import WorkingChecks
+from enforcer.evidence.checks import check_from
+from enforcer.evidence.inventory import is_bookkeeping
 from enforcer.runners.model import Site, check_environment
-from enforcer.runners.running import run_spec
-from enforcer.runners.spec import parse_spec
 
 LIST = "feature_list.json"
 FOLDER = ".enforcer/evidence/feature_list.json/"
@@ -34,8 +35,14 @@ def run_check(repo, spec, **settings):
         def change():
             return against_working_tree(repository, repository.resolve("HEAD"))
 
-        site = Site(repository, VerifySettings(**settings), check_environment(), change, LIST)
-        return run_spec(parse_spec(spec), site)
+        site = Site(
+            repository,
+            VerifySettings(**settings),
+            check_environment(),
+            change,
+            partial(is_bookkeeping, contracts=[LIST]),
+        )
+        return check_from(spec, "contract").run(site)
 
 
 def receipt(repo, name):
@@ -67,7 +74,7 @@ def has_ended(pid):
 
 def verify_criterion(repository, config, contract, criterion, command=None):
     """What `enforcer verify` does for one criterion, in this process. Returns the receipt."""
-    (result,) = Batch(Checks(repository, config), command, jobs=1, keep_current=False).run(
+    (result,) = Batch(WorkingChecks(repository, config), command, jobs=1, keep_current=False).run(
         [(contract, criterion)]
     )
     if result.refusal:

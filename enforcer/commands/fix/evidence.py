@@ -16,10 +16,10 @@ from enforcer.core.git.repository import is_oversized
 from enforcer.core.git.snapshot import commit_snapshot
 from enforcer.core.paths import RECEIPT_NAME, is_receipt
 from enforcer.evidence.attachments import INVALID, MISSING, STALE, Evidence, EvidenceCollector
-from enforcer.evidence.checks import own_verification
+from enforcer.evidence.checks import own_check
 from enforcer.evidence.levels import reaches
 from enforcer.evidence.receipts import shared_log_folder
-from enforcer.evidence.store import ArtifactStore
+from enforcer.evidence.store import EvidenceStore
 
 _MOST_COMMITS = 20
 
@@ -27,8 +27,8 @@ _MOST_COMMITS = 20
 class EvidenceRepair:
     def __init__(self, comparison: Comparison, lineage: Lineage) -> None:
         self._comparison, self._lineage, self._contract = comparison, lineage, lineage.last
-        self._head = ArtifactStore(comparison.head, comparison.contracts)
-        self._passes: dict[ArtifactStore, set[str]] = {}
+        self._head = EvidenceStore(comparison.head, comparison.contracts)
+        self._passes: dict[EvidenceStore, set[str]] = {}
 
     def files(self, errors: Sequence[Finding]) -> dict[str, bytes]:
         by_place = {(entry.line, entry.label): entry for entry in self._contract.criteria}
@@ -42,7 +42,7 @@ class EvidenceRepair:
         return files
 
     @cached_property
-    def _earlier(self) -> list[ArtifactStore]:
+    def _earlier(self) -> list[EvidenceStore]:
         """Newest first: HEAD, the parent of each commit that spoiled a file of evidence, and the base."""
         comparison, repository = self._comparison, self._comparison.repository
         spoiled = [
@@ -54,7 +54,7 @@ class EvidenceRepair:
             (repository.resolve("HEAD"), *spoiled[:_MOST_COMMITS], comparison.base.commit)
         )
         return [
-            ArtifactStore(commit_snapshot(repository, commit), comparison.contracts, self._head)
+            EvidenceStore(commit_snapshot(repository, commit), comparison.contracts, self._head)
             for commit in commits
             if commit
         ]
@@ -62,7 +62,7 @@ class EvidenceRepair:
     def _is_evidence(self, path: str) -> bool:
         return path != self._contract.path and bool(kind_of(path) or is_receipt(path))
 
-    def _evidence(self, store: ArtifactStore, criterion: Criterion) -> Evidence:
+    def _evidence(self, store: EvidenceStore, criterion: Criterion) -> Evidence:
         artifacts_optional = reaches(self._comparison.config.evidence.level, "replayed")
         return EvidenceCollector(store, artifacts_optional).collect(
             self._contract, criterion, self._lineage.keys
@@ -81,14 +81,14 @@ class EvidenceRepair:
 
     def _with_check(self, criterion: Criterion, locked: str | None) -> dict[str, bytes]:
         """The receipt that holds its committed command."""
-        for store in self._earlier if own_verification(criterion, None) is None else ():
+        for store in self._earlier if own_check(criterion, None) is None else ():
             evidence = self._evidence(store, criterion)
-            check = own_verification(criterion, evidence.receipt)
+            check = own_check(criterion, evidence.receipt)
             if check and check.canonical == locked:
                 return dict(self._differing(store, _receipt_files(evidence)))
         return {}
 
-    def _passing(self, store: ArtifactStore) -> set[str]:
+    def _passing(self, store: EvidenceStore) -> set[str]:
         """The fingerprints of what passed there."""
         if store not in self._passes:
             contract = self._contract_in(store.snapshot)
@@ -107,7 +107,7 @@ class EvidenceRepair:
             )
         return None
 
-    def _differing(self, store: ArtifactStore, paths: list[str]) -> Iterator[tuple[str, bytes]]:
+    def _differing(self, store: EvidenceStore, paths: list[str]) -> Iterator[tuple[str, bytes]]:
         for path in paths:
             if store.hash(path) != self._head.hash(path) and not store.snapshot.is_link(path):
                 content = store.snapshot.read(path)

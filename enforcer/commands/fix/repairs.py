@@ -23,7 +23,7 @@ from enforcer.core.git.repository import require_free_index
 from enforcer.core.git.snapshot import FILE, Entry, index_snapshot, working_snapshot
 from enforcer.core.scratch import writable_state_folder
 from enforcer.core.text import listed
-from enforcer.evidence.inventory import SourceIndex
+from enforcer.evidence.inventory import Inventory
 from enforcer.evidence.locks import shown
 
 # A repair can uncover another: text first, then the pass, then the passes that depended on it.
@@ -112,7 +112,7 @@ def _with_the_moved(lineage: Lineage, comparison: Comparison) -> Lineage:
 def _locked_files(comparison: Comparison, errors: list[Finding]) -> dict[str, bytes]:
     """A test is put back alone, so that the other work in its file stays."""
     files: dict[str, bytes] = {}
-    index = SourceIndex(comparison.head)
+    index = Inventory(comparison.head)
     for finding in errors:
         if not finding.original:
             continue

@@ -12,14 +12,13 @@ from enforcer.amendments.requests import request_path
 from enforcer.check.report import ContractReport, Report
 from enforcer.contracts.edits import reread
 from enforcer.contracts.identity import criterion_name
-from enforcer.contracts.model import Contract, Criterion
+from enforcer.contracts.model import Contract, Criterion, open_dependencies
 from enforcer.core.errors import DocumentError, EnforcerError
 from enforcer.core.files import write_together
 from enforcer.core.git import Repository
 from enforcer.core.git.repository import read_file
 from enforcer.core.git.snapshot import CommitFiles
 from enforcer.core.paths import OWN_FOLDER, REQUESTS_FOLDER
-from enforcer.rules.wording.passes import open_dependencies
 
 _FOLDER = f"{OWN_FOLDER}worktree/"
 _CLAIM = f"{_FOLDER}claim.json"

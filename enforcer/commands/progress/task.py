@@ -14,10 +14,10 @@ from enforcer.commands.progress.verdict import Verdict
 from enforcer.contracts.identity import fingerprint
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.core.text import counted, listed, one_line, printable
-from enforcer.evidence.checks import Verification
-from enforcer.evidence.names import Names
+from enforcer.evidence.binding import Names
+from enforcer.evidence.checks import Check
 from enforcer.evidence.plans import Planner
-from enforcer.evidence.store import ArtifactStore
+from enforcer.evidence.store import EvidenceStore
 from enforcer.reporters import json, phrases
 from enforcer.reporters.terminal import Pen, page
 
@@ -262,11 +262,11 @@ def _test_name(verdict: Verdict, criterion: Criterion) -> str:
     return f'this in its name or title: test_{"_".join(words)}_... or "{"-".join(words)}: ..."'
 
 
-def _verification(verdict: Verdict, criterion: Criterion) -> Verification | None:
+def _verification(verdict: Verdict, criterion: Criterion) -> Check | None:
     report, contract = verdict.report, verdict.entry.contract
     assert report.snapshot
     contracts = [entry.contract for entry in report.contracts]
-    store = ArtifactStore(report.snapshot, contracts)
+    store = EvidenceStore(report.snapshot, contracts)
     stored = store.receipt(contract, criterion)
     return Planner(store, contracts, report.config).check_of(
         contract, criterion, stored.receipt if stored else None

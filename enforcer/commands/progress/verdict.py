@@ -13,18 +13,17 @@ from enforcer.check.completion import in_hand, obstacle, unfinished
 from enforcer.check.report import ContractReport, Report
 from enforcer.commands.progress.queue import next_criterion, requested
 from enforcer.contracts.identity import subject
-from enforcer.contracts.model import Criterion
+from enforcer.contracts.model import Criterion, open_dependencies
 from enforcer.contracts.selection import changed_last, contracts_at, named, select_contract
 from enforcer.core.errors import DocumentError, EnforcerError
 from enforcer.core.findings import Finding
 from enforcer.core.git import Repository
 from enforcer.core.text import counted, listed, one_line
 from enforcer.evidence.levels import reaches
-from enforcer.evidence.store import ArtifactStore
+from enforcer.evidence.store import EvidenceStore
 from enforcer.reporters import json, phrases
 from enforcer.reporters.phrases import group
 from enforcer.reporters.terminal import Pen, page
-from enforcer.rules.wording.passes import open_dependencies
 
 _DEFAULT_OPTIONS = CheckOptions()
 
@@ -160,7 +159,7 @@ def verdict_on_done(
 def _not_rerun(verdict: Verdict) -> str:
     contract = verdict.entry.contract
     assert verdict.report.snapshot
-    store = ArtifactStore(verdict.report.snapshot, [contract])
+    store = EvidenceStore(verdict.report.snapshot, [contract])
     stored = (store.receipt(contract, criterion) for criterion in contract.criteria if criterion.passing)
     receipts = [each.receipt for each in stored if each and each.receipt and each.receipt.commit]
     since = ""

@@ -2,9 +2,11 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 
 from enforcer.core.errors import EnforcerError
 from enforcer.core.git.repository import Repository
+from enforcer.core.git.snapshot import Sides, against_working_tree
 
 _USUAL_DEFAULTS = ("main", "master", "trunk")
 # Jenkins, Azure Pipelines, TeamCity and AWS CodeBuild do not always set CI.
@@ -76,3 +78,11 @@ def merging(repository: Repository) -> list[str]:
         return marker.read_text(encoding="ascii", errors="replace").split()
     named = (name.removeprefix("GITHEAD_").lower() for name in os.environ if name.startswith("GITHEAD_"))
     return [commit for commit in named if repository.resolve(commit)]
+
+
+def working_sides(repository: Repository) -> Sides:
+    """The change that a plain `enforcer check` looks at. A shallow clone has only HEAD to go by."""
+    base = repository.resolve("HEAD")
+    with suppress(EnforcerError):
+        base = base and (branch_point(repository, base, *merging(repository)) or base)
+    return against_working_tree(repository, base)

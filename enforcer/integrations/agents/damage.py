@@ -14,8 +14,8 @@ from enforcer.core.errors import EnforcerError
 from enforcer.core.findings import Finding
 from enforcer.core.git import Repository, Snapshot
 from enforcer.core.paths import TRACE_FOLDER
-from enforcer.evidence.checks import locked_files, own_verification
-from enforcer.evidence.store import ArtifactStore
+from enforcer.evidence.checks import own_check
+from enforcer.evidence.store import EvidenceStore
 from enforcer.integrations.agents.memory import Memory
 from enforcer.reporters.phrases import group
 from enforcer.reporters.terminal import Pen, page
@@ -98,7 +98,7 @@ def _has_live_list(report: Report) -> bool:
 def _guarded_files(report: Report, snapshot: Snapshot) -> Iterator[str]:
     yield from filter(names.may_be_policy, snapshot.matching(names.WORKFLOW_FOLDER, *names.GIT_HOOKS))
     yield from snapshot.under(TRACE_FOLDER)
-    store = ArtifactStore(snapshot, [entry.contract for entry in report.contracts])
+    store = EvidenceStore(snapshot, [entry.contract for entry in report.contracts])
     for entry in report.contracts:
         yield entry.path
         yield from companion_paths(entry.path, entry.dialect)
@@ -106,8 +106,8 @@ def _guarded_files(report: Report, snapshot: Snapshot) -> Iterator[str]:
         for proof in entry.proofs.values():
             yield from proof.artifacts
         for criterion in entry.contract.criteria:
-            if verification := own_verification(criterion, None):
-                yield from locked_files(verification, snapshot)
+            if verification := own_check(criterion, None):
+                yield from (*verification.whole_files(store.sources), *dict(verification.selection.files))
             if criterion.passing and (stored := store.receipt(entry.contract, criterion)):
                 yield stored.path
                 if receipt := stored.receipt:

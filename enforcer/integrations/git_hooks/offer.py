@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 
 from enforcer.check import CheckOptions
-from enforcer.check.configuration import working_sides
 from enforcer.commands.amend import default_key, once_recorded, outdated_passes, record
 from enforcer.commands.proposals import CheckView, Proposal, describe, gather, look, shortfall
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.core.git import Repository, bases
+from enforcer.core.git.bases import working_sides
 from enforcer.core.git.snapshot import working_snapshot
 from enforcer.core.terminal import Terminal, controlling_terminal, is_unattended
 from enforcer.core.text import listed

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from enforcer.contracts.annotations import DATE, OPENING, split_deferral
 from enforcer.contracts.history.comparison import Lineage
-from enforcer.contracts.model import Contract, Criterion
+from enforcer.contracts.model import Criterion, open_dependencies
 from enforcer.core.findings import Finding
 from enforcer.core.patterns import regex
 from enforcer.core.text import listed, quoted
@@ -56,25 +56,6 @@ def caveat_on(path: str, criterion: Criterion) -> Finding | None:
                 "pass-with-caveat", path, message, fix, criterion.line, None, criterion.label, "warning"
             )
     return None
-
-
-def prerequisites(contract: Contract, criterion: Criterion) -> list[Criterion]:
-    """What it depends on, and its subtasks. A subtask that depends on its own task cannot come first."""
-    subtasks = contract.subtasks.get(criterion.position, ())
-    return [
-        *_dependencies(contract, criterion),
-        *(entry for entry in subtasks if criterion not in _dependencies(contract, entry)),
-    ]
-
-
-def _dependencies(contract: Contract, criterion: Criterion) -> list[Criterion]:
-    return list(filter(None, map(contract.dependency, criterion.terms.depends_on)))
-
-
-def open_dependencies(contract: Contract, criterion: Criterion, subtasks: bool = True) -> list[Criterion]:
-    """A skipped one holds nothing up: the skip has a rule of its own. So has an unknown one."""
-    found = (prerequisites if subtasks else _dependencies)(contract, criterion)
-    return [entry for entry in found if entry.state == "open"]
 
 
 def check_passes(lineage: Lineage) -> Iterator[Finding]:

@@ -7,7 +7,7 @@ import tree_sitter_rust
 from enforcer.core.patterns import regex
 from enforcer.core.text import Splice
 from enforcer.source.grammars.common import unescaped
-from enforcer.source.languages import is_test_code
+from enforcer.source.languages import hint_of
 from enforcer.source.outline import (
     EXPECTED_TO_FAIL,
     SKIPPED,
@@ -253,7 +253,12 @@ def _obstacles(statement: Term) -> Iterator[Obstacle]:
 def _outline(root: Term, source: bytes, path: str) -> list[Declared]:
     tests = []
     # Beside a module of tests stands the work itself, which is no part of them.
-    scopes = [(Scope((), root, root), is_test_code(path))]
+    scopes = [
+        (
+            Scope((), root, root),
+            hint_of(path) == "sure" or path.endswith(("tests.rs", "/test.rs", "_test.rs")),
+        )
+    ]
     for scope, is_for_tests in scopes:
         for statement in scope.body.parts:
             item = statement["item"] or statement

@@ -1,29 +1,40 @@
-"""Verifying several criteria: each after what it depends on, some at once."""
+"""`enforcer verify`: runs the checks of several criteria, and says what the suite left unbound."""
 
 import time
 from collections import Counter, defaultdict
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from itertools import product
 from typing import NamedTuple
 
-from enforcer.commands.verify.choosing import Checks
-from enforcer.commands.verify.readiness import require_ready
-from enforcer.commands.verify.recording import find_again, record, reread
-from enforcer.commands.verify.single import Attempt, carry_out, conclude, could_not_check, facts_of, prepare
-from enforcer.commands.verify.standing import standing_receipt
-from enforcer.contracts.model import Contract, Criterion, Terms
+from enforcer.contracts.model import Contract, Criterion, Terms, prerequisites
 from enforcer.core import processes
 from enforcer.core.errors import EnforcerError
+from enforcer.core.masking import mask
 from enforcer.core.signals import interruptible, uninterrupted
+from enforcer.core.text import counted, listed, one_line
+from enforcer.evidence.attempts import (
+    Attempt,
+    WorkingChecks,
+    carry_out,
+    conclude,
+    could_not_check,
+    facts_of,
+    prepare,
+    standing_receipt,
+)
+from enforcer.evidence.checks import SUITE
 from enforcer.evidence.plans import TestPlan
 from enforcer.evidence.receipts import Receipt
-from enforcer.evidence.trials import Decider, Decision, SharedRun, run_key
-from enforcer.rules.wording.passes import prerequisites
+from enforcer.evidence.recording import find_again, record, require_final, require_ready, reread
+from enforcer.evidence.trials import Decider, Decision, SharedRun
 from enforcer.runners.model import last_lines
 
 Target = tuple[Contract, Criterion]
 # Writing reads the whole list, so quick checks are written in groups. This keeps that to a tenth of the time.
 _RUNNING_PER_WRITING = 10
+
+_MOST_LISTED = 10
 
 
 class Result(NamedTuple):
@@ -53,7 +64,12 @@ class Batch:
     """
 
     def __init__(
-        self, checks: Checks, command: str | None, jobs: int, keep_current: bool, whole_suite: bool = False
+        self,
+        checks: WorkingChecks,
+        command: str | None,
+        jobs: int,
+        keep_current: bool,
+        whole_suite: bool = False,
     ) -> None:
         self._checks, self._repository, self._config = checks, checks.repository, checks.config
         self._command, self._jobs, self._keep_current, self._whole = command, jobs, keep_current, whole_suite
@@ -95,7 +111,7 @@ class Batch:
             attempt = prepare(self._checks, contract, criterion, check)
         except EnforcerError as refusal:
             return refusal
-        self._sharing[run_key(attempt.plan)].append(attempt.plan)
+        self._sharing[attempt.plan.run_key].append(attempt.plan)
         return attempt
 
     def _take_next(self) -> Target | None:
@@ -120,7 +136,7 @@ class Batch:
             self._unsettled[contract.path, criterion.terms] -= 1
             yield Result(contract, criterion, refusal=refusal)
             return
-        if (key := run_key(attempt.plan)) not in self.runs:
+        if (key := attempt.plan.run_key) not in self.runs:
             # Interrupted as it starts a thread, the pool would lose track of it.
             with uninterrupted():
                 self.runs[key] = pool.submit(
@@ -196,3 +212,69 @@ class Batch:
                 yield Result(each.contract, each.criterion, refusal=result)
             else:
                 yield Result(each.contract, each.criterion, result, decision)
+
+
+class Coverage(NamedTuple):
+    bound: list[Target]
+    without_a_test: list[Criterion]
+    with_another_check: list[Criterion]
+
+
+def coverage(checks: WorkingChecks, contract: Contract) -> Coverage:
+    if not checks.config.verify.suites:
+        raise EnforcerError(
+            "No test suite is configured.",
+            'Add one under [verify] in enforcer.toml, such as suite = "pytest --junitxml={report}", '
+            "or run `enforcer init --suite COMMAND`.",
+        )
+    require_final(contract)
+    found = Coverage([], [], [])
+    for criterion in (criterion for criterion in contract.criteria if criterion.state != "skip"):
+        check = checks.known(contract, criterion)
+        if check and check.uses_suite:
+            found.bound.append((contract, criterion))
+        elif check and check.source != "project":
+            found.with_another_check.append(criterion)
+        else:
+            found.without_a_test.append(criterion)
+    return found
+
+
+def contradicted(
+    checks: WorkingChecks, contract: Contract, found: Coverage, runs: Iterable[SharedRun]
+) -> list[Result]:
+    """The passes of other checks that a test of the suite names, and fails. Only their own check sets them back."""
+    decider, results = Decider(checks.planner), []
+    for run, criterion in product(runs, (entry for entry in found.with_another_check if entry.passing)):
+        decision = decider.decide(checks.planner.plan(contract, criterion, SUITE, None), run)
+        if decision.result.judged and not decision.result.passed:
+            results.append(Result(contract, criterion, decision=decision))
+    return results
+
+
+def remarks(
+    checks: WorkingChecks,
+    contract: Contract,
+    found: Coverage,
+    runs: Iterable[SharedRun],
+    results: Iterable[Result],
+) -> Iterator[str]:
+    binder = checks.planner.binder
+    if bare := found.without_a_test:
+        name = "_".join(binder.names.for_test(contract, bare[0]))
+        yield f"No test names {_labels(bare)}. For {one_line(bare[0].label, 40)}, name one like test_{name}."
+    if found.with_another_check:
+        yield f"With a check of their own, which `enforcer verify --all` runs: {_labels(found.with_another_check)}."
+    strays = list(binder.strays())
+    for test, name in strays[:_MOST_LISTED]:
+        yield f"{one_line(test.id, 120)} names no criterion: {one_line(name, 60)}."
+    if rest := strays[_MOST_LISTED:]:
+        yield f"{counted(len(rest), 'more test')} name no criterion."
+    bound = {case.id for result in results if result.decision for case in result.decision.cases}
+    failed = (case.id for run in runs for case in run.result.tests or () if case.status == "failed")
+    if unrelated := [one_line(mask(name), 120) for name in dict.fromkeys(failed) if name not in bound]:
+        yield f"Also failed, and bound to no criterion here: {listed(unrelated)}."
+
+
+def _labels(criteria: list[Criterion]) -> str:
+    return listed([one_line(criterion.label, 40) for criterion in criteria], 20)

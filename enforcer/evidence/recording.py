@@ -1,18 +1,18 @@
-"""Writing receipts, their artifacts and the statuses, as one step."""
+"""Writes receipts, their artifacts and the statuses as one step, once a criterion is ready to pass."""
 
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import chain, count
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from enforcer.artifacts import kind_of
-from enforcer.commands.verify.choosing import saved_receipt
-from enforcer.commands.verify.readiness import require_final
 from enforcer.contracts.discovery import ContractReader
-from enforcer.contracts.identity import fingerprint
-from enforcer.contracts.model import Contract, Criterion
+from enforcer.contracts.history.succession import Predecessors
+from enforcer.contracts.identity import fingerprint, has_fingerprint
+from enforcer.contracts.model import Contract, Criterion, Terms, open_dependencies
 from enforcer.contracts.statuses import Status, set_statuses
 from enforcer.core.config import Config
 from enforcer.core.errors import DocumentError, EnforcerError
@@ -21,8 +21,49 @@ from enforcer.core.git import Repository
 from enforcer.core.git.repository import content_hash
 from enforcer.core.git.snapshot import DiskFiles
 from enforcer.core.paths import RECEIPT_NAME
+from enforcer.core.text import listed, shell_word
 from enforcer.core.turns import taking_turns
 from enforcer.evidence.receipts import Receipt, criterion_folder, receipt_path, shared_log_folder
+
+
+def require_final(contract: Contract) -> None:
+    if contract.draft:
+        raise EnforcerError(
+            f"{contract.path} is a draft, and nothing in a draft may pass.",
+            "Finish the list, remove `draft: true`, and commit it.",
+        )
+
+
+def require_ready(contract: Contract, criterion: Criterion, passed: Collection[Terms] = ()) -> None:
+    """`passed` are entries whose pass is not written yet."""
+    require_final(contract)
+    if criterion.state == "skip":
+        raise EnforcerError(
+            f"{criterion.label} is marked as skipped.",
+            f"To prove it, first set it back to open at {contract.path}:{criterion.line}.",
+        )
+    if unmet := [other for other in open_dependencies(contract, criterion) if other.terms not in passed]:
+        raise EnforcerError(
+            f"{criterion.label} depends on {listed([other.label for other in unmet])}, not yet passing.",
+            f"Start with: enforcer verify {shell_word(unmet[0].label)}",
+        )
+
+
+def warnings_for(repository: Repository, config: Config, receipts: Mapping[str, Receipt]) -> list[str]:
+    """`receipts` are by path."""
+    level = config.evidence.level
+    # A team that demands replay may well commit no artifacts.
+    listing = receipts.values() if level in ("attached", "recorded") else ()
+    needed = {*receipts, *(path for receipt in listing for path in receipt.artifacts | receipt.logs)}
+    warnings = [
+        f"{rule} hides this evidence from git. Change that line, or commit it with `git add -f`."
+        for rule in sorted(set(repository.ignore_rules(sorted(needed)).values()))
+    ]
+    if level != "attached" and any(receipt.source == "attached" for receipt in receipts.values()):
+        warnings.append(
+            f"Files alone do not reach the level {level}, which is demanded here. Use `enforcer verify`."
+        )
+    return warnings
 
 
 class Record(NamedTuple):
@@ -203,3 +244,24 @@ def _unused_logs(root: Path, folder: str, files: Mapping[str, bytes | None]) -> 
         content = files.get(path) or (root / path).read_bytes()
         unused = {log for log in unused if log.encode() not in content}
     return unused
+
+
+def own_receipt(
+    repository: Repository, content: bytes, contract: Contract, criterion: Criterion
+) -> Receipt | None:
+    """The receipt, if it is readable and this criterion's. The next run replaces any other."""
+    with suppress(DocumentError):
+        receipt = Receipt.load(content)
+        if has_fingerprint(contract, criterion, receipt.fingerprint):
+            return receipt
+        path, past = receipt_path(contract, criterion), Predecessors(repository, None)
+        if receipt.criterion == criterion.id and not past.left(
+            path, receipt.fingerprint, contract, criterion
+        ):
+            return receipt
+    return None
+
+
+def saved_receipt(repository: Repository, contract: Contract, criterion: Criterion) -> Receipt | None:
+    file = repository.root / receipt_path(contract, criterion)
+    return own_receipt(repository, file.read_bytes(), contract, criterion) if file.is_file() else None

@@ -8,9 +8,6 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from enforcer.artifacts import inspect, kind_of
 from enforcer.artifacts.text import text_of
-from enforcer.commands.verify.choosing import Checks, saved_receipt
-from enforcer.commands.verify.readiness import require_ready
-from enforcer.commands.verify.recording import Record, free_name, intact_artifacts, record_one
 from enforcer.contracts.identity import has_fingerprint
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.core import limits
@@ -21,8 +18,17 @@ from enforcer.core.git import Repository
 from enforcer.core.git.repository import read_file
 from enforcer.core.masking import mask, secrets_in
 from enforcer.core.text import counted, shell_word, slug
-from enforcer.evidence.checks import own_verification
+from enforcer.evidence.attempts import WorkingChecks
+from enforcer.evidence.checks import own_check
 from enforcer.evidence.receipts import Receipt, criterion_folder
+from enforcer.evidence.recording import (
+    Record,
+    free_name,
+    intact_artifacts,
+    record_one,
+    require_ready,
+    saved_receipt,
+)
 
 _KEPT_FACTS = (
     *("source", "verification", "result", "detail", "recorded_at", "seconds", "commit"),
@@ -42,7 +48,7 @@ def attach(
             f"The check of {criterion.label} last failed ({earlier.detail}), and no file overrules that.",
             f"Make it pass, then run: enforcer verify {shell_word(criterion.label)}",
         )
-    facts = _attached_facts(Checks(repository, config), contract, criterion, earlier)
+    facts = _attached_facts(WorkingChecks(repository, config), contract, criterion, earlier)
     kept: dict[str, bytes] = {}
     if earlier and same_wording and earlier.result == "pass" and criterion.passing:
         kept = intact_artifacts(repository, earlier, criterion_folder(contract, criterion))
@@ -60,10 +66,10 @@ def attach(
 
 
 def _attached_facts(
-    checks: Checks, contract: Contract, criterion: Criterion, earlier: Receipt | None
+    checks: WorkingChecks, contract: Contract, criterion: Criterion, earlier: Receipt | None
 ) -> dict[str, Any]:
     """A recorded check stays, with its locks, so that replay still has it to run."""
-    check = checks.locked(contract, criterion) or own_verification(criterion, earlier)
+    check = checks.locked(contract, criterion) or own_check(criterion, earlier)
     facts: dict[str, Any] = {"source": "attached", "result": "pass"}
     if check and (
         check.source != "contract" or (earlier and earlier.tests and earlier.verification == check.spec)

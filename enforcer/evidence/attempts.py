@@ -1,35 +1,113 @@
-"""Verifying in the working tree: from a check, through its run, to what is recorded."""
+"""Runs a criterion's check in the working tree: which check it is, its run, and what is to be recorded."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from functools import cached_property, partial
 from typing import Any
 
 from enforcer.artifacts import inspect, kind_of
-from enforcer.check.configuration import working_sides
-from enforcer.commands.verify.choosing import Checks, saved_receipt
-from enforcer.commands.verify.recording import Record, intact_artifacts
+from enforcer.contracts.discovery import find_contracts
 from enforcer.contracts.identity import has_fingerprint
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.core import limits
 from enforcer.core.config import Config
 from enforcer.core.errors import DocumentError, EnforcerError
 from enforcer.core.files import write_atomically
-from enforcer.core.git import Repository
+from enforcer.core.git import Repository, Snapshot
+from enforcer.core.git.bases import working_sides
+from enforcer.core.git.snapshot import working_snapshot
+from enforcer.core.masking import mask
 from enforcer.core.paths import EVIDENCE_FOLDER
 from enforcer.core.processes import shortened
 from enforcer.core.scratch import writable_state_folder
 from enforcer.core.text import listed, one_line, shell_word
-from enforcer.evidence.checks import Verification
-from enforcer.evidence.plans import TestPlan
-from enforcer.evidence.receipts import Receipt, criterion_folder
-from enforcer.evidence.recorded_tests import as_record, current_tests
+from enforcer.evidence.checks import Check, CommandCheck, own_check
+from enforcer.evidence.inventory import is_bookkeeping
+from enforcer.evidence.plans import Planner, TestPlan
+from enforcer.evidence.receipts import Receipt, as_record, criterion_folder, current_tests, receipt_path
+from enforcer.evidence.recording import Record, intact_artifacts, own_receipt, saved_receipt
+from enforcer.evidence.store import EvidenceStore
 from enforcer.evidence.trials import Decision, SharedRun, run_together
 from enforcer.runners.model import Site, check_environment, cleaned, set_apart
-from enforcer.runners.spec import parse_spec
 
 # Not *.log, which most repositories ignore.
 LOG_NAME = "output.txt"
+
+
+class WorkingChecks:
+    """The checks of the working tree, as it is when it is first read."""
+
+    def __init__(self, repository: Repository, config: Config, snapshot: Snapshot | None = None) -> None:
+        self.repository, self.config = repository, config
+        self._snapshot = snapshot or working_snapshot(repository)
+        self._stores: dict[str, EvidenceStore] = {}
+
+    @cached_property
+    def planner(self) -> Planner:
+        # Only the names of tests can be meant for another list.
+        contracts = find_contracts(self._snapshot, self.config) if self.config.verify.suites else []
+        return Planner(EvidenceStore(self._snapshot, contracts), contracts, self.config)
+
+    def committed(self, contract: Contract, criterion: Criterion) -> Receipt | None:
+        """Its receipt in HEAD, whatever is on disk now, or the one that a moved list has under its old name."""
+        path = receipt_path(contract, criterion)
+        if found := self.repository.find_object(f"HEAD:{path}"):
+            return own_receipt(self.repository, found[1], contract, criterion)
+        stored = self._store(contract).left_behind(contract, criterion)
+        return stored.receipt if stored else None
+
+    def _store(self, contract: Contract) -> EvidenceStore:
+        if contract.key not in self._stores:
+            self._stores[contract.key] = EvidenceStore(self._snapshot, [contract])
+        return self._stores[contract.key]
+
+    def locked(self, contract: Contract, criterion: Criterion) -> Check | None:
+        return own_check(criterion, None) or own_check(criterion, self.committed(contract, criterion))
+
+    def known(self, contract: Contract, criterion: Criterion) -> Check | None:
+        if locked := self.locked(contract, criterion):
+            return locked
+        saved = saved_receipt(self.repository, contract, criterion)
+        # Until it is committed, a run of the suite binds no test that has stopped naming the criterion.
+        return self.planner.check_of(
+            contract, criterion, None if saved and saved.source == "suite" else saved
+        )
+
+    def choose(self, contract: Contract, criterion: Criterion, command: str | None) -> Check:
+        name = shell_word(criterion.label)
+        if command is None:
+            if known := self.known(contract, criterion):
+                return known
+            remedy = f"Give a test that fails without the work: enforcer verify {name} -- COMMAND"
+            if self.config.verify.suites:
+                called = self.planner.binder.names.for_test(contract, criterion)
+                remedy = (
+                    f"Write a test that fails without the work, and name it like test_{'_'.join(called)}."
+                )
+            raise EnforcerError(f"{criterion.label} has no check to run.", remedy)
+        if not command.strip():
+            raise EnforcerError("The command is empty.", f"Give one: enforcer verify {name} -- COMMAND")
+        locked = self.locked(contract, criterion)
+        if locked is None and mask(command) != command:
+            raise EnforcerError(
+                "The command holds a secret, and the receipt would publish it.",
+                "Use a variable: write $NAME in its place, and put the whole command in single quotes.",
+            )
+        if locked is None:
+            return CommandCheck({"run": command}, "command")
+        if command in (
+            locked.summary,
+            self.plan(contract, criterion, locked).as_run.summary,
+        ):
+            return locked
+        raise EnforcerError(
+            f"{criterion.label} already has a check, which a command cannot replace: {one_line(locked.summary)}",
+            f'Run it with `enforcer verify {name}`. If it is wrong: enforcer ask {name} --reason "..."',
+        )
+
+    def plan(self, contract: Contract, criterion: Criterion, check: Check) -> TestPlan:
+        return self.planner.plan(contract, criterion, check, self.committed(contract, criterion))
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,10 +121,9 @@ class Attempt:
     earlier: Receipt | None
 
 
-def prepare(checks: Checks, contract: Contract, criterion: Criterion, check: Verification) -> Attempt:
+def prepare(checks: WorkingChecks, contract: Contract, criterion: Criterion, check: Check) -> Attempt:
     try:
-        if check.source != "suite":
-            parse_spec(check.spec)
+        check.validate()
     except DocumentError as error:
         raise EnforcerError(
             f"{contract.path}:{criterion.line}: the check of {criterion.label} cannot run: {error.problem}.",
@@ -69,7 +146,11 @@ def carry_out(
     """Runs the check, and keeps in the git folder what must not be committed. Safe in any thread."""
     with Repository(repository.root, repository.git_dir) as own:
         site = Site(
-            own, config.verify, check_environment(), lambda: working_sides(own), plans[0].contract.path
+            own,
+            config.verify,
+            check_environment(),
+            lambda: working_sides(own),
+            partial(is_bookkeeping, contracts=[plans[0].contract.path]),
         )
         result = run_together(plans, site, whole).result
     first = plans[0]
@@ -87,7 +168,7 @@ def carry_out(
     return SharedRun(replace(result, files=files), () if is_quiet else tuple(home / name for name in private))
 
 
-def facts_of(checks: Checks, attempt: Attempt, decision: Decision) -> dict[str, Any]:
+def facts_of(checks: WorkingChecks, attempt: Attempt, decision: Decision) -> dict[str, Any]:
     """The fields of its receipt that say what ran, and are the same when it runs again."""
     check, passed = attempt.plan.check, decision.result.passed
     index, tests = checks.planner.index, decision.tests
@@ -107,7 +188,7 @@ def facts_of(checks: Checks, attempt: Attempt, decision: Decision) -> dict[str, 
     }
 
 
-def could_not_check(checks: Checks, attempt: Attempt, decision: Decision) -> EnforcerError | None:
+def could_not_check(checks: WorkingChecks, attempt: Attempt, decision: Decision) -> EnforcerError | None:
     """Why a failure says nothing about the work, so that nothing may be recorded or taken back."""
     plan, result = attempt.plan, decision.result
     if result.passed or result.timed_out:
@@ -134,7 +215,7 @@ def could_not_check(checks: Checks, attempt: Attempt, decision: Decision) -> Enf
     )
 
 
-def conclude(checks: Checks, attempt: Attempt, decision: Decision) -> Record:
+def conclude(checks: WorkingChecks, attempt: Attempt, decision: Decision) -> Record:
     plan, outcome, now = attempt.plan, decision.result, datetime.now(UTC)
     contract, criterion = plan.contract, plan.criterion
     facts = facts_of(checks, attempt, decision)
@@ -162,7 +243,7 @@ def conclude(checks: Checks, attempt: Attempt, decision: Decision) -> Record:
         rows = (f"{case.status}  {case.id}  {case.message}".rstrip() + "\n" for case in decision.cases)
         log = shortened(cleaned("".join(rows)), limits.COMMITTED_LOG_BYTES) + ending
         return Record(contract, criterion, facts, extras, unlisted, {LOG_NAME: log.encode()}, kept=kept)
-    title = Verification(plan.spec, "command").command or f"enforcer verify {shell_word(criterion.label)}"
+    title = plan.as_run.command or f"enforcer verify {shell_word(criterion.label)}"
     title = cleaned(f"$ {title}\n").replace("\n", "\n> ", title.count("\n"))
     output = shortened(outcome.log, limits.COMMITTED_LOG_BYTES)
     # The log is judged again wherever it is cited, where what a passing test printed must not read as a failure.
@@ -170,3 +251,21 @@ def conclude(checks: Checks, attempt: Attempt, decision: Decision) -> Record:
         output = set_apart(output)
     artifacts = {LOG_NAME: (title + output + ending).encode(), **extras}
     return Record(contract, criterion, facts, artifacts, unlisted, kept=kept)
+
+
+def standing_receipt(checks: WorkingChecks, plan: TestPlan, facts: Mapping[str, Any]) -> Receipt | None:
+    """A failure stands only for the suite, where a list that is half done has a hundred of them."""
+    contract, criterion, index = plan.contract, plan.criterion, checks.planner.index
+    passed = facts["result"] == "pass"
+    if criterion.passing != passed or not (passed or plan.check.uses_suite):
+        return None
+    receipt = saved_receipt(checks.repository, contract, criterion)
+    if receipt is None or not has_fingerprint(contract, criterion, receipt.fingerprint):
+        return None
+    wanted = {**facts, "contract": contract.key}
+    # Formatting a test file changes its hash, and nothing that was proven.
+    tests = [[(test.id, test.digest) for test in each] for each in (receipt.tests, wanted.pop("tests"))]
+    files = receipt.artifacts | receipt.logs
+    is_whole = bool(files) and all(index.hash(path) == recorded for path, recorded in files.items())
+    is_same = tests[0] == tests[1] and all(getattr(receipt, name) == value for name, value in wanted.items())
+    return receipt if is_same and is_whole else None

@@ -1,0 +1,47 @@
+"""All that one check learns about evidence, in the order in which it is learned."""
+
+from functools import cached_property
+
+from enforcer.amendments.ledger import Ledger
+from enforcer.contracts.history.comparison import Comparison
+from enforcer.evidence.attachments import FileChecker, Pass, check_reuse
+from enforcer.evidence.locks import Locks
+from enforcer.evidence.plans import Planner
+from enforcer.evidence.proofs import Demands, Prover, Replayed, Standing
+from enforcer.evidence.trust import Trust
+
+
+class Assessment:
+    """Each part is worked out when it is first asked for. Only `standings` may run the project's code."""
+
+    def __init__(self, comparison: Comparison, ledger: Ledger, demands: Demands) -> None:
+        self._comparison, self._ledger, self._demands = comparison, ledger, demands
+        self._files = FileChecker(comparison, ledger, demands.precedes_a_commit and not comparison.commits)
+        self._planner = Planner(self._files.head, comparison.contracts, comparison.config)
+        self.locks = Locks(comparison, ledger, self._files.base, self._files.head)
+        self.trust = Trust(comparison, ledger, self._files.base, self._files.head, self._planner)
+
+    @cached_property
+    def standings(self) -> dict[Pass, Standing]:
+        lineages = (each for each in self._comparison.lineages if each.live or each.is_retiring)
+        passes = check_reuse(
+            [one for each in lineages if not each.last.draft for one in self._files.passes(each)]
+        )
+        self._files.head.inspections.save()
+        prover = Prover(self._comparison, self._ledger, self.trust, self._demands, self._replays(passes))
+        return {passing: prover.standing(passing) for passing in passes}
+
+    def _replays(self, passes: list[Pass]) -> dict[Pass, Replayed]:
+        if self._demands.replay == "none" and not self._demands.rerun:
+            return {}
+        # Loads the runners, and with them pydantic.
+        from enforcer.evidence.replay import replay_passes
+
+        comparison = self._comparison
+        base = Planner(
+            self._files.base, [each.base for each in comparison.lineages if each.base], comparison.config
+        )
+        planners = self._planner, base
+        return replay_passes(
+            passes, comparison, self._ledger, self._demands, planners, self.locks.changes.by_criterion
+        )

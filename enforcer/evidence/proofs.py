@@ -1,0 +1,174 @@
+"""Whether each pass is proven, from its files, its replay, what is demanded and what a person said."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Literal, NamedTuple
+
+from enforcer.amendments.ledger import Ledger, about_claim
+from enforcer.contracts.history.comparison import Comparison
+from enforcer.core.text import listed
+from enforcer.evidence.attachments import Pass
+from enforcer.evidence.checks import SUITE, Check, check_for
+from enforcer.evidence.levels import Grade, Level, Proof, ShownTest, Trial, reaches
+from enforcer.evidence.locks import shown
+from enforcer.evidence.plans import TestPlan
+from enforcer.evidence.receipts import current_tests
+from enforcer.evidence.trust import NewCheck, Trust
+
+_MOST_SHOWN = 10
+
+
+@dataclass(frozen=True)
+class Demands:
+    """What the caller of a check asks of the evidence."""
+
+    replay: Literal["none", "new", "all"] = "none"
+    # Run the check of every pass again, in the working tree. Replay does more, and takes its place.
+    rerun: bool = False
+    # (I, N): replay only the I-th of N shares, counting from 1.
+    shard: tuple[int, int] | None = None
+    # Limits replay to the contract at this path.
+    contract: str | None = None
+    progress: Callable[[int, int], None] | None = None
+    # The verdict is on whether the work is done.
+    is_final: bool = False
+    # CI or another job replays, so a demanded replay that has not run is no error here.
+    is_replayed_elsewhere: bool = False
+    # Nobody reads tests in a hook, and it should not wait for a parser.
+    precedes_a_commit: bool = False
+
+
+class Replayed(NamedTuple):
+    plan: TestPlan
+    grade: Grade
+    on_head: Trial
+    # It ran in a clean copy, and not in the working tree.
+    is_clean: bool
+
+
+class Standing(NamedTuple):
+    """A pass's proof, with the facts that `rules.evidence` puts into words."""
+
+    proof: Proof
+    check: Check | None = None
+    replayed: Replayed | None = None
+    # Its check needs a person's approval first.
+    untrusted: NewCheck | None = None
+    # Its level is below the one that is demanded.
+    is_short: bool = False
+
+    def has_problem(self, passing: Pass) -> bool:
+        is_doubted = self.replayed and self.replayed.grade.doubt
+        is_refused = self.untrusted or passing.objection or (self.is_short and passing.is_new)
+        return self.proof.level != "accepted" and bool(is_doubted or is_refused)
+
+
+# Long lists have thousands of old passes with no evidence, and they all share this.
+_UNPROVEN = Standing(Proof())
+
+
+def holds_rightly_on_base(passing: Pass, ledger: Ledger) -> bool:
+    """An anti-criterion does, and so does behaviour that a person agreed was there before."""
+    existing = partial(about_claim, "existing", passing.contract, passing.criterion)
+    return passing.criterion.terms.negative or ledger.has_statement(existing, passing.lineage.keys)
+
+
+def _level(passing: Pass, replayed: Replayed | None) -> Level:
+    if passing.is_attested:
+        return "attested"
+    earned = replayed and replayed.grade.level
+    if earned and (earned == "none" or not (passing.objection and passing.objection.is_fatal)):
+        return earned
+    if not passing.is_supported:
+        return "none"
+    return "recorded" if passing.evidence.recorded else "attached"
+
+
+class Prover:
+    def __init__(
+        self,
+        comparison: Comparison,
+        ledger: Ledger,
+        trust: Trust,
+        demands: Demands,
+        replays: Mapping[Pass, Replayed],
+    ) -> None:
+        self._config, self._changed = comparison.config, comparison.changed
+        self._ledger, self._trust, self._demands, self._replays = ledger, trust, demands, replays
+
+    def standing(self, passing: Pass) -> Standing:
+        replayed = self._replays.get(passing)
+        has_something = passing.is_new or passing.is_supported or passing.is_attested or passing.objection
+        standing = self._earned(passing, replayed) if has_something or replayed else _UNPROVEN
+        if standing.proof.proven or passing.is_new or (replayed and replayed.grade.failure):
+            return standing
+        accepted = partial(about_claim, "accepted", passing.contract, passing.criterion)
+        if self._ledger.has_statement(accepted, passing.lineage.keys):
+            return Standing(Proof("accepted", proven=True))
+        return standing
+
+    def _earned(self, passing: Pass, replayed: Replayed | None) -> Standing:
+        criterion, receipt = passing.criterion, passing.evidence.receipt
+        check = replayed.plan.check if replayed else check_for(criterion, receipt, self._config)
+        proof = Proof(
+            _level(passing, replayed), new=passing.is_new, artifacts=tuple(passing.evidence.artifacts)
+        )
+        new_check = None
+        if check and check.source != "project":
+            new_check = self._trust.new_check(passing.lineage, passing.base, criterion, check, receipt)
+            proof = self._described(replace(proof, agent_chosen=bool(new_check)), passing, check, replayed)
+        elif check and (passing.evidence.recorded or replayed):
+            proof = replace(proof, check=check.shown, project_wide=True)
+        standing = Standing(proof, check, replayed)
+        if proof.level == "none":
+            return standing
+        if proof.level == "attested":
+            return standing._replace(proof=replace(proof, proven=True))
+        if new_check and self._trust.is_demanded:
+            return standing._replace(untrusted=new_check)
+        if check and not replayed and self._awaits_replay(passing):
+            return standing._replace(proof=replace(proof, proven=True, awaits_replay=True))
+        if self._is_enough(passing, proof.level):
+            return standing._replace(proof=replace(proof, proven=True))
+        return standing._replace(is_short=True)
+
+    def _awaits_replay(self, passing: Pass) -> bool:
+        """Whether a demanded replay is another run's: CI's, another shard's, or the one that let it into the base."""
+        demands = self._demands
+        is_elsewhere = demands.replay != "none" or demands.is_replayed_elsewhere
+        return reaches(self._config.evidence.level, "replayed") and (
+            is_elsewhere or not (passing.is_new or demands.is_final)
+        )
+
+    def _is_enough(self, passing: Pass, level: Level) -> bool:
+        need_only_hold = not passing.is_new or holds_rightly_on_base(passing, self._ledger)
+        return reaches(level, self._config.evidence.level) or (reaches(level, "replayed") and need_only_hold)
+
+    def _described(self, proof: Proof, passing: Pass, check: Check, replayed: Replayed | None) -> Proof:
+        receipt, index = passing.evidence.receipt, passing.store.sources
+        receipt = receipt if receipt and receipt.verification == check.spec else None
+        tests = (replayed.on_head.tests or replayed.plan.required) if replayed else ()
+        names = [test.id for test in tests or (receipt.tests if receipt else ())]
+        is_locked = check.command is None or bool(receipt and (receipt.tests or receipt.locks))
+        proof = replace(
+            proof,
+            check=listed(names, 3) if check is SUITE and names else check.shown,
+            flaky=replayed.on_head.flaky if replayed else bool(receipt and receipt.flaky),
+            locks_nothing=not (is_locked or check.whole_files(index) or check.selection.tests(index)),
+            remark=replayed.grade.remark if replayed else None,
+        )
+        if not passing.is_new or self._demands.precedes_a_commit:
+            return proof
+        tests = tests or tuple(current_tests(receipt, index) if receipt else check.selection.tests(index))
+        if not tests:
+            return replace(proof, check=check.shown)
+        from enforcer.source.mentions import unmentioned
+
+        first = sorted(tests, key=lambda test: test.path not in self._changed)[:_MOST_SHOWN]
+        return replace(
+            proof,
+            check=check.shown,
+            tests=tuple(ShownTest(test.id, test.path, test.line, shown(test)) for test in first),
+            unmentioned=tuple(unmentioned([passing.criterion.claim, *passing.criterion.terms.steps], tests)),
+        )
