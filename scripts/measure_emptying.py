@@ -20,9 +20,9 @@ from pathlib import Path
 
 from defusedxml import ElementTree
 
-from enforcer.source.stubs import emptied
 from enforcer.source.languages import hint_of, language_of
 from enforcer.source.model import SourceTest
+from enforcer.source.stubs import emptied
 from scripts.fakes import shallow_tests, without_assertions
 from scripts.history import Commit, commits_to_tests, git, tests_in
 

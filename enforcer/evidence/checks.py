@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from enforcer.contracts.model import Criterion
 from enforcer.core.config import Config
-from enforcer.core.globs import matcher
+from enforcer.core.globs import lock_matcher
 from enforcer.core.masking import mask
 from enforcer.core.text import one_line
 from enforcer.evidence.inventory import TEST_CODE, Inventory
@@ -100,11 +100,11 @@ class Check:
 
     def may_lock(self, path: str) -> bool:
         """Its own words name single files. `locks` also takes folders, and globs that reach into subfolders."""
-        if path in self.lock_patterns or self._given_locks is None:
-            return path in self.lock_patterns
-        globs = (name for name in self.lock_patterns if re.search(r"[*?\[]", name))
-        is_matched = matcher(re.sub(r"/\*(?!\*)", "/**/*", f"/{name}") for name in globs)
-        return path.startswith(tuple(f"{name}/" for name in self.lock_patterns)) or is_matched(path)
+        return (
+            path in self.lock_patterns
+            if self._given_locks is None
+            else lock_matcher(self.lock_patterns)(path)
+        )
 
     def locks_whole(self, path: str, index: Inventory, blob: str | None = None) -> bool:
         """Whether it locks the file byte for byte. It locks none of the work, and other files test by test."""

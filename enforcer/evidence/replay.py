@@ -138,7 +138,7 @@ class _Loop:
         # Head's set-up may have built the real work into the copy, and head's commit is checked out there.
         surprises = [each for each in wanted if each.holds_on(variant.name) and not variant.should_hold]
         if not self._workspace.has_built(files):
-            surprises = [each for each in surprises if variant.is_base and not each.plan.check.uses_suite]
+            surprises = [each for each in surprises if variant.is_base and "git " in each.plan.check.summary]
         if not is_rebuilt:
             self._try(variant, surprises, files, is_rebuilt=True)
 

@@ -17,10 +17,10 @@ from enforcer.evidence.workspace import Overlay
 from enforcer.runners.model import last_lines
 from enforcer.runners.unchanged import is_manifest
 from enforcer.source.changes import put_back
-from enforcer.source.stubs import emptied
 from enforcer.source.languages import language_of
 from enforcer.source.model import SourceTest
 from enforcer.source.outline import Way
+from enforcer.source.stubs import emptied
 
 
 @dataclass(eq=False)

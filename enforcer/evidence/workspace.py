@@ -8,6 +8,7 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
@@ -110,6 +111,10 @@ def write_files(snapshot: Snapshot, paths: Iterable[str], folder: Path) -> None:
         _git(folder, *arguments, stdin=_joined(stored), borrowing=snapshot.repository)
     for path in loose:
         _write_loose(snapshot, path, folder)
+    # Python would import a folder that is left empty.
+    for path in (path for path in loose if path not in snapshot):
+        with suppress(OSError):
+            os.removedirs((folder / path).parent)
     if known := [path for path in loose if not (folder / path).is_dir()]:
         _git(folder, "update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=_joined(known))
 

@@ -7,7 +7,7 @@ from typing import Any
 from enforcer.artifacts.text import text_of
 from enforcer.core.git import Snapshot
 from enforcer.core.patterns import regex
-from enforcer.evidence.inventory import SourceIndex
+from enforcer.evidence.inventory import Inventory
 from enforcer.rules.policy.guards import read_data, table
 
 # What is in a folder of such a name is not the project's own code.
@@ -36,7 +36,7 @@ PYTHON_MANIFESTS = (
 class Project:
     """Files are named from its folder."""
 
-    inventory: SourceIndex
+    inventory: Inventory
     folder: str  # empty for the root, or with a closing slash
 
     @property
@@ -92,7 +92,7 @@ def projects_in(snapshot: Snapshot) -> list[Project]:
     for path in shallow:
         # With its parents, since a project's only manifest may be requirements/dev.txt.
         folders.update(path[: end + 1] for end, letter in enumerate(path) if letter == "/")
-    inventory = SourceIndex(snapshot)
+    inventory = Inventory(snapshot)
     return [
         Project(inventory, folder) for folder in sorted(folders, key=lambda name: (name.count("/"), name))
     ]

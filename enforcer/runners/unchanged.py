@@ -50,7 +50,7 @@ def run(spec: UnchangedSpec, site: Site) -> RunResult:
 
 
 def _new_dependencies(sides: Sides, changed: list[str]) -> Iterator[Observation]:
-    manifests = list(filter(_reader, changed))
+    manifests = list(filter(is_manifest, changed))
     # A dependency that moves from one manifest to another is not new.
     known: set[str] = set()
     now: dict[str, set[str]] = {}
@@ -75,6 +75,10 @@ def dependencies_in(path: str, content: bytes | None) -> set[str]:
         raise DocumentError(f"it {flaw}") from flaw
     except (ValueError, RecursionError) as error:
         raise DocumentError(str(error)) from error
+
+
+def is_manifest(path: str) -> bool:
+    return _reader(path) is not None
 
 
 def _reader(path: str) -> _Reader | None:
