@@ -45,6 +45,8 @@ class Grade(NamedTuple):
     remark: str | None = None
     # With "failed": the trial that says so.
     failure: Trial | None = None
+    # No error, but a person should see it, as when its tests held before its work came.
+    caveat: str | None = None
 
 
 class ShownTest(NamedTuple):
