@@ -4,9 +4,10 @@ import re
 
 from enforcer.artifacts.reports import json_tally, xml_tally
 from enforcer.artifacts.results import Flaw, NotEvidence, Tally
-from enforcer.artifacts.summaries import read_summaries
+from enforcer.artifacts.summaries import as_printed, read_summaries
 from enforcer.artifacts.text import json_of, text_of
 from enforcer.core.patterns import regex
+from enforcer.core.text import quoted
 
 _CODE = r"""(?x)
     (?:import|from|package|using|use|export|require|\#include|\#define|@\w++(?![/:-]))\b.*
@@ -35,11 +36,40 @@ _TESTIMONY = (
     r"|^(?=[A-Z].*(?<!\.)\.$).*(?i:\b(?:verified|tested|confirmed|implemented|works|as expected|tests pass)\b)"
 )
 
+# The last line of a crash, other than a Python traceback's.
+_CRASH = regex(
+    r"""(?x)
+    \s++(?:at\ .*(?:[a-z>\]]:\d++(?::\d++)?\)?|:line\ \d++|\((?:<anonymous>|native|Native\ Method|Unknown\ Source)\))
+          (?:\ \{|\ ~?\[\S*\])?                               # a frame: JavaScript, Java, .NET
+        | \.\.\.\ \d++\ (?:more|common\ frames\ omitted)
+        | \S+\.(?:go|s):\d++(?:\ \+0x.*)?
+        | from\ \S+:\d++:in\ .* | thrown\ in\ .*\ on\ line\ \d++)  # Ruby, PHP
+  | (?:panic:|fatal\ error:|FATAL\ ERROR:|Fatal\ Python\ error:|(?:PHP\ )?Fatal\ error:|Extension\ modules:
+        | Exception\ in\ thread\ "|Unhandled\ exception\.|(?:error:\ )?Uncaught\ |thread\ '.*\ panicked\ at
+        | note:\ .*RUST_BACKTRACE=|npm\ (?:ERR!|error)|\s*+ELIFECYCLE|error\ Command\ failed\ with
+        | Node\.js\ v[\d.]++$|==\d++==ABORTING|signal:\ (?:segmentation|abort|killed)).*
+  | (?:.*:\ (?:line\ \d++:\ ++)?\d++\ |zsh:\ |\[\d++\]\ ++\d++\ )?
+    (?:[Ss]egmentation\ fault|Bus\ error|Illegal\ instruction|Floating\ point\ exception|Aborted(?=\ )|Killed)
+    (?::\ \d++|\ *\(core\ dumped\).*|\ \ .*)?
+"""
+)
+# What a shell, a runtime or a long message adds after a crash.
+_AFTERMATH = regex(
+    r"(?i)\s*+[\]}]?,?|(?:[\w.-]++@\S*)?[$%>#]|npm notice.*|\[(?:SQL|parameters): .*|\(Background on this .*"
+    r"|(?:\$ echo \$\?|[1-9]\d{0,2})|\W*+(?:\w++:? ){0,4}exit(?:ed with)?(?:[ _]code| status)?[ :=]++\d++\W*+"
+    r"|info Visit .*|\s++(?:code|errno|syscall|path|address|port|requireStack|url): .*"
+)
+_TRACEBACK = regex(
+    r"[ +|]*+(?:Exception Group )?Traceback \(most recent call last\):|  File \".*\", line \d++.*"
+)
+_EXCEPTION = regex(r"[\w.]++(?::.*)?")
+_LAST_LINES = 200
+
 _CONTROL = regex("[\x00-\x06\x0e-\x1a]")
 
 
 def examine_log(content: bytes) -> None:
-    """A log must be a program's output, and any test run in it must have succeeded. In doubt, it is a log."""
+    """A log must be a program's output, with no failed test run and no final crash. In doubt, it is a log."""
     text = text_of(content)
     if not text.strip():
         raise Flaw("is empty")
@@ -49,12 +79,39 @@ def examine_log(content: bytes) -> None:
     tally = read_summaries(text)
     if tally is not None:
         tally.require_success()
-    elif text.startswith("$ "):
-        return  # a transcript: its command may print anything, code and prose included
-    elif _is_source_code(start):
+    if crash := _final_crash(text):
+        raise Flaw(f"ends in a crash: {quoted(crash.strip())}")
+    # A transcript's command may print anything, code and prose included.
+    if tally is not None or text.startswith("$ "):
+        return
+    if _is_source_code(start):
         raise NotEvidence("is source code, not a log")
-    elif is_prose(start):
+    if is_prose(start):
         raise NotEvidence("is prose, not a program's output")
+
+
+def _final_crash(text: str) -> str | None:
+    """The line that shows it. A program that went on to print something else has survived its error."""
+    last = as_printed(
+        "\n".join(line[:300] for line in text.rstrip().rsplit("\n", _LAST_LINES)[-_LAST_LINES:])
+    )
+    lines = [line for line in last.split("\n") if not _AFTERMATH.fullmatch(line)]
+    if not lines:
+        return None
+    if _CRASH.fullmatch(lines[-1]):
+        return lines[-1]
+    # Python's frames are indented, and its exception is not.
+    start = next((at for at in reversed(range(len(lines))) if _TRACEBACK.fullmatch(lines[at])), None)
+    if start is None:
+        return None
+    said = [line for line in lines[start + 1 :] if not line.startswith(" ")]
+    if not said:
+        return lines[-1]
+    # A message of several lines, such as pydantic's, ends in an indented one.
+    is_one_message = len(said) == 1 or (
+        lines[-1].startswith(" ") and not any(" " in line for line in said[1:])
+    )
+    return said[0] if is_one_message and _EXCEPTION.fullmatch(said[0]) else None
 
 
 def examine_report(extension: str, content: bytes) -> None:

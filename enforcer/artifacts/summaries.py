@@ -457,10 +457,14 @@ _READERS = (
 )
 
 
+def as_printed(text: str) -> str:
+    """Without what CI services, workspace tools and pasting add to each line."""
+    return "\n".join(line.rstrip() for line in _PREFIX.sub("", text.replace("\xa0", " ")).split("\n"))
+
+
 def read_summaries(text: str) -> Tally | None:
     """Every run in the text, added up; None if there is none. Raises where one failed or never ended."""
-    text = _PREFIX.sub("", text.replace("\xa0", " "))
-    tallies, text = _take_reports("\n".join(line.rstrip() for line in text.split("\n")))
+    tallies, text = _take_reports(as_printed(text))
     tallies += (tally for read in _READERS for tally in read(text))
     if failed := sum(tally.failed for tally in tallies):
         return Tally(sum(tally.passed for tally in tallies), failed)

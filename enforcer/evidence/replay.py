@@ -11,7 +11,7 @@ from enforcer.core.errors import DocumentError, EnforcerError
 from enforcer.core.git.snapshot import Sides
 from enforcer.core.scratch import scratch_folder
 from enforcer.core.signals import interruptible
-from enforcer.core.text import one_line
+from enforcer.core.text import listed, one_line
 from enforcer.evidence.attachments import Pass
 from enforcer.evidence.checks import SUITE
 from enforcer.evidence.inventory import is_bookkeeping
@@ -21,11 +21,12 @@ from enforcer.evidence.plans import Planner, TestPlan
 from enforcer.evidence.proofs import Demands, Replayed, holds_rightly_on_base
 from enforcer.evidence.trials import SharedRun, as_trial, run_together
 from enforcer.evidence.variants import Subject, Variant, Variants, grade_of
-from enforcer.evidence.workspace import CleanCopy, Overlay, WorkingTree, Workspace
-from enforcer.runners.model import RunResult, Site
+from enforcer.evidence.workspace import CleanCopy, Overlay, WorkingTree, Workspace, needs_setup
+from enforcer.runners.model import Pace, RunResult, Site
 
 # An emptied function can send its caller into an endless loop.
 _LEAST_SECONDS, _SLOWER_BY = 60, 5
+_WITH_IGNORED = "head with ignored files"
 
 
 def replay_passes(
@@ -108,14 +109,23 @@ def try_variants(
         is_reused = len({each.plan.run_key for each in subjects}) > 1 or any(
             each.needs_the_work or each.edited for each in subjects
         )
-        loop = _Loop(
-            comparison,
-            variants,
-            CleanCopy(scratch, comparison.head, comparison.config.verify, is_reused),
-            demands,
-        )
-        for variant in (variants.on_head(), *variants.after_head()):
+        copy = CleanCopy(scratch, comparison.head, comparison.config.verify, is_reused)
+        loop = _Loop(comparison, variants, copy, demands)
+        loop.run(variants.on_head(), subjects)
+        _refuse_what_needs_ignored_files(loop, copy, subjects)
+        for variant in variants.after_head():
             loop.run(variant, subjects)
+
+
+def _refuse_what_needs_ignored_files(loop: "_Loop", copy: CleanCopy, subjects: Sequence[Subject]) -> None:
+    """A check that fails only for want of a build has not failed. Nobody can say what that build was made from."""
+    failed = [Subject(each.plan) for each in subjects if not (each.holds_on(HEAD) or each.may_idle)]
+    if failed and (files := copy.ignored_files()):
+        loop.run(Variant(_WITH_IGNORED, True, lambda _: True, own_files=lambda _: files), failed)
+        if needy := [each.plan.criterion.label for each in failed if each.holds_on(_WITH_IGNORED)]:
+            raise needs_setup(
+                f"{listed(needy)} held only with ignored files, such as {listed(list(files), 3)}"
+            )
 
 
 class _Loop:
@@ -127,6 +137,7 @@ class _Loop:
         # A shard runs only its own tests.
         self._is_whole = demands.replay != "none" and (demands.shard or (1, 1))[1] == 1
         self._done, self._slowest = 0, 0.0
+        self._paces: dict[str, Pace] = {}
 
     def run(self, variant: Variant, subjects: Sequence[Subject]) -> None:
         if not (wanted := [subject for subject in subjects if variant.wants(subject)]):
@@ -192,6 +203,8 @@ class _Loop:
         )
         is_own = partial(is_bookkeeping, contracts=[plans[0].contract.path])
         site = Site(self._workspace.repository, settings, self._workspace.env, lambda: change, is_own)
+        pace = Pace() if variant.should_hold else self._paces.get(plans[0].run_key, Pace())
+        site = replace(site, pace=pace, keeps_files=False)
         try:
             run = run_together(plans, site, whole=is_head and self._is_whole, brief=not variant.should_hold)
         except DocumentError as error:
@@ -199,5 +212,7 @@ class _Loop:
         except EnforcerError as error:
             return SharedRun(RunResult(False, one_line(f"{error.cause} {error.remedy}", 300), judged=False))
         self._slowest = max(self._slowest, run.result.seconds if is_head else 0)
+        if is_head:
+            self._paces[plans[0].run_key] = run.result.pace
         has_failures = any(case.status == "failed" for case in run.result.tests or ())
         return SharedRun(failure) if failure and (has_failures or not run.result.passed) else run

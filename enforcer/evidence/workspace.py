@@ -18,10 +18,20 @@ from enforcer.core.config import VerifySettings
 from enforcer.core.errors import EnforcerError
 from enforcer.core.git import Repository, Snapshot
 from enforcer.core.git.repository import decode_path, encode_path
-from enforcer.core.git.snapshot import SUBMODULE, Entry
+from enforcer.core.git.snapshot import FILE, SUBMODULE, Entry
 from enforcer.core.paths import EVIDENCE_FOLDER
 from enforcer.core.patterns import regex
-from enforcer.runners.model import RunResult, check_environment, cleaned, untrusted_environment
+from enforcer.core.text import listed
+from enforcer.evidence import dependencies, redirect
+from enforcer.runners.model import (
+    REDIRECT_VARIABLE,
+    RunResult,
+    check_environment,
+    cleaned,
+    untrusted_environment,
+)
+from enforcer.runners.unchanged import is_manifest
+from enforcer.source.languages import language_of
 
 _PLAIN_INDEX = ("core.sparseCheckout", "index.sparse", "core.splitIndex", "core.fsmonitor")
 
@@ -29,7 +39,7 @@ _PLAIN_INDEX = ("core.sparseCheckout", "index.sparse", "core.splitIndex", "core.
 Overlay = dict[str, Entry | None]
 _NO_FILES: Overlay = {}
 _DEPENDENCIES = regex(
-    r"(?:^|/)(?:node_modules|\.?venv|vendor|__pycache__|\.yarn|[^/]*\.egg-info)/|(?:\.lock|-lock\.\w+|\.pnp\.\w+)$"
+    r"(?:^|/)(?:node_modules|\.?venv|vendor|__pycache__|\.yarn|\.husky|[^/]*\.egg-info)/|(?:\.lock|-lock\.\w+|\.pnp\.\w+)$"
 )
 Stamps = dict[str, tuple[int, ...]]
 # Longer than a tick of the clock that stamps files, so that any later write gets a later stamp.
@@ -37,7 +47,8 @@ _TICK_SECONDS = 0.02
 
 # Left as they are, these would make the copy import the user's working tree.
 _IMPORT_PATHS = ("PYTHONPATH", "NODE_PATH", "RUBYLIB", "PERL5LIB")
-_PROGRAMS = (".venv/Scripts" if os.name == "nt" else ".venv/bin", "node_modules/.bin")
+_SCRIPTS = "Scripts" if os.name == "nt" else "bin"
+_PROGRAMS = (*(f"{name}/{_SCRIPTS}" for name in dependencies.ENVIRONMENTS), "node_modules/.bin")
 
 
 # Writing a snapshot out as a repository of its own. It borrows the original's objects and has its refs, so `git
@@ -186,14 +197,18 @@ def discard(paths: list[Path], scratch: Path) -> None:
 
 
 class KeptFolder:
-    """Remembers a folder as it is now, with a spare copy to restore it from."""
+    """Remembers a folder as it is now, with a spare copy to restore it from.
 
-    def __init__(self, folder: Path, spare: Path, left_alone: str = "") -> None:
+    The files in `unspared` are only watched, for they can be had again at the price of a spare copy.
+    """
+
+    def __init__(self, folder: Path, spare: Path, left_alone: str, unspared: tuple[str, ...]) -> None:
         self._folder, self._spare, self._left_alone = folder, spare, left_alone
         self._expected = _stamps(folder, left_alone)
         spare.mkdir()
         for path, stamp in self._expected.items():
-            _copy(folder / path, spare / path, stamp)
+            if not path.startswith(unspared):
+                _copy(folder / path, spare / path, stamp)
         self._spare_stamps = _stamps(spare, left_alone)
         time.sleep(_TICK_SECONDS)
 
@@ -205,7 +220,7 @@ class KeptFolder:
             discard([self._folder / path for path in strays], self._spare.parent)
             found = _stamps(self._folder, self._left_alone) if strays else found
             for path, stamp in self._expected.items():
-                if path in found:
+                if path in found or "/__pycache__/" in path:
                     continue
                 if len(stamp) > 1 and _stamp((self._spare / path).lstat()) != self._spare_stamps[path]:
                     return False
@@ -249,6 +264,14 @@ class WorkingTree:
         return False
 
 
+def needs_setup(why: str) -> EnforcerError:
+    return EnforcerError(
+        f"Cannot replay without a set-up command: {why}.",
+        "A person sets `setup` under [verify] in enforcer.toml, to a command that installs and builds the project "
+        """in a clean copy. An agent asks for it: `enforcer ask verify.setup --reason "..." --propose '"COMMAND"'`.""",
+    )
+
+
 class CleanCopy:
     """Every variant uses the same path in turn, so a check cannot tell them apart by where it is."""
 
@@ -265,25 +288,43 @@ class CleanCopy:
         self._failure: RunResult | None = None
         # What set-up added to the copy of head.
         self._made: list[str] = []
+        self._borrowed = [] if settings.setup else dependencies.installed(snapshot)
+        # Each Python that runs here notes its library folders in this file.
+        self._libraries = scratch / "libraries"
+        self._libraries.touch()
         self.repository = Repository(self._area / "replay", self._area / "replay" / ".git")
         self.env = self._environment()
 
     def _environment(self) -> dict[str, str]:
         env, original, copy = untrusted_environment(), self._snapshot.repository.root, self.repository.root
-        for name in env.keys() & _IMPORT_PATHS:
-            places = (Path(place) for place in env[name].split(os.pathsep))
-            moved = (copy / at.relative_to(original) if at.is_relative_to(original) else at for at in places)
-            env[name] = os.pathsep.join(map(str, moved))
-        # What `setup` installs in the copy comes first.
+        for name in env.keys() & {*_IMPORT_PATHS, "PATH", "VIRTUAL_ENV", "UV_PROJECT_ENVIRONMENT"}:
+            # A program that the copy lacks is still found where it was.
+            moving = [original / place for place in (("",) if name in _IMPORT_PATHS else self._borrowed)]
+            env[name] = os.pathsep.join(
+                str(copy / Path(at).relative_to(original))
+                if any(map(Path(at).is_relative_to, moving))
+                else at
+                for at in env[name].split(os.pathsep)
+            )
+        # What is installed in the copy comes first.
         env["PATH"] = os.pathsep.join(
             (*(str(copy / folder) for folder in _PROGRAMS), env.get("PATH", os.defpath))
         )
+        env[REDIRECT_VARIABLE] = str(self._area / "python")
+        env["PYTHONPATH"] = os.pathsep.join(filter(None, (env[REDIRECT_VARIABLE], env.get("PYTHONPATH"))))
+        if any(posixpath.basename(place) in dependencies.ENVIRONMENTS for place in self._borrowed):
+            env["UV_NO_SYNC"] = "1"  # `uv run` would install the project again, from the network.
         env |= dict.fromkeys(env.keys() & {"GITHUB_WORKSPACE"} | {"PWD"}, str(copy))
         return env | dict.fromkeys(("TMPDIR", "TMP", "TEMP"), str(self._area / "tmp"))
 
     def prepare(
         self, laid: Overlay, built_from: Overlay = _NO_FILES, commit: str | None = None
     ) -> RunResult | None:
+        if built_from and not self._settings.setup and self.has_built(built_from):
+            raise needs_setup(
+                f"what is installed already holds the work in {listed(sorted(built_from), 3)}, "
+                "so a check cannot be tried without it"
+            )
         if self._built_from != (built_from, commit) or not (self._kept and self._kept.restore()):
             self._built_from = built_from, commit
             self._build(self._snapshot.with_entries(built_from), commit)
@@ -293,16 +334,32 @@ class CleanCopy:
 
     def has_built(self, paths: Iterable[str]) -> bool:
         """Installing dependencies builds nothing, unless it installs a copy of the project among them."""
-        # A dependency's own `utils.py` differs from the project's.
-        contents = {(posixpath.basename(path), self._snapshot.read(path)) for path in paths}
+        paths = list(paths)
+        if self._settings.setup and not all(map(_DEPENDENCIES.search, self._made)):
+            return True
+        if self._borrowed and paths and all(map(is_manifest, paths)):
+            return True
+        # A dependency's own `utils.py` differs from the project's, though its licence or empty `__init__.py` may not.
+        code = {path: text for path in paths if language_of(path) and (text := self._snapshot.read(path))}
+        contents = {(posixpath.basename(path), text) for path, text in code.items()}
         names = {name for name, _ in contents}
-        for path in self._made:
-            file = self.repository.root / path
-            if not _DEPENDENCIES.search(path):
-                return True
-            if file.name in names and file.is_file() and (file.name, file.read_bytes()) in contents:
-                return True
-        return False
+        files = [self.repository.root / path for path in self._made if posixpath.basename(path) in names]
+        for library in set(self._libraries.read_bytes().splitlines()):
+            for parts in (path.split("/") for path in code):
+                files += (Path(os.fsdecode(library), *parts[start:]) for start in range(len(parts)))
+        return any(
+            file.is_file() and not file.is_symlink() and (file.name, file.read_bytes()) in contents
+            for file in files
+        )
+
+    def ignored_files(self) -> Overlay:
+        """What a check may have had in the working tree, and lacks here for want of a set-up."""
+        if self._settings.setup:
+            return {}
+        files = {
+            path: self._snapshot.repository.root / path for path in dependencies.ignored_files(self._snapshot)
+        }
+        return {path: Entry(FILE, file) for path, file in files.items()}
 
     def _build(self, snapshot: Snapshot, commit: str | None) -> None:
         spare = self._scratch / "spare"
@@ -313,11 +370,30 @@ class CleanCopy:
             self.repository.root,
         )
         (self._area / "tmp").mkdir()
+        self._redirect_python()
+        if self._borrowed:
+            self._made = self._borrow()
         self._failure = self._set_up()
         if self._settings.setup and self._built_from == ({}, None):
             self._made = decode_path(_git(self.repository.root, "ls-files", "-zom")).split("\0")[:-1]
         # Looking at every receipt before every check would take quadratic time.
-        self._kept = KeptFolder(self._area, spare, f"replay/{EVIDENCE_FOLDER}") if self._is_reused else None
+        left_alone, unspared = f"replay/{EVIDENCE_FOLDER}", tuple(f"replay/{at}/" for at in self._borrowed)
+        self._kept = KeptFolder(self._area, spare, left_alone, unspared) if self._is_reused else None
+
+    def _redirect_python(self) -> None:
+        places = (self._snapshot.repository.root.resolve(), self.repository.root, self._libraries)
+        (self._area / "python").mkdir()
+        script = f"{Path(redirect.__file__).read_text()}\ninstall{tuple(map(str, places))!a}\n"
+        (self._area / "python" / "sitecustomize.py").write_text(script)
+
+    def _borrow(self) -> list[str]:
+        original, copy = self._snapshot.repository.root, self.repository.root
+        # A package that the base lacks has no folder there.
+        places = [place for place in self._borrowed if (copy / place).parent.is_dir()]
+        try:
+            return [path for place in places for path in dependencies.borrow(place, original, copy)]
+        except OSError as error:
+            raise needs_setup(f"{listed(places, 3)} could not be copied ({error})") from error
 
     def _set_up(self) -> RunResult | None:
         if not (command := self._settings.setup):

@@ -12,11 +12,11 @@ from enforcer.core.globs import tidy
 from enforcer.core.masking import mask
 from enforcer.core.scratch import scratch_folder
 from enforcer.core.text import counted, one_line
-from enforcer.runners.model import RunResult, Site, cleaned, set_apart, untrusted_environment
+from enforcer.runners.model import Pace, RunResult, Site, cleaned, patience, set_apart, untrusted_environment
 from enforcer.runners.server import absolute_url
 from enforcer.runners.spec import BrowserStep
 
-_STEP_SECONDS = 10
+_STEP_SECONDS, _LOAD_SECONDS = 10, 60
 
 
 def run(steps: list[BrowserStep], site: Site) -> RunResult:
@@ -35,7 +35,9 @@ def run(steps: list[BrowserStep], site: Site) -> RunResult:
         "root": str(site.root),
         "server": site.server_url,
         "browser": site.settings.browser,
-        "wait": min(_STEP_SECONDS, site.timeout / 4),
+        "wait": patience(min(_STEP_SECONDS, site.timeout / 4), site.pace.step),
+        "load": patience(_LOAD_SECONDS, site.pace.step, spare=3),
+        "keeps_files": site.keeps_files,
     }
     with scratch_folder() as folder:
         finished = processes.run(
@@ -65,7 +67,9 @@ def run(steps: list[BrowserStep], site: Site) -> RunResult:
         mask(text, verdict["secrets"]) for text in (verdict["detail"], finished.output, console)
     )
     files["console.txt"] = processes.shortened(cleaned(console), limits.COMMITTED_LOG_BYTES).encode()
-    return RunResult(verdict["passed"], detail, log, files, verdict["judged"])
+    return RunResult(
+        verdict["passed"], detail, log, files, verdict["judged"], pace=Pace(step=verdict["slowest"])
+    )
 
 
 def _upload(name: str, site: Site) -> Path:

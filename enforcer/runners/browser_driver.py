@@ -19,7 +19,6 @@ from enforcer.core.text import counted, quoted, slug
 from enforcer.runners.model import set_apart
 from enforcer.runners.spec import BrowserStep, Download, Drag, Target, Upload, has_text
 
-_LOAD_MILLISECONDS = 60_000
 # A long poll never ends, so the wait for answers has to.
 _SETTLE_SECONDS = 3
 
@@ -34,8 +33,9 @@ _STAY_OFFLINE = ("--disable-quic", "--disable-background-networking", "--disable
 class Tab:
     """A page, the repository that its uploads come from, and the requests that it still waits for."""
 
-    def __init__(self, page: Page, root: Path) -> None:
-        self.page, self.root = page, root
+    def __init__(self, page: Page, root: Path, wait: float = 10) -> None:
+        self.page, self.root, self._wait = page, root, wait
+        self.slowest_step = 0.0
         self._pending: set[Request] = set()
         page.on("request", lambda request: self._pending.add(request))
         page.on("requestfinished", lambda request: self._pending.discard(request))
@@ -43,7 +43,7 @@ class Tab:
 
     def settle(self) -> None:
         with suppress(Error):
-            self.page.wait_for_load_state("networkidle")
+            self.page.wait_for_load_state("networkidle", timeout=self._wait * 1000)
         # That state is reached once for each load, and says nothing of what a click has asked for since.
         deadline = time.monotonic() + _SETTLE_SECONDS
         self.page.wait_for_timeout(50)
@@ -55,11 +55,11 @@ class Tab:
 def act(tab: Tab, step: BrowserStep) -> None:
     page = tab.page
     if step.open:
-        _require_loaded(page.goto(step.open, timeout=_LOAD_MILLISECONDS))
+        _require_loaded(page.goto(step.open))
     elif step.reload:
         # What the last step began to save would be cut off.
         tab.settle()
-        _require_loaded(page.reload(timeout=_LOAD_MILLISECONDS))
+        _require_loaded(page.reload())
     elif step.viewport:
         page.set_viewport_size({"width": step.viewport.width, "height": step.viewport.height})
     elif step.color_scheme:
@@ -221,6 +221,7 @@ def log(text: str) -> None:
 def follow(tab: Tab, steps: list[BrowserStep]) -> dict[str, object]:
     for number, step in enumerate(steps, 1):
         log(f"step {number}: {describe(step)}\n")
+        started = time.monotonic()
         try:
             act(tab, step)
             observe(tab, step)
@@ -231,6 +232,7 @@ def follow(tab: Tab, steps: list[BrowserStep]) -> dict[str, object]:
             log(set_apart(reason))
             detail = f"step {number}, {describe(step)}: {reason.partition(chr(10))[0]}"
             return {"passed": False, "detail": detail, "judged": "net::ERR_" not in reason}
+        tab.slowest_step = max(tab.slowest_step, time.monotonic() - started)
     return {"passed": True, "detail": f"all {counted(len(steps), 'browser step')} held", "judged": True}
 
 
@@ -239,7 +241,8 @@ def drive(playwright: Playwright, order: dict[str, Any]) -> dict[str, object]:
         executable_path=find_browser(playwright, order["browser"]), args=_STAY_OFFLINE
     )
     context = browser.new_context(base_url=order["server"], viewport={"width": 1280, "height": 720})
-    context.tracing.start(snapshots=True)
+    if order["keeps_files"]:
+        context.tracing.start(snapshots=True)
     console: list[str] = []
     sent: list[object] = []
     context.on("request", lambda request: sent.extend((request.url, request.headers)))
@@ -250,17 +253,22 @@ def drive(playwright: Playwright, order: dict[str, Any]) -> dict[str, object]:
     page.on("dialog", lambda dialog: dialog.accept())
     page.set_default_timeout(order["wait"] * 1000)
     expect.set_options(timeout=order["wait"] * 1000)
-    verdict = follow(
-        Tab(page, Path(order["root"])), [BrowserStep.model_validate(step) for step in order["steps"]]
-    )
-    with suppress(Error):
-        page.screenshot(path=_KEPT / "end.png", timeout=20_000)
-    with suppress(Error):
-        context.tracing.stop(path=_KEPT / "trace.zip")
+    page.set_default_navigation_timeout(order["load"] * 1000)
+    tab = Tab(page, Path(order["root"]), order["wait"])
+    verdict = follow(tab, [BrowserStep.model_validate(step) for step in order["steps"]])
+    if order["keeps_files"]:
+        with suppress(Error):
+            page.screenshot(path=_KEPT / "end.png", timeout=20_000)
+        with suppress(Error):
+            context.tracing.stop(path=_KEPT / "trace.zip")
     with suppress(Error):
         sent.append(context.storage_state())
     browser.close()
-    return verdict | {"console": console, "secrets": list(secrets_in(json.dumps(sent)))}
+    return verdict | {
+        "slowest": tab.slowest_step,
+        "console": console,
+        "secrets": list(secrets_in(json.dumps(sent))),
+    }
 
 
 def main() -> None:

@@ -2,13 +2,15 @@
 
 import json
 import re
+import time
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from enforcer.core.masking import MASK, is_secret_name, mask, secrets_in
 from enforcer.core.network import NetworkError
 from enforcer.core.text import one_line
-from enforcer.runners.model import Observation, RunResult, Site, result_of, set_apart
+from enforcer.runners.model import Observation, Pace, RunResult, Site, patience, result_of, set_apart
 from enforcer.runners.server import absolute_url
 from enforcer.runners.spec import HttpSpec, observe_text
 
@@ -21,15 +23,18 @@ _SHOWN_CHARACTERS = 20_000
 def run(requests: list[HttpSpec], site: Site) -> RunResult:
     from enforcer.core.network import HttpClient
 
-    client = HttpClient(site.timeout)
+    client = HttpClient(patience(site.timeout, site.pace.step, spare=2))
+    slowest = 0.0
     log, observations, secrets = "", [], set[str]()
     for request in requests:
         name = f"{request.method.upper()} {request.url}"
+        started = time.monotonic()
         try:
             response = _send(client, request, absolute_url(request.url, site))
         except NetworkError as error:
             detail = f"{name} got no answer: the server {error}"
             return RunResult(False, detail, log, judged=False, timed_out="timed out" in str(error))
+        slowest = max(slowest, time.monotonic() - started)
         log += f"{name} -> {response.status} {response.content_type}\n"
         secrets |= secrets_in(json.dumps([request.headers, request.body, {"cookies": client.cookies}]))
         secrets |= secrets_in(response.text)
@@ -37,7 +42,7 @@ def run(requests: list[HttpSpec], site: Site) -> RunResult:
         observations += _observe(name, request, response)
         if not all(observation.held for observation in observations):
             break
-    return result_of(observations, log)
+    return replace(result_of(observations, log), pace=Pace(step=slowest))
 
 
 def _send(client: "HttpClient", request: HttpSpec, url: str) -> "Response":

@@ -17,6 +17,8 @@ from enforcer.core.patterns import regex
 from enforcer.core.text import printable
 
 _EXCERPT_LINES = 15
+# In a clean copy, the folder that must stay on PYTHONPATH for Python to import the copy.
+REDIRECT_VARIABLE = "ENFORCER_REDIRECT"
 
 # Git tells its hooks which repository and index to use. A test that runs git would then write to them.
 _HARMLESS_GIT = regex(
@@ -26,6 +28,18 @@ _HARMLESS_GIT = regex(
 _GITHUB_CREDENTIAL = regex(r"(?i).*(GH|GITHUB)[_-](\w+_)?(TOKEN|PAT)|ACTIONS_\w*TOKEN|INPUT_.*TOKEN")
 # The Action's inputs, Enforcer's own secrets, and the files through which a step steers later steps.
 _JOB_CONTROL = regex(r"INPUT_.*|ACTIONS_.*|ENFORCER_.*|GITHUB_(ENV|OUTPUT|PATH|STATE|STEP_SUMMARY)")
+
+
+class Pace(NamedTuple):
+    """The seconds that a run's server took to answer, and that its slowest step or request took."""
+
+    server: float | None = None
+    step: float | None = None
+
+
+def patience(usual: float, needed: float | None, spare: float = 1) -> float:
+    """How long to wait for what took `needed` seconds with the work in place, if that is known."""
+    return usual if needed is None else min(usual, round(spare + 2 * needed, 1))
 
 
 @dataclass(frozen=True)
@@ -41,6 +55,10 @@ class Site:
     is_bookkeeping: Callable[[str], bool]
     timeout: float = 0
     server_url: str | None = None
+    # For a run that should fail, and so would wait out every limit: what the same check needed on head.
+    pace: Pace = field(default_factory=Pace)
+    # False where nobody will look at its pictures or its trace.
+    keeps_files: bool = True
 
     @property
     def root(self) -> Path:
@@ -59,6 +77,7 @@ class RunResult:
     started: bool = True
     timed_out: bool = False
     seconds: float = 0
+    pace: Pace = field(default_factory=Pace)
     # Where a test runner reported each test. None: it gave no report.
     tests: tuple[ReportedTest, ...] | None = None
 

@@ -14,7 +14,7 @@ from enforcer.core.errors import EnforcerError
 from enforcer.core.masking import mask, secrets_in
 from enforcer.core.text import one_line
 from enforcer.core.turns import taking_turns
-from enforcer.runners.model import RunResult, Site, cleaned, last_lines, set_apart
+from enforcer.runners.model import RunResult, Site, cleaned, last_lines, patience, set_apart
 
 URL_VARIABLE = "ENFORCER_URL"
 _PORT = "{port}"
@@ -92,12 +92,13 @@ def serving(site: Site, server: ServerSettings) -> Iterator[tuple[Site, processe
         env = {**site.env, "PORT": port, URL_VARIABLE: url.rstrip("/")}
         command = server.run.replace(_PORT, port)
         process = stack.enter_context(processes.Process(command, cwd=site.root, env=env, limit=100_000))
-        deadline = time.monotonic() + server.timeout
+        timeout = patience(server.timeout, site.pace.server, spare=2)
+        deadline = time.monotonic() + timeout
         while not _answers(url, max(0.1, min(5, deadline - time.monotonic()))):
             exit_code = process.wait(0.05)
             if exit_code or time.monotonic() > deadline:
                 process.end()
-                why = f"exited with {exit_code}" if exit_code else f"did not answer in {server.timeout:g} s"
+                why = f"exited with {exit_code}" if exit_code else f"did not answer in {timeout:g} s"
                 raise ServerFailed(f"the app server {why}", f"$ {command}\n{process.output}")
             if exit_code == 0:
                 time.sleep(0.05)  # a start script has left the server running in the background
@@ -131,11 +132,14 @@ def _cleaned_test(test: ReportedTest) -> ReportedTest:
 def _with_server(action: Action, site: Site) -> RunResult:
     if site.settings.server is None:
         return action(site)
+    started = time.monotonic()
     try:
         with serving(site, site.settings.server) as (served, process):
+            seconds = time.monotonic() - started
             result = action(served)
     except ServerFailed as failure:
         return RunResult(False, failure.detail, failure.log, judged=False, started=False)
+    result = replace(result, pace=result.pace._replace(server=seconds))
     if result.passed or not process.output.strip():
         return result
     server_log = set_apart(last_lines(cleaned(process.output)))

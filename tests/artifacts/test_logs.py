@@ -161,7 +161,8 @@ def test_a_run_is_judged_by_its_summary_however_it_was_saved(runner):
         "$ python life.py\n.X.\n..X\nXXX\n",
         "$ ./check\n✓ starts\nError: refused, as it should be\n    at main (a.js:1:1)\nDone\n",
         "PASS tests/login.test.js\nall good\n",
-        "$ app --bad\nTraceback (most recent call last):\nValueError: bad flag\n",
+        "$ ./game\nKilled 3 monsters\nAborted\n",
+        "Starts\n  at 10:30\n",
         "running 2 tests\n[9000 bytes of output left out]\nrunning 1 test\ntest result: ok. 1 passed; 0 failed\n",
         '{"numFailedTestSuites":0,"numFailedTests":0,"numPassedTests":4,\n[9000 bytes of output left out]\n]}\n',
         "<testsuite><testcase name='a'><system-out>\n1 failed in 0.1s\n</system-out></testcase></testsuite>\n",
@@ -222,6 +223,36 @@ def test_a_log_that_speaks_against_the_claim(text, reason):
 def test_a_logs_name_does_not_make_a_log(text, reason):
     inspection = inspect("evidence/a.txt", text.encode())
     assert inspection.kind is None and reason in inspection.problem
+
+
+PYTHON = 'Traceback (most recent call last):\n  File "a.py", line 1, in <module>\n    main()\n'
+CRASHES = [
+    f"{PYTHON}ValueError: bad flag\n",
+    f"{PYTHON}KeyboardInterrupt\n",
+    f"{PYTHON}pydantic.ValidationError: 1 validation error for A\nname\n  Field required\n",
+    "Traceback (most recent call last):\nValueError: bad flag\n",
+    '  File "a.py", line 1\n    def\n       ^\nSyntaxError: invalid syntax\n',
+    "TypeError: a is not a function\n    at main (/app/a.js:1:1)\n    at node:internal/main:28:49\n",
+    "Error: no\n    at open (node:fs:1:1) {\n  errno: -2,\n  code: 'ENOENT'\n}\n",
+    "/app/a.js:1\nthrow 'no'\n^\nno\n(Use `node --trace-uncaught ...` to show where)\n\nNode.js v20.20.2\n",
+    "panic: no\n\ngoroutine 1 [running]:\nmain.main()\n\t/app/a.go:4 +0x25\nexit status 2\n",
+    "thread 'main' panicked at src/main.rs:2:5:\nno\nnote: run with `RUST_BACKTRACE=1` environment variable\n",
+    "Segmentation fault (core dumped)\n",
+    "run.sh: line 3:  4242 Segmentation fault      ./app\n",
+    'Exception in thread "main" java.lang.Error\n\tat App.main(App.java:3)\n',
+    "Caused by: java.io.IOException\n\tat App.read(App.java:9)\n\t... 3 more\n",
+    "npm ERR! code 1\nnpm ERR! A complete log of this run can be found in: a.log\n",
+]
+
+
+@pytest.mark.parametrize("crash", CRASHES)
+def test_a_log_that_ends_in_a_crash_is_no_evidence(crash):
+    passed = "=== 1 passed in 0.1s ===\n"
+    for before, after in (("", ""), (passed, ""), ("$ ./app\n", "$ \n"), ("", "Exit code: 1\n")):
+        for way, save in SAVED.items():
+            assert "ends in a crash" in str(inspect("a.log", save(before + crash + after)).problem), way
+    assert problem(crash + passed) is None
+    assert problem(f"$ ./app --bad\n{crash}[enforcer] pass: the command exited with 1\n") is None
 
 
 VERDICTS = {

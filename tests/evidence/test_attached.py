@@ -223,3 +223,11 @@ def test_a_new_link_to_an_old_file_is_not_new_evidence(repo):
     (repo.root / "evidence/f-1.png").symlink_to("../logo.png")
     repo.stage({LIST: entries("f-1")})
     assert rules(repo.check(staged=True)) == ["evidence-stale"]
+
+
+def test_a_crash_proves_no_new_pass_and_an_old_one_blocks_no_later_commit(repo):
+    report = flip(repo, {"evidence/f-1.txt": f"{PASSING_LOG}Segmentation fault (core dumped)\n"})
+    assert rules(report) == ["evidence-invalid"]
+    repo.commit()
+    repo.stage({"src/app.py": "print(2)\n", LIST: entries("f-1", "f-10"), "evidence/f-10.txt": PASSING_LOG})
+    assert [found for found in repo.check(staged=True).findings if found.severity == "error"] == []

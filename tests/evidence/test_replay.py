@@ -1,4 +1,5 @@
 import json
+import re
 import tempfile
 
 import pytest
@@ -14,6 +15,7 @@ from enforcer.evidence.replay import try_variants
 from enforcer.evidence.store import EvidenceStore
 from enforcer.evidence.variants import Subject, grade_of
 from tests.support.repo import Repo, feature
+from tests.support.tools import require_chromium
 from tests.support.verifying import LIST
 
 CONTRACT = read_contract(LIST, json.dumps([feature("a")]).encode())
@@ -219,3 +221,22 @@ def test_set_up_runs_once_where_it_only_installs_the_same_dependencies(repo, tmp
     branch(repo, {"enforcer.toml": f'[verify]\nsetup = "{setup}"\n'}, {})
     assert verdicts(repo, "grep new app.txt", "grep -c new app.txt") == [REAL] * 2
     assert (tmp_path / "runs").read_text() == "x\n"
+
+
+def test_a_server_that_never_answers_without_the_work_is_not_waited_out(repo):
+    run = "grep -q new app.txt || sleep 99; python -m http.server {port} --bind 127.0.0.1"
+    branch(repo, {"enforcer.toml": SERVER.format(run)}, {})
+    (grade,) = replayed(repo, {"http": {"url": "/app.txt"}})
+    assert 2 <= float(re.search(r"did not answer in (\S+) s", grade.remark)[1]) < 30
+
+
+@pytest.mark.slow
+def test_a_slow_page_gets_its_time_with_and_without_the_work(repo):
+    require_chromium()
+    page = "<body><script>setTimeout(() => document.body.append('Late {}'), 2500)</script>"
+    config = SERVER.format("python -m http.server {port} --bind 127.0.0.1")
+    branch(
+        repo, {"enforcer.toml": config, "index.html": page.format("")}, {"index.html": page.format("work")}
+    )
+    checks = ({"browser": [{"open": "/"}, {"text": text}]} for text in ("Late work", "Late"))
+    assert verdicts(repo, *checks) == [REAL, VACUOUS]

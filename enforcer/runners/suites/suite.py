@@ -18,7 +18,7 @@ from enforcer.core.patterns import regex
 from enforcer.core.processes import shortened
 from enforcer.core.scratch import scratch_folder
 from enforcer.core.text import one_line
-from enforcer.runners.model import RunResult, Site
+from enforcer.runners.model import REDIRECT_VARIABLE, RunResult, Site
 from enforcer.runners.server import carry_out, names_the_server
 from enforcer.runners.suites.known import runner_of
 from enforcer.runners.suites.model import Job, Runner
@@ -59,6 +59,8 @@ def _held_by(runner: Runner, call: Call, tree: ProjectTree, tests: Sequence[Sour
 
 
 def run_plainly(command: str, site: Site, env: dict[str, str] | None = None) -> Reported:
+    if folder := site.env.get(REDIRECT_VARIABLE):
+        command = edited(command, list(_keeping_on_python_path(command, Path(folder))))
     finished = processes.run(
         command, cwd=site.root, env=env or site.env, timeout=site.timeout, limit=limits.OUTPUT_BYTES
     )
@@ -123,7 +125,7 @@ class Reporter:
 
 
 def _keeping_on_python_path(command: str, scratch: Path) -> Iterator[Edit]:
-    """A command that sets PYTHONPATH itself must still find our probe."""
+    """A command that sets PYTHONPATH itself must still find our modules in that folder."""
     for part in shell.parse(command):
         for word, (_, end) in zip(part.words, part.spans, strict=True):
             if word.startswith("PYTHONPATH="):
