@@ -166,6 +166,39 @@ def verified_shop(root, count, seconds):
     return project.commit({})
 
 
+def counted_shop(root):
+    """The suite and the set-up each add their name to a file beside the project whenever they run."""
+    project, runs = shop(root, 20), root.with_suffix(".runs")
+    settings = f'[verify]\nsuite = "pytest"\nsetup = "echo setup >> {runs}"\n'
+    project.git("checkout", "-q", "main")
+    project.commit(
+        {
+            "enforcer.toml": settings.encode(),
+            "conftest.py": b"print('suite', file=open(%a, 'a'))\n" % str(runs),
+        }
+    )
+    project.git("checkout", "-q", "work")
+    project.git("rebase", "-q", "main")
+    project.enforcer("verify", "--suite")
+    return project.commit({})
+
+
+def web_page(root, check):
+    """On a branch, a button gains its function. `check` proves it."""
+    server = '[verify.server]\nrun = "python -m http.server {port} --bind 127.0.0.1"\nurl = "http://127.0.0.1:{port}"\n'
+    page = b'<script src="app.js"></script><button onclick="save()">Save</button><h1></h1>'
+    files = {
+        LIST: as_file([features(1)[0] | {"verify": check}]),
+        "enforcer.toml": server.encode(),
+        "index.html": page,
+    }
+    project = Project(root).commit(files | {"app.js": b"", ".gitignore": b"__pycache__\n"})
+    project.git("checkout", "-q", "-b", "work")
+    project.commit({"app.js": b'function save() { document.querySelector("h1").textContent = "Saved" }\n'})
+    project.enforcer("verify", "F-1")
+    return project.commit({})
+
+
 def with_receipts(root, reformatted=False):
     """200 passes with a receipt, a locked test and a screenshot each, and one more pass staged."""
     project = shop(root, 201)

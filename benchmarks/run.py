@@ -1,8 +1,8 @@
 """Times whole processes beside their peers, in one run, and prints the tables of benchmarks/README.md.
 
-    pip install -e '.[benchmark]' && python benchmarks/run.py
+    pip install -e '.[benchmark,browser]' && python benchmarks/run.py
 
-Needs a POSIX system, for each process's peak memory.
+Needs a POSIX system, for each process's peak memory, and Chromium.
 """
 
 import argparse
@@ -12,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import product
 from pathlib import Path
 
@@ -91,10 +92,11 @@ class Case:
         return 1000 * statistics.median(self.times[1:])
 
 
-def build(folder):
+def all_cases(folder, makers):
+    """Fills `makers` with what builds each case's folder."""
+
     def made(name, maker, *arguments):
-        if not (folder / name).exists():
-            maker(folder / name, *arguments)
+        makers[folder / name] = partial(maker, folder / name, *arguments)
         return folder / name
 
     (folder / "schema.json").write_text(json.dumps(SCHEMA))
@@ -113,10 +115,16 @@ def build(folder):
         made("pictures", repositories.old_screenshots, 2000),
     )
     unverified, replay = made("shop", repositories.shop, 200, 0.01), ["enforcer", "check", "--replay"]
+    steps = [{"open": "/"}, {"click": "Save"}, {"text": "Saved"}]
     cases = {
         "suite": Case(unverified, ["pytest", "-q", f"--junitxml={folder / 'report.xml'}"]),
         "verify suite": Case(unverified, ["enforcer", "verify", "--suite"], writes=True),
         "replay suite": Case(made("verified", repositories.verified_shop, 200, 0.01), replay),
+        "replay runs": Case(made("counted", repositories.counted_shop), replay),
+        "replay browser": Case(made("browser", repositories.web_page, {"browser": steps}), replay),
+        "replay file": Case(
+            made("file", repositories.web_page, {"file": {"path": "app.js", "contains": "Saved"}}), replay
+        ),
         "next": Case(pictures, ["enforcer", "next"]),
         "status": Case(pictures, ["enforcer", "status"]),
     }
@@ -198,21 +206,42 @@ PEERS = [
 
 
 def table(*rows):
+    if len(rows) == 1:
+        return
     lines = [rows[0], ["---"] * len(rows[0]), *rows[1:]]
     print("\n".join(f"| {' | '.join(line)} |" for line in lines), end="\n\n")
+
+
+def replay_costs(cases):
+    def row(title, found, most):
+        return [title, f"{found:.3g}", f"{most}" + " (missed)" * (found > most)]
+
+    if counted := cases.get("replay runs"):
+        runs = counted.folder.with_suffix(".runs").read_text().split()
+        yield row(
+            "Runs of the suite, for 20 passes in one commit", runs.count("suite") / len(counted.times), 5
+        )
+        yield row("Runs of `setup`", runs.count("setup") / len(counted.times), 1)
+    if {"replay browser", "replay file"} <= cases.keys():
+        added = cases["replay browser"].milliseconds - cases["replay file"].milliseconds
+        yield row("Seconds that a browser check of three steps adds", round(added / 1000, 1), 10)
 
 
 def report(cases):
     def cost(name):
         return f"{cases[name].milliseconds:,.0f} ms, {cases[name].megabytes:.0f} MB"
 
+    def measured(rows):
+        return [row for row in rows if set(row[1:3]) <= cases.keys()]
+
     rows = []
-    for title, name, peer, limit in TARGETS:
+    for title, name, peer, limit in measured(TARGETS):
         ratio = cases[name].milliseconds / cases[peer].milliseconds
         against = f"{peer}: {cases[peer].milliseconds:,.0f} ms"
         rows.append([title, cost(name), against, f"{ratio:.2f}", f"{limit}" + " (missed)" * (ratio > limit)])
     table(["Case", "Enforcer", "Held against", "Ratio", "Target"], *rows)
-    pairs = [(title, cases[less], cases[more]) for title, less, more in TENFOLD]
+    table(["Replay", "Measured", "Target"], *replay_costs(cases))
+    pairs = [(title, cases[less], cases[more]) for title, less, more in measured(TENFOLD)]
     table(
         ["Ten times the input", "Time", "Memory"],
         *(
@@ -221,7 +250,8 @@ def report(cases):
         ),
     )
     table(
-        ["Program", "200 criteria", "20,000 criteria"], *([title, cost(a), cost(b)] for title, a, b in PEERS)
+        ["Program", "200 criteria", "20,000 criteria"],
+        *([title, cost(a), cost(b)] for title, a, b in measured(PEERS)),
     )
 
 
@@ -233,16 +263,27 @@ def main():
     parser.add_argument(
         "--keep", type=Path, metavar="FOLDER", help="build the repositories here, and reuse them"
     )
+    parser.add_argument(
+        "cases", nargs="*", metavar="CASE", help="run only these; a row needs both of its cases"
+    )
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         folder = (arguments.keep or Path(scratch)).absolute()
         folder.mkdir(exist_ok=True)
-        cases = build(folder)
+        makers = {}
+        cases = all_cases(folder, makers)
+        if unknown := set(arguments.cases) - cases.keys():
+            parser.error(f"there is no case {min(unknown)!r}; choose from {', '.join(map(repr, cases))}")
+        cases = {name: cases[name] for name in arguments.cases or cases}
+        for case in cases.values():
+            if not case.folder.exists():
+                makers[case.folder]()
+            case.folder.with_suffix(".runs").unlink(missing_ok=True)
         # Taking turns spreads any drift in the machine's speed over every case alike.
         for _ in range(arguments.runs + 1):
             for case in cases.values():
                 case.run()
-    report(cases)
+        report(cases)
 
 
 if __name__ == "__main__":
