@@ -22,7 +22,7 @@ from enforcer.evidence.proofs import Demands, Replayed, holds_rightly_on_base
 from enforcer.evidence.trials import SharedRun, as_trial, run_together
 from enforcer.evidence.variants import Subject, Variant, Variants, grade_of
 from enforcer.evidence.workspace import CleanCopy, Overlay, WorkingTree, Workspace, needs_setup
-from enforcer.runners.model import Pace, RunResult, Site
+from enforcer.runners.model import Pace, RunResult, Series, Site
 
 # An emptied function can send its caller into an endless loop.
 _LEAST_SECONDS, _SLOWER_BY = 60, 5
@@ -100,9 +100,9 @@ def try_variants(
     if not subjects:
         return
     variants = Variants(comparison, head, base, subjects)
-    with interruptible(), scratch_folder() as scratch:
+    with interruptible(), scratch_folder() as scratch, Series() as series:
         if demands.replay == "none":
-            _Loop(comparison, variants, WorkingTree(comparison.repository), demands).run(
+            _Loop(comparison, variants, WorkingTree(comparison.repository), demands, series).run(
                 variants.on_head(), subjects
             )
             return
@@ -110,7 +110,7 @@ def try_variants(
             each.needs_the_work or each.edited for each in subjects
         )
         copy = CleanCopy(scratch, comparison.head, comparison.config.verify, is_reused)
-        loop = _Loop(comparison, variants, copy, demands)
+        loop = _Loop(comparison, variants, copy, demands, series)
         loop.run(variants.on_head(), subjects)
         _refuse_what_needs_ignored_files(loop, copy, subjects)
         for variant in variants.after_head():
@@ -130,7 +130,12 @@ def _refuse_what_needs_ignored_files(loop: "_Loop", copy: CleanCopy, subjects: S
 
 class _Loop:
     def __init__(
-        self, comparison: Comparison, variants: Variants, workspace: Workspace, demands: Demands
+        self,
+        comparison: Comparison,
+        variants: Variants,
+        workspace: Workspace,
+        demands: Demands,
+        series: Series,
     ) -> None:
         self._comparison, self._variants, self._workspace = comparison, variants, workspace
         self._progress: Callable[[int, int], None] = demands.progress or (lambda done, total: None)
@@ -138,6 +143,7 @@ class _Loop:
         self._is_whole = demands.replay != "none" and (demands.shard or (1, 1))[1] == 1
         self._done, self._slowest = 0, 0.0
         self._paces: dict[str, Pace] = {}
+        self._series = series
 
     def run(self, variant: Variant, subjects: Sequence[Subject]) -> None:
         if not (wanted := [subject for subject in subjects if variant.wants(subject)]):
@@ -204,7 +210,7 @@ class _Loop:
         is_own = partial(is_bookkeeping, contracts=[plans[0].contract.path])
         site = Site(self._workspace.repository, settings, self._workspace.env, lambda: change, is_own)
         pace = Pace() if variant.should_hold else self._paces.get(plans[0].run_key, Pace())
-        site = replace(site, pace=pace, keeps_files=False)
+        site = replace(site, pace=pace, series=self._series)
         try:
             run = run_together(plans, site, whole=is_head and self._is_whole, brief=not variant.should_hold)
         except DocumentError as error:

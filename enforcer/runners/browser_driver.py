@@ -5,12 +5,22 @@ import re
 import shutil
 import sys
 import time
-from contextlib import suppress
+from contextlib import chdir, redirect_stdout, suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import urljoin
 
-from playwright.sync_api import Error, Locator, Page, Playwright, Request, Response, expect, sync_playwright
+from playwright.sync_api import (
+    Browser,
+    Error,
+    Locator,
+    Page,
+    Playwright,
+    Request,
+    Response,
+    expect,
+    sync_playwright,
+)
 
 from enforcer.artifacts.text import text_of
 from enforcer.core.globs import tidy
@@ -195,9 +205,9 @@ def _download(page: Page, wanted: Download) -> None:
             raise AssertionError(f"{quoted(name)} does not contain {quoted(needle)}")
 
 
-# The process that drives the browser. It reads its order from standard input and logs to standard output. In its
-# working folder it leaves `verdict.json`, and the pictures and the trace in `kept/`. Its caller masks what it
-# says.
+# The process that drives the browser. It takes each `order.json` that appears in its working folder, until it is
+# ended. In the order's folder it leaves `log.txt`, the pictures and the trace in `kept/`, and last `verdict.json`.
+# Its caller masks what it says.
 
 
 def find_browser(playwright: Playwright, setting: str | None) -> str:
@@ -236,10 +246,8 @@ def follow(tab: Tab, steps: list[BrowserStep]) -> dict[str, object]:
     return {"passed": True, "detail": f"all {counted(len(steps), 'browser step')} held", "judged": True}
 
 
-def drive(playwright: Playwright, order: dict[str, Any]) -> dict[str, object]:
-    browser = playwright.chromium.launch(
-        executable_path=find_browser(playwright, order["browser"]), args=_STAY_OFFLINE
-    )
+def drive(browser: Browser, order: dict[str, Any]) -> dict[str, object]:
+    """Each order gets a new context, which shares no cookie, storage or cache with another."""
     context = browser.new_context(base_url=order["server"], viewport={"width": 1280, "height": 720})
     if order["keeps_files"]:
         context.tracing.start(snapshots=True)
@@ -260,10 +268,10 @@ def drive(playwright: Playwright, order: dict[str, Any]) -> dict[str, object]:
         with suppress(Error):
             page.screenshot(path=_KEPT / "end.png", timeout=20_000)
         with suppress(Error):
-            context.tracing.stop(path=_KEPT / "trace.zip")
+            context.tracing.stop(path=(_KEPT / "trace.zip").absolute())
     with suppress(Error):
         sent.append(context.storage_state())
-    browser.close()
+    context.close()
     return verdict | {
         "slowest": tab.slowest_step,
         "console": console,
@@ -271,12 +279,28 @@ def drive(playwright: Playwright, order: dict[str, Any]) -> dict[str, object]:
     }
 
 
+def next_order() -> dict[str, Any]:
+    file = Path("order.json")
+    while not file.exists():
+        time.sleep(0.02)
+    order: dict[str, Any] = json.loads(file.read_bytes())
+    file.unlink()
+    return order
+
+
 def main() -> None:
-    _KEPT.mkdir()
-    order = json.load(sys.stdin)
+    order = next_order()
     try:
         with sync_playwright() as playwright:
-            Path("verdict.json").write_text(json.dumps(drive(playwright, order)))
+            program = find_browser(playwright, order["browser"])
+            browser = playwright.chromium.launch(executable_path=program, args=_STAY_OFFLINE)
+            while True:
+                folder = Path(order["folder"])
+                with chdir(folder), Path("log.txt").open("w") as file, redirect_stdout(file):
+                    _KEPT.mkdir()
+                    Path("verdict").write_text(json.dumps(drive(browser, order)))
+                (folder / "verdict").rename(folder / "verdict.json")
+                order = next_order()
     except Error as error:
         raise SystemExit(error.message.splitlines()[0]) from error
 

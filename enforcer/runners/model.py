@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Mapping
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from enforcer.core.git import Repository
 from enforcer.core.git.snapshot import Sides
 from enforcer.core.masking import GITHUB_TOKEN, mask
 from enforcer.core.patterns import regex
+from enforcer.core.processes import Process
 from enforcer.core.text import printable
 
 _EXCERPT_LINES = 15
@@ -37,6 +39,13 @@ class Pace(NamedTuple):
     step: float | None = None
 
 
+class Series(ExitStack):
+    """Runs that follow one another, and what stays up for them until the last."""
+
+    # The process that drives the browser, and the folder in which it looks for orders.
+    browser: tuple[Process, Path] | None = None
+
+
 def patience(usual: float, needed: float | None, spare: float = 1) -> float:
     """How long to wait for what took `needed` seconds with the work in place, if that is known."""
     return usual if needed is None else min(usual, round(spare + 2 * needed, 1))
@@ -57,8 +66,8 @@ class Site:
     server_url: str | None = None
     # For a run that should fail, and so would wait out every limit: what the same check needed on head.
     pace: Pace = field(default_factory=Pace)
-    # False where nobody will look at its pictures or its trace.
-    keeps_files: bool = True
+    # Set for a replay's runs, which share a browser, and whose pictures and traces nobody looks at.
+    series: Series | None = None
 
     @property
     def root(self) -> Path:

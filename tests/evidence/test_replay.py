@@ -240,3 +240,14 @@ def test_a_slow_page_gets_its_time_with_and_without_the_work(repo):
     )
     checks = ({"browser": [{"open": "/"}, {"text": text}]} for text in ("Late work", "Late"))
     assert verdicts(repo, *checks) == [REAL, VACUOUS]
+
+
+@pytest.mark.slow
+def test_runs_that_share_a_browser_share_no_cookie_and_outlive_one_that_hangs(repo):
+    require_chromium()
+    config = SERVER.format("python -m http.server {port} --bind 127.0.0.1")
+    page = "<body><script>document.body.append(document.cookie || 'First'); document.cookie = 'a=1'</script>"
+    branch(repo, {"enforcer.toml": config, "index.html": page, "hang.html": "<script>for (;;);</script>"}, {})
+    first = {"browser": [{"open": "/"}, {"text": "First"}]}
+    hangs = {"browser": [{"open": "/hang.html"}, {"text": "a"}], "timeout": 3}
+    assert verdicts(repo, hangs, first) == [FAILS, VACUOUS]
