@@ -145,6 +145,7 @@ def test_a_check_that_cannot_start_is_one_finding_and_the_rest_still_run(repo):
     )
     repo.write({"run.sh": 'python -m pytest -p no:cacheprovider "$@"'})
     prove(repo, "--all")
+    (repo.root / "run.sh").unlink()
     report = repo.check(replay="new")
     assert rules(report) == ["verification-failed"] and "also stops cart-2" in report.findings[0].message
     assert levels(report)[2] == "discriminating"
