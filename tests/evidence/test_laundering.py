@@ -37,6 +37,7 @@ def test_the_first_proof_of_an_inherited_pass_is_replayed_but_not_on_the_base(re
     repo.write({"local": ""})
     verify(repo, "a", "test -f .gitignore")
     verify(repo, "b", "test -f local")
+    (repo.root / "local").unlink()
     assert [(found.rule, found.criterion) for found in repo.check(replay="new").findings] == [
         ("verification-failed", "b")
     ]
