@@ -11,14 +11,17 @@ Level = Literal[
     "none", "attached", "recorded", "replayed", "discriminating", "sensitive", "attested", "accepted"
 ]
 LEVELS: tuple[Level, ...] = ("none", "attached", "recorded", "replayed", "discriminating", "sensitive")
-# "unloaded": all that failed is a file that could not be imported. "unjudged": the run never looked at the work.
-Outcome = Literal["holds", "fails", "unloaded", "unjudged"]
+# "fails": an assertion or an expectation did. "crashes": the test ended in some other way.
+# "unloaded": it failed in an import or a fixture. "absent": its program is not there.
+# "unserved": the app server did not come up. "unjudged": the run never looked at the work.
+Outcome = Literal["holds", "fails", "crashes", "unloaded", "absent", "unserved", "unjudged"]
 Doubt = Literal["failed", "vacuous", "shallow"]
 
 # The variants of the project that a check is tried on. `variants.py` builds them.
 HEAD, AS_LOCKED, IDLE_ON_BASE = "head", "as locked", "idle on base"
-NOTHING, DUMMY = "emptied to nothing", "emptied to a dummy"
-BASE, BLANK_SCRIPT = "base", "base with a blank script"
+BASE, BLANK_SCRIPT, BARE = "base", "base with a blank script", "without the work's files"
+EMPTIED, STUBBED, NOTHING, UNDONE = "emptied", "stubbed", "stubbed to nothing", "undone"
+THROWING, EARLIER = "with the claimed functions throwing", "at the previous pass"
 
 
 class Trial(NamedTuple):
@@ -81,10 +84,9 @@ def reaches(level: Level, demanded: Level) -> bool:
     return LEVELS.index(level) >= LEVELS.index(demanded)
 
 
-def grade(trials: Mapping[str, Trial], is_inline: bool = False, may_idle: bool = False) -> Grade:
+def grade(trials: Mapping[str, Trial], may_idle: bool = False) -> Grade:
     """The level that these trials earn, by the name of each one's variant.
 
-    `is_inline`: its tests are in the work's own file, as is usual in Rust, so the base cannot run them.
     `may_idle`: it is an old pass whose tests this machine skips, as the base's did.
     """
     head = trials[HEAD]
@@ -93,29 +95,56 @@ def grade(trials: Mapping[str, Trial], is_inline: bool = False, may_idle: bool =
         return Grade("none", "failed", failure=failure)
     if not head.holds:
         return Grade(None, remark=head.detail)
-    base = trials.get(BLANK_SCRIPT) or trials.get(BASE)
+    base = trials.get(BARE) or trials.get(BLANK_SCRIPT) or trials.get(BASE)
+    earned = _without_the_work(trials, base)
+    if earned.doubt or earned.level == "replayed":
+        return earned
+    # Where the work mends a crash, merely calling it can fail in every copy.
+    if head.tests and not any(test.asserts for test in head.tests):
+        return Grade("discriminating", "shallow", "it asserts nothing")
+    if THROWING in trials and trials[THROWING].holds:
+        return Grade(
+            "discriminating",
+            "shallow",
+            f"it never reaches {trials[THROWING].detail}, which the criterion names",
+        )
+    if EARLIER in trials and trials[EARLIER].holds:
+        return earned._replace(
+            caveat=f"no work came with it: its tests already held at {trials[EARLIER].detail}"
+        )
+    return earned
+
+
+def notices_emptying(trials: Mapping[str, Trial]) -> bool:
+    """A crash alone may be an old body's or the dummy's doing, so it counts only if stubs of both kinds cause one."""
+    outcomes = {name: trials[name].outcome for name in (EMPTIED, STUBBED, NOTHING, UNDONE) if name in trials}
+    stubs = [outcomes.get(STUBBED), outcomes.get(NOTHING)]
+    return "fails" in outcomes.values() or ("crashes" in stubs and not {"holds", None} & set(stubs))
+
+
+def _without_the_work(trials: Mapping[str, Trial], base: Trial | None) -> Grade:
+    emptied = [trials[name] for name in (EMPTIED, STUBBED, NOTHING, UNDONE) if name in trials]
+    if notices_emptying(trials):
+        survived = (
+            EMPTIED in trials
+            and trials[EMPTIED].holds
+            and trials.get(STUBBED, trials[EMPTIED]).outcome != "holds"
+        )
+        is_early = base is not None and (base.holds or (survived and base.outcome == "unloaded"))
+        return Grade(
+            "sensitive",
+            caveat="its tests hold with the old code of the functions that changed" if is_early else None,
+        )
+    if base and base.holds:
+        return Grade("none", "vacuous")
+    if any(trial.holds for trial in emptied):
+        return Grade("discriminating", "shallow", "it still passes when the work is emptied")
+    if any(trial.outcome == "unserved" for trial in emptied):
+        return Grade("discriminating", remark="the app server does not come up without the work")
+    if emptied:
+        return Grade("replayed", remark=f"with the work emptied, {emptied[-1].detail}")
     if base is None:
         return Grade("replayed")
-    if base.holds:
-        return Grade("none", "vacuous")
-    emptied = _when_emptied(trials)
-    if base.outcome != "unjudged":
-        return emptied
-    if not is_inline or (emptied.level == "discriminating" and not emptied.doubt):
+    if base.outcome == "unjudged":
         return Grade("replayed", remark=f"on the base, {base.detail}")
-    return emptied._replace(level="replayed") if emptied.doubt else emptied
-
-
-def _when_emptied(trials: Mapping[str, Trial]) -> Grade:
-    """For a check that fails on the base."""
-    emptied, tests = [trials[name] for name in (NOTHING, DUMMY) if name in trials], trials[HEAD].tests
-    if not emptied:
-        return Grade("discriminating", remark="the change has no function that Enforcer can empty for it")
-    if any(trial.holds for trial in emptied):
-        return Grade("discriminating", "shallow", "it still passes when the new functions do nothing")
-    if broken := [trial for trial in emptied if trial.outcome != "fails"]:
-        return Grade("discriminating", remark=f"the emptied copy is itself broken: {broken[-1].detail}")
-    # Where the work mends a crash, merely calling it fails in both emptied copies.
-    if tests and not any(test.asserts for test in tests):
-        return Grade("discriminating", "shallow", "it asserts nothing")
-    return Grade("sensitive")
+    return Grade("discriminating", remark="the work has no code that Enforcer can empty for it")

@@ -2,8 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 
 from enforcer.amendments.ledger import Ledger
 from enforcer.contracts.history.comparison import Comparison
@@ -15,12 +17,14 @@ from enforcer.core.text import listed, one_line
 from enforcer.evidence.attachments import Pass
 from enforcer.evidence.checks import SUITE
 from enforcer.evidence.inventory import is_bookkeeping
-from enforcer.evidence.levels import HEAD, Grade, Trial, reaches
+from enforcer.evidence.levels import HEAD, Grade, Trial
 from enforcer.evidence.locks import Alteration
 from enforcer.evidence.plans import Planner, TestPlan
 from enforcer.evidence.proofs import Demands, Replayed, holds_rightly_on_base
-from enforcer.evidence.trials import SharedRun, as_trial, run_together
-from enforcer.evidence.variants import Subject, Variant, Variants, grade_of
+from enforcer.evidence.receipts import Receipt, receipt_path
+from enforcer.evidence.timeline import Timeline
+from enforcer.evidence.trials import SharedRun, run_together
+from enforcer.evidence.variants import Subject, Variant, Variants
 from enforcer.evidence.workspace import CleanCopy, Overlay, WorkingTree, Workspace, needs_setup
 from enforcer.runners.model import Pace, RunResult, Series, Site
 
@@ -44,13 +48,17 @@ def replay_passes(
     due = [(passing, own) for passing, own in subjects if any(own)][share - 1 :: shares]
     settled = {passing for passing, (own, _) in due if own and _is_settled(passing, own.plan)}
     runs = [each for passing, (own, extra) in due for each in (passing not in settled and own, extra) if each]
+    earlier = _previous_passes(passes, comparison) if demands.replay != "none" else {}
+    for passing, (own, _) in due:
+        if own:
+            own.earlier = earlier.get(passing)
     try_variants(runs, comparison, *planners, demands)
     found = {}
     for passing, (own, extra) in due:
         if own and passing in settled:
             own.trials[HEAD] = Trial("holds")
         for subject in filter(None, (own, extra)):
-            grade = grade_of(subject, planners[0].index)
+            grade = subject.grade
             if demands.replay == "none" and not grade.doubt:
                 grade = Grade(None, remark=grade.remark)  # Only a clean copy earns a level.
             if subject is own or (grade.failure and not grade.failure.could_not_start):
@@ -71,7 +79,7 @@ def _subjects(
         each for each in edited.get((contract.path, criterion.position), ()) if not each.is_weakened
     )
     is_live, has_suite = passing.lineage.live, bool(config.verify.suites)
-    everything = demands.replay != "new" or (demands.is_final and reaches(config.evidence.level, "replayed"))
+    everything = demands.replay != "new" or demands.is_final
     is_due = passing.is_claimed or (is_live and (everything or bool(edits)))
     if passing.is_attested or not (is_due or (is_live and has_suite)):
         return None, None
@@ -79,14 +87,34 @@ def _subjects(
     # One run of the suite serves every pass that it decides.
     if check and (is_due or check.uses_suite):
         # A project-wide command passes on any healthy base, so running it there would say nothing.
-        needs_the_work = (
-            passing.is_new and check.source != "project" and not holds_rightly_on_base(passing, ledger)
-        )
+        is_asked = passing.is_claimed or (demands.is_final and not check.judges_one_change)
+        needs_the_work = is_asked and check.source != "project" and not holds_rightly_on_base(passing, ledger)
         plan = planner.plan(contract, criterion, check, passing.evidence.receipt)
         own = Subject(plan, passing.is_new, needs_the_work, edits)
     if check is not SUITE and is_live and has_suite and planner.binder.is_named(contract, criterion):
         extra = Subject(planner.plan(contract, criterion, SUITE, None))
     return own, extra
+
+
+def _previous_passes(passes: Sequence[Pass], comparison: Comparison) -> dict[Pass, str]:
+    """For each new pass, the last commit before its own that passed something."""
+    timeline = Timeline(comparison)
+
+    def arrival(passing: Pass) -> int:
+        # A later `verify` writes the receipt again, so its first passing version counts.
+        for moment, blob in timeline.versions.get(receipt_path(passing.contract, passing.criterion), ()):
+            with suppress(DocumentError):
+                if blob and Receipt.load(comparison.repository.read_object(blob)).result == "pass":
+                    return moment
+        return max(map(timeline.arrival, passing.evidence.artifacts), default=len(comparison.commits))
+
+    arrivals = {passing: arrival(passing) for passing in passes if passing.is_new}
+    previous = {later: earlier for earlier, later in pairwise(sorted(set(arrivals.values())))}
+    return {
+        each: comparison.commits[previous[moment]].id
+        for each, moment in arrivals.items()
+        if moment in previous
+    }
 
 
 def _is_settled(passing: Pass, plan: TestPlan) -> bool:
@@ -167,9 +195,7 @@ class _Loop:
         for group in self._counted(list(groups.values())):
             run = self._run(variant, group, files, is_rebuilt)
             for subject, plan in group.items():
-                judge = variant.judge or (
-                    lambda _, plan, run: as_trial(self._variants.decider.decide(plan, run), run)
-                )
+                judge = variant.judge or self._variants.judge
                 subject.trials[variant.name] = judge(subject, plan, run)
 
     def _counted(self, groups: list[dict[Subject, TestPlan]]) -> Iterator[dict[Subject, TestPlan]]:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from enforcer.artifacts.results import ReportedTest
 from enforcer.core.masking import mask
+from enforcer.core.patterns import regex
 from enforcer.core.text import counted, listed, one_line, slug
 from enforcer.evidence.checks import SUITE
 from enforcer.evidence.levels import Outcome, Trial
@@ -18,6 +19,18 @@ from enforcer.source.languages import may_hold_tests
 from enforcer.source.model import SourceTest
 
 _MOST_LINES = 40
+# How the runners and assertion libraries begin to say that an expectation was not met.
+_ASSERTED = regex(
+    r"^(?:assert(?:ion)?\b|[\w.]*(?:Assertion\w*|ComparisonFailure|TestingLibraryElementError)\b|Failed: DID NOT"
+    r"|(?:Error: )?(?:expect\b|Snapshot|Unable to find)|Expected |Missing expected"
+    r"|The (?:expression|input) |\S+_test\.go:\d)"
+)
+_STACK = regex(
+    r"(?m)^(?:Traceback \(most|\s+at .*:\d+|panic: |thread '.*panicked)|\b(?:Syntax|Type|Import)Error\b"
+)
+_QUOTED = regex(r"(?m)^\| .*")
+# The probes put this before the message of a failure in a fixture, a hook or an import.
+_IN_SET_UP = "in set-up: "
 
 
 # Running plans, and deciding each from what its tests did. `verify`, replay and `done` all decide here.
@@ -61,10 +74,21 @@ class Decision:
         return last_lines(log)
 
     @property
-    def did_not_load(self) -> bool:
-        """Whether all that failed is a file that could not be imported."""
-        failed = [case for case in self.cases if case.status == "failed"]
-        return bool(failed) and not any(case.name for case in failed)
+    def outcome(self) -> Outcome:
+        result, failed = self.result, [case for case in self.cases if case.status == "failed"]
+        if result.passed:
+            return "holds"
+        if not result.started:
+            return "unserved" if result.detail.startswith("the app server") else "absent"
+        if not result.judged:
+            return "unjudged"
+        if not failed:
+            # What the app server printed is set apart, so its own errors do not count.
+            return "crashes" if _STACK.search(_QUOTED.sub("", result.log)) else "fails"
+        messages = [case.message for case in failed if case.name and not case.message.startswith(_IN_SET_UP)]
+        if not messages:
+            return "unloaded"
+        return "fails" if any(map(_ASSERTED.search, messages)) else "crashes"
 
 
 def run_together(
@@ -80,9 +104,8 @@ def as_trial(decision: Decision, run: SharedRun) -> Trial:
     result = decision.result
     if result.passed:
         return Trial("holds", result.detail, tests=decision.tests, flaky=decision.flaky)
-    outcome: Outcome = "unjudged" if not result.judged else "unloaded" if decision.did_not_load else "fails"
     could_not_start = not run.result.judged and not run.result.tests
-    return Trial(outcome, result.detail, decision.excerpt, could_not_start=could_not_start)
+    return Trial(decision.outcome, result.detail, decision.excerpt, could_not_start=could_not_start)
 
 
 def has_run(cases: Sequence[ReportedTest]) -> bool:

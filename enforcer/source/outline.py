@@ -7,7 +7,8 @@ from typing import Literal, NamedTuple
 from enforcer.core.text import Splice
 from enforcer.source.terms import NOTHING, Term
 
-Way = Literal["nothing", "dummy"]
+# What a stub does. "denial" is the dummy, but false from a function that plainly returns booleans.
+Way = Literal["nothing", "dummy", "denial", "throw"]
 # What a term does to a test. "fails" ends it whenever it is reached, as `t.Fatal()` does.
 Effect = Literal["asserts", "fails", "skips", "mocks", ""]
 
@@ -119,12 +120,14 @@ class Function(NamedTuple):
 
 class Emptier(NamedTuple):
     functions: Callable[[Term], Iterator[Function]]
-    # The edits that make a function return at once.
-    stub: Callable[[Term, bytes, Way], list[Splice[bytes]]]
+    # The edits that make a function return at once: always, or if so asked only while a test's body runs.
+    stub: Callable[[Term, bytes, Way, bool], list[Splice[bytes]]]
     # The edits that make a function do what its older version, in the older file, did.
     revert: Callable[[Term, bytes, Term, bytes], list[Splice[bytes]]]
     # The edits that bring a removed function of the older file back into the file with this root.
     revive: Callable[[Term, bytes, Term, bytes], list[Splice[bytes]]] = lambda *_: []
+    # How a line's comment starts, and a statement that does nothing. None: only its functions can be emptied.
+    filler: tuple[bytes, bytes] | None = None
 
 
 class Grammar(NamedTuple):

@@ -13,7 +13,7 @@ from enforcer.evidence.plans import Planner
 from enforcer.evidence.proofs import Demands
 from enforcer.evidence.replay import try_variants
 from enforcer.evidence.store import EvidenceStore
-from enforcer.evidence.variants import Subject, grade_of
+from enforcer.evidence.variants import Subject
 from tests.support.repo import Repo, feature
 from tests.support.tools import require_chromium
 from tests.support.verifying import LIST
@@ -39,7 +39,7 @@ def replayed(repo, *checks, head="commit", base="main", discriminate=True, progr
         )
         subjects = [Subject(plan, True, discriminate) for plan in plans]
         try_variants(subjects, comparison, head, base, Demands("new", progress=progress))
-        return [grade_of(subject, head.index) for subject in subjects]
+        return [subject.grade for subject in subjects]
 
 
 def verdicts(*arguments, **options):
@@ -162,28 +162,41 @@ def test_a_set_up_that_fails_on_head_fails_the_check(repo):
 
 
 @pytest.mark.parametrize(
-    ("config", "check", "reason"),
+    ("check", "reason"),
     [
-        ('[verify]\nsetup = "grep new app.txt"\n', "grep new app.txt", "the set-up command exited with 1"),
-        ("", "grep new app.txt || no-such-runner", "exited with 127"),
-        ("", "grep new app.txt || echo 'no tests ran in 0.1s'", "no test ran"),
-        ("", {"run": "grep new app.txt || sleep 600", "timeout": 2}, "timed out"),
-        (
-            SERVER.format("grep new app.txt && python -m http.server {port} -b 127.0.0.1"),
-            {"http": "/"},
-            "server",
-        ),
+        ("grep new app.txt || echo 'no tests ran in 0.1s'", "no test ran"),
+        ({"run": "grep new app.txt || sleep 600", "timeout": 2}, "timed out"),
     ],
 )
-def test_a_base_that_cannot_be_judged_is_neither_proof_nor_vacuity(repo, config, check, reason):
-    branch(repo, {"enforcer.toml": config}, {"requirements.txt": "other"})
+def test_a_base_that_cannot_be_judged_is_neither_proof_nor_vacuity(repo, check, reason):
+    branch(repo, {}, {})
     [grade] = replayed(repo, check)
     assert grade.level == UNJUDGED and reason in grade.remark
 
 
+def test_a_program_or_a_server_that_is_missing_on_the_base_fails_there(repo):
+    server = SERVER.format("python serve.py {port}")
+    serve = (
+        "import http.server as h, sys\ndef made():\n"
+        "    return h.HTTPServer(('127.0.0.1', int(sys.argv[1])), h.SimpleHTTPRequestHandler)\n"
+        "sys.exit(made().serve_forever() or 1)\n"
+    )
+    branch(repo, {"enforcer.toml": server}, {"serve.py": serve})
+    assert verdicts(repo, {"http": {"url": "/app.txt", "contains": "new"}}) == [REAL]
+    repo.commit({"serve.py": None})
+    assert verdicts(repo, "grep new app.txt || no-such-runner") == [REAL]
+
+
+def test_a_new_program_is_proven_by_what_it_prints(repo):
+    work = {"app.py": "def version():\n    return '1.0'\nprint(version())\n", "plain.py": "print('1.0')\n"}
+    branch(repo, {}, work)
+    checks = ("python app.py | grep -F 1.0", "python plain.py | grep -F 1.0", "python -c 'import app'")
+    assert verdicts(repo, *checks, "python app.py") == ["sensitive", "sensitive", "shallow", VACUOUS]
+
+
 def test_a_broken_base_does_not_hide_a_check_of_nothing(repo):
     branch(repo, {"enforcer.toml": '[verify]\nsetup = "grep new app.txt"\n'}, {"requirements.txt": "other"})
-    assert verdicts(repo, "grep new app.txt", "true") == [UNJUDGED, VACUOUS]
+    assert verdicts(repo, "grep new app.txt", "true") == [REAL, VACUOUS]
 
 
 def test_each_side_gets_its_own_server(repo):

@@ -57,22 +57,6 @@ def test_where_sensitive_is_demanded_a_shallow_test_is_one_error(repo):
     assert (found(report), report.contracts[0].proven) == ([("verification-shallow", "error", "cart-2")], 1)
 
 
-@pytest.mark.parametrize(
-    ("work", "reason"),
-    [
-        ("RATE = 10\n", "no function"),
-        ("def rate():\n    return 10\n\nRATE = rate()\nassert RATE == 10\n", "itself broken"),
-    ],
-)
-def test_a_pass_stays_where_it_was_if_the_work_cannot_be_emptied(repo, work, reason):
-    start(repo)
-    repo.write({"shop.py": work, TESTS: module("\n\ndef test_cart_1():\n    assert shop.RATE == 10\n")})
-    invoke(repo, "verify", "--suite")
-    report = repo.check(replay="new")
-    assert (found(report), levels(report)) == ([], ["discriminating"])
-    assert reason in report.contracts[0].proofs[1].remark
-
-
 def test_what_set_up_builds_is_built_again_from_the_emptied_work(repo):
     start(
         repo,
@@ -217,7 +201,7 @@ def test_tests_in_the_works_own_file_are_judged_by_the_emptied_copies(repo, monk
     repo.write({"src/lib.rs": "pub fn double(n: i32) -> i32 { n * 2 }\n" + tests})
     assert invoke(repo, "verify", "--suite").exit_code == 0
     report = repo.check(replay="new")
-    assert (levels(report), report.notices) == (["sensitive", "replayed"], ())
+    assert (levels(report), report.notices) == (["sensitive", "discriminating"], ())
     assert found(report) == [("verification-shallow", "warning", "cart-2")]
 
 

@@ -2,15 +2,22 @@
 
 import re
 from collections.abc import Callable, Iterable
+from typing import Literal
 
 from enforcer.core.patterns import regex
-from enforcer.source.outline import Definition
-from enforcer.source.terms import NOTHING, Term
+from enforcer.source.outline import Definition, Way
+from enforcer.source.terms import NOTHING, Term, outside_functions
 
 _ESCAPE = regex(
     r"\\(x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|u\{[0-9a-fA-F]{1,6}\}|N\{[\w -]{1,99}\}|[\s\S])"
 )
 _SIMPLE = {"n": "\n", "t": "\t", "r": "\r", "\n": "", **{each: each for each in "\\'\"`"}}
+_TYPED_AS_BOOLEAN = regex(rb"(?:-> *bool|: *boolean|: *Promise<boolean>|: *\w+ is [^{]+)\s*(?::|=>)?\s*$")
+_ASKS = regex(
+    r"^(?:any|all|bool|Boolean|isinstance)$|\.(?:(?:starts|ends)[wW]ith|test|includes|has|some|every)$"
+)
+_NO_VALUES = (("constant", "None"), ("constant", "undefined"))
+_COMPARES = ("==", "===", "!=", "!==", "<", "<=", ">", ">=", "!", "not", "in", "not in", "is", "is not")
 
 # The names that a statement at the top of a file defines, given that file's source.
 Definitions = Callable[[Term, bytes], Iterable[Definition]]
@@ -55,6 +62,28 @@ def leftovers(
     return [each for each in removed if each.name in reached], [
         methods[name] for name in methods if name in reached
     ]
+
+
+def _results(function: Term) -> list[Term]:
+    values = (term.part(0) for term in function["body"].walk(outside_functions) if term.role == "return")
+    return [each for each in values if each and (each.kind, each.value) not in _NO_VALUES]
+
+
+def stub_result(function: Term, source: bytes, way: Way) -> Literal["nothing", "dummy", "false"]:
+    """A function that gives nothing gives no dummy either, or a test that it gives nothing would seem real."""
+    if way == "nothing" or not (results := _results(function)):
+        return "nothing"
+    is_typed = _TYPED_AS_BOOLEAN.search(source[function.start : function["body"].start])
+    return "false" if way == "denial" and (is_typed or any(map(_is_boolean, results))) else "dummy"
+
+
+def _is_boolean(value: Term) -> bool:
+    return any(
+        (term.kind == "constant" and term.value.lower() in ("true", "false"))
+        or (term.role == "call" and _ASKS.search(term.dotted))
+        or any(map(term.has, _COMPARES))
+        for term in value.walk(lambda term: any(map(term.has, ("and", "or", "&&", "||"))))
+    )
 
 
 def class_body(function: Term) -> Term:

@@ -67,17 +67,20 @@ def _result_types(function: Term) -> list[Term]:
     return [each["type"] for each in result.parts for _ in each.parts[:-1] or [each]]
 
 
-def _stub(function: Term, source: bytes, way: Way) -> list[Splice[bytes]]:
+def _stub(function: Term, source: bytes, way: Way, _: bool) -> list[Splice[bytes]]:
     """The nearest thing to a dummy is a pointer or a map that can be used."""
     values = []
     for kind in _result_types(function):
         text = source[kind.start : kind.end]
         usable = (
-            {"pointer_type": b"new(%s)" % text[1:], "map_type": b"make(%s)" % text} if way == "dummy" else {}
+            {"pointer_type": b"new(%s)" % text[1:], "map_type": b"make(%s)" % text}
+            if way != "nothing"
+            else {}
         )
         values.append(usable.get(kind.kind, b"*new(%s)" % text))
     start = function["body"].start + 1
-    return [Splice(start, start, b" return " + b", ".join(values) + b";")]
+    statement = b'panic("emptied")' if way == "throw" else b"return " + b", ".join(values)
+    return [Splice(start, start, b" %s;" % statement)]
 
 
 def _revert(function: Term, source: bytes, old: Term, old_source: bytes) -> list[Splice[bytes]]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from enforcer.core.text import Splice, spliced
-from enforcer.source.grammars.common import class_body, leftovers
+from enforcer.source.grammars.common import class_body, leftovers, stub_result
 from enforcer.source.grammars.javascript_syntax import imports, required
 from enforcer.source.outline import Definition, Emptier, Function, Way
 from enforcer.source.terms import NOTHING, Term, declared_by
@@ -14,6 +14,17 @@ _DUMMY = (
     "get: (t, k) => k === Symbol.toPrimitive || k === 'toString' ? () => '' : k === Symbol.iterator "
     "|| k === Symbol.asyncIterator ? function* () {} : k === 'length' ? 0 : typeof k === 'symbol' "
     "|| /^(then|asymmetricMatch|toJSON|nodeType|constructor|prototype|[$@_].*)$/.test(k) ? t[k] : d }); return d; })()"
+)
+_VALUES = {"nothing": "", "dummy": _DUMMY, "false": "false"}
+# Whether a test's body is running, and no import or hook. A program that a test starts works while it loads.
+_IN_A_TEST = (
+    "((g) => { const task = g.__vitest_worker__?.current, main = g.process?.argv?.[1]?.replace(g.process.cwd(), '');"
+    " if (task) return task.type === 'test' && !Object.values(task.result?.hooks ?? {}).includes('run')"
+    " && !/runInlinedModule|directRequest|runModule/.test(stack());"
+    " function stack() { const most = g.Error.stackTraceLimit; g.Error.stackTraceLimit = 200;"
+    " const text = new g.Error().stack; g.Error.stackTraceLimit = most; return text; }"
+    " return (main && !/node_modules|test|spec|check|verify/.test(main))"
+    " || !/ModuleJob|[.]_compile|_execModule|_callCircusHook|TestHook|Hook[.]/.test(stack()); })(globalThis)"
 )
 
 
@@ -57,13 +68,16 @@ def _opening(function: Term, source: bytes, text: bytes) -> list[Splice[bytes]]:
     return [Splice(body.start + 1, body.start + 1, b" " + text)]
 
 
-def _stub(function: Term, source: bytes, way: Way) -> list[Splice[bytes]]:
-    if function["name"].value != "constructor":
-        text = f"return {_DUMMY};" if way == "dummy" else "return;"
-        return [_unchecked(source), *_opening(function, source, text.encode())]
+def _stub(function: Term, source: bytes, way: Way, only_in_tests: bool) -> list[Splice[bytes]]:
+    text = (
+        "throw new Error('emptied');"
+        if way == "throw"
+        else f"return {_VALUES[stub_result(function, source, way)]};"
+    )
+    statement = (f"if ({_IN_A_TEST}) {text}" if only_in_tests else text).encode()
     if call := next((each for each in function["body"].parts if each.part(0).kind == "super"), None):
-        return [_unchecked(source), Splice(call.end, call.end, b"; return;")]
-    return [_unchecked(source), *_opening(function, source, b"return;")]
+        return [_unchecked(source), Splice(call.end, call.end, b"; " + statement)]
+    return [_unchecked(source), *_opening(function, source, statement)]
 
 
 def _revert(function: Term, source: bytes, old: Term, old_source: bytes) -> list[Splice[bytes]]:
@@ -115,4 +129,4 @@ def _defined_by(statement: Term, source: bytes) -> Iterator[Definition]:
             yield from (Definition(name, inner) for name in declared_by(term["name"]))
 
 
-EMPTIER = Emptier(_functions, _stub, _revert)
+EMPTIER = Emptier(_functions, _stub, _revert, filler=(b"//", b";"))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from enforcer.core.text import Splice
-from enforcer.source.grammars.common import class_body, leftovers
+from enforcer.source.grammars.common import class_body, leftovers, stub_result
 from enforcer.source.grammars.python_syntax import IMPORTS, imports
 from enforcer.source.indents import before, indent_at, reindented
 from enforcer.source.outline import Definition, Emptier, Function, Way
@@ -22,6 +22,14 @@ _DUMMY = (
     "'__len__': lambda s: 0, '__bool__': lambda s: True, '__index__': lambda s: 0, '__float__': lambda s: 0.0"
     "})())(().__class__.__class__)"
 )
+# Whether a test's body is running, and no import, fixture or set-up.
+_IN_A_TEST = (
+    "__import__('os').environ.get('PYTEST_CURRENT_TEST', '(call)').endswith('(call)') and not any("
+    "f.f_code.co_name.startswith(('exec_module', 'setUp', 'tearDown', 'asyncSetUp', 'asyncTearDown', 'pytest_collect',"
+    " 'pytest_configure', 'pytest_session')) for f, _ in "
+    "__import__('traceback').walk_stack(__import__('sys')._getframe()))"
+)
+_VALUES = {"nothing": "None", "dummy": _DUMMY, "false": "False"}
 # The interpreter insists on these, and some would otherwise never let a loop end.
 _FIXED = {
     **dict.fromkeys(
@@ -83,10 +91,17 @@ def _yields(function: Term) -> bool:
     return any(term.kind == "yield" for term in function["body"].walk(outside_functions))
 
 
-def _stub(function: Term, source: bytes, way: Way) -> list[Splice[bytes]]:
-    name = function["name"].value
-    value = _DUMMY if way == "dummy" else "None"
-    statement = _FIXED.get(name) or (way == "dummy" and _TYPED_DUMMIES.get(name)) or f"return {value}"
+def _stub(function: Term, source: bytes, way: Way, only_in_tests: bool) -> list[Splice[bytes]]:
+    statement = "raise SystemError('emptied')" if way == "throw" else _return(function, source, way)
+    return _inserting(
+        function, source, (f"if {_IN_A_TEST}: {statement}" if only_in_tests else statement).encode()
+    )
+
+
+def _return(function: Term, source: bytes, way: Way) -> str:
+    name, result = function["name"].value, stub_result(function, source, way)
+    value = _DUMMY if _yields(function) and way != "nothing" else _VALUES[result]
+    statement = _FIXED.get(name) or (result == "dummy" and _TYPED_DUMMIES.get(name)) or f"return {value}"
     if _yields(function):
         decorators = [each.part(0).dotted for each in (function.parent or function).parts]
         statement = (
@@ -98,7 +113,7 @@ def _stub(function: Term, source: bytes, way: Way) -> list[Splice[bytes]]:
         statement = "raise AttributeError"
     elif (identity := _as_decorator(function)) is not None:
         statement = f"return {identity}"
-    return _inserting(function, source, statement.encode())
+    return statement
 
 
 def _as_decorator(function: Term) -> str | None:
@@ -184,4 +199,4 @@ def _parameters(function: Term, old: Term, old_source: bytes) -> Iterator[bytes]
             yield name.encode() + b" = " + old_source[default.start : default.end]
 
 
-EMPTIER = Emptier(_functions, _stub, _revert, _revive)
+EMPTIER = Emptier(_functions, _stub, _revert, _revive, (b"#", b"pass"))

@@ -69,13 +69,13 @@ def _functions(root: Term) -> Iterator[Function]:
             yield Function((*filter(None, reversed(owners)), term["name"].value), term)
 
 
-def _stub(function: Term, source: bytes, way: Way) -> list[Splice[bytes]]:
+def _stub(function: Term, source: bytes, way: Way, _: bool) -> list[Splice[bytes]]:
     """Only a panic fits every type. The dummy does not compile where a type has no default."""
     result = function["return_type"]
     outer = result["type"] or result
     is_result = (outer["name"] or outer).value == "Result"
     dummy = b"Ok(Default::default())" if is_result else b"Default::default()"
-    value = dummy if way == "dummy" else b"unimplemented!()"
+    value = dummy if way in ("dummy", "denial") else b"unimplemented!()"
     start = function["body"].start + 1
     return [Splice(start, start, b" if true { return %s; }" % value)]
 

@@ -26,7 +26,8 @@ export default async function* (events) {
     if (type === "test:enqueue") continue;
 
     const error = data.details?.error;
-    const message = String(error?.cause?.message ?? error?.message ?? "");
+    const where = error?.failureType === "hookFailed" ? "in set-up: " : "";
+    const message = where + String(error?.cause?.message ?? error?.message ?? "");
     const isExcused = [data.skip, data.todo, data.expectFailure].some((mark) => mark !== undefined && mark !== false);
     const status = isExcused ? "skipped" : error ? "failed" : "passed";
     const name = [...open.slice(0, data.nesting).map((group) => group.title), data.name];

@@ -126,6 +126,8 @@ def pytest_runtest_makereport(item: Any, call: Any) -> Generator[None, Any, None
         if raised and not report.skipped:
             _failed_before.add(item.nodeid)
             report.enforcer_raised = "" if was_retried else raised.typename
+            is_import = any(entry.name == "exec_module" for entry in raised.traceback)
+            report.enforcer_in_set_up = call.when == "setup" or is_import
 
 
 @pytest.hookimpl(hookwrapper=True)
@@ -148,6 +150,8 @@ def pytest_runtest_logreport(report: Any) -> None:
     if status not in ("failed", "skipped") and (status, report.when) != ("passed", "call"):
         return
     message = "" if status == "passed" else _message(report)
+    if status == "failed" and getattr(report, "enforcer_in_set_up", False):
+        message = f"in set-up: {message}"
     if status == "passed" and getattr(report, "enforcer_raised", ""):
         status, message = "failed", f"raised {report.enforcer_raised}, which a hook reported as a pass"
     path, *name = report.nodeid.split("::")

@@ -15,7 +15,8 @@ function* testsIn(task, path, name, broken) {
   const state = task.result?.state ?? task.mode;
   const test = { path, name, line: task.location?.line, flaky: task.result?.retryCount > 0 };
   if (state === "fail" || broken) {
-    yield { ...test, status: "failed", message: described(task.result?.errors) || broken };
+    const where = broken || task.result?.hooks?.beforeEach === "run" ? "in set-up: " : "";
+    yield { ...test, status: "failed", message: where + (described(task.result?.errors) || broken) };
   } else if (state === "pass") {
     yield task.fails ? { ...test, status: "skipped", message: "is expected to fail" } : { ...test, status: "passed" };
   } else {
