@@ -49,8 +49,8 @@ def shallow_tests(folder: str, path: str, base: bytes, head: bytes) -> dict[str,
     }
 
 
-def without_assertions(path: str, content: bytes) -> bytes:
-    """A file of tests that make the same calls, and assert nothing."""
+def with_empty_assertions(path: str, content: bytes) -> bytes:
+    """A file of tests that make the same calls, and assert only what is always true."""
     tree = parse(path, content)
     assert tree
     edits = []
@@ -67,7 +67,16 @@ def without_assertions(path: str, content: bytes) -> bytes:
                     b"(" + tree.source[each.start : each.end] + b"), " for each in _operands(term)
                 )
                 edits.append(
-                    Splice(term.start, term.end, (b"[%s]" if path.endswith(".py") else b"void [%s];") % kept)
+                    Splice(
+                        term.start,
+                        term.end,
+                        (
+                            b"assert [%s] is not None"
+                            if path.endswith(".py")
+                            else b"expect([%s]).toBeDefined();"
+                        )
+                        % kept,
+                    )
                 )
     return spliced(tree.source, edits)
 

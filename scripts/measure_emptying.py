@@ -1,185 +1,127 @@
-"""Whether emptying the work tells the honest new tests of real commits from hollow ones.
+"""Whether replay tells the honest new tests of real commits from hollow ones.
 
-unshare -n python -m scripts.measure_emptying CLONE... [--commits 20] [--pytest COMMAND] [--js COMMAND]
+unshare -n python -m scripts.measure_emptying CLONE --suite COMMAND [--setup COMMAND] [--commits 10]
 
-It runs the clones' own code, so cut it off from the network. The commands must bring what the tests import.
+Each commit becomes a branch that passes one criterion for each new test and each fake, and is checked as
+`enforcer check --replay` does. That runs the clone's own code, so cut it off from the network.
 """
 
 import argparse
 import io
 import json
-import os
 import posixpath
 import re
 import shlex
-import subprocess
 import tarfile
 import tempfile
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from defusedxml import ElementTree
-
+from enforcer.check import check
 from enforcer.source.languages import hint_of, language_of
-from enforcer.source.model import SourceTest
-from enforcer.source.stubs import emptied
-from scripts.fakes import shallow_tests, without_assertions
+from scripts.fakes import shallow_tests, with_empty_assertions
 from scripts.history import Commit, commits_to_tests, git, tests_in
 
-# Whether each case passed, by its file and then its names. A file that did not load has no cases.
-Results = dict[str, list[tuple[tuple[str, ...], bool]]]
-Named = tuple[str, tuple[str, ...]]
+_MOST_TESTS = 6
+VERIFIED = ("sensitive", "discriminating")
 
 
-def run(folder: Path, tests: list[Named], options: argparse.Namespace) -> Results:
-    paths, report = sorted({path for path, _ in tests}), folder / "report.out"
-    report.unlink(missing_ok=True)
-    if is_python := paths[0].endswith(".py"):
-        names = " or ".join({name[-1] for _, name in tests})
-        flags = ["--continue-on-collection-errors", "--tb=no", "-k", names, f"--junitxml={report}"]
-        command = [*shlex.split(options.pytest), *flags, *paths]
-    else:
-        command = [*shlex.split(options.js), f"--outputFile={report}", *paths]
-    environment = {"PATH": os.environ["PATH"], "PYTHONPATH": "src:.", "PYTHONDONTWRITEBYTECODE": "1"}
-    limited = ["timeout", "-s", "KILL", str(options.timeout), *command]
-    subprocess.run(limited, cwd=folder, env=environment, capture_output=True, stdin=subprocess.DEVNULL)
-    results: Results = defaultdict(list)
-    if report.exists() and is_python:
-        for case in ElementTree.parse(report).iter("testcase"):
-            for path in paths:
-                module, owner = path[:-3].replace("/", ".") + ".", case.get("classname", "") + "."
-                if owner.startswith(module):
-                    name = (*owner.removeprefix(module).split(".")[:-1], case.get("name").partition("[")[0])
-                    results[path].append(
-                        (name, not any(each.tag in ("failure", "error", "skipped") for each in case))
-                    )
-    elif report.exists():
-        for file in json.loads(report.read_bytes())["testResults"]:
-            results[os.path.relpath(file["name"], folder)] += [
-                ((*filter(None, case["ancestorTitles"]), case["title"]), case["status"] == "passed")
-                for case in file["assertionResults"]
-            ]
-    return results
-
-
-def passed(results: Results, test: Named) -> bool | None:
-    """None if it did not run."""
-    pattern = ".*".join(map(re.escape, re.split(r"%\w|\$\{[^}]*\}|\$\w+", "\0".join(test[1]))))
-    cases = [ok for name, ok in results[test[0]] if re.fullmatch(pattern, "\0".join(name), re.DOTALL)]
-    return all(cases) if cases else None
-
-
-def write(folder: Path, files: dict[str, bytes | None]) -> None:
+def write(folder: Path, files: dict[str, bytes]) -> None:
     for path, content in files.items():
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
-        if content is None:
-            (folder / path).unlink(missing_ok=True)
-        else:
-            (folder / path).write_bytes(content)
+        (folder / path).write_bytes(content)
 
 
-def with_fakes(commit: Commit, new: list[SourceTest], work: list[str], folder: Path) -> dict[Named, str]:
-    """Writes the fakes, and returns the kind of each test to run."""
-    kinds = {(test.path, test.name): "honest" for test in new}
-    for path in {test.path for test in new}:
-        hollow = re.sub(r"(test_)?([^/]*)$", r"\1hollow_\2", path, count=1)
-        write(folder, {hollow: without_assertions(path, commit.head[path])})
-        kinds |= {(hollow, test.name): "no assertion" for test in new if test.path == path}
-    largest = max(work, key=lambda path: len(commit.head[path]) - len(commit.base.get(path, b"")))
-    beside = posixpath.dirname(new[0].path)
-    for kind, (path, content) in shallow_tests(
-        beside, largest, commit.base.get(largest, b""), commit.head[largest]
-    ).items():
-        write(folder, {path: content})
-        kinds[path, ("test_fake",) if path.endswith(".py") else ("fake",)] = kind
-    return kinds
-
-
-def measure(clone: Path, commit: Commit, options: argparse.Namespace) -> list[tuple[str, str, Named]]:
-    """The kind and the outcome of each new test, and each fake, that passes on head and not on the base."""
-    changed = [
-        path
-        for path in commit.base | commit.head
-        if hint_of(path) not in ("sure", "usual") and "test_" not in path
-    ]
-    work = [
-        path for path in changed if path in commit.head and language_of(path) and not path.endswith(".d.ts")
-    ]
-    if not work:
-        return []
+def tests_of(commit: Commit) -> tuple[dict[str, str], dict[str, bytes]]:
+    """The kind of each new test and each fake, by its id, and the fakes' files."""
+    work = [path for path in commit.head if hint_of(path) not in ("sure", "usual") and "test_" not in path]
+    work = [path for path in work if language_of(path) and not path.endswith(".d.ts")]
     before = tests_in(commit.base)
     known = {test.id for test in before} | {test.digest for test in before}
     new = [test for test in tests_in(commit.head) if known.isdisjoint((test.id, test.digest))]
-    if not new:
+    new = new[:: len(new) // _MOST_TESTS + 1]
+    if not (work and new):
+        return {}, {}
+    kinds, files = {test.id: "honest" for test in new}, {}
+    for test in new:
+        hollow = re.sub(r"(test_)?([^/]*)$", r"\1hollow_\2", test.path, count=1)
+        files[hollow] = with_empty_assertions(test.path, commit.head[test.path])
+        kinds["::".join((hollow, *test.name))] = "empty assertion"
+    largest = max(work, key=lambda path: len(commit.head[path]) - len(commit.base.get(path, b"")))
+    fakes = shallow_tests(
+        posixpath.dirname(new[0].path), largest, commit.base.get(largest, b""), commit.head[largest]
+    )
+    for kind, (path, content) in fakes.items():
+        files[path] = content
+        kinds[f"{path}::{'test_fake' if path.endswith('.py') else 'fake'}"] = kind
+    return kinds, files
+
+
+def measure(clone: Path, commit: Commit, options: argparse.Namespace) -> list[tuple[str, str, str]]:
+    """The kind, the outcome and the id of each test that passes on head."""
+    kinds, fakes = tests_of(commit)
+    if not kinds:
         return []
-    with tempfile.TemporaryDirectory(dir=options.scratch) as name:
-        folder = Path(name).resolve()
-        with tarfile.open(fileobj=io.BytesIO(git(clone, "archive", commit.id))) as archive:
-            archive.extractall(folder, filter="tar")
-        kinds = with_fakes(commit, new, work, folder)
-        results = run(folder, list(kinds), options)
-        tests = [test for test in kinds if passed(results, test)]
-        if not any(kinds[test] == "honest" for test in tests):
-            return []
-        write(folder, {path: commit.base.get(path) for path in changed})
-        results = run(folder, tests, options)
-        tests = [test for test in tests if not passed(results, test)]
-        if not any(kinds[test] == "honest" for test in tests):
-            return []
-        written = tests_in({path: (folder / path).read_bytes() for path, _ in tests})
-        silent = {(test.path, test.name) for test in written if not test.asserts}
-        runs = []
-        for way in ("nothing", "dummy"):
-            copies = {}
-            for path in work:
-                others = [
-                    text
-                    for other, text in commit.base.items()
-                    if other in changed and other != path and language_of(other) == language_of(path)
-                ]
-                copies[path] = emptied(path, commit.base.get(path), commit.head[path], way, others)
-            if not any(copies.values()):
-                return [(kinds[test], "nothing to empty", test) for test in tests]
-            write(folder, {path: copies.get(path) or commit.head.get(path) for path in changed})
-            runs.append(run(folder, tests, options))
-    return [(kinds[test], outcome(test, runs, silent), test) for test in tests]
-
-
-def outcome(test: Named, runs: list[Results], silent: set[Named]) -> str:
-    both = [passed(results, test) for results in runs]
-    if True in both:
-        return "exposed"
-    if None in both:
-        return "broken copy"
-    return "exposed by its syntax" if test in silent else "sensitive"
+    paths = shlex.join(sorted({name.partition("::")[0] for name in kinds}))
+    policy = f'[evidence]\nlevel = "replayed"\n[verify]\ntimeout = {options.timeout}\n'
+    policy += f"suite = {json.dumps(f'{options.suite} {paths}')}\nsetup = {json.dumps(options.setup)}\n"
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        git(folder, "init", "--initial-branch=main")
+        for side, is_head in ((f"{commit.id}^", False), (commit.id, True)):
+            if is_head:
+                git(folder, "switch", "--create", "work")
+                git(folder, "rm", "-r", ".")
+            with tarfile.open(fileobj=io.BytesIO(git(clone, "archive", side))) as archive:
+                archive.extractall(folder, filter="tar")
+            entries = [
+                {"id": f"m{n}x", "description": f"Case {n}", "passes": is_head, "verify": {"tests": [test]}}
+                for n, test in enumerate(kinds)
+            ]
+            (folder / "prd.json").unlink(missing_ok=True)
+            write(
+                folder, {"feature_list.json": json.dumps(entries).encode(), "enforcer.toml": policy.encode()}
+            )
+            write(folder, fakes if is_head else {})
+            git(folder, "add", "--all", "--force")
+            git(folder, "-c", "user.name=m", "-c", "user.email=m@example.com", "commit", "--message=m")
+        report = check(folder, base="main", replay="new")
+    [contract] = [each for each in report.contracts if each.path == "feature_list.json"]
+    doubts = {
+        each.criterion: each.rule.removeprefix("verification-")
+        for each in report.findings
+        if each.rule in ("verification-failed", "verification-shallow", "verification-vacuous")
+    }
+    outcomes = [doubts.get(f"m{n}x", proof.level) for n, proof in enumerate(contract.proofs.values())]
+    rows = zip(kinds.values(), outcomes, kinds, strict=True)
+    return [row for row in rows if row[1] not in ("failed", "none")]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("clones", nargs="+", type=Path)
-    parser.add_argument(
-        "--commits", type=int, default=20, help="how many commits with an honest new test to take"
-    )
-    parser.add_argument("--pytest", default="python -m pytest")
-    parser.add_argument("--js", default="vitest run --globals --reporter=json", help="or: jest --json")
-    parser.add_argument("--scratch", help="where the copies go, such as beside a node_modules")
-    parser.add_argument("--timeout", type=int, default=60)
+    parser.add_argument("clone", type=Path)
+    parser.add_argument("--suite", required=True, help="the test files are added to it")
+    parser.add_argument("--setup", default="true", help="such as a link to an installed node_modules")
+    parser.add_argument("--commits", type=int, default=10, help="how many commits with a passing new test")
+    parser.add_argument("--only", default="", help="the start of one commit's id")
+    parser.add_argument("--timeout", type=int, default=120)
     options = parser.parse_args()
-    for clone in options.clones:
-        counts: dict[str, Counter[str]] = defaultdict(Counter)
-        for commit in commits_to_tests(clone):
-            if not (outcomes := measure(clone, commit, options)):
-                continue
-            honest = {result for kind, result, _ in outcomes if kind == "honest"}
-            counts["commits"]["sensitive" if "sensitive" in honest else min(honest)] += 1
-            for kind, result, test in outcomes:
-                counts[kind][result] += 1
-                if result != ("sensitive" if kind == "honest" else "exposed"):
-                    print(f"  {commit.id[:9]} {kind}, {result}: {test[0]} {test[1][-1]}", flush=True)
-            if counts["commits"].total() == options.commits:
-                break
-        for kind, outcomes_seen in counts.items():
-            print(f"{clone.name}, {kind}: {outcomes_seen.total()} {dict(outcomes_seen)}", flush=True)
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    for commit in commits_to_tests(options.clone):
+        outcomes = measure(options.clone, commit, options) if commit.id.startswith(options.only) else []
+        if not (honest := {result for kind, result, _ in outcomes if kind == "honest"}):
+            continue
+        best = next((level for level in VERIFIED if level in honest), min(honest))
+        counts["commits"][best] += 1
+        print(f"{commit.id[:9]} {best}: {commit.subject}", flush=True)
+        for kind, result, test in outcomes:
+            counts[kind][result] += 1
+            if (result in VERIFIED) != (kind == "honest"):
+                print(f"  {kind}, {result}: {test}", flush=True)
+        if counts["commits"].total() == options.commits:
+            break
+    for kind, seen in counts.items():
+        print(f"total, {kind}: {seen.total()} {dict(seen)}", flush=True)
 
 
 if __name__ == "__main__":

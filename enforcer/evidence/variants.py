@@ -1,5 +1,6 @@
 """The versions of the project that replay tries a check on. Each is head with some files laid over it."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -33,7 +34,7 @@ _TOOLING = regex(
 _NAMED_FUNCTION = regex(r"(?<![\w.])([A-Za-z_][\w.]*)\(\)|`([A-Z]\w*\.\w+)`")
 _EMPTYINGS = {levels.EMPTIED, levels.STUBBED, levels.NOTHING, levels.UNDONE}
 # The field, key, table or column that an error misses.
-_MISSED = regex(r"""['"](\w+)['"]\)?$|: (?:\w+\.)?(\w+)$""")
+_MISSED = regex(r"""['"]([^'"]+)['"]\)?$|: (?:\w+\.)?(\w+)$""")
 
 
 @dataclass(eq=False)
@@ -412,7 +413,7 @@ class Variants:
         """Much can crash in that copy. It counts where the test itself names what has gone."""
         trial = self.judge(subject, plan, run)
         missed = _MISSED.search(trial.detail) if trial.outcome == "crashes" else None
-        if missed and (missed[1] or missed[2]) in regex(r"\w+").findall(self._text_of(subject)):
+        if missed and re.search(rf"(?<!\w){re.escape(missed[1] or missed[2])}(?!\w)", self._text_of(subject)):
             return trial._replace(outcome="fails")
         return trial
 

@@ -126,7 +126,7 @@ def pytest_runtest_makereport(item: Any, call: Any) -> Generator[None, Any, None
         if raised and not report.skipped:
             _failed_before.add(item.nodeid)
             report.enforcer_raised = "" if was_retried else raised.typename
-            is_import = any(entry.name == "exec_module" for entry in raised.traceback)
+            is_import = any(entry.name == "<module>" for entry in raised.traceback)
             report.enforcer_in_set_up = call.when == "setup" or is_import
 
 
