@@ -97,11 +97,13 @@ def grade(trials: Mapping[str, Trial], may_idle: bool = False) -> Grade:
         return Grade(None, remark=head.detail)
     base = trials.get(BARE) or trials.get(BLANK_SCRIPT) or trials.get(BASE)
     earned = _without_the_work(trials, base)
-    if earned.doubt or earned.level == "replayed":
+    if earned.level in ("none", "replayed"):
         return earned
     # Where the work mends a crash, merely calling it can fail in every copy.
     if head.tests and not any(test.asserts for test in head.tests):
         return Grade("discriminating", "shallow", "it asserts nothing")
+    if earned.doubt:
+        return earned
     if THROWING in trials and trials[THROWING].holds:
         return Grade(
             "discriminating",
@@ -139,12 +141,17 @@ def _without_the_work(trials: Mapping[str, Trial], base: Trial | None) -> Grade:
         return Grade("none", "vacuous")
     if any(trial.holds for trial in emptied):
         return Grade("discriminating", "shallow", "it still passes when the work is emptied")
-    if any(trial.outcome == "unserved" for trial in emptied):
-        return Grade("discriminating", remark="the app server does not come up without the work")
+    if emptied and emptied[0].outcome == "unserved":
+        return Grade("discriminating", remark=f"with the work emptied, {emptied[0].detail}")
     if emptied:
         return Grade("replayed", remark=f"with the work emptied, {emptied[-1].detail}")
     if base is None:
         return Grade("replayed")
     if base.outcome == "unjudged":
         return Grade("replayed", remark=f"on the base, {base.detail}")
-    return Grade("discriminating", remark="the work has no code that Enforcer can empty for it")
+    why = (
+        f"on the base, {base.detail}"
+        if base.outcome == "unserved"
+        else "the work has no code that Enforcer can empty for it"
+    )
+    return Grade("discriminating", remark=why)

@@ -74,6 +74,12 @@ class Decision:
         return last_lines(log)
 
     @property
+    def did_not_load(self) -> bool:
+        """Whether all that failed is a file that could not be imported."""
+        failed = [case for case in self.cases if case.status == "failed"]
+        return bool(failed) and not any(case.name for case in failed)
+
+    @property
     def outcome(self) -> Outcome:
         result, failed = self.result, [case for case in self.cases if case.status == "failed"]
         if result.passed:

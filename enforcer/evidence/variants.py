@@ -45,10 +45,10 @@ class Subject:
     is_new: bool = False
     # It must be shown to depend on the work.
     needs_the_work: bool = False
-    # The previous commit in the range that passed something, if its own pass came after one.
-    earlier: str | None = None
     # Its tests that the change edited, whose locked versions must pass too.
     edited: tuple[Alteration, ...] = ()
+    # The previous commit in the range that passed something, if its own pass came after one.
+    earlier: str | None = None
     trials: dict[str, Trial] = field(default_factory=dict)
     # Its tests that did not run on head, with why. The base shows whether that is this change's doing.
     idle: dict[SourceTest, Trial] = field(default_factory=dict)

@@ -128,6 +128,8 @@ class Emptier(NamedTuple):
     revive: Callable[[Term, bytes, Term, bytes], list[Splice[bytes]]] = lambda *_: []
     # How a line's comment starts, and a statement that does nothing. None: only its functions can be emptied.
     filler: tuple[bytes, bytes] | None = None
+    # What stands in for a value that a call makes as the module loads, such as a schema, if a module survives that.
+    dummy: bytes | None = None
 
 
 class Grammar(NamedTuple):

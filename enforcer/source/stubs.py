@@ -146,6 +146,8 @@ def undone(path: str, base: bytes | None, head: bytes) -> bytes:
                 splices.append(Splice(term.start, term.end, b""))
         elif changed := list(_other_values(value, tree.source)):
             splices += changed
+        elif value.role == "call" and tree.grammar.emptier.dummy:
+            splices.append(Splice(value.start, value.end, tree.grammar.emptier.dummy))
         elif (
             term.role == "call"
             or len(key) > 1
@@ -186,7 +188,11 @@ def _statements(tree: SyntaxTree) -> Iterator[tuple[tuple[str, ...], Term]]:
                 (*owner, (term.parent["definition"] or term.parent)["name"].value, "@" + term.part(0).dotted),
                 term,
             )
-        elif is_leaf(term) and term.field != "value" and all(map(outside_functions, term.walk())):
+        elif (
+            is_leaf(term)
+            and term.field != "value"
+            and (_value_of(term).role == "call" or all(map(outside_functions, term.walk())))
+        ):
             name = _target_of(term).dotted or _target_of(term).value or term.dotted
             if not _PLUMBING.search(name) and _value_of(term).root != "require":
                 yield (*owner, name), term

@@ -165,11 +165,12 @@ def test_a_pass_that_brought_no_work_is_pointed_out(repo, grades):
 
 JAVASCRIPT = """
 const RATE = 10;
+const money = Intl.NumberFormat("en");
 const total = (prices) => prices.reduce((a, b) => a + b, 0);
 const isEven = (n) => n % 2 === 0;
 function create() { return { routes: [() => "hi"] }; }
 if (total([1]) !== 1) throw new Error("broken");
-module.exports = { RATE, total, isEven, create };
+module.exports = { RATE, money, total, isEven, create };
 """
 
 
@@ -180,7 +181,8 @@ def test_javascript_stubs_act_only_in_a_tests_body(repo, grades, monkeypatch, ru
         "assert.strictEqual(shop.RATE, 10)": REAL,
         "assert.ok(shop.isEven(2))": REAL,
         "assert.strictEqual(home(), 'hi')": REAL,
-        "assert.ok(shop.total)": SHALLOW,
+        "assert.strictEqual(shop.money.format(1000), '1,000')": REAL,
+        "assert.ok(shop.total && shop.money)": SHALLOW,
         "shop.total([1]); assert.ok(home)": SHALLOW,
     }
     require_runner(runner.split()[0], monkeypatch, repo)

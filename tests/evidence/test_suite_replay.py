@@ -122,7 +122,10 @@ def test_a_check_that_cannot_start_is_one_finding_and_the_rest_still_run(repo):
     start(
         repo,
         {
-            LIST: [*entries(), feature("own", verify="grep -q coupon shop.py")],
+            LIST: [
+                *entries(),
+                feature("own", verify="python -c 'import shop; print(shop.coupon(100))' | grep 90"),
+            ],
             ".gitignore": "run.sh\n__pycache__\n",
         },
         verify='suite = "sh run.sh --junitxml={report}"',
@@ -132,7 +135,7 @@ def test_a_check_that_cannot_start_is_one_finding_and_the_rest_still_run(repo):
     (repo.root / "run.sh").unlink()
     report = repo.check(replay="new")
     assert rules(report) == ["verification-failed"] and "also stops cart-2" in report.findings[0].message
-    assert levels(report)[2] == "discriminating"
+    assert levels(report)[2] == "sensitive"
 
 
 def test_a_large_file_that_cannot_be_fetched_does_not_fail_replay(repo):

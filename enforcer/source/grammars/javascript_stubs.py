@@ -129,4 +129,4 @@ def _defined_by(statement: Term, source: bytes) -> Iterator[Definition]:
             yield from (Definition(name, inner) for name in declared_by(term["name"]))
 
 
-EMPTIER = Emptier(_functions, _stub, _revert, filler=(b"//", b";"))
+EMPTIER = Emptier(_functions, _stub, _revert, filler=(b"//", b";"), dummy=_DUMMY.encode())
