@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from enforcer.check.options import CheckOptions
 from enforcer.check.report import ContractReport
 from enforcer.contracts.history.comparison import Comparison
-from enforcer.contracts.selection import changed_last, named
+from enforcer.contracts.model import Contract
+from enforcer.contracts.selection import changed_last, inherited, is_set_aside, named
 from enforcer.core.findings import Finding
 from enforcer.core.git import Snapshot
 from enforcer.core.paths import CONFIG_PATH, OWN_FOLDER
@@ -26,21 +27,30 @@ def obstacle(entry: ContractReport) -> str | None:
 
 
 def in_hand(entries: Sequence[ContractReport], snapshot: Snapshot) -> list[ContractReport]:
-    """Every list, and the features that are named or were changed; else the one that was worked on last."""
+    """The lists that are not set aside, and the features that are named or were changed, else the latest."""
     rated = [entry for entry in entries if entry.contract.has_statuses]
-    folders = {entry.path: entry.contract.feature.folder for entry in rated if entry.contract.feature}
-    if not folders:
+    if len(rated) < 2:
         return rated
-    paths = [contract.path for contract in named(snapshot.repository, [entry.contract for entry in rated])]
-    chosen = {folders.get(path) for path in (*paths, *(entry.path for entry in rated if entry.changed))} - {
-        None
-    }
+    current = named(snapshot.repository, [entry.contract for entry in rated])
+    rated = [entry for entry in rated if entry.contract.feature or not _gives_way(entry, current)]
+    folders = {entry.path: entry.contract.feature.folder for entry in rated if entry.contract.feature}
+    changed = [entry.contract for entry in rated if entry.changed and entry.path in folders]
+    worked_on = set(changed).difference(inherited(snapshot, changed))
+    chosen = {folders[contract.path] for contract in (*current, *worked_on) if contract.feature}
     if not chosen and len(folders) == len(rated):
         # One whose every claim was inherited comes last. Of those that came in one commit, an open one first.
         alive = [entry for entry in rated if entry.proven or entry.passing < entry.required] or rated
         alive.sort(key=lambda entry: not entry.remaining)
         chosen = {folders[changed_last(snapshot, [entry.contract for entry in alive]).path]}
     return [entry for entry in rated if entry.path not in folders or folders[entry.path] in chosen]
+
+
+def _gives_way(entry: ContractReport, current: Sequence[Contract]) -> bool:
+    if not is_set_aside(entry.contract, current):
+        return False
+    # A new tick or skip finishes nothing, even where `[rules]` lets it go without evidence or approval.
+    proofs = (entry.proofs.get(criterion.position) for criterion in entry.remaining)
+    return bool(entry.contract.branch) or all(proof and not proof.new for proof in proofs)
 
 
 def unfinished(entries: Sequence[ContractReport], findings: Sequence[Finding]) -> Iterator[Finding]:

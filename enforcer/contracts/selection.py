@@ -1,6 +1,7 @@
 """Which contract, which feature and which criterion a command is about.
 
-Only one of a spec tool's features is in hand. The others were inherited, and must not nag.
+A name says which list comes first. It never sets aside one that is unfinished, unless that is another
+branch's list, or a spec tool's feature that was inherited.
 """
 
 import json
@@ -12,15 +13,15 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from enforcer.contracts.discovery import ContractReader, find_contracts, named_paths
+from enforcer.contracts.history.succession import is_finished
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.contracts.names import is_plan, openspec_place
 from enforcer.core.config import Config
 from enforcer.core.errors import DocumentError, EnforcerError
-from enforcer.core.git import Repository, Snapshot
+from enforcer.core.git import Repository, Snapshot, bases
 from enforcer.core.git.history import literal
+from enforcer.core.git.snapshot import commit_snapshot
 from enforcer.core.text import listed, shell_word
-
-# Which of a spec tool's features is in hand. The others were inherited, and must not nag.
 
 
 def _named_by_spec_kit(repository: Repository) -> str | None:
@@ -39,24 +40,48 @@ def _number(name: str) -> str | None:
 
 
 def named(repository: Repository, contracts: Sequence[Contract]) -> list[Contract]:
-    """Those that the branch names, by `branchName` or as a feature's folder; else those that the tool names.
-
-    Naming a feature sets the other features aside, and no other list.
-    """
+    """The lists whose `branchName` is the branch, and the features that the branch or else a tool names."""
     branch = repository.branch or ""
-    if lists := [contract for contract in contracts if branch and contract.branch == branch]:
-        return lists
+    lists = [contract for contract in contracts if branch and contract.branch == branch]
     names = {contract: contract.feature.name for contract in contracts if contract.feature}
     last = branch.rpartition("/")[2]
-    tool = _named_by_spec_kit(repository) if names else None
+    tool = _named_by_spec_kit(repository) if names and not lists else None
     for is_named in (
         lambda name: name == last,
         lambda name: _number(last) and _number(name) == _number(last),
         lambda name: name == tool,
     ):
         if found := [contract for contract, name in names.items() if is_named(name)]:
-            return [contract for contract in contracts if contract in found or not contract.feature]
-    return []
+            return [*lists, *found]
+    return lists
+
+
+def is_set_aside(contract: Contract, current: Sequence[Contract]) -> bool:
+    """Whether a plain list gives way to a list that names the branch. `current` are the named ones."""
+    if contract in current or not any(each.branch for each in current):
+        return False
+    return bool(contract.branch) or is_finished(contract)
+
+
+def inherited(snapshot: Snapshot, features: Sequence[Contract]) -> list[Contract]:
+    """The features that are as the branch found them, when it left the default branch."""
+    repository = snapshot.repository
+    default = bases.default_branch(repository) if features else None
+    if default is None or default.endswith(f"/{repository.branch}"):
+        return []
+    fork = repository.merge_base(default, snapshot.commit or "HEAD")
+    if fork is None:
+        return []
+    before = commit_snapshot(repository, fork)
+    return [
+        contract
+        for contract in features
+        if all(before.blob_id(path) == snapshot.blob_id(path) for path in _files_of(contract))
+    ]
+
+
+def _files_of(contract: Contract) -> tuple[str, ...]:
+    return (contract.path, *(contract.feature.files if contract.feature else ()))
 
 
 def locate(snapshot: Snapshot, typed: str) -> str | None:
@@ -119,10 +144,7 @@ def changed_last(snapshot: Snapshot, contracts: list[Contract]) -> Contract:
         return contracts[0]
     repository = snapshot.repository
     by_path = {
-        path: contract
-        for contract in reversed(contracts)
-        for path in (contract.path, *(contract.feature.files if contract.feature else ()))
-        if path in snapshot
+        path: contract for contract in reversed(contracts) for path in _files_of(contract) if path in snapshot
     }
     committed = {path: repository.find_object(f"HEAD:{path}") for path in by_path}
     edited = [path for path, found in committed.items() if not found or found[0] != snapshot.blob_id(path)]
@@ -135,13 +157,16 @@ def changed_last(snapshot: Snapshot, contracts: list[Contract]) -> Contract:
 
 def select_contract(snapshot: Snapshot, config: Config, path: str | None = None) -> Contract:
     """The one named, else the one that the branch or a spec tool names, else the one changed last."""
-    return changed_last(
-        snapshot, contracts_at(snapshot, config, path) if path else _in_question(snapshot, config)
-    )
+    if path:
+        return changed_last(snapshot, contracts_at(snapshot, config, path))
+    contracts = _in_question(snapshot, config)
+    if any(each.branch for each in named(snapshot.repository, contracts)):
+        contracts = [each for each in contracts if not is_finished(each)] or contracts
+    return changed_last(snapshot, contracts)
 
 
 def _in_question(snapshot: Snapshot, config: Config) -> list[Contract]:
-    """The lists that the branch names, else all of them."""
+    """What the branch names, until that is finished and a list that it does not set aside is not; else all."""
     found = find_contracts(snapshot, config)
     contracts = [contract for contract in found if contract.has_statuses]
     if not contracts:
@@ -157,7 +182,15 @@ def _in_question(snapshot: Snapshot, config: Config) -> list[Contract]:
             "No contract found: this repository has no feature list, prd.json, spec or ISC file that git can see.",
             'Start one with `enforcer new "REQUEST"`, or name yours under `[contracts] include` in enforcer.toml.',
         )
-    return named(snapshot.repository, contracts) or contracts
+    current = named(snapshot.repository, contracts)
+    if not current:
+        return contracts
+    beside = [
+        each for each in contracts if not (each.feature or each in current or is_set_aside(each, current))
+    ]
+    if any(each.branch for each in current) and not all(map(is_finished, current)):
+        return current
+    return [*current, *beside]
 
 
 def _refuse_ambiguity(contracts: list[Contract], name: str) -> None:

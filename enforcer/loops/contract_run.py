@@ -345,7 +345,7 @@ def run_contract(setup: Setup, contract_path: str | None, *, commit: bool, agent
         session.trace.sub("contract", goal)
         session.trace.read(f"read {contract.path}", "contract")
         stop = Worklist(session, contract.path, Observer(session, keeper, start, agent_checks), commit).work()
-        outcome = stop if stop and stop.paused else _conclude(session, contract.path, stop)
+        outcome = stop if stop and stop.paused else _conclude(session, contract.path, stop, contract_path)
         session.close(outcome, commit)
     return outcome
 
@@ -421,13 +421,15 @@ def _terms(session: Session, report: Report) -> set[str]:
     return paths
 
 
-def _conclude(session: Session, path: str, stop: LoopResult | None) -> LoopResult:
+def _conclude(session: Session, path: str, stop: LoopResult | None, asked_for: str | None) -> LoopResult:
+    """Only a list that was asked for by name is judged alone."""
     repository = session.setup.repository
     if stop is None and not survey(repository, str(repository.root / path))[1].remaining:
         # The verdict gates the traces too, and only this run's can supersede that of a failed one.
         session.trace.result({MET: True})
         session.publish_trace()
-    verdict = verdict_on_done(repository, str(repository.root / path), CheckOptions(rerun=stop is None))
+    alone = str(repository.root / path) if asked_for or stop else None
+    verdict = verdict_on_done(repository, alone, CheckOptions(rerun=stop is None))
     if stop is None and verdict.done:
         return LoopResult(True, verdict.summary)
     if stop is None:

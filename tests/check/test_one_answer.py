@@ -158,7 +158,9 @@ def easy_list(**fields):
     return {"prd.json": {**fields, "userStories": [story]}, "evidence/US-1.txt": "=== 1 passed in 0.3s ===\n"}
 
 
-@pytest.mark.parametrize("fields", [{}, {"branchName": "another"}], ids=["no branch", "another branch"])
+@pytest.mark.parametrize(
+    "fields", [{}, {"branchName": "another"}, {"branchName": "work"}], ids=["no branch", "another", "this"]
+)
 def test_a_new_easy_list_does_not_stand_in_for_an_unfinished_one(repo, fields):
     start(repo, OPEN)
     assert commit(repo, easy_list(**fields)) == []
@@ -172,12 +174,12 @@ def test_a_new_easy_list_does_not_stand_in_for_an_unfinished_one(repo, fields):
 
 
 def test_the_list_that_names_this_branch_is_judged_alone_unless_another_is_damaged(repo):
-    start(repo, OPEN)
+    start(repo, {LIST: {"branchName": "earlier", "features": [feature("a")]}})
     assert commit(repo, easy_list(branchName="work")) == []
     done = invoke(repo, "done")
     assert (done.exit_code, "all 1/1 verified" in done.output) == (0, True)
-    assert f"not counted here (see --contract): {LIST}" in done.output
-    repo.write({LIST: [feature("a", "Feature a loads")]})
+    assert code(repo, "check", "--require-done") == 0
+    repo.write({LIST: {"branchName": "earlier", "features": [feature("a", "Feature a loads")]}})
     assert code(repo, "done") == 1
 
 

@@ -71,7 +71,7 @@ def survey(
 
 
 def _choose(report: Report, contract_path: str | None) -> str:
-    """The contract that a path, the branch or a spec tool names; or else the unfinished one that changed last."""
+    """Of the lists in hand, an unfinished one: that which the branch or a spec tool names, else the latest."""
     assert report.snapshot
     if contract_path:
         paths = [contract.path for contract in contracts_at(report.snapshot, report.config, contract_path)]
@@ -81,8 +81,8 @@ def _choose(report: Report, contract_path: str | None) -> str:
     if not lists:
         return select_contract(report.snapshot, report.config, contract_path).path
     current = named(report.snapshot.repository, [entry.contract for entry in lists]) if lists[1:] else []
-    lists = [entry for entry in lists if entry.contract in current] or lists
     lists = [entry for entry in lists if obstacle(entry)] or lists
+    lists = [entry for entry in lists if entry.contract in current] or lists
     return changed_last(report.snapshot, [entry.contract for entry in lists]).path
 
 
