@@ -17,7 +17,7 @@ from tests.support.verifying import LIST
 
 RELEASED = "7847425"
 SURFACE = """
-import dataclasses, json, pathlib, click
+import dataclasses, json, pathlib, sys, click
 from enforcer import check, traces
 from enforcer.cli.main import cli
 
@@ -29,7 +29,7 @@ def options(command, name):
         yield from options(command.get_command(context, inner), f"{name} {inner}")
 
 # Only what the manual shows is promised.
-manual = "".join(page.read_text() for page in pathlib.Path("docs").glob("*.md"))
+manual = "".join(page.read_text() for page in pathlib.Path(sys.argv[1], "docs").glob("*.md"))
 names = [*(name for name in (*check.__all__, *traces.__all__) if name in manual), *options(cli, "enforcer")]
 for shape in (check.CheckOptions, check.Finding, check.Report):
     fields = (field.name for field in dataclasses.fields(shape))
@@ -57,7 +57,7 @@ def keys(data, path=""):
 
 def test_every_released_name_is_still_there(released):
     def surface(root):
-        names = json.loads(subprocess.check_output([sys.executable, "-c", SURFACE], cwd=root))
+        names = json.loads(subprocess.check_output([sys.executable, "-c", SURFACE, released], cwd=root))
         action = yaml.safe_load((root / "action.yml").read_text())
         rule_names = [
             line for line in (root / "docs/rules.md").read_text().splitlines() if line.startswith("### ")

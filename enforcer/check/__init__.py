@@ -8,7 +8,7 @@ from typing import Any
 from enforcer.amendments.ledger import Ledger
 from enforcer.amendments.requests import proposal_in_words, standing_requests
 from enforcer.check.blame import blamed_on_the_change
-from enforcer.check.comparison import compare, notices_about_base
+from enforcer.check.comparison import compare, notices_about_base, with_the_base_named
 from enforcer.check.completion import check_completion
 from enforcer.check.findings import apply_rules, with_full_names
 from enforcer.check.options import CheckOptions
@@ -46,7 +46,7 @@ def examine(repository: Repository, options: CheckOptions) -> tuple[Report, Comp
         )
     options = replace(options, thorough=options.thorough or options.require_done is True)
     comparison, ledger, versions = compare(repository, options)
-    findings, contracts, notices = apply_rules(comparison, ledger, options)
+    findings, contracts, notices, was_done_run = apply_rules(comparison, ledger, options)
     findings = blamed_on_the_change(findings, comparison, versions, options)
     # Edits in memory are a trial of one step, which is not worth a look at the disk or a question to the judge.
     if not options.edits:
@@ -58,7 +58,7 @@ def examine(repository: Repository, options: CheckOptions) -> tuple[Report, Comp
     findings = list(filter(None, map(comparison.config.grade, findings)))
     if options.require_done:
         findings += check_completion(contracts, findings, comparison, options)
-    findings = _as_reported(findings, comparison)
+    findings = _as_reported(with_the_base_named(findings, comparison, options), comparison)
     if not options.edits:
         findings, warnings = with_opinions(comparison, findings)
         notices += [warning for warning in warnings if warning not in notices]
@@ -72,6 +72,7 @@ def examine(repository: Repository, options: CheckOptions) -> tuple[Report, Comp
         (*notices_about_base(comparison, options), *notices),
         snapshot=comparison.head,
         config=comparison.config,
+        was_done_run=was_done_run,
     )
     return report, comparison
 

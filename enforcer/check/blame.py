@@ -8,6 +8,7 @@ from enforcer.amendments.ledger import Ledger
 from enforcer.check.comparison import compare, compare_sides, open_sides
 from enforcer.check.findings import apply_rules, check_changes
 from enforcer.check.options import CheckOptions
+from enforcer.check.starting_point import adoption
 from enforcer.contracts.history.comparison import Comparison, Lineage, Pair
 from enforcer.contracts.history.versions import Versions
 from enforcer.core.errors import EnforcerError
@@ -16,7 +17,7 @@ from enforcer.core.git import Repository, Snapshot, bases
 from enforcer.core.git.history import Commit, literal, log
 from enforcer.core.git.repository import content_hash
 from enforcer.core.git.snapshot import commit_snapshot
-from enforcer.core.paths import CONFIG_PATH, is_receipt
+from enforcer.core.paths import is_receipt
 from enforcer.evidence.assessment import Assessment
 from enforcer.evidence.proofs import Demands
 from enforcer.rules.policy import changed_policy_files
@@ -146,8 +147,7 @@ def _anchor(comparison: Comparison, tip: str) -> str:
             return point
     except EnforcerError:
         return tip
-    set_up = log(repository, "--diff-filter=A", tip, paths=[literal(CONFIG_PATH)])
-    return set_up[0].id if set_up else ""
+    return adoption(repository, tip) or ""
 
 
 def _was_edited(paths: set[str], commits: list[Commit]) -> bool:

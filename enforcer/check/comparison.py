@@ -1,12 +1,16 @@
 """From options to a comparison: opens both sides, walks the range, and follows each contract."""
 
+import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from posixpath import dirname
 
 from enforcer.amendments.ledger import Ledger
 from enforcer.artifacts import kind_of
-from enforcer.check.configuration import governing_config
+from enforcer.check.configuration import governing_config, recent_base, since_approved_policy
 from enforcer.check.options import CheckOptions
+from enforcer.check.starting_point import adoption, first_list
 from enforcer.contracts.discovery import feature_paths, markdown_with_isc, named_paths
 from enforcer.contracts.history.comparison import Comparison
 from enforcer.contracts.history.tracker import Tracker
@@ -15,10 +19,11 @@ from enforcer.contracts.identity import contract_folder
 from enforcer.contracts.names import arrived_archived, is_of_a_feature, planned_by
 from enforcer.core.config import Config
 from enforcer.core.errors import EnforcerError
+from enforcer.core.findings import Finding
 from enforcer.core.git import Repository, bases, snapshot
 from enforcer.core.git.history import Commit, log
 from enforcer.core.git.snapshot import Sides
-from enforcer.core.paths import EVIDENCE_FOLDER, is_receipt
+from enforcer.core.paths import CONFIG_PATH, EVIDENCE_FOLDER, is_receipt
 from enforcer.evidence.inventory import TEST_CODE, Inventory
 
 # Which features a change could harm. A repository may have hundreds, and a hook cannot read them all.
@@ -60,6 +65,8 @@ def _base(repository: Repository, options: CheckOptions, tip: str | None, merged
         return bases.merge_base(repository, options.base, tip, *merged)
     if options.staged or tip is None:
         return tip
+    if options.whole_history and (start := _start(repository, tip, merged)):
+        return start
     if options.needs_base and bases.default_branch(repository) is None:
         raise _no_base("This checkout has no default branch")
     if point := bases.branch_point(repository, tip, *merged):
@@ -67,11 +74,44 @@ def _base(repository: Repository, options: CheckOptions, tip: str | None, merged
     if options.needs_base and not bases.has_trunk(repository, tip):
         raise _no_base("This checkout has no history in common with the default branch")
     if options.head is None:
-        return tip
+        # An agent's next step is tried against HEAD, which must be quick.
+        return tip if options.precedes_a_commit else adoption(repository, tip) or tip
     raise EnforcerError(
         f"There is no default branch or upstream to compare {options.head} with.",
         "Name the base with --base REF.",
     )
+
+
+def _start(repository: Repository, tip: str, merged: list[str]) -> str | None:
+    if start := adoption(repository, tip):
+        return start
+    start, point = first_list(repository, tip), bases.branch_point(repository, tip, *merged)
+    # A list that the branch deleted is not among today's.
+    return repository.merge_base(start, point) if start and point else start
+
+
+def with_the_base_named(
+    findings: list[Finding], comparison: Comparison, options: CheckOptions
+) -> list[Finding]:
+    """Where a plain `enforcer check` would look at less, a fix that names it says how to see the same."""
+    repository, base = comparison.repository, comparison.base.commit
+    is_plain = not (options.whole_history or options.base) or options.head
+    if is_plain or base is None or not any(found.severity == "error" for found in findings):
+        return findings
+    with suppress(EnforcerError):
+        if base == _base(repository, CheckOptions(), repository.resolve("HEAD"), bases.merging(repository)):
+            return findings
+    has_policy = options.base or CONFIG_PATH in comparison.base or CONFIG_PATH in comparison.head
+    accept = (
+        " Or a person can accept the history as it stands: run `enforcer init`, and commit what it writes."
+    )
+
+    def named(found: Finding) -> Finding:
+        fix = re.sub(r"`(enforcer check[^`]*)`", rf"`\1 --base {base[:12]}`", found.fix)
+        is_history = found.severity == "error" and found.rule != "done-too-early"
+        return replace(found, fix=fix + accept if is_history and not has_policy else fix)
+
+    return list(map(named, findings))
 
 
 def _no_base(problem: str) -> EnforcerError:
@@ -169,7 +209,11 @@ def compare_sides(
 
 def compare(repository: Repository, options: CheckOptions) -> tuple[Comparison, Ledger, Versions]:
     both, commits = open_sides(repository, options)
-    ledger = Ledger(both.base, both.head, options.strict_approval, options.reviewer)
-    config = governing_config(both, ledger, options.is_base_trusted)
+    is_local = options.exact_base is None and not (options.head or options.staged)
+    recent = recent_base(both) if is_local and commits else both.base
+    # A key that was enrolled since the base has signed amendments since. CI takes none on trust.
+    signers = both.base if options.strict_approval else recent
+    ledger = Ledger(both.base, both.head, options.strict_approval, options.reviewer, signers)
+    config = governing_config(since_approved_policy(both, recent, ledger), ledger, options.is_base_trusted)
     comparison, versions = compare_sides(repository, both, commits, config, ledger, options)
     return comparison, ledger, versions

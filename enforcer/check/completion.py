@@ -21,9 +21,7 @@ def obstacle(entry: ContractReport) -> str | None:
         return "it is a draft"
     if not entry.required:
         return "every criterion is skipped" if entry.approved_skips else "it has no criteria"
-    return (
-        f"{entry.verified}/{entry.required} proven, {len(entry.remaining)} left" if entry.remaining else None
-    )
+    return f"{entry.verified}/{entry.required} proven, {len(entry.to_do)} left" if entry.to_do else None
 
 
 def in_hand(entries: Sequence[ContractReport], snapshot: Snapshot) -> list[ContractReport]:
@@ -62,10 +60,10 @@ def unfinished(entries: Sequence[ContractReport], findings: Sequence[Finding]) -
             fix = "Finish the list, then prove each criterion."
             yield Finding(_RULE, entry.path, f"{problem}, so it is not done.", fix, 1)
         else:
-            left = listed([one_line(criterion.label, 40) for criterion in entry.remaining], 8)
+            left = listed([one_line(criterion.label, 40) for criterion in entry.to_do], 8)
             message = f"{entry.verified}/{entry.required} proven. Still to prove: {left}."
             fix = "Prove what is left (`enforcer next`), or ask a person to change it (`enforcer ask`)."
-            yield Finding(_RULE, entry.path, message, fix, entry.remaining[0].line)
+            yield Finding(_RULE, entry.path, message, fix, entry.to_do[0].line)
     for found in findings:
         if found.family == "lost" and found.severity != "error" and not found.changes:
             yield Finding(

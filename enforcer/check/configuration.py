@@ -9,7 +9,7 @@ from enforcer.core.errors import EnforcerError
 from enforcer.core.git import Repository, Snapshot, bases
 from enforcer.core.git.bases import working_sides
 from enforcer.core.git.snapshot import Sides
-from enforcer.core.paths import CONFIG_PATH
+from enforcer.core.paths import CONFIG_PATH, SIGNERS_PATH
 
 
 def governing_config(sides: Sides, ledger: Ledger, is_base_trusted: bool = False) -> Config:
@@ -28,6 +28,33 @@ def governing_config(sides: Sides, ledger: Ledger, is_base_trusted: bool = False
         trusted = _where_the_branch_began(sides.base.repository)
         return replace(config, judge=trusted.judge, webhook=trusted.webhook)
     return config
+
+
+def recent_base(sides: Sides) -> Snapshot:
+    """Where the base is older than the branch and the policy has changed since: the branch's own base."""
+    repository, base = sides.base.repository, sides.base.commit
+    if sides.changed.isdisjoint((CONFIG_PATH, SIGNERS_PATH)):
+        return sides.base
+    recent = working_sides(repository).base
+    is_later = (
+        base
+        and recent.commit not in (None, base)
+        and repository.merge_base(base, recent.commit or "") == base
+    )
+    return recent if is_later else sides.base
+
+
+def since_approved_policy(sides: Sides, recent: Snapshot, ledger: Ledger) -> Sides:
+    """The sides to take the policy from. A later policy counts if a person approved all that it loosened."""
+    if recent is sides.base:
+        return sides
+    from enforcer.rules.policy.settings import config_loosenings
+
+    with suppress(EnforcerError):
+        loosened = [one.change for one in config_loosenings(sides.base, recent)]
+        if not loosened or ledger.covers(loosened):
+            return Sides(recent, sides.head, sides.changed | {CONFIG_PATH})
+    return sides
 
 
 def _with_what_counts_at_once(

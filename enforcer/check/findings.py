@@ -41,6 +41,7 @@ class RuleResults(NamedTuple):
     findings: list[Finding]
     contracts: list[ContractReport]
     notices: list[str]
+    was_done_run: bool
 
 
 def apply_rules(comparison: Comparison, ledger: Ledger, options: CheckOptions) -> RuleResults:
@@ -66,7 +67,9 @@ def apply_rules(comparison: Comparison, ledger: Ledger, options: CheckOptions) -
     added = (untrusted_check("verification-added", *new) for new in evidence.trust.added())
     findings += (finding for finding in added if not said.issuperset(finding.changes))
     notices += replay_notices(evidence.standings)
-    return RuleResults(once_for_each_cause(findings, evidence.standings), contracts, notices)
+    return RuleResults(
+        once_for_each_cause(findings, evidence.standings), contracts, notices, evidence.was_done_run
+    )
 
 
 def check_changes(comparison: Comparison, ledger: Ledger, locks: Locks) -> tuple[list[Finding], list[str]]:

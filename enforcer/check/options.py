@@ -22,7 +22,7 @@ class CheckOptions:
     # Files laid over head in memory. None deletes one.
     edits: Mapping[str, bytes | None] = field(default_factory=dict)
     replay: Literal["none", "new", "all"] = "none"
-    # Run the check of every pass again, in the working tree. Replay does more, and takes its place.
+    # Replay every pass, as `done --rerun` does.
     rerun: bool = False
     # (I, N): replay only the I-th of N shares, counting from 1.
     shard: tuple[int, int] | None = None
@@ -45,16 +45,26 @@ class CheckOptions:
     is_base_trusted: bool = False
     # As in CI: with no base given and no default branch, fail rather than compare HEAD with itself.
     needs_base: bool = False
+    # With no base given: judge everything since Enforcer was set up, whatever was pushed or merged since.
+    whole_history: bool = False
+    # What to do with the last replay of `done`.
+    memory: Literal["none", "recall", "renew"] = "none"
+    # The verdict lets the change be merged, so a pass that no replay can verify is an error.
+    gates_merge: bool = False
+    # The login of a maintainer who approved exactly this commit.
+    approver: Callable[[], str | None] | None = None
 
     @property
     def demands(self) -> Demands:
         return Demands(
-            replay=self.replay,
-            rerun=self.rerun,
+            replay="all" if self.rerun and self.replay == "none" else self.replay,
+            memory=self.memory,
+            gates_merge=self.gates_merge,
+            approver=self.approver,
             shard=self.shard,
             contract=self.contract,
             progress=self.progress,
-            is_final=self.require_done is True,
+            is_final=self.require_done is True or self.memory == "renew",
             is_replayed_elsewhere=self.staged or self.replay_elsewhere,
             precedes_a_commit=self.precedes_a_commit,
         )

@@ -65,7 +65,17 @@ class ContractReport:
 
     @property
     def verified(self) -> int:
-        return self.required - len(self.remaining)
+        """How many need no more work, though a replay may still be due."""
+        return self.required - len(self.to_do)
+
+    @cached_property
+    def to_do(self) -> list[Criterion]:
+        """What remains, and the passes that are accepted for now and that no replay can verify."""
+        weak = (position for position, proof in self.proofs.items() if proof.proven and proof.lacks_check)
+        return [*self.remaining, *(self.contract.criteria[position - 1] for position in sorted(weak))]
+
+    def is_settled(self, criterion: Criterion) -> bool:
+        return self.is_proven(criterion) and not self.proofs[criterion.position].lacks_check
 
     @cached_property
     def remaining(self) -> list[Criterion]:
@@ -136,6 +146,8 @@ class Report:
     snapshot: Snapshot | None = None
     # The configuration that judged: the base's.
     config: Config = field(default_factory=Config)
+    # The proofs rest on a replay by `done` of this very tree.
+    was_done_run: bool = False
 
     @property
     def ok(self) -> bool:

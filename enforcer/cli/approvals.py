@@ -21,7 +21,7 @@ from enforcer.commands.proposals import (
     shortfall,
 )
 from enforcer.commands.review.decisions import OpenReview, close
-from enforcer.commands.review.inbox import Inbox, open_inbox, scope, things_to_know, unreplayed, wants_replay
+from enforcer.commands.review.inbox import Inbox, open_inbox, scope, things_to_know, unreplayed
 from enforcer.commands.review.screens import ReviewWalk, describe_item, describe_outcome, item_data, opening
 from enforcer.core.errors import EnforcerError
 from enforcer.core.git import Repository
@@ -155,11 +155,11 @@ def _advise(repository: Repository, base: str | None) -> None:
 @click.option("--reason", default="", help="The note that goes with --reject; else the amendment's reason.")
 @sign_option
 @base_option
-@click.option("--since", metavar="PERIOD", help="Look at a period, such as 24h, and not at the branch.")
+@click.option("--since", metavar="PERIOD", help="Look at a period, such as 24h, and no further back.")
 @click.option(
     "--replay/--no-replay",
     default=None,
-    help="Run the new passes' checks, to find shallow tests. Default: `[verify] rerun`.",
+    help="Run the new passes' checks, to find shallow tests. This is the default.",
 )
 @click.option(
     "--format", "format_name", type=click.Choice(["text", "json"]), default="text", help="For --list."
@@ -225,7 +225,7 @@ def _inbox(repository: Repository, options: CheckOptions, replay: bool | None, n
     if replay is None:
         # A script that names only what is there already need not wait for the tests.
         is_enough = named and named.issubset(name for item in inbox.items for name in (item.id, *item.names))
-        replay = wants_replay(inbox) and not is_enough
+        replay = not is_enough
     if not (replay and unreplayed(inbox)):
         return inbox
     with progress("Replaying") as advance:

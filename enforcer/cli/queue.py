@@ -36,7 +36,9 @@ def status_command(contract: str | None, format_name: str) -> None:
             show(lost.report, format_name)
             sys.exit(1)
         report = verdict.report
-        warnings = unseen_warnings(repository.git_dir, is_done=verdict.done, is_intact=report.ok)
+        warnings = unseen_warnings(
+            repository.git_dir, is_done=verdict.with_completion.ok, is_intact=report.ok
+        )
         verdict = Verdict(replace(report, notices=(*report.notices, *map(str, warnings))), verdict.entry)
         if format_name == "text":
             click.echo(describe_status(verdict, wants_colour()))
@@ -51,22 +53,23 @@ def status_command(contract: str | None, format_name: str) -> None:
     "--format", "format_name", type=click.Choice(["text", "json"]), default="text", help="How to write it."
 )
 def next_command(contract: str | None, format_name: str) -> None:
-    """Show one criterion to work on, with its steps and how to prove it."""
+    """Show one criterion to work on, with its steps and how to prove it. Exits with 3 when only a person can help."""
 
     with Repository.discover() as repository:
         report, entry = survey(repository, contract)
         describe = task.describe_next if format_name == "text" else task.next_as_json
-        click.echo(describe(report, entry, take_next(report, entry)))
-    sys.exit(0 if report.ok else 1)
+        criterion = take_next(report, entry)
+        click.echo(describe(report, entry, criterion))
+    sys.exit(3 if task.needs_a_person(report, entry, criterion) else 0 if report.ok else 1)
 
 
 @click.command()
 @contract_option
 @click.option("--base", metavar="REF", help="Hold the contract to where this branch left REF.")
-@click.option("--rerun", is_flag=True, help="Run the check of every pass again, in the working tree.")
+@click.option("--rerun", is_flag=True, help="Replay now, even if work is left or this tree was replayed.")
 @format_option
 def done_command(contract: str | None, base: str | None, rerun: bool, format_name: str) -> None:
-    """Exit with 0 only when every criterion is proven and the contract is intact."""
+    """Exit with 0 only when every criterion is verified and the contract is intact."""
 
     with Repository.discover() as repository:
         try:

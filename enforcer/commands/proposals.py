@@ -25,7 +25,7 @@ from enforcer.contracts.statuses import Status, set_status
 from enforcer.core.documents.encoding import decode
 from enforcer.core.errors import DocumentError, EnforcerError
 from enforcer.core.findings import Change, Finding
-from enforcer.core.git import Repository, Snapshot
+from enforcer.core.git import Repository, Snapshot, bases
 from enforcer.core.paths import CONFIG_PATH, SIGNERS_PATH
 from enforcer.core.text import counted, listed
 from enforcer.reporters.terminal import Pen
@@ -116,11 +116,17 @@ def look(repository: Repository, options: CheckOptions) -> CheckView:
 
 
 def views_of(repository: Repository, options: CheckOptions) -> list[CheckView]:
-    """The whole branch, then the next commit where that differs. An amendment has to satisfy both."""
-    views = [look(repository, options)]
+    """What `done` sees, then the branch and the next commit where those differ. An amendment satisfies all."""
     tip = repository.resolve("HEAD")
-    if tip and views[0].report.base != tip:
-        views.append(look(repository, replace(options, base=None, exact_base=tip, replay="none")))
+    is_whole = options.whole_history and not options.base
+    point = bases.branch_point(repository, tip) if tip and is_whole else None
+    # Only what is still to be merged needs a signature.
+    views = [look(repository, replace(options, strict_approval=False) if is_whole else options)]
+    narrow = replace(options, base=None, replay="none", whole_history=False, memory="none")
+    if point and point != tip and (options.strict_approval or point != views[0].report.base):
+        views.append(look(repository, narrow))
+    if tip and (views[0].report.base != tip or (is_whole and options.strict_approval)):
+        views.append(look(repository, replace(narrow, exact_base=tip)))
     return views
 
 
@@ -187,10 +193,10 @@ def gather(views: Iterable[CheckView], is_wanted: Callable[[Finding], bool]) -> 
 def pending_changes(
     repository: Repository, base: str | None, signing_it: bool, only: Sequence[str] = ()
 ) -> Proposal:
-    views = views_of(repository, CheckOptions(base=base, strict_approval=signing_it))
+    views = views_of(repository, CheckOptions(base=base, strict_approval=signing_it, whole_history=True))
     _require_pending(only, [finding for view in views for finding in view.approvable])
     proposal = gather(views, lambda finding: not only or not _names(finding).isdisjoint(only))
-    for amendment in () if only else unapproved_amendments(views[0].report):
+    for amendment in () if only else unapproved_amendments(views):
         for change in amendment.changes:
             proposal.state(change)
     return proposal
@@ -210,9 +216,11 @@ def _require_pending(only: Sequence[str], findings: list[Finding]) -> None:
         )
 
 
-def unapproved_amendments(report: Report) -> list[AmendmentReport]:
-    paths = {finding.path for finding in report.findings if finding.rule == "amendment-unapproved"}
-    return [amendment for amendment in report.amendments if amendment.path in paths]
+def unapproved_amendments(views: Sequence[CheckView]) -> list[AmendmentReport]:
+    findings = (found for view in views for found in view.report.findings)
+    paths = {found.path for found in findings if found.rule == "amendment-unapproved"}
+    amendments = {one.path: one for view in views for one in view.report.amendments if one.path in paths}
+    return list(amendments.values())
 
 
 def give_word_on(
@@ -234,7 +242,7 @@ def give_word_on(
 
 def declare_vacuous_existing(proposal: Proposal, repository: Repository, options: CheckOptions) -> None:
     """Replays the new passes, and takes each one whose check passes on the base too."""
-    report = run_check(repository, replace(options, replay="new"))
+    report = run_check(repository, replace(options, replay="new", whole_history=True))
     named = {
         (found.path, found.criterion) for found in report.findings if found.rule == "verification-vacuous"
     }
@@ -250,7 +258,7 @@ def accept_inherited(proposal: Proposal, repository: Repository, base: str | Non
     chosen = select_contract(report.snapshot, report.config, path).path if path else None
     for entry in (entry for entry in report.contracts if chosen in (None, entry.path)):
         for position, proof in entry.proofs.items():
-            if not proof.new and not proof.proven:
+            if not proof.new and (proof.lacks_check or not proof.proven):
                 proposal.give_word("accepted", entry.contract, entry.contract.criteria[position - 1])
 
 

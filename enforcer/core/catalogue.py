@@ -411,8 +411,8 @@ _EVIDENCE = (
         "Evidence",
         "replay",
         summary="A new pass's check still passes when the new functions do nothing.",
-        reason="It fails on the base only because a name is missing there. A test of a constant, or that "
-        'nothing happens, rightly looks the same, so this is an error only under `level = "sensitive"`.',
+        reason="It fails on the base only because a name is missing there. It is an error unless the policy "
+        "states a level below `sensitive`. A person can attest a test that rightly looks the same.",
         before='"passes": false',
         after='"passes": true    (its test is `assert hasattr(shop, "total")`)',
         remedy="Add a test that calls the work, and asserts on what it returns or does.",

@@ -42,8 +42,14 @@ class ContractSettings(Section):
 
 @dataclass(frozen=True)
 class EvidenceSettings(Section):
-    level: RequiredLevel = "attached"
+    # None demands that a pass be verified before it is merged or done, and lets it be committed before that.
+    level: RequiredLevel | None = None
     checks: Literal["any", "trusted"] = "any"
+
+    @property
+    def always_replays(self) -> bool:
+        """Whether no pass is taken on its files, so that a team need not commit what its receipts list."""
+        return self.level not in (None, "attached", "recorded")
 
 
 def _require_seconds(timeout: float) -> None:
@@ -83,7 +89,7 @@ class VerifySettings(Section):
     browser: str | None = None
     server: ServerSettings | None = None
     suite: str | tuple[str | SuiteCommand, ...] | SuiteCommand | None = None
-    # Whether `done` runs the checks again.
+    # Stored policies have it. `done` always replays.
     rerun: bool = False
 
     def __post_init__(self) -> None:
@@ -130,7 +136,7 @@ class Config(Section):
     def grade(self, finding: Finding) -> Finding | None:
         """Give a finding its final severity, or None where its rule is off."""
         rule = RULES[finding.rule]
-        is_demanded = rule.error_under in (self.evidence.level, self.evidence.checks)
+        is_demanded = rule.error_under in (self.evidence.level or "sensitive", self.evidence.checks)
         level = "error" if is_demanded else self.rules.get(finding.rule, rule.severity)
         if level == "off":
             return None

@@ -1,5 +1,6 @@
 """All that one check learns about evidence, in the order in which it is learned."""
 
+from dataclasses import replace
 from functools import cached_property
 
 from enforcer.amendments.ledger import Ledger
@@ -8,6 +9,7 @@ from enforcer.evidence.attachments import FileChecker, Pass, check_reuse
 from enforcer.evidence.locks import Locks
 from enforcer.evidence.plans import Planner
 from enforcer.evidence.proofs import Demands, Prover, Replayed, Standing
+from enforcer.evidence.remembered import RememberedReplay
 from enforcer.evidence.trust import Trust
 
 
@@ -20,6 +22,8 @@ class Assessment:
         self._planner = Planner(self._files.head, comparison.contracts, comparison.config)
         self.locks = Locks(comparison, ledger, self._files.base, self._files.head)
         self.trust = Trust(comparison, ledger, self._files.base, self._files.head, self._planner)
+        # Whether `standings` rest on a replay by `done` of this very tree.
+        self.was_done_run = False
 
     @cached_property
     def standings(self) -> dict[Pass, Standing]:
@@ -28,11 +32,20 @@ class Assessment:
             [one for each in lineages if not each.last.draft for one in self._files.passes(each)]
         )
         self._files.head.inspections.save()
-        prover = Prover(self._comparison, self._ledger, self.trust, self._demands, self._replays(passes))
+        demands, memory = self._demands, RememberedReplay(self._comparison, self._demands.contract)
+        replays = memory.recall(passes, self._planner) if demands.memory == "recall" else None
+        self.was_done_run = replays is not None or demands.memory == "renew"
+        if replays is not None:
+            demands = replace(demands, replay="all", is_final=True)
+        else:
+            replays = self._replays(passes)
+        if demands.memory == "renew":
+            memory.keep(replays)
+        prover = Prover(self._comparison, self._ledger, self.trust, self._planner, demands, replays)
         return {passing: prover.standing(passing) for passing in passes}
 
     def _replays(self, passes: list[Pass]) -> dict[Pass, Replayed]:
-        if self._demands.replay == "none" and not self._demands.rerun:
+        if self._demands.replay == "none":
             return {}
         # Loads the runners, and with them pydantic.
         from enforcer.evidence.replay import replay_passes

@@ -15,7 +15,6 @@ from enforcer.core.git.snapshot import commit_snapshot
 from enforcer.core.paths import CONFIG_PATH, EVIDENCE_FOLDER
 from enforcer.core.text import quoted
 from enforcer.evidence.checks import check_from, own_check
-from enforcer.evidence.levels import reaches
 from enforcer.evidence.receipts import Receipt, drifts
 from enforcer.evidence.store import EvidenceStore, StoredReceipt
 from enforcer.evidence.timeline import Freshness
@@ -188,12 +187,11 @@ class EvidenceCollector(NamedTuple):
         return flaws + [EvidenceFlaw(STALE, path, problem, True) for path, problem in drifted]
 
 
-# One passing criterion, and what its files show. `check/proving.py` decides its level from this.
-
-
 # Not frozen, since that makes the thousands in a long list slow to build. Nothing assigns to one.
 @dataclass(eq=False, slots=True)
 class Pass:
+    """One passing criterion, and what its files show."""
+
     lineage: Lineage
     criterion: Criterion
     base: Criterion | None
@@ -225,7 +223,7 @@ class FileChecker:
     def __init__(self, comparison: Comparison, ledger: Ledger, previous_commit_counts: bool) -> None:
         self._comparison, self._ledger, self._changed = comparison, ledger, comparison.changed
         self._freshness = Freshness(comparison, previous_commit_counts)
-        self._artifacts_optional = reaches(comparison.config.evidence.level, "replayed")
+        self._artifacts_optional = comparison.config.evidence.always_replays
         self.head = EvidenceStore(comparison.head, comparison.contracts)
         self.base = EvidenceStore(
             comparison.base, [lineage.base for lineage in comparison.lineages if lineage.base], self.head

@@ -67,6 +67,8 @@ class Proof:
 
     level: Level = "none"
     proven: bool = False
+    verified: bool = False  # replay showed that its check holds and depends on the work, or a person said so
+    lacks_check: bool = False  # no replay can verify it, and the policy demands that
     new: bool = False  # it was not passing at the base
     artifacts: tuple[str, ...] = ()
     check: str | None = None  # the verification in one line, such as its command
@@ -78,6 +80,7 @@ class Proof:
     flaky: bool = False  # a test passed only on a retry
     locks_nothing: bool = False  # its check names no test or file, so whatever it runs can still be changed
     remark: str | None = None  # why replay could not take it to a higher level
+    caveat: str | None = None  # what replay saw that a person should know
 
 
 def reaches(level: Level, demanded: Level) -> bool:

@@ -12,7 +12,7 @@ from enforcer.evidence.attachments import Pass
 from enforcer.evidence.checks import SUITE, Check, check_for
 from enforcer.evidence.levels import Grade, Level, Proof, ShownTest, Trial, reaches
 from enforcer.evidence.locks import shown
-from enforcer.evidence.plans import TestPlan
+from enforcer.evidence.plans import Planner, TestPlan
 from enforcer.evidence.receipts import current_tests
 from enforcer.evidence.trust import NewCheck, Trust
 
@@ -24,8 +24,8 @@ class Demands:
     """What the caller of a check asks of the evidence."""
 
     replay: Literal["none", "new", "all"] = "none"
-    # Run the check of every pass again, in the working tree. Replay does more, and takes its place.
-    rerun: bool = False
+    # "recall" takes the last replay of `done`, if that was of this tree. "renew" replaces it.
+    memory: Literal["none", "recall", "renew"] = "none"
     # (I, N): replay only the I-th of N shares, counting from 1.
     shard: tuple[int, int] | None = None
     # Limits replay to the contract at this path.
@@ -37,14 +37,20 @@ class Demands:
     is_replayed_elsewhere: bool = False
     # Nobody reads tests in a hook, and it should not wait for a parser.
     precedes_a_commit: bool = False
+    # The verdict lets the change be merged, though another job replays it.
+    gates_merge: bool = False
+    # The login of a maintainer who approved exactly this commit.
+    approver: Callable[[], str | None] | None = None
+
+    @property
+    def refuses_self_reported(self) -> bool:
+        return self.replay != "none" or self.is_final or self.gates_merge
 
 
 class Replayed(NamedTuple):
     plan: TestPlan
     grade: Grade
     on_head: Trial
-    # It ran in a clean copy, and not in the working tree.
-    is_clean: bool
 
 
 class Standing(NamedTuple):
@@ -57,11 +63,16 @@ class Standing(NamedTuple):
     untrusted: NewCheck | None = None
     # Its level is below the one that is demanded.
     is_short: bool = False
+    # It was passing at the base, and only this verdict asks more of it.
+    is_overdue: bool = False
 
     def has_problem(self, passing: Pass) -> bool:
         is_doubted = self.replayed and self.replayed.grade.doubt
-        is_refused = self.untrusted or passing.objection or (self.is_short and passing.is_new)
+        is_refused = self.untrusted or passing.objection or self.falls_short(passing)
         return self.proof.level != "accepted" and bool(is_doubted or is_refused)
+
+    def falls_short(self, passing: Pass) -> bool:
+        return self.is_short and (passing.is_new or self.is_overdue)
 
 
 # Long lists have thousands of old passes with no evidence, and they all share this.
@@ -91,21 +102,27 @@ class Prover:
         comparison: Comparison,
         ledger: Ledger,
         trust: Trust,
+        planner: Planner,
         demands: Demands,
         replays: Mapping[Pass, Replayed],
     ) -> None:
         self._config, self._changed = comparison.config, comparison.changed
+        self._planner = planner
         self._ledger, self._trust, self._demands, self._replays = ledger, trust, demands, replays
 
     def standing(self, passing: Pass) -> Standing:
         replayed = self._replays.get(passing)
         has_something = passing.is_new or passing.is_supported or passing.is_attested or passing.objection
         standing = self._earned(passing, replayed) if has_something or replayed else _UNPROVEN
-        if standing.proof.proven or passing.is_new or (replayed and replayed.grade.failure):
+        if (
+            (standing.proof.proven and not standing.proof.lacks_check)
+            or passing.is_new
+            or (replayed and replayed.grade.failure)
+        ):
             return standing
         accepted = partial(about_claim, "accepted", passing.contract, passing.criterion)
         if self._ledger.has_statement(accepted, passing.lineage.keys):
-            return Standing(Proof("accepted", proven=True))
+            return Standing(Proof("accepted", proven=True, verified=True))
         return standing
 
     def _earned(self, passing: Pass, replayed: Replayed | None) -> Standing:
@@ -124,26 +141,64 @@ class Prover:
         if proof.level == "none":
             return standing
         if proof.level == "attested":
-            return standing._replace(proof=replace(proof, proven=True))
+            return standing._replace(proof=replace(proof, proven=True, verified=True))
         if new_check and self._trust.is_demanded:
             return standing._replace(untrusted=new_check)
+        proof = replace(proof, verified=self._is_verified(passing, proof, replayed))
+        standing = standing._replace(proof=proof)
+        if self._config.evidence.level is None:
+            return self._by_default(passing, standing)
         if check and not replayed and self._awaits_replay(passing):
             return standing._replace(proof=replace(proof, proven=True, awaits_replay=True))
         if self._is_enough(passing, proof.level):
             return standing._replace(proof=replace(proof, proven=True))
         return standing._replace(is_short=True)
 
+    def _is_verified(self, passing: Pass, proof: Proof, replayed: Replayed | None) -> bool:
+        if replayed is None or replayed.grade.doubt or not reaches(proof.level, "replayed"):
+            return False
+        need_only_hold = holds_rightly_on_base(passing, self._ledger) or replayed.plan.check.judges_one_change
+        return need_only_hold or reaches(proof.level, "discriminating")
+
+    def _by_default(self, passing: Pass, standing: Standing) -> Standing:
+        """Stop the merge, not the work: a self-reported pass is enough until the change is merged or done."""
+        proof, check, replayed, demands = standing.proof, standing.check, standing.replayed, self._demands
+        if proof.verified:
+            return standing._replace(proof=replace(proof, proven=True))
+        is_judged = demands.is_final or (demands.refuses_self_reported and passing.is_new)
+        if not replayed:
+            is_holding_enough = check and holds_rightly_on_base(passing, self._ledger)
+            has_check = bool(is_holding_enough or (check and check.source != "project")) or self._is_named(
+                passing
+            )
+            proof = replace(proof, lacks_check=not has_check, awaits_replay=has_check)
+            is_judged &= not (has_check and (demands.replay != "none" or demands.is_replayed_elsewhere))
+        if not (is_judged or (replayed and replayed.grade.doubt)):
+            return standing._replace(proof=replace(proof, proven=True))
+        if demands.approver and demands.approver():
+            return Standing(
+                replace(proof, level="attested", proven=True, verified=True, lacks_check=False), check
+            )
+        return standing._replace(proof=proof, is_short=True, is_overdue=demands.is_final)
+
+    def _is_named(self, passing: Pass) -> bool:
+        """Whether the suite has a test named for it, which replay runs though no receipt mentions it."""
+        is_asked = bool(self._config.verify.suites) and not self._demands.precedes_a_commit
+        return is_asked and self._planner.binder.is_named(passing.contract, passing.criterion)
+
     def _awaits_replay(self, passing: Pass) -> bool:
         """Whether a demanded replay is another run's: CI's, another shard's, or the one that let it into the base."""
         demands = self._demands
         is_elsewhere = demands.replay != "none" or demands.is_replayed_elsewhere
-        return reaches(self._config.evidence.level, "replayed") and (
+        return self._config.evidence.always_replays and (
             is_elsewhere or not (passing.is_new or demands.is_final)
         )
 
     def _is_enough(self, passing: Pass, level: Level) -> bool:
         need_only_hold = not passing.is_new or holds_rightly_on_base(passing, self._ledger)
-        return reaches(level, self._config.evidence.level) or (reaches(level, "replayed") and need_only_hold)
+        return reaches(level, self._config.evidence.level or "none") or (
+            reaches(level, "replayed") and need_only_hold
+        )
 
     def _described(self, proof: Proof, passing: Pass, check: Check, replayed: Replayed | None) -> Proof:
         receipt, index = passing.evidence.receipt, passing.store.sources
@@ -157,6 +212,7 @@ class Prover:
             flaky=replayed.on_head.flaky if replayed else bool(receipt and receipt.flaky),
             locks_nothing=not (is_locked or check.whole_files(index) or check.selection.tests(index)),
             remark=replayed.grade.remark if replayed else None,
+            caveat=replayed.grade.caveat if replayed else None,
         )
         if not passing.is_new or self._demands.precedes_a_commit:
             return proof

@@ -52,8 +52,7 @@ def require_ready(contract: Contract, criterion: Criterion, passed: Collection[T
 def warnings_for(repository: Repository, config: Config, receipts: Mapping[str, Receipt]) -> list[str]:
     """`receipts` are by path."""
     level = config.evidence.level
-    # A team that demands replay may well commit no artifacts.
-    listing = receipts.values() if level in ("attached", "recorded") else ()
+    listing = () if config.evidence.always_replays else receipts.values()
     needed = {*receipts, *(path for receipt in listing for path in receipt.artifacts | receipt.logs)}
     warnings = [
         f"{rule} hides this evidence from git. Change that line, or commit it with `git add -f`."
@@ -62,6 +61,8 @@ def warnings_for(repository: Repository, config: Config, receipts: Mapping[str, 
     if level != "attached" and any(receipt.source == "attached" for receipt in receipts.values()):
         warnings.append(
             f"Files alone do not reach the level {level}, which is demanded here. Use `enforcer verify`."
+            if level
+            else "Files are self-reported. To be done, this needs a test, a browser check or a person's word."
         )
     return warnings
 

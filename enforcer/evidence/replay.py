@@ -17,7 +17,7 @@ from enforcer.core.text import listed, one_line
 from enforcer.evidence.attachments import Pass
 from enforcer.evidence.checks import SUITE
 from enforcer.evidence.inventory import is_bookkeeping
-from enforcer.evidence.levels import HEAD, Grade, Trial
+from enforcer.evidence.levels import HEAD, Trial
 from enforcer.evidence.locks import Alteration
 from enforcer.evidence.plans import Planner, TestPlan
 from enforcer.evidence.proofs import Demands, Replayed, holds_rightly_on_base
@@ -25,7 +25,7 @@ from enforcer.evidence.receipts import Receipt, receipt_path
 from enforcer.evidence.timeline import Timeline
 from enforcer.evidence.trials import SharedRun, run_together
 from enforcer.evidence.variants import Subject, Variant, Variants
-from enforcer.evidence.workspace import CleanCopy, Overlay, WorkingTree, Workspace, needs_setup
+from enforcer.evidence.workspace import CleanCopy, Overlay, needs_setup
 from enforcer.runners.model import Pace, RunResult, Series, Site
 
 # An emptied function can send its caller into an endless loop.
@@ -48,7 +48,7 @@ def replay_passes(
     due = [(passing, own) for passing, own in subjects if any(own)][share - 1 :: shares]
     settled = {passing for passing, (own, _) in due if own and _is_settled(passing, own.plan)}
     runs = [each for passing, (own, extra) in due for each in (passing not in settled and own, extra) if each]
-    earlier = _previous_passes(passes, comparison) if demands.replay != "none" else {}
+    earlier = _previous_passes(passes, comparison)
     for passing, (own, _) in due:
         if own:
             own.earlier = earlier.get(passing)
@@ -59,10 +59,8 @@ def replay_passes(
             own.trials[HEAD] = Trial("holds")
         for subject in filter(None, (own, extra)):
             grade = subject.grade
-            if demands.replay == "none" and not grade.doubt:
-                grade = Grade(None, remark=grade.remark)  # Only a clean copy earns a level.
             if subject is own or (grade.failure and not grade.failure.could_not_start):
-                found[passing] = Replayed(subject.plan, grade, subject.trials[HEAD], demands.replay != "none")
+                found[passing] = Replayed(subject.plan, grade, subject.trials[HEAD])
     return found
 
 
@@ -124,16 +122,11 @@ def _is_settled(passing: Pass, plan: TestPlan) -> bool:
 def try_variants(
     subjects: Sequence[Subject], comparison: Comparison, head: Planner, base: Planner, demands: Demands
 ) -> None:
-    """Fills in each subject's trials. Without a replay, only head is tried, in the working tree."""
+    """Fills in each subject's trials."""
     if not subjects:
         return
     variants = Variants(comparison, head, base, subjects)
     with interruptible(), scratch_folder() as scratch, Series() as series:
-        if demands.replay == "none":
-            _Loop(comparison, variants, WorkingTree(comparison.repository), demands, series).run(
-                variants.on_head(), subjects
-            )
-            return
         is_reused = len({each.plan.run_key for each in subjects}) > 1 or any(
             each.needs_the_work or each.edited for each in subjects
         )
@@ -161,14 +154,14 @@ class _Loop:
         self,
         comparison: Comparison,
         variants: Variants,
-        workspace: Workspace,
+        workspace: CleanCopy,
         demands: Demands,
         series: Series,
     ) -> None:
         self._comparison, self._variants, self._workspace = comparison, variants, workspace
         self._progress: Callable[[int, int], None] = demands.progress or (lambda done, total: None)
         # A shard runs only its own tests.
-        self._is_whole = demands.replay != "none" and (demands.shard or (1, 1))[1] == 1
+        self._is_whole = (demands.shard or (1, 1))[1] == 1
         self._done, self._slowest = 0, 0.0
         self._paces: dict[str, Pace] = {}
         self._series = series

@@ -9,9 +9,7 @@ import tempfile
 import time
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Protocol
 
 from enforcer.core import processes
 from enforcer.core.config import VerifySettings
@@ -232,38 +230,6 @@ class KeptFolder:
         return True
 
 
-class Workspace(Protocol):
-    """Where a check runs."""
-
-    repository: Repository
-    env: dict[str, str]
-
-    def prepare(
-        self, laid: Overlay, built_from: Overlay = ..., commit: str | None = None
-    ) -> RunResult | None:
-        """Makes it head with `built_from` laid over it before set-up, and `laid` after.
-
-        Returns the set-up command's failure, if it has one. `commit` is checked out in place of head's.
-        """
-
-    def has_built(self, paths: Iterable[str]) -> bool:
-        """Whether set-up may have made something from these files, which laying others over them would leave."""
-
-
-@dataclass
-class WorkingTree:
-    """The user's own files, as they are."""
-
-    repository: Repository
-    env: dict[str, str] = field(default_factory=check_environment)
-
-    def prepare(self, laid: Overlay, built_from: Overlay = _NO_FILES, commit: str | None = None) -> None:
-        assert not laid and not built_from
-
-    def has_built(self, paths: Iterable[str]) -> bool:
-        return False
-
-
 def needs_setup(why: str) -> EnforcerError:
     return EnforcerError(
         f"Cannot replay without a set-up command: {why}.",
@@ -320,6 +286,10 @@ class CleanCopy:
     def prepare(
         self, laid: Overlay, built_from: Overlay = _NO_FILES, commit: str | None = None
     ) -> RunResult | None:
+        """Makes it head with `built_from` laid over it before set-up, and `laid` after.
+
+        Returns the set-up command's failure, if it has one. `commit` is checked out in place of head's.
+        """
         if built_from and not self._settings.setup and self.has_built(built_from):
             raise needs_setup(
                 f"what is installed already holds the work in {listed(sorted(built_from), 3)}, "
@@ -333,7 +303,10 @@ class CleanCopy:
         return self._failure
 
     def has_built(self, paths: Iterable[str]) -> bool:
-        """Installing dependencies builds nothing, unless it installs a copy of the project among them."""
+        """Whether set-up may have made something from these files, which laying others over them would leave.
+
+        Installing dependencies builds nothing, unless it installs a copy of the project among them.
+        """
         paths = list(paths)
         if self._settings.setup and not all(map(_DEPENDENCIES.search, self._made)):
             return True

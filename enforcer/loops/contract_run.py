@@ -154,7 +154,7 @@ class Observer:
         for criterion in entry.contract.criteria:
             name = criterion_name(entry.contract, criterion)
             was_verified = criterion.passing and name in self._session.state.finished
-            was_proven = name in self._start.proven and entry.is_proven(criterion)
+            was_proven = name in self._start.proven and entry.is_settled(criterion)
             if not (was_verified or was_proven or criterion.position in entry.approved_skips):
                 left.append(criterion)
         return left
@@ -253,7 +253,7 @@ class Worklist:
     def _take(self, report: Report, entry: ContractReport, criterion: Criterion) -> LoopResult | None:
         session, label, name = self._session, criterion.label, criterion_name(entry.contract, criterion)
         verified = entry.required - len(self._observer.unobserved(entry))
-        self._setup.say(f"[{verified}/{entry.required} verified] {label}: {one_line(criterion.claim)}")
+        self._setup.say(f"[{verified}/{entry.required} passed] {label}: {one_line(criterion.claim)}")
         goal = Phrase(criterion.claim or label, LoopLine(criterion.line, criterion.line, 0, ""))
         loop = Loop(label, (0, 0), Settings(Cycle(), {}), goal)
         task = LoopTask(name, label, loop, self._file, self._setup.repository.root)
@@ -404,7 +404,7 @@ def _start(session: Session, report: Report, entry: ContractReport, checks: dict
         left_out=left_out,
         checks={name: (check.spec, check.source) for name, check in checks.items()},
         passing=frozenset(criterion_name(contract, c) for c in contract.criteria if c.passing),
-        proven=frozenset(criterion_name(contract, c) for c in contract.criteria if entry.is_proven(c)),
+        proven=frozenset(criterion_name(contract, c) for c in contract.criteria if entry.is_settled(c)),
     )
 
 

@@ -66,6 +66,7 @@ def contract_data(entry: ContractReport) -> dict[str, Any]:
         "total": entry.total,
         "passing": entry.passing,
         "proven": entry.proven,
+        "verified": sum(proof.verified for proof in entry.proofs.values()),
     }
 
 
@@ -99,6 +100,7 @@ def _passes(entry: ContractReport) -> list[dict[str, Any]]:
             "criterion": criterion.label,
             "new": proof.new,
             "proven": proof.proven,
+            "verified": proof.verified,
             "awaits_replay": proof.awaits_replay,
             "level": proof.level,
             "artifacts": list(proof.artifacts),
@@ -111,6 +113,7 @@ def _passes(entry: ContractReport) -> list[dict[str, Any]]:
             "flaky": proof.flaky,
             "locks_nothing": proof.locks_nothing,
             "remark": proof.remark,
+            "caveat": proof.caveat,
         }
         for criterion in entry.contract.criteria
         if (proof := proofs.get(criterion.position))

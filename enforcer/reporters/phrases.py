@@ -126,6 +126,8 @@ def caveats(proof: Proof) -> list[str]:
         found.append("A test passed only on a retry.")
     if proof.locks_nothing:
         found.append("Its check locks no test or file, so what it runs can still be changed.")
+    if proof.caveat:
+        found.append(f"{proof.caveat[0].upper()}{one_line(proof.caveat[1:], 400)}.")
     if proof.remark:
         remark = one_line(proof.remark, 400).removesuffix(".")
         found.append(f"It stays at {proof.level}: {remark}.")

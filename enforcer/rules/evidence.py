@@ -28,7 +28,7 @@ def findings_on(passing: Pass, standing: Standing, comparison: Comparison) -> li
     replayed = standing.replayed
     if standing.untrusted:
         return [untrusted_check(_INSUFFICIENT, passing.contract.path, passing.criterion, standing.untrusted)]
-    if standing.is_short and passing.is_new and not (replayed and replayed.grade.doubt):
+    if standing.falls_short(passing) and not (replayed and replayed.grade.doubt):
         return [_finding(passing, _INSUFFICIENT, *_shortfall(passing, standing, comparison))]
     findings = [_on_replay(passing, replayed, standing)] if replayed and replayed.grade.doubt else []
     if objection := passing.objection:
@@ -63,6 +63,8 @@ def untrusted_check(rule: str, path: str, criterion: Criterion, new: NewCheck) -
 
 def _shortfall(passing: Pass, standing: Standing, comparison: Comparison) -> Words:
     level, remark, demanded = standing.proof.level, standing.proof.remark, comparison.config.evidence.level
+    if demanded is None:
+        return _unverified(passing, standing, comparison)
     message = f"Its evidence is {level}, and enforcer.toml demands {demanded}"
     if reaches(level, "replayed"):
         message += f": {remark}." if remark else "."
@@ -75,15 +77,30 @@ def _shortfall(passing: Pass, standing: Standing, comparison: Comparison) -> Wor
     return f"{message}{reason}.", f"Prove it with {verify_command(passing.criterion, standing.check)}."
 
 
+def _unverified(passing: Pass, standing: Standing, comparison: Comparison) -> Words:
+    proof, criterion = standing.proof, passing.criterion
+    person = f"If no check can show it, {asking(criterion.label)}. They can attest it in `enforcer review`."
+    if proof.awaits_replay:
+        return "It is self-reported: its check was not replayed.", "Add --replay, or run `enforcer done`."
+    how = _usual_way(passing.contract, criterion, comparison)
+    if proof.project_wide:
+        return "It rests on the project-wide check, which passes without this work too.", f"{how}. {person}"
+    if standing.replayed is None:
+        message = "It is self-reported: anyone can write a file, and it has no check to replay."
+        return message, f"Write a test or a browser check. {how}. {person}"
+    message = "Replay could not show that its check depends on the work"
+    fix = f"Give it a test that calls the work and asserts on the result. {how}. {person}"
+    return f"{message}: {proof.remark}." if proof.remark else f"{message}.", fix
+
+
 def _on_replay(passing: Pass, replayed: Replayed, standing: Standing) -> Finding:
     entry, check, grade = passing.criterion, replayed.plan.check, replayed.grade
     tests = listed([test.id for test in replayed.on_head.tests], 2)
     name = (tests or "Its check") if check.uses_suite else quoted(check.summary)
     again = verify_command(entry, check)
     if grade.failure:
-        how, where = ("replayed", " from a clean checkout") if replayed.is_clean else ("run again", "")
-        message = f"{'Its check' if check.uses_suite else name} fails when {how}: {grade.failure.detail}"
-        fix = f"Make it pass{where} and run {again}, or set it back to open."
+        message = f"{'Its check' if check.uses_suite else name} fails when replayed: {grade.failure.detail}"
+        fix = f"Make it pass from a clean checkout and run {again}, or set it back to open."
         return replace(_finding(passing, "verification-failed", message, fix), log=grade.failure.log or None)
     if grade.doubt == "vacuous":
         message = f"{name} passes on the base too, without the work, so it proves nothing."
@@ -200,14 +217,18 @@ def _missing(contract: Contract, criterion: Criterion, comparison: Comparison) -
     prose = " Prose is not evidence." if criterion.citations and not contract.is_markdown else ""
     paths = _on_disk(comparison.repository.root, contract, criterion)
     hint = next(filter(None, (_why_absent(path, comparison) for path in paths)), None)
-    usual = f"Prove it with {verify_command(criterion)}"
-    if comparison.config.verify.suites and not (criterion.terms.verify or criterion.command):
-        name = f"test_{'_'.join(names_in(comparison.contracts).for_test(contract, criterion))}"
-        usual = f"Prove it with a test named like {name} and `enforcer verify --suite`"
+    usual = _usual_way(contract, criterion, comparison)
     if comparison.config.evidence.level == "attached":
         usual += f", or add a screenshot or test log as evidence/{_place(criterion)}.png or .txt"
     message = f"Marked as passing with no evidence: {quoted(criterion.claim)}.{prose}"
     return message, hint or f"{usual}. {_OR_SET_BACK}"
+
+
+def _usual_way(contract: Contract, criterion: Criterion, comparison: Comparison) -> str:
+    if comparison.config.verify.suites and not (criterion.terms.verify or criterion.command):
+        name = f"test_{'_'.join(names_in(comparison.contracts).for_test(contract, criterion))}"
+        return f"Prove it with a test named like {name} and `enforcer verify --suite`"
+    return f"Prove it with {verify_command(criterion)}"
 
 
 def _place(criterion: Criterion) -> str:

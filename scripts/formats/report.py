@@ -17,7 +17,10 @@ class Contract(BaseModel):
     )
     total: int = Field(description="Every entry: subtasks, anti-criteria and skipped ones too.")
     passing: int
-    proven: int = Field(description="Passes that reach the configured level, or that a person vouched for.")
+    proven: int = Field(
+        description="Passes that this check accepts. Without replay, some may be self-reported."
+    )
+    verified: int = Field(description="Passes that replay confirmed, or that a person vouched for.")
 
 
 class ChangedTest(BaseModel):
@@ -54,7 +57,10 @@ class Pass(BaseModel):
     line: int
     criterion: str = Field(description=_LABEL)
     new: bool = Field(description="It was not passing at the base.")
-    proven: bool
+    proven: bool = Field(description="This check accepts it. Without replay, that may be self-reported.")
+    verified: bool = Field(
+        description="Replay showed that its check depends on the work, or a person said so."
+    )
     awaits_replay: bool = Field(description="The configuration demands a replay that has not run here.")
     level: Level = Field(description="attached and recorded are self-reported.")
     artifacts: list[str]
@@ -67,6 +73,7 @@ class Pass(BaseModel):
     flaky: bool = Field(description="A test passed only on a retry.")
     locks_nothing: bool = Field(description="Its check names no test or file.")
     remark: str | None = Field(description="Why replay could not take it to a higher level.")
+    caveat: str | None = Field(description="What replay saw that is no error, but that a person should know.")
 
 
 class Change(BaseModel):

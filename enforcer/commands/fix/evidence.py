@@ -17,7 +17,6 @@ from enforcer.core.git.snapshot import commit_snapshot
 from enforcer.core.paths import RECEIPT_NAME, is_receipt
 from enforcer.evidence.attachments import INVALID, MISSING, STALE, Evidence, EvidenceCollector
 from enforcer.evidence.checks import own_check
-from enforcer.evidence.levels import reaches
 from enforcer.evidence.receipts import shared_log_folder
 from enforcer.evidence.store import EvidenceStore
 
@@ -63,7 +62,7 @@ class EvidenceRepair:
         return path != self._contract.path and bool(kind_of(path) or is_receipt(path))
 
     def _evidence(self, store: EvidenceStore, criterion: Criterion) -> Evidence:
-        artifacts_optional = reaches(self._comparison.config.evidence.level, "replayed")
+        artifacts_optional = self._comparison.config.evidence.always_replays
         return EvidenceCollector(store, artifacts_optional).collect(
             self._contract, criterion, self._lineage.keys
         )

@@ -18,7 +18,8 @@ from enforcer.core.files import write_together
 from enforcer.core.git import Repository
 from enforcer.core.git.repository import read_file
 from enforcer.core.git.snapshot import CommitFiles
-from enforcer.core.paths import OWN_FOLDER, REQUESTS_FOLDER
+from enforcer.core.paths import CONFIG_PATH, OWN_FOLDER, REQUESTS_FOLDER
+from enforcer.evidence.checks import own_check
 
 _FOLDER = f"{OWN_FOLDER}worktree/"
 _CLAIM = f"{_FOLDER}claim.json"
@@ -45,7 +46,7 @@ def next_criterion(
     """None for a draft, or when all that is left waits on a person, a dependency or another worktree."""
     if entry.contract.draft:
         return None
-    remaining, asked = entry.remaining if among is None else among, requested(report, entry)
+    remaining, asked = entry.to_do if among is None else among, requested(report, entry)
     parents = {parent.position for criterion in remaining if (parent := parent_of(entry.contract, criterion))}
 
     assert report.snapshot
@@ -54,8 +55,8 @@ def next_criterion(
 
     def urgency(criterion: Criterion) -> tuple[int, bool, bool, bool, float]:
         proof = entry.proofs.get(criterion.position)
-        # A new unproven pass blocks the next commit. An inherited one has waited this long.
-        kind = 1 if proof is None else 0 if proof.new else 2
+        # A broken or unsupported new pass blocks the rest. One that only needs better proof can wait.
+        kind = 1 if proof is None else 0 if proof.level == "none" and (proof.new or proof.check) else 2
         parent = parent_of(entry.contract, criterion)
         # Subtasks go before their task, and after what it depends on. An anti-criterion judges finished work.
         early = criterion.position in parents or bool(
@@ -77,14 +78,17 @@ def taken_elsewhere(report: Report, entry: ContractReport) -> dict[int, Path]:
     """By position, the other worktree that has it. A pass that this branch made is its own to prove."""
     assert report.snapshot
     ours = {position for position, proof in entry.proofs.items() if proof.new}
-    candidates = [criterion for criterion in entry.remaining if criterion.position not in ours]
+    candidates = [criterion for criterion in entry.to_do if criterion.position not in ours]
     return Worktrees(report.snapshot.repository).taken(entry.contract, candidates)
 
 
 def requested(report: Report, entry: ContractReport) -> set[int]:
-    """The positions of the criteria with an open request."""
+    """The positions of the criteria with an open request, or whose check needs the server that one asks for."""
     labels = (request.criterion for request in report.requests if request.contract == entry.path)
-    return {criterion.position for criterion in map(entry.contract.find, labels) if criterion}
+    waiting = [criterion for criterion in map(entry.contract.find, labels) if criterion]
+    if not report.config.verify.server and any(request.file == CONFIG_PATH for request in report.requests):
+        waiting += (one for one in entry.to_do if (check := own_check(one, None)) and check.uses_server)
+    return {criterion.position for criterion in waiting}
 
 
 def parent_of(contract: Contract, criterion: Criterion) -> Criterion | None:

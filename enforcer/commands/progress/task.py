@@ -74,6 +74,17 @@ def describe_next(report: Report, entry: ContractReport, criterion: Criterion | 
     return _fitted(Verdict(report, entry), criterion, _as_text)
 
 
+def needs_a_person(report: Report, entry: ContractReport, criterion: Criterion | None) -> bool:
+    """Whether the work is unfinished, and all of what is left waits for an answer or for other work."""
+    if criterion or not (entry.to_do or report.requests) or entry.contract.draft:
+        return False
+    asked = {(one.contract, one.criterion) for one in report.requests}
+    files = {one.file for one in report.requests}
+    errors = [found for found in report.findings if found.severity == "error"]
+    are_asked = all((found.path, found.criterion) in asked or found.path in files for found in errors)
+    return are_asked and bool(errors or entry.to_do)
+
+
 def next_as_json(report: Report, entry: ContractReport, criterion: Criterion | None) -> str:
     def as_json(task: NextTask) -> str:
         return json.dump({"schema_version": json.SCHEMA_VERSION, **asdict(task)})
@@ -173,9 +184,13 @@ def _advise(verdict: Verdict, criterion: Criterion | None, clip: _Clip) -> Advic
     # A run that stopped short of its outcome is put right by going on with the work.
     errors = [found for found in verdict.report.findings if found.severity == "error"]
     if errors := [found for found in errors if found.rule != "gate-outcome"]:
-        first = clip(f"{errors[0].rule}: {phrases.statement(errors[0])}")
+        # The criterion's own comes first, as it is why this one is offered.
+        error = next(
+            (found for found in errors if criterion and found.criterion == criterion.label), errors[0]
+        )
+        first = clip(f"{error.rule}: {phrases.statement(error)}")
         lines = [
-            f"First run `enforcer check` and put right {counted(len(errors), 'error')} ({first})",
+            f"First run `enforcer status` and put right {counted(len(errors), 'error')} ({first})",
             *lines,
         ]
     return Advice(lines, command)
@@ -188,12 +203,14 @@ def _why_nothing_is_next(verdict: Verdict, clip: _Clip) -> Advice:
         )
     if not verdict.entry.required:
         return Advice([f"There is nothing to prove: {obstacle(verdict.entry)}. Add a criterion."])
-    if not verdict.entry.remaining:
+    if verdict.done:
+        return Advice(["Nothing is left, and `enforcer done` succeeded on these files."])
+    if not verdict.entry.to_do:
         return Advice(["Nothing is left. Confirm with: enforcer done"], "enforcer done")
     asked = requested(verdict.report, verdict.entry)
-    waiting = [criterion.label for criterion in verdict.entry.remaining if criterion.position in asked]
+    waiting = [criterion.label for criterion in verdict.entry.to_do if criterion.position in asked]
     taken = taken_elsewhere(verdict.report, verdict.entry)
-    rest = [criterion for criterion in verdict.entry.remaining if criterion.position not in asked]
+    rest = [criterion for criterion in verdict.entry.to_do if criterion.position not in asked]
     elsewhere = [f"{one.label} ({taken[one.position].name})" for one in rest if one.position in taken]
     blocked = [criterion.label for criterion in rest if criterion.position not in taken]
     lines = ["Nothing can be worked on now, and the contract is not done. Stop, and say so."]
@@ -210,12 +227,18 @@ def _how_to_prove(verdict: Verdict, criterion: Criterion, clip: _Clip) -> Advice
     name, settings = _name(verdict, criterion), verdict.report.config.evidence
     verification = _verification(verdict, criterion)
     lines = []
-    if proof := verdict.entry.proofs.get(criterion.position):
+    proof = verdict.entry.proofs.get(criterion.position)
+    if proof and proof.lacks_check:
+        lines.append(
+            "It is marked as passing, but is only self-reported. Write a test or a browser check, or ask."
+        )
+    elif proof:
         lines.append(f"It is marked as passing, but is not proven: {phrases.standing(proof)}.")
     elif criterion.state == "skip":
         lines.append("It is marked as skipped, and no person approved that.")
     # A test of its own says more than the project-wide command.
-    if verification and not (verification.source == "project" and verdict.report.config.verify.suites):
+    is_enough = settings.level is not None and not verdict.report.config.verify.suites
+    if verification and (verification.source != "project" or is_enough):
         command = f"enforcer verify {name}"
         whose = "the project-wide check" if verification.source == "project" else "its check"
         lines += [f"Prove it: {command}", f"  That runs {whose}: {clip(verification.summary)}"]

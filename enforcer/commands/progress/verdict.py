@@ -14,13 +14,12 @@ from enforcer.check.report import ContractReport, Report
 from enforcer.commands.progress.queue import next_criterion, requested
 from enforcer.contracts.identity import subject
 from enforcer.contracts.model import Criterion, open_dependencies
-from enforcer.contracts.selection import changed_last, contracts_at, named, select_contract
+from enforcer.contracts.selection import changed_last, contracts_at, locate, named, select_contract
 from enforcer.core.errors import DocumentError, EnforcerError
 from enforcer.core.findings import Finding
 from enforcer.core.git import Repository
+from enforcer.core.git.snapshot import working_snapshot
 from enforcer.core.text import counted, listed, one_line
-from enforcer.evidence.levels import reaches
-from enforcer.evidence.store import EvidenceStore
 from enforcer.reporters import json, phrases
 from enforcer.reporters.phrases import group
 from enforcer.reporters.terminal import Pen, page
@@ -43,8 +42,11 @@ class LostContractError(EnforcerError):
 def survey(
     repository: Repository, contract_path: str | None = None, options: CheckOptions = _DEFAULT_OPTIONS
 ) -> tuple[Report, ContractReport]:
-    """Checks the repository, and picks the contract to report on. Without replay, receipts are believed."""
-    report = run_check(repository, replace(options, replay_elsewhere=options.replay == "none"))
+    """Checks the repository, and picks the contract to report on. It runs project code only for a replay."""
+    if options.replay == "none":
+        path = contract_path and locate(working_snapshot(repository), contract_path)
+        options = replace(options, replay_elsewhere=True, memory="recall", contract=path)
+    report = run_check(repository, replace(options, whole_history=True))
     try:
         path = _choose(report, contract_path)
     except EnforcerError as error:
@@ -122,12 +124,18 @@ class Verdict:
 
     @property
     def done(self) -> bool:
-        return self.with_completion.ok
+        return self.with_completion.ok and self.report.was_done_run
+
+    @property
+    def awaits_replay(self) -> bool:
+        return self.with_completion.ok and not self.report.was_done_run
 
     @property
     def summary(self) -> str:
         if self.done:
             return f"all {self.entry.verified}/{self.entry.required} verified"
+        if self.awaits_replay:
+            return "nothing is left but the replay: run `enforcer done`"
         errors = self.report.count("error")
         unreadable = [found.path for found in unfinished([], self.report.findings)]
         reasons = [
@@ -141,31 +149,18 @@ class Verdict:
 def verdict_on_done(
     repository: Repository, contract_path: str | None = None, options: CheckOptions = _DEFAULT_OPTIONS
 ) -> Verdict:
-    """Once nothing else is in the way, this replays or reruns every pass, as the configuration says."""
+    """Once nothing else is in the way, this replays every pass, unless it has done so for this tree."""
     verdict = Verdict(*survey(repository, contract_path, replace(options, rerun=False)))
-    config, only = verdict.report.config, verdict.entry.path if contract_path else None
-    if verdict.done and reaches(config.evidence.level, "replayed"):
-        options = replace(options, replay="all", shard=None, contract=only)
-    elif options.rerun or (verdict.done and config.verify.rerun):
-        options = replace(options, rerun=True, contract=only)
-    elif verdict.done:
-        notices = (*verdict.report.notices, _not_rerun(verdict))
-        return Verdict(replace(verdict.report, notices=notices), verdict.entry)
-    else:
+    if verdict.report.was_done_run and not options.rerun:
+        notice = (
+            "This is the result of the last replay, of the same files. `enforcer done --rerun` replays again."
+        )
+        return Verdict(replace(verdict.report, notices=(*verdict.report.notices, notice)), verdict.entry)
+    if not (options.rerun or (verdict.report.ok and not verdict.entry.remaining and verdict.entry.required)):
         return verdict
+    only = verdict.entry.path if contract_path else None
+    options = replace(options, replay="all", shard=None, contract=only, memory="renew")
     return Verdict(*survey(repository, contract_path, options))
-
-
-def _not_rerun(verdict: Verdict) -> str:
-    contract = verdict.entry.contract
-    assert verdict.report.snapshot
-    store = EvidenceStore(verdict.report.snapshot, [contract])
-    stored = (store.receipt(contract, criterion) for criterion in contract.criteria if criterion.passing)
-    receipts = [each.receipt for each in stored if each and each.receipt and each.receipt.commit]
-    since = ""
-    if oldest := min(receipts, key=lambda receipt: receipt.recorded_at, default=None):
-        since = f" since commit {one_line(oldest.commit or '')[:7]}, where the oldest pass was recorded"
-    return f"Nothing was rerun{since}. `enforcer done --rerun` runs the checks again."
 
 
 def describe_verdict(verdict: Verdict, colour: bool = False) -> str:
@@ -178,18 +173,26 @@ def describe_verdict(verdict: Verdict, colour: bool = False) -> str:
             f"{pen(entry.path, 'strong')}: {phrases.progress(entry)}",
             *_left_over(verdict, pen),
             *_other_contracts(verdict, pen),
+            *_taken_on_trust(verdict, pen),
             pen(verdict.summary, "good" if verdict.done else "error"),
         ],
     )
 
 
+def _taken_on_trust(verdict: Verdict, pen: Pen) -> Iterator[str]:
+    count = sum(not proof.verified for proof in verdict.entry.proofs.values())
+    if verdict.done and count:
+        level, passes = verdict.report.config.evidence.level, counted(count, "pass counts", "passes count")
+        yield pen(f'{passes} only because enforcer.toml asks for no more than level = "{level}".', "warning")
+
+
 def _left_over(verdict: Verdict, pen: Pen, most: int = _MOST_LISTED) -> Iterator[str]:
     """What is left, then the skips that stand."""
     asked = requested(verdict.report, verdict.entry)
-    for criterion in verdict.entry.remaining[:most]:
+    for criterion in verdict.entry.to_do[:most]:
         state = "asked about" if criterion.position in asked else _state(verdict.entry, criterion)
         yield pen(f"  {one_line(criterion.label, 40)} ({state}): {one_line(criterion.claim, 80)}")
-    if rest := verdict.entry.remaining[most:]:
+    if rest := verdict.entry.to_do[most:]:
         yield f"  … and {len(rest)} more"
     for criterion in verdict.skips[:_MOST_LISTED]:
         kind = "inherited" if criterion.position in verdict.inherited_skips else "approved"
@@ -206,6 +209,8 @@ def _other_contracts(verdict: Verdict, pen: Pen) -> Iterator[str]:
 
 
 def _state(entry: ContractReport, criterion: Criterion) -> str:
+    if entry.is_proven(criterion):
+        return "self-reported, with no check"
     if criterion.state != "open":
         return "unproven pass" if criterion.passing else "unapproved skip"
     waiting = [one_line(other.label, 40) for other in open_dependencies(entry.contract, criterion)]
@@ -255,28 +260,23 @@ def _alone(report: Report, entry: ContractReport) -> Report:
     return replace(report, contracts=(entry,), requests=requests)
 
 
-def _awaits_replay(verdict: Verdict) -> bool:
-    return verdict.done and any(proof.awaits_replay for proof in verdict.entry.proofs.values())
-
-
 def _outlook(verdict: Verdict) -> str:
-    if _awaits_replay(verdict):
-        return "nothing is left but the replay: run `enforcer done`"
+    if verdict.done:
+        return "nothing is left: `enforcer done` succeeded on these files"
     upcoming = next_criterion(verdict.report, verdict.entry)
     return verdict.summary + (f"; next is {one_line(upcoming.label, 40)}" if upcoming else "")
 
 
 def _queue(verdict: Verdict) -> dict[str, Any]:
     upcoming = next_criterion(verdict.report, verdict.entry)
-    pending = _awaits_replay(verdict)
     return {
         "path": verdict.entry.path,
-        "done": verdict.done and not pending,
-        "summary": _outlook(verdict) if pending else verdict.summary,
+        "done": verdict.done,
+        "summary": _outlook(verdict) if verdict.done else verdict.summary,
         "draft": verdict.entry.contract.draft,
         "verified": verdict.entry.verified,
         "required": verdict.entry.required,
-        "remaining": [criterion.label for criterion in verdict.entry.remaining],
+        "remaining": [criterion.label for criterion in verdict.entry.to_do],
         "approved_skips": [criterion.label for criterion in verdict.skips],
         "inherited_skips": [
             entry.label for entry in verdict.skips if entry.position in verdict.inherited_skips

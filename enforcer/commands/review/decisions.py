@@ -266,7 +266,9 @@ class OpenReview:
 
 
 def is_vacuous(item: InboxItem) -> bool:
-    return any(found.rule == VACUOUS for found in item.findings)
+    """Whether its check holds without work of its own. A yes then keeps that check running."""
+    is_early = item.proof is not None and item.proof.caveat is not None and not item.findings
+    return is_early or any(found.rule == VACUOUS for found in item.findings)
 
 
 def close(review: OpenReview, outcome: Outcome, reason: str, confirmed: bool, key: Path | None) -> str:

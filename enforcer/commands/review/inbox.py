@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime, timedelta
+from datetime import datetime
 from difflib import get_close_matches
 from functools import cached_property
 from typing import Literal
@@ -13,23 +13,22 @@ from enforcer.amendments.requests import rejections
 from enforcer.check import CheckOptions
 from enforcer.check.completion import obstacle
 from enforcer.check.report import AmendmentReport
+from enforcer.check.starting_point import adoption
 from enforcer.commands.digest import commit_at
 from enforcer.commands.proposals import CheckView, unapproved_amendments, views_of
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.core.errors import EnforcerError
 from enforcer.core.findings import Change, Finding
-from enforcer.core.git import Repository, bases
-from enforcer.core.git.history import literal
-from enforcer.core.paths import CONFIG_PATH, SIGNERS_PATH
+from enforcer.core.git import Repository
+from enforcer.core.paths import CONFIG_PATH
 from enforcer.core.text import counted, listed
-from enforcer.evidence.levels import Proof, reaches
+from enforcer.evidence.levels import Proof
 from enforcer.traces.unseen import unseen_warnings
 
 Kind = Literal["request", "edit", "test", "setting", "amendment", "pass"]
 _KINDS: tuple[Kind, ...] = ("request", "edit", "test", "setting", "amendment", "pass")
 VACUOUS = "verification-vacuous"
-_DOUBTS = (VACUOUS, "verification-shallow", "evidence-missing")
-_LOOK_BACK = timedelta(days=7)
+_DOUBTS = (VACUOUS, "verification-shallow", "evidence-missing", "evidence-insufficient")
 
 
 @dataclass(eq=False)
@@ -105,19 +104,17 @@ class Inbox:
 
 
 def scope(repository: Repository, base: str | None, since: datetime | None, signing_it: bool) -> CheckOptions:
-    """What to review: the branch, or the last days' commits where the branch has no base to compare with."""
+    """What to review: all that `done` judges, unless a base or a period narrows it."""
     head = repository.resolve("HEAD")
-    if base or head is None or (since is None and bases.branch_point(repository, head)):
-        return CheckOptions(base=base, strict_approval=signing_it)
-    start = commit_at(repository, head, since or datetime.now(UTC) - _LOOK_BACK)
-    # What came before the policy, or before its first signer, was never Enforcer's to judge.
-    paths = map(literal, (CONFIG_PATH, SIGNERS_PATH))
-    period = f"{start}..{head}" if start else head
-    adopted = repository.ask(
-        "log", "-1", "--first-parent", "--format=%H", "--diff-filter=A", period, "--", *paths
+    if since is None or head is None:
+        return CheckOptions(base=base, strict_approval=signing_it, whole_history=True, memory="recall")
+    start, adopted = commit_at(repository, head, since), adoption(repository, head)
+    # What came before the policy was never Enforcer's to judge.
+    if adopted and (start is None or repository.merge_base(start, adopted) == start):
+        start = adopted
+    return CheckOptions(
+        exact_base=start or repository.ask("rev-list", "--first-parent", "--max-parents=0", head)
     )
-    first = adopted or start or repository.ask("rev-list", "--first-parent", "--max-parents=0", head)
-    return CheckOptions(exact_base=first)
 
 
 def open_inbox(repository: Repository, options: CheckOptions) -> Inbox:
@@ -126,7 +123,7 @@ def open_inbox(repository: Repository, options: CheckOptions) -> Inbox:
     requests = list(_requests(views[0], changes))
     taken = {id(finding) for item in requests for finding in item.findings}
     changes = [item for item in changes if id(item.findings[0]) not in taken]
-    amendments = list(_amendments(views[0], changes))
+    amendments = list(_amendments(views, changes))
     taken = {id(finding) for item in amendments for finding in item.findings}
     items = [
         *requests,
@@ -204,9 +201,9 @@ def _requests(view: CheckView, changes: list[InboxItem]) -> Iterator[InboxItem]:
         yield replace(item, request=request, request_path=path)
 
 
-def _amendments(view: CheckView, changes: list[InboxItem]) -> Iterator[InboxItem]:
+def _amendments(views: list[CheckView], changes: list[InboxItem]) -> Iterator[InboxItem]:
     """An item for each amendment that lacks a signature, with the changes that it would cover."""
-    for amendment in unapproved_amendments(view.report):
+    for amendment in unapproved_amendments(views):
         covered = [item for item in changes if item.changes.issubset(amendment.changes)]
         findings = [finding for item in covered for finding in item.findings]
         yield InboxItem("amendment", amendment.path, findings=findings, amendment=amendment)
@@ -216,13 +213,22 @@ def _passes(view: CheckView) -> Iterator[InboxItem]:
     doubts: dict[tuple[str, str | None], list[Finding]] = {}
     for finding in view.report.findings:
         # Under a gentle policy the owner has chosen not to look at passes that lack evidence.
-        if finding.rule in _DOUBTS and (finding.rule != "evidence-missing" or finding.severity == "error"):
+        if (
+            finding.rule in _DOUBTS
+            and not finding.changes
+            and (finding.rule != "evidence-missing" or finding.severity == "error")
+        ):
             doubts.setdefault((finding.path, finding.criterion), []).append(finding)
     for entry in view.report.contracts:
         for position, proof in sorted(entry.proofs.items()):
             criterion = entry.contract.criteria[position - 1]
             found = doubts.get((entry.path, criterion.label), [])
-            if found or (proof.new and proof.level == "attached"):
+            if (
+                found
+                or proof.lacks_check
+                or proof.caveat
+                or (proof.new and proof.level == "attached" and not proof.awaits_replay)
+            ):
                 yield InboxItem("pass", entry.path, (entry.contract, criterion), findings=found, proof=proof)
 
 
@@ -237,16 +243,10 @@ def _give_ids(items: list[InboxItem]) -> None:
 
 def unreplayed(inbox: Inbox) -> int:
     """How many new passes have a check that was not run here. Only a replay shows that a test is shallow."""
-    if inbox.options.replay != "none":
+    if inbox.options.replay != "none" or inbox.views[0].report.was_done_run:
         return 0
     proofs = (proof for entry in inbox.views[0].report.contracts for proof in entry.proofs.values())
     return sum(proof.new and proof.check is not None and proof.level != "attested" for proof in proofs)
-
-
-def wants_replay(inbox: Inbox) -> bool:
-    """Replay runs the project's code, so it is the default only where the policy runs checks again."""
-    config = inbox.views[0].report.config
-    return config.verify.rerun or reaches(config.evidence.level, "replayed")
 
 
 def things_to_know(inbox: Inbox) -> list[str]:

@@ -24,7 +24,7 @@ RULES_FOR_AGENTS = (
     "set its status by hand. Take one at a time: `enforcer next` names it, and says what to call its test. "
     "Write that test and make it pass; `enforcer verify --suite` then runs the tests and records each pass with "
     "its evidence. For one criterion, `enforcer verify ID` (or `enforcer verify ID -- COMMAND`) runs its check, "
-    "and `enforcer attach ID FILE` records a screenshot or a test log. Commit `.enforcer/` with your work. "
+    "and a screenshot or a log alone counts only once a person accepts it. Commit `.enforcer/` with your work. "
     'If a criterion is wrong or cannot be met, run `enforcer ask ID --reason "..."` and leave it open. '
     "Never skip the git hooks, and never run `enforcer amend`: that is for a person. "
     "The work is complete only when `enforcer done` succeeds."
@@ -144,11 +144,11 @@ def _doubt(
     text = (
         f"Enforcer: you report the work as complete, and the contract does not.\n"
         f"{describe_verdict(verdict)}\n"
-        f"Prove what is left with `enforcer verify ID`, or say plainly what is still open and stop. {ASK}"
+        f"{'Run `enforcer done`' if verdict.awaits_replay else 'Prove what is left with `enforcer verify ID`'}, "
+        f"or say plainly what is still open and stop. {ASK}"
     )
-    return _Objection(
-        "claim", text, f"and called the work complete, while {entry.path} was {verdict.summary}"
-    )
+    state = "not replayed by `enforcer done`" if verdict.awaits_replay else verdict.summary
+    return _Objection("claim", text, f"and called the work complete, while {entry.path} was {state}")
 
 
 def _remember_settings(event: HookEvent, memory: Memory) -> None:

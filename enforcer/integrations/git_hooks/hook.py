@@ -7,10 +7,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from enforcer.check import CheckOptions, Report, run_check
+from enforcer.check.starting_point import adoption
 from enforcer.core.errors import EnforcerError
 from enforcer.core.git import Repository
 from enforcer.core.git.bases import default_branch
-from enforcer.core.paths import CONFIG_PATH
 from enforcer.reporters import text
 from enforcer.reporters.terminal import wants_colour
 
@@ -135,5 +135,4 @@ def _push_scope(repository: Repository, remote: str, push: Push) -> CheckOptions
     if default.startswith("refs/remotes/") and repository.merge_base(default, head):
         return CheckOptions(base=default, head=head)
     # A whole history is new to this remote. What came before Enforcer cannot be put right any more.
-    adopted = repository.ask("rev-list", "--reverse", "--first-parent", head, "--", CONFIG_PATH) or ""
-    return CheckOptions(exact_base=adopted.partition("\n")[0], head=head)
+    return CheckOptions(exact_base=adoption(repository, head) or "", head=head)

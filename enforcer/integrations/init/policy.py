@@ -26,9 +26,10 @@ version = 1
 # Guard the requirements of spec-kit, Kiro, OpenSpec, GSD and BMAD.
 spec_tools = true
 """
-_RERUN = """\
-# `enforcer done` runs the checks again.
-rerun = true
+_LEVEL = """\
+[evidence]
+# A log or a screenshot is enough. Delete the next line to demand a real check or a person's word.
+level = "attached"
 """
 _GENTLE = """\
 # A gentle start: the wording is locked, and a pass without evidence only warns.
@@ -54,14 +55,14 @@ def plan_policy(
         unproven = any(entry.proven < entry.passing for entry in report.contracts)
         rules = _GENTLE if gentle else _INHERITED if unproven else _CLEAN
         plan.write(
-            CONFIG_PATH, f"{_OPENING}\n{_verify_table(plan, given)}{_setup_lines(setup)}\n[rules]\n{rules}"
+            CONFIG_PATH, f"{_OPENING}\n{_verify_table(plan, given)}{_setup_lines(setup)}\n{_ending(rules)}"
         )
         return
     text = before = plan.read(CONFIG_PATH).text
     config = parse_config(text.encode())
-    head, header, rules = text.partition("[rules]\n")
+    head, _, rules = text.partition("[rules]\n")
     if gentle and rules in (_INHERITED, _CLEAN) and not has_policy(plan.repository, "HEAD"):
-        text = head + header + _GENTLE
+        text = head + _ending(_GENTLE)
     elif gentle and config.rules.get("evidence-missing", "error") == "error":
         plan.notes.append(f"{CONFIG_PATH} exists and was kept, so --gentle changed nothing.")
     if given and not config.verify.suites:
@@ -81,9 +82,13 @@ def plan_policy(
         plan.write(CONFIG_PATH, text)
 
 
+def _ending(rules: str) -> str:
+    return (f"{_LEVEL}\n" if rules == _GENTLE else "") + f"[rules]\n{rules}"
+
+
 def is_as_init_wrote_it(text: str) -> bool:
     """Whether every line is one that `init` writes, whatever the suite and set-up commands are."""
-    templates = (_OPENING, _RERUN, _GENTLE, _INHERITED, _CLEAN, _setup_lines("-"), "[verify]\n[rules]\n\n")
+    templates = (_OPENING, _LEVEL, _GENTLE, _INHERITED, _CLEAN, _setup_lines("-"), "[verify]\n[rules]\n\n")
     known = {line for template in templates for line in template.splitlines()}
     lines = text.splitlines()
     is_known = all(line in known or line.startswith(("suite = ", "setup = ")) for line in lines)
@@ -109,7 +114,7 @@ def _verify_table(plan: SetupPlan, given: tuple[SuiteCommand, ...]) -> str:
         plan.notes.append(
             f"The test suite is taken to be {commands}. If that is wrong, correct it in {CONFIG_PATH}."
         )
-    return "[verify]\n" + (f"{_line('suite', _suite_value(suite))}\n" if suite else "") + _RERUN
+    return "[verify]\n" + (f"{_line('suite', _suite_value(suite))}\n" if suite else "")
 
 
 def _setup_lines(setup: str | None) -> str:

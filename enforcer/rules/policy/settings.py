@@ -5,10 +5,10 @@ import json
 import posixpath
 from collections.abc import Callable, Iterator
 from dataclasses import asdict
-from typing import Any, get_args
+from typing import Any
 
 from enforcer.core.catalogue import RULES
-from enforcer.core.config import SEVERITY_ORDER, Config, RequiredLevel, load_config, readable_config
+from enforcer.core.config import SEVERITY_ORDER, Config, load_config, readable_config
 from enforcer.core.git import Snapshot
 from enforcer.core.paths import CONFIG_PATH
 from enforcer.rules.policy.guards import Loosening, loosening, read_data
@@ -55,10 +55,10 @@ _ALLOWED: dict[str, Allowed] = {
     "contracts.exclude": _shrinks,
     "contracts.free_fields": _shrinks,
     "contracts.schemas": _free,  # judged by their content
-    "evidence.level": _rises(*get_args(RequiredLevel)),
+    "evidence.level": _rises("attached", "recorded", "replayed", "discriminating", None, "sensitive"),
     "evidence.checks": _rises("any", "trusted"),
     "agents.require_list": _rises(False, True),
-    "verify.rerun": _rises(False, True),
+    "verify.rerun": _free,
     "verify.timeout": _free,
     "verify.server.timeout": _free,
     "judge.timeout": _waits_longer,

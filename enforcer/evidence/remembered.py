@@ -1,0 +1,84 @@
+"""The last replay of `done`, kept in the git folder, so that every command gives the same answer for that tree."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from typing import Any
+
+from enforcer import __version__
+from enforcer.contracts.history.comparison import Comparison
+from enforcer.core.errors import EnforcerError
+from enforcer.core.files import write_atomically
+from enforcer.core.masking import mask
+from enforcer.evidence.attachments import Pass
+from enforcer.evidence.checks import SUITE
+from enforcer.evidence.levels import Grade, Trial
+from enforcer.evidence.plans import Planner
+from enforcer.evidence.proofs import Replayed
+
+
+class RememberedReplay:
+    """`contract` is the one list that the replay covers, or None for all."""
+
+    def __init__(self, comparison: Comparison, contract: str | None) -> None:
+        self._comparison, self._contract = comparison, contract
+        self._file = comparison.repository.git_dir / "enforcer" / "done.json"
+
+    @property
+    def _tree(self) -> str:
+        """The base and what differs from it are the whole tree, and cheap to name."""
+        head, changed = self._comparison.head, sorted(self._comparison.changed)
+        files = [(path, head.blob_id(path)) for path in changed]
+        named = json.dumps([__version__, self._comparison.base.commit, repr(self._comparison.config), files])
+        return hashlib.sha256(named.encode()).hexdigest()
+
+    def keep(self, replays: Mapping[Pass, Replayed]) -> None:
+        passes = {_name(passing): _stored(replayed) for passing, replayed in replays.items()}
+        content = json.dumps({"tree": self._tree, "contract": self._contract, "passes": passes})
+        # A read-only git folder only costs another replay.
+        with suppress(OSError, EnforcerError):
+            write_atomically(self._file, content.encode())
+
+    def recall(self, passes: Iterable[Pass], planner: Planner) -> dict[Pass, Replayed] | None:
+        """None where `done` has not replayed this tree."""
+        with suppress(OSError, ValueError, LookupError, TypeError):
+            kept = json.loads(self._file.read_bytes())
+            if kept["contract"] in (None, self._contract) and kept["tree"] == self._tree:
+                stored = ((passing, kept["passes"].get(_name(passing))) for passing in passes)
+                return {passing: _restored(data, passing, planner) for passing, data in stored if data}
+        return None
+
+
+def _name(passing: Pass) -> str:
+    return f"{passing.lineage.last_commit or ''}:{passing.contract.path}:{passing.criterion.position}"
+
+
+def _stored(replayed: Replayed) -> dict[str, Any]:
+    def trial(one: Trial) -> dict[str, Any]:
+        texts = {"detail": mask(one.detail), "log": mask(one.log)}
+        return one._asdict() | texts | {"tests": [test.id for test in one.tests]}
+
+    failure = replayed.grade.failure
+    return {
+        "is_suite": replayed.plan.check is SUITE,
+        "grade": replayed.grade._asdict() | {"failure": failure and trial(failure)},
+        "on_head": trial(replayed.on_head),
+    }
+
+
+def _restored(data: dict[str, Any], passing: Pass, planner: Planner) -> Replayed:
+    contract, criterion, receipt = passing.contract, passing.criterion, passing.evidence.receipt
+    check = SUITE if data["is_suite"] else planner.check_of(contract, criterion, receipt)
+    if check is None:
+        raise LookupError(criterion.label)
+    plan = planner.plan(contract, criterion, check, receipt)
+    known = {test.id: test for test in (*plan.selected, *plan.required)}
+
+    def trial(one: dict[str, Any]) -> Trial:
+        return Trial(**one)._replace(tests=tuple(known[name] for name in one["tests"] if name in known))
+
+    failure = data["grade"]["failure"]
+    return Replayed(
+        plan, Grade(**data["grade"] | {"failure": failure and trial(failure)}), trial(data["on_head"])
+    )
