@@ -43,7 +43,13 @@ class Rule(NamedTuple):
     # Whether replay can cause it, so that a job which only replays must report it.
     by_replay: bool = False
     # The `[evidence]` level or kind of checks that makes it an error, whatever `[rules]` says.
+    # Under any other it is a warning.
     error_under: str | None = None
+
+    @property
+    def adjustable_severity(self) -> Severity:
+        """What `[rules]` overrides."""
+        return "warning" if self.error_under else self.severity
 
     @property
     def harms_the_contract(self) -> bool:
@@ -317,13 +323,15 @@ _EVIDENCE = (
         "error",
         "Evidence",
         "pass",
-        summary="A pass is below the level that the configuration demands.",
-        reason="`[evidence]` in `enforcer.toml` can demand a receipt, a replay, or a check that the branch "
-        "did not choose. Where it demands replay, a pass needs a check to run.",
-        before='"passes": false    (level = "recorded")',
-        after='"passes": true, "evidence": "evidence/auth-1.png"',
-        remedy="Prove it with `enforcer verify ID`. If only a person can judge it, ask for an attestation "
-        'with `enforcer ask ID --reason "..."`.',
+        summary="A pass is not verified, or is below the level that the policy states.",
+        reason="Anyone can write a file or a receipt, and the project-wide check passes without the work too. "
+        "By default such a pass may be committed, and is an error under `--replay` and in `enforcer done`. "
+        "`[evidence]` in `enforcer.toml` can state another level, or demand a check that the branch did not "
+        "choose.",
+        before='"passes": false',
+        after='"passes": true, "evidence": "evidence/auth-1.png"    (under --replay)',
+        remedy="Write a test or a browser check, and prove it with `enforcer verify ID`. If only a person can "
+        'judge it, ask for an attestation with `enforcer ask ID --reason "..."`.',
         by_replay=True,
     ),
     Rule(
@@ -397,8 +405,9 @@ _EVIDENCE = (
         "Evidence",
         "replay",
         summary="A criterion's check also passes without the work.",
-        reason="A check that passes on the base, with its own files laid over it, tests nothing that this "
-        "change did. Anti-criteria are exempt.",
+        reason="A check that passes on the base, with its own files laid over it, and does not fail with the "
+        "work emptied, tests nothing that this change did. Anti-criteria are exempt, and so is behaviour that "
+        "a person agreed was already there.",
         before='"passes": false',
         after='"passes": true, "verify": {"run": "true"}',
         remedy="Use a check that fails without the work. If the criterion describes behaviour that was "
@@ -407,12 +416,13 @@ _EVIDENCE = (
     ),
     Rule(
         "verification-shallow",
-        "warning",
+        "error",
         "Evidence",
         "replay",
-        summary="A new pass's check still passes when the new functions do nothing.",
-        reason="It fails on the base only because a name is missing there. It is an error unless the policy "
-        "states a level below `sensitive`. A person can attest a test that rightly looks the same.",
+        summary="A pass's check does not depend on what the work does.",
+        reason="It still passes with the work emptied, asserts nothing, or never reaches a function that the "
+        "criterion names. It is a warning only where the policy states a level below `sensitive`. A person can "
+        "attest a test that rightly looks the same.",
         before='"passes": false',
         after='"passes": true    (its test is `assert hasattr(shop, "total")`)',
         remedy="Add a test that calls the work, and asserts on what it returns or does.",
@@ -466,9 +476,10 @@ _PROCESS = (
         "error",
         "Discipline",
         "run",
-        summary="The work is called complete while criteria are open.",
+        summary="The work is called complete while criteria are open or unproven.",
         reason="Four things asked and one done looks like success. Reported when the file says that it is "
-        "complete, and by `enforcer done` and `check --require-done` when anything is unproven.",
+        "complete, and by `enforcer done` and `check --require-done` when anything is unproven. Unless the "
+        "policy states a level, those two count only a pass that replay verified or a person vouched for.",
         before="phase: build\n- [ ] ISC-2: Every link works",
         after="phase: complete\n- [ ] ISC-2: Every link works",
         remedy=f"Prove what is left (`enforcer next` names it), or take back the claim. {ASK}",

@@ -137,7 +137,7 @@ class Config(Section):
         """Give a finding its final severity, or None where its rule is off."""
         rule = RULES[finding.rule]
         is_demanded = rule.error_under in (self.evidence.level or "sensitive", self.evidence.checks)
-        level = "error" if is_demanded else self.rules.get(finding.rule, rule.severity)
+        level = "error" if is_demanded else self.rules.get(finding.rule, rule.adjustable_severity)
         if level == "off":
             return None
         severity: Severity = level

@@ -24,13 +24,15 @@ NO_CONTRACT = (
     "name others under [contracts] in enforcer.toml."
 )
 SELF_REPORTED, INDEPENDENT, PERSONAL = "self-reported", "checked independently", "on a person's word"
+# Its check held when replayed, but was not shown to depend on the work.
+INCONCLUSIVE = "inconclusive"
 # What each level has shown, and no more.
 MEANINGS: dict[Level, str] = {
     "attached": "its files hold up when opened; nothing was run",
     "recorded": "the branch says that its check ran and passed",
     "replayed": "its check passed again in a clean copy",
     "discriminating": "its check passed in a clean copy and failed on the base, as any import of new code does",
-    "sensitive": "its check passed in a clean copy, and failed both on the base and with the work emptied",
+    "sensitive": "its check passed in a clean copy, and failed with the work emptied",
 }
 _APPROVALS = {"terminal": "confirmed at a terminal", "signature": "signed", "review": "approved in review"}
 
@@ -101,7 +103,9 @@ def source(proof: Proof) -> str:
     """Whose word a pass rests on."""
     if proof.level in ("attested", "accepted"):
         return PERSONAL
-    return INDEPENDENT if reaches(proof.level, "replayed") else SELF_REPORTED
+    if proof.verified:
+        return INDEPENDENT
+    return INCONCLUSIVE if reaches(proof.level, "replayed") else SELF_REPORTED
 
 
 def standing(proof: Proof) -> str:
@@ -156,7 +160,7 @@ def sources(contracts: Iterable[ContractReport]) -> str:
     counts = Counter(source(proof) for entry in contracts for proof in entry.proofs.values() if proof.proven)
     if len(counts) == 1:
         return ("all " if counts.total() > 1 else "") + next(iter(counts))
-    kinds = (SELF_REPORTED, INDEPENDENT, PERSONAL)
+    kinds = (SELF_REPORTED, INCONCLUSIVE, INDEPENDENT, PERSONAL)
     return ", ".join(f"{counts[kind]} {kind}" for kind in kinds if counts[kind])
 
 

@@ -16,7 +16,9 @@ from tests.support.reports import contract_report, criterion, finding, schema_er
 
 SOURCE = "    def test_coupon(self):\r\n        cart = Cart(100)\r\n\r\n        assert cart.total() < 100\r\n"
 TEST = ShownTest("tests/test_shop.py::Shop::test_coupon", "tests/test_shop.py", 7, SOURCE)
-PROOF = Proof("sensitive", True, True, tests=(TEST,), unmentioned=("10", "SAVE10"), flaky=True)
+PROOF = Proof(
+    "sensitive", True, verified=True, new=True, tests=(TEST,), unmentioned=("10", "SAVE10"), flaky=True
+)
 EDIT = Change(TEST.path, "test", TEST.id, SOURCE, SOURCE.replace("assert", "if 0:\r\n            assert"))
 DIFF = [
     "  def test_coupon(self):",
@@ -81,7 +83,7 @@ def test_every_caveat_is_told(render):
     page = unescape(render(passing(1, proof)))
     assert len(phrases.caveats(proof)) == 4
     assert [words for words in (TEST.id, *phrases.caveats(proof)) if words not in page] == []
-    assert phrases.caveats(Proof("recorded", True, True)) == []
+    assert phrases.caveats(Proof("recorded", True, new=True)) == []
 
 
 @pytest.mark.parametrize("render", [text.render, markdown.render])
@@ -90,9 +92,23 @@ def test_a_check_that_is_only_its_test_is_named_once(render):
     assert (page.count(TEST.id), "gent-chosen test: " in page) == (1, True)
 
 
-def test_only_a_replay_is_called_independent():
-    independent = [level for level in LEVELS if phrases.source(Proof(level)) == phrases.INDEPENDENT]
-    assert independent == ["replayed", "discriminating", "sensitive"]
+@pytest.mark.parametrize("render", [text.render, markdown.render, html.render])
+@pytest.mark.parametrize(
+    ("proof", "words"),
+    [
+        (Proof("attached"), "attached, self-reported"),
+        (Proof("recorded", awaits_replay=True), "recorded, self-reported, awaiting replay"),
+        (Proof("replayed", check="make test", project_wide=True), "replayed, inconclusive"),
+        (Proof("discriminating", remark="it asserts nothing"), "discriminating, inconclusive"),
+    ],
+)
+def test_only_a_verified_pass_is_called_independent(render, proof, words):
+    page, _, _ = render(passing(1, replace(proof, proven=True, new=True))).partition("<footer>")
+    assert words in page
+    assert "verified" not in page and "independently" not in page
+
+
+def test_every_level_is_explained():
     assert tuple(phrases.MEANINGS) == LEVELS[1:]
 
 

@@ -158,7 +158,7 @@ def test_users_text_stays_text(visit, audit):
 def page_with(repo, files, criteria=1):
     repo.write(files)
     numbers = range(1, criteria + 1)
-    proofs = dict.fromkeys(numbers, Proof("attached", True, True, tuple(files)))
+    proofs = dict.fromkeys(numbers, Proof("attached", True, new=True, artifacts=tuple(files)))
     entry = contract_report([criterion(number, state="pass") for number in numbers], proofs)
     return html.render(Report((entry,), snapshot=working_snapshot(Repository.discover(repo.root))))
 

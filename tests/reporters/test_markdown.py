@@ -40,7 +40,16 @@ def assert_inert(markdown):
 
 def everything(text):
     tests = (ShownTest(f"a.py::{text}", text, 1, text),)
-    proof = Proof("recorded", True, True, ("evidence/f-1.png",), text, True, tests=tests, unmentioned=(text,))
+    proof = Proof(
+        "recorded",
+        True,
+        new=True,
+        artifacts=("evidence/f-1.png",),
+        check=text,
+        agent_chosen=True,
+        tests=tests,
+        unmentioned=(text,),
+    )
     change = Change("feature_list.json", "wording", text, "before", text)
     return Report(
         contracts=(contract_report([criterion(1, text, "pass", (text,))], {1: proof}, changed=True),),

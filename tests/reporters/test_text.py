@@ -28,20 +28,24 @@ def test_says_whose_word_each_new_pass_rests_on():
         criterion(number, state="pass", notes=("only on Linux",) * (number == 1)) for number in range(1, 5)
     ]
     proofs = {
-        1: Proof("recorded", True, True, ("a.log",), "pytest -k one", agent_chosen=True),
+        1: Proof("recorded", True, new=True, artifacts=("a.log",), check="pytest -k one", agent_chosen=True),
         2: Proof(
-            "replayed", True, True, ("e/a.log", "e/b.png", "e/c.png"), check="make test", project_wide=True
+            "replayed",
+            True,
+            new=True,
+            artifacts=("e/a.log", "e/b.png", "e/c.png"),
+            check="make test",
+            project_wide=True,
         ),
         3: Proof("attested", True),
         4: Proof(),
     }
     assert text.render(Report((contract_report([*criteria, criterion(5)], proofs),))).splitlines() == [
-        "feature_list.json: 4 of 5 passing, 3 proven "
-        "(1 self-reported, 1 checked independently, 1 on a person's word)",
+        "feature_list.json: 4 of 5 passing, 3 proven (1 self-reported, 1 inconclusive, 1 on a person's word)",
         "  + f-1 now passes (recorded, self-reported): a.log",
         "      agent-chosen check: pytest -k one",
         "      note: only on Linux",
-        "  + f-2 now passes (replayed, checked independently): 3 files in e/",
+        "  + f-2 now passes (replayed, inconclusive): 3 files in e/",
         "      project-wide check (weaker proof): make test",
         "No errors.",
     ]
@@ -50,7 +54,7 @@ def test_says_whose_word_each_new_pass_rests_on():
 def test_twenty_thousand_of_a_kind_are_a_summary_that_keeps_the_one_note():
     numbers = range(1, 20_001)
     criteria = [criterion(number, state="pass", notes=("flaky",) * (number == 19_000)) for number in numbers]
-    entry = contract_report(criteria, dict.fromkeys(numbers, Proof("attached", True, True)))
+    entry = contract_report(criteria, dict.fromkeys(numbers, Proof("attached", True, new=True)))
     output = text.render(Report((entry,), tuple(map(finding, numbers))))
     assert len(output.splitlines()) < 25
     assert "19997 more" in output and "20000 errors" in output and "note: flaky" in output

@@ -42,7 +42,17 @@ def hostile_report(audit=False):
     """Every place that can hold users' text holds the worst of it."""
     text, commit = HOSTILE, "a" * 40
     tests = (ShownTest(text, text, 1, text),)
-    proof = Proof("recorded", True, True, (text,), text, True, tests=tests, unmentioned=(text,), remark=text)
+    proof = Proof(
+        "recorded",
+        True,
+        new=True,
+        artifacts=(text,),
+        check=text,
+        agent_chosen=True,
+        tests=tests,
+        unmentioned=(text,),
+        remark=text,
+    )
     edit = Change(text, "test", text, "a\n::error::kept\n", f"a\n::error::kept\n{text}")
     found = Finding("criterion-edited", "::" + text, text, text, 1, 2, text, before="a", after=text, log=text)
     return Report(

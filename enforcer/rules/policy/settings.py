@@ -91,7 +91,7 @@ def setting_loosenings(old_config: Config, new_config: Config) -> Iterator[Loose
 def _settings(config: Config) -> dict[str, Any]:
     """Every effective value by its dotted name, so that writing out a default is no change."""
     data = asdict(config)
-    data["rules"] = {name: config.rules.get(name, rule.severity) for name, rule in RULES.items()}
+    data["rules"] = {name: config.rules.get(name, rule.adjustable_severity) for name, rule in RULES.items()}
     return dict(_flatten("", data))
 
 
