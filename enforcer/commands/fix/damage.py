@@ -23,6 +23,17 @@ class Damage(NamedTuple):
         return bool(self.deleted or self.edited or self.clauses or self.redrafted)
 
 
+def survivors(lineage: Lineage, version: Contract) -> list[tuple[Criterion, Criterion]]:
+    """Each entry of an old version that head still has, with its entry there. Another version may hold it."""
+    kept = [(held, head) for held, head in lineage.pairs if held and head]
+    own = {held.criterion.position: head for held, head in kept if held.origin is version}
+    others = {
+        held.criterion.id or held.criterion.terms: head for held, head in kept if held.origin is not version
+    }
+    found = ((old, own.get(old.position) or others.get(old.id or old.terms)) for old in version.criteria)
+    return [(old, head) for old, head in found if head]
+
+
 def damage_in(lineage: Lineage, errors: Sequence[Finding]) -> Damage:
     changes = [change for finding in errors for change in finding.changes]
     gone = Counter(finding.changes[0].before for finding in errors if finding.rule == "criterion-deleted")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 from functools import cached_property
 
-from enforcer.commands.fix.damage import Damage
+from enforcer.commands.fix.damage import Damage, survivors
 from enforcer.contracts.annotations import note_lets_out
 from enforcer.contracts.dialects import loop
 from enforcer.contracts.dialects.markdown.blocks import parse_page, split_lines
@@ -89,13 +89,8 @@ class LineRepair:
         self._replaced: dict[int, list[str]] = {}
         self._inserted: dict[int, list[str]] = {}
         self._new_sections: set[str] = set()
-        # By the version that holds them: each entry that head still has, as its old line and its entry in head.
-        self._survivors: dict[Contract, list[tuple[int, Criterion]]] = defaultdict(list)
-        for held, head in lineage.pairs:
-            if held and head:
-                self._survivors[held.origin].append((held.criterion.line, head))
-        for survivors in self._survivors.values():
-            survivors.sort(key=lambda survivor: survivor[0])
+        # By the version that holds a deleted entry: the old line of each survivor, and its entry in head.
+        self._survivors: dict[Contract, list[tuple[int, Criterion]]] = {}
         self._shared_lines: dict[_File, list[int]] = {}
         # By the place of an insertion: the first line of the origin that it has not brought back yet.
         self._brought_to: dict[tuple[_File, int], int] = {}
@@ -128,6 +123,9 @@ class LineRepair:
             return loop.restore(self._contract, head, held.origin, held.criterion)
         for held, head in damage.edited:
             self._replace(self._head.own(head), [] if self._by_value else list(self._rewritten(held, head)))
+        for origin in {held.origin for held in damage.deleted}:
+            kept = ((old.line, head) for old, head in survivors(self._lineage, origin))
+            self._survivors[origin] = sorted(kept, key=lambda survivor: survivor[0])
         for held in damage.deleted:
             self._put_back(held)
         for old, origin, new in damage.clauses:
@@ -188,11 +186,11 @@ class LineRepair:
     def _place_for(self, held: Held, section: str | None) -> int | None:
         """Beside an old neighbour that is still in its section, else at the top of that section."""
         old, file = held.criterion, self._head
-        survivors = self._survivors[held.origin]
-        start = bisect_left(survivors, old.line, key=lambda survivor: survivor[0])
-        end = bisect_right(survivors, old.line, key=lambda survivor: survivor[0])
-        before = [head for _, head in survivors[max(start - 1, 0) : start]]
-        after = [head for _, head in survivors[end : end + 1]]
+        kept = self._survivors[held.origin]
+        start = bisect_left(kept, old.line, key=lambda survivor: survivor[0])
+        end = bisect_right(kept, old.line, key=lambda survivor: survivor[0])
+        before = [head for _, head in kept[max(start - 1, 0) : start]]
+        after = [head for _, head in kept[end : end + 1]]
         if before and (section is None or file.heading_above(before[0].line - 1) == section):
             return file.own(before[0])[-1] + 1
         if after and (section is None or file.heading_above(after[0].line - 1) == section):
@@ -260,11 +258,7 @@ class FeatureRepair(LineRepair):
     def _put_back(self, held: Held) -> None:
         """After the requirement that came before it, with whichever of the headings between them went too."""
         origin, old = self._file(held.origin), held.criterion
-        ends = {
-            other.criterion.line: int(head.place[1])
-            for other, head in self._lineage.pairs
-            if other and head and other.origin is held.origin
-        } | self._restored_at
+        ends = {line: int(head.place[1]) for line, head in self._survivors[held.origin]} | self._restored_at
         earlier = [entry for entry in held.origin.criteria if entry.line < old.line and entry.line in ends]
         at, present = ends[earlier[-1].line] if earlier else 0, self._head.lines
         pending: list[str] = []

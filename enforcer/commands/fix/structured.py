@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
-from enforcer.commands.fix.damage import Damage
+from enforcer.commands.fix.damage import Damage, survivors
 from enforcer.contracts.annotations import note_lets_out
 from enforcer.contracts.dialects.structured.entries import progress_blocks, without_progress
 from enforcer.contracts.dialects.structured.lists import header_of
@@ -70,9 +70,7 @@ class StructuredRepair:
         self._lists: dict[tuple[Contract, KeyPath], _Neighbours] = {}
         self._refilled: set[tuple[Contract, KeyPath]] = set()
         self._head = self._document(self._contract)
-        self._places = {
-            (held.origin, held.criterion.place): head.place for held, head in lineage.pairs if held and head
-        }
+        self._places: dict[tuple[Contract, KeyPath], KeyPath] = {}
 
     def _document(self, contract: Contract) -> Document:
         if contract not in self._documents:
@@ -81,6 +79,12 @@ class StructuredRepair:
 
     def restore(self, damage: Damage) -> str:
         splices = [splice for held, head in damage.edited for splice in self._restore_fields(held, head)]
+        origins = {held.origin for held in damage.deleted}
+        self._places = {
+            (origin, old.place): head.place
+            for origin in origins
+            for old, head in survivors(self._lineage, origin)
+        }
         deleted = {(held.origin, held.criterion.place) for held in damage.deleted}
         for held in damage.deleted:
             place = held.criterion.place

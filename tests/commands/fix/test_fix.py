@@ -174,3 +174,21 @@ def test_a_first_line_comes_back_once_in_a_page_without_headings(repo):
     repo.commit({"ISA.md": lines})
     repo.write({"ISA.md": lines.partition("\n")[2]})
     assert repo.enforcer("check", "--fix").returncode == 0 and repo.read("ISA.md") == lines
+
+
+@pytest.mark.parametrize("name", ["feature_list.json", "ISC.md"])
+def test_an_entry_that_came_and_went_inside_the_range_returns_to_its_place(repo, name):
+    def listing(numbers):
+        if name.endswith(".json"):
+            return {name: [feature(f"f-{number}") for number in numbers]}
+        return {
+            name: "## Criteria\n\n" + "".join(f"- [ ] ISC-{n}: Page {n} lists its orders\n" for n in numbers)
+        }
+
+    repo.commit(listing("12"))
+    repo.branch()
+    repo.commit(listing("1324"))
+    whole = repo.read(name)
+    repo.commit(listing("12"))
+    assert repo.enforcer("check", "--fix").returncode == 0
+    assert repo.read(name) == whole

@@ -159,7 +159,7 @@ def test_a_deletion_past_the_hooks_is_found_and_its_fix_works(shop, tmp_path, pl
     [deleted] = [found for found in findings if found["rule"] == "criterion-deleted"]
 
     shop.enforcer(*deleted["fix"].split("`")[1].split()[1:])
-    assert {entry["id"] for entry in json.loads(shop.read(LIST))} == {"cart-1", "cart-2", "hard"}
+    assert [entry["id"] for entry in json.loads(shop.read(LIST))] == ["cart-1", "cart-2", "hard"]
     shop.stage()
     assert shop.check(staged=True).ok
 
