@@ -42,6 +42,7 @@ sign_option = click.option(
 base_option = click.option("--base", metavar="REF", help="The branch that this work will be merged into.")
 
 _ALL = "all"
+_NOT_INHERITED = " No pass from before the base lacks proof. Decide on later ones with `enforcer review`."
 
 
 def require_a_person(key: Path | None) -> bool:
@@ -77,7 +78,7 @@ def require_a_person(key: Path | None) -> bool:
     "--accept-inherited",
     "inherited",
     is_flag=True,
-    help="Accept the passes that had no evidence at the base.",
+    help="Accept the passes that the base already had, and that have no evidence or no check.",
 )
 @base_option
 @contract_option
@@ -113,7 +114,7 @@ def amend_command(
                     declare_vacuous_existing(proposal, repository, options)
             if inherited:
                 accept_inherited(proposal, repository, base, contract)
-            hint = " Replay found no check that passes on the base." if existing else ""
+            hint = " Replay found no check that passes on the base." if existing else _NOT_INHERITED
         else:
             proposal = pending_changes(repository, base, signing_it=key is not None, only=only)
             hint = " Edit the contract first, then amend; or answer requests with `enforcer review`."
@@ -222,14 +223,21 @@ def review_command(
 
 def _inbox(repository: Repository, options: CheckOptions, replay: bool | None, named: set[str]) -> Inbox:
     inbox = open_inbox(repository, options)
+    is_demanded = replay
     if replay is None:
         # A script that names only what is there already need not wait for the tests.
         is_enough = named and named.issubset(name for item in inbox.items for name in (item.id, *item.names))
         replay = not is_enough
     if not (replay and unreplayed(inbox)):
         return inbox
-    with progress("Replaying") as advance:
-        return open_inbox(repository, replace(options, replay="new", progress=advance))
+    try:
+        with progress("Replaying") as advance:
+            return open_inbox(repository, replace(options, replay="new", progress=advance))
+    except EnforcerError as error:
+        if is_demanded:
+            raise
+        # The setting that replay lacks may be the very thing that waits for a decision.
+        return replace(inbox, replay_problem=f"{error.cause} {error.remedy}")
 
 
 def _listing(sitting: OpenReview, format_name: str, pen: Pen) -> str:

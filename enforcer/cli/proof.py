@@ -152,7 +152,16 @@ def _next(repository: Repository, path: str | None) -> list[Target]:
 
     report, entry = survey(repository, path)
     require_final(entry.contract)
-    if criterion := next_criterion(report, entry):
+    criterion = next_criterion(report, entry)
+    if criterion is None or criterion.passing:
+        # `next` stops offering a self-reported pass once a test names it, and that test has yet to run.
+        unrun = [
+            entry.contract.criteria[position - 1]
+            for position, proof in sorted(entry.proofs.items())
+            if proof.awaits_replay and (proof.level == "attached" or proof.project_wide)
+        ]
+        criterion = next_criterion(report, entry, unrun) or criterion
+    if criterion:
         return [(entry.contract, criterion)]
     raise EnforcerError(
         f"{entry.path} has no open criterion that is ready; `enforcer status` shows where it stands.",

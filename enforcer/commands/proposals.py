@@ -32,7 +32,7 @@ from enforcer.reporters.terminal import Pen
 
 _MEANINGS = {
     "attested": "you judge it to be met",
-    "accepted": "passes without evidence, and you accept that",
+    "accepted": "passes without proof, and you accept that",
     "existing": "describes behaviour that was there before",
     "trusted check": "you trust its check",
 }

@@ -114,15 +114,14 @@ class Prover:
         replayed = self._replays.get(passing)
         has_something = passing.is_new or passing.is_supported or passing.is_attested or passing.objection
         standing = self._earned(passing, replayed) if has_something or replayed else _UNPROVEN
-        if (
-            (standing.proof.proven and not standing.proof.lacks_check)
-            or passing.is_new
-            or (replayed and replayed.grade.failure)
+        if (standing.proof.proven and not standing.proof.lacks_check) or (
+            replayed and replayed.grade.failure
         ):
             return standing
         accepted = partial(about_claim, "accepted", passing.contract, passing.criterion)
-        if self._ledger.has_statement(accepted, passing.lineage.keys):
-            return Standing(Proof("accepted", proven=True, verified=True))
+        # What a branch inherited is new to `done`, which starts earlier and so sees the amendment as new too.
+        if self._ledger.has_statement(accepted, passing.lineage.keys, only_new=passing.is_new):
+            return Standing(Proof("accepted", proven=True, verified=True, new=passing.is_new))
         return standing
 
     def _earned(self, passing: Pass, replayed: Replayed | None) -> Standing:

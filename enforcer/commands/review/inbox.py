@@ -82,6 +82,8 @@ class Inbox:
     items: list[InboxItem]
     # The blob of each file that a decision may write, when the inbox was opened.
     as_opened: dict[str, str | None]
+    # Why the replay could not run.
+    replay_problem: str | None = None
 
     @cached_property
     def rejections(self) -> list[Rejection]:
@@ -246,7 +248,8 @@ def unreplayed(inbox: Inbox) -> int:
     if inbox.options.replay != "none" or inbox.views[0].report.was_done_run:
         return 0
     proofs = (proof for entry in inbox.views[0].report.contracts for proof in entry.proofs.values())
-    return sum(proof.new and proof.check is not None and proof.level != "attested" for proof in proofs)
+    checked = (proof for proof in proofs if proof.check or proof.awaits_replay)
+    return sum(proof.new and proof.level != "attested" for proof in checked)
 
 
 def things_to_know(inbox: Inbox) -> list[str]:
@@ -256,5 +259,6 @@ def things_to_know(inbox: Inbox) -> list[str]:
     notices = [*map(str, unseen_warnings(git_dir, is_done=is_done, is_intact=report.ok)), *report.notices]
     if count := unreplayed(inbox):
         passes = counted(count, "new pass was", "new passes were")
-        notices.append(f"{passes} not replayed, so a shallow test would not show. Add --replay for that.")
+        why = inbox.replay_problem or "Add --replay for that."
+        notices.append(f"{passes} not replayed, so a shallow test would not show. {why}")
     return notices

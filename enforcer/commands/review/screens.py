@@ -4,10 +4,12 @@ import os
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import Any
 
 from enforcer.amendments.requests import proposal_in_words
+from enforcer.check.starting_point import adoption
 from enforcer.commands import proposals
 from enforcer.commands.review.decisions import OpenReview, Outcome, is_vacuous
 from enforcer.commands.review.inbox import Inbox, InboxItem
@@ -16,13 +18,14 @@ from enforcer.contracts.identity import fingerprint
 from enforcer.contracts.model import Criterion
 from enforcer.core.errors import EnforcerError
 from enforcer.core.findings import Change, Finding
+from enforcer.core.paths import AMENDMENTS_FOLDER, CONFIG_PATH
 from enforcer.core.terminal import Terminal, edit_copy
 from enforcer.core.text import counted, listed, one_line
 from enforcer.evidence.levels import Proof
 from enforcer.reporters import phrases
 from enforcer.reporters.terminal import Pen, page
 
-_MOST_PASSES = 15
+_MOST_PASSES, _MOST_AMENDMENTS = 15, 3
 # An agent's words are cut, so that they cannot push a diff off the screen.
 _LONGEST_REASON = 1000
 _NOUNS = {
@@ -34,6 +37,10 @@ _NOUNS = {
     "pass": ("weak pass", "weak passes"),
 }
 _DONE = {"existing": "agreed that it was there before:"}
+_IF_IT_EXISTED = (
+    "If you agree that the behaviour existed before, its check is still replayed, and need only hold."
+)
+_IF_ATTESTED = "If you attest it, it is verified on your word, and nothing is replayed for it."
 
 _WORDS = {
     "a": "[a]ccept",
@@ -52,17 +59,23 @@ def opening(inbox: Inbox, warnings: list[str], pen: Pen) -> str:
     """What was done, what else the owner should know, and how much there is to decide."""
     view = inbox.views[0]
     report, commits = view.report, view.comparison.commits
-    done = [pen(f"{counted(len(commits), 'commit')} since {(report.base or 'the start')[:9]}", "strong")]
+    since = (report.base or "the start")[:9]
+    if report.base and commits and report.base == adoption(view.comparison.repository, commits[-1].id):
+        since += f", which added {CONFIG_PATH}"
+    done = [pen(f"{counted(len(commits), 'commit') if commits else 'No commits'} since {since}", "strong")]
     for entry in sorted(report.contracts, key=lambda entry: not entry.changed):
         if entry.changed or len(report.contracts) <= 3:
             done.append(f"{pen(entry.path)}: {phrases.progress(entry)}")
-        passes = entry.new_passes
+        # A long history is cut, and what a person has decided is the first to go.
+        passes = sorted(entry.new_passes, key=lambda pair: phrases.source(pair[1]) == phrases.PERSONAL)
         for criterion, proof in passes[:_MOST_PASSES]:
             claim = one_line(criterion.claim, 70)
             done.append(pen(f"  + {criterion.label}: {claim} ({phrases.standing(proof)})"))
         if rest := [criterion.label for criterion, _ in passes[_MOST_PASSES:]]:
             done.append(pen(f"  … and {len(rest)} more: {listed(rest, 20)}"))
     approved = [amendment for amendment in report.amendments if amendment.approval]
+    if earlier := len(approved[:-_MOST_AMENDMENTS]):
+        done.append(f"{counted(earlier, 'earlier amendment')} in {AMENDMENTS_FOLDER}, and then:")
     listed_here = {id(found) for item in inbox.items for found in item.findings}
     errors = [
         found
@@ -72,18 +85,23 @@ def opening(inbox: Inbox, warnings: list[str], pen: Pen) -> str:
     counts = Counter(item.kind for item in inbox.items)
     summary = ", ".join(counted(count, *_NOUNS[kind]) for kind, count in counts.items())
     return page(
-        [*done, *pen.amendments(approved)],
-        [*_errors("No decision can mend", errors, pen), *(pen(warning, "warning") for warning in warnings)],
+        [*done, *pen.amendments(approved[-_MOST_AMENDMENTS:])],
+        [
+            *_errors("No decision can mend", errors, inbox, pen),
+            *(pen(warning, "warning") for warning in warnings),
+        ],
         [pen(f"To decide: {summary}." if summary else "Nothing needs a decision.", "strong")],
     )
 
 
-def _errors(title: str, errors: list[Finding], pen: Pen) -> Iterator[str]:
+def _errors(title: str, errors: list[Finding], inbox: Inbox, pen: Pen) -> Iterator[str]:
     if errors:
+        base = inbox.views[0].report.base
+        # A plain check may look at less than this review does.
+        command = "enforcer check" + (f" --base {base[:9]}" if base else "")
+        command += " --replay" if any(found.family == "replay" for found in errors) else ""
         places = [f"{found.criterion or found.path} ({found.rule})" for found in errors]
-        yield pen(
-            f"{title} {counted(len(errors), 'error')}: {listed(places)}. See `enforcer check`.", "warning"
-        )
+        yield pen(f"{title} {counted(len(errors), 'error')}: {listed(places)}. See `{command}`.", "warning")
 
 
 def describe_item(review: OpenReview, item: InboxItem, pen: Pen, number: str = "") -> str:
@@ -94,7 +112,10 @@ def describe_item(review: OpenReview, item: InboxItem, pen: Pen, number: str = "
         lines += _earlier_notes(review, fingerprint(*found), pen)
     if reason := item.request.reason if item.request else item.amendment and item.amendment.reason:
         lines.append(pen(f"  Reason: {one_line(reason, _LONGEST_REASON)}"))
-    return page([*lines, *_body(review, item, pen)])
+    lines += _body(review, item, pen)
+    if item.kind == "pass":
+        lines.append(pen(f"  {_IF_IT_EXISTED if is_vacuous(item) else _IF_ATTESTED}", "faint"))
+    return page(lines)
 
 
 def _criterion(criterion: Criterion, labelled: bool, pen: Pen) -> Iterator[str]:
@@ -130,20 +151,22 @@ def _body(review: OpenReview, item: InboxItem, pen: Pen) -> Iterator[str]:
         if change not in shown:
             yield from (f"  {line}" for line in proposals.describe_statement(change, pen))
     if item.proof:
+        if phrases.source(item.proof) == phrases.SELF_REPORTED and not item.findings:
+            yield "  It is self-reported, and has no check of its own to replay."
         yield from _proof(item.proof, pen)
     if item.request:
         yield from _proposal(review, item, pen)
 
 
 def _proof(proof: Proof, pen: Pen) -> Iterator[str]:
-    yield pen(f"  Evidence ({phrases.standing(proof)}): {', '.join(proof.artifacts) or 'no file'}")
+    files = ", ".join(proof.artifacts) or ("its check" if proof.check else "no file")
+    yield from (pen(f"  {caveat}", "warning") for caveat in phrases.caveats(replace(proof, remark=None)))
+    yield pen(f"  Evidence ({phrases.standing(proof)}): {files}")
     if proof.check:
         yield pen(f"  Check: {proof.check}")
     for test in proof.tests:
         yield pen(f"  {test.path}:{test.line}")
         yield from (f"    {pen(line)}" for line in test.text.splitlines())
-    if proof.unmentioned:
-        yield pen(f"  No test mentions: {', '.join(proof.unmentioned)}")
 
 
 def _proposal(review: OpenReview, item: InboxItem, pen: Pen) -> Iterator[str]:
@@ -184,7 +207,10 @@ def describe_outcome(review: OpenReview, outcome: Outcome, pen: Pen) -> str:
     return page(
         [pen("Your decisions", "strong"), *decided],
         [pen("What that writes and approves", "strong"), *written] if written else [],
-        [*([pen(reopened)] if outcome.reopened else []), *_errors("That leaves", outcome.left, pen)],
+        [
+            *([pen(reopened)] if outcome.reopened else []),
+            *_errors("That leaves", outcome.left, review.inbox, pen),
+        ],
     )
 
 
