@@ -64,6 +64,9 @@ outputs:
   proven:
     description: How many of those are proven.
     value: ${{ steps.run.outputs.proven }}
+  verified:
+    description: How many of those this step verified, by its own replay or on a person's word.
+    value: ${{ steps.run.outputs.verified }}
   json-report:
     description: The path of the JSON report.
     value: ${{ steps.run.outputs.json-report }}

@@ -51,8 +51,8 @@ class CheckOptions:
     memory: Literal["none", "recall", "renew"] = "none"
     # The verdict lets the change be merged, so a pass that no replay can verify is an error.
     gates_merge: bool = False
-    # The login of a maintainer who approved exactly this commit.
-    approver: Callable[[], str | None] | None = None
+    # Given a pass's files: the login of a maintainer who approved exactly the commit that brings them.
+    approver: Callable[[tuple[str, ...]], str | None] | None = None
 
     @property
     def demands(self) -> Demands:

@@ -8,7 +8,7 @@ from enforcer.contracts.history.comparison import Comparison
 from enforcer.evidence.attachments import FileChecker, Pass, check_reuse
 from enforcer.evidence.locks import Locks
 from enforcer.evidence.plans import Planner
-from enforcer.evidence.proofs import Demands, Prover, Replayed, Standing
+from enforcer.evidence.proofs import Demands, Prover, Replayed, Standing, holds_rightly_on_base
 from enforcer.evidence.remembered import RememberedReplay
 from enforcer.evidence.trust import Trust
 
@@ -42,7 +42,16 @@ class Assessment:
         if demands.memory == "renew":
             memory.keep(replays)
         prover = Prover(self._comparison, self._ledger, self.trust, self._planner, demands, replays)
-        return {passing: prover.standing(passing) for passing in passes}
+        standings = {passing: prover.standing(passing) for passing in passes}
+        if demands.gates_merge and demands.replay == "none":
+            from enforcer.evidence.replay import idle_passes
+
+            # The job that replays runs the branch's code, so its caveats cannot be taken over.
+            for passing, caveat in idle_passes(passes, self._comparison, self._files.head.sources).items():
+                standing = standings[passing]
+                if not holds_rightly_on_base(passing, self._ledger):
+                    standings[passing] = standing._replace(proof=replace(standing.proof, caveat=caveat))
+        return standings
 
     def _replays(self, passes: list[Pass]) -> dict[Pass, Replayed]:
         if self._demands.replay == "none":

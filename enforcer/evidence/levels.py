@@ -81,6 +81,7 @@ class Proof:
     locks_nothing: bool = False  # its check names no test or file, so whatever it runs can still be changed
     remark: str | None = None  # why replay could not take it to a higher level
     caveat: str | None = None  # what replay saw that a person should know
+    approver: str | None = None  # the maintainer whose review attests it
 
 
 def reaches(level: Level, demanded: Level) -> bool:

@@ -13,7 +13,7 @@ from enforcer.evidence.checks import SUITE, Check, check_for
 from enforcer.evidence.levels import Grade, Level, Proof, ShownTest, Trial, reaches
 from enforcer.evidence.locks import shown
 from enforcer.evidence.plans import Planner, TestPlan
-from enforcer.evidence.receipts import current_tests
+from enforcer.evidence.receipts import current_tests, receipt_path
 from enforcer.evidence.trust import NewCheck, Trust
 
 _MOST_SHOWN = 10
@@ -39,8 +39,8 @@ class Demands:
     precedes_a_commit: bool = False
     # The verdict lets the change be merged, though another job replays it.
     gates_merge: bool = False
-    # The login of a maintainer who approved exactly this commit.
-    approver: Callable[[], str | None] | None = None
+    # Given a pass's files: the login of a maintainer who approved exactly the commit that brings them.
+    approver: Callable[[tuple[str, ...]], str | None] | None = None
 
     @property
     def refuses_self_reported(self) -> bool:
@@ -65,6 +65,8 @@ class Standing(NamedTuple):
     is_short: bool = False
     # It was passing at the base, and only this verdict asks more of it.
     is_overdue: bool = False
+    # A maintainer's review would attest it.
+    awaits_approval: bool = False
 
     def has_problem(self, passing: Pass) -> bool:
         is_doubted = self.replayed and self.replayed.grade.doubt
@@ -94,6 +96,11 @@ def _level(passing: Pass, replayed: Replayed | None) -> Level:
     if not passing.is_supported:
         return "none"
     return "recorded" if passing.evidence.recorded else "attached"
+
+
+def _files_of(passing: Pass) -> tuple[str, ...]:
+    receipt = [receipt_path(passing.contract, passing.criterion)] if passing.evidence.receipt else []
+    return (*receipt, *passing.evidence.artifacts) or (passing.contract.path,)
 
 
 class Prover:
@@ -171,14 +178,20 @@ class Prover:
                 passing
             )
             proof = replace(proof, lacks_check=not has_check, awaits_replay=has_check)
-            is_judged &= not (has_check and (demands.replay != "none" or demands.is_replayed_elsewhere))
+            is_replay_due = (
+                demands.is_final and demands.replay == "none" and not demands.is_replayed_elsewhere
+            )
+            is_judged &= is_replay_due or not has_check
         if not (is_judged or (replayed and replayed.grade.doubt)):
             return standing._replace(proof=replace(proof, proven=True))
-        if demands.approver and demands.approver():
-            return Standing(
-                replace(proof, level="attested", proven=True, verified=True, lacks_check=False), check
-            )
-        return standing._replace(proof=proof, is_short=True, is_overdue=demands.is_final)
+        # A reviewer saw only this change's passes, and a check that has not run may be one that fails.
+        approver = demands.approver if passing.is_claimed and not proof.awaits_replay else None
+        if approver and (login := approver(_files_of(passing))):
+            proof = replace(proof, level="attested", proven=True, verified=True, lacks_check=False)
+            return Standing(replace(proof, approver=login), check)
+        return standing._replace(
+            proof=proof, is_short=True, is_overdue=demands.is_final, awaits_approval=approver is not None
+        )
 
     def _is_named(self, passing: Pass) -> bool:
         """Whether the suite has a test named for it, which replay runs though no receipt mentions it."""

@@ -10,13 +10,14 @@ from itertools import pairwise
 from enforcer.amendments.ledger import Ledger
 from enforcer.contracts.history.comparison import Comparison
 from enforcer.core.errors import DocumentError, EnforcerError
+from enforcer.core.git.history import Commit
 from enforcer.core.git.snapshot import Sides
 from enforcer.core.scratch import scratch_folder
 from enforcer.core.signals import interruptible
 from enforcer.core.text import listed, one_line
 from enforcer.evidence.attachments import Pass
 from enforcer.evidence.checks import SUITE
-from enforcer.evidence.inventory import is_bookkeeping
+from enforcer.evidence.inventory import Inventory, is_bookkeeping
 from enforcer.evidence.levels import HEAD, Trial
 from enforcer.evidence.locks import Alteration
 from enforcer.evidence.plans import Planner, TestPlan
@@ -48,10 +49,10 @@ def replay_passes(
     due = [(passing, own) for passing, own in subjects if any(own)][share - 1 :: shares]
     settled = {passing for passing, (own, _) in due if own and _is_settled(passing, own.plan)}
     runs = [each for passing, (own, extra) in due for each in (passing not in settled and own, extra) if each]
-    earlier = _previous_passes(passes, comparison)
+    earlier = _since_previous_pass(passes, comparison)
     for passing, (own, _) in due:
-        if own:
-            own.earlier = earlier.get(passing)
+        if own and passing in earlier:
+            own.earlier = earlier[passing][0].id
     try_variants(runs, comparison, *planners, demands)
     found = {}
     for passing, (own, extra) in due:
@@ -94,8 +95,17 @@ def _subjects(
     return own, extra
 
 
-def _previous_passes(passes: Sequence[Pass], comparison: Comparison) -> dict[Pass, str]:
-    """For each new pass, the last commit before its own that passed something."""
+def idle_passes(passes: Sequence[Pass], comparison: Comparison, inventory: Inventory) -> dict[Pass, str]:
+    """The caveat for each pass that no work came with, as far as the commits show that without a replay."""
+    return {
+        passing: f"no work came with it: only tests and records changed since {previous.id[:7]}"
+        for passing, (previous, *own) in _since_previous_pass(passes, comparison).items()
+        if not any(inventory.role(path) == "work" for commit in own for path in commit.files)
+    }
+
+
+def _since_previous_pass(passes: Sequence[Pass], comparison: Comparison) -> dict[Pass, Sequence[Commit]]:
+    """For each new pass, the commits up to its own, from the last earlier one that passed something."""
     timeline = Timeline(comparison)
 
     def arrival(passing: Pass) -> int:
@@ -109,7 +119,7 @@ def _previous_passes(passes: Sequence[Pass], comparison: Comparison) -> dict[Pas
     arrivals = {passing: arrival(passing) for passing in passes if passing.is_new}
     previous = {later: earlier for earlier, later in pairwise(sorted(set(arrivals.values())))}
     return {
-        each: comparison.commits[previous[moment]].id
+        each: comparison.commits[previous[moment] : moment + 1]
         for each, moment in arrivals.items()
         if moment in previous
     }

@@ -188,7 +188,7 @@ def _legend(contracts: Iterable[ContractReport]) -> str:
 
 def _pass(label: str, criterion: Criterion, proof: Proof, link: Link | None, folded: bool) -> ListItem:
     mark = "" if proof.proven else "**Not proven:** "
-    lines = [f"{mark}{code(label)} {prose(criterion.claim, 200)} ({phrases.standing(proof)})"]
+    lines = [f"{mark}{code(label)} {prose(criterion.claim, 200)} ({prose(phrases.standing(proof))})"]
     if proof.artifacts:
         names = [
             linked(link, path, label=path.rpartition("/")[2] if link else "")

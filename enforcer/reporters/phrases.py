@@ -115,7 +115,8 @@ def standing(proof: Proof) -> str:
         return "accepted by a person, without evidence"
     if not proof.proven:
         return f"{proof.level}, which is not enough here"
-    facts = (proof.level, source(proof), proof.awaits_replay and "awaiting replay", proof.flaky and "flaky")
+    whose = f"{_APPROVALS['review']} by {proof.approver}" if proof.approver else source(proof)
+    facts = (proof.level, whose, proof.awaits_replay and "awaiting replay", proof.flaky and "flaky")
     return ", ".join(fact for fact in facts if fact)
 
 
@@ -134,7 +135,8 @@ def caveats(proof: Proof) -> list[str]:
         found.append(f"{proof.caveat[0].upper()}{one_line(proof.caveat[1:], 400)}.")
     if proof.remark:
         remark = one_line(proof.remark, 400).removesuffix(".")
-        found.append(f"It stays at {proof.level}: {remark}.")
+        lead = "Replay could not verify it" if proof.approver else f"It stays at {proof.level}"
+        found.append(f"{lead}: {remark}.")
     return found
 
 

@@ -80,6 +80,7 @@ def _shortfall(passing: Pass, standing: Standing, comparison: Comparison) -> Wor
 def _unverified(passing: Pass, standing: Standing, comparison: Comparison) -> Words:
     proof, criterion = standing.proof, passing.criterion
     person = f"If no check can show it, {asking(criterion.label)}. They can attest it in `enforcer review`."
+    person += _or_approval(standing)
     if proof.awaits_replay:
         return "It is self-reported: its check was not replayed.", "Add --replay, or run `enforcer done`."
     how = _usual_way(passing.contract, criterion, comparison)
@@ -91,6 +92,12 @@ def _unverified(passing: Pass, standing: Standing, comparison: Comparison) -> Wo
     message = "Replay could not show that its check depends on the work"
     fix = f"Give it a test that calls the work and asserts on the result. {how}. {person}"
     return f"{message}: {proof.remark}." if proof.remark else f"{message}.", fix
+
+
+def _or_approval(standing: Standing) -> str:
+    return (
+        " A maintainer's approving review of this commit is enough too." if standing.awaits_approval else ""
+    )
 
 
 def _on_replay(passing: Pass, replayed: Replayed, standing: Standing) -> Finding:
@@ -109,7 +116,9 @@ def _on_replay(passing: Pass, replayed: Replayed, standing: Standing) -> Finding
             "They can approve a check that fails without the work, or agree that the behaviour was there before."
         )
         return _finding(passing, "verification-vacuous", message, fix)
-    fix = f"Add a test that asserts on what the work returns or does, and run {again}."
+    fix = (
+        f"Add a test that asserts on what the work returns or does, and run {again}.{_or_approval(standing)}"
+    )
     return _finding(passing, "verification-shallow", f"{name} is shallow: {grade.remark}.", fix)
 
 

@@ -17,6 +17,7 @@ from enforcer.core.errors import EnforcerError
 from enforcer.core.files import write_atomically
 from enforcer.core.findings import Finding
 from enforcer.core.git import Repository
+from enforcer.core.text import listed
 from enforcer.integrations.github.approvals import Approvals
 from enforcer.integrations.github.client import Client
 from enforcer.integrations.github.feedback import Feedback, plan_suggestions
@@ -164,7 +165,9 @@ class _ActionStep:
             approvals = Approvals(environment, self._client, remote, target, self._notices)
             options = _check_options(environment.event, inputs, target, approvals)
             view = View(repository, target, environment.web_url)
-            report = _share_of(view.as_seen(run_check(repository, options), self._notices), inputs)
+            report = run_check(repository, options)
+            self._notices += _if_nothing_replays(report, inputs)
+            report = _share_of(view.as_seen(report, self._notices), inputs, approvals)
             passed = not any(finding.severity in inputs.failing for finding in report.findings)
             self._report(report, view, passed)
             if inputs.speaks_for_all:
@@ -198,9 +201,12 @@ class _ActionStep:
             self._warn(warning)
 
     def _suggest(self, feedback: Feedback, report: Report, view: View, options: CheckOptions) -> None:
-        # Undoing a change is no fix while its amendment waits for a review, so here every one has had it.
+        # Undoing a change is no fix while it waits for a review, so here every one has had it.
         options = replace(
-            options, replay_elsewhere=self._inputs.replay != "none", reviewer=lambda path, content: "anyone"
+            options,
+            replay_elsewhere=self._inputs.replay != "none",
+            reviewer=lambda path, content: "anyone",
+            approver=lambda files: "anyone",
         )
         try:
             repairs = {} if report.ok else plan_repairs(view.repository, options)
@@ -227,6 +233,8 @@ def _check_options(event: Event, inputs: Inputs, target: CheckTarget, approvals:
         strict_approval=True,
         is_base_trusted=True,
         reviewer=approvals.reviewer,
+        gates_merge=True,
+        approver=approvals.approver,
     )
 
 
@@ -236,7 +244,22 @@ def _require_done(event: Event, inputs: Inputs) -> bool | Literal["new-isc"]:
     return "new-isc" if event.pull_request and not event.pull_request.draft else False
 
 
-def _share_of(report: Report, inputs: Inputs) -> Report:
+def _awaiting_replay(report: Report) -> list[str]:
+    passes = (pair for entry in report.contracts for pair in entry.new_passes)
+    return [criterion.label for criterion, proof in passes if proof.awaits_replay]
+
+
+def _if_nothing_replays(report: Report, inputs: Inputs) -> list[str]:
+    labels = _awaiting_replay(report)
+    if not labels or inputs.replays != "none" or inputs.replay == "elsewhere" or inputs.replay_result:
+        return []
+    return [
+        f"No job replays, so the checks of {listed(labels)} were taken on the branch's word. "
+        "Set `replay: new`, or use the workflows that `enforcer init` writes."
+    ]
+
+
+def _share_of(report: Report, inputs: Inputs, approvals: Approvals) -> Report:
     """Where two jobs divide the work, the replay job fails for its replay alone, and the other for both."""
     if inputs.task == "replay":
         return replace(report, findings=tuple(f for f in report.findings if RULES[f.rule].by_replay))
@@ -248,17 +271,23 @@ def _share_of(report: Report, inputs: Inputs) -> Report:
         ):
             return report
         notice = "The replay job passed. The levels shown here are those before that replay."
+        if _awaiting_replay(report) and (login := approvals.approver(explain=False)):
+            notice += f" {login} approved this commit, which also attests any pass that replay found shallow."
         return replace(report, notices=(*report.notices, notice))
     if inputs.task == "verdict" and not report.ok:
         # The result is that of a whole workflow, which these errors have failed as well.
         return report
+    if any(RULES[found.rule].by_replay and found.severity == "error" for found in report.findings):
+        notice = "The replay job did not pass either. Its summary may have more errors than these."
+        return replace(report, notices=(*report.notices, notice))
     suspects = [entry for entry in report.contracts if entry.changed] or report.contracts
     failure = Finding(
         "verification-failed",
         suspects[0].path if suspects else CHECK_WORKFLOW,
         f"The job that replays the checks did not pass (its result: {inputs.replay_result}).",
         "Read that job's summary, or run `enforcer check --replay`. "
-        "Make each check pass, or set its criterion back.",
+        "Make each check pass, or set its criterion back. "
+        "For one that passes and is only shallow, a maintainer's approving review of this commit is enough.",
     )
     return replace(report, findings=(failure, *report.findings))
 
@@ -271,6 +300,7 @@ def _counts(report: Report) -> dict[str, object]:
         "total": sum(entry.total for entry in rated),
         "passing": sum(entry.passing for entry in rated),
         "proven": sum(entry.proven for entry in rated),
+        "verified": sum(proof.verified for entry in rated for proof in entry.proofs.values()),
     }
 
 

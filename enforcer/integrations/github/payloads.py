@@ -73,6 +73,7 @@ class WorkflowRun(BaseModel):
     head_sha: Sha
     head_branch: str | None = None
     status: str | None = None
+    conclusion: str | None = None
 
 
 class PushedCommit(BaseModel):

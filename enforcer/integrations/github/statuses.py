@@ -7,6 +7,7 @@ from enforcer.core.errors import EnforcerError
 from enforcer.core.masking import mask
 from enforcer.core.paths import AMENDMENTS_FOLDER
 from enforcer.core.text import one_line, printable
+from enforcer.integrations.github.approvals import standing_approvals
 from enforcer.integrations.github.client import Client
 from enforcer.integrations.github.payloads import (
     QUEUE_BRANCH,
@@ -15,6 +16,7 @@ from enforcer.integrations.github.payloads import (
     Event,
     MergeGroup,
     Pull,
+    Review,
     WorkflowRun,
 )
 from enforcer.integrations.github.workflows import CHECK_WORKFLOW, VERDICT_STATUS
@@ -27,6 +29,7 @@ _CHECKING_EVENTS = ("pull_request", "pull_request_target")
 _MOST_FILES_LISTED = 3000
 _POLL_SECONDS = 15
 _MOST_POLLS = 40
+_NO_EFFECT = "This review cannot change the verdict, so no check was started again."
 _BY_HAND = "Press Re-run on the pull request's Enforcer check, so that it sees this review."
 
 
@@ -101,13 +104,18 @@ def rerun_checks(client: Client, event: Event) -> tuple[list[str], list[str]]:
             "`task: rerun` needs a pull_request_review or workflow_run event.", "Correct the workflow's `on`."
         )
     try:
-        pulls = [pull for pull in _pulls(client, event) if _brings_amendment(client, pull)]
-        if not pulls:
-            return ["No open pull request here brings an amendment, so the review changes nothing."], []
+        pulls = _pulls(client, event)
+        amends = any(_brings_amendment(client, pull) for pull in pulls)
+        changes = {change for pull in pulls for change in _approvals_of_head(client, pull)}
+        if not (amends or changes):
+            return [_NO_EFFECT], []
         run = _latest_run(client, pulls[0].head.sha)
         if run is None:
             return [], [f"Found no run of {CHECK_WORKFLOW} for this commit. {_BY_HAND}"]
-        _await(client, run)
+        passed = _await(client, run).conclusion == "success"
+        # An approval of the commit can only mend a failure, and its withdrawal only end a success.
+        if not (amends or ("withdrawn" if passed else "given") in changes):
+            return [_NO_EFFECT], []
         client.send("POST", f"actions/runs/{run.id}/rerun")
         return [f"Started {run.path} again."], []
     except HostError as error:
@@ -129,6 +137,14 @@ def _brings_amendment(client: Client, pull: Pull) -> bool:
     )
 
 
+def _approvals_of_head(client: Client, pull: Pull) -> Iterator[Literal["given", "withdrawn"]]:
+    reviews = list(client.each(Review, f"pulls/{pull.number}/reviews"))
+    approving = {user.login for user, review in standing_approvals(reviews)}
+    for review in reviews:
+        if review.user and review.commit_id == pull.head.sha and review.state in ("APPROVED", "DISMISSED"):
+            yield "given" if review.state == "APPROVED" and review.user.login in approving else "withdrawn"
+
+
 def _latest_run(client: Client, head: str) -> WorkflowRun | None:
     checks = (
         run
@@ -138,11 +154,11 @@ def _latest_run(client: Client, head: str) -> WorkflowRun | None:
     return max(checks, key=lambda run: run.id, default=None)
 
 
-def _await(client: Client, run: WorkflowRun) -> None:
+def _await(client: Client, run: WorkflowRun) -> WorkflowRun:
     """Waits for a run to end: it may have read the reviews already, and only a finished run restarts."""
     for _ in range(_MOST_POLLS):
         if run.status == "completed":
-            return
+            return run
         client.pause(_POLL_SECONDS)
         run = client.get(WorkflowRun, f"actions/runs/{run.id}")
     raise HostError(f"it is still running after {_MOST_POLLS * _POLL_SECONDS // 60} minutes")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.github.lists import LIST, features, proven, softened
+from tests.support.github.lists import LIST, features, proven, self_reported, softened
 from tests.support.repo import PASSING_LOG, feature
 
 pytestmark = pytest.mark.slow
@@ -29,10 +29,12 @@ def replayable(hub, command, names=("login",)):
 
 
 def test_outputs_give_the_verdict_counts_and_reports(hub, action):
-    hub.open_pull(proven() | features(login={"passes": True}, search={"passes": True}))
+    hub.open_pull(self_reported() | features(login={"passes": True}, search={"passes": True}))
+    hub.review()
     step = action()
     numbers = {
-        name: step.outputs[name] for name in ("verdict", "errors", "warnings", "total", "passing", "proven")
+        name: step.outputs[name]
+        for name in ("verdict", "errors", "warnings", "total", "passing", "proven", "verified")
     }
     assert numbers == {
         "verdict": "fail",
@@ -41,6 +43,7 @@ def test_outputs_give_the_verdict_counts_and_reports(hub, action):
         "total": "3",
         "passing": "2",
         "proven": "1",
+        "verified": "1",
     }
     for name in ("json", "markdown", "sarif", "html"):
         path = Path(step.outputs[f"{name}-report"])
@@ -55,7 +58,7 @@ def test_never_spares_the_job_but_not_the_verdict(hub, action):
 
 
 def test_warnings_can_fail(hub, action):
-    hub.push(proven())
+    hub.push(self_reported())
     hub.open_pull(features())
     assert action().code == 0
     assert action("--fail-on=warning").code == 1
@@ -73,6 +76,7 @@ def test_the_comment_can_be_turned_off(hub, action):
 )
 def test_a_ready_pull_request_must_finish_its_new_isc_file(hub, action, draft, inputs, errors):
     hub.open_pull({"ISC.md": ISC, "README.md": "MIT\n", "evidence/ISC-1.log": PASSING_LOG}, draft=draft)
+    hub.review()
     assert set(action(*inputs).errors) == errors
 
 

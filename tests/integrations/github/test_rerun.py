@@ -5,9 +5,9 @@ from enforcer.integrations.github.workflows import CHECK_WORKFLOW, REVIEW_WORKFL
 AMENDMENT = {".enforcer/amendments/one.json": "{}"}
 
 
-def add_run(hub, path, event, status="completed"):
+def add_run(hub, path, event, status="completed", conclusion="success"):
     run = {"id": len(hub.github.runs) + 1, "path": path, "event": event, "status": status, "run_attempt": 1}
-    hub.github.runs.append(run | {"head_sha": hub.pull["head"]["sha"]})
+    hub.github.runs.append(run | {"head_sha": hub.pull["head"]["sha"], "conclusion": conclusion})
     return hub.github.runs[-1]
 
 
@@ -42,6 +42,30 @@ def test_a_review_of_ordinary_work_costs_no_second_run(hub, action):
     add_run(hub, CHECK_WORKFLOW, "pull_request")
     assert action("--task=rerun", event=hub.pull_event("pull_request_review")).code == 0
     assert attempts(hub) == [1]
+
+
+@pytest.mark.parametrize("status", ["completed", "in_progress"])
+@pytest.mark.parametrize(
+    ("states", "conclusion", "runs"),
+    [
+        (["APPROVED"], "failure", 2),
+        (["APPROVED"], "success", 1),
+        (["CHANGES_REQUESTED"], "failure", 1),
+        (["CHANGES_REQUESTED"], "success", 1),
+        (["DISMISSED"], "success", 2),
+        (["DISMISSED"], "failure", 1),
+        (["APPROVED", "CHANGES_REQUESTED"], "success", 2),
+    ],
+)
+def test_with_no_amendment_it_starts_a_check_that_the_review_can_turn(
+    hub, action, states, conclusion, runs, status
+):
+    hub.open_pull({"app.py": "pass\n"})
+    add_run(hub, CHECK_WORKFLOW, "pull_request", status, conclusion)
+    for state in states:
+        hub.review(state=state)
+    assert action("--task=rerun", event=hub.pull_event("pull_request_review")).code == 0
+    assert attempts(hub) == [runs]
 
 
 @pytest.mark.parametrize("has_run", [True, False])

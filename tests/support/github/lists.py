@@ -16,4 +16,10 @@ def softened(limit="900 ms", **changes):
 
 
 def proven():
+    """One pass, with its work and a check that fails without that."""
+    passed = features(login={"passes": True, "verify": {"run": "grep -q welcome login.txt"}})
+    return self_reported() | passed | {"login.txt": "welcome\n"}
+
+
+def self_reported():
     return features(login={"passes": True}) | {"evidence/login/shot.png": picture()}
