@@ -39,7 +39,11 @@ def criterion_name(contract: Contract, criterion: Criterion) -> str:
     if criterion.terms.id is not None:
         return slug(criterion.terms.id)
     copy = contract.occurrences[criterion.position]
-    return fingerprint(contract, criterion)[:12] + (f"-{copy}" if copy > 1 else "")
+    return wording_name(contract, criterion) + (f"-{copy}" if copy > 1 else "")
+
+
+def wording_name(contract: Contract, criterion: Criterion) -> str:
+    return fingerprint(contract, criterion)[:12]
 
 
 def contract_folder(key: str) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
+from enforcer.amendments.rewordings import Rewordings
 from enforcer.contracts.identity import criterion_name
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.core.patterns import regex
@@ -47,7 +48,11 @@ def tag(contract: Contract, criterion: Criterion) -> str:
     """Its id. Without one, a hash of its wording, since a position would not survive reordering."""
     if criterion.id is not None and words(criterion.id):
         return criterion.id
-    digest, _, copy = criterion_name(contract, criterion).partition("-")
+    return _hash_tag(criterion_name(contract, criterion))
+
+
+def _hash_tag(name: str) -> str:
+    digest, _, copy = name.partition("-")
     return f"c{digest[:_HASH_LENGTH]}{f'-{copy}' if copy else ''}"
 
 
@@ -68,16 +73,22 @@ def _list_names(contract: Contract) -> list[Words]:
 
 
 class Names:
-    def __init__(self, contracts: Sequence[Contract]) -> None:
+    def __init__(self, contracts: Sequence[Contract], rewordings: Rewordings | None = None) -> None:
         self._contracts = [contract for contract in contracts if contract.has_statuses]
+        self._rewordings = rewordings
+
+    def tags(self, contract: Contract, criterion: Criterion) -> list[str]:
+        """Its tag, and those of its earlier wordings: mending a typo must not cut a test loose."""
+        earlier = self._rewordings.earlier_names(contract, criterion) if self._rewordings else ()
+        return [tag(contract, criterion), *map(_hash_tag, earlier)]
 
     @cached_property
     def _by_words(self) -> dict[Words, list[Named]]:
         found = defaultdict(list)
         for contract in self._contracts:
             for criterion in contract.criteria:
-                name = tag(contract, criterion)
-                for spelling in {words(name), words(name.lower())}:
+                names = self.tags(contract, criterion)
+                for spelling in {words(form) for name in names for form in (name, name.lower())}:
                     found[spelling].append(Named(contract, criterion))
         return dict(found)
 
@@ -173,7 +184,7 @@ class Binder:
     ) -> None:
         """`among` are the only files to look for tests in."""
         self._store, self._index, self._among = store, store.sources, among
-        self.names = Names(contracts)
+        self.names = Names(contracts, store.rewordings)
         self._tests: dict[_Key, list[SourceTest]] = defaultdict(list)
         self._searched: set[str] = set()
 
@@ -181,7 +192,8 @@ class Binder:
         return bool(self.tests(contract, criterion) or self.files(contract, criterion))
 
     def tests(self, contract: Contract, criterion: Criterion) -> list[SourceTest]:
-        self._search(words(tag(contract, criterion))[0].encode())
+        for name in self.names.tags(contract, criterion):
+            self._search(words(name)[0].encode())
         found = self._tests.get((contract.path, criterion.position), [])
         taken = self._taken(contract, criterion) if found else set()
         return sorted(

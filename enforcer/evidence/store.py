@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from enforcer import artifacts
+from enforcer.amendments.rewordings import Rewordings
 from enforcer.artifacts import Inspection, kind_of
 from enforcer.contracts.discovery import feature_paths
 from enforcer.contracts.history.succession import Predecessors
@@ -208,6 +209,7 @@ class EvidenceStore:
         """`other` is another snapshot's store, which has opened most of the same files."""
         self.snapshot = snapshot
         self.locator = Locator(snapshot, contracts)
+        self.rewordings = Rewordings(snapshot)
         self._keys = [contract.key for contract in contracts]
         self._by_criterion: dict[tuple[Contract, int, tuple[str, ...]], StoredReceipt | None] = {}
         self._predecessors = Predecessors(snapshot.repository, snapshot.commit)
@@ -259,7 +261,11 @@ class EvidenceStore:
         return self.left_behind(contract, criterion)
 
     def left_behind(self, contract: Contract, criterion: Criterion) -> StoredReceipt | None:
-        """Its receipt from before its list moved."""
+        """Its receipt from before its list moved, or from before a person reworded an entry with no id."""
+        for earlier in self.rewordings.earlier_names(contract, criterion):
+            path = f"{contract_folder(contract.key)}{earlier}/{RECEIPT_NAME}"
+            if path in self.receipts.get(earlier, ()):
+                return self.open(path)
         name = criterion_name(contract, criterion)
         strays = (
             self.open(path)
