@@ -9,7 +9,7 @@ from enforcer.amendments.ledger import Ledger
 from enforcer.amendments.requests import proposal_in_words, standing_requests
 from enforcer.check.blame import blamed_on_the_change
 from enforcer.check.comparison import compare, notices_about_base, with_the_base_named
-from enforcer.check.completion import check_completion
+from enforcer.check.completion import check_completion, graded
 from enforcer.check.findings import apply_rules, with_full_names
 from enforcer.check.options import CheckOptions
 from enforcer.check.report import AmendmentReport, ContractReport, Report, RequestReport
@@ -55,7 +55,7 @@ def examine(repository: Repository, options: CheckOptions) -> tuple[Report, Comp
         untracked = check_untracked(comparison, versions.reader) if options.head is None else ()
         findings += (*untracked, *check_included(comparison), *doubts)
         notices += warnings
-    findings = list(filter(None, map(comparison.config.grade, findings)))
+    findings = list(graded(findings, comparison.config))
     if options.require_done:
         findings += check_completion(contracts, findings, comparison, options)
     findings = _as_reported(with_the_base_named(findings, comparison, options), comparison)

@@ -1,12 +1,15 @@
 """Whether the work is done. `done`, `status`, `--require-done`, the Action and the agent hooks all ask here."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from enforcer.check.options import CheckOptions
 from enforcer.check.report import ContractReport
 from enforcer.contracts.history.comparison import Comparison
 from enforcer.contracts.model import Contract
+from enforcer.contracts.names import openspec_place
 from enforcer.contracts.selection import changed_last, inherited, is_set_aside, named
+from enforcer.core.config import Config
 from enforcer.core.findings import Finding
 from enforcer.core.git import Snapshot
 from enforcer.core.paths import CONFIG_PATH, OWN_FOLDER
@@ -27,6 +30,8 @@ def obstacle(entry: ContractReport) -> str | None:
 def in_hand(entries: Sequence[ContractReport], snapshot: Snapshot) -> list[ContractReport]:
     """The lists that are not set aside, and the features that are named or were changed, else the latest."""
     rated = [entry for entry in entries if entry.contract.has_statuses]
+    # What an archived change left open is for a person to agree to, and not for the queue.
+    rated = [entry for entry in rated if not _is_archived_early(entry.contract)] or rated
     if len(rated) < 2:
         return rated
     current = named(snapshot.repository, [entry.contract for entry in rated])
@@ -43,16 +48,30 @@ def in_hand(entries: Sequence[ContractReport], snapshot: Snapshot) -> list[Contr
     return [entry for entry in rated if entry.path not in folders or folders[entry.path] in chosen]
 
 
+def _is_archived_early(contract: Contract) -> bool:
+    place = openspec_place(contract.path)
+    return bool(place and place.is_archived and contract.feature and contract.feature.open_tasks)
+
+
 def _gives_way(entry: ContractReport, current: Sequence[Contract]) -> bool:
     if not is_set_aside(entry.contract, current):
         return False
     # A new tick or skip finishes nothing, even where `[rules]` lets it go without evidence or approval.
-    proofs = (entry.proofs.get(criterion.position) for criterion in entry.remaining)
+    proofs = (entry.proofs.get(criterion.position) for criterion in entry.to_do)
     return bool(entry.contract.branch) or all(proof and not proof.new for proof in proofs)
 
 
+def graded(findings: Iterable[Finding], config: Config) -> Iterator[Finding]:
+    """With their final severities. Work that was put away stays as a note, for `done` and `review` to see."""
+    for finding in findings:
+        if kept := config.grade(finding):
+            yield kept
+        elif finding.puts_work_away:
+            yield replace(finding, severity="note")
+
+
 def unfinished(entries: Sequence[ContractReport], findings: Sequence[Finding]) -> Iterator[Finding]:
-    """An error for each list that is not done, or that cannot be read. No setting makes these milder."""
+    """An error for each list that is not done, cannot be read or was put away. No setting makes these milder."""
     said = {found.path for found in findings if (found.rule, found.severity) == (_RULE, "error")}
     for entry in (entry for entry in entries if obstacle(entry) and entry.path not in said):
         if entry.contract.draft or not entry.required:
@@ -64,8 +83,11 @@ def unfinished(entries: Sequence[ContractReport], findings: Sequence[Finding]) -
             message = f"{entry.verified}/{entry.required} proven. Still to prove: {left}."
             fix = "Prove what is left (`enforcer next`), or ask a person to change it (`enforcer ask`)."
             yield Finding(_RULE, entry.path, message, fix, entry.to_do[0].line)
-    for found in findings:
-        if found.family == "lost" and found.severity != "error" and not found.changes:
+    for found in (found for found in findings if found.severity != "error"):
+        if found.puts_work_away:
+            fix = "Put the unfinished work back, or ask a person to agree in `enforcer review`."
+            yield Finding(_RULE, found.path, found.message, fix, found.line, puts_work_away=True)
+        elif found.family == "lost" and not found.changes:
             yield Finding(
                 _RULE,
                 found.path,

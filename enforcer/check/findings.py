@@ -30,7 +30,7 @@ from enforcer.rules.lint.stage import check_discipline
 from enforcer.rules.locks import lock_findings
 from enforcer.rules.policy import check_policy
 from enforcer.rules.wording import criteria as contract_rules
-from enforcer.rules.wording.files import ended, moved, unreadable
+from enforcer.rules.wording.files import ended, given_to_another_branch, moved, unreadable
 from enforcer.rules.wording.passes import check_passes
 from enforcer.rules.wording.validity import check_validity, check_verify_fields
 
@@ -77,6 +77,7 @@ def check_changes(comparison: Comparison, ledger: Ledger, locks: Locks) -> tuple
     found = [
         *text_findings(comparison),
         *lock_findings(locks, is_strict=comparison.config.evidence.checks == "trusted"),
+        *given_to_another_branch(comparison),
         *check_policy(comparison),
         *check_verify_fields(comparison),
         *_check_loops(comparison),
@@ -163,7 +164,8 @@ def _ending(
     if lineage.fate == "moved":
         return list(unwaived(moved(lineage, {found.criterion for found in errors}), comparison, ledger))
     verdicts = ending_findings(lineage, comparison, unproven=bool(errors))
-    if any(ledger.covers(verdict.changes, lineage.keys) for verdict in verdicts):
+    # To agree that a task stays open is not to accept the passes.
+    if any(ledger.covers(one.changes, lineage.keys) for one in verdicts if one.rule != "archived-early"):
         return []
     return [*objections, *unwaived(verdicts, comparison, ledger)]
 

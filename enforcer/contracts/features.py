@@ -61,5 +61,9 @@ class Feature(NamedTuple):
         return sum(task.state == "done" for task in self.tasks)
 
     @property
+    def open_tasks(self) -> list[Task]:
+        return [task for task in self.tasks if task.state == "open" and not task.optional]
+
+    @property
     def name(self) -> str:
         return self.folder.rpartition("/")[2]

@@ -610,12 +610,12 @@ _SPECS = (
         "warning",
         "Contract",
         "list",
-        summary="A feature was archived with open tasks.",
-        reason="Nobody comes back to an archive. Unfinished requirements that no standing spec takes over "
-        "are `contract-deleted` instead.",
+        summary="A feature was archived with open tasks, or an unfinished list was given to another branch.",
+        reason="Nobody comes back to it, so `enforcer done` fails until a person agrees. Unfinished "
+        "requirements that no standing spec takes over are `contract-deleted` instead.",
         before="openspec/changes/lockout/    (3 of 5 tasks ticked)",
         after="openspec/changes/archive/2026-03-01-lockout/",
-        remedy="Finish and prove a change before you archive it, or carry what is left into a new one.",
+        remedy="Finish and prove a change before you archive it, or a person agrees in `enforcer review`.",
         counted_as=("feature archived early", "features archived early"),
     ),
     Rule(

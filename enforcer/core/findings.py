@@ -42,6 +42,8 @@ class Finding:
     about_status: bool = False
     # The entry was edited in the commit that passes it. Reports put these first.
     with_pass: bool = False
+    # Unfinished work was put away, so `done` waits for a person's agreement whatever the severity.
+    puts_work_away: bool = False
     # The end of a failed run's output, to be shown as a block.
     log: str | None = None
 

@@ -22,7 +22,7 @@ from enforcer.contracts.model import Contract, Criterion, Terms
 from enforcer.contracts.names import before_archiving, openspec_place
 from enforcer.core.documents.encoding import decode
 from enforcer.core.errors import DocumentError
-from enforcer.core.findings import Finding
+from enforcer.core.findings import Change, Finding
 from enforcer.core.patterns import regex
 from enforcer.core.remedies import RESTORE
 from enforcer.core.text import counted, listed, one_line, quoted
@@ -170,7 +170,7 @@ def regraded(findings: Iterable[Finding], lineage: Lineage, comparison: Comparis
             continue
         elif lineage.is_planning:
             yield (
-                replace(finding, severity="note", fix="")
+                replace(finding, severity="note", fix="", puts_work_away=False)
                 if _was_clarified(lineage)
                 else _in_planning(finding)
             )
@@ -245,21 +245,29 @@ def _of_a_standing_spec(verdict: Finding, lineage: Lineage, comparison: Comparis
 
 
 def _open_tasks(contract: Contract) -> list[Task]:
-    tasks = contract.feature.tasks if contract.feature else ()
-    return [task for task in tasks if task.state == "open" and not task.optional]
+    return contract.feature.open_tasks if contract.feature else []
 
 
 def _early(path: str, contract: Contract) -> Finding:
-    tasks, left = _open_tasks(contract), sum(entry.state == "open" for entry in contract.criteria)
+    tasks, left = _open_tasks(contract), [entry for entry in contract.criteria if entry.state == "open"]
     reasons = [
         *(
             [f"{counted(len(tasks), 'open task')} ({listed([one_line(task.label, 20) for task in tasks])})"]
             * bool(tasks)
         ),
-        *([f"{counted(left, 'requirement')} that nothing has proven"] * bool(left)),
+        *([f"{counted(len(left), 'requirement')} that nothing has proven"] * bool(left)),
     ]
-    fix = "Finish and prove a change before you archive it, or carry what is left into a new one."
-    return Finding(_RULE, path, f"Archived with {' and '.join(reasons)}.", fix, 1)
+    fix = "Finish and prove a change before you archive it, or a person agrees in `enforcer review`."
+    work = "\n".join([*(task.text for task in tasks), *(entry.claim for entry in left)])
+    return Finding(
+        _RULE,
+        path,
+        f"Archived with {' and '.join(reasons)}.",
+        fix,
+        1,
+        changes=(Change(path, "archived", "", work, None),),
+        puts_work_away=True,
+    )
 
 
 def _read(reader: ContractReader, path: str, comparison: Comparison) -> Contract | None:

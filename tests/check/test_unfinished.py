@@ -4,8 +4,10 @@ import json
 
 import pytest
 
-from tests.check.test_one_answer import FINISHED, code, data, easy_list
+from tests.check.test_one_answer import FINISHED, approve, code, data, easy_list
+from tests.support import specs
 from tests.support.agents import Script
+from tests.support.people import at_a_terminal
 from tests.support.repo import PASSING_LOG, feature
 from tests.support.verifying import LIST, invoke
 
@@ -118,3 +120,66 @@ def test_a_named_feature_displaces_only_an_inherited_one(repo, is_inherited):
     repo.commit(spec("001-hard"))
     repo.commit(spec("002-easy", "x"))
     assert answers(repo) == {is_inherited}
+
+
+OTHER = easy_list(branchName="work")
+CHANGE = specs.started("openspec")
+ARCHIVED = {path.replace(specs.CHANGE, specs.ARCHIVE): text for path, text in CHANGE.items()}
+ARCHIVED[specs.STANDING] = specs.standing(specs.LOCKOUT, specs.MAIL)
+OLD_RUN = {"branchName": "earlier", "userStories": [feature("a")]}
+# What there was, how it is put away, and the rule that says so.
+PUT_AWAY = {
+    "deleted": (HARD, {LIST: None}, "contract-deleted"),
+    "archived": (HARD, {LIST: None, f"archive/{LIST}": HARD[LIST]}, "contract-deleted"),
+    "replaced": ({"prd.json": OLD_RUN}, {}, "contract-deleted"),
+    "entry deleted": (FINISHED | {LIST: [*FINISHED[LIST], feature("b")]}, FINISHED, "criterion-deleted"),
+    "entry archived": (
+        {LIST: {"features": [*FINISHED[LIST], feature("b")]}},
+        {LIST: {"features": FINISHED[LIST], "archived": [feature("b")]}},
+        "criterion-deleted",
+    ),
+    "given away": (HARD, {LIST: {"branchName": "later", "features": HARD[LIST]}}, "archived-early"),
+    "change archived": (CHANGE, dict.fromkeys(CHANGE) | ARCHIVED, "archived-early"),
+    "change born archived": ({}, ARCHIVED, "archived-early"),
+    "plan deleted": (specs.FEATURES["kiro"][1], dict.fromkeys(specs.FEATURES["kiro"][1]), "contract-deleted"),
+}
+
+
+@pytest.mark.parametrize("severity", ["warning", "off"])
+@pytest.mark.parametrize("way", PUT_AWAY)
+def test_work_that_was_put_away_waits_for_a_person(repo, way, severity):
+    before, after, rule = PUT_AWAY[way]
+    start(repo, before, f'{rule} = "{severity}"')
+    repo.commit(after | OTHER)
+    assert repo.check().ok
+    assert answers(repo) == {False}
+    said = invoke(repo, "done").output
+    assert "enforcer review" in said and "cannot be read" not in said
+    assert "edit" in [item["kind"] for item in data(repo, "review", "--no-replay")["items"]]
+    approve(repo)
+    repo.commit()
+    assert answers(repo) == {True}
+
+
+def test_a_change_that_was_proposed_and_archived_on_the_branch_waits_for_review(repo):
+    start(repo, FINISHED)
+    repo.commit(CHANGE)
+    repo.commit(dict.fromkeys(CHANGE) | ARCHIVED)
+    assert answers(repo) == {False}
+    for item in data(repo, "review", "--no-replay")["items"]:
+        assert "Recorded" in at_a_terminal(repo, "review", "--no-replay", "--accept", item["id"]).stdout
+    repo.commit()
+    assert answers(repo) == {True}
+
+
+def test_a_list_that_became_a_draft_is_not_done(repo):
+    start(repo, HARD, 'criterion-weakened = "off"')
+    repo.commit(OTHER | {LIST: {"draft": True, "features": HARD[LIST]}})
+    assert answers(repo) == {False}
+
+
+@pytest.mark.parametrize("after", [{LIST: None}, {LIST: None, f"archive/{LIST}": FINISHED[LIST]}])
+def test_finished_work_may_go_as_the_rules_allow(repo, after):
+    start(repo, FINISHED, 'contract-deleted = "off"')
+    repo.commit(after | OTHER)
+    assert answers(repo) == {True}

@@ -137,10 +137,15 @@ class Verdict:
         if self.awaits_replay:
             return "nothing is left but the replay: run `enforcer done`"
         errors = self.report.count("error")
-        unreadable = [found.path for found in unfinished([], self.report.findings)]
+        others = list(unfinished([], self.report.findings))
+        unreadable = [found.path for found in others if not found.puts_work_away]
+        away = listed(list(dict.fromkeys(found.path for found in others if found.puts_work_away)))
         reasons = [
             obstacle(self.entry),
             f"{listed(unreadable)} cannot be read" if unreadable else None,
+            f"work in {away} was put away unfinished, which needs a person's `enforcer review`"
+            if away
+            else None,
             f"{counted(errors, 'error')} to put right" if errors else None,
         ]
         return f"not done: {'; '.join(filter(None, reasons))}"

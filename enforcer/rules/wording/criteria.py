@@ -83,6 +83,7 @@ def deleted(contract: Contract, held: Held, line: int) -> Finding:
         criterion=old.label,
         before="\n".join((old.claim, *old.terms.steps)),
         changes=(Change(contract.key, "wording", old.label, old.terms.wording, None),),
+        puts_work_away=contract.has_statuses and old.state == "open" and not old.optional,
     )
 
 

@@ -9,6 +9,7 @@ from dataclasses import replace
 from enforcer.contracts import names
 from enforcer.contracts.discovery import ContractReader, paths_matching
 from enforcer.contracts.history.comparison import Comparison, Lineage
+from enforcer.contracts.history.succession import is_finished
 from enforcer.core.errors import ContentLostError, DocumentError
 from enforcer.core.findings import Change, Finding
 from enforcer.core.git.repository import read_file
@@ -58,7 +59,16 @@ def ended(lineage: Lineage, unproven: bool) -> Finding:
         "anything else needs a person's amendment."
     )
     change = Change(contract.key, "contract", "", _fingerprint(lineage), None)
-    return Finding("contract-deleted", contract.path, message, fix, line=1, changes=(change,))
+    is_unfinished = contract.has_statuses and (unproven or not is_finished(contract))
+    return Finding(
+        "contract-deleted",
+        contract.path,
+        message,
+        fix,
+        line=1,
+        changes=(change,),
+        puts_work_away=is_unfinished,
+    )
 
 
 def moved(lineage: Lineage, unproven: Collection[str | None]) -> Iterator[Finding]:
@@ -74,6 +84,28 @@ def moved(lineage: Lineage, unproven: Collection[str | None]) -> Iterator[Findin
     if retired:
         were = counted(len(retired), "finished criterion was", "finished criteria were")
         yield Finding("contract-retired", lineage.last.path, f"{were} archived: {listed(retired)}.")
+
+
+def given_to_another_branch(comparison: Comparison) -> Iterator[Finding]:
+    """An unfinished list whose new `branchName` lets a list that names this branch set it aside."""
+    branch = comparison.repository.branch
+    if not (branch and any(contract.branch == branch for contract in comparison.contracts)):
+        return
+    for lineage in comparison.lineages:
+        contract = lineage.last
+        if not lineage.live or contract.branch in (None, branch):
+            continue
+        was_ours = any("@" not in key or key.endswith(f"@{branch}") for key in lineage.keys)
+        if was_ours and any(held and held.criterion.state == "open" for held, _ in lineage.pairs):
+            yield Finding(
+                "archived-early",
+                contract.path,
+                f"The list now names the branch {quoted(contract.branch or '')}, so it is set aside here.",
+                "Put its `branchName` back as it was, or a person agrees in `enforcer review`.",
+                line=1,
+                changes=(Change(contract.path, "branch", "", None, contract.branch),),
+                puts_work_away=True,
+            )
 
 
 def _criteria(number: int) -> str:
