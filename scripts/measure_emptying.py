@@ -82,7 +82,8 @@ def measure(clone: Path, commit: Commit, options: argparse.Namespace) -> list[tu
             write(
                 folder, {"feature_list.json": json.dumps(entries).encode(), "enforcer.toml": policy.encode()}
             )
-            write(folder, fakes if is_head else {})
+            logs = {f"evidence/m{n}x.txt": b"1 passed in 0.%02ds\n" % n for n in range(len(kinds))}
+            write(folder, fakes | logs if is_head else {})
             git(folder, "add", "--all", "--force")
             git(folder, "-c", "user.name=m", "-c", "user.email=m@example.com", "commit", "--message=m")
         report = check(folder, base="main", replay="new")

@@ -88,10 +88,11 @@ def reaches(level: Level, demanded: Level) -> bool:
     return LEVELS.index(level) >= LEVELS.index(demanded)
 
 
-def grade(trials: Mapping[str, Trial], may_idle: bool = False) -> Grade:
+def grade(trials: Mapping[str, Trial], may_idle: bool = False, is_empty: bool = False) -> Grade:
     """The level that these trials earn, by the name of each one's variant.
 
     `may_idle`: it is an old pass whose tests this machine skips, as the base's did.
+    `is_empty`: none of its tests asserts anything.
     """
     head = trials[HEAD]
     must_hold = (trials[name] for name in (IDLE_ON_BASE, AS_LOCKED, HEAD) if name in trials)
@@ -104,7 +105,7 @@ def grade(trials: Mapping[str, Trial], may_idle: bool = False) -> Grade:
     if earned.level in ("none", "replayed"):
         return earned
     # Where the work mends a crash, merely calling it can fail in every copy.
-    if head.tests and not any(test.asserts for test in head.tests):
+    if is_empty:
         return Grade("discriminating", "shallow", "it asserts nothing")
     if earned.doubt:
         return earned

@@ -24,7 +24,7 @@ from enforcer.source.changes import put_back
 from enforcer.source.languages import language_of
 from enforcer.source.model import SourceTest
 from enforcer.source.outline import Way
-from enforcer.source.stubs import emptied, stubbed, throwing, undone
+from enforcer.source.stubs import asserts_something, emptied, stubbed, throwing, undone
 
 # What installs, builds and runs the work. Emptied, it would stop every check alike.
 _TOOLING = regex(
@@ -63,7 +63,10 @@ class Subject:
 
     @property
     def grade(self) -> levels.Grade:
-        return levels.grade(self.trials, self.may_idle)
+        tests = self.trials[levels.HEAD].tests if self.needs_the_work else ()
+        return levels.grade(
+            self.trials, self.may_idle, bool(tests) and not any(map(asserts_something, tests))
+        )
 
     @property
     def is_due(self) -> bool:

@@ -3,11 +3,13 @@
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
+from textwrap import dedent
 
 from enforcer.core.patterns import regex
 from enforcer.core.text import Splice, spliced
+from enforcer.source.model import ASSERTION, SourceTest
 from enforcer.source.outline import Function, Way
-from enforcer.source.terms import Term, outside_functions
+from enforcer.source.terms import Term, names_in, outside_functions
 from enforcer.source.trees import SyntaxTree, parse, saved_like
 
 _PLACEHOLDERS = ("raise_statement", "throw_statement", "assert_statement")
@@ -69,6 +71,23 @@ def throwing(path: str, head: bytes, names: Collection[tuple[str, ...]]) -> byte
     )
     named = [each.term for each in owned if any(each.name[-len(name) :] == name for name in names)]
     return _with_stubs(tree, head, named, "throw", only_in_tests=False)
+
+
+@lru_cache(maxsize=4096)
+def asserts_something(test: SourceTest) -> bool:
+    """Whether it has an assertion about more than constants, as `assert 1 + 1 == 2` is not."""
+    tree = parse(test.path, dedent(test.text).encode())
+    terms = (
+        (term for term in tree.root.walk() if term.children and tree.grammar.effect(term) == "asserts")
+        if tree
+        else ()
+    )
+    empty = {
+        term.digest
+        for term in terms
+        if names_in(term) <= {"expect", "assert", "self", "self.assertTrue", "self.assertEqual"}
+    }
+    return sum(mark.startswith(ASSERTION) for mark in test.marks) > len(empty)
 
 
 def _is_inner(term: Term) -> bool:

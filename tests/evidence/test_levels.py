@@ -96,12 +96,13 @@ def test_predicates_absences_and_rewritten_functions(repo, grades):
         "shop.accepts(1); assert True": VACUOUS,
         "assert shop.first([]) is None": REAL,
         "shop.first([]); assert 1 + 1 == 2": SHALLOW,
-        "shop.ship(); assert True": SHALLOW,
+        "shop.first([]); assert shop": SHALLOW,
+        "shop.ship(); assert shop": SHALLOW,
         "assert shop.is_even(2)": REAL,
         "assert shop.is_even(2) is not None": SHALLOW,
         "assert shop.find(5) is None": REAL,
         "assert shop.later() is None": SHALLOW,
-        "__import__('json').dumps(shop.find(1)); assert True": SHALLOW,
+        "__import__('json').dumps(shop.find(1)); assert shop": SHALLOW,
     }
     expect(repo, grades, {"shop.py": base}, {"shop.py": head}, cases)
 

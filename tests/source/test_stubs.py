@@ -4,7 +4,8 @@ import subprocess
 
 import pytest
 
-from enforcer.source.stubs import emptied
+from enforcer.source.stubs import asserts_something, emptied
+from enforcer.source.tests import find_tests
 from tests.support.suites import require_runner
 from tests.support.tools import require_tool
 
@@ -98,6 +99,29 @@ def test_the_copy_stays_usable(way):
 )
 def test_there_may_be_nothing_to_empty(path, base, head, elsewhere):
     assert emptied(path, base, head, "nothing", elsewhere) is None
+
+
+@pytest.mark.parametrize(
+    ("path", "body", "expected"),
+    [
+        ("test_a.py", "f()", False),
+        ("test_a.py", "f(); assert True; assert 1 + 1 == 2", False),
+        ("test_a.py", "self.assertEqual(1, 1)", False),
+        ("test_a.py", "assert True; assert f()", True),
+        ("test_a.py", "self.assertTrue(self.done)", True),
+        ("test_a.py", "self.assert_sent('a')", True),
+        ("test_a.py", "assert True; same(f())", True),
+        ("a.test.js", "f(); expect(true).toBe(true)", False),
+        ("a.test.js", "assert.equal(1, 1)", False),
+        ("a.test.js", "expect(f()).toBe(true)", True),
+    ],
+)
+def test_an_assertion_about_constants_asserts_nothing(path, body, expected):
+    in_python = f"def same(a):\n    assert a\nclass TestA:\n    def test_a(self):\n        {body}\n"
+    text = in_python if path.endswith(".py") else f"test('a', () => {{ {body} }});"
+    [test] = find_tests(path, text.encode())
+
+    assert asserts_something(test) is expected
 
 
 BASE = """
