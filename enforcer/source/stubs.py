@@ -15,6 +15,7 @@ from enforcer.source.trees import SyntaxTree, parse, saved_like
 _PLACEHOLDERS = ("raise_statement", "throw_statement", "assert_statement")
 # The kinds of node that hold a module's statements and a class's fields.
 _HOLDERS = ("block", "class_body", "decorated_definition", "declaration", "export_statement")
+_BASES = "(bases)"
 _PLUMBING = regex(r"^(?:module|exports|require|sys\.path|__\w+__$)")
 _MAKES_DATA = regex(r"(?:^|\.)(?:compile|RegExp|freeze|(?:frozen)?set|Set|Map|dict|tuple|Decimal|timedelta)$")
 _OPPOSITES = {b"True": b"False", b"False": b"True", b"true": b"false", b"false": b"true"}
@@ -159,6 +160,8 @@ def undone(path: str, base: bytes | None, head: bytes) -> bytes:
         value = _value_of(term)
         if old := replaced.pop(key, None):
             splices.append(Splice(term.start, term.end, older.source[old.start : old.end]))
+        elif key[-1] == _BASES:
+            continue
         elif term.kind == "decorator":
             # Without its decorator, a new function may not be what its module's other statements need.
             if key[:-1] in {name for name, _ in _functions(older)}:
@@ -189,7 +192,7 @@ def _value_of(statement: Term) -> Term:
 
 
 def _statements(tree: SyntaxTree) -> Iterator[tuple[tuple[str, ...], Term]]:
-    """The calls, assignments, fields and decorators outside functions, each with what it is about."""
+    """The calls, assignments, fields, decorators and base classes outside functions, each with what it is about."""
 
     def is_leaf(term: Term) -> bool:
         return (
@@ -202,7 +205,9 @@ def _statements(tree: SyntaxTree) -> Iterator[tuple[tuple[str, ...], Term]]:
         lambda term: term is tree.root or term.kind in _HOLDERS or term.role == "class"
     ):
         owner = tuple(reversed([each["name"].value for each in term.ancestors() if each.role == "class"]))
-        if term.kind == "decorator" and term.parent:
+        if term.field == "superclasses" or term.kind == "class_heritage":
+            yield (*owner, _BASES), term
+        elif term.kind == "decorator" and term.parent:
             yield (
                 (*owner, (term.parent["definition"] or term.parent)["name"].value, "@" + term.part(0).dotted),
                 term,

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from enforcer.source.stubs import asserts_something, emptied
+from enforcer.source.stubs import asserts_something, emptied, undone
 from enforcer.source.tests import find_tests
 from tests.support.suites import require_runner
 from tests.support.tools import require_tool
@@ -122,6 +122,19 @@ def test_an_assertion_about_constants_asserts_nothing(path, body, expected):
     [test] = find_tests(path, text.encode())
 
     assert asserts_something(test) is expected
+
+
+def test_statements_decorators_and_base_classes_are_put_back():
+    base = "class A: a = 1\nclass B: b = 2\nclass View(A):\n    def f(self): return 1\nLIMIT = 1\n"
+    head = (
+        base.replace("(A):\n", "(A, B):\n    @property\n").replace("T = 1", "T = 5") + "class New(B): pass\n"
+    )
+    names = {}
+
+    exec(undone("shop.py", base.encode(), head.encode()), names)
+
+    view = names["View"]()
+    assert (hasattr(view, "b"), view.f(), names["LIMIT"], names["New"].b) == (False, 1, 1, 2)
 
 
 BASE = """
