@@ -252,24 +252,27 @@ def assert_the_agent_hook_agrees(repo, change, expected):
 
 
 def assert_status_and_done_agree(expected):
-    """`done` also needs everything proven, as `check --require-done` does."""
-    required = run("check", "--require-done", "--format", "json")
+    """`done` also needs everything proven, and replays once nothing else is in the way."""
     status = run("status", "--format", "json")
     # Loops and standing specs are locked, and have nothing to prove.
     lists = [
         entry
-        for entry in json.loads(required.stdout)["contracts"]
+        for entry in json.loads(run("check", "--format", "json").stdout)["contracts"]
         if entry["dialect"] != "loop" and not entry["path"].startswith("openspec/specs/")
     ]
-    is_done = not errors(expected) and all(entry["proven"] == entry["total"] for entry in lists)
-    assert required.exit_code == (0 if is_done else 1)
-
     assert (status.exit_code, sorted(read_json(status.stdout))) == verdict(expected)
     assert json.loads(status.stdout)["contracts"] == lists
-    if lists:
-        assert json.loads(status.stdout)["queue"]["done"] == is_done
+
     code, findings = ask("done", "--format", "json")
-    assert code == required.exit_code
-    # With its list gone, `done` reports the loss and stops there.
-    assert findings == (sorted(read_json(required.stdout)) if lists else expected)
-    assert set(findings) >= set(expected)
+    if not lists:
+        # With its list gone, `done` reports the loss and stops there.
+        assert (code, findings) == verdict(expected)
+        return
+    assert not json.loads(status.stdout)["queue"]["done"]
+    assert json.loads(run("status", "--format", "json").stdout)["queue"]["done"] == (code == 0)
+    if not errors(expected) and all(entry["proven"] == entry["total"] for entry in lists):
+        assert (code, findings) == ask("check", "--require-done", "--replay-all", "--format", "json")
+    else:
+        _, required = ask("check", "--require-done", "--format", "json")
+        early = {found for found in required if found.rule == "done-too-early"}
+        assert (code, findings) == (1, sorted([*expected, *early.difference(expected)]))

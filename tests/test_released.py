@@ -11,8 +11,8 @@ import yaml
 
 from tests.support.people import at_a_terminal
 from tests.support.places import ROOT
-from tests.support.repo import feature, picture, rules
-from tests.support.shop import COUPON, SHOP, TESTS, TOTAL, module
+from tests.support.repo import feature, picture
+from tests.support.shop import COUPON, SHOP, TESTS, TOTAL, found, module
 from tests.support.verifying import LIST
 
 RELEASED = "7847425"
@@ -73,7 +73,7 @@ def test_every_released_name_is_still_there(released):
 
 
 @pytest.mark.slow
-def test_a_repository_that_the_released_version_set_up_and_used_works_unchanged(repo, released):
+def test_a_repository_that_the_released_version_set_up_and_used_still_works(repo, released):
     old = {"PYTHONPATH": str(released)}
 
     def succeeds(*command, env=None):
@@ -104,20 +104,20 @@ def test_a_repository_that_the_released_version_set_up_and_used_works_unchanged(
     assert at_a_terminal(repo, "amend", "--reason", "Agreed", env=old).returncode == 0
     assert commit(old).returncode == 0
 
-    for command in (["check", "--replay"], ["next"]):
-        before, after = (
-            json.loads(succeeds("enforcer", *command, "--format", "json", env=env)) for env in (old, None)
-        )
-        assert keys(before) <= keys(after)
+    for command, code in ((["check", "--replay"], 1), (["next"], 0)):
+        before = json.loads(succeeds("enforcer", *command, "--format", "json", env=old))
+        after = repo.enforcer(*command, "--format", "json")
+        assert after.returncode == code and keys(before) <= keys(json.loads(after.stdout))
     report = repo.check()
     assert (report.findings, report.contracts[0].proven) == ((), 2)
-    assert [len(found) for found in (report.amendments, report.requests)] == [1, 1]
+    assert [len(each) for each in (report.amendments, report.requests)] == [1, 1]
 
     # Its hooks now run this version, which lets a test be added beside a locked one.
     repo.write({TESTS: module(TOTAL, COUPON, "\n\ndef test_more():\n    assert shop.total([]) == 0\n")})
     succeeds("enforcer", "verify", "d")
     assert commit().returncode == 0
-    assert rules(repo.check(replay="new")) == []
+    # Only the screenshot falls short: with no level stated, it is self-reported.
+    assert found(repo.check(replay="new")) == [("evidence-insufficient", "error", "b")]
     repo.write({TESTS: repo.read(TESTS).replace("== 5", ">= 0")})
     refused = commit()
     assert refused.returncode == 1 and "verification-changed" in refused.stdout + refused.stderr

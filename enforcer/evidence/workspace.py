@@ -291,8 +291,9 @@ class CleanCopy:
         Returns the set-up command's failure, if it has one. `commit` is checked out in place of head's.
         """
         if built_from and not self._settings.setup and self.has_built(built_from):
+            held = [path for path in sorted(built_from) if self.has_built([path])]
             raise needs_setup(
-                f"what is installed already holds the work in {listed(sorted(built_from), 3)}, "
+                f"what is installed already holds the work in {listed(held, 3)}, "
                 "so a check cannot be tried without it"
             )
         if self._built_from != (built_from, commit) or not (self._kept and self._kept.restore()):

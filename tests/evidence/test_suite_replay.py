@@ -42,7 +42,7 @@ def test_hollow_tests_show_and_a_whole_list_costs_four_runs(repo, tmp_path):
     report = repo.check(replay="new")
     assert levels(report) == ["sensitive"] * 2 + ["none"] + ["discriminating"] * 5
     assert found(report) == [
-        *(("verification-shallow", "warning", name) for name in sorted(FAKES)),
+        *(("verification-shallow", "error", name) for name in sorted(FAKES)),
         ("verification-vacuous", "error", "nothing"),
     ]
     assert (tmp_path / "runs").read_text() == "x" * 5
@@ -205,7 +205,7 @@ def test_tests_in_the_works_own_file_are_judged_by_the_emptied_copies(repo, monk
     assert invoke(repo, "verify", "--suite").exit_code == 0
     report = repo.check(replay="new")
     assert (levels(report), report.notices) == (["sensitive", "discriminating"], ())
-    assert found(report) == [("verification-shallow", "warning", "cart-2")]
+    assert found(report) == [("verification-shallow", "error", "cart-2")]
 
 
 def test_a_test_that_is_edited_and_moved_out_of_the_run_is_missed(repo):

@@ -35,7 +35,14 @@ def test_real_reports_have_the_promised_keys_and_match_the_schema(repo):
     data = json.loads(checked.stdout)
     assert (checked.returncode, data["schema_version"], data["ok"]) == (1, 1, False)
     assert data["contracts"] == [
-        {"path": "feature_list.json", "dialect": "feature-list", "total": 2, "passing": 1, "proven": 1}
+        {
+            "path": "feature_list.json",
+            "dialect": "feature-list",
+            "total": 2,
+            "passing": 1,
+            "proven": 1,
+            "verified": 0,
+        }
     ]
     edited = next(finding for finding in data["findings"] if finding["criterion"] == "b")
     assert "Feature b works" in edited["before"] and "It mostly works" in edited["after"] and edited["fix"]

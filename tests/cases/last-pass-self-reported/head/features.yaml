@@ -1,0 +1,3 @@
+- id: login
+  description: A user can log in
+  passes: true
