@@ -274,5 +274,11 @@ def assert_status_and_done_agree(expected):
         assert (code, findings) == ask("check", "--require-done", "--replay-all", "--format", "json")
     else:
         _, required = ask("check", "--require-done", "--format", "json")
-        early = {found for found in required if found.rule == "done-too-early"}
-        assert (code, findings) == (1, sorted([*expected, *early.difference(expected)]))
+        added = [found for found in findings if found not in expected]
+        assert (code, [found for found in findings if found in expected]) == (1, expected)
+        # `done` points at an open entry before a self-reported one, so the lines may differ.
+        assert [(found.path, found.severity, found.rule) for found in added] == [
+            (found.path, "error", found.rule)
+            for found in required
+            if found.rule == "done-too-early" and found not in expected
+        ]

@@ -9,6 +9,8 @@ from tests.evidence.test_attached import LIST, entries
 from tests.evidence.test_locks import verify
 from tests.support.repo import PASSING_LOG, feature, picture, rules
 
+ATTACHED = {"enforcer.toml": 'evidence.level = "attached"'}
+
 
 def summary(repo):
     with Repository.discover(repo.root) as repository:
@@ -25,7 +27,7 @@ def summary(repo):
     ],
 )
 def test_an_inherited_pass_needs_the_evidence_that_a_new_one_would(repo, files, expected):
-    repo.commit({LIST: entries("f-1", "f-10"), "logo.png": picture(9)})
+    repo.commit({LIST: entries("f-1", "f-10"), "logo.png": picture(9), **ATTACHED})
     repo.commit()
     repo.stage(files)
     assert rules(repo.check(staged=True)) == rules(repo.check()) == expected
@@ -44,7 +46,7 @@ def test_the_first_proof_of_an_inherited_pass_is_replayed_but_not_on_the_base(re
 
 
 def test_done_does_not_believe_one_picture_twice_however_it_got_in(repo):
-    repo.commit({LIST: entries("f-1", "f-10", evidence="shot.png"), "shot.png": picture()})
+    repo.commit({LIST: entries("f-1", "f-10", evidence="shot.png"), "shot.png": picture(), **ATTACHED})
     assert summary(repo) == "not done: 1/2 proven, 1 left"
 
 
