@@ -96,10 +96,9 @@ def _is_as_init_leaves_it(base: Snapshot, head: Snapshot) -> bool:
     if config is None or not _is_unconfigured(base):
         return False
     changes = (one.change for one in setting_loosenings(Config(), config))
+    gentle = {("rules.evidence-missing", '"warning"'), ("evidence.level", '"attached"')}
     return all(
-        change.subject.startswith("verify.")
-        or (change.subject, change.after) == ("rules.evidence-missing", '"warning"')
-        for change in changes
+        change.subject.startswith("verify.") or (change.subject, change.after) in gentle for change in changes
     )
 
 
