@@ -158,7 +158,7 @@ def test_undoing_a_loosening_is_accepted_even_where_values_have_no_order(repo, o
 def test_undoing_a_tightening_is_still_a_loosening(repo):
     repo.commit({"enforcer.toml": ""})
     repo.branch()
-    report = staged(repo, {"enforcer.toml": 'evidence.level = "recorded"'}, {"enforcer.toml": ""})
+    report = staged(repo, {"enforcer.toml": 'evidence.level = "sensitive"'}, {"enforcer.toml": ""})
     assert rules(report) == ["policy-loosened"]
 
 
