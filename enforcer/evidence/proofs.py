@@ -88,7 +88,7 @@ def holds_rightly_on_base(passing: Pass, ledger: Ledger) -> bool:
 
 
 def _level(passing: Pass, replayed: Replayed | None) -> Level:
-    if passing.is_attested:
+    if passing.is_attested and not (replayed and replayed.grade.failure):
         return "attested"
     earned = replayed and replayed.grade.level
     if earned and (earned == "none" or not (passing.objection and passing.objection.is_fatal)):

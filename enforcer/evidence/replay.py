@@ -80,15 +80,19 @@ def _subjects(
     is_live, has_suite = passing.lineage.live, bool(config.verify.suites)
     everything = demands.replay != "new" or demands.is_final
     is_due = passing.is_claimed or (is_live and (everything or bool(edits)))
-    if passing.is_attested or not (is_due or (is_live and has_suite)):
+    receipt = passing.evidence.receipt
+    # A person's word stands in for a check. It does not excuse tests that once passed and now fail.
+    is_excused = passing.is_attested and not (receipt and receipt.result == "pass" and receipt.tests)
+    if is_excused or not (is_due or (is_live and has_suite)):
         return None, None
-    check, own, extra = planner.check_of(contract, criterion, passing.evidence.receipt), None, None
+    check, own, extra = planner.check_of(contract, criterion, receipt), None, None
     # One run of the suite serves every pass that it decides.
     if check and (is_due or check.uses_suite):
         # A project-wide command passes on any healthy base, so running it there would say nothing.
         is_asked = passing.is_claimed or (demands.is_final and not check.judges_one_change)
-        needs_the_work = is_asked and check.source != "project" and not holds_rightly_on_base(passing, ledger)
-        plan = planner.plan(contract, criterion, check, passing.evidence.receipt)
+        need_only_hold = passing.is_attested or holds_rightly_on_base(passing, ledger)
+        needs_the_work = is_asked and check.source != "project" and not need_only_hold
+        plan = planner.plan(contract, criterion, check, receipt)
         own = Subject(plan, passing.is_new, needs_the_work, edits)
     if check is not SUITE and is_live and has_suite and planner.binder.is_named(contract, criterion):
         extra = Subject(planner.plan(contract, criterion, SUITE, None))

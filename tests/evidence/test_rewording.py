@@ -57,6 +57,15 @@ def test_its_check_still_proves_it_and_still_fails_it(repo, path, is_named):
     assert invoke(repo, "done", "--rerun").exit_code == 1
 
 
+def test_attesting_the_new_wording_does_not_hide_a_later_failure(repo):
+    start(repo, LIST)
+    reword(repo, LIST, "teh", "the")
+    reword(repo, LIST, "teh", "the", "--attest", "#1")
+    assert invoke(repo, "done").exit_code == 0
+    repo.commit({"shop.py": BROKEN})
+    assert "verification-failed" in invoke(repo, "done").output
+
+
 def test_a_log_for_the_new_wording_does_not_hide_its_failing_test(repo):
     start(repo, LIST)
     reword(repo, LIST, "teh", "the")

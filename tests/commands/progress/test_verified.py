@@ -90,7 +90,8 @@ def test_one_key_in_review_verifies_it_too(shop):
 
 def test_a_key_enrolled_after_the_start_signs_for_done(shop, tmp_path):
     key, signer = ssh_key(tmp_path)
-    shop.commit({".enforcer/allowed_signers": signer})
+    shop.write({".enforcer/allowed_signers": signer})
+    decide(shop, "amend")
     shop.commit(TYPED)
     assert (
         shop.enforcer("amend", "--attest", "cart-1,cart-2", "--reason", "Seen", "--sign", key).returncode == 0
