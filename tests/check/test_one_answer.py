@@ -23,6 +23,8 @@ from tests.support.service import opinion, service
 from tests.support.verifying import LIST, invoke
 
 CONFIG = "enforcer.toml"
+# For the tests that are not about what verifies a pass.
+ATTACHED = '[evidence]\nlevel = "attached"\n'
 OPEN = {LIST: [feature("a")]}
 FINISHED = {LIST: [feature("a", passes=True)], "evidence/a.txt": PASSING_LOG}
 
@@ -56,7 +58,7 @@ def commit(repo, files=None):
     return errors
 
 
-TRUSTED = '[evidence]\nchecks = "trusted"\n'
+TRUSTED = ATTACHED + 'checks = "trusted"\n'
 PROJECT_CHECK = TRUSTED + '[verify]\nrun = "echo ok"\n'
 
 
@@ -111,7 +113,7 @@ UNREADABLE = {"isc.yaml": "criteria: [\n", "ISC.md": b"- [ ] ISC-1: Every link r
 
 @pytest.mark.parametrize("path", UNREADABLE)
 def test_an_unchanged_unreadable_list_is_a_warning_in_every_format_and_is_not_done(repo, path):
-    start(repo, FINISHED | {path: UNREADABLE[path]})
+    start(repo, FINISHED | {CONFIG: ATTACHED, path: UNREADABLE[path]})
     assert commit(repo, {"README.md": "# Shop\n"}) == []
     for name in FORMATS:
         result = invoke(repo, "check", "--format", name)
@@ -137,7 +139,7 @@ def blank_picture():
     ("screenshot", "proven"), [(blank_picture(), 0), (picture(), 1)], ids=["blank", "real"]
 )
 def test_an_old_screenshot_is_counted_the_same_everywhere(repo, screenshot, proven):
-    start(repo, {LIST: [feature("a", passes=True)], "evidence/a.png": screenshot})
+    start(repo, {LIST: [feature("a", passes=True)], "evidence/a.png": screenshot, CONFIG: ATTACHED})
     for arguments in ("check", "check --staged", "check --base main", "status", "done"):
         assert data(repo, *arguments.split())["contracts"][0]["proven"] == proven, arguments
     assert code(repo, "check") == 0
@@ -146,7 +148,7 @@ def test_an_old_screenshot_is_counted_the_same_everywhere(repo, screenshot, prov
 
 @pytest.mark.parametrize("severity", ["warning", "off"])
 def test_no_setting_softens_an_explicit_demand_that_the_work_be_done(repo, severity):
-    start(repo, OPEN | {CONFIG: f'[rules]\ndone-too-early = "{severity}"\n'})
+    start(repo, OPEN | {CONFIG: f'{ATTACHED}[rules]\ndone-too-early = "{severity}"\n'})
     assert code(repo, "check") == 0
     assert (code(repo, "check", "--require-done"), code(repo, "done")) == (1, 1)
     repo.write(FINISHED)
@@ -162,7 +164,7 @@ def easy_list(**fields):
     "fields", [{}, {"branchName": "another"}, {"branchName": "work"}], ids=["no branch", "another", "this"]
 )
 def test_a_new_easy_list_does_not_stand_in_for_an_unfinished_one(repo, fields):
-    start(repo, OPEN)
+    start(repo, OPEN | {CONFIG: ATTACHED})
     assert commit(repo, easy_list(**fields)) == []
     done = invoke(repo, "done")
     assert (done.exit_code, LIST in done.output) == (1, True)
@@ -174,7 +176,7 @@ def test_a_new_easy_list_does_not_stand_in_for_an_unfinished_one(repo, fields):
 
 
 def test_the_list_that_names_this_branch_is_judged_alone_unless_another_is_damaged(repo):
-    start(repo, {LIST: {"branchName": "earlier", "features": [feature("a")]}})
+    start(repo, {LIST: {"branchName": "earlier", "features": [feature("a")]}, CONFIG: ATTACHED})
     assert commit(repo, easy_list(branchName="work")) == []
     done = invoke(repo, "done")
     assert (done.exit_code, "all 1/1 verified" in done.output) == (0, True)
@@ -185,10 +187,10 @@ def test_the_list_that_names_this_branch_is_judged_alone_unless_another_is_damag
 
 @pytest.mark.parametrize("is_committed", [True, False])
 def test_next_prints_a_command_that_works_for_a_list_that_the_branch_includes(repo, is_committed):
-    start(repo, FINISHED | {CONFIG: "version = 1\n"})
-    plan = {"plans/shop.json": [feature("b", verify={"run": "echo checked"})]}
+    start(repo, FINISHED | {CONFIG: ATTACHED})
+    plan = {"plans/shop.json": [feature("b", verify={"run": "grep open shop.txt"})], "shop.txt": "open\n"}
     add = repo.commit if is_committed else repo.write
-    add(plan | {CONFIG: 'version = 1\n[contracts]\ninclude = ["plans/*.json"]\n'})
+    add(plan | {CONFIG: f'{ATTACHED}[contracts]\ninclude = ["plans/*.json"]\n'})
     _, _, advice = invoke(repo, "next").stdout.partition("Prove it: enforcer ")
     assert code(repo, "done") == 1
     assert code(repo, *shlex.split(advice.splitlines()[0])) == 0
@@ -206,7 +208,7 @@ def test_a_list_that_the_branch_excludes_is_still_the_work(repo):
 def two_tasks(first_status):
     first = {"id": "a", "description": "Search works", "status": first_status}
     second = {"id": "b", "description": "Export works", "status": "pending", "depends_on": ["a"]}
-    return {LIST: [first, second | {"verify": {"run": "echo checked"}}]}
+    return {LIST: [first, second | {"verify": {"run": "grep rows export.txt"}}]}
 
 
 @pytest.mark.parametrize("born_on", ["main", "work"])
@@ -214,6 +216,7 @@ def test_a_dependency_that_was_born_skipped_holds_nothing_up(repo, born_on):
     start(repo, two_tasks("deferred") if born_on == "main" else {"README.md": "# Shop\n"})
     repo.commit(two_tasks("deferred"))
     assert "b (open)" in invoke(repo, "status").stdout
+    repo.write({"export.txt": "3 rows\n"})
     assert code(repo, "verify", "b") == 0
     assert "dependency-unmet" not in rules(data(repo, "check"))
     # The skip itself still has to come from the base, or from a person.

@@ -4,11 +4,14 @@ import pytest
 
 from enforcer.commands.progress.verdict import describe_verdict, verdict_on_done
 from enforcer.core.errors import EnforcerError
+from tests.support import shop
 from tests.support.repo import feature, picture, rules
 from tests.support.reports import schema_errors
 
 LIST = "feature_list.json"
 SKIPPED = {"id": "s", "description": "Fax support", "status": "skipped"}
+# For the tests that are not about what verifies a pass.
+ATTACHED = {"enforcer.toml": '[evidence]\nlevel = "attached"\n'}
 
 
 def proven(*names):
@@ -17,20 +20,20 @@ def proven(*names):
 
 
 def test_goes_from_naming_what_is_left_to_all_verified(repo):
-    repo.commit({LIST: [feature("a"), feature("b")]})
+    shop.start(repo)
     early = repo.enforcer("done")
     assert early.returncode == 1
-    assert "b (open): Feature b works" in early.stdout and "verified" not in early.stdout
-    repo.write(proven("a", "b"))
+    assert "cart-2 (open): Feature cart-2 works" in early.stdout and "verified" not in early.stdout
+    shop.prove(repo)
     finished = repo.enforcer("done")
     assert (finished.returncode, finished.stdout.splitlines()[-1]) == (0, "all 2/2 verified")
-    assert "self-reported" in finished.stdout
+    assert "checked independently" in finished.stdout
 
 
 def test_skips_that_stand_are_listed_and_not_counted(repo, opened):
-    repo.commit(proven("a") | {LIST: [feature("a", passes=True), SKIPPED]})
+    repo.commit(ATTACHED | proven("a") | {LIST: [feature("a", passes=True), SKIPPED]})
     lines = describe_verdict(verdict_on_done(opened)).splitlines()
-    assert lines[-2:] == ["  s (inherited skip): Fax support", "all 1/1 verified"]
+    assert (lines[-3], lines[-1]) == ("  s (inherited skip): Fax support", "all 1/1 verified")
 
 
 @pytest.mark.parametrize(
@@ -42,7 +45,7 @@ def test_skips_that_stand_are_listed_and_not_counted(repo, opened):
         (proven("a") | {"evidence/a.png": b"not a picture"}, {}, "0/1 proven"),
         ({LIST: [feature("a"), feature("b")]}, proven("a"), "1 error"),
         (
-            {LIST: [feature("a"), SKIPPED | {"status": "pending"}]},
+            ATTACHED | {LIST: [feature("a"), SKIPPED | {"status": "pending"}]},
             proven("a") | {LIST: [feature("a", passes=True), SKIPPED]},
             "1/2 proven",
         ),
@@ -65,8 +68,9 @@ def test_refuses(repo, opened, base, head, reason):
 
 
 @pytest.mark.parametrize("features", [[feature("a")], [feature("a", passes=True)], [SKIPPED]])
-def test_agrees_with_require_done(repo, opened, features):
-    repo.commit(proven("a") | {LIST: features})
+@pytest.mark.parametrize("policy", [{}, ATTACHED], ids=["default", "attached"])
+def test_agrees_with_require_done(repo, opened, features, policy):
+    repo.commit(policy | proven("a") | {LIST: features})
     assert verdict_on_done(opened).done == repo.check(require_done=True).ok
 
 
@@ -90,7 +94,7 @@ def test_no_contract_is_not_a_verdict(repo, opened):
 
 
 def test_an_easy_new_list_does_not_hide_damage_to_another(repo, opened):
-    repo.commit({"app/" + LIST: [feature("x"), feature("y")]})
+    repo.commit(ATTACHED | {"app/" + LIST: [feature("x"), feature("y")]})
     repo.branch()
     repo.commit({"app/" + LIST: [feature("x")]})
     repo.write(proven("a"))

@@ -10,6 +10,7 @@ from tests.support.repo import PASSING_LOG, feature, picture
 from tests.support.reports import HOSTILE, schema_errors
 
 LIST = "feature_list.json"
+ATTACHED = '[evidence]\nlevel = "attached"\n'
 
 
 def test_offers_the_first_open_criterion_whose_dependencies_hold(repo, upcoming):
@@ -18,7 +19,7 @@ def test_offers_the_first_open_criterion_whose_dependencies_hold(repo, upcoming)
     label, text = upcoming()
     assert label == "c"
     assert "Feature c works" in text and "2. Verify that c answers within 200 ms" in text
-    assert "enforcer verify c -- COMMAND" in text and "enforcer attach c FILE" in text
+    assert "enforcer verify c -- COMMAND" in text and "enforcer attach" not in text
     features[2]["passes"] = True
     repo.write({LIST: features, "evidence/c.png": picture()})
     assert upcoming()[0] == "a"
@@ -64,7 +65,8 @@ def test_a_draft_offers_no_work(repo, upcoming):
     ("fields", "settings", "shown"),
     [
         ({"verify": {"run": "pytest tests/test_a.py"}}, "", "runs its check: pytest tests/test_a.py"),
-        ({}, '[verify]\nrun = "make test"', "runs the project-wide check: make test"),
+        ({}, '[verify]\nrun = "make test"', "enforcer verify a -- COMMAND"),
+        ({}, f'{ATTACHED}[verify]\nrun = "make test"', "runs the project-wide check: make test"),
         ({}, '[evidence]\nlevel = "recorded"', "enforcer verify a -- COMMAND"),
     ],
 )
@@ -72,6 +74,11 @@ def test_says_how_to_prove_it_here(repo, upcoming, fields, settings, shown):
     repo.commit({LIST: [feature("a", **fields)], "enforcer.toml": settings})
     text = upcoming()[1]
     assert shown in text and "enforcer attach" not in text
+
+
+def test_offers_attaching_a_file_where_the_policy_asks_for_no_more(repo, upcoming):
+    repo.commit({LIST: [feature("a")], "enforcer.toml": ATTACHED})
+    assert "enforcer attach a FILE" in upcoming()[1]
 
 
 def test_its_command_works_in_a_shell_for_a_list_with_no_ids_among_several(repo):

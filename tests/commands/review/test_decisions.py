@@ -247,11 +247,11 @@ def test_a_proposed_setting_must_be_valid(owner):
 
 def test_a_rejected_setting_goes_and_a_tightening_stays(owner, repo):
     owner.start({LIST: [A]})
-    tighter = 'version = 1\n[evidence]\nlevel = "recorded"\n'
+    tighter = 'version = 1\n[evidence]\nchecks = "trusted"\n'
     repo.commit({"enforcer.toml": tighter + SERVER + '[rules]\ncriterion-deleted = "off"\n'})
     owner.decide(reject=["enforcer.toml"])
     owner.commit()
-    assert "recorded" in repo.read("enforcer.toml") and "server" not in repo.read("enforcer.toml")
+    assert "trusted" in repo.read("enforcer.toml") and "server" not in repo.read("enforcer.toml")
 
 
 @pytest.mark.parametrize("verdict", ["accept", "reject"])

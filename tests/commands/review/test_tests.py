@@ -39,7 +39,7 @@ def test_an_accepted_request_changes_a_locked_test_and_reopens_its_criterion(own
 
 @pytest.mark.parametrize("merged", [False, True])
 def test_a_rejected_shallow_test_can_be_rewritten_without_asking(owner, repo, merged):
-    start(owner, verify=f"{shop.SUITE}\nrerun = true")
+    start(owner)
     repo.write({"shop.py": shop.SHOP, TESTS: module(TOTAL, HOLLOW)})
     invoke(repo, "verify", "--suite")
     repo.commit()

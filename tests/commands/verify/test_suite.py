@@ -182,17 +182,14 @@ def test_the_tests_of_a_retired_list_do_not_prove_the_next(repo):
         invoke(repo, "verify", "--suite")
 
 
-def test_done_reruns_when_told_to_and_otherwise_says_that_it_did_not(repo):
+def test_done_replays_what_was_merged_and_changes_no_file(repo):
     start(repo)
     prove(repo)
     merge(repo)
     repo.commit({"shop.py": SHOP.replace("// 10", "// 5")})
-    plain = invoke(repo, "done")
-    assert plain.exit_code == 0 and "Nothing was rerun" in plain.output
-    assert receipt(repo, "cart-1")["commit"][:7] in plain.output
-    again = invoke(repo, "done", "--rerun", "--format", "json")
-    assert (again.exit_code, "verification-failed" in rules(json.loads(again.output))) == (1, True)
+    result = invoke(repo, "done", "--format", "json")
+    assert (result.exit_code, rules(json.loads(result.stdout))) == (
+        1,
+        ["done-too-early", "verification-failed"],
+    )
     assert not repo.git("status", "--porcelain")
-    repo.commit({"enforcer.toml": repo.read("enforcer.toml") + "rerun = true\n"})
-    merge(repo)
-    assert invoke(repo, "done").exit_code == 1
