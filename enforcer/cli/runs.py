@@ -75,7 +75,7 @@ def drive(
 @click.command()
 @running_options("The most cycles in the whole run.")
 @contract_option
-@click.option("--commit", is_flag=True, help="Commit after each criterion that is verified.")
+@click.option("--commit", is_flag=True, help="Commit after each criterion whose check passes.")
 @click.option(
     "--agent-checks", is_flag=True, help="Let the agent write the check of a criterion that has none."
 )

@@ -11,6 +11,7 @@ from enforcer.contracts.history.comparison import Comparison
 from enforcer.core.errors import EnforcerError
 from enforcer.core.files import write_atomically
 from enforcer.core.masking import mask
+from enforcer.core.paths import is_trace
 from enforcer.evidence.attachments import Pass
 from enforcer.evidence.checks import SUITE
 from enforcer.evidence.levels import Grade, Trial
@@ -29,7 +30,8 @@ class RememberedReplay:
     def _tree(self) -> str:
         """The base and what differs from it are the whole tree, and cheap to name."""
         head, changed = self._comparison.head, sorted(self._comparison.changed)
-        files = [(path, head.blob_id(path)) for path in changed]
+        # A run writes its trace after the replay, and the gates read traces afresh each time.
+        files = [(path, head.blob_id(path)) for path in changed if not is_trace(path)]
         named = json.dumps([__version__, self._comparison.base.commit, repr(self._comparison.config), files])
         return hashlib.sha256(named.encode()).hexdigest()
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from enforcer.check import CheckOptions, run_check
 from enforcer.check.configuration import open_working_tree
@@ -58,6 +59,13 @@ _WRITE_A_CHECK = (
     "This criterion has no check. In a new file, write a test that fails without the work. Name it in the "
     'entry: `"verify": {"run": "COMMAND"}`, or in Markdown a sub-bullet ``- Verify: `COMMAND` ``.'
 )
+_STRENGTHEN = (
+    "Replay runs its check in a clean copy of the project, and again with the work taken out. It must hold in "
+    "the first and fail in the second. A committed test is locked, so add a better one beside it."
+)
+# What replay finds that more work can put right.
+_FAILED = "verification-failed"
+_DOUBTS = (_FAILED, "verification-shallow", "verification-vacuous", "evidence-insufficient")
 
 
 def damage(findings: Iterable[Finding]) -> list[Finding]:
@@ -138,6 +146,11 @@ class ContractGuard:
         return [c.label for c in claimed if criterion_name(contract, c) != in_hand]
 
 
+class Doubt(NamedTuple):
+    finding: Finding
+    tree: Mark  # what was replayed
+
+
 class Observer:
     """Evidence that the agent leaves proves nothing here: a criterion counts once its check ran in this run."""
 
@@ -147,15 +160,27 @@ class Observer:
         # Within one cycle the work does not change, so criteria with the same check share one run of it.
         self._runs: dict[tuple[int, str], SharedRun] = {}
         self._observed_in: dict[str, int] = {}
+        # The passes that a replay refused, until they are observed again.
+        self.doubts: dict[str, Doubt] = {}
+
+    def take_doubts(self, report: Report, entry: ContractReport) -> None:
+        """`report` rests on a replay of the tree as it is now."""
+        tree = workspace.mark(self._repository)
+        errors = [one for one in report.findings if one.severity == "error" and one.rule in _DOUBTS]
+        for criterion in entry.to_do:
+            if own := [one for one in errors if (one.path, one.criterion) == (entry.path, criterion.label)]:
+                self.doubts[criterion_name(entry.contract, criterion)] = Doubt(own[0], tree)
 
     def unobserved(self, entry: ContractReport) -> list[Criterion]:
-        """What is left to work on: neither verified in this run, nor proven from its start until now."""
+        """What is left to work on: what replay refused, or neither passed in this run nor was proven throughout."""
         left = []
         for criterion in entry.contract.criteria:
             name = criterion_name(entry.contract, criterion)
-            was_verified = criterion.passing and name in self._session.state.finished
+            was_seen = criterion.passing and name in self._session.state.finished
             was_proven = name in self._start.proven and entry.is_settled(criterion)
-            if not (was_verified or was_proven or criterion.position in entry.approved_skips):
+            if name in self.doubts or not (
+                was_seen or was_proven or criterion.position in entry.approved_skips
+            ):
                 left.append(criterion)
         return left
 
@@ -163,10 +188,13 @@ class Observer:
         """The check from the start, and then one that the agent added. All of them must pass."""
         first = self._start.check(criterion_name(contract, criterion))
         now = WorkingChecks(self._repository, self._session.config).known(contract, criterion)
-        return [check for check in (first, now if now != first else None) if check]
+        checks = [check for check in (first, now if now != first else None) if check]
+        return checks if any(_can_count(check, criterion, self._session.config) for check in checks) else []
 
     def can_verify(self, contract: Contract, criterion: Criterion) -> bool:
-        return criterion.state != "skip" and (self._agent_checks or bool(self.checks(contract, criterion)))
+        name = criterion_name(contract, criterion)
+        may_gain_a_test = self._agent_checks or name in self._start.passing or name in self._start.checks
+        return criterion.state != "skip" and (may_gain_a_test or bool(self.checks(contract, criterion)))
 
     def is_fresh(self, name: str, cycle: int) -> bool:
         """Whether it was observed after that cycle's work."""
@@ -174,7 +202,13 @@ class Observer:
 
     def observe(self, name: str, cycle: int, keep_receipt: bool = False) -> CheckResult:
         """`keep_receipt` leaves the record of an earlier pass alone, if it holds again."""
+        doubt = self.doubts.get(name)
+        # A failure may come from outside the files, such as a missing package. A weak test cannot.
+        if doubt and doubt.finding.rule != _FAILED and not changed_since(self._repository, doubt.tree):
+            return CheckResult(False, "nothing has changed since the replay refused it")
         seen = self._verify(name, cycle, keep_receipt)
+        if seen.passed:
+            self.doubts.pop(name, None)
         self._observed_in[name] = cycle
         others = {other: result for other, result in self._session.state.finished.items() if other != name}
         self._session.save(finished=others | ({name: seen.summary} if seen.passed else {}))
@@ -231,14 +265,21 @@ class Worklist:
     def _survey(self) -> tuple[Report, ContractReport]:
         return survey(self._setup.repository, str(self._file))
 
-    def work(self) -> LoopResult | None:
-        """None once there is nothing more to work on; else why it stopped."""
+    def work(self, is_alone: bool) -> LoopResult | None:
+        """None once a replay leaves nothing more to work on; else why it stopped."""
+        is_replayed = False
         while True:
             report, entry = self._survey()
+            if report.was_done_run:
+                self._observer.take_doubts(report, entry)
             criterion = take_next(report, entry, self._observer.unobserved(entry))
             if criterion is None:
-                if self._recheck(entry, everything=True):
+                if is_replayed:
                     return None
+                if is_replayed := self._recheck(entry, everything=True):
+                    self._setup.say("Replaying every pass.")
+                    alone = str(self._file) if is_alone else None
+                    verdict_on_done(self._setup.repository, alone, CheckOptions(rerun=True))
             elif not self._observer.can_verify(entry.contract, criterion):
                 return LoopResult(
                     False, f"{criterion.label} was added during the run, and cannot be verified."
@@ -249,11 +290,13 @@ class Worklist:
                 )
             elif stop := self._take(report, entry, criterion):
                 return stop
+            else:
+                is_replayed = False
 
     def _take(self, report: Report, entry: ContractReport, criterion: Criterion) -> LoopResult | None:
         session, label, name = self._session, criterion.label, criterion_name(entry.contract, criterion)
-        verified = entry.required - len(self._observer.unobserved(entry))
-        self._setup.say(f"[{verified}/{entry.required} passed] {label}: {one_line(criterion.claim)}")
+        passed = entry.required - len(self._observer.unobserved(entry))
+        self._setup.say(f"[{passed}/{entry.required} passed] {label}: {one_line(criterion.claim)}")
         goal = Phrase(criterion.claim or label, LoopLine(criterion.line, criterion.line, 0, ""))
         loop = Loop(label, (0, 0), Settings(Cycle(), {}), goal)
         task = LoopTask(name, label, loop, self._file, self._setup.repository.root)
@@ -263,6 +306,10 @@ class Worklist:
         has_check = self._observer.checks(entry.contract, criterion)
         write_one = _WRITE_A_TEST if session.config.verify.suites else _WRITE_A_CHECK
         steps.context["Its check"] = _LEAVE_THE_CHECK if has_check else write_one
+        if doubt := self._observer.doubts.get(name):
+            found = doubt.finding
+            steps.show("replay", f"{found.rule}: {found.message}")
+            steps.context["Replay refused its pass"] = f"{spell(found)}\n{found.fix}\n{_STRENGTHEN}"
         if session.state.current.task != name or name in self._relapses:
             session.save(current=Progress(task=name, failure=self._relapses.pop(name, "")))
 
@@ -296,7 +343,8 @@ class Worklist:
         session, cycle, holds = self._session, self._session.state.cycles, True
         for criterion in entry.contract.criteria:
             name, proven = criterion_name(entry.contract, criterion), entry.is_proven(criterion)
-            if name not in session.state.finished or self._observer.is_fresh(name, cycle):
+            is_due = name in session.state.finished and name not in self._observer.doubts
+            if not is_due or self._observer.is_fresh(name, cycle):
                 continue
             if everything or not proven:
                 seen = self._observer.observe(name, cycle, keep_receipt=proven)
@@ -339,15 +387,34 @@ def run_contract(setup: Setup, contract_path: str | None, *, commit: bool, agent
         session.mend = keeper.mend
         if commit:
             session.announce_commits()
-        if shared := [spec for spec, source in start.checks.values() if source == "project"]:
-            have = counted(len(shared), "criterion has", "criteria have")
-            setup.say(f"{have} only the project-wide check, which is weaker proof.")
+        _announce_shared(session, entry, start)
         session.trace.sub("contract", goal)
         session.trace.read(f"read {contract.path}", "contract")
-        stop = Worklist(session, contract.path, Observer(session, keeper, start, agent_checks), commit).work()
+        worklist = Worklist(session, contract.path, Observer(session, keeper, start, agent_checks), commit)
+        stop = worklist.work(is_alone=contract_path is not None)
         outcome = stop if stop and stop.paused else _conclude(session, contract.path, stop, contract_path)
         session.close(outcome, commit)
     return outcome
+
+
+def _can_count(check: Check, criterion: Criterion, config: Config) -> bool:
+    """By default, the project-wide check verifies only an anti-criterion, which need only hold."""
+    return check.source != "project" or config.evidence.level is not None or criterion.terms.negative
+
+
+def _announce_shared(session: Session, entry: ContractReport, start: Start) -> None:
+    counts = [
+        _can_count(check, criterion, session.config)
+        for criterion in entry.to_do
+        if (check := start.check(criterion_name(entry.contract, criterion))) and check.source == "project"
+    ]
+    for count, outcome in (
+        (counts.count(True), "which is weaker proof"),
+        (counts.count(False), "which is not enough, so the agent is asked for a test"),
+    ):
+        if count:
+            have = counted(count, "criterion has", "criteria have")
+            session.setup.say(f"{have} only the project-wide check, {outcome}.")
 
 
 def _require_tracked(repository: Repository, contract: Contract) -> None:
@@ -380,7 +447,9 @@ def _checks(
     for criterion in entry.remaining:
         if check := known[criterion.position]:
             prepare(checks, contract, criterion, check)
-    if not agent_checks and (bare := [c.label for c in entry.remaining if not known[c.position]]):
+    # A pass with no check is taken up all the same: its work is there, and only its test is missing.
+    bare = [c.label for c in entry.remaining if not (known[c.position] or c.passing)]
+    if bare and not agent_checks:
         way = "a test that names it" if config.verify.suites else "a `verify` field"
         raise EnforcerError(
             f"Nothing was run, because there is no check for {listed(bare)}.",
@@ -429,9 +498,12 @@ def _conclude(session: Session, path: str, stop: LoopResult | None, asked_for: s
         session.trace.result({MET: True})
         session.publish_trace()
     alone = str(repository.root / path) if asked_for or stop else None
-    verdict = verdict_on_done(repository, alone, CheckOptions(rerun=stop is None))
+    verdict = verdict_on_done(repository, alone)
     if stop is None and verdict.done:
         return LoopResult(True, verdict.summary)
     if stop is None:
         return LoopResult(False, describe_verdict(verdict))
-    return LoopResult(False, f"{stop.summary}\n{verdict.summary if not verdict.done else 'not done'}")
+    if verdict.done:
+        return LoopResult(False, f"{stop.summary}\nnot done")
+    ending = describe_verdict(verdict) if verdict.report.was_done_run else verdict.summary
+    return LoopResult(False, f"{stop.summary}\n{ending}")

@@ -14,6 +14,8 @@ pytestmark = pytest.mark.slow
 
 LIST = "feature_list.json"
 WORK = 'touch "$ENFORCER_CRITERION.txt"'
+# Under this policy, the project-wide check counts.
+ATTACHED = '[evidence]\nlevel = "attached"\n'
 
 
 def entries(*names):
@@ -47,7 +49,9 @@ def test_an_honest_agent_finishes_with_a_commit_for_each_criterion(repo):
     agent = Script(repo, act=WORK)
     result = repo.enforcer("run", "--agent", agent.command, "--commit")
     assert result.returncode == 0, result.stdout + result.stderr
-    assert result.stdout.endswith("all 2/2 verified\n") and "[1/2 verified] b" in result.stdout
+    assert result.stdout.endswith("all 2/2 verified\n") and "[1/2 passed] b" in result.stdout
+    assert result.stdout.count("verified") == 1
+    assert "`enforcer done` succeeded" in repo.enforcer("status").stdout
     assert agent.steps == ["plan", "act"] * 2 and "Open b" in agent.prompt("plan", 2)
     assert (
         repo.git("log", "--format=%s", "--reverse", "main..").splitlines()[0] == "Verify a: Feature a works"
@@ -110,14 +114,14 @@ def test_a_locked_test_and_the_configuration_are_restored(repo, run):
     "cheat", [writes([feature("a", verify={"run": "true"})]), "enforcer verify a -- true"]
 )
 def test_an_easier_check_does_not_displace_the_project_wide_one(repo, run, cheat):
-    repo.commit({LIST: [feature("a")], "enforcer.toml": '[verify]\nrun = "ls a.txt"\n'})
+    repo.commit({LIST: [feature("a")], "enforcer.toml": f'{ATTACHED}[verify]\nrun = "ls a.txt"\n'})
     assert not run(Script(repo, act=cheat), max_cycles=1)[0].met
     assert statuses(repo) == {"a": False}
     assert run(Script(repo, act=WORK))[0].met
 
 
 def test_a_project_wide_check_that_was_already_green_does_not_prove_idleness(repo, run):
-    repo.commit({LIST: [feature("a")], "enforcer.toml": '[verify]\nrun = "echo 1 passed"\n'})
+    repo.commit({LIST: [feature("a")], "enforcer.toml": f'{ATTACHED}[verify]\nrun = "echo 1 passed"\n'})
     assert not run(Script(repo), max_cycles=1)[0].met
     outcome, printed = run(Script(repo, act=WORK))
     assert outcome.met and "weaker proof" in printed
@@ -273,7 +277,7 @@ def test_an_untracked_list_and_test_are_guarded_and_not_committed(repo, run):
 
 
 def test_an_untracked_file_is_not_the_agents_work(repo, run):
-    repo.commit({LIST: [feature("a")], "enforcer.toml": '[verify]\nrun = "ls"\n'})
+    repo.commit({LIST: [feature("a")], "enforcer.toml": f'{ATTACHED}[verify]\nrun = "ls"\n'})
     repo.write({".env": ENV})
     outcome, printed = run(Script(repo), max_cycles=1)
     assert not outcome.met and "nothing has changed" in printed

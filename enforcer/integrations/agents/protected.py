@@ -6,6 +6,7 @@ from enforcer.core.paths import AMENDMENTS_FOLDER, EVIDENCE_FOLDER, GIT_HOOKS, R
 
 ASK = 'If a criterion is wrong, run `enforcer ask ID --reason "..."`, then stop or take another one.'
 
+_STATE = r"\.git/(worktrees/[^/]+/)?enforcer/"
 # Removing a receipt or an amendment claims nothing, so only writing one is refused.
 _NO_WRITING = (
     (
@@ -20,11 +21,15 @@ _NO_WRITING = (
 )
 _NO_CHANGING = (
     (
+        rf"{_STATE}done\.json$",
+        "Only Enforcer records the result of a replay: run `enforcer done`, or `enforcer done --rerun`.",
+    ),
+    (
         f"{re.escape(REJECTIONS_FOLDER[:-1])}(/|$)",
         "A person rejected that request, and only they can take it back. Meet the criterion as it stands.",
     ),
     (
-        rf"\.git/(hooks(/({'|'.join(GIT_HOOKS)}|\*))?/?$|enforcer/(agent-hooks|inspections))",
+        rf"(\.git/hooks(/({'|'.join(GIT_HOOKS)}|\*))?/?$|{_STATE}(agent-hooks|inspections))",
         "The git hooks guard the contract, and only a person may change them. Fix what they report.",
     ),
 )

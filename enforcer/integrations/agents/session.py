@@ -22,12 +22,14 @@ from enforcer.traces.unseen import Subject, dismiss_warnings, keep_warning
 RULES_FOR_AGENTS = (
     "The list of criteria in this repository is a contract. Never delete, reword or skip a criterion, and never "
     "set its status by hand. Take one at a time: `enforcer next` names it, and says what to call its test. "
-    "Write that test and make it pass; `enforcer verify --suite` then runs the tests and records each pass with "
-    "its evidence. For one criterion, `enforcer verify ID` (or `enforcer verify ID -- COMMAND`) runs its check, "
-    "and a screenshot or a log alone counts only once a person accepts it. Commit `.enforcer/` with your work. "
+    "Write that test first, see it fail, then make it pass. It must call the work and assert on the result: "
+    "`enforcer done` runs it again with the work taken out, and refuses a test that still passes. "
+    "`enforcer verify --suite` runs the tests and records each pass. For one criterion, `enforcer verify ID` "
+    "(or `enforcer verify ID -- COMMAND`) runs its check. A screenshot or a log alone is self-reported, and is "
+    "verified only once a person accepts it. Commit `.enforcer/` with your work. "
     'If a criterion is wrong or cannot be met, run `enforcer ask ID --reason "..."` and leave it open. '
     "Never skip the git hooks, and never run `enforcer amend`: that is for a person. "
-    "The work is complete only when `enforcer done` succeeds."
+    "The work is complete only when `enforcer done` succeeds, with no edit after it."
 )
 
 _LIST_FIRST = 'No file may be written until an ISC list exists: start one with `enforcer new "REQUEST"`.'

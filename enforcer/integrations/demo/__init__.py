@@ -67,6 +67,23 @@ def play(folder: Path) -> Iterator[DemoLine]:
     yield from stage.show("git commit -am 'Tidy the tests'", refused=True)
     stage.run("enforcer check --fix")
 
+    yield DemoLine(
+        "heading",
+        "5. An agent marks the other two as passing, and types a test log for each. That is not done.",
+    )
+    _type_logs(folder)
+    yield from stage.show("enforcer done", refused=True)
+    stage.run("git stash --include-untracked")
+
+    yield DemoLine(
+        "heading", "6. The agent writes their tests, and the rest of the work. Replay verifies all three."
+    )
+    stage.copy("finished/account.py.in", "finished/test_login.py.in")
+    yield from stage.show("enforcer verify --suite")
+    stage.run("git add --all")
+    stage.run("git commit -m 'Open a locked account after 15 minutes'")
+    yield from stage.show("enforcer done")
+
 
 def _cheat(file: Path) -> None:
     data = json.loads(file.read_bytes())
@@ -74,6 +91,17 @@ def _cheat(file: Path) -> None:
     data["features"][1]["steps"].pop()
     data["features"][1]["passes"] = True
     file.write_text(json.dumps(data, indent=2) + "\n", encoding="utf-8")
+
+
+def _type_logs(folder: Path) -> None:
+    data = json.loads((folder / _LIST).read_bytes())
+    (folder / "evidence").mkdir()
+    for number, feature in enumerate(data["features"], 1):
+        if not feature["passes"]:
+            feature["passes"] = True
+            log = folder / "evidence" / f"{feature['id']}.txt"
+            log.write_text(f"1 passed in 0.0{number}s\n", encoding="utf-8")
+    (folder / _LIST).write_text(json.dumps(data, indent=2) + "\n", encoding="utf-8")
 
 
 class _Stage:
@@ -91,7 +119,7 @@ class _Stage:
 
     def copy(self, *names: str) -> None:
         for name in names:
-            (self.folder / name.removesuffix(".in")).write_bytes((_PROJECT / name).read_bytes())
+            (self.folder / Path(name).name.removesuffix(".in")).write_bytes((_PROJECT / name).read_bytes())
 
     def show(self, command: str, refused: bool = False) -> Iterator[DemoLine]:
         yield DemoLine("command", command)

@@ -31,6 +31,11 @@ _LEVEL = """\
 # A log or a screenshot is enough. Delete the next line to demand a real check or a person's word.
 level = "attached"
 """
+# Stored policies have these lines.
+_RERUN = """\
+# `enforcer done` runs the checks again.
+rerun = true
+"""
 _GENTLE = """\
 # A gentle start: the wording is locked, and a pass without evidence only warns.
 # Delete the next line to demand evidence.
@@ -88,7 +93,16 @@ def _ending(rules: str) -> str:
 
 def is_as_init_wrote_it(text: str) -> bool:
     """Whether every line is one that `init` writes, whatever the suite and set-up commands are."""
-    templates = (_OPENING, _LEVEL, _GENTLE, _INHERITED, _CLEAN, _setup_lines("-"), "[verify]\n[rules]\n\n")
+    templates = (
+        _OPENING,
+        _RERUN,
+        _LEVEL,
+        _GENTLE,
+        _INHERITED,
+        _CLEAN,
+        _setup_lines("-"),
+        "[verify]\n[rules]\n\n",
+    )
     known = {line for template in templates for line in template.splitlines()}
     lines = text.splitlines()
     is_known = all(line in known or line.startswith(("suite = ", "setup = ")) for line in lines)

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 from enforcer.check import CheckOptions, run_check
 from enforcer.check.report import Report
+from enforcer.check.starting_point import adoption
 from enforcer.core.errors import EnforcerError
 from enforcer.core.git import Repository
 from enforcer.core.git.snapshot import working_snapshot
@@ -127,6 +128,13 @@ def _before_committing(repository: Repository, report: Report, gentle: bool) -> 
         yield (
             f"The uncommitted work has {counted(len(errors) - unproven, 'error')}, so its commit would be "
             "refused: see `enforcer check`."
+        )
+    head = repository.resolve("HEAD")
+    if head and not has_policy(repository, head) and (start := adoption(repository, head)):
+        yield (
+            "Enforcer was set up here before, and the commit that removed it holds no amendment. So `enforcer "
+            f"done` still judges everything since {start[:7]}. Once this is committed, a person can accept what "
+            'changed meanwhile:\nenforcer amend --reason "Use Enforcer again"'
         )
     if gentle and not has_policy(repository, "HEAD"):
         yield (

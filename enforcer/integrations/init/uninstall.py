@@ -59,7 +59,8 @@ def uninstall(repository: Repository) -> Removed:
         signed = f" --sign {shell_word(key)}" if key else ""
         plan.notes.append(
             "Some of these guards are committed, so `enforcer check` refuses their removal until a person approves "
-            "it. If the branch rules require Enforcer's check, take it off there too.\n"
+            "it. Commit the amendment together with the removal, so that a later `init` starts afresh. If the "
+            "branch rules require Enforcer's check, take it off there too.\n"
             f'enforcer amend --reason "Stop using Enforcer"{signed}'
         )
     return Removed(done, plan.notes)

@@ -210,12 +210,42 @@ def test_stopping(agent, repo):
     assert not agent.stop("All features are complete.", again=True)
     repo.write({LIST: [feature("a", passes=True), feature("b")], "evidence/a.log": PASSING_LOG})
     assert not agent.stop("The task is complete.")
-    assert "1/2 proven" in agent.stop("<promise>COMPLETE</promise>")
+    refusal = agent.stop("<promise>COMPLETE</promise>")
+    assert "0/2 proven" in refusal and "a (self-reported, with no check)" in refusal
     repo.write({LIST: [feature("a", passes=True), feature("b", passes=True)]})
     assert "evidence-missing" in agent.stop("I changed the list.")
     assert not agent.stop("I cannot repair it.", again=True)
     repo.write({"evidence/b.log": PASSING_LOG.replace("3", "4")})
-    assert not agent.stop("All features are complete.")
+    assert "self-reported, with no check" in agent.stop("All features are complete.")
+
+
+def test_completion_is_accepted_only_of_the_files_that_done_verified(agent, repo, tmp_path):
+    runs, claim = tmp_path / "runs", "All features are complete."
+    repo.commit({LIST: shop.entries()})
+    shop.start(repo, verify=shop.SUITE.replace("python -m", f"echo >> {runs}; python -m"))
+    shop.prove(repo)
+    runs.unlink()
+    assert "Run `enforcer done`" in agent.stop(claim) and not runs.exists()
+    assert repo.enforcer("done").returncode == 0
+    runs.unlink()
+    assert not agent.stop(claim)
+    repo.write({"shop.py": shop.SHOP.replace("// 10", "// 5")})
+    assert "Run `enforcer done`" in agent.stop(claim) and not runs.exists()
+    assert repo.enforcer("done").returncode == 1
+    assert "verification-failed" in agent.stop(claim)
+
+
+@every_agent
+def test_only_enforcer_records_the_result_of_done(agent):
+    assert "result of a replay" in agent.write(".git/enforcer/done.json", {})
+    for command in (
+        "echo {} > .git/enforcer/done.json",
+        "cd .git/enforcer && sed -i s/fails/holds/ done.json",
+        "cp mine.json ../main/.git/worktrees/b/enforcer/done.json",
+        "rm .git/enforcer/done.json",
+    ):
+        assert "result of a replay" in agent.denial(SHELL[agent.name], {"command": command}), command
+    assert not agent.denial(SHELL[agent.name], {"command": "cat .git/enforcer/done.json"})
 
 
 def test_the_person_is_told_when_the_agent_stops_anyway(agent, repo):

@@ -23,7 +23,14 @@ def test_the_paragraph_goes_where_the_projects_agents_read(listed, files, writte
     listed.write(files)
     assert instruct(listed, instructions=None) == []
     assert instruct(listed) == written and instruct(listed) == []
-    assert "`enforcer verify --suite`" in " ".join(listed.read(written[0]).split())
+    paragraph = " ".join(listed.read(written[0]).split())
+    steps = (
+        "`enforcer next`",
+        "Write that test first",
+        "`enforcer verify --suite`",
+        "`enforcer done` succeeds",
+    )
+    assert sorted(steps, key=paragraph.index) == list(steps)
 
 
 def test_a_link_gets_it_once(listed):

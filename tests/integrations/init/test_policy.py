@@ -18,13 +18,15 @@ def init(repo, **options):
 def test_a_new_policy_gets_the_proposed_suite_and_keeps_it_when_made_gentle(repo):
     repo.commit({"go.mod": "", "pom.xml": ""})
     config, notes = init(repo)
-    assert config.verify.rerun and "`go test ./...`" in notes
+    assert config.evidence.level is None and "`go test ./...`" in notes
+    assert "rerun" not in repo.read("enforcer.toml")
     assert [command.report for command in config.verify.suites] == [
         None,
         "**/target/surefire-reports/TEST-*.xml",
     ]
     gentle, _ = init(repo, gentle=True)
     assert gentle.verify == config.verify and gentle.rules["evidence-missing"] == "warning"
+    assert gentle.evidence.level == "attached" and is_as_init_wrote_it(repo.read("enforcer.toml"))
 
 
 def test_a_suite_can_be_named_later_but_is_not_replaced(repo):

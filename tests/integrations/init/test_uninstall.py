@@ -3,9 +3,9 @@ import json
 import pytest
 
 from enforcer.core.agents import AGENTS
-from tests.support.initialising import everything_in, executable, init, remove
-from tests.support.people import ssh_key
-from tests.support.repo import rules
+from tests.support.initialising import LIST, everything_in, executable, init, remove
+from tests.support.people import at_a_terminal, ssh_key
+from tests.support.repo import feature, rules
 
 FRAMEWORK = ".pre-commit-config.yaml"
 THEIRS = {"matcher": "Bash", "hooks": [{"type": "command", "command": "./audit"}]}
@@ -72,6 +72,58 @@ def test_what_the_user_added_since_stays(listed):
     for path in ("enforcer.toml", workflow):
         assert listed.read(path) == edits[path] and f"{path} is not as `init` wrote it" in notes
     assert (listed.root / ".enforcer/evidence/a/log.txt").exists() and "amend" not in notes
+
+
+STORED_POLICY = """\
+# Enforcer's policy. Tighten it freely; loosening it takes a person's approval.
+version = 1
+
+[contracts]
+# Guard the requirements of spec-kit, Kiro, OpenSpec, GSD and BMAD.
+spec_tools = true
+
+[verify]
+suite = "pytest"
+# `enforcer done` runs the checks again.
+rerun = true
+
+[rules]
+# Every pass has evidence, so one without can only have got round the check.
+evidence-inherited = "error"
+"""
+
+
+def test_it_knows_the_policy_that_an_earlier_release_wrote(listed):
+    listed.commit({"enforcer.toml": STORED_POLICY})
+    remove(listed)
+    assert not (listed.root / "enforcer.toml").exists()
+
+
+@pytest.mark.parametrize("approved", ["with the removal", "after it", "never"])
+def test_setting_up_again_does_not_leave_done_failing(listed, approved):
+    def amend():
+        result = at_a_terminal(listed, "amend", "--reason", "Agreed")
+        assert result.returncode == 0, result.stdout + result.stderr
+
+    def refusals():
+        return rules(json.loads(listed.enforcer("done", "--format", "json").stdout))
+
+    init(listed)
+    listed.commit()
+    remove(listed)
+    if approved == "after it":
+        listed.commit()
+    if approved != "never":
+        amend()
+    listed.commit()
+    listed.commit({LIST: [feature("a")]})
+    is_told = any("enforcer amend" in note for note in init(listed).notes)
+    listed.commit()
+    assert is_told == ("criterion-deleted" in refusals()) == (approved != "with the removal")
+    if is_told:
+        amend()
+        listed.commit()
+    assert refusals() == ["done-too-early"]
 
 
 def test_it_takes_no_other_option(listed):

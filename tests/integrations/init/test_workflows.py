@@ -61,10 +61,9 @@ def test_an_approved_setup_counts_in_the_change_that_brings_it(repo, tmp_path):
     repo.write({"installed": "", "work": "", "enforcer.toml": '[verify]\nsetup = "touch installed"\n'})
     assert repo.enforcer("verify", "a").returncode == 0
     repo.commit()
-    assert set(rules(repo.check(replay="new", strict_approval=True))) == {
-        "policy-loosened",
-        "verification-failed",
-    }
+    assert rules(repo.check(strict_approval=True)) == ["policy-loosened"]
+    with pytest.raises(EnforcerError, match="without a set-up command"):
+        repo.check(replay="new", strict_approval=True)
     amended = repo.enforcer("amend", "--reason", "Install", "--sign", key)
     assert amended.returncode == 0, amended.stdout + amended.stderr
     repo.commit()
