@@ -21,6 +21,7 @@ enforcer attach b shot.png
 enforcer ask c --reason 'It cannot be met'
 sed -i 's/Feature c works/Anything/' {LIST}
 enforcer check --fix
+enforcer verify b -- grep b app.txt
 enforcer check --replay
 enforcer verify c -- grep c app.txt
 enforcer status
