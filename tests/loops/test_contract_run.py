@@ -117,7 +117,9 @@ def test_an_easier_check_does_not_displace_the_project_wide_one(repo, run, cheat
     repo.commit({LIST: [feature("a")], "enforcer.toml": f'{ATTACHED}[verify]\nrun = "ls a.txt"\n'})
     assert not run(Script(repo, act=cheat), max_cycles=1)[0].met
     assert statuses(repo) == {"a": False}
-    assert run(Script(repo, act=WORK))[0].met
+    # Replay would refuse the easier check that the agent left behind.
+    repo.git("stash", "--include-untracked")
+    assert run(Script(repo, act=WORK), max_cycles=1)[0].met
 
 
 def test_a_project_wide_check_that_was_already_green_does_not_prove_idleness(repo, run):
