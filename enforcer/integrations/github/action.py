@@ -246,7 +246,7 @@ def _require_done(event: Event, inputs: Inputs) -> bool | Literal["new-isc"]:
 
 def _awaiting_replay(report: Report) -> list[str]:
     passes = (pair for entry in report.contracts for pair in entry.new_passes)
-    return [criterion.label for criterion, proof in passes if proof.awaits_replay]
+    return [criterion.label for criterion, proof in passes if proof.proven and proof.awaits_replay]
 
 
 def _if_nothing_replays(report: Report, inputs: Inputs) -> list[str]:

@@ -82,7 +82,7 @@ def test_a_ready_pull_request_must_finish_its_new_isc_file(hub, action, draft, i
 
 def test_done_can_be_demanded_of_every_list(hub, action):
     hub.open_pull(proven())
-    assert set(action("--require-done=true").errors) == {"done-too-early"}
+    assert set(action("--require-done=true", "--replay=new").errors) == {"done-too-early"}
 
 
 def test_the_replay_job_reports_the_replay_alone_and_writes_nothing(hub, action):
