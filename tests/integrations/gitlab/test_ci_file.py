@@ -100,7 +100,7 @@ def test_bad_input_changes_nothing(repo, text, options, cause):
 def test_the_jobs_script_installs_enforcer_replays_and_reports(gitlab, tmp_path):
     source = Repo.create(tmp_path / "team/enforcer")
     copy_enforcer(source.root)
-    check = {"verify": {"run": 'test -f login.txt && test -z "$ENFORCER_GITLAB_TOKEN"'}}
+    check = {"verify": {"run": 'grep -q done login.txt && test -z "$ENFORCER_GITLAB_TOKEN"'}}
     gitlab.push(features(login=check), "main")
     gitlab.push({"login.txt": "done"})
     init(gitlab.repo, ci="gitlab", source=f"{source.root.as_uri()}@{source.commit()}")
@@ -114,7 +114,7 @@ def test_the_jobs_script_installs_enforcer_replays_and_reports(gitlab, tmp_path)
     variables |= {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": str(require_file(TOOLS / "wheels"))}
     variables |= {"ENFORCER_GITLAB_TOKEN": TOKEN, "TMPDIR": str(tmp_path), "PYTHONPATH": "."}
     result = checkout.run("bash", "-e", stdin="\n".join(job["before_script"] + job["script"]), env=variables)
-    assert result.returncode == 1 and "discriminating" in result.stdout, result.stdout + result.stderr
+    assert result.returncode == 1 and "(sensitive," in result.stdout, result.stdout + result.stderr
     reports = {kind: checkout.read(path) for kind, path in job["artifacts"]["reports"].items()}
     assert json.loads(reports["codequality"])[0]["check_name"] == "criterion-deleted"
     assert ElementTree.fromstring(reports["junit"]).get("failures") == "1"
