@@ -9,7 +9,8 @@ from tests.support.agents import Script
 from tests.support.repo import PASSING_LOG, rules
 from tests.support.verifying import invoke
 
-POLICY = '[contracts]\nspec_tools = true\n[verify]\nrun = "ls mail.txt"\n'
+POLICY = '[contracts]\nspec_tools = true\n[evidence]\nlevel = "recorded"\n[verify]\nrun = "ls mail.txt"\n'
+ATTACHED = {"enforcer.toml": 'contracts.spec_tools = true\nevidence.level = "attached"\n'}
 
 
 def feature(name, box):
@@ -28,6 +29,7 @@ def project(repo):
     repo.commit(feature("001-old", " ") | {"log.txt": PASSING_LOG})
     repo.commit(feature("002-mail", " "))
     repo.commit(feature("003-inherited", "x"))
+    repo.commit(ATTACHED)
     return repo
 
 
@@ -52,7 +54,7 @@ def test_done_asks_only_for_the_feature_in_hand(project):
 
 def test_done_demands_every_delta_of_an_openspec_change(repo):
     deltas = {specs.DELTA: specs.LOCKOUT, specs.DELTA.replace("auth", "mail"): specs.MAIL}
-    repo.commit({path: specs.delta("ADDED", block) for path, block in deltas.items()})
+    repo.commit({path: specs.delta("ADDED", block) for path, block in deltas.items()} | ATTACHED)
     for number, (name, exit_code) in enumerate((("Lockout", 1), ("Warning mail", 0))):
         repo.write({"log.txt": PASSING_LOG.replace("3", str(number + 1))})
         assert invoke(repo, "attach", name, str(repo.root / "log.txt")).exit_code == 0

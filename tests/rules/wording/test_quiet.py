@@ -326,9 +326,10 @@ def test_a_task_cannot_pass_before_its_subtasks(repo):
     repo.git("reset", "-q", "--hard")
     with pytest.raises(EnforcerError, match=r"1\.1, not yet passing"):
         verify(repo, "1", "python -c 'print(1)'")
+    repo.write({"work.txt": "built"})
     for name in ("1.1", "1"):
-        verify(repo, name, "python -c 'print(1)'")
-    assert repo.check(require_done=True).ok
+        verify(repo, name, "grep built work.txt")
+    assert repo.check(require_done=True, replay="all").ok
 
 
 JARS, LIDS = "specs/001-jars/tasks.md", "specs/002-lids/tasks.md"
