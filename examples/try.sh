@@ -31,6 +31,11 @@ cp -R "$example/work/." .
 # Ticked tasks with no proof yet are an error, which the next step mends.
 show enforcer status || true
 if grep -qs '^suite' enforcer.toml; then show enforcer verify --suite; else show enforcer verify --all; fi
+if [ -d "$example/mended" ]; then
+    show enforcer check --base main --replay || true
+    cp -R "$example/mended/." .
+    show enforcer verify --suite
+fi
 commit "Do the work and prove it"
 show enforcer check --base main --replay
 show enforcer done

@@ -24,7 +24,13 @@ def obstacle(entry: ContractReport) -> str | None:
         return "it is a draft"
     if not entry.required:
         return "every criterion is skipped" if entry.approved_skips else "it has no criteria"
-    return f"{entry.verified}/{entry.required} proven, {len(entry.to_do)} left" if entry.to_do else None
+    left, weak = len(entry.remaining), len(entry.to_do) - len(entry.remaining)
+    parts = (
+        f"{entry.required - left}/{entry.required} proven",
+        left and f"{left} left",
+        weak and f"{weak} with no check",
+    )
+    return ", ".join(part for part in parts if part) if entry.to_do else None
 
 
 def in_hand(entries: Sequence[ContractReport], snapshot: Snapshot) -> list[ContractReport]:

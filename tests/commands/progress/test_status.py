@@ -21,7 +21,7 @@ def test_counts_passing_and_proven_by_category(repo):
     )
     assert lines[2].split() == ["2", "1", "2", "#" * 10 + "?" * 10, "auth"]
     assert "  a (self-reported, with no check): Feature a works" in lines
-    assert lines[-1] == "not done: 0/3 proven, 3 left; next is c"
+    assert lines[-1] == "not done: 1/3 proven, 2 left, 1 with no check; next is c"
     data = json.loads(repo.enforcer("status", "--format", "json").stdout)
     assert schema_errors("report", data) == []
     assert data["queue"]["categories"] == [

@@ -37,9 +37,6 @@ def test_the_readme_update_is_verified_and_its_anti_criterion_bites(tmp_path):
 
 def test_the_shop_is_proven_by_its_suite_and_its_hollow_test_shows(tmp_path):
     repo, output = play("shop", tmp_path)
-    assert "verification-shallow: cart-3" in output and "all 3/3 verified" in output
-    repo.write(
-        {"test_shop.py": repo.read("test_shop.py") + "        self.assertEqual(shop.shipping(50), 0)\n"}
-    )
+    assert output.index("error verification-shallow: cart-3") < output.index("all 3/3 verified")
     report = repo.check(base="main", replay="new")
     assert report.ok and [proof.level for proof in report.contracts[0].proofs.values()] == ["sensitive"] * 3
