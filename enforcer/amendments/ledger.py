@@ -41,9 +41,10 @@ class Link:
         return [
             step.after
             for step in self._steps.get((change.aspect, start), ())
-            if step.contract in (change.contract, *keys)
+            # The text of a test names it, wherever its file has moved to.
+            if change.aspect == "test" or step.contract in (change.contract, *keys)
             # A wording names its own criterion, whose position may have changed since.
-            and (change.aspect == "wording" or step.subject == change.subject)
+            if change.aspect in ("wording", "test") or step.subject == change.subject
         ]
 
 
@@ -141,6 +142,11 @@ class Ledger:
             with suppress(DocumentError):
                 entries.append(read_amendment(path, self.base.read(path) or b""))
         return entries
+
+    @cached_property
+    def earlier_changes(self) -> list[Change]:
+        """What the base's amendments approved."""
+        return [change for entry in self._old for change in entry.changes]
 
     @cached_property
     def new(self) -> list[LedgerEntry]:

@@ -64,6 +64,4 @@ class Assessment:
             self._files.base, [each.base for each in comparison.lineages if each.base], comparison.config
         )
         planners = self._planner, base
-        return replay_passes(
-            passes, comparison, self._ledger, self._demands, planners, self.locks.changes.by_criterion
-        )
+        return replay_passes(passes, comparison, self._ledger, self._demands, planners, self.locks.changes)

@@ -18,7 +18,7 @@ Outcome = Literal["holds", "fails", "crashes", "unloaded", "absent", "unserved",
 Doubt = Literal["failed", "vacuous", "shallow"]
 
 # The variants of the project that a check is tried on. `variants.py` builds them.
-HEAD, AS_LOCKED, IDLE_ON_BASE = "head", "as locked", "idle on base"
+HEAD, AS_LOCKED, OLD_FORM, IDLE_ON_BASE = "head", "as locked", "in its old form", "idle on base"
 BASE, BLANK_SCRIPT, BARE = "base", "base with a blank script", "without the work's files"
 EMPTIED, STUBBED, NOTHING, UNDONE = "emptied", "stubbed", "stubbed to nothing", "undone"
 THROWING, EARLIER = "with the claimed functions throwing", "at the previous pass"
@@ -97,6 +97,10 @@ def grade(trials: Mapping[str, Trial], may_idle: bool = False, is_empty: bool = 
     head = trials[HEAD]
     must_hold = (trials[name] for name in (IDLE_ON_BASE, AS_LOCKED, HEAD) if name in trials)
     if failure := next((each for each in must_hold if not (each.holds or (each is head and may_idle))), None):
+        if failure is trials.get(AS_LOCKED):
+            failure = failure._replace(
+                detail=f"as its tests were before this change edited them, {failure.detail}"
+            )
         return Grade("none", "failed", failure=failure)
     if not head.holds:
         return Grade(None, remark=head.detail)

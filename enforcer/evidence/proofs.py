@@ -10,8 +10,8 @@ from enforcer.contracts.history.comparison import Comparison
 from enforcer.core.text import listed
 from enforcer.evidence.attachments import Pass
 from enforcer.evidence.checks import SUITE, Check, check_for
+from enforcer.evidence.held_tests import shown
 from enforcer.evidence.levels import Grade, Level, Proof, ShownTest, Trial, reaches
-from enforcer.evidence.locks import shown
 from enforcer.evidence.plans import Planner, TestPlan
 from enforcer.evidence.receipts import current_tests, receipt_path
 from enforcer.evidence.trust import NewCheck, Trust
@@ -51,6 +51,8 @@ class Replayed(NamedTuple):
     plan: TestPlan
     grade: Grade
     on_head: Trial
+    # Of its tests that were replaced.
+    old_form: Trial | None = None
 
 
 class Standing(NamedTuple):

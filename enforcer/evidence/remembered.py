@@ -11,7 +11,7 @@ from enforcer.contracts.history.comparison import Comparison
 from enforcer.core.errors import EnforcerError
 from enforcer.core.files import write_atomically
 from enforcer.core.masking import mask
-from enforcer.core.paths import is_trace
+from enforcer.core.paths import is_trace, state_folder
 from enforcer.evidence.attachments import Pass
 from enforcer.evidence.checks import SUITE
 from enforcer.evidence.levels import Grade, Trial
@@ -24,7 +24,7 @@ class RememberedReplay:
 
     def __init__(self, comparison: Comparison, contract: str | None) -> None:
         self._comparison, self._contract = comparison, contract
-        self._file = comparison.repository.git_dir / "enforcer" / "done.json"
+        self._file = state_folder(comparison.repository.git_dir) / "done.json"
 
     @property
     def _tree(self) -> str:
@@ -66,6 +66,7 @@ def _stored(replayed: Replayed) -> dict[str, Any]:
         "is_suite": replayed.plan.check is SUITE,
         "grade": replayed.grade._asdict() | {"failure": failure and trial(failure)},
         "on_head": trial(replayed.on_head),
+        "old_form": replayed.old_form and trial(replayed.old_form),
     }
 
 
@@ -82,5 +83,8 @@ def _restored(data: dict[str, Any], passing: Pass, planner: Planner) -> Replayed
 
     failure = data["grade"]["failure"]
     return Replayed(
-        plan, Grade(**data["grade"] | {"failure": failure and trial(failure)}), trial(data["on_head"])
+        plan,
+        Grade(**data["grade"] | {"failure": failure and trial(failure)}),
+        trial(data["on_head"]),
+        data["old_form"] and trial(data["old_form"]),
     )

@@ -1,7 +1,7 @@
 """Runs the checks of passes again: one loop over the variants of the project, in a clean copy."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -18,8 +18,8 @@ from enforcer.core.text import listed, one_line
 from enforcer.evidence.attachments import Pass
 from enforcer.evidence.checks import SUITE
 from enforcer.evidence.inventory import Inventory, is_bookkeeping
-from enforcer.evidence.levels import HEAD, Trial
-from enforcer.evidence.locks import Alteration
+from enforcer.evidence.levels import HEAD, OLD_FORM, Trial
+from enforcer.evidence.locks import LockChanges
 from enforcer.evidence.plans import Planner, TestPlan
 from enforcer.evidence.proofs import Demands, Replayed, holds_rightly_on_base
 from enforcer.evidence.receipts import Receipt, receipt_path
@@ -40,9 +40,9 @@ def replay_passes(
     ledger: Ledger,
     demands: Demands,
     planners: tuple[Planner, Planner],
-    edited: Mapping[tuple[str, int], list[Alteration]],
+    edited: LockChanges,
 ) -> dict[Pass, Replayed]:
-    """`planners` are head's and the base's. `edited` are the altered tests, by contract and position."""
+    """`planners` are head's and the base's."""
     share, shares = demands.shard or (1, 1)
     chosen = (passing for passing in passes if demands.contract in (None, passing.contract.path))
     subjects = ((each, _subjects(each, ledger, demands, planners[0], edited)) for each in chosen)
@@ -61,7 +61,9 @@ def replay_passes(
         for subject in filter(None, (own, extra)):
             grade = subject.grade
             if subject is own or (grade.failure and not grade.failure.could_not_start):
-                found[passing] = Replayed(subject.plan, grade, subject.trials[HEAD])
+                found[passing] = Replayed(
+                    subject.plan, grade, subject.trials[HEAD], subject.trials.get(OLD_FORM)
+                )
     return found
 
 
@@ -70,16 +72,21 @@ def _subjects(
     ledger: Ledger,
     demands: Demands,
     planner: Planner,
-    edited: Mapping[tuple[str, int], list[Alteration]],
+    edited: LockChanges,
 ) -> tuple[Subject | None, Subject | None]:
     """Its own check, and the tests that name it where that is another: no check is a way round those."""
     config, contract, criterion = planner.config, passing.contract, passing.criterion
-    edits = tuple(
-        each for each in edited.get((contract.path, criterion.position), ()) if not each.is_weakened
+    place = contract.path, criterion.position
+    altered, is_replaced = edited.by_criterion.get(place, []), place in edited.replaced
+    edits = tuple(each for each in altered if each.kind == "edited")
+    # One old form for each test: the oldest, unless another must be shown to fail.
+    followed = sorted(
+        (each for each in altered if each.kind in ("replaced", "late")), key=lambda each: each.kind != "late"
     )
+    replaced = tuple({each.new: each for each in reversed(followed)}.values())
     is_live, has_suite = passing.lineage.live, bool(config.verify.suites)
     everything = demands.replay != "new" or demands.is_final
-    is_due = passing.is_claimed or (is_live and (everything or bool(edits)))
+    is_due = passing.is_claimed or (is_live and (everything or bool(edits) or is_replaced))
     receipt = passing.evidence.receipt
     # A person's word stands in for a check. It does not excuse tests that once passed and now fail.
     is_excused = passing.is_attested and not (receipt and receipt.result == "pass" and receipt.tests)
@@ -89,11 +96,11 @@ def _subjects(
     # One run of the suite serves every pass that it decides.
     if check and (is_due or check.uses_suite):
         # A project-wide command passes on any healthy base, so running it there would say nothing.
-        is_asked = passing.is_claimed or (demands.is_final and not check.judges_one_change)
+        is_asked = passing.is_claimed or is_replaced or (demands.is_final and not check.judges_one_change)
         need_only_hold = passing.is_attested or holds_rightly_on_base(passing, ledger)
         needs_the_work = is_asked and check.source != "project" and not need_only_hold
         plan = planner.plan(contract, criterion, check, receipt)
-        own = Subject(plan, passing.is_new, needs_the_work, edits)
+        own = Subject(plan, passing.is_new, needs_the_work, edits, replaced)
     if check is not SUITE and is_live and has_suite and planner.binder.is_named(contract, criterion):
         extra = Subject(planner.plan(contract, criterion, SUITE, None))
     return own, extra

@@ -12,8 +12,8 @@ from enforcer.core.paths import is_receipt
 from enforcer.core.text import one_line, text_hash
 from enforcer.evidence.binding import Binder
 from enforcer.evidence.checks import Check, own_check, recorded_check
+from enforcer.evidence.held_tests import shown
 from enforcer.evidence.inventory import TEST_CODE
-from enforcer.evidence.locks import shown
 from enforcer.evidence.plans import Planner, TestPlan
 from enforcer.evidence.receipts import Receipt, RecordedTest
 from enforcer.evidence.store import EvidenceStore

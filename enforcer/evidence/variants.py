@@ -11,9 +11,9 @@ from enforcer.core.git.snapshot import FILE, Entry, Snapshot, commit_snapshot, e
 from enforcer.core.patterns import regex
 from enforcer.core.text import listed
 from enforcer.evidence import levels
+from enforcer.evidence.held_tests import Alteration
 from enforcer.evidence.inventory import TEST_CODE, Inventory
 from enforcer.evidence.levels import Trial
-from enforcer.evidence.locks import Alteration
 from enforcer.evidence.plans import Planner, TestPlan
 from enforcer.evidence.selection import Selection
 from enforcer.evidence.trials import Decider, SharedRun, as_trial, has_run, why_idle
@@ -45,8 +45,10 @@ class Subject:
     is_new: bool = False
     # It must be shown to depend on the work.
     needs_the_work: bool = False
-    # Its tests that the change edited, whose locked versions must pass too.
+    # The owner's tests that the change edited, whose locked versions must pass too.
     edited: tuple[Alteration, ...] = ()
+    # The agent's tests that have another form, whose old forms show what the product stopped doing.
+    replaced: tuple[Alteration, ...] = ()
     # The previous commit in the range that passed something, if its own pass came after one.
     earlier: str | None = None
     trials: dict[str, Trial] = field(default_factory=dict)
@@ -182,14 +184,8 @@ class Variants:
 
     def after_head(self) -> Iterator[Variant]:
         """Each is made once those before it were tried, and runs only for the checks that are still in doubt."""
-        yield Variant(
-            levels.AS_LOCKED,
-            True,
-            self._running_edits,
-            self._as_locked,
-            plan=self._locked_plan,
-            judge=self._judge_locked,
-        )
+        yield self._with_old_forms(levels.AS_LOCKED, lambda subject: subject.edited)
+        yield self._with_old_forms(levels.OLD_FORM, lambda subject: subject.replaced)
         yield Variant(
             levels.IDLE_ON_BASE,
             False,
@@ -332,7 +328,7 @@ class Variants:
 
     def _before(self, subject: Subject, test: SourceTest) -> SourceTest | None:
         """A test that has gained an assertion can be followed back only as it was locked."""
-        locked = next((each.old for each in subject.edited if each.new == test), test)
+        locked = next((each.old for each in (*subject.edited, *subject.replaced) if each.new == test), test)
         return self._base.index.locate(locked)
 
     def _idle_before(self, subject: Subject) -> dict[SourceTest, SourceTest]:
@@ -353,36 +349,43 @@ class Variants:
                 return subject.idle[test]
         return Trial("holds")
 
-    # With edited tests as they were locked. An edit must not be what makes a test pass.
+    # With altered tests as they were.
 
-    def _running_edits(self, subject: Subject) -> list[Alteration]:
-        """A test that does not run here would not run as it was locked either."""
-        return [
-            each for each in subject.edited if subject.holds_on(levels.HEAD) and each.new not in subject.idle
-        ]
+    def _with_old_forms(self, name: str, altered: Callable[[Subject], Iterable[Alteration]]) -> Variant:
+        def running(subject: Subject) -> list[Alteration]:
+            """A test that does not run here would not run as it was either."""
+            return [
+                each
+                for each in altered(subject)
+                if subject.holds_on(levels.HEAD) and each.new not in subject.idle
+            ]
 
-    @cached_property
-    def _locked(self) -> tuple[Overlay, Inventory]:
         comparison, files = self._comparison, dict[str, bytes]()
-        edits = (each for subject in self._subjects for each in self._running_edits(subject))
-        for old, blob, new, *_ in dict.fromkeys(edits):
+        for old, blob, new, *_ in dict.fromkeys(
+            each for subject in self._subjects for each in running(subject)
+        ):
             path = (new or old).path
             content = files.get(path) or comparison.head.read(path)
             files[path] = put_back(old, comparison.repository.read_object(blob), path, content)
         snapshot = comparison.head.with_edits(files)
-        return {path: snapshot.entry(path) for path in files}, Inventory(snapshot, self._head.index)
+        index = Inventory(snapshot, self._head.index)
 
-    def _as_locked(self) -> Overlay:
-        return self._locked[0]
+        def plan(subject: Subject) -> TestPlan:
+            edits = running(subject) if subject.plan.check.uses_suite else []
+            back = (index.locate(replace(old, path=(new or old).path)) for old, _, new, *_ in edits)
+            return replace(subject.plan, required=tuple(filter(None, back)), unplaced=(), files=())
 
-    def _locked_plan(self, subject: Subject) -> TestPlan:
-        edits = self._running_edits(subject) if subject.plan.check.uses_suite else []
-        back = (self._locked[1].locate(replace(old, path=(new or old).path)) for old, _, new, *_ in edits)
-        return replace(subject.plan, required=tuple(filter(None, back)), unplaced=(), files=())
+        def judge(subject: Subject, plan: TestPlan, run: SharedRun) -> Trial:
+            return as_trial(self.decider.decide(plan, run, {test.id for test in plan.required}), run)
 
-    def _judge_locked(self, subject: Subject, plan: TestPlan, run: SharedRun) -> Trial:
-        trial = as_trial(self.decider.decide(plan, run, {test.id for test in plan.required}), run)
-        return trial._replace(detail=f"as its tests were before this change edited them, {trial.detail}")
+        return Variant(
+            name,
+            True,
+            running,
+            lambda: {path: snapshot.entry(path) for path in files},
+            plan=plan,
+            judge=judge,
+        )
 
     # Without the work.
 

@@ -208,6 +208,20 @@ def find_tests(path: str, content: bytes) -> list[SourceTest]:
     return [located.test for located in locate(path, content)]
 
 
+def without_tests(path: str, content: bytes) -> str:
+    """Equal for two versions of a file that differ only in comments, formatting and tests."""
+    tree = parse(path, content)
+    if tree is None:
+        return ""
+    tests = (
+        {test.statement for test in tree.grammar.outline(tree.root, tree.source, path)}
+        if b"test]" in content
+        else set()
+    )
+    terms = tree.root.walk(lambda term: term not in tests)
+    return hashed(*[term.digest for term in terms if not term.children]) if tests else tree.root.digest
+
+
 @lru_cache(maxsize=8)
 def locate(path: str, content: bytes) -> tuple[Located, ...]:
     if (tree := parse(path, content)) is None:

@@ -23,8 +23,8 @@ from enforcer.core.git.repository import require_free_index
 from enforcer.core.git.snapshot import FILE, Entry, index_snapshot, working_snapshot
 from enforcer.core.scratch import writable_state_folder
 from enforcer.core.text import listed
+from enforcer.evidence.held_tests import shown
 from enforcer.evidence.inventory import Inventory
-from enforcer.evidence.locks import shown
 
 # A repair can uncover another: text first, then the pass, then the passes that depended on it.
 _ROUNDS_WITHOUT_PROGRESS = 5

@@ -1,0 +1,108 @@
+"""What each step of a change did to the product, which is what a test may follow."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
+
+from enforcer.contracts.history.comparison import Comparison
+from enforcer.core.errors import EnforcerError
+from enforcer.core.git import bases
+from enforcer.core.git.history import Commit, literal, log
+from enforcer.core.paths import may_be_policy
+from enforcer.core.patterns import regex
+from enforcer.evidence.inventory import Inventory
+from enforcer.evidence.timeline import AT_BASE, Timeline
+from enforcer.source.languages import language_of
+
+if TYPE_CHECKING:
+    from enforcer.source.renames import Vocabulary
+
+# Notes, licences and the tools' own files, which no test follows.
+_NOT_PRODUCT = regex(
+    r"(?i)(?:^|/)(?:\.|(?:licen[cs]e|readme|changelog|progress|notes|todo)[^/]*\.txt$|[^./]*$)|\.(?:md|rst|adoc|log)$"
+)
+_MOST_EARLIER = 20
+
+
+class Edit(NamedTuple):
+    path: str
+    before: bytes | None
+    after: bytes | None
+
+
+class ProductChanges:
+    """A moment is the index of a commit in the range. The one after the last is what is not yet committed."""
+
+    def __init__(self, comparison: Comparison, timeline: Timeline, head: Inventory) -> None:
+        self._comparison, self._timeline, self._head = comparison, timeline, head
+        self.now = len(comparison.commits)
+        self.alters = cache(self._alters)
+        self.names = cache(self._names)
+
+    def _alters(self, moment: int) -> bool:
+        return any(map(_changes_behaviour, self._edits(moment)))
+
+    def altered_since(self, moment: int, path: str) -> bool:
+        """Whether the product changed after the file at `path` took the form that it had at that moment."""
+        if any(map(self.alters, range(moment + 1, self.now + 1))):
+            return True
+        commits = self._unmerged_after(path) if moment == AT_BASE else []
+        return any(_changes_behaviour(edit) for commit in commits for edit in self._of_commit(commit))
+
+    def _names(self, moment: int) -> "tuple[Vocabulary, Vocabulary]":
+        """Before and after, in the files that changed then."""
+        from enforcer.source.renames import vocabulary
+
+        edits = list(self._edits(moment))
+        return vocabulary((one.path, one.before) for one in edits), vocabulary(
+            (one.path, one.after) for one in edits
+        )
+
+    def _unmerged_after(self, path: str) -> list[Commit]:
+        """A commit's check has no range, though the branch may have changed the product a commit earlier."""
+        repository, tip = self._comparison.repository, self._comparison.base.commit
+        if self._comparison.commits or tip is None or self._comparison.head.commit:
+            return []
+        with suppress(EnforcerError):
+            last = repository.ask("rev-list", "-1", tip, "--", literal(path))
+            ends = filter(None, (last, bases.branch_point(repository, tip)))
+            return log(repository, f"-{_MOST_EARLIER}", tip, *(f"^{end}" for end in ends))
+        return []
+
+    def _edits(self, moment: int) -> Iterator[Edit]:
+        comparison = self._comparison
+        if moment < self.now:
+            yield from self._of_commit(comparison.commits[moment])
+            return
+        for path in sorted(comparison.changed.union(self._timeline.versions)):
+            versions = self._timeline.versions.get(path)
+            before = versions[-1].blob if versions else comparison.base.blob_id(path)
+            is_there = path in comparison.head
+            if before != comparison.head.blob_id(path) and self._is_product(
+                path, None if is_there else before
+            ):
+                yield Edit(path, self._read(before), comparison.head.read(path))
+
+    def _of_commit(self, commit: Commit) -> Iterator[Edit]:
+        for path, change in commit.files.items():
+            before = change.before[0] if change.before else None
+            if self._is_product(path, change.after or before):
+                yield Edit(path, self._read(before), self._read(change.after))
+
+    def _is_product(self, path: str, blob: str | None) -> bool:
+        is_program = path.startswith(("bin/", "scripts/")) or "/bin/" in path
+        is_aside = (_NOT_PRODUCT.search(path) and not is_program) or may_be_policy(path)
+        return not is_aside and self._head.role(path, blob) == "work"
+
+    def _read(self, blob: str | None) -> bytes | None:
+        return self._comparison.repository.read_object(blob) if blob else None
+
+
+def _changes_behaviour(edit: Edit) -> bool:
+    """Comments and formatting do not, nor does a test in the work's own file, as in Rust."""
+    if not language_of(edit.path):
+        return (edit.before or b"").split() != (edit.after or b"").split()
+    from enforcer.source.tests import without_tests
+
+    return without_tests(edit.path, edit.before or b"") != without_tests(edit.path, edit.after or b"")
