@@ -365,9 +365,9 @@ _EVIDENCE = (
         "warning",
         "Evidence",
         "lock",
-        summary="A locked test was edited, and kept every assertion and literal.",
-        reason="That is usually upkeep, so the pass stands, and replay runs the locked version too. It is "
-        'an error under `[evidence] checks = "trusted"`.',
+        summary="An agent's test followed the product, or the owner's was edited and kept every assertion.",
+        reason="That is usually upkeep, so the pass stands. Replay runs the old form too, which must hold if it "
+        'is the owner\'s. It is an error under `[evidence] checks = "trusted"`.',
         before="assert total(cart) == 90",
         after="assert total(cart) == 90\nassert cart.coupon",
         remedy="Read the diff. Where checks must be trusted, a person approves it with `enforcer review`.",

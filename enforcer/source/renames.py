@@ -31,7 +31,7 @@ def _is_a_name(term: Term) -> bool:
     """A string counts where it names a field or a module, and not where it is a value."""
     parent = term.parent
     if term.kind != "string" or parent is None:
-        return "identifier" in term.kind and not term.children
+        return not term.children and term.kind not in ("token", "constant") and term.value.isidentifier()
     is_import = term.field in ("source", "path") or (
         parent.parent is not None and parent.parent.dotted == "require"
     )

@@ -11,6 +11,7 @@ from tests.support.verifying import LIST, invoke
 
 CHANGED, EDITED = "verification-changed", "verification-edited"
 TWO = COUPON + "    assert shop.coupon(50) == 45\n"
+AGAIN = "\n\ndef test_cart_2_again():\n    assert shop.coupon(0) == 0\n"
 RENAMED = SHOP.replace("coupon", "discounted")
 CHEAPER = SHOP.replace("// 10", "// 5")
 MORE = SHOP + "\n\ndef tax(price):\n    return price // 5\n"
@@ -52,7 +53,7 @@ def agents(request, repo):
 @pytest.fixture(params=["on a branch", "on main", "added later on main"])
 def owners(request, repo):
     """The default branch has both tests, failing."""
-    tests = {TESTS: module(TOTAL, TWO, COUPON.replace("coupon():", "again():"))}
+    tests = {TESTS: module(TOTAL, TWO, AGAIN)}
     start(repo, {} if request.param == "added later on main" else tests)
     if request.param != "on a branch":
         repo.git("checkout", "-q", "main")
@@ -226,7 +227,8 @@ def test_pointing_the_owners_test_at_a_new_function_is_no_rename(repo):
 def test_a_field_can_be_renamed_and_a_value_or_a_matcher_cannot(repo, old, new, verdict):
     files = {
         "order.js": "const toBe = 1;\nexport const order = () => ({ state: 'paid' });\n",
-        "order.test.js": "import { order } from './order.js';\ntest('cart-1', () => {\n  expect(order().state).toBe('paid');\n});\n",
+        "order.test.js": "import { order } from './order.js';\n"
+        "test('cart-1', () => {\n  expect(order().state).toBe('paid');\n});\n",
     }
     start(repo, files)
     repo.write({path: text.replace(old, new) for path, text in files.items()})
