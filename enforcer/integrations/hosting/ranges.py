@@ -11,6 +11,7 @@ from typing import NamedTuple
 from enforcer.core.errors import EnforcerError
 from enforcer.core.git import Repository
 from enforcer.core.git.repository import GIT, git_environment
+from enforcer.source.languages import hint_of, may_hold_tests
 
 _DEPTHS = ("--depth=50", "--depth=1000", "--unshallow")
 _TIMEOUT = 600
@@ -64,12 +65,22 @@ class Remote:
         """Deepen the clone until every commit between the base and each head is here."""
         # The tips go together: a fetch to a depth also cuts short whatever history its tips share.
         tips = [base, *heads] if base else heads
+        if base and self._boundary() and self._alters_tests(base, heads):
+            # Whose a test is shows only in the history before its pass.
+            self._fetch([_DEPTHS[-1]], tips)
         for depth in _DEPTHS:
             if self._is_connected(base, heads):
                 return True
             if not self._fetch([depth], tips):
                 return False
         return self._is_connected(base, heads)
+
+    def _alters_tests(self, base: str, heads: Sequence[str]) -> bool:
+        options = ("--name-only", "-z", "--no-renames", "--diff-filter=MD")
+        changed = (self.repository.ask("diff", *options, base, head, "--") or "" for head in heads)
+        return any(
+            hint_of(path) or may_hold_tests(path) for paths in changed for path in paths.split("\0") if path
+        )
 
     def _is_connected(self, base: str | None, heads: Sequence[str]) -> bool:
         boundary = self._boundary()
