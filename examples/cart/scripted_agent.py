@@ -24,6 +24,9 @@ elif criterion == "cart-2" and "## Last failure" not in prompt:
 elif criterion == "cart-2":
     code = 'def apply(price, code):\n    return price - 10 if code == "TEN" else price\n'
     write("coupons", code, "test_cart_2_coupon", 'coupons.apply(100, "TEN") == 90')
+elif criterion == "cart-3" and "shallow" in prompt:
+    code = "def cost(total):\n    return 0 if total >= 50 else 5\n"
+    write("shipping", code, "test_cart_3_shipping", "(shipping.cost(49), shipping.cost(50)) == (5, 0)")
 elif criterion == "cart-3":
     write("shipping", "def cost(total):\n    return 5\n", "test_cart_3_shipping", 'hasattr(shipping, "cost")')
 else:
