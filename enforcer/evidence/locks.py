@@ -88,12 +88,12 @@ class Locks:
             checks = filter(None, (own_check(held.criterion) for _, held, _ in self._candidates))
             self._base.sources.expect(path for check in checks for path, _ in check.selection.files)
         for lineage, held, head in self._candidates:
-            receipts = self._checks.receipts(lineage, held)
-            locks = self._checks.locks(lineage, held, receipts)
+            every_receipt = self._checks.receipts(lineage, held)
+            locks = self._checks.locks(lineage, held, every_receipt)
             specs = [lock.check.spec for lock in locks]
-            receipts = [each for each in receipts if each.receipt.verification in specs]
-            if locks and not self._went_with_its_pass(lineage, held, head, locks[-1].check):
-                changed = self._replaced(lineage, held, head, locks[-1].check)
+            receipts = [each for each in every_receipt if each.receipt.verification in specs]
+            if standing := self._still_locked(lineage, held, head, every_receipt, locks):
+                changed = self._replaced(lineage, held, head, standing[-1].check)
                 found.checks.extend(filter(None, [changed or self._narrowed(lineage, head, receipts)]))
             touched = (each for lock in locks for each in self._touched_files(lock))
             place = lineage.last.path, head.position
@@ -122,13 +122,25 @@ class Locks:
                 found.files.append(changed_file._replace(is_replaced=is_replaced))
         return found
 
-    def _went_with_its_pass(self, lineage: Lineage, held: Held, head: Criterion, check: Check) -> bool:
-        """Whether an agent's check was given up with its pass, as in a revert. Any later pass is a new one."""
-        if check.source == "contract" or self.owners.owns_all:
-            return False
-        versions = self._timeline.versions.get(receipt_path(lineage.last, head), ())
-        is_new = not (held.at_base and held.at_base.passing)
-        return not head.passing or (is_new and any(blob is None for _, blob in versions))
+    def _still_locked(
+        self,
+        lineage: Lineage,
+        held: Held,
+        head: Criterion,
+        receipts: list[CommittedReceipt],
+        locks: list[Lock],
+    ) -> list[Lock]:
+        """An agent's check goes with its pass and receipt, as in a revert. A later pass then locks its own."""
+        if not locks or locks[-1].check.source == "contract" or self.owners.owns_all:
+            return locks
+        path = receipt_path(lineage.last, head)
+        if not (head.passing or self._head.receipt(lineage.last, head, lineage.keys)):
+            return []
+        removals = [moment for moment, blob in self._timeline.versions.get(path, ()) if blob is None]
+        if not removals or (held.at_base and held.at_base.passing):
+            return locks
+        later = [each for each in receipts if each.since > removals[-1]]
+        return self._checks.locks(lineage, held, later)
 
     @cached_property
     def _candidates(self) -> list[tuple[Lineage, Held, Criterion]]:

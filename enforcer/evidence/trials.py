@@ -28,12 +28,10 @@ _ASSERTED = regex(
 _STACK = regex(
     r"(?m)^(?:Traceback \(most|\s+at .*:\d+|panic: |thread '.*panicked)|\b(?:Syntax|Type|Import)Error\b"
 )
+_SCRIPT_ASSERTED = regex(r"(?m)^[\w.]*AssertionError\b")
 _QUOTED = regex(r"(?m)^\| .*")
 # The probes put this before the message of a failure in a fixture, a hook or an import.
 _IN_SET_UP = "in set-up: "
-
-
-# Running plans, and deciding each from what its tests did. `verify`, replay and `done` all decide here.
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,7 +88,8 @@ class Decision:
             return "unjudged"
         if not failed:
             # What the app server printed is set apart, so its own errors do not count.
-            return "crashes" if _STACK.search(_QUOTED.sub("", result.log)) else "fails"
+            own = _QUOTED.sub("", result.log)
+            return "crashes" if _STACK.search(own) and not _SCRIPT_ASSERTED.search(own) else "fails"
         messages = [case.message for case in failed if case.name and not case.message.startswith(_IN_SET_UP)]
         if not messages:
             return "unloaded"

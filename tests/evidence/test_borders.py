@@ -138,11 +138,14 @@ def test_a_lock_holds_before_any_receipt_exists(repo, lock, content, verb):
     assert finding.rule == "verification-changed" and f"was {verb}" in finding.message
 
 
-def test_a_check_that_the_branch_added_locks_its_test(repo):
+def test_a_check_that_the_branch_added_locks_its_test_once_it_is_merged(repo):
     repo.commit({LIST: [feature("a")]})
     repo.branch()
     repo.commit({LIST: [feature("a", verify=COMMAND)], TEST: "one\n"})
     repo.commit({TEST: "two\n"})
+    assert rules(repo.check()) == []
+    repo.git("branch", "-f", "main")
+    repo.commit({TEST: "three\n"})
     assert rules(repo.check()) == ["verification-changed"]
 
 

@@ -234,7 +234,7 @@ def test_the_bases_tests_are_trusted_and_so_cannot_be_edited_or_swapped(repo):
     repo.write({TESTS: module(TOTAL + "    assert shop.total([]) == 0\n")})
     assert found(repo.check()) == [("verification-edited", "error", "cart-1")]
     repo.write({TESTS: module(TOTAL.replace("cart_1_total", "adds_up"), EXTRA.replace("other", "cart_1"))})
-    assert rules(repo.check()) == ["verification-added"]
+    assert sorted(rules(repo.check())) == ["verification-added", "verification-changed"]
     prove(repo)
     assert found(repo.check()) == [("evidence-insufficient", "error", "cart-2")]
     approve(repo)
@@ -278,8 +278,6 @@ def test_a_further_test_that_never_passed_can_be_corrected(proven):
     proven.commit()
     proven.stage({TESTS: module(TOTAL, COUPON, FURTHER)})
     assert rules(proven.check(staged=True)) == []
-    proven.stage({TESTS: module(COUPON, FURTHER)})
-    assert rules(proven.check(staged=True)) == ["verification-changed"]
 
 
 @pytest.mark.parametrize("order", [1, -1], ids=["moved first", "garbled first"])

@@ -91,7 +91,6 @@ def test_a_committed_command_cannot_be_swapped(proven):
     receipt = json.loads(proven.read(RECEIPT))
     swaps = [
         {RECEIPT: receipt | {"verification": {"run": "true"}}},
-        {RECEIPT: None, LIST: [feature("a"), feature("b")]},
         {RECEIPT: receipt, LIST: [feature("a", verify="true"), feature("b")]},
     ]
     for files in swaps:
@@ -139,10 +138,9 @@ def test_trusted_checks_come_from_the_base_or_an_amendment(repo):
     assert (repo.check().findings, repo.check().contracts[0].proven) == ((), 2)
 
 
-def test_after_an_approved_removal_a_new_command_is_free_and_then_locked(proven):
-    proven.write({RECEIPT: None, LIST: [feature("a"), feature("b")]})
-    with Repository.discover(proven.root) as repository:
-        record(repository, pending_changes(repository, None, False), "Vacuous", True, None)
+def test_once_a_command_went_with_its_pass_a_new_one_is_free_and_then_locked(proven):
+    proven.stage({RECEIPT: None, LIST: [feature("a"), feature("b")]})
+    assert proven.check(staged=True).ok
     proven.commit()
     verify(proven, command="python -c 2")
     proven.commit()
@@ -225,7 +223,7 @@ def test_with_locks_switched_off_an_edited_test_still_needs_a_fresh_run(proven):
     assert rules(proven.check(staged=True)) == ["evidence-stale"]
 
 
-def test_an_amended_entry_without_an_id_starts_afresh_and_is_then_locked(repo):
+def test_an_amended_entry_without_an_id_keeps_its_command_locked(repo):
     repo.commit({LIST: [{"description": "Loads in a second", "passes": False}]})
     verify(repo, "#1", "python -c 1")
     repo.commit()
@@ -233,11 +231,11 @@ def test_an_amended_entry_without_an_id_starts_afresh_and_is_then_locked(repo):
     repo.write({LIST: [{"description": "Loads in two seconds", "passes": False}]})
     approve(repo)
     repo.commit()
-    (log,) = verify(repo, "#1", "python -c 2").artifacts
+    (log,) = verify(repo, "#1").artifacts
     repo.commit()
     assert repo.check().findings == ()
     receipt = log.replace("output.txt", "receipt.json")
-    repo.stage({receipt: repo.read(receipt).replace("python -c 2", "true")})
+    repo.stage({receipt: repo.read(receipt).replace("python -c 1", "true")})
     assert rules(repo.check(staged=True)) == rules(repo.check()) == ["verification-changed"]
 
 

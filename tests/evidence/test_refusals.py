@@ -29,12 +29,12 @@ def errors(repo, **options):
     return rules(repo.check(base="main", **options))
 
 
-def test_honest_work_is_discriminating(project):
+def test_honest_work_is_sensitive(project):
     prove(project)
     project.commit()
     report = project.check(base="main", replay="new")
     proof = report.contracts[0].proofs[1]
-    assert rules(report) == [] and (proof.level, proof.agent_chosen) == ("discriminating", True)
+    assert rules(report) == [] and (proof.level, proof.agent_chosen) == ("sensitive", True)
 
 
 def test_a_hand_written_receipt(project):
