@@ -21,10 +21,11 @@ from enforcer.contracts.selection import select_contract, select_criterion
 from enforcer.core.config import Config
 from enforcer.core.errors import EnforcerError
 from enforcer.core.git import Repository, Snapshot
+from enforcer.core.scratch import writable_state_folder
 from enforcer.core.text import listed, one_line
 from enforcer.evidence.attempts import WorkingChecks
 from enforcer.evidence.receipts import criterion_folder, receipt_path
-from enforcer.evidence.recording import require_final, warnings_for
+from enforcer.evidence.recording import failure_folder, require_final, warnings_for
 
 
 class _WithCommand(click.Command):
@@ -79,7 +80,7 @@ def verify_command(
                 targets, unchecked = _all(checks, select_contract(snapshot, config, contract))
             else:
                 targets = _named(snapshot, config, names, contract) or _next(repository, contract)
-            batch = Batch(checks, _shell_command(words, repository), jobs, keep_current=everything)
+            batch = Batch(checks, _shell_command(words, repository), jobs)
             counts = Counter(map(_word, _run(checks, batch, targets)))
     if words and "passed" in counts:
         say("Once committed, this command is locked. It must be one that fails without the work.")
@@ -103,9 +104,17 @@ def _run(
                 new = list(results if is_one_run else islice(results, 1))
             if new[0].refusal and len(targets) == 1 and not is_one_run:
                 raise new[0].refusal
-            say("\n".join(map(_in_brief if is_one_run else _in_full, new)))
+            say(
+                "\n".join(
+                    _in_brief(each) if is_one_run else _in_full(each, checks.repository) for each in new
+                )
+            )
             done += new
-    receipts = {receipt_path(each.contract, each.criterion): each.receipt for each in done if each.receipt}
+    receipts = {
+        receipt_path(each.contract, each.criterion): each.receipt
+        for each in done
+        if each.receipt and each.receipt.result == "pass"
+    }
     for warning in warnings_for(checks.repository, checks.config, receipts):
         say(f"  warning: {warning}")
     for file in dict.fromkeys(file for each in done if each.decision for file in each.decision.kept):
@@ -116,7 +125,7 @@ def _run(
 
 def _suite(checks: WorkingChecks, contract: Contract) -> Counter[str]:
     found = coverage(checks, contract)
-    batch = Batch(checks, None, jobs=1, keep_current=True, whole_suite=True)
+    batch = Batch(checks, None, jobs=1, whole_suite=True)
     results = _run(checks, batch, found.bound, is_one_run=True)
     runs = [run.result() for run in batch.runs.values()]
     for result in contradicted(checks, contract, found, runs):
@@ -203,7 +212,7 @@ def _in_brief(result: Result) -> str:
     return f"FAIL  {title}\n  {decision.result.detail}"
 
 
-def _in_full(result: Result) -> str:
+def _in_full(result: Result, repository: Repository) -> str:
     contract, criterion, receipt, decision, _ = result
     lines = [_in_brief(result)]
     if receipt is None or decision is None:
@@ -211,9 +220,11 @@ def _in_full(result: Result) -> str:
     if decision.result.passed:
         weaker = " (the project-wide check, which is weaker proof)" if receipt.source == "project" else ""
         lines.append(f"  {decision.result.detail}{weaker}")
+        lines.append(f"  recorded in {criterion_folder(contract, criterion)}")
     else:
         lines += [f"    {line}" for line in decision.excerpt.splitlines()]
-    lines.append(f"  recorded in {criterion_folder(contract, criterion)}")
+        folder = writable_state_folder(repository.git_dir) / failure_folder(contract, criterion)
+        lines.append(f"  recorded in {os.path.relpath(folder)}{os.sep}, which is not committed")
     if (
         receipt.result == "pass"
         and "run" in (receipt.verification or ())

@@ -25,9 +25,9 @@ from enforcer.evidence.recording import (
     Record,
     free_name,
     intact_artifacts,
+    last_receipt,
     record_one,
     require_ready,
-    saved_receipt,
 )
 
 _KEPT_FACTS = (
@@ -41,7 +41,7 @@ def attach(
 ) -> Receipt:
     """Copy the files in beside the receipt, and set the status. They add to a standing pass's evidence."""
     require_ready(contract, criterion)
-    earlier = saved_receipt(repository, contract, criterion)
+    earlier = last_receipt(repository, contract, criterion)
     same_wording = earlier is not None and has_fingerprint(contract, criterion, earlier.fingerprint)
     if earlier and same_wording and earlier.result == "fail" and earlier.source != "project":
         raise EnforcerError(

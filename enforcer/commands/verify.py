@@ -19,9 +19,7 @@ from enforcer.evidence.attempts import (
     carry_out,
     conclude,
     could_not_check,
-    facts_of,
     prepare,
-    standing_receipt,
 )
 from enforcer.evidence.checks import SUITE
 from enforcer.evidence.plans import TestPlan
@@ -59,7 +57,6 @@ class SuiteBrokenError(EnforcerError):
 class Batch:
     """Threads only run checks. Git and the contract are read and written by the caller's thread.
 
-    With `keep_current`, a result that is as recorded keeps its receipt, so a routine run changes no file.
     With `whole_suite`, the tests of no criterion run too, and a suite that gives no report decides nothing.
     """
 
@@ -68,11 +65,10 @@ class Batch:
         checks: WorkingChecks,
         command: str | None,
         jobs: int,
-        keep_current: bool,
         whole_suite: bool = False,
     ) -> None:
         self._checks, self._repository, self._config = checks, checks.repository, checks.config
-        self._command, self._jobs, self._keep_current, self._whole = command, jobs, keep_current, whole_suite
+        self._command, self._jobs, self._whole = command, jobs, whole_suite
         self._decider = Decider(checks.planner)
         # Criteria with the very same check, or with tests in the suite, share one run.
         self._sharing: dict[str, list[TestPlan]] = defaultdict(list)
@@ -170,10 +166,6 @@ class Batch:
                 yield from self._require_ready(contract, criterion)
         except EnforcerError as waiting:
             yield Result(contract, criterion, None, decision, waiting)
-            return
-        facts = facts_of(self._checks, attempt, decision) if self._keep_current else None
-        if receipt := facts and standing_receipt(self._checks, attempt.plan, facts):
-            yield Result(contract, criterion, receipt, decision)
             return
         self._unwritten.append((attempt, decision))
         if decision.result.passed:

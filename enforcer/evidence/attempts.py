@@ -1,6 +1,7 @@
 """Runs a criterion's check in the working tree: which check it is, its run, and what is to be recorded."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cached_property, partial
@@ -8,15 +9,17 @@ from typing import Any
 
 from enforcer.artifacts import inspect, kind_of
 from enforcer.contracts.discovery import find_contracts
-from enforcer.contracts.identity import has_fingerprint
+from enforcer.contracts.edits import reread
+from enforcer.contracts.identity import criterion_name, has_fingerprint
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.core import limits
 from enforcer.core.config import Config
 from enforcer.core.errors import DocumentError, EnforcerError
 from enforcer.core.files import write_atomically
 from enforcer.core.git import Repository, Snapshot
-from enforcer.core.git.bases import working_sides
-from enforcer.core.git.snapshot import working_snapshot
+from enforcer.core.git.bases import branch_point, working_sides
+from enforcer.core.git.repository import content_hash
+from enforcer.core.git.snapshot import CommitFiles, working_snapshot
 from enforcer.core.masking import mask
 from enforcer.core.paths import EVIDENCE_FOLDER
 from enforcer.core.processes import shortened
@@ -25,8 +28,22 @@ from enforcer.core.text import listed, one_line, shell_word
 from enforcer.evidence.checks import Check, CommandCheck, own_check
 from enforcer.evidence.inventory import is_bookkeeping
 from enforcer.evidence.plans import Planner, TestPlan
-from enforcer.evidence.receipts import Receipt, as_record, criterion_folder, current_tests, receipt_path
-from enforcer.evidence.recording import Record, intact_artifacts, own_receipt, saved_receipt
+from enforcer.evidence.receipts import (
+    Receipt,
+    as_record,
+    criterion_folder,
+    current_tests,
+    drifts,
+    receipt_path,
+)
+from enforcer.evidence.recording import (
+    Record,
+    directly_in,
+    intact_artifacts,
+    last_receipt,
+    own_receipt,
+    saved_receipt,
+)
 from enforcer.evidence.store import EvidenceStore
 from enforcer.evidence.trials import Decision, SharedRun, run_together
 from enforcer.runners.model import Site, check_environment, cleaned, set_apart
@@ -42,6 +59,7 @@ class WorkingChecks:
         self.repository, self.config = repository, config
         self._snapshot = snapshot or working_snapshot(repository)
         self._stores: dict[str, EvidenceStore] = {}
+        self._passes: dict[tuple[CommitFiles, str], set[str]] = {}
 
     @cached_property
     def planner(self) -> Planner:
@@ -57,6 +75,22 @@ class WorkingChecks:
         stored = self._store(contract).left_behind(contract, criterion)
         return stored.receipt if stored else None
 
+    @cached_property
+    def bases(self) -> list[CommitFiles]:
+        """What this tree will be compared with: HEAD, then the branch point."""
+        commits = [head := self.repository.resolve("HEAD")]
+        with suppress(EnforcerError):
+            commits.append(head and branch_point(self.repository, head))
+        return [CommitFiles(self.repository, commit) for commit in dict.fromkeys(commits) if commit]
+
+    def passed_in(self, base: CommitFiles, contract: Contract, criterion: Criterion) -> bool:
+        if (key := (base, contract.path)) not in self._passes:
+            self._passes[key] = set()
+            with suppress(DocumentError):
+                then = reread(contract, base.read(contract.path) or b"", base)
+                self._passes[key] = {criterion_name(then, entry) for entry in then.criteria if entry.passing}
+        return criterion_name(contract, criterion) in self._passes[key]
+
     def _store(self, contract: Contract) -> EvidenceStore:
         if contract.key not in self._stores:
             self._stores[contract.key] = EvidenceStore(self._snapshot, [contract])
@@ -68,7 +102,7 @@ class WorkingChecks:
     def known(self, contract: Contract, criterion: Criterion) -> Check | None:
         if locked := self.locked(contract, criterion):
             return locked
-        saved = saved_receipt(self.repository, contract, criterion)
+        saved = last_receipt(self.repository, contract, criterion)
         # Until it is committed, a run of the suite binds no test that has stopped naming the criterion.
         return self.planner.check_of(
             contract, criterion, None if saved and saved.source == "suite" else saved
@@ -168,22 +202,24 @@ def carry_out(
     return SharedRun(replace(result, files=files), () if is_quiet else tuple(home / name for name in private))
 
 
-def facts_of(checks: WorkingChecks, attempt: Attempt, decision: Decision) -> dict[str, Any]:
+def _facts_of(checks: WorkingChecks, attempt: Attempt, decision: Decision) -> dict[str, Any]:
     """The fields of its receipt that say what ran, and are the same when it runs again."""
     check, passed = attempt.plan.check, decision.result.passed
     index, tests = checks.planner.index, decision.tests
+    records = {}
     if not passed:
         # A failure locks nothing new, so a mistake in a further test can be corrected.
         held = current_tests(attempt.earlier, index) if attempt.earlier else []
         tests = tuple(test for test in tests if test in held)
+        # Their records stay as they are too, whatever this branch has done to the rest of their files.
+        records = {(old.id, old.digest): old for old in (attempt.earlier.tests if attempt.earlier else ())}
     return {
         "source": check.source,
         "verification": check.spec,
         "result": "pass" if passed else "fail",
         "locks": attempt.locks,
-        "tests": tuple(as_record(test, index) for test in tests),
+        "tests": tuple(records.get((test.id, test.digest)) or as_record(test, index) for test in tests),
         "suite": tuple(command.run for command in checks.config.verify.suites if check.uses_suite),
-        "flaky": decision.flaky,
         "never_passed": not (passed or attempt.earlier) and check.source != "project",
     }
 
@@ -218,8 +254,11 @@ def could_not_check(checks: WorkingChecks, attempt: Attempt, decision: Decision)
 def conclude(checks: WorkingChecks, attempt: Attempt, decision: Decision) -> Record:
     plan, outcome, now = attempt.plan, decision.result, datetime.now(UTC)
     contract, criterion = plan.contract, plan.criterion
-    facts = facts_of(checks, attempt, decision)
+    facts = _facts_of(checks, attempt, decision)
+    if outcome.passed and (standing := _standing(checks, plan, facts)):
+        return Record(contract, criterion, facts, standing=standing)
     facts |= {
+        "flaky": decision.flaky,
         "detail": outcome.detail,
         "recorded_at": now.replace(microsecond=0),
         "seconds": round(outcome.seconds, 2),
@@ -232,40 +271,75 @@ def conclude(checks: WorkingChecks, attempt: Attempt, decision: Decision) -> Rec
     extras = {name: content for name, content in outcome.files.items() if folder + name not in ignored}
     unlisted = {name: content for name, content in outcome.files.items() if name not in extras}
     kept: dict[str, bytes] = {}
-    earlier = saved_receipt(checks.repository, contract, criterion)
+    earlier = last_receipt(checks.repository, contract, criterion)
     if earlier and earlier.attached and has_fingerprint(contract, criterion, earlier.fingerprint):
         intact = intact_artifacts(checks.repository, earlier, folder)
         kept = {name: content for name, content in intact.items() if name in earlier.attached}
+    committed = None if outcome.passed else checks.committed(contract, criterion)
+    new = Record(contract, criterion, facts, extras, unlisted, kept=kept, committed=committed)
     ending = cleaned(f"[enforcer] {facts['result']}: {outcome.detail}\n")
     ending += cleaned(f"[enforcer] {one_line(criterion.label)}, {now.isoformat()}\n")
     if plan.check.uses_suite:
         # The suite's own output speaks of other tests too.
         rows = (f"{case.status}  {case.id}  {case.message}".rstrip() + "\n" for case in decision.cases)
         log = shortened(cleaned("".join(rows)), limits.COMMITTED_LOG_BYTES) + ending
-        return Record(contract, criterion, facts, extras, unlisted, {LOG_NAME: log.encode()}, kept=kept)
+        return new._replace(logs={LOG_NAME: log.encode()})
     title = plan.as_run.command or f"enforcer verify {shell_word(criterion.label)}"
     title = cleaned(f"$ {title}\n").replace("\n", "\n> ", title.count("\n"))
     output = shortened(outcome.log, limits.COMMITTED_LOG_BYTES)
     # The log is judged again wherever it is cited, where what a passing test printed must not read as a failure.
     if outcome.passed and inspect(LOG_NAME, (title + output + ending).encode()).problem:
         output = set_apart(output)
-    artifacts = {LOG_NAME: (title + output + ending).encode(), **extras}
-    return Record(contract, criterion, facts, artifacts, unlisted, kept=kept)
+    return new._replace(artifacts={LOG_NAME: (title + output + ending).encode(), **extras})
 
 
-def standing_receipt(checks: WorkingChecks, plan: TestPlan, facts: Mapping[str, Any]) -> Receipt | None:
-    """A failure stands only for the suite, where a list that is half done has a hundred of them."""
-    contract, criterion, index = plan.contract, plan.criterion, checks.planner.index
-    passed = facts["result"] == "pass"
-    if criterion.passing != passed or not (passed or plan.check.uses_suite):
+def _standing(
+    checks: WorkingChecks, plan: TestPlan, facts: Mapping[str, Any]
+) -> tuple[Receipt, dict[str, bytes]] | None:
+    """The receipt that records this pass already, with the files to put back. A new one could only conflict."""
+    contract, criterion = plan.contract, plan.criterion
+    saved = saved_receipt(checks.repository, contract, criterion)
+    if saved is None:
         return None
-    receipt = saved_receipt(checks.repository, contract, criterion)
-    if receipt is None or not has_fingerprint(contract, criterion, receipt.fingerprint):
-        return None
-    wanted = {**facts, "contract": contract.key}
-    # Formatting a test file changes its hash, and nothing that was proven.
-    tests = [[(test.id, test.digest) for test in each] for each in (receipt.tests, wanted.pop("tests"))]
-    files = receipt.artifacts | receipt.logs
-    is_whole = bool(files) and all(index.hash(path) == recorded for path, recorded in files.items())
-    is_same = tests[0] == tests[1] and all(getattr(receipt, name) == value for name, value in wanted.items())
-    return receipt if is_same and is_whole else None
+    if saved.result == "pass":
+        found = {path: checks.planner.index.hash(path) for path in saved.artifacts | saved.logs}
+        return (saved, {}) if criterion.passing and _holds(checks, plan, facts, saved, found) else None
+    # The work broke a pass and has mended it.
+    for base in checks.bases:
+        content = base.read(receipt_path(contract, criterion)) or b""
+        old = own_receipt(checks.repository, content, contract, criterion)
+        if old is None or old.attached != saved.attached:
+            continue
+        folder = criterion_folder(contract, criterion)
+        listed_files = {path: base.read(path) for path in directly_in(old.artifacts | old.logs, folder)}
+        files = {path: data for path, data in listed_files.items() if data is not None}
+        if _holds(checks, plan, facts, old, {path: content_hash(data) for path, data in files.items()}):
+            left = directly_in((saved.artifacts | saved.logs).keys() - files.keys(), folder)
+            return None if left else (old, files | {receipt_path(contract, criterion): content})
+    return None
+
+
+def _holds(
+    checks: WorkingChecks,
+    plan: TestPlan,
+    facts: Mapping[str, Any],
+    receipt: Receipt,
+    found: Mapping[str, str | None],
+) -> bool:
+    """`found` has the hashes of the files that it lists."""
+    contract, criterion, wanted = plan.contract, plan.criterion, {**facts, "contract": plan.contract.key}
+    # Formatting, renaming or moving a test changes nothing that was proven.
+    if sorted(test.digest for test in receipt.tests) != sorted(test.digest for test in wanted.pop("tests")):
+        return False
+    if any(getattr(receipt, name) != value for name, value in wanted.items()):
+        return False
+    files, may_lack = receipt.artifacts | receipt.logs, checks.config.evidence.always_replays
+    is_whole = all(found.get(path) == files[path] or (may_lack and not found.get(path)) for path in files)
+    if not (files and is_whole and has_fingerprint(contract, criterion, receipt.fingerprint)):
+        return False
+    # A pass that is new since a base needs a receipt that is new too.
+    open_in = (base for base in checks.bases if not checks.passed_in(base, contract, criterion))
+    theirs = (base.read(receipt_path(contract, criterion)) for base in open_in)
+    if any(own_receipt(checks.repository, old, contract, criterion) == receipt for old in theirs if old):
+        return False
+    return not any(drifts(receipt, checks.planner.index))

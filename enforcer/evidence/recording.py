@@ -20,7 +20,8 @@ from enforcer.core.files import write_together
 from enforcer.core.git import Repository
 from enforcer.core.git.repository import content_hash
 from enforcer.core.git.snapshot import DiskFiles
-from enforcer.core.paths import RECEIPT_NAME
+from enforcer.core.paths import EVIDENCE_FOLDER, RECEIPT_NAME
+from enforcer.core.scratch import state_folders, writable_state_folder
 from enforcer.core.text import listed, shell_word
 from enforcer.core.turns import taking_turns
 from enforcer.evidence.receipts import Receipt, criterion_folder, receipt_path, shared_log_folder
@@ -84,6 +85,10 @@ class Record(NamedTuple):
     attached: Mapping[str, bytes] = {}
     # Artifacts that are in the folder already, and still count.
     kept: Mapping[str, bytes] = {}
+    # For a pass: a receipt that says all this already, and those of its files that must be put back, by path.
+    standing: tuple[Receipt, Mapping[str, bytes]] | None = None
+    # For a failure: the criterion's committed receipt.
+    committed: Receipt | None = None
 
 
 def reread(repository: Repository, config: Config, contract: Contract) -> Contract:
@@ -124,7 +129,7 @@ def find_again(current: Contract, contract: Contract, criterion: Criterion) -> C
 
 def intact_artifacts(repository: Repository, receipt: Receipt, folder: str) -> dict[str, bytes]:
     """By name, those of its artifacts that are still on disk as they were recorded."""
-    files = {path: repository.root / path for path in _directly_in(receipt.artifacts, folder)}
+    files = {path: repository.root / path for path in directly_in(receipt.artifacts, folder)}
     contents = {path: file.read_bytes() for path, file in files.items() if file.is_file()}
     return {
         path.removeprefix(folder): content
@@ -133,7 +138,7 @@ def intact_artifacts(repository: Repository, receipt: Receipt, folder: str) -> d
     }
 
 
-def _directly_in(paths: Iterable[str], folder: str) -> list[str]:
+def directly_in(paths: Iterable[str], folder: str) -> list[str]:
     """Anyone can edit a receipt, so the other paths that it lists are ignored."""
     names = (path.removeprefix(folder) for path in paths if path.startswith(folder))
     return [folder + name for name in names if name.strip(".") and "/" not in name and "\\" not in name]
@@ -153,6 +158,7 @@ def record(
     """The records are of one contract. Each gives its receipt, or why it was left out."""
     contract, outcomes = records[0].contract, dict[Criterion, Status]()
     files: dict[str, bytes | None] = {}
+    failures: dict[str, bytes | None] = {}
     results: list[Receipt | EnforcerError] = []
     with taking_turns(repository, "record"):
         current, commit = reread(repository, config, contract), repository.resolve("HEAD")
@@ -163,15 +169,28 @@ def record(
             except EnforcerError as refusal:
                 results.append(refusal)
                 continue
-            receipt = _add_files(files, repository, current, entry, each, commit)
-            outcomes[entry] = receipt.result
+            here = each._replace(contract=current, criterion=entry)
+            failures |= _last_failure_files(repository, current, entry)
+            if here.standing:
+                receipt, restored = here.standing
+                files |= restored
+            elif here.facts["result"] == "pass":
+                receipt = _add_files(files, repository, here, commit)
+            else:
+                receipt = _add_failure(failures, repository, here, commit)
+                _take_back(files, repository, here)
+            if entry.passing or receipt.result == "pass":
+                outcomes[entry] = receipt.result
             results.append(receipt)
+        if failures:
+            write_together(writable_state_folder(repository.git_dir), failures)
         files |= dict.fromkeys(_unused_logs(repository.root, shared_log_folder(current.key), files))
         # Last, so that even a power cut never leaves a pass without its evidence.
         edited = set_statuses(current, outcomes)
         if edited != current.source.encode(current.source.text):
             files[current.path] = edited
-        write_together(repository.root, files)
+        if files:
+            write_together(repository.root, files)
     return results
 
 
@@ -182,16 +201,49 @@ def record_one(repository: Repository, config: Config, new: Record) -> Receipt:
     return result
 
 
+def failure_folder(contract: Contract, criterion: Criterion) -> str:
+    """Where its last failure is kept, within the clone's state folder. Ends in a slash."""
+    return "failures/" + criterion_folder(contract, criterion).removeprefix(EVIDENCE_FOLDER)
+
+
+def _last_failure_files(repository: Repository, contract: Contract, criterion: Criterion) -> dict[str, None]:
+    folder = failure_folder(contract, criterion)
+    files = (file for home in state_folders(repository.git_dir) for file in (home / folder).glob("*"))
+    return dict.fromkeys(folder + file.name for file in files)
+
+
+def _add_failure(
+    failures: dict[str, bytes | None], repository: Repository, new: Record, commit: str | None
+) -> Receipt:
+    """A failure's receipt and files stay in the git folder: in the tree, every branch would write its own."""
+    files: dict[str, bytes | None] = {}
+    receipt, folder = _add_files(files, repository, new, commit), failure_folder(new.contract, new.criterion)
+    failures |= {folder + path.rpartition("/")[2]: content for path, content in files.items()}
+    return receipt
+
+
+def _take_back(files: dict[str, bytes | None], repository: Repository, new: Record) -> None:
+    """Leaves no receipt of a pass in the tree."""
+    saved, committed = saved_receipt(repository, new.contract, new.criterion), new.committed
+    if saved and saved.result == "fail":
+        return
+    if committed:
+        # It still locks its check. With nothing of this run in it, branches that see the same failure agree.
+        facts = {**new.facts, "detail": "it no longer passes", "recorded_at": committed.recorded_at}
+        bare = Record(new.contract, new.criterion, facts | {"seconds": 0, "flaky": False}, kept=new.kept)
+        _add_files(files, repository, bare, committed.commit)
+    elif saved:
+        folder = criterion_folder(new.contract, new.criterion)
+        made = (saved.artifacts | saved.logs).keys() - {folder + name for name in saved.attached}
+        files |= dict.fromkeys([*directly_in(made, folder), folder + RECEIPT_NAME])
+
+
 def _add_files(
-    files: dict[str, bytes | None],
-    repository: Repository,
-    contract: Contract,
-    criterion: Criterion,
-    new: Record,
-    commit: str | None,
+    files: dict[str, bytes | None], repository: Repository, new: Record, commit: str | None
 ) -> Receipt:
     """What an earlier run made is replaced. An attached file is never deleted or overwritten."""
-    folder, earlier = criterion_folder(contract, criterion), saved_receipt(repository, contract, criterion)
+    contract, criterion = new.contract, new.criterion
+    folder, earlier = criterion_folder(contract, criterion), last_receipt(repository, contract, criterion)
     attached = [
         name for name in (earlier.attached if earlier else ()) if (repository.root / folder / name).is_file()
     ]
@@ -216,9 +268,9 @@ def _add_files(
         artifacts=_hashes(made | kept | added),
         attached=(*attached, *(path.removeprefix(folder) for path in added)),
     )
-    if earlier:
+    if saved := saved_receipt(repository, contract, criterion):
         staying = {*receipt.artifacts, *receipt.logs, *(folder + name for name in attached)}
-        files |= dict.fromkeys(_directly_in((earlier.artifacts | earlier.logs).keys() - staying, folder))
+        files |= dict.fromkeys(directly_in((saved.artifacts | saved.logs).keys() - staying, folder))
     files |= added | made | logs | unlisted
     files[receipt_path(contract, criterion)] = receipt.dump()
     return receipt
@@ -266,3 +318,17 @@ def own_receipt(
 def saved_receipt(repository: Repository, contract: Contract, criterion: Criterion) -> Receipt | None:
     file = repository.root / receipt_path(contract, criterion)
     return own_receipt(repository, file.read_bytes(), contract, criterion) if file.is_file() else None
+
+
+def last_receipt(repository: Repository, contract: Contract, criterion: Criterion) -> Receipt | None:
+    """The pass that the tree has, else this clone's last failure, else the tree's."""
+    saved = saved_receipt(repository, contract, criterion)
+    if saved and saved.result == "pass":
+        return saved
+    for home in state_folders(repository.git_dir):
+        with suppress(OSError, DocumentError):
+            failure = Receipt.load((home / failure_folder(contract, criterion) / RECEIPT_NAME).read_bytes())
+            # Another branch's list may have used the same id.
+            if has_fingerprint(contract, criterion, failure.fingerprint):
+                return failure
+    return saved

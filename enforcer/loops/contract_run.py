@@ -200,13 +200,12 @@ class Observer:
         """Whether it was observed after that cycle's work."""
         return self._observed_in.get(name) == cycle
 
-    def observe(self, name: str, cycle: int, keep_receipt: bool = False) -> CheckResult:
-        """`keep_receipt` leaves the record of an earlier pass alone, if it holds again."""
+    def observe(self, name: str, cycle: int) -> CheckResult:
         doubt = self.doubts.get(name)
         # A failure may come from outside the files, such as a missing package. A weak test cannot.
         if doubt and doubt.finding.rule != _FAILED and not changed_since(self._repository, doubt.tree):
             return CheckResult(False, "nothing has changed since the replay refused it")
-        seen = self._verify(name, cycle, keep_receipt)
+        seen = self._verify(name, cycle)
         if seen.passed:
             self.doubts.pop(name, None)
         self._observed_in[name] = cycle
@@ -214,7 +213,7 @@ class Observer:
         self._session.save(finished=others | ({name: seen.summary} if seen.passed else {}))
         return seen
 
-    def _verify(self, name: str, cycle: int, keep_receipt: bool) -> CheckResult:
+    def _verify(self, name: str, cycle: int) -> CheckResult:
         if unmended := self._keeper.unmended:
             details = "\n".join(f"{spell(finding)} {finding.fix}" for finding in unmended)
             return CheckResult(False, "the contract is damaged, so nothing was verified", details)
@@ -236,7 +235,7 @@ class Observer:
             if not decision.result.passed:
                 break
         outcome = decision.result
-        if not (outcome.passed and keep_receipt) and not could_not_check(here, attempt, decision):
+        if not could_not_check(here, attempt, decision):
             record_one(self._repository, here.config, conclude(here, attempt, decision))
         label = "its tests" if check.uses_suite else f"`{check.summary}`"
         label += " (agent-chosen)" if agent_chosen else ""
@@ -347,7 +346,7 @@ class Worklist:
             if not is_due or self._observer.is_fresh(name, cycle):
                 continue
             if everything or not proven:
-                seen = self._observer.observe(name, cycle, keep_receipt=proven)
+                seen = self._observer.observe(name, cycle)
                 verb = "still passes" if seen.passed else f"fails again: {seen.summary}"
                 self._setup.say(f"  {'recheck':<9}{criterion.label} {verb}")
                 session.restore()

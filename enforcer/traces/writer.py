@@ -19,9 +19,10 @@ def new_trace_path(root: str | os.PathLike[str], name: str) -> Path:
     stem = "-".join(re.findall(r"\w+", name.lower()))[:40].strip("-") or "run"
     stem += time.strftime("-%Y%m%d-%H%M%S", time.gmtime())
     number = 1
-    while (path := Path(root, TRACE_FOLDER, f"{stem}-{number}.trace")).exists():
+    while any(Path(root, TRACE_FOLDER).glob(f"{stem}-{number}-*.trace")):
         number += 1
-    return path
+    # Runs on two branches may start in the same second.
+    return Path(root, TRACE_FOLDER, f"{stem}-{number}-{os.urandom(3).hex()}.trace")
 
 
 class TraceWriter:

@@ -74,9 +74,7 @@ def has_ended(pid):
 
 def verify_criterion(repository, config, contract, criterion, command=None):
     """What `enforcer verify` does for one criterion, in this process. Returns the receipt."""
-    (result,) = Batch(WorkingChecks(repository, config), command, jobs=1, keep_current=False).run(
-        [(contract, criterion)]
-    )
+    (result,) = Batch(WorkingChecks(repository, config), command, jobs=1).run([(contract, criterion)])
     if result.refusal:
         raise result.refusal
     return result.receipt

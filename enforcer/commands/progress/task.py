@@ -15,8 +15,9 @@ from enforcer.contracts.identity import fingerprint
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.core.text import counted, listed, one_line, printable
 from enforcer.evidence.binding import Names
-from enforcer.evidence.checks import Check
+from enforcer.evidence.checks import Check, own_check
 from enforcer.evidence.plans import Planner
+from enforcer.evidence.recording import last_receipt
 from enforcer.evidence.store import EvidenceStore
 from enforcer.reporters import json, phrases
 from enforcer.reporters.terminal import Pen, page
@@ -291,6 +292,8 @@ def _verification(verdict: Verdict, criterion: Criterion) -> Check | None:
     contracts = [entry.contract for entry in report.contracts]
     store = EvidenceStore(report.snapshot, contracts)
     stored = store.receipt(contract, criterion)
-    return Planner(store, contracts, report.config).check_of(
-        contract, criterion, stored.receipt if stored else None
-    )
+    receipt = stored.receipt if stored else None
+    if own_check(criterion, receipt) is None:
+        # The command that was last tried is known only to this clone.
+        receipt = last_receipt(report.snapshot.repository, contract, criterion) or receipt
+    return Planner(store, contracts, report.config).check_of(contract, criterion, receipt)
