@@ -54,7 +54,7 @@ class Request(Stored):
     Version 1 has only `contract`, `criterion`, `fingerprint`, `reason`, `proposed` and `created_at`.
     """
 
-    version: Literal[1, 2] = 2
+    version: Literal[1, 2, 3] = 3
     contract: str | None = None
     criterion: str | None = field(
         default=None, metadata=about("With `file`: the criterion that waits for the answer.")
@@ -76,6 +76,10 @@ class Request(Stored):
     )
     drop: bool = False
     replacements: tuple[Replacement, ...] = ()
+    # From version 3.
+    kept: tuple[ChangeRecord, ...] = field(
+        default=(), metadata=about("The edit that `--keep` left in place. Hooks accept it, and CI does not.")
+    )
     created_at: Time
 
 

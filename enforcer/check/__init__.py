@@ -11,6 +11,7 @@ from enforcer.check.blame import blamed_on_the_change
 from enforcer.check.comparison import compare, notices_about_base, with_the_base_named
 from enforcer.check.completion import check_completion, graded
 from enforcer.check.findings import apply_rules, with_full_names
+from enforcer.check.kept_edits import with_kept_edits
 from enforcer.check.options import CheckOptions
 from enforcer.check.report import AmendmentReport, ContractReport, Report, RequestReport
 from enforcer.contracts.history.comparison import Comparison
@@ -56,6 +57,7 @@ def examine(repository: Repository, options: CheckOptions) -> tuple[Report, Comp
         findings += (*untracked, *check_included(comparison), *doubts)
         notices += warnings
     findings = list(graded(findings, comparison.config))
+    findings = with_kept_edits(findings, ledger, options.needs_answers)
     if options.require_done:
         findings += check_completion(contracts, findings, comparison, options)
     findings = _as_reported(with_the_base_named(findings, comparison, options), comparison)
@@ -105,7 +107,7 @@ def _open_requests(comparison: Comparison, reports: list[ContractReport]) -> Ite
     by_path = {report.path: report for report in reports}
     for path, request, contract, criterion in standing_requests(comparison.head, comparison.contracts):
         is_new = path in comparison.changed
-        if contract and criterion and not request.file:
+        if contract and criterion and not (request.file or request.kept):
             entry = by_path[contract.path]
             was_met_since = entry.is_proven(criterion) and not (request.passing or is_new)
             if was_met_since or criterion.position in entry.approved_skips:
@@ -119,4 +121,5 @@ def _open_requests(comparison: Comparison, reports: list[ContractReport]) -> Ite
             criterion.claim if criterion else "",
             request.file,
             is_new,
+            bool(request.kept),
         )

@@ -70,5 +70,13 @@ class CheckOptions:
         )
 
     @property
+    def needs_answers(self) -> bool:
+        """Whether the verdict may let work be merged or called done, so that a kept edit is an error."""
+        if self.repairing:
+            return False
+        is_ci = self.strict_approval or self.gates_merge or (self.needs_base and not self.staged)
+        return is_ci or self.replay != "none" or self.rerun or bool(self.require_done)
+
+    @property
     def precedes_a_commit(self) -> bool:
         return self.staged or (bool(self.edits) and not self.repairing)

@@ -110,6 +110,7 @@ class RequestReport(NamedTuple):
     # The test or settings file that it asks to change. With no criterion, `contract` is that path too.
     file: str | None = None
     new: bool = False  # the checked change brings it
+    kept: bool = False  # its edit is in place
 
     @property
     def about(self) -> str:

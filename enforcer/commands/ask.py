@@ -1,6 +1,6 @@
 """An agent's request: recording it, and what it proposes as the new content of a file.
 
-Only the request is written, and nothing in `.git`.
+Only the request is written, with a proposal that `--keep` puts in place, and nothing in `.git`.
 """
 
 from collections.abc import Iterator, Sequence
@@ -10,9 +10,19 @@ from difflib import SequenceMatcher
 from itertools import takewhile
 from typing import NamedTuple
 
-from enforcer.amendments.format import Replacement, Request
-from enforcer.amendments.requests import digest, file_request_path, rejected_requests, request_path
+from enforcer.amendments.format import ChangeRecord, Rejection, Replacement, Request
+from enforcer.amendments.requests import (
+    digest,
+    file_request_path,
+    may_be_kept,
+    rejected_requests,
+    rejection_of_kept,
+    request_path,
+)
+from enforcer.check import CheckOptions
 from enforcer.check.configuration import open_working_tree
+from enforcer.check.kept_edits import AWAITING
+from enforcer.commands.proposals import CheckView, views_of
 from enforcer.contracts import edits
 from enforcer.contracts.identity import fingerprint
 from enforcer.contracts.model import Contract, Criterion
@@ -21,9 +31,10 @@ from enforcer.core.config_edits import is_setting, read_settings
 from enforcer.core.documents.encoding import Decoded, decode
 from enforcer.core.errors import DocumentError, EnforcerError
 from enforcer.core.files import write_inside
+from enforcer.core.findings import Finding
 from enforcer.core.git import Repository, Snapshot
 from enforcer.core.masking import mask
-from enforcer.core.paths import CONFIG_PATH, OWN_FOLDER
+from enforcer.core.paths import CONFIG_PATH, OWN_FOLDER, may_be_policy
 from enforcer.core.text import quoted
 
 _CONTEXT = 1
@@ -126,6 +137,7 @@ class Question(NamedTuple):
     replace: str | None = None
     waiting: str | None = None
     contract: str | None = None
+    keep: bool = False
 
 
 class Asked(NamedTuple):
@@ -137,7 +149,7 @@ class Asked(NamedTuple):
 
 def ask(repository: Repository, question: Question) -> Asked:
     snapshot, config = open_working_tree(repository)
-    request = _draft(question)
+    request, entry = _draft(question), None
     try:
         contract, criterion = select_criterion(snapshot, config, question.name, question.contract)
     except EnforcerError:
@@ -151,23 +163,79 @@ def ask(repository: Repository, question: Question) -> Asked:
     else:
         if question.waiting:
             raise EnforcerError("--for goes with a request about a file or a setting.", "Leave it out.")
+        entry = contract, criterion
         asked = Asked(request_path(contract, criterion), _about(request, contract, criterion))
         # A new claim that cannot be written in still tells a person what is wanted. A wrong place does not.
         if request.step or request.replacements:
             proposed_entry(request, contract, criterion)
-    if rejection := rejected_requests(snapshot).get(digest(asked.request)):
-        raise EnforcerError(
-            f"A person has rejected this request: {quoted(rejection.note, 1000)}",
-            "Do the work as it is written, and follow that note. Ask again only with another proposal.",
-        )
+    _refuse(rejected_requests(snapshot).get(digest(asked.request)))
     texts = (asked.request.proposed or "", *(each.after for each in asked.request.replacements))
     if any(mask(text, by_name=False) != text for text in texts):
         raise EnforcerError(
             "The proposal holds a secret, and the request would publish it.",
             "Name its variable in place of its value, then ask again.",
         )
+    if question.keep:
+        asked, made = _keeping(asked, snapshot, entry)
+        _refuse(rejection_of_kept(snapshot, asked.request))
+        for path, content in made.items():
+            write_inside(repository.root, path, content)
     write_inside(repository.root, asked.path, asked.request.dump())
     return asked
+
+
+def _refuse(rejection: Rejection | None) -> None:
+    if rejection:
+        raise EnforcerError(
+            f"A person has rejected this request: {quoted(rejection.note, 1000)}",
+            "Do the work as it is written, and follow that note. Ask again only with another proposal.",
+        )
+
+
+def _keeping(
+    asked: Asked, snapshot: Snapshot, entry: tuple[Contract, Criterion] | None
+) -> tuple[Asked, dict[str, bytes]]:
+    """The request with the exact changes that it keeps, and the file that its proposal edits.
+
+    An agent's hooks refuse the edit itself, so a proposal is how that agent makes it.
+    """
+    request = asked.request
+    path = entry[0].path if entry else request.file or ""
+    if may_be_policy(path) or (request.drop and not request.step):
+        raise EnforcerError(
+            "--keep is for an edit of a criterion or of its tests, not for dropping one or for what guards them.",
+            "Ask without --keep, and leave it as it is until a person answers.",
+        )
+    content = proposed_entry(request, *entry) if entry else proposed_file(request, snapshot)
+    made = {path: content} if content is not None and content != snapshot.read(path) else {}
+    if entry and content is not None:
+        contract = edits.reread(entry[0], content, snapshot.with_edits(made))
+        entry = contract, contract.criteria[entry[1].position - 1]
+        request = _about(request, *entry)
+
+    def is_meant(view: CheckView, finding: Finding) -> bool:
+        if entry is None:
+            tests = [change.subject for change in finding.changes if change.aspect == "test"]
+            is_named = not (request.name and tests) or any(
+                f"::{request.name}::" in f"{test}::" for test in tests
+            )
+            return finding.path == path and is_named
+        found = view.subject_of(finding)
+        head = found[1].head if found and found[0].last.path == path else None
+        return head is not None and head.position == entry[1].position
+
+    # The next commit, the branch and the whole history may each see the edit from another version.
+    views = views_of(snapshot.repository, CheckOptions(whole_history=True, edits=made, repairing=True))
+    findings = [one for view in views for one in view.approvable if may_be_kept(one) and is_meant(view, one)]
+    if not any(found.severity == "error" or found.fix == AWAITING for found in findings):
+        raise EnforcerError(
+            f"There is nothing to keep: no edit of {request.file or request.criterion} needs a person.",
+            "Make the edit first, or give it as --replace OLD --propose NEW. `enforcer check` names what is locked.",
+        )
+    changes = dict.fromkeys(change for found in findings for change in found.changes)
+    kept = tuple(ChangeRecord(**change._asdict()) for change in changes)
+    request = replace(request, kept=kept, proposed=None, step=None, drop=False, replacements=())
+    return Asked(request_path(*entry) if entry else file_request_path(snapshot, request), request), made
 
 
 def _draft(question: Question) -> Request:
@@ -233,4 +301,4 @@ def _about_a_file(request: Request, snapshot: Snapshot, path: str, name: str | N
         edit = _replacements_between(path, committed[1], snapshot.read(path) or b"")
     request = replace(request, file=path, name=name, replacements=edit or request.replacements)
     proposed_file(request, snapshot)
-    return Asked(file_request_path(request), request, bool(edit))
+    return Asked(file_request_path(snapshot, request), request, bool(edit))

@@ -10,7 +10,7 @@ from pathlib import Path
 from enforcer.amendments import signatures
 from enforcer.amendments.format import Request
 from enforcer.amendments.ledger import Kind, Statement, about_claim
-from enforcer.amendments.requests import filed_requests, request_about, request_path
+from enforcer.amendments.requests import filed_requests, keeps, request_about, request_path
 from enforcer.check import CheckOptions, examine, run_check
 from enforcer.check.blame import without_restorations
 from enforcer.check.configuration import open_working_tree
@@ -85,7 +85,9 @@ class CheckView:
             return
         gone = {change.contract for change in finding.changes if change.aspect == "contract"}
         for path, request in self.filed.items():
-            if _is_about(request, finding) if request.file else request.contract in gone:
+            if keeps(request, finding) or (
+                _is_about(request, finding) if request.file else request.contract in gone
+            ):
                 yield path
         if found := self.subject_of(finding):
             lineage, (held, head) = found

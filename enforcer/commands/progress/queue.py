@@ -84,7 +84,7 @@ def taken_elsewhere(report: Report, entry: ContractReport) -> dict[int, Path]:
 
 def requested(report: Report, entry: ContractReport) -> set[int]:
     """The positions of the criteria with an open request, or whose check needs the server that one asks for."""
-    labels = (request.criterion for request in report.requests if request.contract == entry.path)
+    labels = (one.criterion for one in report.requests if one.contract == entry.path and not one.kept)
     waiting = [criterion for criterion in map(entry.contract.find, labels) if criterion]
     if not report.config.verify.server and any(request.file == CONFIG_PATH for request in report.requests):
         waiting += (one for one in entry.to_do if (check := own_check(one, None)) and check.uses_server)

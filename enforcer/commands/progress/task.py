@@ -83,7 +83,7 @@ def needs_a_person(report: Report, entry: ContractReport, criterion: Criterion |
     files = {one.file for one in report.requests}
     errors = [found for found in report.findings if found.severity == "error"]
     are_asked = all((found.path, found.criterion) in asked or found.path in files for found in errors)
-    return are_asked and bool(errors or entry.to_do)
+    return are_asked and bool(errors or entry.to_do or any(one.kept for one in report.requests))
 
 
 def next_as_json(report: Report, entry: ContractReport, criterion: Criterion | None) -> str:
@@ -206,6 +206,8 @@ def _why_nothing_is_next(verdict: Verdict, clip: _Clip) -> Advice:
         return Advice([f"There is nothing to prove: {obstacle(verdict.entry)}. Add a criterion."])
     if verdict.done:
         return Advice(["Nothing is left, and `enforcer done` succeeded on these files."])
+    if verdict.unanswered and not verdict.entry.to_do:
+        return Advice([f"Stop, and say that a person must answer: {clip(listed(verdict.unanswered))}"])
     if not verdict.entry.to_do:
         return Advice(["Nothing is left. Confirm with: enforcer done"], "enforcer done")
     asked = requested(verdict.report, verdict.entry)

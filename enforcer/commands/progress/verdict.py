@@ -8,8 +8,10 @@ from typing import Any
 
 from enforcer import reporters
 from enforcer.amendments.ledger import amendment_paths, read_amendment
+from enforcer.amendments.requests import kept_requests
 from enforcer.check import CheckOptions, run_check
 from enforcer.check.completion import in_hand, obstacle, unfinished
+from enforcer.check.kept_edits import AWAITING
 from enforcer.check.report import ContractReport, Report
 from enforcer.commands.progress.queue import next_criterion, requested
 from enforcer.contracts.identity import subject
@@ -118,9 +120,15 @@ class Verdict:
     @cached_property
     def with_completion(self) -> Report:
         """The report, with the errors that `check --require-done` would add."""
-        return replace(
-            self.report, findings=(*unfinished([self.entry], self.report.findings), *self.report.findings)
-        )
+        message = "It keeps an edit in place that no person has answered, so the work is not done."
+        waiting = (Finding("done-too-early", path, message, AWAITING, 1) for path in self.unanswered)
+        left = (*unfinished([self.entry], self.report.findings), *waiting)
+        return replace(self.report, findings=(*left, *self.report.findings))
+
+    @cached_property
+    def unanswered(self) -> list[str]:
+        """The paths of the requests that keep an edit in place."""
+        return list(kept_requests(self.report.snapshot)) if self.report.snapshot else []
 
     @property
     def done(self) -> bool:
@@ -146,6 +154,7 @@ class Verdict:
             f"work in {away} was put away unfinished, which needs a person's `enforcer review`"
             if away
             else None,
+            f"a person must answer {listed(self.unanswered, 3)}" if self.unanswered else None,
             f"{counted(errors, 'error')} to put right" if errors else None,
         ]
         return f"not done: {'; '.join(filter(None, reasons))}"

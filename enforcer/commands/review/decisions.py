@@ -2,32 +2,35 @@
 
 import json
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from enforcer.amendments.format import Rejection
-from enforcer.amendments.requests import proposal_in_words
+from enforcer.amendments.requests import answer_to, kept_forms, proposal_in_words
 from enforcer.commands.amend import author_of, once_recorded, outdated_passes, record, require_unchanged
 from enforcer.commands.ask import proposed_entry, proposed_file, require_askable
 from enforcer.commands.fix.repairs import backup_folder, plan_repairs
 from enforcer.commands.proposals import Proposal, views_of
 from enforcer.commands.review.inbox import VACUOUS, Inbox, InboxItem, files_of
 from enforcer.contracts.edits import drop, reread
-from enforcer.contracts.identity import contract_folder, criterion_name, fingerprint
+from enforcer.contracts.identity import contract_folder, criterion_name, fingerprint, has_fingerprint
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.core.config import parse_config
 from enforcer.core.config_edits import with_settings
 from enforcer.core.errors import DocumentError, EnforcerError
 from enforcer.core.files import write_atomically
 from enforcer.core.findings import Change, Finding
-from enforcer.core.git import Snapshot
+from enforcer.core.git import Snapshot, bases
 from enforcer.core.git.repository import content_hash
 from enforcer.core.git.snapshot import working_snapshot
 from enforcer.core.masking import mask
 from enforcer.core.paths import CONFIG_PATH, REJECTIONS_FOLDER, REQUESTS_FOLDER
 from enforcer.core.text import counted, one_line, slug
+from enforcer.evidence.receipts import current_tests
+from enforcer.evidence.store import EvidenceStore
 
 Verb = Literal["accepted", "edited", "dropped", "attested", "existing", "rejected"]
 
@@ -88,7 +91,7 @@ class OpenReview:
 
     def proposed(self, item: InboxItem) -> bytes | None:
         """The item's file with its request's proposal in it. Raises `EnforcerError` where that does not fit."""
-        if item.request is None:
+        if item.request is None or item.request.kept:
             return None
         if item.request.file:
             return proposed_file(item.request, self.head)
@@ -105,7 +108,7 @@ class OpenReview:
         if item.kind == "pass":
             return self.give_word(item, "existing" if is_vacuous(item) else "attested")
         content = self.proposed(item)
-        if content is None and item.request and not self.undecided(item):
+        if content is None and item.request and not (item.request.kept or self.undecided(item)):
             raise EnforcerError(
                 f"The request about {item.id} proposes nothing that can be written in.",
                 "Edit it in `enforcer review` at a terminal, or reject it.",
@@ -142,7 +145,11 @@ class OpenReview:
     def reject(self, item: InboxItem, note: str) -> None:
         """Puts back what was changed, takes back a pass that rests on it, and keeps the note."""
         pending = [found for found in self.undecided(item) if found.changes]
+        resting = list(self._passes_resting_on(kept_forms(item.request))) if item.request else []
         self._restore(item, {change for found in pending for change in found.changes})
+        for other in resting:
+            if (found := self.current(other)) and found[1].passing:
+                self.draft.reopen(*found, self.head)
         found = self.current(item)
         if found and item.kind == "pass":
             self._take_back(*found)
@@ -154,6 +161,33 @@ class OpenReview:
         ] = content
         self._decide(item, "rejected", note)
 
+    def _passes_resting_on(self, forms: set[Change]) -> Iterator[InboxItem]:
+        """Those whose receipts were made with a test, a file or a wording in one of these forms."""
+        comparison = self.inbox.views[0].comparison
+        store = EvidenceStore(comparison.head, comparison.contracts)
+        names = {form.subject for form in forms}
+        files = {(form.contract, form.after) for form in forms if form.aspect == "file"}
+        for contract in comparison.contracts if forms else ():
+            for criterion in contract.criteria:
+                stored = store.receipt(contract, criterion) if criterion.passing else None
+                if not (stored and (receipt := stored.receipt)):
+                    continue
+                ran = {test.digest for test in receipt.tests}
+                tests = current_tests(receipt, store.sources)
+                is_reworded = any(form.after == criterion.terms.wording for form in forms)
+                if (
+                    any(test.id in names and test.digest in ran for test in tests)
+                    or any((path, f"sha256:{recorded}") in files for path, recorded in receipt.locks.items())
+                    or (is_reworded and has_fingerprint(contract, criterion, receipt.fingerprint))
+                ):
+                    yield InboxItem("pass", contract.path, (contract, criterion))
+
+    def _is_merged(self, path: str) -> bool:
+        repository = self.head.repository
+        tip = repository.resolve("HEAD")
+        point = tip and bases.branch_point(repository, tip)
+        return bool(point and repository.find_object(f"{point}:{path}"))
+
     def _take_back(self, contract: Contract, criterion: Criterion) -> None:
         self.draft.reopen(contract, criterion, self.head)
         # Its receipt goes too, or the same evidence could be offered again.
@@ -163,6 +197,8 @@ class OpenReview:
     def _decide(self, item: InboxItem, verb: Verb, note: str = "") -> None:
         if item.request_path:
             self.draft.edits[item.request_path] = None
+            if item.request and item.request.kept and self._is_merged(item.request_path):
+                self.draft.state(answer_to(item.request_path))
         self.decisions.append(ReviewDecision(replace(item, findings=self.undecided(item)), verb, note))
 
     def _require(self, item: InboxItem) -> tuple[Contract, Criterion]:

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Literal
 
 from enforcer.amendments.format import Rejection, Request
-from enforcer.amendments.requests import rejections
+from enforcer.amendments.requests import keeps, rejections
 from enforcer.check import CheckOptions
 from enforcer.check.completion import obstacle
 from enforcer.check.report import AmendmentReport
@@ -71,7 +71,8 @@ class InboxItem:
         subjects = sorted({change.subject for change in self.changes if change.subject})
         if self.path == CONFIG_PATH:
             return [*filter(None, [inner]), self.path, *subjects]
-        tests = subjects if self.kind == "test" else [f"{self.path}::{inner}"] if inner else []
+        is_edited = self.kind == "test" or bool(self.request and self.request.kept and subjects)
+        tests = subjects if is_edited else [f"{self.path}::{inner}"] if inner else []
         return [*tests, self.path, *subjects, *labels]
 
 
@@ -184,7 +185,8 @@ def _requests(view: CheckView, changes: list[InboxItem]) -> Iterator[InboxItem]:
     pending: dict[str, list[InboxItem]] = {}
     for item in changes:
         for path in {path for found in item.findings for path in view.requests_answered_by(found)}:
-            if (view.filed[path].file is not None) == item.is_about_a_file:
+            is_kept = any(keeps(view.filed[path], found) for found in item.findings)
+            if is_kept or (view.filed[path].file is not None) == item.is_about_a_file:
                 pending.setdefault(path, []).append(item)
     contracts = {entry.path: entry.contract for entry in view.report.contracts}
     reported = {asked.path: asked for asked in view.report.requests}
