@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from enforcer.amendments.format import Rejection
-from enforcer.amendments.requests import answer_to, kept_forms, proposal_in_words
+from enforcer.amendments.requests import answer_to, form_of, kept_forms, proposal_in_words
 from enforcer.commands.amend import author_of, once_recorded, outdated_passes, record, require_unchanged
 from enforcer.commands.ask import proposed_entry, proposed_file, require_askable
 from enforcer.commands.fix.repairs import backup_folder, plan_repairs
@@ -261,10 +261,14 @@ class OpenReview:
             item.path for item, verb, _ in self.decisions if (item.kind, verb) == ("pass", "rejected")
         }
         on_the_branch = {change for found in views[0].approvable for change in found.changes}
+        refused = (item.request for item, verb, _ in self.decisions if verb == "rejected" and item.request)
+        undone = {form for request in refused for form in kept_forms(request)}
 
         def is_ours(change: Change, path: str) -> bool:
             # Undoing a commit of the branch can itself look like an edit to the next commit's check.
-            is_undoing = path in self.draft.edits and change not in on_the_branch
+            # A kept edit that was verified is locked for the branch as well.
+            was_kept = form_of(change._replace(after=change.before)) in undone
+            is_undoing = path in self.draft.edits and (was_kept or change not in on_the_branch)
             # The receipt of a rejected pass takes its locked check along.
             is_released = path in taken_back and (change.aspect, change.after) == ("check", None)
             return change not in known and (path in written or is_undoing or is_released)

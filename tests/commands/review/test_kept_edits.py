@@ -166,3 +166,12 @@ def test_a_forged_request_does_not_loosen_the_policy(owner, repo):
     kept = tuple(ChangeRecord(**change._asdict()) for change in finding.changes)
     repo.stage({path: replace(request, kept=kept).dump()})
     assert rules(repo.check(staged=True)) == ["policy-loosened"]
+
+
+def test_a_rejection_restores_a_changed_value(owner, repo):
+    owner.ask(TEST, replace="(0) == 1", proposed="(0) == 0", keep=True)
+    assert invoke(repo, "verify", "--suite").exit_code == 0
+    repo.commit()
+    owner.decide(reject=[TEST])
+    owner.commit()
+    assert (repo.read(TESTS), passes(repo)["cart-2"]) == (ORIGINAL, False)
