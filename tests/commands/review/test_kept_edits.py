@@ -8,7 +8,9 @@ import pytest
 from enforcer.amendments.format import ChangeRecord
 from enforcer.core.errors import EnforcerError
 from enforcer.integrations.agents.damage import check_tree
+from enforcer.loops.contract_run import run_contract
 from tests.support import shop
+from tests.support.agents import Script, drive
 from tests.support.repo import rules
 from tests.support.shop import COUPON, SHOP, TESTS, TOTAL, module
 from tests.support.verifying import LIST, invoke, passes
@@ -175,3 +177,13 @@ def test_a_rejection_restores_a_changed_value(owner, repo):
     owner.decide(reject=[TEST])
     owner.commit()
     assert (repo.read(TESTS), passes(repo)["cart-2"]) == (ORIGINAL, False)
+
+
+@pytest.mark.slow
+def test_a_run_goes_on_past_a_kept_edit_and_is_not_done(repo):
+    repo.commit()
+    ask = f"enforcer ask {TEST} --replace '(0) == 1' --propose '(0) == 0' --keep --reason 'A slip'"
+    agent = Script(repo, act=f'[ "$ENFORCER_CRITERION" = cart-1 ] || {ask}')
+    outcome, _ = drive(repo, lambda setup: run_contract(setup, None, commit=True, agent_checks=False), agent)
+    assert all(passes(repo).values()) and "(0) == 0" in repo.git("show", f"HEAD:{TESTS}")
+    assert not outcome.met and "a person must answer" in outcome.summary
