@@ -97,10 +97,13 @@ def _restored_locks(suspects: list[Finding], comparison: Comparison, options: Ch
     history, _ = compare_sides(repository, both, commits, comparison.config, ledger, options)
     refused, _ = check_changes(history, ledger, Assessment(history, ledger, Demands()).locks)
     standing = {_place(finding) for finding in refused if finding.changes and finding.family != "remark"}
+    # To the history, a test that was moved and then weakened is gone, and so is in another place.
+    bereft = {one.criterion for one in refused if _is_about_a_test(one) and one.changes[0].after is None}
     return [
         found
         for found in suspects
         if _place(found) not in standing and _goes_back(found, comparison, history)
+        if not (_is_about_a_test(found) and found.criterion in bereft)
     ]
 
 

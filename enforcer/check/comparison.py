@@ -25,6 +25,7 @@ from enforcer.core.git.history import Commit, log
 from enforcer.core.git.snapshot import Sides
 from enforcer.core.paths import CONFIG_PATH, EVIDENCE_FOLDER, is_receipt
 from enforcer.evidence.inventory import TEST_CODE, Inventory
+from enforcer.source.languages import may_hold_tests
 
 # Which features a change could harm. A repository may have hundreds, and a hook cannot read them all.
 
@@ -51,7 +52,9 @@ def _receipts_naming(both: Sides, paths: list[str]) -> list[str]:
     repository, commit = both.base.repository, both.base.commit
     if not (commit and paths and repository.find_object(f"{commit}:{EVIDENCE_FOLDER}")):
         return []
-    patterns = "\n".join(paths).encode(errors="surrogateescape")
+    # A receipt keeps the path that a test had when it ran, so one that has moved is known by its digest.
+    digests = (test.digest for test in Inventory(both.base).tests(filter(may_hold_tests, paths)))
+    patterns = "\n".join((*paths, *digests)).encode(errors="surrogateescape")
     found = repository.ask(
         "grep", "-lzF", "-f", "-", commit, "--", f"{EVIDENCE_FOLDER}*.json", stdin=patterns
     )

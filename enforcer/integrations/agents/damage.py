@@ -15,6 +15,7 @@ from enforcer.core.findings import Finding
 from enforcer.core.git import Repository, Snapshot
 from enforcer.core.paths import TRACE_FOLDER
 from enforcer.evidence.checks import own_check
+from enforcer.evidence.receipts import current_tests
 from enforcer.evidence.store import EvidenceStore
 from enforcer.integrations.agents.memory import Memory
 from enforcer.reporters.phrases import group
@@ -112,6 +113,9 @@ def _guarded_files(report: Report, snapshot: Snapshot) -> Iterator[str]:
                 yield stored.path
                 if receipt := stored.receipt:
                     yield from (*receipt.locks, *receipt.logs, *(test.path for test in receipt.tests))
+                    # A receipt keeps the paths that its tests had when they ran.
+                    if any(test.path not in snapshot for test in receipt.tests):
+                        yield from (test.path for test in current_tests(receipt, store.sources))
 
 
 def report_damage(memory: Memory) -> Reply | None:

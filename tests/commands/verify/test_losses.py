@@ -93,6 +93,9 @@ def test_the_shared_log_of_a_version_2_receipt_is_restored(repo):
     shutil.rmtree(repo.root / FOLDER / ".runs")
     assert repo.enforcer("check", "--fix").returncode == 0
     assert stored(repo) == before and any(passes(repo).values())
-    # Once no receipt lists it, it goes.
+    # A receipt that holds stays as it is. Once no receipt lists the log, it goes.
+    assert repo.enforcer("verify", "cart-1", "cart-2", "cart-3").returncode in (0, 1)
+    assert files_in(repo.root / FOLDER / ".runs")
+    repo.write({LIST: repo.read(LIST).replace("true", "false")})
     assert repo.enforcer("verify", "cart-1", "cart-2", "cart-3").returncode in (0, 1)
     assert not files_in(repo.root / FOLDER / ".runs")

@@ -6,6 +6,9 @@ import random
 import pytest
 
 from enforcer.core.errors import EnforcerError
+from enforcer.core.git import Repository
+from enforcer.integrations.agents.damage import refresh
+from enforcer.integrations.agents.memory import Memory
 from enforcer.traces import new_trace_path
 from tests.support.repo import feature, files_in, picture, rules
 from tests.support.shop import COUPON, SHOP, TESTS, TOTAL, merge, module, prove, start
@@ -50,6 +53,9 @@ def test_a_renamed_test_file_rewrites_no_receipt(repo):
     for arguments in (["--suite"], ["--all"], ["cart-1"]):
         assert invoke(repo, "verify", *arguments).exit_code == 0
         assert changed(repo) == ""
+    with Repository.discover(repo.root) as repository:
+        refresh(repository, memory := Memory(repo.root))
+    assert "tests/test_till.py" in memory.watched
     repo.write({"tests/test_till.py": module(COUPON, TOTAL.replace("_total", "_sum").replace("== 5", "> 0"))})
     assert not repo.check().ok
 

@@ -303,6 +303,16 @@ def test_the_hook_reads_only_the_features_at_stake(repo):
     )
 
 
+def test_a_feature_is_at_stake_where_its_test_has_moved_since_its_receipt(repo):
+    test = "def test_lock():\n    assert len('ab') == 2\n"
+    repo.commit(started("spec-kit") | {"tests/test_a.py": test, ".gitignore": "__pycache__\n"})
+    command = "python -m pytest -p no:cacheprovider tests/test_a.py"
+    assert repo.enforcer("verify", f"{SPEC_PATH}:FR-001", "--", command).returncode == 0
+    repo.commit()
+    repo.commit({"tests/test_a.py": None, "tests/test_b.py": test})
+    assert rules(staged(repo, {"tests/test_b.py": test.replace(" == 2", "")})) == ["verification-changed"]
+
+
 def test_an_audit_leaves_planning_out(repo):
     repo.commit(FEATURES["spec-kit"][1])
     repo.commit({SPEC_PATH: SPEC.replace("50%", "40%")})
