@@ -105,6 +105,7 @@ class RequestReport(BaseModel):
     claim: str
     file: str | None = Field(description="The locked file or enforcer.toml, where it asks to change that.")
     new: bool = Field(description="The checked change brings it.")
+    kept: bool = Field(description="Its edit is in place, and the merge waits for the answer.")
 
 
 class Revision(BaseModel):

@@ -93,8 +93,11 @@ def test_a_check_follows_its_test_to_a_new_file_and_name(proven):
     merge(proven)
     result = invoke(proven, "verify", "cart-1")
     assert result.exit_code == 0, result.output
-    assert [test["id"] for test in receipt(proven, "cart-1")["tests"]] == [f"{MOVED}::test_adds_up"]
+    assert proven.git("status", "--short") == ""
     assert everywhere(proven) == []
+    proven.write({"shop.py": proven.read("shop.py").replace("sum(prices)", "0")})
+    assert invoke(proven, "verify", "cart-1").exit_code == 1
+    assert [test["id"] for test in receipt(proven, "cart-1")["tests"]] == [f"{MOVED}::test_adds_up"]
 
 
 @pytest.mark.parametrize("change", WEAKENING)
@@ -223,7 +226,12 @@ TRUSTED = 'checks = "trusted"'
 )
 def test_trust_does_not_come_from_being_merged(repo, change):
     start(repo, evidence=TRUSTED)
-    repo.write(change) if change else invoke(repo, "verify", "cart-1", "--", "test -f later")
+    if change is None:
+        # As released versions committed it.
+        invoke(repo, "verify", "cart-1", "--", "test -f later")
+        failure = repo.read(f".git/enforcer/failures/{LIST}/cart-1/receipt.json")
+        change = {f".enforcer/evidence/{LIST}/cart-1/receipt.json": failure}
+    repo.write(change)
     assert rules(repo.check()) == ["verification-added"]
     approve(repo)
     assert rules(repo.check()) == []
