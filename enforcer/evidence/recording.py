@@ -23,7 +23,6 @@ from enforcer.core.git.snapshot import DiskFiles
 from enforcer.core.paths import EVIDENCE_FOLDER, RECEIPT_NAME
 from enforcer.core.scratch import state_folders, writable_state_folder
 from enforcer.core.text import listed, shell_word
-from enforcer.core.turns import taking_turns
 from enforcer.evidence.receipts import Receipt, criterion_folder, receipt_path, shared_log_folder
 
 
@@ -156,6 +155,9 @@ def record(
     repository: Repository, config: Config, records: Sequence[Record]
 ) -> list[Receipt | EnforcerError]:
     """The records are of one contract. Each gives its receipt, or why it was left out."""
+    # The lock is slow to load, and `next` only reads receipts.
+    from enforcer.core.turns import taking_turns
+
     contract, outcomes = records[0].contract, dict[Criterion, Status]()
     files: dict[str, bytes | None] = {}
     failures: dict[str, bytes | None] = {}
