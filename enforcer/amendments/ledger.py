@@ -181,6 +181,12 @@ class Ledger:
         return entry._replace(approver=amendment.author)
 
     @cached_property
+    def approved_tests(self) -> set[str | None]:
+        """The text of each test that a new amendment approves."""
+        changes = (change for entry in self.new if entry.approval for change in entry.changes)
+        return {change.after for change in changes if change.aspect == "test"}
+
+    @cached_property
     def _links(self) -> list[tuple[LedgerEntry, Link]]:
         return [(entry, Link(entry.changes)) for entry in self.new]
 

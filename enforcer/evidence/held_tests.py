@@ -305,6 +305,8 @@ class HeldTests:
         refusal, lacks_work, seen = None, False, {old.digest}
         for moment, index, new in self._forms(since, old):
             is_approved = self._ledger.new and self._is_approved(old, home, new, index)
+            # An agent's test may have had many forms. One yes to the last settles them all.
+            is_approved = is_approved or (new and not is_owners and shown(new) in self._ledger.approved_tests)
             if is_approved and new is None:
                 return None
             if new and (

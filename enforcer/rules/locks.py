@@ -78,6 +78,7 @@ def _on_a_test(versions: dict[Alteration, dict[str, None]], is_strict: bool) -> 
     kind = min((altered.kind for altered in versions), key=("refused", "edited", "late", "replaced").index)
     worst = [altered for altered in versions if altered.kind == kind]
     labels = list(dict.fromkeys(label for altered in worst for label in versions[altered]))
+    worst = worst[:1] if kind in ("replaced", "late") else worst
     old, blob, new, _, reason, lacks_work = worst[0]
     if kind == "refused" or is_strict:
         first = (

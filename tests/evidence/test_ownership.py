@@ -257,6 +257,19 @@ def test_a_test_that_a_person_approved_is_theirs_and_the_approval_survives_a_mov
     assert errors_everywhere(repo) == ([CHANGED], [CHANGED])
 
 
+def test_review_shows_a_test_that_changed_twice_once_and_one_yes_settles_it(agents):
+    for divisor, cheaper in (("// 5", ("80", "40")), ("// 2", ("50", "25"))):
+        changed = TWO.replace("90", cheaper[0]).replace("45", cheaper[1])
+        agents.write({"shop.py": SHOP.replace("// 10", divisor), TESTS: module(TOTAL, changed)})
+        verify(agents)
+        agents.commit()
+    assert (
+        agents.enforcer("review", "--list", "--no-replay").stdout.count("+     assert shop.coupon(100)") == 1
+    )
+    assert at_a_terminal(agents, "review", "--accept", "cart-2", "--no-replay").returncode == 0
+    assert found(agents.check()) == []
+
+
 def test_a_test_that_the_default_branchs_entry_names_is_the_owners(repo):
     repo.commit({LIST: [feature("cart-2", verify={"tests": [f"{TESTS}::test_cart_2_coupon"]})], **POLICY})
     repo.branch()
