@@ -12,6 +12,7 @@ from enforcer.evidence.locks import ChangedCheck, ChangedFile, Locks
 from enforcer.evidence.proofs import Replayed, Standing
 
 RULE, EDITED = "verification-changed", "verification-edited"
+_KEEP = "Add `--keep` to go on with the edit meanwhile."
 _FOLLOWS = "Nothing, if the product is meant to do this now. The pass stands once `enforcer verify --suite` has run it."
 
 
@@ -84,7 +85,7 @@ def _on_a_test(versions: dict[Alteration, dict[str, None]], is_strict: bool) -> 
         first = (
             "If the product is to change too, change it first. Otherwise restore" if lacks_work else "Restore"
         )
-        fix = f"{first} it with {RESTORE}. If it must change, {asking(old.id)}."
+        fix = f"{first} it with {RESTORE}. If it must change, {asking(old.id)}. {_KEEP}"
     elif kind == "edited":
         fix = "The pass stands, and replay runs the locked version too."
     else:
