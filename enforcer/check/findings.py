@@ -29,6 +29,7 @@ from enforcer.rules.gates.stage import check_traces
 from enforcer.rules.lint.stage import check_discipline
 from enforcer.rules.locks import lock_findings, with_what_replay_saw
 from enforcer.rules.policy import check_policy
+from enforcer.rules.support import support_findings
 from enforcer.rules.wording import criteria as contract_rules
 from enforcer.rules.wording.files import ended, given_to_another_branch, moved, unreadable
 from enforcer.rules.wording.passes import check_passes
@@ -48,6 +49,7 @@ def apply_rules(comparison: Comparison, ledger: Ledger, options: CheckOptions) -
     evidence = Assessment(comparison, ledger, options.demands)
     findings, notices = check_changes(comparison, ledger, evidence.locks)
     findings = with_what_replay_saw(findings, evidence.locks, evidence.standings)
+    findings += unwaived(support_findings(evidence.support, comparison), comparison, ledger)
     relocked = _relocked(_errors(findings, comparison.config), evidence.locks)
     standings: dict[Lineage, dict[Pass, Standing]] = defaultdict(dict)
     for passing, standing in evidence.standings.items():

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from enforcer.core.findings import Change
 from enforcer.source.model import SourceTest
 
 # The first six are in rising order. The last two rest on a person's word, through an amendment.
@@ -50,6 +51,32 @@ class Grade(NamedTuple):
     failure: Trial | None = None
     # No error, but a person should see it, as when its tests held before its work came.
     caveat: str | None = None
+
+
+class SupportChange(NamedTuple):
+    """A support file whose earlier version gives the check of one criterion another result."""
+
+    change: Change
+    blob: str | None  # that version, unless the file is new
+    # "hollow": the check can no longer fail. Otherwise it fails with that version, and is the "owners", or an
+    # agent's that "followed" the product or is "unfollowed".
+    kind: str
+    label: str
+    claim: str
+    detail: str
+    # How many other files may be the cause instead.
+    others: int
+
+
+class DroppedTest(NamedTuple):
+    """A test that names no criterion, is gone or skipped, and would fail."""
+
+    change: Change
+    blob: str
+    path: str
+    line: int
+    reason: str  # completes "The test ..."
+    detail: str
 
 
 class ShownTest(NamedTuple):

@@ -62,6 +62,10 @@ class Ownership:
         cutoff = self._before_its_pass(lineage, held)
         return cutoff is not None and path in self._index(cutoff).snapshot
 
+    def before_its_pass(self, lineage: Lineage, held: Held) -> str | None:
+        """The commit whose support files the owner's tests are held to."""
+        return self._before_its_pass(lineage, held)
+
     def is_on_trunk(self, moment: int) -> bool:
         commit = self._comparison.base.commit if moment == AT_BASE else self._comparison.commits[moment].id
         return commit in self._trunk_commits

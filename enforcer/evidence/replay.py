@@ -23,7 +23,8 @@ from enforcer.evidence.locks import LockChanges
 from enforcer.evidence.plans import Planner, TestPlan
 from enforcer.evidence.proofs import Demands, Replayed, holds_rightly_on_base
 from enforcer.evidence.receipts import Receipt, receipt_path
-from enforcer.evidence.timeline import Timeline
+from enforcer.evidence.support import Support
+from enforcer.evidence.timeline import AT_BASE, Timeline
 from enforcer.evidence.trials import SharedRun, run_together
 from enforcer.evidence.variants import Subject, Variant, Variants
 from enforcer.evidence.workspace import CleanCopy, Overlay, needs_setup
@@ -41,19 +42,28 @@ def replay_passes(
     demands: Demands,
     planners: tuple[Planner, Planner],
     edited: LockChanges,
+    support: Support,
 ) -> dict[Pass, Replayed]:
-    """`planners` are head's and the base's."""
+    """`planners` are head's and the base's. `support` keeps what is seen of the files around the tests."""
     share, shares = demands.shard or (1, 1)
     chosen = (passing for passing in passes if demands.contract in (None, passing.contract.path))
-    subjects = ((each, _subjects(each, ledger, demands, planners[0], edited)) for each in chosen)
+    arrivals = _arrivals(passes, comparison)
+
+    def may_depend(passing: Pass, subject: Subject) -> bool:
+        return support.watch(passing, subject, arrivals.get(passing, AT_BASE), demands.is_final)
+
+    watch = may_depend if support.has_changed else None
+    subjects = ((each, _subjects(each, ledger, demands, planners[0], edited, watch)) for each in chosen)
     due = [(passing, own) for passing, own in subjects if any(own)][share - 1 :: shares]
     settled = {passing for passing, (own, _) in due if own and _is_settled(passing, own.plan)}
     runs = [each for passing, (own, extra) in due for each in (passing not in settled and own, extra) if each]
-    earlier = _since_previous_pass(passes, comparison)
+    earlier = _since_previous_pass(arrivals, comparison)
     for passing, (own, _) in due:
         if own and passing in earlier:
             own.earlier = earlier[passing][0].id
-    try_variants(runs, comparison, *planners, demands)
+    if share == 1:
+        support.watch_unbound_tests(passes)
+    try_variants(runs, comparison, *planners, demands, support)
     found = {}
     for passing, (own, extra) in due:
         if own and passing in settled:
@@ -73,8 +83,12 @@ def _subjects(
     demands: Demands,
     planner: Planner,
     edited: LockChanges,
+    watch: Callable[[Pass, Subject], bool] | None,
 ) -> tuple[Subject | None, Subject | None]:
-    """Its own check, and the tests that name it where that is another: no check is a way round those."""
+    """Its own check, and the tests that name it where that is another: no check is a way round those.
+
+    `watch` says whether a check may depend on a support file that changed.
+    """
     config, contract, criterion = planner.config, passing.contract, passing.criterion
     place = contract.path, criterion.position
     altered, is_replaced = edited.by_criterion.get(place, []), place in edited.replaced
@@ -90,19 +104,23 @@ def _subjects(
     receipt = passing.evidence.receipt
     # A person's word stands in for a check. It does not excuse tests that once passed and now fail.
     is_excused = passing.is_attested and not (receipt and receipt.result == "pass" and receipt.tests)
-    if is_excused or not (is_due or (is_live and has_suite)):
+    if is_excused or not (is_due or (is_live and (has_suite or watch))):
         return None, None
     check, own, extra = planner.check_of(contract, criterion, receipt), None, None
     # One run of the suite serves every pass that it decides.
-    if check and (is_due or check.uses_suite):
+    if check and (is_due or check.uses_suite or watch):
         # A project-wide command passes on any healthy base, so running it there would say nothing.
         is_asked = passing.is_claimed or is_replaced or (demands.is_final and not check.judges_one_change)
         need_only_hold = passing.is_attested or holds_rightly_on_base(passing, ledger)
         needs_the_work = is_asked and check.source != "project" and not need_only_hold
         plan = planner.plan(contract, criterion, check, receipt)
         own = Subject(plan, passing.is_new, needs_the_work, edits, replaced)
+        if not ((watch and is_live and watch(passing, own)) or is_due or check.uses_suite):
+            own = None
     if check is not SUITE and is_live and has_suite and planner.binder.is_named(contract, criterion):
         extra = Subject(planner.plan(contract, criterion, SUITE, None))
+        if watch:
+            watch(passing, extra)
     return own, extra
 
 
@@ -110,13 +128,15 @@ def idle_passes(passes: Sequence[Pass], comparison: Comparison, inventory: Inven
     """The caveat for each pass that no work came with, as far as the commits show that without a replay."""
     return {
         passing: f"no work came with it: only tests and records changed since {previous.id[:7]}"
-        for passing, (previous, *own) in _since_previous_pass(passes, comparison).items()
+        for passing, (previous, *own) in _since_previous_pass(
+            _arrivals(passes, comparison), comparison
+        ).items()
         if not any(inventory.role(path) == "work" for commit in own for path in commit.files)
     }
 
 
-def _since_previous_pass(passes: Sequence[Pass], comparison: Comparison) -> dict[Pass, Sequence[Commit]]:
-    """For each new pass, the commits up to its own, from the last earlier one that passed something."""
+def _arrivals(passes: Sequence[Pass], comparison: Comparison) -> dict[Pass, int]:
+    """The moment of each new pass."""
     timeline = Timeline(comparison)
 
     def arrival(passing: Pass) -> int:
@@ -127,7 +147,11 @@ def _since_previous_pass(passes: Sequence[Pass], comparison: Comparison) -> dict
                     return moment
         return max(map(timeline.arrival, passing.evidence.artifacts), default=len(comparison.commits))
 
-    arrivals = {passing: arrival(passing) for passing in passes if passing.is_new}
+    return {passing: arrival(passing) for passing in passes if passing.is_new}
+
+
+def _since_previous_pass(arrivals: dict[Pass, int], comparison: Comparison) -> dict[Pass, Sequence[Commit]]:
+    """For each new pass, the commits up to its own, from the last earlier one that passed something."""
     previous = {later: earlier for earlier, later in pairwise(sorted(set(arrivals.values())))}
     return {
         each: comparison.commits[previous[moment] : moment + 1]
@@ -141,15 +165,23 @@ def _is_settled(passing: Pass, plan: TestPlan) -> bool:
 
 
 def try_variants(
-    subjects: Sequence[Subject], comparison: Comparison, head: Planner, base: Planner, demands: Demands
+    subjects: Sequence[Subject],
+    comparison: Comparison,
+    head: Planner,
+    base: Planner,
+    demands: Demands,
+    support: Support | None = None,
 ) -> None:
     """Fills in each subject's trials."""
-    if not subjects:
+    support = support if support and support.has_work else None
+    if not (subjects or support):
         return
     variants = Variants(comparison, head, base, subjects)
     with interruptible(), scratch_folder() as scratch, Series() as series:
-        is_reused = len({each.plan.run_key for each in subjects}) > 1 or any(
-            each.needs_the_work or each.edited for each in subjects
+        is_reused = (
+            support is not None
+            or len({each.plan.run_key for each in subjects}) > 1
+            or any(each.needs_the_work or each.edited for each in subjects)
         )
         copy = CleanCopy(scratch, comparison.head, comparison.config.verify, is_reused)
         loop = _Loop(comparison, variants, copy, demands, series)
@@ -157,6 +189,8 @@ def try_variants(
         _refuse_what_needs_ignored_files(loop, copy, subjects)
         for variant in variants.after_head():
             loop.run(variant, subjects)
+        if support:
+            support.replay(loop.run, variants.project_stubs)
 
 
 def _refuse_what_needs_ignored_files(loop: "_Loop", copy: CleanCopy, subjects: Sequence[Subject]) -> None:

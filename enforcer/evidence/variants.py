@@ -402,6 +402,9 @@ class Variants:
         """The work of a pass that is older than the base may be anywhere."""
         return self._work(empty_snapshot(self._comparison.repository), self._all_work)
 
+    def project_stubs(self) -> Overlay:
+        return self._project.stubbed("dummy")
+
     def judge(self, subject: Subject, plan: TestPlan, run: SharedRun) -> Trial:
         return as_trial(self.decider.decide(plan, run), run)
 

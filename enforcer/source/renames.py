@@ -14,6 +14,7 @@ from enforcer.source.trees import parse
 
 _WORD = regex(r"\w+")
 _WORD_IN_BYTES = regex(rb"[\w\x80-\xff]+")
+_KEY = regex(rb'(?<=")\w+(?="\s*:)')
 # The words that a test judges with are never the product's to rename.
 _JUDGING = regex(
     r"(?i:assert|expect|should|require|raises|approx|skip|xfail)|(?:to[A-Z]|not$|Fatal|Error(?:f|$))"
@@ -50,8 +51,8 @@ def vocabulary(files: Iterable[tuple[str, bytes | None]]) -> Vocabulary:
     return Vocabulary(frozenset(used | declared), frozenset(declared))
 
 
-def _replacements(old: SourceTest, new: SourceTest) -> Iterator[tuple[str, str]]:
-    before, after = (_WORD.findall(f"{test.support}\n{test.text}") for test in (old, new))
+def _replacements(old: str, new: str) -> Iterator[tuple[str, str]]:
+    before, after = _WORD.findall(old), _WORD.findall(new)
     for kind, start, end, new_start, new_end in difflib.SequenceMatcher(
         None, before, after, False
     ).get_opcodes():
@@ -63,15 +64,31 @@ def follows_a_rename(
     old: SourceTest, content: bytes, new: SourceTest, before: Vocabulary, after: Vocabulary
 ) -> bool:
     """Whether `new` is `old`, from a file with this content, with only names that the product lost for new ones."""
+    renames = _renames(f"{old.support}\n{old.text}", f"{new.support}\n{new.text}", before, after)
+    renamed = find_tests(old.path, _renamed(old.path, content, renames)) if renames else []
+    return any(test.digest == new.digest for test in renamed if test.line == old.line)
+
+
+def with_renames(path: str, old: bytes, new: bytes, before: Vocabulary, after: Vocabulary) -> bytes:
+    """`old`, a file of code or JSON, with those of the product's renames that `new` follows."""
+    renames = _renames(old.decode(errors="replace"), new.decode(errors="replace"), before, after)
+    if not path.endswith(".json"):
+        return _renamed(path, old, renames) if renames and parse(path, old) else old
+    keys = {was.encode(): now.encode() for was, now in renames.items()}
+    return _KEY.sub(lambda key: keys.get(key[0], key[0]), old)
+
+
+def _renames(old: str, new: str, before: Vocabulary, after: Vocabulary) -> dict[str, str]:
     gone = (before.declared - after.declared) | (before.used - after.used)
     came = (after.declared - before.declared) | (after.used - before.used)
-    renames = {
+    # Comparing a long file word by word is slow.
+    if gone.isdisjoint(_WORD.findall(old)):
+        return {}
+    return {
         was: now
         for was, now in _replacements(old, new)
         if was in gone and now in came and not (_JUDGING.match(was) or _JUDGING.match(now))
     }
-    renamed = find_tests(old.path, _renamed(old.path, content, renames)) if renames else []
-    return any(test.digest == new.digest for test in renamed if test.line == old.line)
 
 
 def _renamed(path: str, content: bytes, renames: Mapping[str, str]) -> bytes:

@@ -33,6 +33,8 @@ def _recognises(call: Call) -> bool:
 def _prepare(job: Job) -> list[Edit]:
     call = job.call
     options = ["--json", "--testLocationInResults"]
+    # Otherwise Jest writes a missing snapshot, and passes its test.
+    options += [] if call.has("--ci") else ["--ci"]
     if own := call.value_of("--outputFile"):
         job.expect_report_at(own)
     else:

@@ -36,8 +36,10 @@ function write(files, errors) {
 }
 
 export default class {
-  // Older versions refuse the option that does this.
   onInit(vitest) {
+    // Otherwise Vitest writes a missing snapshot, and passes its test. `CI=true` would reach the product too.
+    for (const { config } of [vitest, ...(vitest.projects ?? [])]) config.snapshotOptions.updateSnapshot = "none";
+    // Older versions refuse the option that does this.
     for (const project of vitest.projects ?? []) project.config.includeTaskLocation = true;
   }
 
