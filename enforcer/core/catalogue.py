@@ -355,7 +355,8 @@ _EVIDENCE = (
         summary="A criterion's check, or a test or file that it relies on, was weakened or removed.",
         reason="Gutting the test softens the criterion without touching its text. The owner's test may not lose "
         "an assertion or a literal. An agent's may follow the product, but not be hollowed, skipped or deleted "
-        "while its pass stands. A file under `locks` may not change at all.",
+        "while its pass stands. Replay holds their fixtures and snapshots likewise. "
+        "A file under `locks` may not change at all.",
         before="assert response.status == 401",
         after="assert True",
         remedy=f"Restore it with `enforcer check --fix`. {ASK}",

@@ -96,8 +96,8 @@ def test_an_owners_test_that_the_source_makes_xfail_is_no_pass(repo):
     assert levels(repo.check(replay="new")) == ["sensitive"]
 
 
-def test_an_edited_test_must_pass_as_it_was_locked_too(repo):
-    start(repo)
+def test_an_edited_test_of_the_owners_must_pass_as_it_was_locked_too(repo):
+    start(repo, {TESTS: module(TOTAL, COUPON)})
     prove(repo)
     merge(repo)
     repo.write({TESTS: module(TOTAL, COUPON.replace("    assert", "    shop.open_up()\n    assert"))})
