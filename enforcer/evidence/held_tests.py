@@ -19,7 +19,7 @@ from enforcer.evidence.committed import CommittedReceipt, Lock
 from enforcer.evidence.inventory import Inventory
 from enforcer.evidence.ownership import Ownership
 from enforcer.evidence.product import ProductChanges
-from enforcer.evidence.receipts import Receipt, as_test, current_tests, tests_in_locked_file
+from enforcer.evidence.receipts import Receipt, as_test, current_tests, receipt_path, tests_in_locked_file
 from enforcer.evidence.replacement import dropped_terms, evasion, has_fewer_assertions
 from enforcer.evidence.selection import Selection, is_called
 from enforcer.evidence.store import EvidenceStore
@@ -140,7 +140,7 @@ class HeldTests:
             is_owners = self._owners.owns_test(lineage, held, test, since)
             # Replay counts a test that was merged as part of a pass, whether or not a receipt lists it.
             is_relied_on = head.passing and ((since, test) in recorded or (is_merged and since == AT_BASE))
-            if is_owners or is_relied_on:
+            if is_owners or (is_relied_on and since >= self.standing_since(lineage, held, head)):
                 now = current_tests(last, self._head) if last else []
                 altered[since, test] = self._alteration(since, test, is_owners, head, now)
             if is_owners and is_unbound and not ((found := altered[since, test]) and found.kind == "refused"):
@@ -151,6 +151,13 @@ class HeldTests:
         for (since, test), found in altered.items():
             if found and not (test.id in intact and AT_BASE < since < self._last_merge):
                 yield found
+
+    def standing_since(self, lineage: Lineage, held: Held, head: Criterion) -> int:
+        """The moment after a pass that the range brought was last taken back with its receipt."""
+        if held.at_base and held.at_base.passing:
+            return AT_BASE
+        versions = self._timeline.versions.get(receipt_path(lineage.last, head), ())
+        return max((moment for moment, blob in versions if blob is None), default=AT_BASE)
 
     def _lost_its_name(
         self, old: SourceTest, named: tuple[Contract, Criterion], last: Receipt | None

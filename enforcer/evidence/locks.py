@@ -17,9 +17,9 @@ from enforcer.evidence.committed import CommittedChecks, CommittedReceipt, Lock,
 from enforcer.evidence.held_tests import Alteration, HeldTests, file_change
 from enforcer.evidence.ownership import Ownership
 from enforcer.evidence.product import ProductChanges
-from enforcer.evidence.receipts import Receipt, as_test, current_tests, receipt_path
+from enforcer.evidence.receipts import Receipt, as_test, current_tests
 from enforcer.evidence.store import EvidenceStore
-from enforcer.evidence.timeline import Timeline
+from enforcer.evidence.timeline import AT_BASE, Timeline
 
 
 def _is_entry_edit(held: Held, head: Criterion, old: Check) -> bool:
@@ -133,14 +133,11 @@ class Locks:
         """An agent's check goes with its pass and receipt, as in a revert. A later pass then locks its own."""
         if not locks or locks[-1].check.source == "contract" or self.owners.owns_all:
             return locks
-        path = receipt_path(lineage.last, head)
         if not (head.passing or self._head.receipt(lineage.last, head, lineage.keys)):
             return []
-        removals = [moment for moment, blob in self._timeline.versions.get(path, ()) if blob is None]
-        if not removals or (held.at_base and held.at_base.passing):
-            return locks
-        later = [each for each in receipts if each.since > removals[-1]]
-        return self._checks.locks(lineage, held, later)
+        start = self._tests.standing_since(lineage, held, head)
+        later = [each for each in receipts if each.since >= start]
+        return locks if start == AT_BASE else self._checks.locks(lineage, held, later)
 
     @cached_property
     def _candidates(self) -> list[tuple[Lineage, Held, Criterion]]:
