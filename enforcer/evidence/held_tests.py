@@ -139,7 +139,10 @@ class HeldTests:
                 continue
             is_owners = self._owners.owns_test(lineage, held, test, since)
             # Replay counts a test that was merged as part of a pass, whether or not a receipt lists it.
-            is_relied_on = head.passing and ((since, test) in recorded or (is_merged and since == AT_BASE))
+            is_relied_on = (since, test) in recorded or (is_merged and since == AT_BASE)
+            # An agent's test may go with its pass. A failure that sets the pass back is no way to bend it.
+            if not (head.passing or (last and self._head.locate(test, self._watched))):
+                is_relied_on = False
             if is_owners or (is_relied_on and since >= self.standing_since(lineage, held, head)):
                 now = current_tests(last, self._head) if last else []
                 altered[since, test] = self._alteration(since, test, is_owners, head, now)

@@ -211,7 +211,7 @@ def test_stopping(agent, repo):
     repo.write({LIST: [feature("a", passes=True), feature("b")], "evidence/a.log": PASSING_LOG})
     assert not agent.stop("The task is complete.")
     refusal = agent.stop("<promise>COMPLETE</promise>")
-    assert "0/2 proven" in refusal and "a (self-reported, with no check)" in refusal
+    assert "1/2 proven, 1 left, 1 with no check" in refusal and "a (self-reported, with no check)" in refusal
     repo.write({LIST: [feature("a", passes=True), feature("b", passes=True)]})
     assert "evidence-missing" in agent.stop("I changed the list.")
     assert not agent.stop("I cannot repair it.", again=True)
