@@ -20,7 +20,7 @@ from enforcer.evidence.inventory import Inventory
 from enforcer.evidence.ownership import Ownership
 from enforcer.evidence.product import ProductChanges
 from enforcer.evidence.receipts import Receipt, as_test, current_tests, receipt_path, tests_in_locked_file
-from enforcer.evidence.replacement import dropped_terms, evasion, has_fewer_assertions
+from enforcer.evidence.replacement import dropped_terms, evasion, has_fewer_assertions, only_waits_otherwise
 from enforcer.evidence.selection import Selection, is_called
 from enforcer.evidence.store import EvidenceStore
 from enforcer.evidence.timeline import AT_BASE, Timeline
@@ -333,9 +333,9 @@ class HeldTests:
             elif compare_test(allowed, heir).kind == "weakened" and not (
                 heir.digest in seen and moment <= self._last_merge
             ):
-                is_followed = self._product.alters(moment)
+                is_followed = self._product.alters(moment) or only_waits_otherwise(allowed, heir)
                 may_be_late = not has_fewer_assertions(allowed, heir) and self._product.altered_since(
-                    allowed_since, old.path
+                    allowed_since, allowed
                 )
                 refusal, lacks_work = evasion(allowed, heir), False
                 if not (refusal or is_followed or may_be_late):

@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, NamedTuple
 from enforcer.contracts.history.comparison import Comparison
 from enforcer.core.errors import EnforcerError
 from enforcer.core.git import bases
-from enforcer.core.git.history import Commit, literal, log
+from enforcer.core.git.history import Commit, log
 from enforcer.core.paths import may_be_policy
 from enforcer.core.patterns import regex
 from enforcer.evidence.inventory import Inventory
 from enforcer.evidence.timeline import AT_BASE, Timeline
 from enforcer.source.languages import language_of
+from enforcer.source.model import SourceTest
 
 if TYPE_CHECKING:
     from enforcer.source.renames import Vocabulary
@@ -43,11 +44,11 @@ class ProductChanges:
     def _alters(self, moment: int) -> bool:
         return any(map(_changes_behaviour, self._edits(moment)))
 
-    def altered_since(self, moment: int, path: str) -> bool:
-        """Whether the product changed after the file at `path` took the form that it had at that moment."""
+    def altered_since(self, moment: int, test: SourceTest) -> bool:
+        """Whether the product changed after the test took the form that it had at that moment."""
         if any(map(self.alters, range(moment + 1, self.now + 1))):
             return True
-        commits = self._unmerged_after(path) if moment == AT_BASE else []
+        commits = self._unmerged_after(test) if moment == AT_BASE else []
         return any(_changes_behaviour(edit) for commit in commits for edit in self._of_commit(commit))
 
     def _names(self, moment: int) -> "tuple[Vocabulary, Vocabulary]":
@@ -59,16 +60,21 @@ class ProductChanges:
             (one.path, one.after) for one in edits
         )
 
-    def _unmerged_after(self, path: str) -> list[Commit]:
+    def _unmerged_after(self, test: SourceTest) -> Iterator[Commit]:
         """A commit's check has no range, though the branch may have changed the product a commit earlier."""
         repository, tip = self._comparison.repository, self._comparison.base.commit
-        if self._comparison.commits or tip is None or self._comparison.head.commit:
-            return []
+        if self._comparison.commits or tip is None:
+            return
         with suppress(EnforcerError):
-            last = repository.ask("rev-list", "-1", tip, "--", literal(path))
-            ends = filter(None, (last, bases.branch_point(repository, tip)))
-            return log(repository, f"-{_MOST_EARLIER}", tip, *(f"^{end}" for end in ends))
-        return []
+            ends = filter(None, [bases.branch_point(repository, tip)])
+            for commit in reversed(log(repository, f"-{_MOST_EARLIER}", tip, *(f"^{end}" for end in ends))):
+                change = commit.files.get(test.path)
+                if change and not any(self._has(blob, test) for blob in change.before):
+                    return
+                yield commit
+
+    def _has(self, blob: str | None, test: SourceTest) -> bool:
+        return b"".join(test.text.encode().split()) in b"".join((self._read(blob) or b"").split())
 
     def _edits(self, moment: int) -> Iterator[Edit]:
         comparison = self._comparison
