@@ -314,16 +314,16 @@ class HeldTests:
         new: SourceTest | None = old
         refusal, lacks_work, seen = None, False, {old.digest}
         for moment, index, new in self._forms(since, old):
-            is_approved = self._ledger.new and self._is_approved(old, home, new, index)
+            is_approved = bool(self._ledger.new) and self._is_approved(old, home, new, index)
             # An agent's test may have had many forms. One yes to the last settles them all.
-            is_approved = is_approved or (new and not is_owners and shown(new) in self._ledger.approved_tests)
+            is_approved |= new is not None and not is_owners and shown(new) in self._ledger.approved_tests
             if is_approved and new is None:
                 return None
             if new and (
                 is_approved
                 or (allowed.digest == old.digest and self._follows_a_rename(old, home, new, allowed_since))
             ):
-                old, home, is_owners, is_late = new, index, is_owners or bool(is_approved), False
+                old, home, is_owners, is_late = new, index, is_owners or is_approved, False
             elif is_owners:
                 continue
             elif (heir := new or self._heir(now, since)) is None:
