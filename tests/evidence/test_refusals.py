@@ -4,7 +4,6 @@ import shutil
 
 import pytest
 
-from enforcer.core.git.repository import content_hash
 from tests.support.repo import PASSING_LOG, feature, rules
 from tests.support.tools import require_tool
 from tests.support.verifying import FOLDER, LIST, invoke, receipt
@@ -37,17 +36,9 @@ def test_honest_work_is_sensitive(project):
     assert rules(report) == [] and (proof.level, proof.agent_chosen) == ("sensitive", True)
 
 
-def test_a_hand_written_receipt(project):
-    project.write({"tests/test_a.py": TEST})
-    assert invoke(project, "verify", "a", "--", COMMAND).exit_code == 1
-    log = f"{FOLDER}a/output.txt"
-    forged = receipt(project, "a") | {
-        "result": "pass",
-        "artifacts": {log: content_hash(PASSING_LOG.encode())},
-    }
-    project.commit(
-        {f"{FOLDER}a/receipt.json": forged, log: PASSING_LOG, LIST: [feature("a", passes=True), feature("b")]}
-    )
+def test_a_receipt_for_work_that_is_not_there(project):
+    prove(project)
+    project.commit({"app.py": "answer = 41\n"})
     assert errors(project) == []
     assert errors(project, replay="new") == ["verification-failed"]
 
