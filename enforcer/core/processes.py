@@ -106,11 +106,15 @@ def _feed(pipe: IO[bytes], content: bytes) -> None:
 
 
 @contextmanager
-def _ended_with_us(group: int) -> Iterator[None]:
-    """After `kill -9` no code of ours runs. A shell waits on a pipe of ours, and ends the group if that closes."""
+def _ended_with_us() -> Iterator[Callable[[int], None]]:
+    """After `kill -9` no code of ours runs. A shell waits on a pipe of ours, and ends the group if that closes.
+
+    It starts first and is then told the group, since a kill while it started would leave the program running.
+    """
     watcher = None
     if sys.platform != "win32":
-        script = f"read -r _ || {{ kill -s TERM -- -{group} && sleep {_GRACE_SECONDS} && kill -s KILL -- -{group}; }}"
+        ending = f"kill -s TERM -- -$group && sleep {_GRACE_SECONDS} && kill -s KILL -- -$group"
+        script = f'read -r group && [ "$group" ] && ! read -r _ && {ending}'
         quiet = subprocess.DEVNULL
         with suppress(OSError):
             watcher = subprocess.Popen(
@@ -122,8 +126,14 @@ def _ended_with_us(group: int) -> Iterator[None]:
                 stderr=quiet,
                 start_new_session=True,
             )
+
+    def watch(group: int) -> None:
+        if watcher and watcher.stdin:
+            with suppress(OSError):
+                os.write(watcher.stdin.fileno(), b"%d\n" % group)
+
     try:
-        yield
+        yield watch
     finally:
         if watcher:
             watcher.communicate(b"\n")
@@ -155,9 +165,10 @@ class Process:
             stack.enter_context(interruptible())
             # A signal between the start and the callback would leave the program running.
             with uninterrupted():
+                watch = stack.enter_context(_ended_with_us())
                 self._child = child = self._start()
+                watch(child.pid)
                 _running.add(self)
-                stack.enter_context(_ended_with_us(child.pid))
                 stack.callback(self.end)
             assert child.stdout
             self._captures.append(_Capture(child.stdout, self._limit, self._listener))

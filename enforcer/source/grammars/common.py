@@ -12,7 +12,9 @@ _ESCAPE = regex(
     r"\\(x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|u\{[0-9a-fA-F]{1,6}\}|N\{[\w -]{1,99}\}|[\s\S])"
 )
 _SIMPLE = {"n": "\n", "t": "\t", "r": "\r", "\n": "", **{each: each for each in "\\'\"`"}}
-_TYPED_AS_BOOLEAN = regex(rb"(?:-> *bool|: *boolean|: *Promise<boolean>|: *\w+ is [^{]+)\s*(?::|=>)?\s*$")
+_TYPED_AS_BOOLEAN = regex(
+    rb"(?:-> *+bool|: *+boolean|: *+Promise<boolean>)\s*+(?::|=>)?\s*+$|: *+\w++ is [^{]{1,200}+$"
+)
 _ASKS = regex(
     r"^(?:any|all|bool|Boolean|isinstance)$|\.(?:(?:starts|ends)[wW]ith|test|includes|has|some|every)$"
 )
