@@ -73,7 +73,8 @@ def test_a_tracked_cache_file_stays(repo):
     repo.commit()
     repo.write({"shop.py": f"{SHOP}\n", TESTS: module(TOTAL)})
     assert repo.enforcer("verify", "--suite").returncode == 0
-    assert "__pycache__" in repo.git("ls-files") and "__pycache__" not in repo.git("status", "--porcelain")
+    (cached,) = repo.git("ls-files", "__pycache__").splitlines()
+    assert repo.git("status", "--porcelain", "--", cached) == ""
 
 
 @pytest.mark.parametrize("absent", ["tests/", "shop.py"])
