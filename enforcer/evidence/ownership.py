@@ -32,7 +32,7 @@ class Ownership:
         self._comparison, self._ledger, self._head = comparison, ledger, head
         self._repository = comparison.repository
         self.owns_all = comparison.config.evidence.checks == "trusted"
-        self._before_its_pass = cache(self._find_before_its_pass)
+        self.before_its_pass = cache(self._find_before_its_pass)
         self._index = cache(lambda commit: Inventory(commit_snapshot(self._repository, commit), head))
 
     def owns_test(self, lineage: Lineage, held: Held, test: SourceTest, since: int) -> bool:
@@ -42,9 +42,9 @@ class Ownership:
         entry = self._check_on_trunk(lineage, held)
         if entry and (entry.selection.selects(test) or test.path in dict(entry.selection.files)):
             return True
-        if (cutoff := self._before_its_pass(lineage, held)) is None:
+        if (cutoff := self.before_its_pass(lineage, held)) is None:
             return False
-        commit = self._comparison.base.commit if since == AT_BASE else self._comparison.commits[since].id
+        commit = self._commit_at(since)
         if self.is_on_trunk(since) and commit and self._repository.merge_base(commit, cutoff) == commit:
             return True
         index = self._index(cutoff)
@@ -59,16 +59,14 @@ class Ownership:
         """For a test file that is locked whole."""
         if self.owns_all or self._check_on_trunk(lineage, held) or path in self._approved_files:
             return True
-        cutoff = self._before_its_pass(lineage, held)
+        cutoff = self.before_its_pass(lineage, held)
         return cutoff is not None and path in self._index(cutoff).snapshot
 
-    def before_its_pass(self, lineage: Lineage, held: Held) -> str | None:
-        """The commit whose support files the owner's tests are held to."""
-        return self._before_its_pass(lineage, held)
-
     def is_on_trunk(self, moment: int) -> bool:
-        commit = self._comparison.base.commit if moment == AT_BASE else self._comparison.commits[moment].id
-        return commit in self._trunk_commits
+        return self._commit_at(moment) in self._trunk_commits
+
+    def _commit_at(self, moment: int) -> str | None:
+        return self._comparison.base.commit if moment == AT_BASE else self._comparison.commits[moment].id
 
     def _is_same_file(self, old: SourceTest, test: SourceTest) -> bool:
         return old.path == test.path or old.id not in self._head.tests_in(old.path)
