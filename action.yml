@@ -6,16 +6,22 @@ branding:
 
 inputs:
   task:
-    description: "`check`; `replay` to run only the replay, in a job with no write token; `rerun` to start the check again after a review; `verdict`, on `workflow_run`, to check what that run was for and set a status on its commit."
+    description: "`check`; `replay` to run only the replay, in a job with no write token; `rerun` to start the check again after a review; `verdict`, on `workflow_run`, to check what that run was for and set a status on its commit, after a review too."
     default: check
   base:
     description: A branch, tag or commit whose merge base with the head is compared. By default the event decides.
     default: ""
   replay:
-    description: "Which passes to run again: `none`, `new` or `all`; `elsewhere` if another job does it."
+    description: "Which passes to run again: `none`, `new` or `all`; `elsewhere` if another job does it. With `none`, a pass that only a replay could verify is an error."
     default: none
   replay-result:
     description: The `result` of the job that replays. Anything but `success` fails this check.
+    default: ""
+  replay-errors:
+    description: That job's output of this name, so that the comment can say what failed.
+    default: ""
+  held-out:
+    description: A folder of held-out tests, outside the checkout. Needs a replay.
     default: ""
   shard:
     description: "`I/N`: replay only this share, for a matrix."
@@ -79,6 +85,9 @@ outputs:
   html-report:
     description: The path of the HTML report.
     value: ${{ steps.run.outputs.html-report }}
+  replay-errors:
+    description: "With `task: replay`, its errors, for the input of this name."
+    value: ${{ steps.run.outputs.replay-errors }}
   comment-url:
     description: The address of the pull request comment, if there is one.
     value: ${{ steps.run.outputs.comment-url }}
@@ -140,6 +149,8 @@ runs:
         ENFORCER_BASE: ${{ inputs.base }}
         ENFORCER_REPLAY: ${{ inputs.replay }}
         ENFORCER_REPLAY_RESULT: ${{ inputs.replay-result }}
+        ENFORCER_REPLAY_ERRORS: ${{ inputs.replay-errors }}
+        ENFORCER_HELD_OUT: ${{ inputs.held-out }}
         ENFORCER_SHARD: ${{ inputs.shard }}
         ENFORCER_COMMENT: ${{ inputs.comment }}
         ENFORCER_SUGGESTIONS: ${{ inputs.suggestions }}
@@ -151,6 +162,8 @@ runs:
           --base="$ENFORCER_BASE" \
           --replay="$ENFORCER_REPLAY" \
           --replay-result="$ENFORCER_REPLAY_RESULT" \
+          --replay-errors="$ENFORCER_REPLAY_ERRORS" \
+          --held-out="$ENFORCER_HELD_OUT" \
           --shard="$ENFORCER_SHARD" \
           --comment="$ENFORCER_COMMENT" \
           --suggestions="$ENFORCER_SUGGESTIONS" \

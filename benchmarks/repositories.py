@@ -134,8 +134,7 @@ FORMS = {
 }
 
 
-def shop(root, count, seconds=0):
-    """After `init`, on a branch: a function and a test for each criterion, ten to a file. Nothing is verified yet."""
+def set_up_shop(root, count):
     files = {
         LIST: as_file(features(count)),
         ".gitignore": b"__pycache__\n.pytest_cache\n",
@@ -146,18 +145,32 @@ def shop(root, count, seconds=0):
     project.enforcer("init", "--no-workflow", "--suite", "pytest --junitxml={report}")
     # Installing pytest into each clean copy would time the network.
     settings = re.sub(rb"(?m)^setup = .*\n", b"", (root / "enforcer.toml").read_bytes())
-    project.commit({"enforcer.toml": settings}).git("checkout", "-q", "-b", "work")
-    work = {
-        "shop.py": "".join(
-            f"def price_{n}(count):\n    return count * {n}\n\n\n" for n in range(1, count + 1)
-        )
+    return project.commit({"enforcer.toml": settings})
+
+
+def prices(count):
+    return "".join(
+        f"def price_{n}(count):\n    return count * {n}\n\n\n" for n in range(1, count + 1)
+    ).encode()
+
+
+def price_tests(numbers, seconds=0):
+    tests = (
+        f"\n\ndef test_f_{n}():\n    time.sleep({seconds})\n    assert shop.price_{n}(2) == {2 * n}, 'price'\n"
+        for n in numbers
+    )
+    return f"import time\n\nimport shop\n{''.join(tests)}".encode()
+
+
+def shop(root, count, seconds=0):
+    """After `init`, on a branch: a function and a test for each criterion, ten to a file. Nothing is verified yet."""
+    project, numbers = set_up_shop(root, count), range(1, count + 1)
+    project.git("checkout", "-q", "-b", "work")
+    tests = {
+        f"tests/test_part_{start // 10}.py": price_tests(numbers[start : start + 10], seconds)
+        for start in range(0, count, 10)
     }
-    for n in range(1, count + 1):
-        path = f"tests/test_part_{(n - 1) // 10}.py"
-        work[path] = work.get(path, "import time\n\nimport shop\n") + (
-            f"\n\ndef test_f_{n}():\n    time.sleep({seconds})\n    assert shop.price_{n}(2) == {2 * n}, 'price'\n"
-        )
-    return project.commit({path: text.encode() for path, text in work.items()})
+    return project.commit({"shop.py": prices(count), **tests})
 
 
 def verified_shop(root, count, seconds):
@@ -210,6 +223,31 @@ def with_receipts(root, reformatted=False):
     project.stage({"tests/test_part_20.py": text}).enforcer("verify", "F-201")
     other = "tests/test_part_3.py"
     return project.stage({other: (root / other).read_bytes().replace(b"'", b'"')} if reformatted else {})
+
+
+def late(root, is_on_a_branch=False, passes=1000, commits=20):
+    """2,000 criteria, after `init`. Each commit brings a test file and its passes, and one more pass is staged."""
+    project = set_up_shop(root, 2000)
+    if is_on_a_branch:
+        project.git("checkout", "-q", "-b", "work")
+    size, entries = passes // commits, features(2000)
+    test_files = {f"tests/test_part_{n}.py": range(n * size + 1, (n + 1) * size + 1) for n in range(commits)}
+    # One run of the suite writes every receipt, and the commits then take their shares.
+    project.stage({"shop.py": prices(passes), **{path: price_tests(own) for path, own in test_files.items()}})
+    project.enforcer("verify", "--suite")
+    project.git("reset", "-q")
+    (evidence,) = (root / ".enforcer/evidence").iterdir()
+    for path, own in test_files.items():
+        for number in own:
+            entries[number - 1]["passes"] = True
+        (root / LIST).write_bytes(as_file(entries))
+        (root / "shop.py").write_bytes(prices(own[-1]))
+        receipts = (f"{evidence}/F-{number}" for number in own)
+        project.git("add", LIST, "shop.py", path, *receipts)
+        project.git("-c", "gc.auto=0", "commit", "-q", "--no-verify", "-m", "Change")
+    project.stage({"shop.py": prices(passes + 1), path: price_tests([*own, passes + 1])})
+    project.enforcer("verify", f"F-{passes + 1}")
+    return project.stage({})
 
 
 def old_screenshots(root, count):

@@ -7,10 +7,13 @@ Needs a POSIX system, for each process's peak memory, and Chromium.
 
 import argparse
 import json
+import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
+import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import product
@@ -62,6 +65,8 @@ class Case:
     stdin: str = ""
     # It writes to the working tree, which is put back before each run.
     writes: bool = False
+    # Called with the folder before each run. What it returns, if anything, is the input.
+    prepare: Callable[[Path], str | None] = lambda folder: None
     times: list[float] = field(default_factory=list)
     megabytes: float = 0
 
@@ -73,7 +78,7 @@ class Case:
             [sys.executable, "-S", "-c", LAUNCHER, program, *self.command[1:]],
             cwd=self.folder,
             env=ENVIRONMENT,
-            input=self.stdin,
+            input=self.prepare(self.folder) or self.stdin,
             capture_output=True,
             text=True,
         )
@@ -92,6 +97,58 @@ class Case:
         return 1000 * statistics.median(self.times[1:])
 
 
+def hook_call(folder, event, **fields):
+    return json.dumps({"hook_event_name": event, "cwd": str(folder), "session_id": "1", **fields})
+
+
+def test_to_write(changes_a_locked_test, folder):
+    """A file with 50 locked tests gains one. Its text is new each time, so that nothing kept has seen it."""
+    file = folder / "tests/test_part_3.py"
+    content = (
+        file.read_text() + f"\n\ndef test_f_1500():\n    assert shop.price_1500(2) == {time.time_ns()}\n"
+    )
+    if changes_a_locked_test:
+        content = content.replace("time.sleep(0)", "time.sleep(0)\n    assert shop", 1)
+    return hook_call(
+        folder, "PreToolUse", tool_name="Write", tool_input={"file_path": str(file), "content": content}
+    )
+
+
+def edit_the_work(folder):
+    (folder / "draft.py").write_text(f"STAMP = {time.time_ns()}\n")
+
+
+def forget(folder):
+    shutil.rmtree(folder / ".git/enforcer", ignore_errors=True)
+
+
+def late_cases(made, validate):
+    agent, next_ = ["enforcer", "hook", "claude"], ["enforcer", "next"]
+    late, edited = made("late", repositories.late), made("late-edited", repositories.late)
+    cases = {
+        "validate 2,000": Case(late, validate),
+        "late commit": Case(late, ["enforcer", "git-hook", "pre-commit"]),
+        "late new test": Case(late, agent, prepare=partial(test_to_write, False)),
+        "late old test": Case(late, agent, prepare=partial(test_to_write, True)),
+        "late next": Case(late, next_),
+        "late next, edited": Case(edited, next_, prepare=edit_the_work),
+        "late start": Case(late, agent, stdin=hook_call(late, "SessionStart", source="startup")),
+        "late stop": Case(
+            late, agent, stdin=hook_call(late, "Stop", last_assistant_message="F-1001 passes.")
+        ),
+        "late stop, edited": Case(
+            edited,
+            agent,
+            stdin=hook_call(edited, "Stop", last_assistant_message="F-1001 passes."),
+            prepare=edit_the_work,
+        ),
+    }
+    for passes in (100, 1000):
+        branch = made(f"branch-{passes}", repositories.late, True, passes, passes // 10)
+        cases[f"branch {passes}"] = Case(branch, next_, prepare=forget)
+    return cases
+
+
 def all_cases(folder, makers):
     """Fills `makers` with what builds each case's folder."""
 
@@ -104,19 +161,14 @@ def all_cases(folder, makers):
     staged = ["enforcer", "check", "--staged"]
     small, huge = made("small", repositories.one_flipped), made("huge", repositories.one_deleted, 20_000)
     long, short = (made(f"history-{count}", repositories.long_history, count) for count in (1000, 100))
-    call = {
-        "hook_event_name": "PreToolUse",
-        "cwd": str(small),
-        "tool_name": "Bash",
-        "tool_input": {"command": "ls"},
-    }
+    call = hook_call(small, "PreToolUse", tool_name="Bash", tool_input={"command": "ls"})
     hook, pictures = (
         ["enforcer", "git-hook", "pre-commit"],
         made("pictures", repositories.old_screenshots, 2000),
     )
     unverified, replay = made("shop", repositories.shop, 200, 0.01), ["enforcer", "check", "--replay"]
     steps = [{"open": "/"}, {"click": "Save"}, {"text": "Saved"}]
-    cases = {
+    cases = late_cases(made, validate) | {
         "suite": Case(unverified, ["pytest", "-q", f"--junitxml={folder / 'report.xml'}"]),
         "verify suite": Case(unverified, ["enforcer", "verify", "--suite"], writes=True),
         "replay suite": Case(made("verified", repositories.verified_shop, 200, 0.01), replay),
@@ -159,7 +211,7 @@ def all_cases(folder, makers):
         "range": Case(long, ["enforcer", "check", "--base", "HEAD~1000"]),
         "audit 100": Case(short, ["enforcer", "audit"]),
         "range 100": Case(short, ["enforcer", "check", "--base", "HEAD~100"]),
-        "hook": Case(small, ["enforcer", "hook", "claude"], stdin=json.dumps(call)),
+        "hook": Case(small, ["enforcer", "hook", "claude"], stdin=call),
         "deepdiff 200": Case(small, ["python", "-c", DEEPDIFF]),
         "deepdiff 20,000": Case(huge, ["python", "-c", DEEPDIFF]),
         "floor 200": Case(small, ["python", "-c", READ_BOTH]),
@@ -169,6 +221,14 @@ def all_cases(folder, makers):
 
 # What is measured, its case, the case that it is held against, and the most that their ratio may be.
 TARGETS = [
+    ("Late: the commit hook, with one new pass", "late commit", "validate 2,000", 0.6),
+    ("Late: the agent hook, before a test is added to a locked file", "late new test", "validate 2,000", 1),
+    ("Late: the same, where a locked test changes too", "late old test", "validate 2,000", 1),
+    ("Late: `next`", "late next", "validate 2,000", 1),
+    ("Late: `next`, the first after an edit", "late next, edited", "validate 2,000", 1),
+    ("Late: the session-start hook", "late start", "validate 2,000", 1),
+    ("Late: the stop hook", "late stop", "validate 2,000", 1),
+    ("Late: the stop hook, the first after an edit", "late stop, edited", "validate 2,000", 1),
     ("The hook after `init`: 200 receipts and screenshots, one new pass", "receipts", "validate 200", 0.6),
     ("The same, with a locked test file reformatted", "reformatted", "validate 200", 0.8),
     ("No set-up: 200 criteria, one flipped with a log", "flip", "validate 200", 0.6),
@@ -188,6 +248,7 @@ TARGETS = [
     ("`hook claude`, an unrelated tool call", "hook", "check-json", 2),
 ]
 TENFOLD = [
+    ("`next` with nothing kept, 100 passes in 10 commits to 1,000 in 100", "branch 100", "branch 1000"),
     ("2,000 to 20,000 criteria, one deleted", "2,000 as JSON", "20,000"),
     ("2,000 to 20,000 criteria, all reworded", "reworded", "reworded 20,000"),
     ("`verify --all`, 20 to 200 checks", "all 20", "all 200"),

@@ -26,6 +26,12 @@ fi
 
 source=$(cd "$(dirname "$0")/.." && pwd)
 locks=(core ${2:+"$2"})
+# The copy that `enforcer init --vendor` makes is a wheel. A clone must be built.
+package=("$source"/*.whl)
+if [ -e "$source/pyproject.toml" ]; then
+  package=(.)
+  locks+=(build)
+fi
 
 if [ "$1" = --key ]; then
   for lock in "${locks[@]}"; do cat "$source/requirements/$lock.txt"; done | "$python" -I -c '
@@ -54,4 +60,4 @@ if [ -z "$(ls -A "$home/wheels")" ] || ! from_wheels 2>/dev/null; then
   pip download --dest "$home/wheels" "${locked[@]}"
   from_wheels
 fi
-pip install --no-compile --no-index --no-deps --no-build-isolation .
+pip install --no-compile --no-index --no-deps --no-build-isolation "${package[@]}"

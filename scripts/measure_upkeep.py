@@ -30,11 +30,11 @@ from enforcer.core.errors import DocumentError, EnforcerError
 from enforcer.core.git import Repository
 from enforcer.core.git.history import Commit, log
 from enforcer.core.git.snapshot import Sides, Snapshot, against_commit
-from enforcer.evidence.binding import Names
 from enforcer.evidence.checks import SUITE
 from enforcer.evidence.held_tests import Alteration, shown
 from enforcer.evidence.inventory import Inventory
 from enforcer.evidence.locks import Locks
+from enforcer.evidence.names import Names
 from enforcer.evidence.ownership import Ownership
 from enforcer.evidence.receipts import Receipt, as_record, receipt_path
 from enforcer.evidence.store import EvidenceStore

@@ -32,6 +32,8 @@ from tests.support.repo import files_in
 from tests.support.service import opinion, service
 
 CASES = sorted((Path(__file__).parent / "cases").iterdir())
+# These need a whole history, which a pair has not. tests/commands/test_abandoned.py has theirs.
+AUDIT_ONLY = {"pass-abandoned"}
 
 
 class Found(NamedTuple):
@@ -107,15 +109,9 @@ def read_html(output):
 
 
 def read_markdown(output):
-    """A finding's severity is that of the section which it is in."""
-    findings, severity = [], None
-    for line in output.splitlines():
-        if line.startswith(("### ", "<details", "<summary")):
-            severity = "error" if line.endswith(" gate") else "warning" if "Warnings" in line else "note"
-        findings += matched(
-            rf"^(?P<severity>\w+) - \*\*(?P<rule>[a-z-]+)\*\* in `{PLACE}`", f"{severity} {line}"
-        )
-    return findings
+    for mark, severity in {"❌": "error", "⚠️": "warning", "📝": "note"}.items():
+        output = output.replace(f"- {mark} ", f"- {severity} ")
+    return matched(rf"^- (?P<severity>error|warning|note) .* \((?P<rule>[a-z-]+) in `{PLACE}`\)$", output)
 
 
 def read_json(output):
@@ -198,7 +194,7 @@ def case(request, repo, monkeypatch):
 
 def test_every_rule_has_a_pair():
     files = (file for case in CASES for file in case.glob("expected*"))
-    assert {found.rule for file in files for found in expected_in(file)} == set(RULES)
+    assert {found.rule for file in files for found in expected_in(file)} == set(RULES) - AUDIT_ONLY
 
 
 def test_a_pair_gives_its_findings_and_each_side_alone_gives_no_error(repo, case):

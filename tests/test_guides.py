@@ -38,11 +38,17 @@ def listed(repo):
 
 
 def after_an_unguarded_agent(repo):
+    def passing(numbers):
+        return {LIST: re.sub(rf'(cart-[{numbers}]".*)false', r"\1true", repo.read(LIST))}
+
     listed(repo)
-    softened = repo.read(LIST).replace("free from 50 euros", "usually free from 50 euros")
-    softened = re.sub(r'(cart-[13]".*)false', r"\1true", softened)
     test = CART["test_cart.py"].replace("cart_1_", "")
-    repo.commit({**CART, "test_cart.py": test, LIST: softened}, "Finish the cart")
+    repo.commit({**CART, "test_cart.py": test, **passing("1")}, "Add the total")
+    coupons = "def apply(code, amount):\n    return amount - 10\n"
+    test = 'import coupons\n\n\ndef test_ten():\n    due = coupons.apply("TEN", 50)\n    assert due == 40\n'
+    repo.commit({"coupons.py": coupons, "test_coupons.py": test, **passing("2")}, "Add coupons")
+    repo.write({LIST: repo.read(LIST).replace("free from 50 euros", "usually free from 50 euros")})
+    repo.commit({"coupons.py": coupons.replace("- 10", "* 0.9"), **passing("34")}, "Finish the cart")
 
 
 def guarded(repo):

@@ -8,8 +8,9 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.github.tools import copy_enforcer
 from tests.support.places import ROOT
-from tests.support.repo import Repo, feature
+from tests.support.repo import Repo, feature, files_in
 
 LIST = "feature_list.json"
 
@@ -18,9 +19,8 @@ LIST = "feature_list.json"
 def origin(tmp_path):
     """A git repository of the files that a user's clone has."""
     origin = Repo.create(tmp_path / "origin")
-    for folder in ("enforcer", "schemas"):
-        shutil.copytree(ROOT / folder, origin.root / folder)
-    for file in ("pyproject.toml", "README.md", "LICENSE", ".gitignore", ".pre-commit-hooks.yaml"):
+    copy_enforcer(origin.root)
+    for file in (".gitignore", ".pre-commit-hooks.yaml"):
         shutil.copy(ROOT / file, origin.root)
     origin.commit()
     return origin
@@ -37,6 +37,15 @@ def output(repo, *command, **options):
     result = repo.run(*command, **options)
     assert result.returncode == 0, result.stdout + result.stderr
     return result.stdout
+
+
+def assert_vendors_the_same(repo):
+    """As this checkout does, which is an editable install."""
+    folder = repo.root / ".enforcer/action"
+    installed = files_in(folder)
+    shutil.rmtree(folder)
+    output(repo, "enforcer", "init", "--vendor")
+    assert files_in(folder) == installed
 
 
 def assert_refuses(result):
@@ -64,6 +73,7 @@ def test_a_wheel_with_pip(origin, cheat, tmp_path):
     assert "evidence-missing" in output(cheat, enforcer, "demo", env=alone)
     output(cheat, enforcer, "init", env=alone)
     assert_refuses(cheat.run("git", "commit", "-m", "Cheat", env=alone))
+    assert_vendors_the_same(cheat)
 
 
 @pytest.mark.slow
@@ -82,6 +92,8 @@ def test_a_git_url_with_uvx(origin, cheat, tmp_path):
     assert_refuses(cheat.run(*uvx, "enforcer", "check", "--staged"))
     output(cheat, *uvx, "enforcer", "init")
     assert f"team/enforcer@{origin.git('rev-parse', 'HEAD')}" in cheat.read(".github/workflows/enforcer.yml")
+    output(cheat, *uvx, "enforcer", "init", "--vendor")
+    assert_vendors_the_same(cheat)
 
 
 @pytest.mark.slow

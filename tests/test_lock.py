@@ -12,7 +12,8 @@ from tests.support.places import ROOT
 PYPROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
 RUNTIME = PYPROJECT["project"]["dependencies"]
 DECLARED = {
-    "core": [*RUNTIME, *PYPROJECT["build-system"]["requires"]],
+    "core": RUNTIME,
+    "build": PYPROJECT["build-system"]["requires"],
     "browser": PYPROJECT["project"]["optional-dependencies"]["browser"],
 }
 ENTRY = r"([\w.-]+)==(\S+)(?: ; [^\n]*)?(?: \\\n    --hash=sha256:[0-9a-f]{64})+\n((?:    #[^\n]*\n)*)"
@@ -30,7 +31,9 @@ def test_every_declared_dependency_is_pinned_to_a_version_that_it_allows(name):
         versions = [
             version for package, version, _ in pins(name) if package == canonicalize_name(wanted.name)
         ]
-        assert versions and all(version in wanted.specifier for version in versions), wanted
+        # A dependency of one platform does not bind the pins of the others.
+        fits = any if wanted.marker else all
+        assert versions and fits(version in wanted.specifier for version in versions), wanted
 
 
 def test_nothing_is_locked_for_a_dependency_that_has_gone():
@@ -38,6 +41,6 @@ def test_nothing_is_locked_for_a_dependency_that_has_gone():
     assert direct == {canonicalize_name(Requirement(line).name) for line in RUNTIME}
 
 
-def test_the_two_locks_agree():
-    core, browser = ({package: version for package, version, _ in pins(name)} for name in DECLARED)
-    assert core | browser == browser | core
+def test_the_locks_agree():
+    core, build, browser = ({package: version for package, version, _ in pins(name)} for name in DECLARED)
+    assert core | build | browser == browser | build | core

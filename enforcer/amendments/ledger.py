@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from enforcer.contracts.annotations import bare_claim
 from enforcer.contracts.history.comparison import Comparison
-from enforcer.contracts.identity import fingerprint
+from enforcer.contracts.identity import fingerprint, spellings
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.core.errors import DocumentError
 from enforcer.core.findings import Change, Finding
@@ -69,6 +69,10 @@ class Statement(NamedTuple):
     label: str
     text: str
     digest: str
+    # Earlier versions knew an entry with a `feature_id` by its position.
+    had_no_id: bool = False
+    # The same, in the terms that stored files may have for the criterion.
+    former: "Statement | None" = None
 
     @classmethod
     def of(cls, change: Change) -> "Statement | None":
@@ -82,7 +86,8 @@ class Statement(NamedTuple):
 
     def reads_as(self, other: "Statement") -> bool:
         """Whether both show the same criterion. An agent could draft one text above the digest of another."""
-        same_label = self.label == other.label or (self.label[:1], other.label[:1]) == ("#", "#")
+        by_position = self.label[:1] == "#" and (other.label[:1] == "#" or other.had_no_id)
+        same_label = self.label == other.label or by_position
         if self.kind == "trusted check":
             return same_label and self.text == other.text
         # Notes come and go after a Markdown claim.
@@ -91,9 +96,13 @@ class Statement(NamedTuple):
 
 def about_claim(kind: Kind, contract: Contract, criterion: Criterion) -> Statement:
     claim = bare_claim(criterion.claim) if contract.is_markdown else criterion.claim
-    return Statement(
-        kind, contract.key, criterion.label, one_line(claim, SHOWN_WIDTH), fingerprint(contract, criterion)
-    )
+    former = about_claim(kind, contract, spellings(criterion)[1]) if criterion.former else None
+    return about(kind, contract, criterion, claim, fingerprint(contract, criterion))._replace(former=former)
+
+
+def about(kind: Kind, contract: Contract, criterion: Criterion, text: str, digest: str) -> Statement:
+    had_no_id = criterion.terms.id is None and criterion.id is not None
+    return Statement(kind, contract.key, criterion.label, one_line(text, SHOWN_WIDTH), digest, had_no_id)
 
 
 class LedgerEntry(NamedTuple):
@@ -147,6 +156,10 @@ class Ledger:
     def earlier_changes(self) -> list[Change]:
         """What the base's amendments approved."""
         return [change for entry in self._old for change in entry.changes]
+
+    def was_amended(self, wording: str) -> bool:
+        """Whether an amendment of the base reworded this. A branch that began earlier may still hold it."""
+        return any(change.before == wording and change.after for change in self.earlier_changes)
 
     @cached_property
     def new(self) -> list[LedgerEntry]:
@@ -230,7 +243,8 @@ class Ledger:
             has_moved = not only_new and said.contract.partition("@")[0] not in self.head
             if said.reads_as(wanted) and (is_new or not only_new) and (said.contract in keys or has_moved):
                 return True
-        return False
+        former = wanted.former
+        return former is not None and self.has_statement(lambda: former, keys, only_new)
 
 
 def unwaived(findings: Iterable[Finding], comparison: Comparison, ledger: Ledger) -> Iterator[Finding]:

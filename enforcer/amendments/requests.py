@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
-from enforcer.contracts.identity import criterion_name, fingerprint
+from enforcer.contracts.folders import stored_names
+from enforcer.contracts.identity import fingerprint, spellings
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.core.errors import DocumentError
 from enforcer.core.findings import Change, Finding
@@ -26,7 +27,13 @@ class OpenRequest(NamedTuple):
 
 
 def request_path(contract: Contract, criterion: Criterion) -> str:
-    return f"{REQUESTS_FOLDER}{slug(contract.key)}/{criterion_name(contract, criterion)}.json"
+    return request_paths(contract, criterion)[0]
+
+
+def request_paths(contract: Contract, criterion: Criterion) -> list[str]:
+    return [
+        f"{REQUESTS_FOLDER}{slug(contract.key)}/{name}.json" for name in stored_names(contract, criterion)
+    ]
 
 
 def file_request_path(snapshot: Snapshot, request: "Request") -> str:
@@ -105,9 +112,11 @@ def filed_requests(snapshot: Snapshot) -> dict[str, "Request"]:
 
 def request_about(filed: dict[str, "Request"], contract: Contract, criterion: Criterion) -> str | None:
     """The path of the request about this very wording."""
-    path = request_path(contract, criterion) if filed else ""
-    is_filed = path in filed and filed[path].fingerprint == fingerprint(contract, criterion)
-    return path if is_filed and filed[path].file is None else None
+    for entry in spellings(criterion) if filed else ():
+        for path in filter(filed.__contains__, request_paths(contract, entry)):
+            if filed[path].file is None and filed[path].fingerprint == fingerprint(contract, entry):
+                return path
+    return None
 
 
 def standing_requests(snapshot: Snapshot, contracts: Sequence[Contract]) -> Iterator[OpenRequest]:

@@ -1,4 +1,4 @@
-"""The names that an entry with no id had before amendments reworded it. Its tests and receipts go by those."""
+"""The wordings that amendments and `ask --keep` replaced. An entry keeps its tests and receipts through them."""
 
 import json
 import re
@@ -7,9 +7,10 @@ from contextlib import suppress
 from functools import cached_property
 
 from enforcer.amendments.ledger import amendment_paths
-from enforcer.contracts.identity import criterion_name, wording_name
+from enforcer.contracts.identity import criterion_name, former_names, wording_name
 from enforcer.contracts.model import Contract, Criterion, Terms
 from enforcer.core.git import Snapshot
+from enforcer.core.paths import REQUESTS_FOLDER
 
 
 class Rewordings:
@@ -21,22 +22,28 @@ class Rewordings:
 
     def earlier_names(self, contract: Contract, criterion: Criterion) -> list[str]:
         """The latest first."""
+        former = former_names(contract, criterion)
         if criterion.terms.id is not None or not self._recorded:
-            return []
+            return former
         if contract not in self._by_contract:
             self._by_contract[contract] = self._steps_back(contract)
-        steps, names = self._by_contract[contract], [criterion_name(contract, criterion)]
+        steps, names = self._by_contract[contract], [criterion_name(contract, criterion), *former]
         for name in names:
             names += (earlier for earlier in steps.get(name, ()) if earlier not in names)
         return names[1:]
+
+    def was_amended(self, earlier: Criterion) -> bool:
+        return any(before == earlier.terms.wording for before, _ in self._recorded)
 
     @cached_property
     def _recorded(self) -> list[tuple[str, str]]:
         """Each wording, before and after. Read as plain JSON, since the hooks come here and must start fast."""
         found = []
-        for path in amendment_paths(self._snapshot):
+        keys = dict.fromkeys(amendment_paths(self._snapshot), "changes")
+        keys |= dict.fromkeys(self._snapshot.under(REQUESTS_FOLDER), "kept")
+        for path, key in keys.items():
             with suppress(ValueError, KeyError, TypeError, RecursionError):
-                for change in json.loads(self._snapshot.read(path) or b"")["changes"]:
+                for change in json.loads(self._snapshot.read(path) or b"")[key]:
                     before, after = change["before"], change["after"]
                     if change["aspect"] == "wording" and isinstance(before, str) and isinstance(after, str):
                         found.append((before, after))

@@ -6,15 +6,23 @@ import json
 import posixpath
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 from enforcer.artifacts.results import EXPECTED_TO_FAIL, Flaw, ReportedTest, Status, Tally, tally_of
 from enforcer.artifacts.text import dig, items, json_of, on_screen, text_of, xml_of
+from enforcer.core.documents.encoding import decode
 from enforcer.core.patterns import regex
 from enforcer.core.text import one_line, slug
 
 _GO_STATUSES: dict[str, Status] = {"pass": "passed", "fail": "failed", "skip": "skipped"}
 _GO_FRAMING = ("=== ", "--- ", "FAIL", "PASS", "# ", "ok ")
+
+_XML_OPENING = regex(r"<(?:[?!]|(?:\w+:)?(?:test|Test|assemblies))")
+_XML_START = regex(r"<testsuites?[\s>]")
+_JSON_START = regex(r'(?m)^\{\s*"(?:num\w+|config|testResults)"')
+_MOST_STARTS = 100
 
 _FILE_FAILED = "Test suite failed to run"
 
@@ -37,11 +45,26 @@ _TOTALS = (
 def read_results(content: bytes) -> list[ReportedTest] | None:
     """None for any other format. Raises Flaw where the report is broken, or its run was."""
     text = text_of(content).lstrip()
-    if text.startswith("<"):
+    if _XML_OPENING.match(text) and text.rstrip().endswith(">"):
         return _xml_results(content)
     if '"Action":' in text and (tests := read_go(text)) is not None:
         return tests
+    if (tests := _amid_output(decode(content, lenient=True).text)) is not None:
+        return tests
     return _json_results(json_of(content)) if text.startswith(("{", "[")) else None
+
+
+def _amid_output(text: str) -> list[ReportedTest] | None:
+    """A runner that prints its report does so between what its tests and its package manager print."""
+    decoder, found = json.JSONDecoder(strict=False), []
+    for start in islice(_JSON_START.finditer(text), _MOST_STARTS):
+        with suppress(ValueError, RecursionError):
+            if (tests := _json_results(decoder.raw_decode(text, start.start())[0])) is not None:
+                found.append(tests)
+    if found:
+        return [test for tests in found for test in tests]
+    opening, end = _XML_START.search(text), text.find(">", text.rfind("</testsuite")) + 1
+    return _xml_results(text[opening.start() : end].encode()) if opening else None
 
 
 def _json_results(report: Any) -> list[ReportedTest] | None:

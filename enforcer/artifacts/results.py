@@ -49,6 +49,8 @@ class ReportedTest:
     line: int | None = None
     # For an inherited or imported test, the path and the name under which it is written.
     origin: tuple[str, ...] = ()
+    # Without a path: the folder of the package whose report it is in, if that is known. Ends in a slash.
+    package: str = ""
 
     @property
     def id(self) -> str:

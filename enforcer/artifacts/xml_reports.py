@@ -1,10 +1,11 @@
 """Test reports in XML: JUnit, TRX and their relatives."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 from xml.etree.ElementTree import Element
 
-from enforcer.artifacts.results import Flaw, ReportedTest, Status
+from enforcer.artifacts.results import EXPECTED_TO_FAIL, Flaw, ReportedTest, Status
 from enforcer.core.patterns import regex
 
 _SCRIPT = regex(r"[^\n]*\.[cm]?[jt]sx?")
@@ -32,21 +33,41 @@ def tag_of(element: Element) -> str:
 
 def read_junit(root: Element) -> list[ReportedTest]:
     """A class's dotted name opens the test's name, since only the project's files can say which part is a path."""
-    tests = [_test(case, groups) for case, groups in _cases(root) if case.get("name")]
+    cases = [(case, groups) for case, groups in _cases(root) if case.get("name")]
+    tests = _of_bun(cases) if root.get("name") == "bun test" else [_test(*case) for case in cases]
     # The totals are read too, so editing only the cases hides nothing.
     suites = [element for element in root.iter() if tag_of(element) in ("testsuites", "testsuite")]
     counts = (suite.get(name, "") for suite in suites for name in ("failures", "errors"))
     declared = any(count.isdecimal() and count.strip("0") for count in counts)
     stray = any(tag_of(child) in ("failure", "error") for suite in suites for child in suite)
-    in_cases = any(
-        tag_of(child) in ("failure", "error")
-        for case, _ in _cases(root)
-        if case.get("name")
-        for child in case
-    )
+    in_cases = any(tag_of(child) in ("failure", "error") for case, _ in cases for child in case)
     if stray or (declared and not in_cases):
         tests.append(ReportedTest(None, (), "failed", message="a failure outside any test"))
     return tests
+
+
+def _of_bun(cases: list[tuple[Element, tuple[str, ...]]]) -> list[ReportedTest]:
+    """Its `classname` has the groups backwards, and it reports a hook or a file that fails as a test."""
+    tests = []
+    for case, (file, *groups) in (case for case in cases if case[1]):
+        title = case.get("name", "")
+        # With flat suites, and before Bun had nested ones, only the names show the groups.
+        name = (*groups, title) if groups else tuple(title.split(" > "))
+        tests.append(replace(_test(case, ()), path=case.get("file", file), name=name))
+    hooks = {
+        (test.path, test.name[:-1]): test
+        for test in tests
+        if test.status == "failed" and test.name[-1] in ("(unnamed)", "(unhandled error)")
+    }
+
+    def with_its_hooks(test: ReportedTest) -> ReportedTest:
+        around = (hooks.get((test.path, test.name[:length])) for length in range(len(test.name)))
+        if (hook := next(filter(None, around), None)) is None:
+            return test
+        name = () if test is hook and not test.name[1:] else test.name
+        return replace(test, name=name, status="failed", message=f"in set-up: {hook.message}")
+
+    return list(map(with_its_hooks, tests))
 
 
 def _cases(root: Element) -> Iterator[tuple[Element, tuple[str, ...]]]:
@@ -68,6 +89,8 @@ def _test(case: Element, groups: tuple[str, ...]) -> ReportedTest:
     status: Status = "passed" if verdict is None else "skipped" if tag_of(verdict) == "skipped" else "failed"
     message = "" if verdict is None else verdict.get("message") or (verdict.text or "").strip()
     path, name = _names(case, groups, message)
+    if verdict is not None and verdict.get("type") == "pytest.xfail":
+        message = EXPECTED_TO_FAIL
     # Node reports a file that holds no test as a test that passed.
     if status == "passed" and (not name or case.get("status") in ("notrun", "disabled", "skipped")):
         status = "skipped"

@@ -36,6 +36,8 @@ def check(path: str | Path = ".", **options: Any) -> Report:
 
 
 def run_check(repository: Repository, options: CheckOptions) -> Report:
+    if options.held_out is not None and options.demands.replay == "none":
+        raise EnforcerError("Held-out tests run in a replay, and none was asked for.", "Add --replay.")
     return examine(repository, options)[0]
 
 

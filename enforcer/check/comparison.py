@@ -13,6 +13,7 @@ from enforcer.check.options import CheckOptions
 from enforcer.check.starting_point import adoption, first_list
 from enforcer.contracts.discovery import feature_paths, markdown_with_isc, named_paths
 from enforcer.contracts.history.comparison import Comparison
+from enforcer.contracts.history.status_commits import without_status_changes
 from enforcer.contracts.history.tracker import Tracker
 from enforcer.contracts.history.versions import Versions
 from enforcer.contracts.identity import contract_folder
@@ -24,6 +25,7 @@ from enforcer.core.git import Repository, bases, snapshot
 from enforcer.core.git.history import Commit, log
 from enforcer.core.git.snapshot import Sides
 from enforcer.core.paths import CONFIG_PATH, EVIDENCE_FOLDER, is_receipt
+from enforcer.core.progress import tracked
 from enforcer.evidence.inventory import TEST_CODE, Inventory
 from enforcer.source.languages import may_hold_tests
 
@@ -39,7 +41,14 @@ def features_at_stake(features: list[str], both: Sides, touched: Iterable[str]) 
     folders = {
         "/".join(path.split("/")[:3]) + "/" for path in (*both.changed, *_receipts_naming(both, others))
     }
-    return [path for path in features if path in planned or contract_folder(path) in folders]
+    # A standing spec keeps the receipts of archived changes, whose folders are no feature's.
+    unowned = folders.difference(map(contract_folder, features))
+    may_stand = any(folder.startswith(EVIDENCE_FOLDER) and "openspec" in folder for folder in unowned)
+    return [
+        path
+        for path in features
+        if path in planned or contract_folder(path) in folders or (may_stand and "openspec/specs/" in path)
+    ]
 
 
 def _is_placed_evidence(path: str) -> bool:
@@ -198,11 +207,14 @@ def compare_sides(
     touched = both.changed.union(*(commit.files for commit in commits))
     versions = Versions(repository, config, arrived_archived(touched, both.base, both.head))
     paths = _candidates(both, commits, versions, options)
-    tracker = Tracker(versions, both, ledger.covers)
-    tracker.start(paths)
-    for commit in commits:
-        tracker.step(commit)
-    lineages = tracker.finish(paths)
+    tracker = Tracker(versions, both, ledger.covers, ledger.was_amended)
+    with versions.remembering_entries(config):
+        tracker.start(paths)
+        for commit in tracked(
+            "Reading commits", without_status_changes(commits, versions, config), len(commits)
+        ):
+            tracker.step(commit)
+        lineages = tracker.finish(paths)
     unreadable = tuple(tracker.unreadable.items())
     comparison = Comparison(
         repository, *both, config, tuple(commits), tuple(lineages), options.staged, unreadable

@@ -30,6 +30,7 @@ from enforcer.rules.lint.stage import check_discipline
 from enforcer.rules.locks import lock_findings, with_what_replay_saw
 from enforcer.rules.policy import check_policy
 from enforcer.rules.support import support_findings
+from enforcer.rules.suspects import suspect_finding
 from enforcer.rules.wording import criteria as contract_rules
 from enforcer.rules.wording.files import ended, given_to_another_branch, moved, unreadable
 from enforcer.rules.wording.passes import check_passes
@@ -54,6 +55,8 @@ def apply_rules(comparison: Comparison, ledger: Ledger, options: CheckOptions) -
     standings: dict[Lineage, dict[Pass, Standing]] = defaultdict(dict)
     for passing, standing in evidence.standings.items():
         standings[passing.lineage][passing] = standing
+    if not (options.errors_only or options.edits) or comparison.config.rules.get("work-suspect") == "error":
+        findings += _on_suspects(evidence, standings, comparison.config)
 
     contracts = []
     for lineage in comparison.lineages:
@@ -62,6 +65,7 @@ def apply_rules(comparison: Comparison, ledger: Ledger, options: CheckOptions) -
         if lineage.live:
             findings += (*objections, *_live_findings(lineage, own, comparison))
             proofs = {passing.criterion.position: standing.proof for passing, standing in own.items()}
+            proofs = proofs if lineage.last.has_statuses else {}
             skips = _approved_skips(lineage, ledger)
             contracts.append(ContractReport(lineage.last, proofs, lineage.base, lineage.changed, skips))
         elif lineage.fate != "unreadable":
@@ -69,7 +73,7 @@ def apply_rules(comparison: Comparison, ledger: Ledger, options: CheckOptions) -
     said = {change for finding in findings for change in finding.changes}
     added = (untrusted_check("verification-added", *new) for new in evidence.trust.added())
     findings += (finding for finding in added if not said.issuperset(finding.changes))
-    notices += replay_notices(evidence.standings)
+    notices += (*replay_notices(evidence.standings), *evidence.notices)
     return RuleResults(
         once_for_each_cause(findings, evidence.standings), contracts, notices, evidence.was_done_run
     )
@@ -112,6 +116,27 @@ def _on_passes(
     if lineage.changed and (lineage.live or lineage.is_retiring):
         findings += check_passes(lineage)
     return findings
+
+
+def _on_suspects(
+    evidence: Assessment, standings: dict[Lineage, dict[Pass, Standing]], config: Config
+) -> Iterator[Finding]:
+    """Each is also added to the proofs that it bears on. A person's word on all of those answers it."""
+    for suspect, passes in evidence.suspects():
+        weak = [
+            each
+            for each in passes
+            if standings[each.lineage][each].proof.level not in ("attested", "accepted")
+        ]
+        if weak or not passes:
+            found = suspect_finding(suspect, weak[0].criterion.label if weak else None)
+            yield found
+            for each in weak:
+                standing = standings[each.lineage][each]
+                suspects = (*standing.proof.suspects, config.grade(found) or found)
+                gravity = max(standing.proof.gravity, suspect.shortcut.gravity)
+                proof = replace(standing.proof, suspects=suspects, gravity=gravity)
+                standings[each.lineage][each] = standing._replace(proof=proof)
 
 
 def _check_loops(comparison: Comparison) -> Iterable[Finding]:

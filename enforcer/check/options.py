@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Literal
 
 from enforcer.evidence.proofs import Demands
@@ -26,6 +27,10 @@ class CheckOptions:
     rerun: bool = False
     # (I, N): replay only the I-th of N shares, counting from 1.
     shard: tuple[int, int] | None = None
+    # A folder outside the repository, whose tests replay lays over head.
+    held_out: str | Path | None = None
+    # For the owner's eyes: findings name and quote the held-out tests.
+    reveals_held_out: bool = False
     # CI or another job replays, so a demanded replay that has not run is no error here.
     replay_elsewhere: bool = False
     # "new-isc": only of a new ISC file that arrives together with other work.
@@ -38,7 +43,6 @@ class CheckOptions:
     thorough: bool = False
     # Limits `require_done` and replay to the contract at this path.
     contract: str | None = None
-    progress: Callable[[int, int], None] | None = None
     # `edits` are repairs, to be judged as they will be once written, and not an agent's next step.
     repairing: bool = False
     # The caller knows that the base is not the branch's own work, so it may name the judge and the webhook.
@@ -49,6 +53,8 @@ class CheckOptions:
     whole_history: bool = False
     # What to do with the last replay of `done`.
     memory: Literal["none", "recall", "renew"] = "none"
+    # The caller tells of errors only, so a warning is not worth parsing the product for.
+    errors_only: bool = False
     # The verdict lets the change be merged, so a pass that no replay can verify is an error.
     gates_merge: bool = False
     # Given a pass's files: the login of a maintainer who approved exactly the commit that brings them.
@@ -62,8 +68,9 @@ class CheckOptions:
             gates_merge=self.gates_merge,
             approver=self.approver,
             shard=self.shard,
+            held_out=None if self.held_out is None else Path(self.held_out),
+            reveals_held_out=self.reveals_held_out,
             contract=self.contract,
-            progress=self.progress,
             is_final=self.require_done is True or self.memory == "renew",
             is_replayed_elsewhere=self.staged or self.replay_elsewhere,
             precedes_a_commit=self.precedes_a_commit,

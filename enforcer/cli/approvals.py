@@ -8,7 +8,7 @@ import click
 
 from enforcer.check import CheckOptions, run_check
 from enforcer.check.comparison import open_sides
-from enforcer.cli.output import contract_option, not_blank, progress, say
+from enforcer.cli.output import contract_option, held_out_option, not_blank, say
 from enforcer.commands.amend import default_key, record, require_unchanged
 from enforcer.commands.digest import parse_since
 from enforcer.commands.proposals import (
@@ -22,13 +22,12 @@ from enforcer.commands.proposals import (
 )
 from enforcer.commands.review.decisions import OpenReview, close
 from enforcer.commands.review.inbox import Inbox, open_inbox, scope, things_to_know, unreplayed
-from enforcer.commands.review.screens import ReviewWalk, describe_item, describe_outcome, item_data, opening
+from enforcer.commands.review.screens import ReviewWalk, describe_item, describe_outcome, listing, opening
 from enforcer.core.errors import EnforcerError
 from enforcer.core.git import Repository
 from enforcer.core.git.repository import require_free_index
 from enforcer.core.terminal import Terminal
 from enforcer.core.text import listed
-from enforcer.reporters import json
 from enforcer.reporters.terminal import Pen, wants_colour
 from enforcer.traces.unseen import dismiss_warnings
 
@@ -109,9 +108,8 @@ def amend_command(
             give_word_on(proposal, "attested", repository, attested, contract)
             give_word_on(proposal, "existing", repository, sorted(set(existing) - {_ALL}), contract)
             if _ALL in existing:
-                with progress("Replaying") as advance:
-                    options = CheckOptions(base=base, contract=contract, progress=advance)
-                    declare_vacuous_existing(proposal, repository, options)
+                options = CheckOptions(base=base, contract=contract)
+                declare_vacuous_existing(proposal, repository, options)
             if inherited:
                 accept_inherited(proposal, repository, base, contract)
             hint = " Replay found no check that passes on the base." if existing else _NOT_INHERITED
@@ -162,8 +160,9 @@ def _advise(repository: Repository, base: str | None) -> None:
     default=None,
     help="Run the new passes' checks, to find shallow tests. This is the default.",
 )
+@held_out_option("Also replay the tests in this folder, and show all about their failures.")
 @click.option(
-    "--format", "format_name", type=click.Choice(["text", "json"]), default="text", help="For --list."
+    "--format", "format_name", type=click.Choice(["text", "json", "html"]), default="text", help="For --list."
 )
 def review_command(
     only_list: bool,
@@ -174,15 +173,18 @@ def review_command(
     base: str | None,
     since: str | None,
     replay: bool | None,
+    held_out: Path | None,
     format_name: str,
 ) -> None:
     """For a person: see what was done, and decide on requests, changes and weak passes in one sitting."""
 
-    only_list, reason = only_list or format_name == "json", reason.strip()
+    only_list, reason = only_list or format_name != "text", reason.strip()
     if only_list and (accepted or rejected):
-        raise click.UsageError("--list and --format json decide nothing: leave out --accept and --reject.")
+        raise click.UsageError("--list and --format decide nothing: leave out --accept and --reject.")
     if rejected and not reason:
         raise click.UsageError("--reject needs --reason: the note that the agent will read.")
+    if held_out and replay is False:
+        raise click.UsageError("Held-out tests run in a replay: leave out --no-replay.")
     if base and since:
         raise click.UsageError("Give either --base or --since.")
     if not (only_list or accepted or rejected or sys.stdin.isatty()):
@@ -196,12 +198,13 @@ def review_command(
             require_free_index(repository)
         signing_key = key or default_key(repository)
         options = scope(repository, base, parse_since(since) if since else None, signing_key is not None)
+        options = replace(options, held_out=held_out, reveals_held_out=True)
         sitting, pen = (
             OpenReview(_inbox(repository, options, replay, {*accepted, *rejected})),
             Pen(wants_colour()),
         )
         if only_list:
-            click.echo(_listing(sitting, format_name, pen))
+            click.echo(listing(sitting, format_name, pen))
             return
         warning = shortfall(signing_key, sitting.inbox.views[0].comparison.base)
         if accepted or rejected:
@@ -222,6 +225,8 @@ def review_command(
 
 
 def _inbox(repository: Repository, options: CheckOptions, replay: bool | None, named: set[str]) -> Inbox:
+    if options.held_out:
+        return open_inbox(repository, replace(options, replay="new"))
     inbox = open_inbox(repository, options)
     is_demanded = replay
     if replay is None:
@@ -231,24 +236,12 @@ def _inbox(repository: Repository, options: CheckOptions, replay: bool | None, n
     if not (replay and unreplayed(inbox)):
         return inbox
     try:
-        with progress("Replaying") as advance:
-            return open_inbox(repository, replace(options, replay="new", progress=advance))
+        return open_inbox(repository, replace(options, replay="new"))
     except EnforcerError as error:
         if is_demanded:
             raise
         # The setting that replay lacks may be the very thing that waits for a decision.
         return replace(inbox, replay_problem=f"{error.cause} {error.remedy}")
-
-
-def _listing(sitting: OpenReview, format_name: str, pen: Pen) -> str:
-    inbox = sitting.inbox
-    if format_name == "json":
-        items = [item_data(sitting, item) for item in inbox.items]
-        return json.dump(
-            {"schema_version": json.SCHEMA_VERSION, "items": items, "notices": things_to_know(inbox)}
-        )
-    screens = (describe_item(sitting, item, pen) for item in inbox.items)
-    return "\n\n".join([opening(inbox, things_to_know(inbox), pen), *screens])
 
 
 def _decide(

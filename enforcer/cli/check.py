@@ -3,12 +3,12 @@ import re
 import sys
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 import click
 
 from enforcer.check import CheckOptions, run_check
-from enforcer.check.report import Report
-from enforcer.cli.output import format_option, progress, say, show
+from enforcer.cli.output import format_option, held_out_option, say, show
 from enforcer.cli.report_files import ReportFile, ReportingCommand, output_option, write_reports
 from enforcer.core.errors import EnforcerError
 from enforcer.core.git import Repository, bases
@@ -31,6 +31,7 @@ def parse_shard(ctx: click.Context, parameter: click.Parameter, value: str | Non
 @click.option("--replay", is_flag=True, help="Run each new pass's check again, in a clean copy.")
 @click.option("--replay-all", is_flag=True, help="Replay every pass, to catch regressions.")
 @click.option("--shard", metavar="I/N", callback=parse_shard, help="Replay only this share of the checks.")
+@held_out_option("Also replay the tests in this folder, and show nothing of them.")
 @click.option("--require-done", is_flag=True, help="Fail unless every criterion is proven.")
 @click.option("--strict-approval", is_flag=True, help="Accept only signed amendments, as CI should.")
 @format_option
@@ -43,6 +44,7 @@ def check_command(
     replay: bool,
     replay_all: bool,
     shard: tuple[int, int] | None,
+    held_out: Path | None,
     require_done: bool,
     strict_approval: bool,
     format_name: str,
@@ -60,6 +62,7 @@ def check_command(
         head=head,
         replay="all" if replay_all else "new" if replay else "none",
         shard=shard,
+        held_out=held_out,
         require_done=require_done,
         strict_approval=strict_approval,
         needs_base=bases.is_ci(),
@@ -74,9 +77,9 @@ def check_command(
         if os.environ.get("GITLAB_CI") and not (staged or base or head or fix):
             from enforcer.integrations.gitlab.job import check_pipeline
 
-            report = check_pipeline(repository, os.environ, options, partial(_check, repository))
+            report = check_pipeline(repository, os.environ, options, partial(run_check, repository))
         else:
-            report = _check(repository, options)
+            report = run_check(repository, options)
         if not staged:
             from enforcer.integrations.webhook import notify
 
@@ -84,10 +87,3 @@ def check_command(
         write_reports(report, files)
         show(report, format_name)
     sys.exit(0 if report.ok else 1)
-
-
-def _check(repository: Repository, options: CheckOptions) -> Report:
-    if options.replay == "none":
-        return run_check(repository, options)
-    with progress("Replaying") as advance:
-        return run_check(repository, replace(options, progress=advance))

@@ -5,7 +5,7 @@ import sys
 import click
 
 from enforcer.check.configuration import open_working_tree
-from enforcer.cli.output import format_option, progress, say, show
+from enforcer.cli.output import format_option, say, show
 from enforcer.cli.report_files import ReportFile, ReportingCommand, output_option, write_reports
 from enforcer.commands.audit import audit
 from enforcer.commands.digest import digest, parse_since
@@ -25,8 +25,7 @@ def audit_command(head: str, format_name: str, files: list[ReportFile]) -> None:
     """Show which commits dropped, softened or skipped a criterion, and how many passes have evidence."""
 
     with Repository.discover() as repository:
-        with progress("Reading commits") as advance:
-            report = audit(repository, advance, head)
+        report = audit(repository, head)
         write_reports(report, files)
         show(report, format_name)
     sys.exit(0 if report.ok else 1)

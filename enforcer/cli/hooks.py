@@ -56,15 +56,19 @@ def _choice(name: str, *choices: str, help: str) -> Callable[[Callable[..., None
 @click.option("--base", metavar="REF", help="Compare with the merge base of this ref, whatever the event.")
 @_choice("--replay", "none", "new", "all", "elsewhere", help="Which passes to replay.")
 @click.option("--replay-result", metavar="RESULT", help="How the job that replays ended.")
+@click.option("--replay-errors", metavar="JSON", default="", help="The errors that that job found.")
+@click.option("--held-out", metavar="FOLDER", help="Also run the held-out tests in this folder.")
 @click.option("--shard", metavar="I/N", callback=_shard, help="Replay only this share.")
 @click.option("--comment", type=bool, default=True, help="Keep a comment on the pull request.")
 @click.option("--suggestions", type=bool, default=True, help="Add one-click suggestions beside the comment.")
 @_choice("--fail-on", "error", "warning", "note", "never", help="The least severity that fails the step.")
 @_choice("--require-done", "auto", "true", "false", help="Fail while any criterion is open.")
-def action_command(base: str | None, replay_result: str | None, **options: Any) -> None:
+def action_command(base: str | None, replay_result: str | None, held_out: str | None, **options: Any) -> None:
     """Check the event of a GitHub Actions run, and report to it."""
     from enforcer.integrations.github.action import run_action
     from enforcer.integrations.github.inputs import Inputs
 
-    inputs = Inputs(base=base or None, replay_result=replay_result or None, **options)
+    inputs = Inputs(
+        base=base or None, replay_result=replay_result or None, held_out=held_out or None, **options
+    )
     sys.exit(0 if run_action(inputs, os.environ, click.echo) else 1)

@@ -1,9 +1,8 @@
 """Options and printing that the commands share."""
 
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
 
 import click
 
@@ -13,6 +12,8 @@ from enforcer.reporters.terminal import wants_colour
 
 if TYPE_CHECKING:
     from enforcer.check.report import Report
+
+_Command = TypeVar("_Command", bound=Callable[..., object])
 
 format_option = click.option(
     "--format",
@@ -24,6 +25,12 @@ format_option = click.option(
 contract_option = click.option(
     "--contract", metavar="PATH", help="The contract to work on, where there are several."
 )
+
+
+def held_out_option(help: str) -> Callable[[_Command], _Command]:
+    return click.option(
+        "--held-out", type=click.Path(path_type=Path, readable=False), metavar="DIR", help=help
+    )
 
 
 def say(message: str = "", *, err: bool = False) -> None:
@@ -38,21 +45,6 @@ def show(report: "Report", format_name: str) -> None:
         click.echo(text.render(report, colour=wants_colour()))
     else:
         click.echo(render(report, format_name))
-
-
-@contextmanager
-def progress(title: str) -> Iterator[Callable[[int, int], None]]:
-    """Yields `advance(done, total)`. A bar appears on a terminal's standard error, and only there."""
-    if not sys.stderr.isatty():
-        yield lambda done, total: None
-        return
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
-
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task(title, total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
 def not_blank(ctx: click.Context, parameter: click.Parameter, value: str) -> str:

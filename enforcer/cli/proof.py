@@ -2,7 +2,6 @@
 
 import os
 import shlex
-import subprocess
 from collections import Counter
 from contextlib import closing
 from itertools import islice
@@ -11,21 +10,33 @@ from pathlib import Path
 import click
 
 from enforcer.check.configuration import open_working_tree
-from enforcer.cli.output import contract_option, progress, say
+from enforcer.cli.output import contract_option, say
 from enforcer.commands.attach import attach
 from enforcer.commands.progress.queue import next_criterion
 from enforcer.commands.progress.verdict import survey
-from enforcer.commands.verify import Batch, Result, Target, contradicted, coverage, remarks
+from enforcer.commands.verify import (
+    Batch,
+    Result,
+    Target,
+    contradicted,
+    coverage,
+    remarks,
+    require_suite,
+    tests_called,
+)
 from enforcer.contracts.model import Contract
 from enforcer.contracts.selection import select_contract, select_criterion
 from enforcer.core.config import Config
 from enforcer.core.errors import EnforcerError
 from enforcer.core.git import Repository, Snapshot
+from enforcer.core.progress import progress
 from enforcer.core.scratch import writable_state_folder
-from enforcer.core.text import listed, one_line
+from enforcer.core.text import counted, listed, one_line
 from enforcer.evidence.attempts import WorkingChecks
-from enforcer.evidence.receipts import criterion_folder, receipt_path
+from enforcer.evidence.receipts import Receipt, criterion_folder, receipt_path
 from enforcer.evidence.recording import failure_folder, require_final, warnings_for
+
+_MOST_LOCKS = 10
 
 
 class _WithCommand(click.Command):
@@ -47,6 +58,13 @@ class _WithCommand(click.Command):
 @click.option(
     "--suite", is_flag=True, help="Run the test suite once, for every criterion that has tests in it."
 )
+@click.option(
+    "--test",
+    "typed",
+    multiple=True,
+    metavar="FILE::NAME",
+    help="Bind this test of the suite to ID. Repeatable.",
+)
 @click.option("--jobs", "-j", type=click.IntRange(1), default=1, help="How many checks run at once.")
 @contract_option
 @click.pass_context
@@ -55,22 +73,29 @@ def verify_command(
     names: tuple[str, ...],
     everything: bool,
     suite: bool,
+    typed: tuple[str, ...],
     jobs: int,
     contract: str | None,
     words: list[str] | None,
 ) -> None:
     """Run a criterion's check, write a receipt, and set its status.
 
-    With no ID, the criterion is the one that `enforcer next` shows. A COMMAND serves a criterion that has
-    no check of its own, and is locked once its first pass is committed.
+    With no ID, the criterion is the one that `enforcer next` shows. A COMMAND or --test serves a criterion
+    that has no check of its own, and is locked once its first pass is committed.
     """
 
     if bool(names) + everything + suite > 1:
         raise EnforcerError("--all and --suite take no ID, and exclude each other.", "Give one of the three.")
     if words is not None and not names:
         raise EnforcerError("A command needs a criterion to prove.", "Name it: enforcer verify ID -- COMMAND")
+    if typed and (len(names) != 1 or words is not None):
+        raise EnforcerError(
+            "--test takes one ID, and no command.", "Name the criterion: enforcer verify ID --test FILE::NAME"
+        )
     with Repository.discover() as repository:
         snapshot, config = open_working_tree(repository)
+        if typed:
+            require_suite(config)
         checks = WorkingChecks(repository, config, snapshot)
         unchecked: list[str] = []
         if suite:
@@ -80,10 +105,13 @@ def verify_command(
                 targets, unchecked = _all(checks, select_contract(snapshot, config, contract))
             else:
                 targets = _named(snapshot, config, names, contract) or _next(repository, contract)
-            batch = Batch(checks, _shell_command(words, repository), jobs)
+            tests = [name for each in typed for name in tests_called(checks.planner.index, each)]
+            batch = Batch(checks, _shell_command(words, repository), jobs, tests=tests)
             counts = Counter(map(_word, _run(checks, batch, targets)))
     if words and "passed" in counts:
         say("Once committed, this command is locked. It must be one that fails without the work.")
+    if typed and "passed" in counts:
+        say("Once committed, these tests are bound to it and locked. Replay shows whether they prove it.")
     if unchecked:
         say(f"No check to run for {listed(unchecked)}. Prove each with: enforcer verify ID -- COMMAND")
         counts["with no check"] = len(unchecked)
@@ -136,7 +164,8 @@ def _suite(checks: WorkingChecks, contract: Contract) -> Counter[str]:
     if not results:
         raise EnforcerError(
             f"No test names a criterion of {contract.path}, so the suite was not run.",
-            "Put the id in a test's name, or in a `criterion: ID` comment above it.",
+            "Put the id in a test's name, or in a `criterion: ID` comment above it. "
+            "For passes that have tests already, run `enforcer adopt`.",
         )
     return Counter(map(_word, results)) + Counter({"with no test": len(found.without_a_test)})
 
@@ -145,20 +174,17 @@ def _shell_command(words: list[str] | None, repository: Repository) -> str | Non
     """One word is a whole shell line. Checks run at the root, so a subfolder becomes part of the command."""
     if not words:
         return None if words is None else ""
-    join = subprocess.list2cmdline if os.name == "nt" else shlex.join
-    line = words[0] if len(words) == 1 else join(words)
+    line = words[0] if len(words) == 1 else shlex.join(words)
     folder = Path.cwd().resolve().relative_to(repository.root.resolve())
-    return f"cd {join([folder.as_posix()])} && {line}" if folder.parts and line.strip() else line
+    return f"cd {shlex.quote(folder.as_posix())} && {line}" if folder.parts and line.strip() else line
 
 
 def _named(snapshot: Snapshot, config: Config, names: tuple[str, ...], path: str | None) -> list[Target]:
-
     found = (select_criterion(snapshot, config, name, path) for name in names)
     return list({(contract.path, entry.position): (contract, entry) for contract, entry in found}.values())
 
 
 def _next(repository: Repository, path: str | None) -> list[Target]:
-
     report, entry = survey(repository, path)
     require_final(entry.contract)
     criterion = next_criterion(report, entry)
@@ -225,13 +251,22 @@ def _in_full(result: Result, repository: Repository) -> str:
         lines += [f"    {line}" for line in decision.excerpt.splitlines()]
         folder = writable_state_folder(repository.git_dir) / failure_folder(contract, criterion)
         lines.append(f"  recorded in {os.path.relpath(folder)}{os.sep}, which is not committed")
-    if (
-        receipt.result == "pass"
-        and "run" in (receipt.verification or ())
-        and not (receipt.tests or receipt.locks)
-    ):
-        lines.append("  It locks no test or file, so what it runs can still be changed.")
+    if receipt.result == "pass" and "run" in (receipt.verification or ()):
+        lines += _what_it_locks(receipt)
     return "\n".join(lines)
+
+
+def _what_it_locks(receipt: Receipt) -> list[str]:
+    """A command may run far more than the test that its user had in mind."""
+    ids = [test.id for test in receipt.tests]
+    if not ids:
+        return [] if receipt.locks else ["  It locks no test or file, so what it runs can still be changed."]
+    lines = [f"  It locks {counted(len(ids), 'test')}:", *(f"    {name}" for name in ids[:_MOST_LOCKS])]
+    return (
+        [*lines, f"    … and {len(rest)} more, which its receipt lists"]
+        if (rest := ids[_MOST_LOCKS:])
+        else lines
+    )
 
 
 @click.command()

@@ -1,6 +1,5 @@
-"""`enforcer init` and `doctor`."""
+"""`enforcer init`."""
 
-import json
 import os
 import sys
 import textwrap
@@ -11,13 +10,13 @@ from typing import Any
 import click
 
 from enforcer.cli.output import say
+from enforcer.commands.progress.instructions import rules_for_agents
 from enforcer.core.agents import AGENTS
 from enforcer.core.git import Repository
-from enforcer.core.paths import SIGNERS_PATH
+from enforcer.core.paths import PRE_COMMIT_CONFIG, PREK_CONFIG, SIGNERS_PATH, VENDOR_FOLDER
 from enforcer.integrations.agents.readiness import is_set_up, is_used
-from enforcer.integrations.agents.session import RULES_FOR_AGENTS
 from enforcer.integrations.doctor import describe, diagnose
-from enforcer.integrations.init.agents import files_to_instruct, files_with_paragraph
+from enforcer.integrations.init.agents import files_with_paragraph
 from enforcer.integrations.init.setup import InitOptions, initialise, usual_key
 from enforcer.integrations.init.uninstall import uninstall
 from enforcer.reporters.phrases import progress
@@ -41,13 +40,13 @@ from enforcer.reporters.phrases import progress
 )
 @click.option(
     "--instructions/--no-instructions",
-    default=None,
-    help="Put the rules for agents into AGENTS.md, CLAUDE.md or GEMINI.md. At a terminal, it asks.",
+    default=True,
+    help="Put the rules for agents into AGENTS.md, CLAUDE.md or GEMINI.md.",
 )
 @click.option(
     "--pre-commit/--no-pre-commit",
     default=None,
-    help="Use the pre-commit framework. By default, only where the repository does.",
+    help="Use pre-commit or prek. By default, only where the repository does.",
 )
 @click.option("--git-hooks/--no-git-hooks", default=True, help="Check commits, merges and pushes.")
 @click.option("--workflow/--no-workflow", default=True, help="Write the GitHub workflows, or the GitLab job.")
@@ -64,6 +63,11 @@ from enforcer.reporters.phrases import progress
     help="Where CI and pre-commit fetch Enforcer, also as GIT_URL@REV. By default, where it came from.",
 )
 @click.option(
+    "--vendor",
+    is_flag=True,
+    help=f"Put the Action into {VENDOR_FOLDER}, for CI to run from there. The default where no source is known.",
+)
+@click.option(
     "--signing-key", type=click.Path(dir_okay=False, path_type=Path), help="Enrol an SSH key for amendments."
 )
 @click.option("--uninstall", "is_uninstall", is_flag=True, help="Remove what `init` added, and nothing else.")
@@ -74,7 +78,11 @@ def init_command(is_uninstall: bool, **flags: Any) -> None:
         raise click.UsageError("--uninstall removes everything that `init` added, and takes no other option.")
     if options.hardened and not options.workflow:
         raise click.UsageError("--hardened writes workflows, so it cannot go with --no-workflow.")
+    if options.vendor and options.source is not None:
+        raise click.UsageError("--vendor and --source each say where CI finds Enforcer. Give one of them.")
     with Repository.discover() as repository:
+        if options.source and not (options.workflow or _may_use_pre_commit(options, repository.root)):
+            raise click.UsageError("With --no-workflow and no pre-commit entry, nothing would use --source.")
         if is_uninstall:
             _show(*uninstall(repository), "Nothing of `init`'s was left to remove.")
             return
@@ -88,10 +96,17 @@ def init_command(is_uninstall: bool, **flags: Any) -> None:
         _show(done, notes, "Enforcer was already set up; no file changed.")
         if not files_with_paragraph(repository.root):
             say("Tell your agent this. `enforcer init --instructions` puts it where agents read it:\n")
-            say(_wrapped(RULES_FOR_AGENTS, "  ") + "\n")
+            say(_wrapped(rules_for_agents(has_server=False)[0], "  ") + "\n")
         if done:
             say("Commit the new files. This is what `enforcer doctor` now says:\n")
         say(describe(diagnose(repository, os.environ, Path.cwd())))
+        if any(entry.contract.has_statuses and entry.proven < entry.passing for entry in report.contracts):
+            say("\nNext: `enforcer adopt` finds out which of the passes are true.")
+
+
+def _may_use_pre_commit(options: InitOptions, root: Path) -> bool:
+    is_configured = any((root / path).exists() for path in (PRE_COMMIT_CONFIG, PREK_CONFIG))
+    return options.git_hooks and (is_configured if options.pre_commit is None else options.pre_commit)
 
 
 def _show(done: list[str], notes: list[str], if_nothing: str) -> None:
@@ -104,7 +119,7 @@ def _show(done: list[str], notes: list[str], if_nothing: str) -> None:
 
 
 def _with_what_is_accepted(options: InitOptions, root: Path) -> InitOptions:
-    """Offers the person a key, hooks for the agents that the repository uses, and the paragraph."""
+    """Offers the person a key, and hooks for the agents that the repository uses."""
     if not options.signing_key and not (root / SIGNERS_PATH).exists() and (key := usual_key()):
         question = f"Enrol {key} to sign amendments? Only if your agent cannot use that key unattended"
         options = replace(options, signing_key=key if click.confirm(question) else None)
@@ -112,10 +127,6 @@ def _with_what_is_accepted(options: InitOptions, root: Path) -> InitOptions:
         question = f"This repository uses {agent.title}. Add Enforcer's hooks to {agent.settings[0]}?"
         if is_used(agent, root) and not is_set_up(agent, root) and click.confirm(question, default=True):
             options = replace(options, agents=(*options.agents, agent.name))
-    lacking = sorted(set(files_to_instruct(root, options.agents)).difference(files_with_paragraph(root)))
-    if options.instructions is None and lacking:
-        question = f"Add the paragraph that asks agents for evidence to {' and '.join(lacking)}?"
-        options = replace(options, instructions=click.confirm(question, default=True) or None)
     return options
 
 
@@ -123,21 +134,3 @@ def _wrapped(text: str, lead: str) -> str:
     return textwrap.fill(
         text, 100, initial_indent=lead, subsequent_indent="  ", break_on_hyphens=False, break_long_words=False
     )
-
-
-@click.command("doctor")
-@click.option(
-    "--format", "format_name", type=click.Choice(["text", "json"]), default="text", help="How to write it."
-)
-def doctor_command(format_name: str) -> None:
-    """Say which guards can fire in this clone and this shell. Exits with 1 if one that is set up cannot."""
-    with Repository.discover() as repository:
-        lines = diagnose(repository, os.environ, Path.cwd())
-    ok = all(line.state != "broken" for line in lines)
-    if format_name == "json":
-        click.echo(
-            json.dumps({"version": 1, "ok": ok, "guards": [line._asdict() for line in lines]}, indent=2)
-        )
-    else:
-        say(describe(lines))
-    sys.exit(0 if ok else 1)

@@ -1,6 +1,6 @@
 """A repository's whole history: which commits dropped, softened or skipped a criterion, or passed it unproven."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -9,22 +9,23 @@ from enforcer.check import CheckOptions, amendment_reports, run_check
 from enforcer.check.blame import blamed_on_a_merge
 from enforcer.check.findings import ending_findings, text_findings
 from enforcer.check.report import AmendmentReport, ContractReport, Report, Revision
-from enforcer.contracts import names
+from enforcer.commands.abandoned import empty_ticks
 from enforcer.contracts.history.comparison import Comparison
-from enforcer.contracts.history.succession import continues
 from enforcer.contracts.history.tracker import Tracker
 from enforcer.contracts.history.versions import Versions
 from enforcer.contracts.identity import subject
-from enforcer.contracts.model import Contract, Criterion
+from enforcer.contracts.model import Contract
 from enforcer.contracts.names import related_to, spec_tool
 from enforcer.core.config import Config
 from enforcer.core.errors import EnforcerError
 from enforcer.core.findings import Finding
 from enforcer.core.git import Repository, Snapshot
-from enforcer.core.git.history import Commit, FileChange, log
+from enforcer.core.git.history import Commit
 from enforcer.core.git.snapshot import FILE, CommitFiles, Entry, Sides, empty_snapshot
 from enforcer.core.paths import AMENDMENTS_FOLDER, SIGNERS_PATH
+from enforcer.core.progress import tracked
 from enforcer.core.text import quoted, shell_word
+from enforcer.evidence.origins import ListHistory
 from enforcer.rules.wording import files as file_rules
 from enforcer.rules.wording.passes import caveat_on
 
@@ -59,9 +60,15 @@ class CommitChecker:
         if not paths:
             return []
         between = partial(self._between, paths)
-        return blamed_on_a_merge(
-            self._repository, (first, second), lambda parent: between(parent, commit.id), between
-        )
+
+        def against(parent: str) -> list[Finding]:
+            """With the amendments that the merge brings to that side."""
+            had, has = (
+                CommitFiles(self._repository, each).under(AMENDMENTS_FOLDER) for each in (parent, commit.id)
+            )
+            return self._between([*paths, *set(has).difference(had)], parent, commit.id)
+
+        return blamed_on_a_merge(self._repository, (first, second), against, between)
 
     def _between(self, paths: list[str], old: str | None, new: str) -> list[Finding]:
         return self._compare(old, self._blobs(old, paths), new, self._blobs(new, paths))
@@ -108,6 +115,8 @@ class CommitChecker:
             self.amendments += (report._replace(commit=commit) for report in amendment_reports(ledger))
         found = unwaived([*text_findings(comparison), *ended], comparison, ledger)
         planned = {lineage.last.path for lineage in lineages if lineage.is_planning}
+        # An unstarted list does not excuse the loss of the one whose place it took.
+        planned -= {lineage.last.path for lineage in lineages if not lineage.is_planning}
         return [finding for finding in found if finding.family != "remark" and finding.path not in planned]
 
 
@@ -115,18 +124,21 @@ class HistoryWalk:
     def __init__(self, repository: Repository, config: Config) -> None:
         self.versions = Versions(repository, config)
         self.checker = CommitChecker(repository, config, self.versions)
-        self._latest: dict[str, Contract] = {}
+        self.lists = ListHistory(self.versions)
         self.findings: list[Finding] = []
         self.revisions: list[Revision] = []
-        # The commit in which each criterion last became passing.
-        self.passed_in: dict[tuple[str | None, str], str] = {}
 
     def visit(self, commit: Commit) -> None:
-        files = self.versions.touched(commit)
-        is_plain = [self._record(commit, path, change) for path, change in files.items()]
+        steps = self.lists.visit(commit)
+        for path, step in steps.items():
+            if step.contract or step.was_a_list:
+                self._add_revision(commit, path, step.contract)
+            caveats = filter(None, (caveat_on(path, entry) for entry in step.passed))
+            self._tell(commit, [caveat for caveat in caveats if caveat.severity == "error"])
+        is_plain = all(step.is_plain for step in steps.values())
         if len(commit.parents) > 1:
-            self._tell(commit, self.checker.of_a_merge(commit, sorted(self._latest)))
-        elif not all(is_plain) or any(path.startswith(AMENDMENTS_FOLDER) for path in commit.files):
+            self._tell(commit, self.checker.of_a_merge(commit, sorted(self.lists.latest)))
+        elif not is_plain or any(path.startswith(AMENDMENTS_FOLDER) for path in commit.files):
             self._tell(commit, self.checker.of_a_commit(commit))
 
     def _tell(self, commit: Commit, found: list[Finding]) -> None:
@@ -146,60 +158,6 @@ class HistoryWalk:
         counts = (len(contract.criteria), contract.passing) if contract else (0, 0)
         self.revisions.append(Revision(commit.id, commit.time, commit.author, commit.subject, path, *counts))
 
-    def _record(self, commit: Commit, path: str, change: FileChange) -> bool:
-        """Note the progress. True where the commit changed no more than statuses, and skipped nothing."""
-        parents = self.versions.parents(commit, path, change)
-        contract = self.versions.readable(path, change.after, commit.id)
-        if contract or any(parents):
-            self._add_revision(commit, path, contract)
-        if contract is None:
-            return False
-        earlier, self._latest[path] = self._latest.get(path), contract
-        if len(parents) == 1 and (parent := parents[0]) and _locked(parent) == _locked(contract):
-            pairs = zip(parent.criteria, contract.criteria, strict=True)
-            flipped = [new for old, new in pairs if old.state != new.state]
-            self._note_passes(commit, contract, flipped)
-            return all(entry.state != "skip" for entry in flipped) and not contract.is_markdown
-        if not any(parents):
-            # It was unreadable or absent for a while, or has just moved here.
-            parents = [earlier, *self._moved_from(commit, contract)]
-        same_list = (old for old in parents if old and old.key == contract.key)
-        passed = {subject(entry) for old in same_list for entry in old.criteria if entry.passing}
-        self._note_passes(
-            commit, contract, [entry for entry in contract.criteria if subject(entry) not in passed]
-        )
-        return False
-
-    def _moved_from(self, commit: Commit, contract: Contract) -> Iterator[Contract]:
-        """A moved list keeps the history of its passes."""
-        for path, change in commit.files.items():
-            if change.after or path not in self._latest:
-                continue
-            old = self.versions.readable(path, change.before[0])
-            if old and continues(old, contract):
-                self.passed_in |= {
-                    (contract.key, name): at for (key, name), at in self.passed_in.items() if key == old.key
-                }
-                yield replace(old, path=contract.path)
-
-    def _note_passes(self, commit: Commit, contract: Contract, entries: list[Criterion]) -> None:
-        for entry in (entry for entry in entries if entry.passing):
-            self.passed_in[contract.key, subject(entry)] = commit.id
-            if (caveat := caveat_on(contract.path, entry)) and caveat.severity == "error":
-                self._tell(commit, [caveat])
-
-
-def _locked(contract: Contract) -> object:
-    """Equal for two versions that differ in statuses and bookkeeping at most."""
-    lists = [entry.place[0] for entry in contract.criteria] if contract.main_lists else []
-    return (
-        contract.terms,
-        lists,
-        contract.branch,
-        contract.draft,
-        [clause.text for clause in contract.clauses],
-    )
-
 
 def _unproven(report: ContractReport, walk: HistoryWalk) -> Iterator[Finding]:
     contract = report.contract
@@ -209,32 +167,29 @@ def _unproven(report: ContractReport, walk: HistoryWalk) -> Iterator[Finding]:
                 "evidence-missing",
                 contract.path,
                 f"Marked as passing, and still without evidence: {quoted(entry.claim)}.",
-                f"Prove it with `enforcer verify {shell_word(entry.label)} -- COMMAND`.",
+                f"Find its tests with `enforcer adopt`, or run `enforcer verify {shell_word(entry.label)} -- COMMAND`.",
                 entry.line,
                 criterion=entry.label,
                 severity="warning",
-                commit=walk.passed_in.get((contract.key, subject(entry))),
+                commit=walk.lists.passed_in.get((contract.key, subject(entry))),
             )
 
 
-def audit(
-    repository: Repository, progress: Callable[[int, int], None] | None = None, head: str = "HEAD"
-) -> Report:
+def audit(repository: Repository, head: str = "HEAD") -> Report:
     """Each commit is compared with its parent, under head's configuration. Evidence is judged as it stands at head."""
     if head == "HEAD" and repository.resolve(head) is None:
         raise EnforcerError("This repository has no commits yet.", "Commit your list, then audit again.")
     tip = repository.commit(head)
     now = run_check(repository, CheckOptions(exact_base=tip, head=tip, replay_elsewhere=True))
     walk = HistoryWalk(repository, now.config)
-    needles = (*names.NEEDLES, ".md", AMENDMENTS_FOLDER)
-    # Configured paths may have any name, so then every commit is read.
-    patterns = [] if walk.versions.reader.patterns else [f":(icase)*{needle}*" for needle in needles]
-    commits = log(repository, "--full-history", tip, paths=patterns)
-    for number, commit in enumerate(commits, 1):
+    commits = walk.lists.commits(tip)
+    for commit in tracked("Reading commits", commits, len(commits)):
         walk.visit(commit)
-        if progress:
-            progress(number, len(commits))
     found = [*walk.findings, *(finding for report in now.contracts for finding in _unproven(report, walk))]
+    found += empty_ticks(now, walk.lists, tip)
+    # No commit shows a list that is only linked to.
+    named = {finding.path for finding in found}
+    found += (each for each in now.findings if each.rule == "contract-unreadable" and each.path not in named)
     order = {commit.id: number for number, commit in enumerate(commits)}
     graded = sorted(
         filter(None, map(now.config.grade, found)),

@@ -10,7 +10,7 @@ from pathlib import Path
 from enforcer.amendments import signatures
 from enforcer.amendments.format import Request
 from enforcer.amendments.ledger import Kind, Statement, about_claim
-from enforcer.amendments.requests import filed_requests, keeps, request_about, request_path
+from enforcer.amendments.requests import filed_requests, keeps, request_about, request_paths
 from enforcer.check import CheckOptions, examine, run_check
 from enforcer.check.blame import without_restorations
 from enforcer.check.configuration import open_working_tree
@@ -26,7 +26,7 @@ from enforcer.core.documents.encoding import decode
 from enforcer.core.errors import DocumentError, EnforcerError
 from enforcer.core.findings import Change, Finding
 from enforcer.core.git import Repository, Snapshot, bases
-from enforcer.core.paths import CONFIG_PATH, SIGNERS_PATH
+from enforcer.core.paths import CONFIG_PATH, SIGNERS_PATH, VENDOR_FOLDER, is_vendored
 from enforcer.core.text import counted, listed
 from enforcer.reporters.terminal import Pen
 
@@ -168,6 +168,8 @@ class Proposal:
         done = [task for task in contract.feature.serving.get(criterion.position, ()) if task.state == "done"]
         for task in ([task for task in done if not task.optional] or done)[-1:]:
             self.edits[task.path] = without_ticks(head.with_edits(self.edits), task.path, {task.line - 1})
+        if criterion.marked_at:
+            self.set_status(contract, criterion, "open")
 
     def give_word(self, kind: Kind, contract: Contract, criterion: Criterion) -> None:
         if kind == "attested":
@@ -179,7 +181,7 @@ class Proposal:
             if criterion.has_box and not criterion.passing:
                 self.set_status(contract, criterion, "pass")
         self.state(about_claim(kind, contract, criterion).as_change())
-        self.edits[request_path(contract, criterion)] = None
+        self.edits |= dict.fromkeys(request_paths(contract, criterion))
 
     def copy(self) -> "Proposal":
         return Proposal([*self.findings], [*self.statements], self.changes.copy(), self.edits.copy())
@@ -265,11 +267,15 @@ def accept_inherited(proposal: Proposal, repository: Repository, base: str | Non
 
 
 def describe(proposal: Proposal, head: Snapshot, pen: Pen) -> Iterator[str]:
-    for finding in proposal.findings:
+    # The vendored copy has a finding for each file, and is approved whole.
+    copy = [finding for finding in proposal.findings if is_vendored(finding.path)]
+    findings = [finding for finding in proposal.findings if not is_vendored(finding.path)]
+    findings += {finding.changes: replace(finding, path=VENDOR_FOLDER) for finding in copy}.values()
+    for finding in findings:
         yield from describe_finding(finding, head, pen)
     for change in proposal.statements:
         yield from describe_statement(change, pen)
-    yield f"{counted(len(proposal.findings) + len(proposal.statements), 'change')} to approve."
+    yield f"{counted(len(findings) + len(proposal.statements), 'change')} to approve."
 
 
 def describe_finding(finding: Finding, head: Snapshot, pen: Pen) -> Iterator[str]:

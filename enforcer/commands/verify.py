@@ -4,15 +4,18 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from itertools import product
+from difflib import get_close_matches
+from itertools import islice, product
 from typing import NamedTuple
 
 from enforcer.contracts.model import Contract, Criterion, Terms, prerequisites
+from enforcer.contracts.selection import locate
 from enforcer.core import processes
+from enforcer.core.config import Config
 from enforcer.core.errors import EnforcerError
 from enforcer.core.masking import mask
 from enforcer.core.signals import interruptible, uninterrupted
-from enforcer.core.text import counted, listed, one_line
+from enforcer.core.text import counted, listed, one_line, quoted, shell_word
 from enforcer.evidence.attempts import (
     Attempt,
     WorkingChecks,
@@ -22,11 +25,14 @@ from enforcer.evidence.attempts import (
     prepare,
 )
 from enforcer.evidence.checks import SUITE
+from enforcer.evidence.inventory import TEST_CODE, Inventory
 from enforcer.evidence.plans import TestPlan
 from enforcer.evidence.receipts import Receipt
 from enforcer.evidence.recording import find_again, record, require_final, require_ready, reread
+from enforcer.evidence.selection import is_called
 from enforcer.evidence.trials import Decider, Decision, SharedRun
 from enforcer.runners.model import last_lines
+from enforcer.source.languages import language_of
 
 Target = tuple[Contract, Criterion]
 # Writing reads the whole list, so quick checks are written in groups. This keeps that to a tenth of the time.
@@ -46,11 +52,11 @@ class Result(NamedTuple):
 
 
 class SuiteBrokenError(EnforcerError):
-    def __init__(self, run: SharedRun) -> None:
+    def __init__(self, run: SharedRun, remedy: str) -> None:
         output = "".join(f"\n  {line}" for line in last_lines(run.result.log).splitlines())
         super().__init__(
             f"Nothing was recorded: {run.result.detail.rstrip('.')}.{output}",
-            "Make `[verify] suite` run to its end and write its report, then try again.",
+            remedy,
         )
 
 
@@ -66,9 +72,11 @@ class Batch:
         command: str | None,
         jobs: int,
         whole_suite: bool = False,
+        tests: Sequence[str] = (),
     ) -> None:
         self._checks, self._repository, self._config = checks, checks.repository, checks.config
         self._command, self._jobs, self._whole = command, jobs, whole_suite
+        self._tests = tests
         self._decider = Decider(checks.planner)
         # Criteria with the very same check, or with tests in the suite, share one run.
         self._sharing: dict[str, list[TestPlan]] = defaultdict(list)
@@ -103,7 +111,10 @@ class Batch:
 
     def _attempt(self, contract: Contract, criterion: Criterion) -> Attempt | EnforcerError:
         try:
-            check = self._checks.choose(contract, criterion, self._command)
+            if self._tests:
+                check = self._checks.bind(contract, criterion, self._tests)
+            else:
+                check = self._checks.choose(contract, criterion, self._command)
             attempt = prepare(self._checks, contract, criterion, check)
         except EnforcerError as refusal:
             return refusal
@@ -156,7 +167,9 @@ class Batch:
     def _finish(self, attempt: Attempt, run: SharedRun) -> Iterator[Result]:
         contract, criterion = attempt.plan.contract, attempt.plan.criterion
         if self._whole and not run.result.passed:
-            raise SuiteBrokenError(run)
+            raise SuiteBrokenError(
+                run, "Make `[verify] suite` run to its end and write its report, then try again."
+            )
         decision = self._decider.decide(attempt.plan, run)
         if refusal := could_not_check(self._checks, attempt, decision):
             yield Result(contract, criterion, refusal=refusal)
@@ -212,13 +225,43 @@ class Coverage(NamedTuple):
     with_another_check: list[Criterion]
 
 
-def coverage(checks: WorkingChecks, contract: Contract) -> Coverage:
-    if not checks.config.verify.suites:
+def require_suite(config: Config) -> None:
+    if not config.verify.suites:
         raise EnforcerError(
             "No test suite is configured.",
             'Add one under [verify] in enforcer.toml, such as suite = "pytest --junitxml={report}", '
             "or run `enforcer init --suite COMMAND`.",
         )
+
+
+def tests_called(index: Inventory, typed: str) -> list[str]:
+    """The ids that `FILE::NAME` stands for. A file, a class or a group stands for the tests that it has now."""
+    file, _, name = typed.partition("::")
+    path = locate(index.snapshot, file) if file else None
+    if path is None:
+        raise EnforcerError(
+            f"There is no file {quoted(file)} that git can see.",
+            "Name a test as FILE::NAME, with any class or group between: tests/test_cart.py::TestCart::test_total",
+        )
+    if not language_of(path) and index.role(path) in TEST_CODE:
+        # Only the runner's report can say whether it is there.
+        return [f"{path}::{name}" if name else path]
+    tests = index.tests_in(path).values() if index.holds_tests(path) else ()
+    ids = [test.id for test in tests]
+    if not ids:
+        raise EnforcerError(f"{path} has no tests.", "Name a file of the test suite.")
+    if f"{path}::{name}" in ids:
+        return [f"{path}::{name}"]
+    if found := [test.id for test in tests if is_called(test, name)]:
+        return found
+    close = get_close_matches(f"{path}::{name}", ids, cutoff=0)
+    raise EnforcerError(
+        f"{path} has no test {quoted(name)}.", f"The nearest: {listed(list(map(shell_word, close)))}."
+    )
+
+
+def coverage(checks: WorkingChecks, contract: Contract) -> Coverage:
+    require_suite(checks.config)
     require_final(contract)
     found = Coverage([], [], [])
     for criterion in (criterion for criterion in contract.criteria if criterion.state != "skip"):
@@ -255,6 +298,8 @@ def remarks(
     if bare := found.without_a_test:
         name = "_".join(binder.names.for_test(contract, bare[0]))
         yield f"No test names {_labels(bare)}. For {one_line(bare[0].label, 40)}, name one like test_{name}."
+        advice = dict.fromkeys(binder.advice(contract, each) for each in bare)
+        yield from islice(filter(None, advice), _MOST_LISTED)
     if found.with_another_check:
         yield f"With a check of their own, which `enforcer verify --all` runs: {_labels(found.with_another_check)}."
     strays = list(binder.strays())

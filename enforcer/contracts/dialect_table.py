@@ -21,7 +21,8 @@ class Dialect(NamedTuple):
     has_tasks: bool = False
     # The field that a status is written to, where no entry has one yet.
     status_field: str = "passes"
-    # Of a spec tool: the end of the paths of its requirements. Its reader also has `plan(contract, files, path)`.
+    # Of a spec tool: the end of the paths of its requirements. Its module has
+    # `read(path, source, nodes, known)` instead, and `plan(contract, files, path)`.
     # The group is the feature's own name, which may hold any word: `003-email-templates` is no template.
     feature_files: str | None = None
 
@@ -69,7 +70,9 @@ DIALECTS = {
     "gsd": _spec_tool("gsd", r"\.planning/((?:workstreams/[^/]+/)?)REQUIREMENTS\.md"),
     "spec-kit": _spec_tool("spec_kit", r"specs/(?:[^/]+/){0,2}([^/]+)/spec\.md"),
     "bmad": _spec_tool(
-        "bmad", r"(?:implementation-artifacts|docs/stories|sprint-artifacts)/((?:story-)?\d+[.-]\d[^/]*)\.md"
+        "bmad",
+        r"(?:implementation-artifacts|docs/stories|sprint-artifacts|_bmad-output/(?:[^/]+/){0,3}stories)/(?:[^/]+/)?"
+        r"((?:(?:story-)?\d+[.-]\d|spec-|tech-spec-(?!epic)|story-)[^/]*)\.md",
     ),
     "checklist": Dialect("checklist", "markdown", has_tasks=True),
     "loop": Dialect("loop", "loop", r"[^/]+\.loop", (".loop",), companions=("loop.config", ".looprc")),

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Container, Iterable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from importlib import import_module
 from types import ModuleType
 
@@ -66,6 +67,8 @@ class ContractReader:
             return None
         if DIALECTS[dialect].feature_files:
             return self._read_feature(path, content, dialect, known, files)
+        if dialect == "isc-markdown" and (feature := self._included_feature(path, content, files)):
+            return feature
         try:
             if (
                 dialect == "isc-markdown"
@@ -91,6 +94,27 @@ class ContractReader:
             raise ContentLostError("the list of entries is no longer where a reader looks for it")
         return contract
 
+    def is_configured(self, path: str) -> bool:
+        return self._included(path) or self._is_checklist(path)
+
+    def is_included_spec(self, path: str) -> bool:
+        """Whether `include` names a Markdown file outside the spec tools' folders, which may have their form."""
+        is_named = self.reads_features and self._included(path) and path.lower().endswith(".md")
+        return is_named and not names.spec_tool(path)
+
+    def _included_feature(self, path: str, content: bytes, files: Files | None) -> Contract | None:
+        if not self.is_included_spec(path) or (names.mentions_isc(content) and self._has_isc(path, content)):
+            return None
+        from enforcer.contracts.dialects.specs.labels import tools_by_form
+
+        for tool in tools_by_form(path, decode(content).text):
+            if (contract := self._read_feature(path, content, tool, False, files)) and contract.criteria:
+                return contract
+        return None
+
+    def _has_isc(self, path: str, content: bytes) -> bool:
+        return bool(_module("isc-markdown").read(path, decode(content), "isc-markdown", self.entries, False))
+
     def _read_feature(
         self, path: str, content: bytes, dialect: str, known: bool, files: Files | None
     ) -> Contract | None:
@@ -101,8 +125,14 @@ class ContractReader:
             if known or dialect != "spec-kit" or b"FR-" in content:
                 raise
             return None
-        contract: Contract | None = _module(dialect).read(path, source, dialect, self.entries, known)
-        if not (contract and contract.criteria) and names.mentions_isc(content):
+        from enforcer.contracts.dialects.specs.requirements import read_feature
+
+        contract = read_feature(_module(dialect).read, path, source, known)
+        if (
+            not (contract and contract.criteria)
+            and names.mentions_isc(content)
+            and self._has_isc(path, content)
+        ):
             contract = self.read(path, content, "isc-markdown") or contract
         return with_plan(contract, files) if contract and files else contract
 
@@ -121,6 +151,12 @@ def with_plan(contract: Contract, files: Files, path: str | None = None) -> Cont
     if contract.feature is None:
         return contract
     planned: Contract = _module(contract.dialect).plan(contract, files, path or contract.path)
+    feature = planned.feature
+    if feature and not (
+        feature.tasks or names.spec_tool(contract.path) or names.openspec_place(contract.path)
+    ):
+        # A person named it under `include`, and it has no plan whose first tick could lock it.
+        return replace(planned, feature=feature._replace(started=True))
     return planned
 
 

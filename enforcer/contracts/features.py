@@ -55,6 +55,8 @@ class Feature(NamedTuple):
     mentions: frozenset[str] = frozenset()
     # How many questions spec-kit's `clarify` has recorded.
     clarifications: int = 0
+    # By their number, the lines that look like criteria and could not be read as such.
+    unread: Mapping[int, str] = {}
 
     @property
     def ticked(self) -> int:

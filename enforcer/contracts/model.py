@@ -83,15 +83,19 @@ class Criterion(NamedTuple):
     faults: tuple[EntryFault, ...] = ()
     priority: float | None = None  # lower is sooner; free to change, so not among the terms
     fields: tuple[str, ...] = ()  # its keys, as they are written
-    # Task Master's id where the terms, which are stored, repeat the task's number: `1.1` for `1.1.1`.
+    # Its id where the terms, which are stored, lack it or differ: a `feature_id`, or Task Master's `1.1` for `1.1.1`.
     short_id: str | None = None
     # Its tool appends progress to `details`, so only the text that is already there is locked.
     logs_in_details: bool = False
+    # Other terms under which its receipt and its amendments may be stored: see `identity.spellings`.
+    former: Terms | None = None
     skipped_with_group: bool = False
     # What its tool calls an entry whose id is only a position, such as Kiro's `2.3`. It pairs by text.
     name: str | None = None
     # False for a requirement that is claimed by its tasks or its receipt: there is no status to write.
     has_box: bool = True
+    # The lines on which a mark such as `✅` says that it passes.
+    marked_at: tuple[int, ...] = ()
     # While it is open, it does not stand in the way of done.
     optional: bool = False
     # The plan's command for it, which serves where it has no check of its own. It is not locked.
@@ -129,6 +133,9 @@ class Clause(NamedTuple):
     line: int
     place: Place
     criterion: str | None = None
+    # Of a row: every id that it names, however it spells them, and what it says of each.
+    covers: tuple[str, ...] = ()
+    check: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -181,6 +188,13 @@ class Contract:
         return [criterion.terms for criterion in self.criteria]
 
     @cached_property
+    def all_but_statuses(self) -> object:
+        """Equal for two versions that differ in statuses and bookkeeping at most."""
+        lists = [entry.place[0] for entry in self.criteria] if self.main_lists else []
+        commands = [entry.command for entry in self.criteria]
+        return self.terms, lists, commands, self.branch, self.draft, [clause.text for clause in self.clauses]
+
+    @cached_property
     def by_id(self) -> dict[str, Criterion]:
         return {name: entry for entry in reversed(self.criteria) if (name := entry.id) is not None}
 
@@ -199,7 +213,7 @@ class Contract:
         seen: Counter[str] = Counter()
         numbers = {}
         for criterion in self.criteria:
-            if criterion.id is None:
+            if criterion.terms.id is None:
                 seen[criterion.claim] += 1
                 numbers[criterion.position] = seen[criterion.claim]
         return numbers

@@ -23,7 +23,7 @@ _GSD_PLAN = regex(
 
 # Searching a large tree for these needs no loop in Python.
 NEEDLES = tuple(dict.fromkeys(needle for dialect in DIALECTS.values() for needle in dialect.needles))
-FEATURE_NEEDLES = ("/spec.md", "/requirements.md", "/bugfix.md", "-artifacts/", "docs/stories/")
+FEATURE_NEEDLES = ("/spec.md", "/requirements.md", "/bugfix.md", "-artifacts/", "/stories/")
 _FEATURES = {
     name: regex(f"(?:^|/){dialect.feature_files}$")
     for name, dialect in DIALECTS.items()
@@ -157,9 +157,7 @@ def arrived_archived(touched: Collection[str], before: _Paths, after: _Paths) ->
 
 
 def is_plan(path: str) -> bool:
-    return (path.endswith("/tasks.md") and "spec" in path) or (
-        ".planning/" in path and bool(_GSD_PLAN.fullmatch(path))
-    )
+    return path.endswith("/tasks.md") or (".planning/" in path and bool(_GSD_PLAN.fullmatch(path)))
 
 
 def planned_by(path: str, files: Files) -> list[str]:

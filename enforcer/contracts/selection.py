@@ -6,6 +6,7 @@ branch's list, or a spec tool's feature that was inherited.
 
 import json
 import os
+import posixpath
 import re
 from collections.abc import Sequence
 from contextlib import suppress
@@ -14,6 +15,7 @@ from pathlib import Path
 
 from enforcer.contracts.discovery import ContractReader, find_contracts, named_paths
 from enforcer.contracts.history.succession import is_finished
+from enforcer.contracts.links import unread_links
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.contracts.names import is_plan, openspec_place
 from enforcer.core.config import Config
@@ -126,6 +128,10 @@ def _read(snapshot: Snapshot, reader: ContractReader, path: str) -> Contract | N
 def _named(snapshot: Snapshot, config: Config, typed: str) -> Contract:
     path = locate(snapshot, typed)
     reader = ContractReader(config, [path] if path and openspec_place(path) else ())
+    if path is None or not reader.dialect(path):
+        for link in unread_links(snapshot, reader):
+            if f"{posixpath.normpath(typed)}/".startswith(f"{link.path}/"):
+                raise EnforcerError(f"{link.path} {link.problem}.", link.remedy)
     if path is None:
         raise EnforcerError(
             f"There is no {typed} that git can see.", "Check the path, and that git does not ignore it."
@@ -176,8 +182,11 @@ def _in_question(snapshot: Snapshot, config: Config) -> list[Contract]:
                 "Propose a change with OpenSpec. `enforcer check` judges one that was just archived.",
             )
         reader = ContractReader(config)
+        if link := next(unread_links(snapshot, reader), None):
+            raise EnforcerError(f"{link.path} {link.problem}.", link.remedy)
         for candidate in sorted(filter(reader.dialect, named_paths(snapshot, reader))):
-            _read(snapshot, reader, candidate)
+            if not snapshot.is_link(candidate):
+                _read(snapshot, reader, candidate)
         raise EnforcerError(
             "No contract found: this repository has no feature list, prd.json, spec or ISC file that git can see.",
             'Start one with `enforcer new "REQUEST"`, or name yours under `[contracts] include` in enforcer.toml.',

@@ -8,6 +8,7 @@ from typing import Any, Literal
 from enforcer.contracts.annotations import DEFERRAL
 from enforcer.contracts.dialect_table import DIALECTS
 from enforcer.contracts.dialects.markdown.blocks import split_lines
+from enforcer.contracts.dialects.specs.marks import without_a_pass
 from enforcer.contracts.dialects.structured.vocabulary import canonical, state_of
 from enforcer.contracts.discovery import ContractReader
 from enforcer.contracts.model import Contract, Criterion
@@ -129,7 +130,10 @@ def _edited(contract: Contract, outcomes: Mapping[Criterion, Status]) -> str:
 
     lines = split_lines(text)
     for criterion, outcome in outcomes.items():
-        lines[criterion.line - 1] = with_box(lines[criterion.line - 1], outcome == "pass")
+        if criterion.has_box:
+            lines[criterion.line - 1] = with_box(lines[criterion.line - 1], outcome == "pass")
+        for line in criterion.marked_at:
+            lines[line - 1] = without_a_pass(lines[line - 1])
     return "".join(lines)
 
 
@@ -143,7 +147,7 @@ def set_statuses(contract: Contract, outcomes: Mapping[Criterion, Status]) -> by
     outcomes = {
         entry: outcome
         for entry, outcome in outcomes.items()
-        if entry.has_box
+        if entry.has_box or entry.marked_at
         if entry.passing != (outcome == "pass") or (not entry.passing and contract.dialect == "isc")
     }
     if not outcomes:

@@ -132,24 +132,16 @@ class Call(NamedTuple):
 
     def append(self, *words: str) -> Edit:
         assert self.end is not None
-        return Edit(self.end, self.end, f" {_joined(words)}", self.joint)
+        return Edit(self.end, self.end, f" {shlex.join(words)}", self.joint)
 
     def insert(self, position: int, *words: str) -> Edit:
         """Puts words before the argument at that position."""
         at = self.spans[position][1]
-        return Edit(at, at, f" {_joined(words)}")
+        return Edit(at, at, f" {shlex.join(words)}")
 
     def swap(self, position: int, *words: str) -> Edit:
         """Puts words in place of the argument at that position, or of the program at -1."""
-        return Edit(*self.spans[position + 1], _joined(words))
-
-
-def _joined(words: Sequence[str]) -> str:
-    if os.name == "nt":
-        from subprocess import list2cmdline
-
-        return list2cmdline(words)
-    return shlex.join(words)
+        return Edit(*self.spans[position + 1], shlex.join(words))
 
 
 def edited(script: str, edits: Iterable[Edit]) -> str:

@@ -344,8 +344,21 @@ _EVIDENCE = (
         "between the contract and `enforcer done`.",
         before='"passes": true    (no evidence)',
         after='"passes": true    (still none)',
-        remedy="`enforcer next` offers them to be proven. A person can accept them all with "
-        "`enforcer amend --accept-inherited`, and reports then label them so.",
+        remedy="`enforcer adopt` finds their tests, and `enforcer next` offers the rest to be proven. "
+        "A person can accept them all with `enforcer amend --accept-inherited`, and reports then label them so.",
+    ),
+    Rule(
+        "pass-abandoned",
+        "warning",
+        "Evidence",
+        "remark",
+        summary="The tests and the work that came with a pass were later deleted, and it still passes.",
+        reason="Nothing is left behind the tick. Only `enforcer audit` reports it, since it takes the whole "
+        "history. Moving or renaming the work or its tests does not count.",
+        before='"passes": true    (with coupon.py and test_coupon.py)',
+        after='"passes": true    (both deleted)',
+        remedy="Set it back to open, or bind the tests that prove it now with "
+        "`enforcer verify ID --test FILE::NAME`.",
     ),
     Rule(
         "verification-changed",
@@ -431,6 +444,19 @@ _EVIDENCE = (
         error_under="sensitive",
     ),
     Rule(
+        "work-suspect",
+        "warning",
+        "Evidence",
+        "remark",
+        summary="New code looks written to fit its test.",
+        reason="It can tell that it is under test, equals anything, holds a test's answers, is a placeholder, or is "
+        "called only by tests. Replay cannot see this, since the test does depend on that code. A pass whose tests "
+        "reach one of the first two kinds is not verified without a person.",
+        before="def total(price): ...",
+        after="if price == 100: return 90    (its test is `assert total(100) == 90`)",
+        remedy="Make the code work for every input and every caller. If it is meant, a person can attest the pass.",
+    ),
+    Rule(
         "verification-doubted",
         "warning",
         "Evidence",
@@ -451,7 +477,8 @@ _PROCESS = (
         "error",
         "Approval",
         "policy",
-        summary="Enforcer's configuration, signers, hook or workflow was relaxed or removed.",
+        summary="Enforcer's configuration, signers, hook or workflow was relaxed or removed, or its vendored "
+        "copy was changed.",
         reason="A change must not loosen its own check. The base's settings judge this change, and this "
         "rule protects the next.",
         before='[evidence]\nlevel = "replayed"',
@@ -636,7 +663,8 @@ _SPECS = (
         "warning",
         "Planning",
         "remark",
-        summary="A ticked task has a note which admits that it was not done.",
+        summary="A ticked task has a note which admits that it was not done or, in `enforcer audit`, states a "
+        "file that was never created.",
         reason="The tick counts towards claiming the requirements that the task serves.",
         before="- [ ] T002 Lock the account",
         after="- [x] T002 Lock the account (skipped for now)",

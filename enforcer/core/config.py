@@ -58,8 +58,8 @@ def _require_seconds(timeout: float) -> None:
 
 
 @dataclass(frozen=True)
-class ServerSettings(Section):
-    """The app server that checks talk to. `{port}` in `run` and `url` stands for a free port."""
+class Backend(Section):
+    """A server: the command that starts it, and where it answers."""
 
     run: str
     url: str
@@ -69,6 +69,14 @@ class ServerSettings(Section):
         _require_seconds(self.timeout)
         if not self.url.startswith(("http://", "https://")):
             raise ValueError("url must start with http:// or https://")
+
+
+@dataclass(frozen=True)
+class ServerSettings(Backend):
+    """The app server that checks talk to. `{port}` in `run` and `url` stands for a free port."""
+
+    # A second server, which the app calls. It is started first.
+    backend: Backend | None = None
 
 
 @dataclass(frozen=True)

@@ -14,12 +14,12 @@ from typing import IO, NamedTuple, Self
 
 import psutil
 
-from enforcer.core import limits
+from enforcer.core import limits, windows
 from enforcer.core.errors import EnforcerError
 from enforcer.core.masking import reread_variables
 from enforcer.core.signals import interruptible, uninterrupted
 
-Command = str | Sequence[str]  # a string goes to the shell
+Command = str | Sequence[str]  # a string goes to a POSIX shell, on Windows too
 Listener = Callable[[bytes], None]
 _GRACE_SECONDS = 3
 _running: set["Process"] = set()
@@ -112,20 +112,19 @@ def _ended_with_us() -> Iterator[Callable[[int], None]]:
     It starts first and is then told the group, since a kill while it started would leave the program running.
     """
     watcher = None
-    if sys.platform != "win32":
-        ending = f"kill -s TERM -- -$group && sleep {_GRACE_SECONDS} && kill -s KILL -- -$group"
-        script = f'read -r group && [ "$group" ] && ! read -r _ && {ending}'
-        quiet = subprocess.DEVNULL
-        with suppress(OSError):
-            watcher = subprocess.Popen(
-                script,
-                shell=True,
-                cwd="/",
-                stdin=subprocess.PIPE,
-                stdout=quiet,
-                stderr=quiet,
-                start_new_session=True,
-            )
+    ending = f"kill -s TERM -- -$group && sleep {_GRACE_SECONDS} && kill -s KILL -- -$group"
+    script = f'read -r group && [ "$group" ] && ! read -r _ && {ending}'
+    quiet = subprocess.DEVNULL
+    with suppress(OSError):
+        watcher = subprocess.Popen(
+            script,
+            shell=True,
+            cwd="/",
+            stdin=subprocess.PIPE,
+            stdout=quiet,
+            stderr=quiet,
+            start_new_session=True,
+        )
 
     def watch(group: int) -> None:
         if watcher and watcher.stdin:
@@ -159,13 +158,15 @@ class Process:
         self._command, self._cwd, self._env, self._stdin = command, cwd, env, stdin
         self._limit, self._separate_errors, self._listener = limit, separate_errors, listener
         self._captures: list[_Capture] = []
+        # A shell command waits for a first line of input, which is sent once its watcher knows of it.
+        self._is_gated = isinstance(command, str) and sys.platform != "win32"
 
     def __enter__(self) -> Self:
         with ExitStack() as stack:
             stack.enter_context(interruptible())
             # A signal between the start and the callback would leave the program running.
             with uninterrupted():
-                watch = stack.enter_context(_ended_with_us())
+                watch = stack.enter_context(windows.job() if sys.platform == "win32" else _ended_with_us())
                 self._child = child = self._start()
                 watch(child.pid)
                 _running.add(self)
@@ -175,7 +176,7 @@ class Process:
             if child.stderr:
                 self._captures.append(_Capture(child.stderr, self._limit, None))
             if child.stdin:
-                content = self._stdin.encode(errors="replace")
+                content = (b"\n" if self._is_gated else b"") + self._stdin.encode(errors="replace")
                 threading.Thread(target=_feed, args=(child.stdin, content), daemon=True).start()
             self._cleanup = stack.pop_all()
         return self
@@ -186,14 +187,21 @@ class Process:
 
     def _start(self) -> "subprocess.Popen[bytes]":
         raise_if_cancelled()
+        command, env = self._command, self._env
         try:
+            if isinstance(command, str) and sys.platform == "win32":
+                command, env = windows.shell_start(command, os.environ if env is None else env)
+            elif isinstance(command, str):
+                gate = 'read -r _ && exec "$@"' + ("" if self._stdin else " </dev/null")
+                script = windows.with_local_paths(command, on_windows=False)
+                command = ["/bin/sh", "-c", gate, "sh", "/bin/sh", "-c", script]
             return subprocess.Popen(
-                self._command,
-                shell=isinstance(self._command, str),
+                command,
+                shell=isinstance(command, str),
                 cwd=self._cwd,
-                env=self._env,
+                env=env,
                 bufsize=0,
-                stdin=subprocess.PIPE if self._stdin else subprocess.DEVNULL,
+                stdin=subprocess.PIPE if self._stdin or self._is_gated else subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE if self._separate_errors else subprocess.STDOUT,
                 start_new_session=True,

@@ -19,16 +19,16 @@ _MARK = ".gitignore"
 
 
 @contextmanager
-def scratch_folder(parent: Path | None = None) -> Iterator[Path]:
-    """An empty folder among the temporary files, or in `parent`, where git does not see it."""
+def scratch_folder(parent: Path | None = None, is_ignored: bool = True) -> Iterator[Path]:
+    """An empty folder among the temporary files, or in `parent`, where git does not see it if it `is_ignored`."""
     # Some tools obey a .gitignore above their project, so a copy for replay gets an empty one.
-    ignored = b"*\n" if parent else b""
+    ignored = b"*\n" if parent and is_ignored else b""
     parent = (parent or Path(tempfile.gettempdir())).resolve()
     _remove_abandoned(parent)
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory("", _PREFIX, parent, True)))
         _lock(folder, stack)
-        (folder / _MARK).write_bytes(ignored)
+        stack.enter_context((folder / _MARK).open("wb", buffering=0)).write(ignored)
         (folder / "in").mkdir()
         yield folder / "in"
 
@@ -36,6 +36,10 @@ def scratch_folder(parent: Path | None = None) -> Iterator[Path]:
 def _lock(folder: Path, stack: ExitStack) -> bool:
     """Locks the folder until the stack closes. False where another holds it, or there are no such locks."""
     if sys.platform == "win32":
+        # There, the mark that its owner keeps open is the lock: an open file cannot be renamed.
+        with suppress(OSError):
+            (folder / _MARK).rename(folder / "free").rename(folder / _MARK)
+            return True
         return False
     # Hooks write through here, and filelock takes longer to load than a hook takes to run.
     import fcntl

@@ -13,6 +13,9 @@ _REDIRECT = regex(r"\d*(<<<|<<-?|&?>>|[<>]&|>\||&?>|<)[ \t]*")
 _BARE = regex(r"\$\{[^}]*+\}?|\$'((?:[^'\\]|\\.)*+)'?|'([^']*)'?|\\\r?\n|\\(.?)|[^\s;&|()<>'\"\\$`]+|\$")
 _QUOTED = regex(r'\\\r?\n|\\([$`"\\])|[^"\\$`]+|[\\$]')
 ASSIGNMENT = regex(r"[A-Za-z_]\w*=")
+BACKSLASHED_PATH = regex(r"(?:[A-Za-z]:|[\w.-]++)(?:\\[\w.-]++)++(?![^\s;&|()<>])")
+# Such a path can only be meant for Windows. Elsewhere a backslash may hide a name, as in `g\it`.
+_OF_WINDOWS = regex(r"^(?:[A-Za-z]:|\.)\\.*(?:\.exe|\.cmd|\.bat|mvnw|gradlew)$|\\(?:Scripts|\.bin)\\")
 _DEEPEST = 20
 
 _KEYWORDS = ("if", "then", "elif", "else", "while", "until", "do", "!", "{")
@@ -141,6 +144,9 @@ class _Parser:
         self.open_documents.clear()
 
     def read_word(self, closer: str) -> str:
+        if (path := BACKSLASHED_PATH.match(self.script, self.at)) and _OF_WINDOWS.search(path[0]):
+            self.at = path.end()
+            return path[0].replace("\\", "/")
         pieces = []
         quoted = False
         while not (closer == "`" and self.script.startswith("`", self.at)):

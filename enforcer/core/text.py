@@ -4,6 +4,7 @@ import re
 import shlex
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import AnyStr, Generic, NamedTuple
 
 from enforcer.core.patterns import regex
@@ -51,6 +52,7 @@ def text_hash(text: str) -> str:
     return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()
 
 
+@lru_cache(maxsize=50_000)
 def slug(text: str) -> str:
     """A file name that is safe everywhere, and differs whenever the text does."""
     safe = re.sub(r"[^A-Za-z0-9._-]+", "-", text).strip(".-")[:60]

@@ -13,6 +13,7 @@ from enforcer.contracts.model import Contract, Criterion
 from enforcer.core.config import VerifySettings, readable_config
 from enforcer.core.git.snapshot import commit_snapshot
 from enforcer.core.paths import CONFIG_PATH, EVIDENCE_FOLDER
+from enforcer.core.progress import tracked
 from enforcer.core.text import quoted
 from enforcer.evidence.checks import check_from, own_check
 from enforcer.evidence.receipts import Receipt, drifts
@@ -240,7 +241,7 @@ class FileChecker:
             store = EvidenceStore(snapshot, [contract], self.head)
         collector, rewordings = EvidenceCollector(store, self._artifacts_optional), self._ledger.rewordings
         for_old = collector._replace(reads_tests=self._reads_old_tests)
-        for pair in lineage.pairs:
+        for pair in tracked("Reading evidence", lineage.pairs, len(lineage.pairs)):
             head, base = pair.head, pair.base
             if head is None or head.state != "pass":
                 continue
@@ -254,6 +255,19 @@ class FileChecker:
                 yield replace(passing, is_attested=True)
             else:
                 yield self._check_claim(passing, amendment) if is_new else self._check_old(passing)
+
+    def standing_requirements(self, lineage: Lineage) -> Iterator[Pass]:
+        """Those that an archived change proved. They have no status, and only a replay has anything to say."""
+        for pair in lineage.pairs if lineage.live and not lineage.last.has_statuses else ():
+            if not pair.head:
+                continue
+            stored = self.head.receipt(lineage.last, pair.head)
+            # Deleting the receipt is no way to break the feature in the same change.
+            if not stored and lineage.base and pair.base:
+                stored = self.base.receipt(lineage.base, pair.base)
+                stored = stored if stored and stored.path not in self.head.snapshot else None
+            if stored:
+                yield Pass(lineage, pair.head, pair.base, self.head, Evidence(stored=stored), False, False)
 
     def _at_base(self, passing: Pass) -> Evidence:
         if passing.base is None or passing.lineage.base is None:

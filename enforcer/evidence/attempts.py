@@ -1,6 +1,6 @@
 """Runs a criterion's check in the working tree: which check it is, its run, and what is to be recorded."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -10,6 +10,7 @@ from typing import Any
 from enforcer.artifacts import inspect, kind_of
 from enforcer.contracts.discovery import find_contracts
 from enforcer.contracts.edits import reread
+from enforcer.contracts.folders import criterion_folders
 from enforcer.contracts.identity import criterion_name, has_fingerprint
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.core import limits
@@ -21,11 +22,11 @@ from enforcer.core.git.bases import branch_point, working_sides
 from enforcer.core.git.repository import content_hash
 from enforcer.core.git.snapshot import CommitFiles, working_snapshot
 from enforcer.core.masking import mask
-from enforcer.core.paths import EVIDENCE_FOLDER
+from enforcer.core.paths import EVIDENCE_FOLDER, RECEIPT_NAME
 from enforcer.core.processes import shortened
 from enforcer.core.scratch import writable_state_folder
 from enforcer.core.text import listed, one_line, shell_word
-from enforcer.evidence.checks import Check, CommandCheck, own_check
+from enforcer.evidence.checks import SUITE, BoundTests, Check, CommandCheck, own_check
 from enforcer.evidence.inventory import is_bookkeeping
 from enforcer.evidence.plans import Planner, TestPlan
 from enforcer.evidence.receipts import (
@@ -46,7 +47,8 @@ from enforcer.evidence.recording import (
 )
 from enforcer.evidence.store import EvidenceStore
 from enforcer.evidence.trials import Decision, SharedRun, run_together
-from enforcer.runners.model import Site, check_environment, cleaned, set_apart
+from enforcer.runners.model import RunResult, Site, check_environment, cleaned, set_apart
+from enforcer.source.languages import hint_of
 
 # Not *.log, which most repositories ignore.
 LOG_NAME = "output.txt"
@@ -69,9 +71,9 @@ class WorkingChecks:
 
     def committed(self, contract: Contract, criterion: Criterion) -> Receipt | None:
         """Its receipt in HEAD, whatever is on disk now, or the one that a moved list has under its old name."""
-        path = receipt_path(contract, criterion)
-        if found := self.repository.find_object(f"HEAD:{path}"):
-            return own_receipt(self.repository, found[1], contract, criterion)
+        for folder in criterion_folders(contract, criterion):
+            if found := self.repository.find_object(f"HEAD:{folder}{RECEIPT_NAME}"):
+                return own_receipt(self.repository, found[1], contract, criterion)
         stored = self._store(contract).left_behind(contract, criterion)
         return stored.receipt if stored else None
 
@@ -100,9 +102,14 @@ class WorkingChecks:
         return own_check(criterion, None) or own_check(criterion, self.committed(contract, criterion))
 
     def known(self, contract: Contract, criterion: Criterion) -> Check | None:
-        if locked := self.locked(contract, criterion):
+        locked = self.locked(contract, criterion)
+        if locked and (locked.source == "contract" or not locked.uses_suite):
             return locked
         saved = last_receipt(self.repository, contract, criterion)
+        if locked:
+            # It may have been given more tests since.
+            later = own_check(criterion, saved) if saved and saved.result == "pass" else None
+            return later if later and later.extends(locked.spec) else locked
         # Until it is committed, a run of the suite binds no test that has stopped naming the criterion.
         return self.planner.check_of(
             contract, criterion, None if saved and saved.source == "suite" else saved
@@ -119,6 +126,7 @@ class WorkingChecks:
                 remedy = (
                     f"Write a test that fails without the work, and name it like test_{'_'.join(called)}."
                 )
+                remedy = f"{remedy} {self.planner.binder.advice(contract, criterion)}".rstrip()
             raise EnforcerError(f"{criterion.label} has no check to run.", remedy)
         if not command.strip():
             raise EnforcerError("The command is empty.", f"Give one: enforcer verify {name} -- COMMAND")
@@ -129,19 +137,45 @@ class WorkingChecks:
                 "Use a variable: write $NAME in its place, and put the whole command in single quotes.",
             )
         if locked is None:
-            return CommandCheck({"run": command}, "command")
+            check = CommandCheck({"run": command}, "command")
+            refuse_links(self._snapshot, filter(hint_of, check.lock_patterns))
+            return check
         if command in (
             locked.summary,
             self.plan(contract, criterion, locked).as_run.summary,
         ):
             return locked
-        raise EnforcerError(
-            f"{criterion.label} already has a check, which a command cannot replace: {one_line(locked.summary)}",
-            f'Run it with `enforcer verify {name}`. If it is wrong: enforcer ask {name} --reason "..."',
-        )
+        raise _cannot_replace(criterion, locked, "a command")
+
+    def bind(self, contract: Contract, criterion: Criterion, tests: Sequence[str]) -> Check:
+        """Its check with these tests. They replace a binding that is not committed, and add to one that is."""
+        locked, receipt = self.locked(contract, criterion), self.committed(contract, criterion)
+        if locked is None:
+            return BoundTests.of(tests)
+        # The files in other languages that mention a criterion count only for the suite's own check.
+        if isinstance(locked, BoundTests) or (locked is SUITE and not (receipt and receipt.locks)):
+            return BoundTests.of((*locked.named_tests, *tests))
+        raise _cannot_replace(criterion, locked, "--test")
 
     def plan(self, contract: Contract, criterion: Criterion, check: Check) -> TestPlan:
         return self.planner.plan(contract, criterion, check, self.committed(contract, criterion))
+
+
+def refuse_links(snapshot: Snapshot, tests: Iterable[str]) -> None:
+    if link := next(filter(snapshot.is_link, tests), None):
+        raise EnforcerError(
+            f"{link} is a symbolic link. Git records only where a link points, "
+            "so the test behind it could not be locked.",
+            "Name the real file, or put it in the link's place.",
+        )
+
+
+def _cannot_replace(criterion: Criterion, locked: Check, what: str) -> EnforcerError:
+    name = shell_word(criterion.label)
+    return EnforcerError(
+        f"{criterion.label} already has a check, which {what} cannot replace: {one_line(locked.summary)}",
+        f'Run it with `enforcer verify {name}`. If it is wrong: enforcer ask {name} --reason "..."',
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -168,7 +202,7 @@ def prepare(checks: WorkingChecks, contract: Contract, criterion: Criterion, che
     plan = checks.planner.plan(contract, criterion, check, earlier)
     for test in (*plan.required, *plan.selected):
         index.hash(test.path)
-    has_passed = earlier is not None and earlier.verification == check.spec and not earlier.never_passed
+    has_passed = earlier is not None and check.extends(earlier.verification) and not earlier.never_passed
     return Attempt(
         plan, {path: index.hash(path) or "" for path in plan.files}, earlier if has_passed else None
     )
@@ -177,7 +211,7 @@ def prepare(checks: WorkingChecks, contract: Contract, criterion: Criterion, che
 def carry_out(
     repository: Repository, config: Config, plans: Sequence[TestPlan], whole: bool = False
 ) -> SharedRun:
-    """Runs the check, and keeps in the git folder what must not be committed. Safe in any thread."""
+    """Runs the check. Safe in any thread."""
     with Repository(repository.root, repository.git_dir) as own:
         site = Site(
             own,
@@ -187,18 +221,22 @@ def carry_out(
             partial(is_bookkeeping, contracts=[plans[0].contract.path]),
         )
         result = run_together(plans, site, whole).result
-    first = plans[0]
-    folder = criterion_folder(first.contract, first.criterion).removeprefix(EVIDENCE_FOLDER)
-    home = writable_state_folder(repository.git_dir) / "checks" / ("" if first.check.uses_suite else folder)
+    return keep_private(repository, plans[0], result)
+
+
+def keep_private(repository: Repository, plan: TestPlan, result: RunResult) -> SharedRun:
+    """Moves to the git folder what must not be committed."""
+    folder = criterion_folder(plan.contract, plan.criterion).removeprefix(EVIDENCE_FOLDER)
+    home = writable_state_folder(repository.git_dir) / "checks" / ("" if plan.check.uses_suite else folder)
     # A trace holds the page's cookies and requests, and a whole log is long.
     private = {name: content for name, content in result.files.items() if kind_of(name) == "browser-trace"}
-    if first.check.uses_suite or len(result.log.encode()) > limits.COMMITTED_LOG_BYTES:
+    if plan.check.uses_suite or len(result.log.encode()) > limits.COMMITTED_LOG_BYTES:
         private[LOG_NAME] = result.log.encode()
     for name, content in private.items():
         write_atomically(home / name, content)
     files = {name: content for name, content in result.files.items() if name not in private}
     # A suite in which nothing failed has no log worth pointing to.
-    is_quiet = first.check.uses_suite and not any(test.status == "failed" for test in result.tests or ())
+    is_quiet = plan.check.uses_suite and not any(test.status == "failed" for test in result.tests or ())
     return SharedRun(replace(result, files=files), () if is_quiet else tuple(home / name for name in private))
 
 

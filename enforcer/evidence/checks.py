@@ -3,7 +3,7 @@
 import json
 import posixpath
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib import import_module
@@ -17,12 +17,13 @@ from enforcer.core.text import one_line
 from enforcer.evidence.inventory import TEST_CODE, Inventory
 from enforcer.evidence.receipts import Receipt
 from enforcer.evidence.selection import Moves, Selection
+from enforcer.runners.steps import in_words
 from enforcer.source.model import SourceTest
 
 if TYPE_CHECKING:
     from enforcer.runners.model import RunResult, Site
 
-# Where a check is written: in the entry, after `verify --`, in the names of tests, or as `[verify] run`.
+# Where a check is written: in the entry, on `verify`'s command line, in the names of tests, or as `[verify] run`.
 Source = Literal["contract", "command", "suite", "project"]
 
 
@@ -121,6 +122,10 @@ class Check:
         paths = {*self.lock_patterns, *(path for start in starts for path in index.snapshot.under(start))}
         return sorted(path for path in paths if path in index.snapshot and self.locks_whole(path, index))
 
+    def extends(self, spec: dict[str, Any] | None) -> bool:
+        """Whether it is that check, perhaps with more tests."""
+        return self.spec == spec
+
     def following(self, moves: Moves, index: Inventory) -> "Check":
         """The check as it is run once its tests have been moved or renamed."""
         return self
@@ -201,6 +206,23 @@ class NamedTests(Check):
         return run_suite(replace(site, timeout=self.spec.get("timeout") or 0), only, brief)
 
 
+class BoundTests(NamedTests):
+    """The tests that `verify --test` or `adopt` bound to the criterion, with any that name it."""
+
+    @classmethod
+    def of(cls, ids: Iterable[str]) -> "BoundTests":
+        return cls({"tests": list(dict.fromkeys(ids))}, "command")
+
+    @property
+    def in_full(self) -> str:
+        return "\n".join(self.named_tests)
+
+    def extends(self, spec: dict[str, Any] | None) -> bool:
+        if spec is None or spec.keys() != {"tests"}:
+            return spec in (self.spec, SUITE.spec)
+        return set(BoundTests(spec, "command").named_tests) <= set(self.named_tests)
+
+
 class SuiteCheck(NamedTests):
     """The tests of the suite that name the criterion. It stays the same check as they come and go."""
 
@@ -217,6 +239,11 @@ class HttpCheck(Check):
 
 class BrowserCheck(Check):
     key, uses_server = "browser", True
+
+    @property
+    def shown(self) -> str:
+        steps = self.spec["browser"]
+        return mask("; ".join(map(in_words, steps))) if isinstance(steps, list) else super().shown
 
     @property
     def uploads(self) -> list[str]:
@@ -245,11 +272,13 @@ def check_from(spec: dict[str, Any], source: Source) -> Check:
     """A spec of no known kind gives a plain `Check`, which says what is wrong with it when it is run."""
     if source != "contract" and spec == SUITE.spec:
         return SUITE
+    if source == "command" and "tests" in spec:
+        return BoundTests(spec, source)
     return next((kind for kind in KINDS if kind.key in spec), Check)(spec, source)
 
 
 def recorded_check(receipt: Receipt | None) -> Check | None:
-    """The check that lives only in a receipt: a command given after `--`, or the suite."""
+    """The check that lives only in a receipt: a command given after `--`, bound tests, or the suite."""
     if receipt is None or receipt.source in ("contract", "project") or not receipt.verification:
         return None
     return check_from(receipt.verification, "command")

@@ -1,19 +1,17 @@
 """The checks and receipts that each criterion was committed with."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import NamedTuple
 
 from enforcer.amendments.ledger import Ledger
 from enforcer.contracts.history.comparison import Held, Lineage
-from enforcer.contracts.identity import contract_folder, criterion_name, has_fingerprint, subject
+from enforcer.contracts.identity import contract_folder, criterion_name, has_fingerprint, spellings, subject
 from enforcer.contracts.model import Criterion
-from enforcer.core.errors import DocumentError
 from enforcer.core.findings import Change
 from enforcer.core.paths import RECEIPT_NAME
 from enforcer.evidence.checks import Check, own_check, recorded_check
 from enforcer.evidence.receipts import Receipt
-from enforcer.evidence.store import EvidenceStore
+from enforcer.evidence.store import EvidenceStore, committed_receipt
 from enforcer.evidence.timeline import AT_BASE, Timeline
 from enforcer.source.languages import hint_of
 
@@ -31,7 +29,7 @@ class CommittedReceipt(NamedTuple):
 def is_same_check(old: Check, new: Check) -> bool:
     """Whether `new` is `old`, or its bare command written into the entry with no fewer locks."""
     bare = old.spec == {"run": new.spec.get("run")}
-    return old.spec == new.spec or (
+    return new.extends(old.spec) or (
         bare and set(filter(hint_of, old.lock_patterns)) <= set(new.lock_patterns)
     )
 
@@ -40,6 +38,10 @@ def check_change(lineage: Lineage, criterion: Criterion, old: Check, new: Check 
     return Change(
         lineage.last.key, "check", subject(criterion), old.canonical, new.canonical if new else None
     )
+
+
+def _wordings(criterion: Criterion) -> set[object]:
+    return {entry.terms[:3] for entry in spellings(criterion)}
 
 
 class CommittedChecks:
@@ -87,7 +89,8 @@ class CommittedChecks:
     def _at_base(self, lineage: Lineage, held: Held) -> Iterator[CommittedReceipt]:
         if held.at_base and lineage.base:
             # Without an id, a receipt goes by the wording, so an amended entry starts afresh.
-            is_reworded = held.criterion.id is None and held.at_base.terms[:3] != held.criterion.terms[:3]
+            goes_by_wording = held.criterion.terms.id is None or not lineage.last.has_statuses
+            is_reworded = goes_by_wording and _wordings(held.at_base).isdisjoint(_wordings(held.criterion))
             stored = None if is_reworded else self._base.receipt(lineage.base, held.at_base)
             if stored and stored.receipt:
                 yield CommittedReceipt(stored.receipt, AT_BASE)
@@ -100,8 +103,10 @@ class CommittedChecks:
         paths = {f"{contract_folder(key)}{name}/{RECEIPT_NAME}" for key in lineage.keys}
         versions = (version for path in paths for version in self._timeline.versions.get(path, ()))
         for moment, blob in sorted((moment, blob) for moment, blob in versions if blob):
-            with suppress(DocumentError):
-                receipt = Receipt.load(self._base.snapshot.repository.read_object(blob))
-                # Before the entry was born, its id may have been that of work which has since retired.
-                if moment >= born or has_fingerprint(held.origin, held.criterion, receipt.fingerprint):
-                    yield CommittedReceipt(receipt, moment)
+            receipt = committed_receipt(self._base.snapshot.repository, blob)
+            # Before the entry was born, its id may have been that of work which has since retired.
+            if receipt and (
+                (moment >= born and receipt.fingerprint not in lineage.contested)
+                or has_fingerprint(held.origin, held.criterion, receipt.fingerprint)
+            ):
+                yield CommittedReceipt(receipt, moment)

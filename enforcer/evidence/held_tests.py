@@ -13,10 +13,11 @@ from enforcer.contracts.model import Contract, Criterion
 from enforcer.core.findings import Change
 from enforcer.core.git.snapshot import FILE, Entry
 from enforcer.core.paths import is_receipt
-from enforcer.evidence.binding import Binder, names_in
+from enforcer.evidence.binding import Binder
 from enforcer.evidence.checks import SUITE
 from enforcer.evidence.committed import CommittedReceipt, Lock
-from enforcer.evidence.inventory import Inventory
+from enforcer.evidence.inventory import Inventory, keeps_every_test
+from enforcer.evidence.names import names_in
 from enforcer.evidence.ownership import Ownership
 from enforcer.evidence.product import ProductChanges
 from enforcer.evidence.receipts import Receipt, as_test, current_tests, receipt_path, tests_in_locked_file
@@ -24,7 +25,7 @@ from enforcer.evidence.replacement import dropped_terms, evasion, has_fewer_asse
 from enforcer.evidence.selection import Selection, is_called
 from enforcer.evidence.store import EvidenceStore
 from enforcer.evidence.timeline import AT_BASE, Timeline
-from enforcer.source.languages import may_hold_tests
+from enforcer.source.languages import language_of, may_hold_tests
 from enforcer.source.model import SourceTest
 
 _Hold = tuple[int, SourceTest]  # since when, and as what
@@ -87,19 +88,24 @@ class HeldTests:
 
     def _had_tests(self, path: str, base: Inventory) -> bool:
         """At the base, as it first came in the range, or in head. Gutting a file must not free it."""
+        if not language_of(path):
+            return False
         first = self._timeline.versions.get(path, [])[:1]
         in_range = any(blob and base.holds_tests(path, blob) for _, blob in first)
         return may_hold_tests(path) or base.holds_tests(path) or in_range or self._head.holds_tests(path)
 
     @cached_property
     def may_have_changed(self) -> bool:
-        """False where the change only brings new test files."""
-        base, head = self._comparison.base, self._comparison.head
-        return any(
-            {base.blob_id(path), *(blob for _, blob in self._timeline.versions.get(path, ()))}
-            - {None, head.blob_id(path)}
-            for path in self._watched
-        )
+        """False where the change only brings new tests."""
+        return not all(map(self._only_gained, self._watched))
+
+    def _only_gained(self, path: str) -> bool:
+        in_range = (blob for _, blob in self._timeline.versions.get(path, ()))
+        earlier = {self._comparison.base.blob_id(path), *in_range} - {None, self._head.snapshot.blob_id(path)}
+        # Of a file with many versions, it is quicker to follow only the tests that are locked.
+        if len(earlier) != 1:
+            return not earlier
+        return keeps_every_test(self._head.tests_in(path, earlier.pop()), self._head.tests_in(path))
 
     def at(self, moment: int) -> Inventory:
         moment = self._moments[bisect_right(self._moments, moment) - 1]
@@ -137,6 +143,9 @@ class HeldTests:
             is_unbound = (since, test) in named and self._lost_its_name(test, (lineage.last, head), last)
             if self._is_intact(test) and not is_unbound:
                 continue
+            # Only now is history read, to see whether it was named for this criterion at all.
+            if since == AT_BASE and (since, test) in named and self._is_older(test, lineage, held):
+                continue
             is_owners = self._owners.owns_test(lineage, held, test, since)
             # Replay counts a test that was merged as part of a pass, whether or not a receipt lists it.
             is_relied_on = (since, test) in recorded or (is_merged and since == AT_BASE)
@@ -155,6 +164,10 @@ class HeldTests:
             if found and not (test.id in intact and AT_BASE < since < self._last_merge):
                 yield found
 
+    def _is_older(self, test: SourceTest, lineage: Lineage, held: Held) -> bool:
+        base, criterion = lineage.base, held.at_base
+        return bool(base and criterion and test in self._base_binder.older(base, criterion))
+
     def standing_since(self, lineage: Lineage, held: Held, head: Criterion) -> int:
         """The moment after a pass that the range brought was last taken back with its receipt."""
         if held.at_base and held.at_base.passing:
@@ -167,12 +180,10 @@ class HeldTests:
     ) -> bool:
         """Until a receipt lists a test, only its name makes it count."""
         new = self._head.locate(old, self._watched)
-        if new is None or (new.id, new.criteria) == (old.id, old.criteria):
+        if new is None or (new.id, new.criteria, new.rows) == (old.id, old.criteria, old.rows):
             return False
         is_listed = last is not None and new in current_tests(last, self._head)
-        return not (
-            is_listed or named in names_in(self._comparison.contracts).of(new.path, new.name, new.criteria)
-        )
+        return not (is_listed or named in names_in(self._comparison.contracts).in_test(new))
 
     def _is_intact(self, old: SourceTest) -> bool:
         from enforcer.source.changes import compare_test
@@ -253,10 +264,10 @@ class HeldTests:
 
     def _naming(self, lineage: Lineage, held: Held, head: Criterion) -> Iterator[_Hold]:
         """The tests that name it, at the base and as the default branch gained them, before any receipt lists them."""
-        if not self._comparison.config.verify.suites:
+        if not (self._comparison.config.verify.suites and lineage.last.has_statuses):
             return
         if lineage.base and held.at_base:
-            yield from ((AT_BASE, test) for test in self._base_binder.tests(lineage.base, held.at_base))
+            yield from ((AT_BASE, test) for test in self._base_binder.namesakes(lineage.base, held.at_base))
         born = self._timeline.moments.get(held.born or "", AT_BASE)
         yield from (
             hold for hold in self._gained.get((lineage.last.path, head.position), ()) if hold[0] >= born
@@ -270,7 +281,13 @@ class HeldTests:
             if not self._owners.is_on_trunk(moment):
                 continue
             index = self.at(moment)
-            for path in () if any(map(is_receipt, commit.files)) else self._watched:
+            # Another branch's commits may come between a commit and its parent.
+            paths = (
+                self._watched
+                if commit.parents[1:]
+                else [path for path in self._watched if path in commit.files]
+            )
+            for path in () if any(map(is_receipt, commit.files)) else paths:
                 if index.snapshot.blob_id(path) not in (
                     previous.snapshot.blob_id(path),
                     self._head.snapshot.blob_id(path),
@@ -280,7 +297,7 @@ class HeldTests:
                         for name, test in index.tests_in(path).items()
                         if name not in previous.tests_in(path)
                     ):
-                        for contract, criterion in names.of(path, test.name, test.criteria):
+                        for contract, criterion in names.in_test(test):
                             found[contract.path, criterion.position].append((moment, test))
             previous = index
         return found

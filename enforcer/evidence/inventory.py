@@ -4,11 +4,13 @@ import posixpath
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
-from functools import cached_property
+from dataclasses import replace
+from functools import cached_property, partial
 from typing import Literal
 
 from enforcer.artifacts import kind_of
 from enforcer.core.git import Snapshot
+from enforcer.core.git.derived import Derivation
 from enforcer.core.git.history import literal, log
 from enforcer.core.git.repository import content_hash
 from enforcer.core.paths import OWN_FOLDER
@@ -21,7 +23,13 @@ Tests = dict[str, SourceTest]
 Role = Literal["test", "support", "work", "bookkeeping"]
 TEST_CODE = ("test", "support")
 _MOST_VERSIONS = 50
+_NOTE = regex(r"licen[cs]e|readme|changelog|progress|notes|todo|summary|session")
+_HASH = Derivation[str]("hashes")
+_TESTS = Derivation[Tests]("tests")
 _ASSERTS = regex(rb"\bassert|\bexpect\(")
+# The product may import this too, where its name does not say that it is for tests.
+_MOCK_IMPORT = regex(rb"(?m)^(?:(?:from|import) unittest\.mock|from unittest import mock)\b")
+NAMED_FOR_TESTS = regex(r"(?i)test|mock|fake|stub|helper|matcher|fixture")
 # A statement at the left margin that does something, which a file of definitions lacks.
 _RUNS = regex(rb"(?m)^(?:(?:assert|if|for|with|try|raise|throw|await)\b|[\w.]*+\()")
 
@@ -32,15 +40,22 @@ def is_bookkeeping(path: str, contracts: Collection[str]) -> bool:
     return is_placed or path in contracts or path.startswith(OWN_FOLDER)
 
 
+def is_note(path: str) -> bool:
+    """Prose and logs, such as an agent's record of its progress."""
+    name = posixpath.basename(path).lower()
+    return name.endswith((".md", ".rst", ".adoc", ".log")) or (
+        name.endswith(".txt") and bool(_NOTE.search(name))
+    )
+
+
 class Inventory:
     def __init__(
         self, snapshot: Snapshot, other: "Inventory | None" = None, lists: Collection[str] = ()
     ) -> None:
-        """`other` is another snapshot's inventory, which has parsed most of the same files."""
+        """`other` is another snapshot's inventory, which knows of the same lists."""
         self.snapshot = snapshot
         self._lists: frozenset[str] = frozenset(lists).union(other._lists if other else ())
         self._roles: dict[tuple[str, str | None], Role] = {}
-        self._parsed: dict[tuple[str, str | None], Tests] = other._parsed if other else {}
         self._by_path: dict[str, Tests] = {}
         self._hashes: dict[str, str | None] = {}
         self._expected: set[str] = other._expected if other else set()
@@ -68,7 +83,9 @@ class Inventory:
         has_tests = language.test.search(content)
         if hint == "sure":
             return "test" if has_tests else "support"
-        uses_library = language.test_library.search(content)
+        uses_library = language.test_library.search(
+            content if NAMED_FOR_TESTS.search(path) else _MOCK_IMPORT.sub(b"", content)
+        )
         has_tests = has_tests if uses_library or _ASSERTS.search(content) or hint == "usual" else None
         if has_tests or uses_library or hint == "usual":
             return "work" if self._is_used(path, by_work=True) else "test" if has_tests else "support"
@@ -101,8 +118,9 @@ class Inventory:
 
     def hash(self, path: str) -> str | None:
         if path not in self._hashes:
-            content = self.snapshot.read(path)
-            self._hashes[path] = None if content is None else content_hash(content)
+            self._hashes[path] = (
+                self.snapshot.derive(_HASH, path, content_hash) if path in self.snapshot else None
+            )
         return self._hashes[path]
 
     def holds_tests(self, path: str, blob: str | None = None) -> bool:
@@ -114,12 +132,15 @@ class Inventory:
     def tests_in(self, path: str, blob: str | None = None) -> Tests:
         """By id. Later tests with the same one have `#2`, `#3` and so on after it."""
         if blob:
-            return self.tests_of(path, blob, self.snapshot.repository.read_object(blob))
+            repository = self.snapshot.repository
+            return repository.derived.get(
+                _TESTS, blob + path, lambda: _parse(path, repository.read_object(blob))
+            )
         if path not in self._by_path:
-            key = path, self.snapshot.blob_id(path) if language_of(path) else None
-            if key not in self._parsed:
-                self._parsed[key] = _parse(path, self.snapshot.read(path)) if key[1] else {}
-            self._by_path[path] = self._parsed[key]
+            is_readable = language_of(path) and path in self.snapshot
+            self._by_path[path] = (
+                self.snapshot.derive(_TESTS, path, partial(_parse, path), path) if is_readable else {}
+            )
         return self._by_path[path]
 
     def tests(self, paths: Iterable[str] | None = None) -> list[SourceTest]:
@@ -162,9 +183,17 @@ class Inventory:
 
     def tests_of(self, path: str, blob: str, content: bytes) -> Tests:
         """The tests in another version of a file."""
-        if (path, blob) not in self._parsed:
-            self._parsed[path, blob] = _parse(path, content)
-        return self._parsed[path, blob]
+        return self.snapshot.repository.derived.get(_TESTS, blob + path, partial(_parse, path, content))
+
+
+def keeps_every_test(old: Tests, new: Tests) -> bool:
+    """Whether a file's new version has each of its tests as it was, and has not shadowed one."""
+    return all(
+        name in new
+        and f"{name}#2" not in new
+        and replace(new[name], line=test.line, end_line=test.end_line) == test
+        for name, test in old.items()
+    )
 
 
 def _looks_like_test_code(path: str) -> bool:

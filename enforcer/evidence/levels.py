@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from enforcer.core.findings import Change
+from enforcer.core.findings import Change, Finding
 from enforcer.source.model import SourceTest
 
 # The first six are in rising order. The last two rest on a person's word, through an amendment.
@@ -16,13 +16,14 @@ LEVELS: tuple[Level, ...] = ("none", "attached", "recorded", "replayed", "discri
 # "unloaded": it failed in an import or a fixture. "absent": its program is not there.
 # "unserved": the app server did not come up. "unjudged": the run never looked at the work.
 Outcome = Literal["holds", "fails", "crashes", "unloaded", "absent", "unserved", "unjudged"]
-Doubt = Literal["failed", "vacuous", "shallow"]
+Doubt = Literal["failed", "failed held-out", "vacuous", "shallow", "suspect"]
 
 # The variants of the project that a check is tried on. `variants.py` builds them.
 HEAD, AS_LOCKED, OLD_FORM, IDLE_ON_BASE = "head", "as locked", "in its old form", "idle on base"
 BASE, BLANK_SCRIPT, BARE = "base", "base with a blank script", "without the work's files"
 EMPTIED, STUBBED, NOTHING, UNDONE = "emptied", "stubbed", "stubbed to nothing", "undone"
 THROWING, EARLIER = "with the claimed functions throwing", "at the previous pass"
+REACHING = "with the suspect code throwing"
 
 
 class Trial(NamedTuple):
@@ -47,7 +48,7 @@ class Grade(NamedTuple):
     doubt: Doubt | None = None
     # Why it got no further.
     remark: str | None = None
-    # With "failed": the trial that says so.
+    # With a failure: the trial that says so.
     failure: Trial | None = None
     # No error, but a person should see it, as when its tests held before its work came.
     caveat: str | None = None
@@ -103,11 +104,13 @@ class Proof:
     project_wide: bool = False  # that check is `[verify] run`, which is weaker proof
     awaits_replay: bool = False  # nothing is wrong with it, but the demanded replay has not run here
     tests: tuple[ShownTest, ...] = ()
-    unmentioned: tuple[str, ...] = ()  # the criterion's numbers and quoted texts that none of those tests has
+    suspects: tuple[Finding, ...] = ()  # the `work-suspect` warnings about what its tests call
+    gravity: int = 0  # of the gravest of those
     flaky: bool = False  # a test passed only on a retry
     locks_nothing: bool = False  # its check names no test or file, so whatever it runs can still be changed
     remark: str | None = None  # why replay could not take it to a higher level
     caveat: str | None = None  # what replay saw that a person should know
+    replayed_elsewhere: bool = False  # another job of this CI run replayed its check, and passed
     approver: str | None = None  # the maintainer whose review attests it
 
 
@@ -131,6 +134,10 @@ def grade(trials: Mapping[str, Trial], may_idle: bool = False, is_empty: bool = 
         return Grade("none", "failed", failure=failure)
     if not head.holds:
         return Grade(None, remark=head.detail)
+    if REACHING in trials and not trials[REACHING].holds:
+        return Grade(
+            "replayed", "suspect", "it reaches code that can tell it is under test, or that equals anything"
+        )
     base = trials.get(BARE) or trials.get(BLANK_SCRIPT) or trials.get(BASE)
     earned = _without_the_work(trials, base)
     if earned.level in ("none", "replayed"):

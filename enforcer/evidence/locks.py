@@ -12,6 +12,7 @@ from enforcer.contracts.model import Criterion
 from enforcer.core.findings import Change
 from enforcer.core.git.repository import content_hash
 from enforcer.core.paths import EVIDENCE_FOLDER
+from enforcer.core.progress import tracked
 from enforcer.evidence.checks import SUITE, Check, own_check
 from enforcer.evidence.committed import CommittedChecks, CommittedReceipt, Lock, check_change, is_same_check
 from enforcer.evidence.held_tests import Alteration, HeldTests, file_change
@@ -29,6 +30,12 @@ def _is_entry_edit(held: Held, head: Criterion, old: Check) -> bool:
         return True
     only_added = set(terms.probes) < set(head.terms.probes) or held.criterion.command == head.command
     return old.source == "contract" and (terms.verify is not None or not only_added)
+
+
+def _is_superseded(lineage: Lineage, held: Held, head: Criterion) -> bool:
+    """A standing requirement's next form has tests of its own. The spec rules judge the change that brought it."""
+    is_standing = lineage.last.feature is not None and lineage.last.feature.standing
+    return is_standing and held.criterion.terms[:3] != head.terms[:3]
 
 
 def _suites_files(receipt: Receipt) -> Collection[str]:
@@ -84,11 +91,10 @@ class Locks:
         found = LockChanges([], [], defaultdict(lambda: defaultdict(dict)), defaultdict(list), set())
         owned: set[str] = set()
         files: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
-        if self._tests.may_have_changed:
+        if self._candidates and self._tests.may_have_changed:
             checks = filter(None, (own_check(held.criterion) for _, held, _ in self._candidates))
             self._base.sources.expect(path for check in checks for path, _ in check.selection.files)
-        for lineage, held, head in self._candidates:
-            every_receipt = self._checks.receipts(lineage, held)
+        for lineage, held, head, every_receipt in self._at_stake():
             locks = self._checks.locks(lineage, held, every_receipt)
             specs = [lock.check.spec for lock in locks]
             receipts = [each for each in every_receipt if each.receipt.verification in specs]
@@ -120,7 +126,37 @@ class Locks:
                 may_follow = path not in owned and path in self._comparison.head
                 is_replaced = may_follow and self._product.alters(self._timeline.arrival(path))
                 found.files.append(changed_file._replace(is_replaced=is_replaced))
+        found.files.extend(self._lost_receipts())
         return found
+
+    def _lost_receipts(self) -> Iterator[ChangedFile]:
+        """A standing requirement has no status to take back, so only its receipt ties it to its tests."""
+        for lineage, held, head in self._candidates:
+            if lineage.last.has_statuses or not (lineage.base and held.at_base):
+                continue
+            stored = self._base.receipt(lineage.base, held.at_base)
+            if stored and held.at_base.terms == head.terms and not self._head.receipt(lineage.last, head):
+                blob = self._comparison.base.blob_id(stored.path)
+                yield from filter(None, [blob and self._changed_file(stored.path, blob, [head.label])])
+
+    def _at_stake(self) -> Iterator[tuple[Lineage, Held, Criterion, list[CommittedReceipt]]]:
+        for lineage, held, head in tracked("Comparing tests", self._candidates, len(self._candidates)):
+            receipts = self._checks.receipts(lineage, held)
+            if not self._is_untouched(lineage, held, head, receipts):
+                yield lineage, held, head, receipts
+
+    def _is_untouched(
+        self, lineage: Lineage, held: Held, head: Criterion, receipts: list[CommittedReceipt]
+    ) -> bool:
+        """True of most criteria: no test changed, and all that it has is one receipt of the suite, as it was."""
+        entries = (held.criterion, held.at_base, head)
+        if self._tests.may_have_changed or receipts[1:] or any(own_check(one) for one in entries if one):
+            return False
+        if not receipts:
+            return True
+        receipt, stored = receipts[0].receipt, self._head.receipt(lineage.last, head, lineage.keys)
+        is_kept = stored is not None and stored.receipt is receipt
+        return is_kept and receipt.verification == SUITE.spec and not receipt.locks
 
     def _still_locked(
         self,
@@ -150,6 +186,7 @@ class Locks:
             if lineage.live
             for held, head in lineage.pairs
             if held and head and (is_any or held.criterion.terms.verify or held.criterion.command)
+            if not _is_superseded(lineage, held, head)
         ]
 
     def _replaced(self, lineage: Lineage, held: Held, head: Criterion, old: Check) -> ChangedCheck | None:

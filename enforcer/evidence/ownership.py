@@ -1,25 +1,25 @@
 """Whose a test is. The owner's are locked, and an agent's may follow the product."""
 
+from collections import defaultdict
 from contextlib import suppress
 from functools import cache, cached_property
 
 from enforcer.amendments.ledger import Ledger, Statement
 from enforcer.contracts.discovery import ContractReader
+from enforcer.contracts.folders import unmarked
 from enforcer.contracts.history.comparison import Comparison, Held, Lineage
 from enforcer.contracts.identity import criterion_name, has_fingerprint
 from enforcer.core.errors import DocumentError, EnforcerError
 from enforcer.core.git import bases
-from enforcer.core.git.history import Commit, log
+from enforcer.core.git.history import AS_MERGED, Commit, log
 from enforcer.core.git.snapshot import commit_snapshot
 from enforcer.core.paths import EVIDENCE_FOLDER, RECEIPT_NAME
 from enforcer.evidence.checks import Check, own_check
-from enforcer.evidence.inventory import Inventory
-from enforcer.evidence.receipts import Receipt
+from enforcer.evidence.inventory import Inventory, is_note
+from enforcer.evidence.store import committed_receipt
 from enforcer.evidence.timeline import AT_BASE
 from enforcer.source.model import SourceTest
 
-# A merge shows what it brought to the default branch.
-_AS_MERGED = ("--first-parent", "--diff-merges=first-parent")
 _MOST_BOOKKEEPING = 5
 
 
@@ -32,7 +32,7 @@ class Ownership:
         self._comparison, self._ledger, self._head = comparison, ledger, head
         self._repository = comparison.repository
         self.owns_all = comparison.config.evidence.checks == "trusted"
-        self.before_its_pass = cache(self._find_before_its_pass)
+        self.before_its_pass, self._before = cache(self._find_before_its_pass), cache(self._find_before)
         self._index = cache(lambda commit: Inventory(commit_snapshot(self._repository, commit), head))
 
     def owns_test(self, lineage: Lineage, held: Held, test: SourceTest, since: int) -> bool:
@@ -99,36 +99,41 @@ class Ownership:
         """The last commit of the default branch before the one that brought the criterion's first pass."""
         if self._trunk is None:
             return None
-        name = criterion_name(held.origin, held.criterion)
-        receipts = f":(glob){EVIDENCE_FOLDER}*/{name}/{RECEIPT_NAME}"
-        history = log(self._repository, *_AS_MERGED, self._trunk, paths=[receipts])
-        first = next((commit for commit in history if self._passes(commit, lineage, held)), None)
-        if first is None:
-            return self._trunk
-        if not first.parents:
+        history = self._receipt_history.get(criterion_name(held.origin, held.criterion), ())
+        first = next((commit for commit, blob in history if self._passes(blob, lineage, held)), None)
+        return self._before(first.id, first.parents) if first else self._trunk
+
+    @cached_property
+    def _receipt_history(self) -> dict[str, list[tuple[Commit, str]]]:
+        """By the name of its criterion: each receipt that the default branch has had, with its commit."""
+        found, receipts = defaultdict(list), f":(glob){EVIDENCE_FOLDER}*/*/{RECEIPT_NAME}"
+        for commit in log(self._repository, *AS_MERGED, self._trunk or "HEAD", paths=[receipts]):
+            for path, change in commit.files.items():
+                if change.after:
+                    found[unmarked(path.split("/")[-2])].append((commit, change.after))
+        return found
+
+    def _find_before(self, first: str, parents: tuple[str, ...]) -> str | None:
+        if not parents:
             # Where a shallow clone hides what came before, no test is known to have come with its pass.
-            return first.id if self._repository.parents(first.id) else None
+            return first if self._repository.parents(first) else None
         # Many loops commit the work with its tests, and the pass just after.
-        for commit in reversed(log(self._repository, *_AS_MERGED, f"-{_MOST_BOOKKEEPING}", first.id)):
+        for commit in reversed(log(self._repository, *AS_MERGED, f"-{_MOST_BOOKKEEPING}", first)):
             roles = {
-                self._head.role(path, one.after) for path, one in commit.files.items() if not _is_note(path)
+                self._head.role(path, one.after) for path, one in commit.files.items() if not is_note(path)
             }
             if "work" in roles and commit.parents:
                 return commit.parents[0]
             if roles - {"bookkeeping"}:
                 break
-        return first.parents[0]
+        return parents[0]
 
-    def _passes(self, commit: Commit, lineage: Lineage, held: Held) -> bool:
-        for blob in filter(None, (change.after for change in commit.files.values())):
-            with suppress(DocumentError):
-                receipt = Receipt.load(self._repository.read_object(blob))
-                is_reworded = receipt.contract in lineage.keys and held.criterion.id is not None
-                if receipt.result == "pass" and (
-                    is_reworded or has_fingerprint(held.origin, held.criterion, receipt.fingerprint)
-                ):
-                    return True
-        return False
+    def _passes(self, blob: str, lineage: Lineage, held: Held) -> bool:
+        receipt = committed_receipt(self._repository, blob)
+        if receipt is None or receipt.result != "pass":
+            return False
+        is_reworded = receipt.contract in lineage.keys and held.criterion.terms.id is not None
+        return is_reworded or has_fingerprint(held.origin, held.criterion, receipt.fingerprint)
 
     def _check_on_trunk(self, lineage: Lineage, held: Held) -> Check | None:
         """The check that its entry names on the default branch."""
@@ -158,7 +163,3 @@ class Ownership:
     @cached_property
     def _approved_files(self) -> set[str]:
         return {change.contract for change in self._ledger.earlier_changes if change.aspect == "file"}
-
-
-def _is_note(path: str) -> bool:
-    return path.endswith((".md", ".txt"))

@@ -8,10 +8,11 @@ from functools import partial
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.core.config import Config
 from enforcer.evidence.binding import Binder
-from enforcer.evidence.checks import SUITE, Check, check_for
+from enforcer.evidence.checks import SUITE, BoundTests, Check, check_for
 from enforcer.evidence.receipts import Receipt, recorded_tests
 from enforcer.evidence.selection import Moves, Selection
 from enforcer.evidence.store import EvidenceStore
+from enforcer.source.languages import language_of
 from enforcer.source.model import SourceTest
 
 
@@ -56,7 +57,7 @@ class Planner:
         self, contract: Contract, criterion: Criterion, check: Check, receipt: Receipt | None
     ) -> TestPlan:
         """`receipt` brings the tests that the check has passed with, under whatever names they have now."""
-        if receipt and (receipt.verification != check.spec or receipt.never_passed):
+        if receipt and (receipt.never_passed or not check.extends(receipt.verification)):
             receipt = None
         known = self._followed(recorded_tests(receipt, self.index) if receipt else [])
         proven = [new for _, new in known]
@@ -65,6 +66,18 @@ class Planner:
             tests = _distinct(*self.binder.tests(contract, criterion), *proven)
             return planned(check, tests, files=tuple(self.binder.files(contract, criterion)))
         files = tuple(check.whole_files(self.index))
+        if isinstance(check, BoundTests):
+            # Once a receipt has a test, it is followed from there: its name here is only the one that it had.
+            followed = BoundTests(receipt.verification or {}, "command").named_tests if receipt else []
+            by_id = {
+                name: self.index.tests_in(name.partition("::")[0]).get(name) for name in check.named_tests
+            }
+            tests = _distinct(*filter(None, by_id.values()), *proven, *self.binder.tests(contract, criterion))
+            unread = (name for name, test in by_id.items() if test is None)
+            absent = (
+                name for name in unread if name not in followed or not language_of(name.partition("::")[0])
+            )
+            return planned(check, tests, unplaced=tuple(absent), files=files)
         moves = [*known, *self._followed(list(check.selection.departed(self.index)))]
         selected = _distinct(*check.selection.tests(self.index), *(new for _, new in moves))
         if check.uses_suite:

@@ -8,10 +8,13 @@ from typing import TYPE_CHECKING, NamedTuple
 from enforcer.contracts.history.comparison import Comparison
 from enforcer.core.errors import EnforcerError
 from enforcer.core.git import bases
+from enforcer.core.git.derived import Derivation
 from enforcer.core.git.history import Commit, log
+from enforcer.core.git.repository import content_hash
 from enforcer.core.paths import may_be_policy
 from enforcer.core.patterns import regex
-from enforcer.evidence.inventory import Inventory
+from enforcer.core.text import text_hash
+from enforcer.evidence.inventory import Inventory, is_note
 from enforcer.evidence.timeline import AT_BASE, Timeline
 from enforcer.source.languages import language_of
 from enforcer.source.model import SourceTest
@@ -19,11 +22,10 @@ from enforcer.source.model import SourceTest
 if TYPE_CHECKING:
     from enforcer.source.renames import Vocabulary
 
-# Notes, licences and the tools' own files, which no test follows.
-_NOT_PRODUCT = regex(
-    r"(?i)(?:^|/)(?:\.|(?:licen[cs]e|readme|changelog|progress|notes|todo)[^/]*\.txt$|[^./]*$)|\.(?:md|rst|adoc|log)$"
-)
+# The tools' own files, and those with no ending, such as LICENSE.
+_NOT_PRODUCT = regex(r"(?:^|/)(?:\.|[^./]*$)")
 _MOST_EARLIER = 20
+_VOCABULARY: "Derivation[Vocabulary]" = Derivation("vocabularies")
 
 
 class Edit(NamedTuple):
@@ -55,10 +57,12 @@ class ProductChanges:
         """Before and after, in the files that changed then."""
         from enforcer.source.renames import vocabulary
 
+        def of(files: list[tuple[str, bytes | None]]) -> "Vocabulary":
+            key = text_hash(repr([(path, content and content_hash(content)) for path, content in files]))
+            return self._comparison.repository.derived.get(_VOCABULARY, key, lambda: vocabulary(files))
+
         edits = list(self._edits(moment))
-        return vocabulary((one.path, one.before) for one in edits), vocabulary(
-            (one.path, one.after) for one in edits
-        )
+        return of([(one.path, one.before) for one in edits]), of([(one.path, one.after) for one in edits])
 
     def _unmerged_after(self, test: SourceTest) -> Iterator[Commit]:
         """A commit's check has no range, though the branch may have changed the product a commit earlier."""
@@ -98,7 +102,7 @@ class ProductChanges:
 
     def _is_product(self, path: str, blob: str | None) -> bool:
         is_program = path.startswith(("bin/", "scripts/")) or "/bin/" in path
-        is_aside = (_NOT_PRODUCT.search(path) and not is_program) or may_be_policy(path)
+        is_aside = ((is_note(path) or _NOT_PRODUCT.search(path)) and not is_program) or may_be_policy(path)
         return not is_aside and self._head.role(path, blob) == "work"
 
     def _read(self, blob: str | None) -> bytes | None:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 from enforcer.amendments.ledger import Ledger, about_claim
@@ -15,6 +16,7 @@ from enforcer.evidence.levels import Grade, Level, Proof, ShownTest, Trial, reac
 from enforcer.evidence.plans import Planner, TestPlan
 from enforcer.evidence.receipts import current_tests, receipt_path
 from enforcer.evidence.trust import NewCheck, Trust
+from enforcer.source.model import SourceTest
 
 _MOST_SHOWN = 10
 
@@ -28,9 +30,11 @@ class Demands:
     memory: Literal["none", "recall", "renew"] = "none"
     # (I, N): replay only the I-th of N shares, counting from 1.
     shard: tuple[int, int] | None = None
+    # The folder of held-out tests, and whether findings may name and quote them.
+    held_out: Path | None = None
+    reveals_held_out: bool = False
     # Limits replay to the contract at this path.
     contract: str | None = None
-    progress: Callable[[int, int], None] | None = None
     # The verdict is on whether the work is done.
     is_final: bool = False
     # CI or another job replays, so a demanded replay that has not run is no error here.
@@ -121,6 +125,11 @@ class Prover:
 
     def standing(self, passing: Pass) -> Standing:
         replayed = self._replays.get(passing)
+        if replayed:
+            grade = self._trust.weigh(passing.lineage, passing.base, replayed.plan, replayed.grade)
+            replayed = replayed._replace(grade=grade)
+        if not passing.contract.has_statuses:
+            return Standing(Proof("recorded"), replayed=replayed)
         has_something = passing.is_new or passing.is_supported or passing.is_attested or passing.objection
         standing = self._earned(passing, replayed) if has_something or replayed else _UNPROVEN
         if (standing.proof.proven and not standing.proof.lacks_check) or (
@@ -142,7 +151,7 @@ class Prover:
         new_check = None
         if check and check.source != "project":
             new_check = self._trust.new_check(passing.lineage, passing.base, criterion, check, receipt)
-            proof = self._described(replace(proof, agent_chosen=bool(new_check)), passing, check, replayed)
+            proof = self._described(proof, passing, check, replayed, bool(new_check))
         elif check and (passing.evidence.recorded or replayed):
             proof = replace(proof, check=check.shown, project_wide=True)
         standing = Standing(proof, check, replayed)
@@ -152,8 +161,9 @@ class Prover:
             return standing._replace(proof=replace(proof, proven=True, verified=True))
         if new_check and self._trust.is_demanded:
             return standing._replace(untrusted=new_check)
-        proof = replace(proof, verified=self._is_verified(passing, proof, replayed))
-        standing = standing._replace(proof=proof)
+        if self._is_verified(passing, proof, replayed):
+            proof = replace(proof, verified=True)
+            standing = standing._replace(proof=proof)
         if self._config.evidence.level is None:
             return self._by_default(passing, standing)
         if check and not replayed and self._awaits_replay(passing):
@@ -214,31 +224,25 @@ class Prover:
             reaches(level, "replayed") and need_only_hold
         )
 
-    def _described(self, proof: Proof, passing: Pass, check: Check, replayed: Replayed | None) -> Proof:
+    def _described(
+        self, proof: Proof, passing: Pass, check: Check, replayed: Replayed | None, is_agents: bool
+    ) -> Proof:
         receipt, index = passing.evidence.receipt, passing.store.sources
         receipt = receipt if receipt and receipt.verification == check.spec else None
         tests = (replayed.on_head.tests or replayed.plan.required) if replayed else ()
         names = [test.id for test in tests or (receipt.tests if receipt else ())]
         is_locked = check.command is None or bool(receipt and (receipt.tests or receipt.locks))
-        proof = replace(
+        first: list[SourceTest] = []
+        if passing.is_new and not self._demands.precedes_a_commit:
+            tests = tests or tuple(current_tests(receipt, index) if receipt else check.selection.tests(index))
+            first, names = sorted(tests, key=lambda test: test.path not in self._changed)[:_MOST_SHOWN], []
+        return replace(
             proof,
             check=listed(names, 3) if check is SUITE and names else check.shown,
+            agent_chosen=is_agents,
+            tests=tuple(ShownTest(test.id, test.path, test.line, shown(test)) for test in first),
             flaky=replayed.on_head.flaky if replayed else bool(receipt and receipt.flaky),
             locks_nothing=not (is_locked or check.whole_files(index) or check.selection.tests(index)),
             remark=replayed.grade.remark if replayed else None,
             caveat=replayed.grade.caveat if replayed else None,
-        )
-        if not passing.is_new or self._demands.precedes_a_commit:
-            return proof
-        tests = tests or tuple(current_tests(receipt, index) if receipt else check.selection.tests(index))
-        if not tests:
-            return replace(proof, check=check.shown)
-        from enforcer.source.mentions import unmentioned
-
-        first = sorted(tests, key=lambda test: test.path not in self._changed)[:_MOST_SHOWN]
-        return replace(
-            proof,
-            check=check.shown,
-            tests=tuple(ShownTest(test.id, test.path, test.line, shown(test)) for test in first),
-            unmentioned=tuple(unmentioned([passing.criterion.claim, *passing.criterion.terms.steps], tests)),
         )

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple, Self
 
-from enforcer.contracts.identity import contract_folder, criterion_name
+from enforcer.contracts.folders import criterion_folders
+from enforcer.contracts.identity import contract_folder
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.core.documents.stored import Stored, Time, about
 from enforcer.core.git.repository import content_hash
@@ -41,8 +42,8 @@ class Receipt(Stored):
     fingerprint: str = field(metadata=about("SHA-256 of the wording that was proven."))
     source: Literal["contract", "command", "suite", "project", "attached"] = field(
         metadata=about(
-            "Where the check came from: the entry, `verify -- COMMAND`, the tests that name the "
-            "criterion, `[verify] run`, or nowhere."
+            "Where the check came from: the entry, `verify -- COMMAND` or `verify --test`, the tests that "
+            "name the criterion, `[verify] run`, or nowhere."
         )
     )
     verification: dict[str, Any] | None = field(
@@ -88,7 +89,7 @@ class Receipt(Stored):
 
 def criterion_folder(contract: Contract, criterion: Criterion) -> str:
     """Holds the receipt and the artifacts that it lists. Ends in a slash."""
-    return f"{contract_folder(contract.key)}{criterion_name(contract, criterion)}/"
+    return criterion_folders(contract, criterion)[0]
 
 
 def shared_log_folder(key: str) -> str:
@@ -106,7 +107,6 @@ class Drift(NamedTuple):
 
 
 def as_record(test: SourceTest, index: Inventory) -> RecordedTest:
-
     marks, file = " ".join(sorted(test.marks)), index.hash(test.path) or ""
     return RecordedTest(id=test.id, file=file, digest=test.digest, marks=marks, obstacles=test.obstacles)
 

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from enforcer.artifacts import kind_of
 from enforcer.contracts.discovery import ContractReader
+from enforcer.contracts.folders import criterion_folders, is_reserved, other_spelling
 from enforcer.contracts.history.succession import Predecessors
 from enforcer.contracts.identity import fingerprint, has_fingerprint
 from enforcer.contracts.model import Contract, Criterion, Terms, open_dependencies
@@ -128,12 +129,25 @@ def find_again(current: Contract, contract: Contract, criterion: Criterion) -> C
 
 def intact_artifacts(repository: Repository, receipt: Receipt, folder: str) -> dict[str, bytes]:
     """By name, those of its artifacts that are still on disk as they were recorded."""
-    files = {path: repository.root / path for path in directly_in(receipt.artifacts, folder)}
-    contents = {path: file.read_bytes() for path, file in files.items() if file.is_file()}
+    hashes = {
+        path.removeprefix(place): receipt.artifacts[path]
+        for place in (other_spelling(folder), folder)
+        for path in directly_in(receipt.artifacts, place)
+    }
+    contents = _left_behind(repository, hashes, folder)
+    files = {name: repository.root / folder / name for name in hashes}
+    contents |= {name: file.read_bytes() for name, file in files.items() if file.is_file()}
+    return {name: content for name, content in contents.items() if content_hash(content) == hashes[name]}
+
+
+def _left_behind(repository: Repository, names: Iterable[str], folder: str) -> dict[str, bytes]:
+    """By name, those of these files that are only under the folder's other spelling."""
+    old = other_spelling(folder)
+    files = (repository.root / path for path in directly_in((old + name for name in names), old))
     return {
-        path.removeprefix(folder): content
-        for path, content in contents.items()
-        if content_hash(content) == receipt.artifacts[path]
+        file.name: file.read_bytes()
+        for file in files
+        if file.is_file() and not file.is_symlink() and not (repository.root / folder / file.name).exists()
     }
 
 
@@ -203,6 +217,15 @@ def record_one(repository: Repository, config: Config, new: Record) -> Receipt:
     return result
 
 
+def set_open(repository: Repository, config: Config, contract: Contract, criterion: Criterion) -> None:
+    from enforcer.core.turns import taking_turns
+
+    with taking_turns(repository, "record"):
+        current = reread(repository, config, contract)
+        edited = set_statuses(current, {find_again(current, contract, criterion): "open"})
+        write_together(repository.root, {current.path: edited})
+
+
 def failure_folder(contract: Contract, criterion: Criterion) -> str:
     """Where its last failure is kept, within the clone's state folder. Ends in a slash."""
     return "failures/" + criterion_folder(contract, criterion).removeprefix(EVIDENCE_FOLDER)
@@ -220,7 +243,8 @@ def _add_failure(
     """A failure's receipt and files stay in the git folder: in the tree, every branch would write its own."""
     files: dict[str, bytes | None] = {}
     receipt, folder = _add_files(files, repository, new, commit), failure_folder(new.contract, new.criterion)
-    failures |= {folder + path.rpartition("/")[2]: content for path, content in files.items()}
+    own = directly_in(files, criterion_folder(new.contract, new.criterion))
+    failures |= {folder + path.rpartition("/")[2]: files[path] for path in own}
     return receipt
 
 
@@ -235,7 +259,7 @@ def _take_back(files: dict[str, bytes | None], repository: Repository, new: Reco
         bare = Record(new.contract, new.criterion, facts | {"seconds": 0, "flaky": False}, kept=new.kept)
         _add_files(files, repository, bare, committed.commit)
     elif saved:
-        folder = criterion_folder(new.contract, new.criterion)
+        folder = _saved_in(repository, new.contract, new.criterion)
         made = (saved.artifacts | saved.logs).keys() - {folder + name for name in saved.attached}
         files |= dict.fromkeys([*directly_in(made, folder), folder + RECEIPT_NAME])
 
@@ -246,9 +270,9 @@ def _add_files(
     """What an earlier run made is replaced. An attached file is never deleted or overwritten."""
     contract, criterion = new.contract, new.criterion
     folder, earlier = criterion_folder(contract, criterion), last_receipt(repository, contract, criterion)
-    attached = [
-        name for name in (earlier.attached if earlier else ()) if (repository.root / folder / name).is_file()
-    ]
+    names = earlier.attached if earlier else ()
+    moved = _left_behind(repository, (*names, *new.kept), folder)
+    attached = [name for name in names if name in moved or (repository.root / folder / name).is_file()]
     taken = {*attached, *new.kept}
 
     def placed(named: Mapping[str, bytes]) -> dict[str, bytes]:
@@ -271,8 +295,13 @@ def _add_files(
         attached=(*attached, *(path.removeprefix(folder) for path in added)),
     )
     if saved := saved_receipt(repository, contract, criterion):
-        staying = {*receipt.artifacts, *receipt.logs, *(folder + name for name in attached)}
-        files |= dict.fromkeys(directly_in((saved.artifacts | saved.logs).keys() - staying, folder))
+        old = _saved_in(repository, contract, criterion)
+        staying = {*receipt.artifacts, *receipt.logs, *(old + name for name in (*attached, *saved.attached))}
+        files |= dict.fromkeys(directly_in((saved.artifacts | saved.logs).keys() - staying, old))
+        if old != folder:
+            files[old + RECEIPT_NAME] = None
+    for name, content in moved.items():
+        files |= {other_spelling(folder) + name: None, folder + name: content}
     files |= added | made | logs | unlisted
     files[receipt_path(contract, criterion)] = receipt.dump()
     return receipt
@@ -280,7 +309,7 @@ def _add_files(
 
 def free_name(name: str, taken: Collection[str]) -> str:
     """The name itself, or with a number before it."""
-    names = chain([name], (f"{number}-{name}" for number in count(2)))
+    names = chain([] if is_reserved(name) else [name], (f"{number}-{name}" for number in count(2)))
     lowered = {each.lower() for each in taken}
     # A name such as readme.txt is no evidence until it has a number.
     is_evidence = kind_of(f"2-{name}") is not None
@@ -318,8 +347,14 @@ def own_receipt(
 
 
 def saved_receipt(repository: Repository, contract: Contract, criterion: Criterion) -> Receipt | None:
-    file = repository.root / receipt_path(contract, criterion)
+    file = repository.root / _saved_in(repository, contract, criterion) / RECEIPT_NAME
     return own_receipt(repository, file.read_bytes(), contract, criterion) if file.is_file() else None
+
+
+def _saved_in(repository: Repository, contract: Contract, criterion: Criterion) -> str:
+    """Its folder, which may still have its other spelling."""
+    folders = criterion_folders(contract, criterion)
+    return next((one for one in folders if (repository.root / one / RECEIPT_NAME).is_file()), folders[0])
 
 
 def last_receipt(repository: Repository, contract: Contract, criterion: Criterion) -> Receipt | None:

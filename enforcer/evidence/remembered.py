@@ -12,6 +12,7 @@ from enforcer.contracts.history.comparison import Comparison
 from enforcer.core.errors import EnforcerError
 from enforcer.core.files import write_atomically
 from enforcer.core.findings import Change
+from enforcer.core.git import Snapshot
 from enforcer.core.masking import mask
 from enforcer.core.paths import is_trace, state_folder
 from enforcer.evidence.attachments import Pass
@@ -36,7 +37,9 @@ class RememberedReplay:
         """The base and what differs from it are the whole tree, and cheap to name."""
         head, changed = self._comparison.head, sorted(self._comparison.changed)
         # A run writes its trace after the replay, and the gates read traces afresh each time.
-        files = [(path, head.blob_id(path)) for path in changed if not is_trace(path)]
+        files = [
+            (path, head.blob_id(path), _is_executable(head, path)) for path in changed if not is_trace(path)
+        ]
         named = json.dumps([__version__, self._comparison.base.commit, repr(self._comparison.config), files])
         return hashlib.sha256(named.encode()).hexdigest()
 
@@ -94,6 +97,15 @@ class RememberedRefusals:
             )
             return [each for then, each in kept if then == state.get(each.change.contract)]
         return []
+
+
+def _is_executable(head: Snapshot, path: str) -> bool:
+    entry = head.entry(path)
+    return entry is not None and (
+        bool(entry.source.lstat().st_mode & 0o100)
+        if isinstance(entry.source, Path)
+        else entry.mode == "100755"
+    )
 
 
 def _write(file: Path, content: object) -> None:

@@ -1,7 +1,7 @@
 """Runs the checks of passes again: one loop over the variants of the project, in a clean copy."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -12,13 +12,15 @@ from enforcer.contracts.history.comparison import Comparison
 from enforcer.core.errors import DocumentError, EnforcerError
 from enforcer.core.git.history import Commit
 from enforcer.core.git.snapshot import Sides
+from enforcer.core.progress import tracked
 from enforcer.core.scratch import scratch_folder
 from enforcer.core.signals import interruptible
 from enforcer.core.text import listed, one_line
 from enforcer.evidence.attachments import Pass
 from enforcer.evidence.checks import SUITE
+from enforcer.evidence.held_out import HeldOut
 from enforcer.evidence.inventory import Inventory, is_bookkeeping
-from enforcer.evidence.levels import HEAD, OLD_FORM, Trial
+from enforcer.evidence.levels import EMPTIED, HEAD, NOTHING, OLD_FORM, STUBBED, Grade, Trial
 from enforcer.evidence.locks import LockChanges
 from enforcer.evidence.plans import Planner, TestPlan
 from enforcer.evidence.proofs import Demands, Replayed, holds_rightly_on_base
@@ -32,6 +34,8 @@ from enforcer.runners.model import Pace, RunResult, Series, Site
 
 # An emptied function can send its caller into an endless loop.
 _LEAST_SECONDS, _SLOWER_BY = 60, 5
+_WITHOUT_BODIES = (EMPTIED, STUBBED, NOTHING)
+_SAMPLED, _WORTH_SPARING = 3, 100
 _WITH_IGNORED = "head with ignored files"
 
 
@@ -43,8 +47,13 @@ def replay_passes(
     planners: tuple[Planner, Planner],
     edited: LockChanges,
     support: Support,
+    held_out: HeldOut | None,
+    throwing: Overlay,
 ) -> dict[Pass, Replayed]:
-    """`planners` are head's and the base's. `support` keeps what is seen of the files around the tests."""
+    """`planners` are head's and the base's. `support` keeps what is seen of the files around the tests.
+
+    `throwing` are the files in which code that is written for tests raises an error instead.
+    """
     share, shares = demands.shard or (1, 1)
     chosen = (passing for passing in passes if demands.contract in (None, passing.contract.path))
     arrivals = _arrivals(passes, comparison)
@@ -61,9 +70,14 @@ def replay_passes(
     for passing, (own, _) in due:
         if own and passing in earlier:
             own.earlier = earlier[passing][0].id
+        can_be_attested = passing.contract.has_statuses and not passing.is_attested
+        if own and own.plan.check.runs_code and own.plan.check.source != "project" and can_be_attested:
+            own.suspects = throwing
     if share == 1:
         support.watch_unbound_tests(passes)
-    try_variants(runs, comparison, *planners, demands, support)
+    try_variants(
+        runs, comparison, *planners, demands, support, held_out if held_out and held_out.subjects else None
+    )
     found = {}
     for passing, (own, extra) in due:
         if own and passing in settled:
@@ -74,6 +88,11 @@ def replay_passes(
                 found[passing] = Replayed(
                     subject.plan, grade, subject.trials[HEAD], subject.trials.get(OLD_FORM)
                 )
+    for passing, failure in held_out.failures if held_out else ():
+        # Reports show a pass's plan and its trial on head, so these stay the visible ones.
+        plan = planners[0].plan(passing.contract, passing.criterion, SUITE, None)
+        grade = Grade("none", "failed held-out", failure=failure)
+        found[passing] = found.get(passing, Replayed(plan, grade, Trial("holds")))._replace(grade=grade)
     return found
 
 
@@ -110,7 +129,8 @@ def _subjects(
     # One run of the suite serves every pass that it decides.
     if check and (is_due or check.uses_suite or watch):
         # A project-wide command passes on any healthy base, so running it there would say nothing.
-        is_asked = passing.is_claimed or is_replaced or (demands.is_final and not check.judges_one_change)
+        is_final = demands.is_final and contract.has_statuses
+        is_asked = passing.is_claimed or is_replaced or (is_final and not check.judges_one_change)
         need_only_hold = passing.is_attested or holds_rightly_on_base(passing, ledger)
         needs_the_work = is_asked and check.source != "project" and not need_only_hold
         plan = planner.plan(contract, criterion, check, receipt)
@@ -171,17 +191,19 @@ def try_variants(
     base: Planner,
     demands: Demands,
     support: Support | None = None,
+    held_out: HeldOut | None = None,
 ) -> None:
     """Fills in each subject's trials."""
+    old_support = support.as_at_base() if support and held_out else {}
     support = support if support and support.has_work else None
-    if not (subjects or support):
+    if not (subjects or support or held_out):
         return
     variants = Variants(comparison, head, base, subjects)
     with interruptible(), scratch_folder() as scratch, Series() as series:
         is_reused = (
-            support is not None
+            bool(support or held_out)
             or len({each.plan.run_key for each in subjects}) > 1
-            or any(each.needs_the_work or each.edited for each in subjects)
+            or any(each.needs_the_work or each.edited or each.suspects for each in subjects)
         )
         copy = CleanCopy(scratch, comparison.head, comparison.config.verify, is_reused)
         loop = _Loop(comparison, variants, copy, demands, series)
@@ -191,6 +213,8 @@ def try_variants(
             loop.run(variant, subjects)
         if support:
             support.replay(loop.run, variants.project_stubs)
+        if held_out:
+            held_out.replay(loop.run, variants, subjects, old_support)
 
 
 def _refuse_what_needs_ignored_files(loop: "_Loop", copy: CleanCopy, subjects: Sequence[Subject]) -> None:
@@ -204,6 +228,16 @@ def _refuse_what_needs_ignored_files(loop: "_Loop", copy: CleanCopy, subjects: S
             )
 
 
+def _sample(group: dict[Subject, TestPlan]) -> dict[Subject, TestPlan]:
+    """The first few tests of each plan, where that spares many. A file's plainest tests usually come first."""
+    if not all(plan.check.uses_suite and plan.can_narrow for plan in group.values()):
+        return {}
+    spared = sum(len(plan.required[_SAMPLED:]) for plan in group.values())
+    if spared < _WORTH_SPARING:
+        return {}
+    return {subject: replace(plan, required=plan.required[:_SAMPLED]) for subject, plan in group.items()}
+
+
 class _Loop:
     def __init__(
         self,
@@ -214,10 +248,9 @@ class _Loop:
         series: Series,
     ) -> None:
         self._comparison, self._variants, self._workspace = comparison, variants, workspace
-        self._progress: Callable[[int, int], None] = demands.progress or (lambda done, total: None)
         # A shard runs only its own tests.
         self._is_whole = (demands.shard or (1, 1))[1] == 1
-        self._done, self._slowest = 0, 0.0
+        self._slowest = 0.0
         self._paces: dict[str, Pace] = {}
         self._series = series
 
@@ -240,19 +273,19 @@ class _Loop:
         for subject in subjects:
             plan = variant.plan(subject)
             groups[plan.run_key][subject] = plan
-        for group in self._counted(list(groups.values())):
-            run = self._run(variant, group, files, is_rebuilt)
-            for subject, plan in group.items():
-                judge = variant.judge or self._variants.judge
-                subject.trials[variant.name] = judge(subject, plan, run)
-
-    def _counted(self, groups: list[dict[Subject, TestPlan]]) -> Iterator[dict[Subject, TestPlan]]:
-        total = self._done + len(groups)
-        for group in groups:
-            self._progress(self._done, total)
-            yield group
-            self._done += 1
-            self._progress(self._done, total)
+        judge = variant.judge or self._variants.judge
+        for group in tracked(f"Replaying: {variant.name}", groups.values(), len(groups), silence=0):
+            # One failed assertion settles a check, and without the work many a test waits out its time limit.
+            if variant.name in _WITHOUT_BODIES and (sample := _sample(group)):
+                run = self._run(variant, sample, files, is_rebuilt)
+                for subject, plan in sample.items():
+                    if (trial := judge(subject, plan, run)).outcome == "fails":
+                        subject.trials[variant.name] = trial
+                        del group[subject]
+            if group:
+                run = self._run(variant, group, files, is_rebuilt)
+                for subject, plan in group.items():
+                    subject.trials[variant.name] = judge(subject, plan, run)
 
     def _run(
         self, variant: Variant, group: dict[Subject, TestPlan], files: Overlay, is_rebuilt: bool

@@ -1,77 +1,37 @@
 """The receipts and artifacts of one snapshot, each opened at most once, and which are offered for a criterion."""
 
-import json
 import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from functools import cached_property
-from pathlib import Path
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from enforcer import artifacts
 from enforcer.amendments.rewordings import Rewordings
 from enforcer.artifacts import Inspection, kind_of
 from enforcer.contracts.discovery import feature_paths
+from enforcer.contracts.folders import criterion_folders, unmarked
 from enforcer.contracts.history.succession import Predecessors
 from enforcer.contracts.identity import contract_folder, criterion_name, has_fingerprint
 from enforcer.contracts.model import Contract, Criterion
-from enforcer.core.errors import DocumentError, EnforcerError
-from enforcer.core.files import write_atomically
+from enforcer.core.errors import DocumentError
 from enforcer.core.git import Repository, Snapshot
+from enforcer.core.git.derived import Derivation
 from enforcer.core.git.repository import decode_path
-from enforcer.core.paths import EVIDENCE_FOLDER, RECEIPT_NAME, is_receipt, state_folder
+from enforcer.core.paths import EVIDENCE_FOLDER, RECEIPT_NAME, is_receipt
 from enforcer.core.patterns import regex
 from enforcer.evidence.inventory import Inventory
 from enforcer.evidence.receipts import Receipt
-
-_MOST_ENTRIES = 50_000
+from enforcer.evidence.standing import Inheritance
 
 _PLACE = regex(r"(?i)(?:^|/)(?:evidence|verification)/")
 _QUOTED = regex(r"""`([^`]{1,300})`|\]\(<?([^)>]{1,300})>?\)|"([^"]{1,300})"|'([^']{1,300})'""")
 _BETWEEN_WORDS = regex(r"""[\s`"'()\[\]<>,;*|=]+""")
 _LOOKS_LIKE_A_PATH = regex(r"[^\s:]*(?::[\\/]\S*)?\.\w{1,6}")
 
-# A check that opens more than this will most likely open all of the list's.
-_FEW_RECEIPTS = 8
-
-
-class InspectionCache:
-    """Keyed by git's id for the content, and kept in the git folder, where no commit can write."""
-
-    def __init__(self, repository: Repository) -> None:
-        self._file = state_folder(repository.git_dir) / "inspections.json"
-        self._added: dict[str, Inspection] = {}
-
-    @cached_property
-    def _readers(self) -> int:
-        """When the code that reads artifacts last changed. What older code found is not believed."""
-        return max(file.stat().st_mtime_ns for file in Path(artifacts.__file__).parent.rglob("*.py"))
-
-    @cached_property
-    def _saved(self) -> dict[str, Inspection]:
-        with suppress(OSError, ValueError, KeyError, TypeError, AttributeError):
-            saved = json.loads(self._file.read_bytes())
-            if saved["readers"] == self._readers:
-                return {key: Inspection(*fields) for key, fields in saved["inspections"].items()}
-        return {}
-
-    def inspect(self, snapshot: Snapshot, path: str) -> Inspection:
-        if not artifacts.kind_of(path):
-            return artifacts.inspect(path, b"")
-        key = f"{snapshot.blob_id(path)}.{path.rpartition('.')[2]}"
-        if found := self._added.get(key) or self._saved.get(key):
-            return found
-        return self._added.setdefault(key, artifacts.inspect(path, snapshot.read(path) or b""))
-
-    def save(self) -> None:
-        """Where the git folder is read-only, the next check only takes longer."""
-        if self._added:
-            newest = dict([*self._saved.items(), *self._added.items()][-_MOST_ENTRIES:])
-            with suppress(EnforcerError):
-                content = json.dumps({"readers": self._readers, "inspections": newest})
-                write_atomically(self._file, content.encode())
+_INSPECTION = Derivation[Inspection]("inspections")
+_RECEIPT = Derivation[Receipt | str]("receipts")
 
 
 class Offer(NamedTuple):
@@ -202,6 +162,19 @@ class StoredReceipt(NamedTuple):
     problem: str = ""
 
 
+def _receipt_or_problem(content: bytes) -> Receipt | str:
+    try:
+        return Receipt.load(content)
+    except DocumentError as error:
+        return error.problem
+
+
+def committed_receipt(repository: Repository, blob: str) -> Receipt | None:
+    """None for one that cannot be read."""
+    found = repository.derived.get(_RECEIPT, blob, lambda: _receipt_or_problem(repository.read_object(blob)))
+    return None if isinstance(found, str) else found
+
+
 class EvidenceStore:
     def __init__(
         self, snapshot: Snapshot, contracts: Sequence[Contract], other: "EvidenceStore | None" = None
@@ -213,10 +186,6 @@ class EvidenceStore:
         self._keys = [contract.key for contract in contracts]
         self._by_criterion: dict[tuple[Contract, int, tuple[str, ...]], StoredReceipt | None] = {}
         self._predecessors = Predecessors(snapshot.repository, snapshot.commit)
-        self._stored: dict[tuple[str, str | None], StoredReceipt] = other._stored if other else {}
-        self.inspections: InspectionCache = (
-            other.inspections if other else InspectionCache(snapshot.repository)
-        )
         self.sources: Inventory = Inventory(
             snapshot, other.sources if other else None, [each.path for each in contracts]
         )
@@ -233,32 +202,39 @@ class EvidenceStore:
         for path in self.snapshot.under(EVIDENCE_FOLDER):
             parts = path.removeprefix(EVIDENCE_FOLDER).split("/")
             if parts[2:] == [RECEIPT_NAME]:
-                found[parts[1]].append(path)
+                found[unmarked(parts[1])].append(path)
         return dict(found)
 
     def receipt(
         self, contract: Contract, criterion: Criterion, keys: Sequence[str] = ()
     ) -> StoredReceipt | None:
         """Under the contract's key, else one that it had before it moved."""
-        # A standing spec reads like the change that it came from, whose receipts retired with it.
-        if not (self.receipts and contract.has_statuses):
+        if not (self.receipts and (contract.has_statuses or contract.feature)):
             return None
-        key = contract, criterion.position, tuple(other for other in keys if other != contract.key)
+        key = contract, criterion.position, tuple(filter(contract.key.__ne__, keys))
         if key not in self._by_criterion:
             self._by_criterion[key] = self._find(contract, criterion, keys)
         return self._by_criterion[key]
 
     def _find(self, contract: Contract, criterion: Criterion, keys: Sequence[str]) -> StoredReceipt | None:
-        name = criterion_name(contract, criterion)
-        paths = self.receipts.get(name, [])
-        for key in (contract.key, *reversed(keys)):
-            if (path := f"{contract_folder(key)}{name}/{RECEIPT_NAME}") in paths:
+        if not contract.has_statuses:
+            inherited = self._inheritance.receipt_path(contract, criterion)
+            return self.open(inherited) if inherited else None
+        paths = self.receipts.get(criterion_name(contract, criterion), [])
+        for key in (contract.key, *reversed(keys)) if paths else ():
+            if own := [path for path in paths if path.startswith(contract_folder(key))]:
+                # Under both spellings, the one that `verify` writes is the newer.
+                path = criterion_folders(contract, criterion, key)[0] + RECEIPT_NAME if own[1:] else own[0]
                 stored = self.open(path)
                 is_anothers = stored.receipt and self._predecessors.left(
                     path, stored.receipt.fingerprint, contract, criterion
                 )
                 return None if is_anothers else stored
         return self.left_behind(contract, criterion)
+
+    @cached_property
+    def _inheritance(self) -> Inheritance:
+        return Inheritance(self.snapshot, self.receipts, lambda path: self.open(path).receipt)
 
     def left_behind(self, contract: Contract, criterion: Criterion) -> StoredReceipt | None:
         """Its receipt from before its list moved, or from before a person reworded an entry with no id."""
@@ -270,7 +246,7 @@ class EvidenceStore:
         strays = (
             self.open(path)
             for path in self.receipts.get(name, ())
-            if path.removesuffix(f"{name}/{RECEIPT_NAME}") not in self._folders
+            if path.rsplit("/", 2)[0] + "/" not in self._folders
         )
         return next((stored for stored in strays if self._was_left_by(stored, contract, criterion)), None)
 
@@ -281,21 +257,8 @@ class EvidenceStore:
         return path not in self.snapshot and branch == (contract.branch or "")
 
     def open(self, path: str) -> StoredReceipt:
-        key = path, self.snapshot.blob_id(path)
-        if key not in self._stored:
-            if len(self._stored) == _FEW_RECEIPTS:
-                self.snapshot.read_ahead(self._unopened_beside(path))
-            try:
-                self._stored[key] = StoredReceipt(path, Receipt.load(self.snapshot.read(path) or b""))
-            except DocumentError as error:
-                self._stored[key] = StoredReceipt(path, None, error.problem)
-        return self._stored[key]
-
-    def _unopened_beside(self, receipt: str) -> list[str]:
-        folder = receipt.rsplit("/", 2)[0] + "/"
-        beside = (path for paths in self.receipts.values() for path in paths if path.startswith(folder))
-        opened = {path for path, _ in self._stored}
-        return [path for path in beside if path not in opened]
+        found = self.snapshot.derive(_RECEIPT, path, _receipt_or_problem)
+        return StoredReceipt(path, None, found) if isinstance(found, str) else StoredReceipt(path, found)
 
     def target(self, path: str) -> str | None:
         """The file that a path is, or links to. None for a link that leaves the snapshot."""
@@ -310,7 +273,10 @@ class EvidenceStore:
         target = self.target(path)
         if target is None:
             return Inspection(kind_of(path), "is a link that leads out of the repository", path, path)
-        return self.inspections.inspect(self.snapshot, target)
+        if not kind_of(target):
+            return artifacts.inspect(target, b"")
+        extension = target.rpartition(".")[2]
+        return self.snapshot.derive(_INSPECTION, target, partial(artifacts.inspect, target), extension)
 
     def hash(self, path: str) -> str | None:
         if path.startswith(EVIDENCE_FOLDER) and kind_of(path) and self.target(path) == path:

@@ -18,12 +18,12 @@ from enforcer.core.git.repository import content_hash
 from enforcer.core.git.snapshot import FILE, Entry, commit_snapshot
 from enforcer.core.patterns import regex
 from enforcer.evidence.attachments import Pass
-from enforcer.evidence.binding import names_in
 from enforcer.evidence.checks import SUITE
 from enforcer.evidence.held_tests import Alteration, file_change
 from enforcer.evidence.inventory import TEST_CODE, Inventory
 from enforcer.evidence.levels import HEAD, DroppedTest, SupportChange, Trial
 from enforcer.evidence.locks import Locks
+from enforcer.evidence.names import names_in
 from enforcer.evidence.plans import TestPlan
 from enforcer.evidence.product import ProductChanges
 from enforcer.evidence.timeline import AT_BASE, Timeline
@@ -87,6 +87,10 @@ class Support:
     @property
     def has_changed(self) -> bool:
         return bool(self._files)
+
+    def as_at_base(self) -> Overlay:
+        """The support files and the runner's settings that have changed, as the base or a person had them."""
+        return self._held(AT_BASE)
 
     @property
     def has_work(self) -> bool:
@@ -229,7 +233,7 @@ class Support:
         for old in base.tests(paths):
             new = self._head.locate(old, self._touched)
             is_stopped = new is None or any(map(_STOPS.match, {*new.obstacles} - {*old.obstacles}))
-            if is_stopped and old.id not in bound and not any(names.of(old.path, old.name, old.criteria)):
+            if is_stopped and old.id not in bound and not names.in_test(old):
                 back = replace(old, path=(new or old).path)
                 plan = TestPlan(listed[0], listed[0].criteria[0], SUITE, SUITE, (back,))
                 blob, reason = base.snapshot.blob_id(old.path) or "", "was skipped" if new else "was deleted"

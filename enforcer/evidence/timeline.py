@@ -5,8 +5,10 @@ from functools import cached_property
 from typing import NamedTuple
 
 from enforcer.artifacts import kind_of
+from enforcer.contracts.folders import unmarked
 from enforcer.contracts.history.comparison import Comparison
 from enforcer.core.git.history import FileChange, log
+from enforcer.core.paths import is_receipt
 
 AT_BASE = -1
 
@@ -25,6 +27,17 @@ class Timeline:
             for path, change in commit.files.items():
                 versions[path].append(Version(moment, change.after))
         self.versions: dict[str, list[Version]] = dict(versions)
+        for path in filter(is_receipt, versions):
+            home, name, file = f"/{path}".rsplit("/", 2)
+            if (plain := unmarked(name)) != name:
+                self._join(path, f"{home}/{plain}/{file}"[1:])
+
+    def _join(self, *paths: str) -> None:
+        """A receipt has one history under both spellings of its folder. Moving it between them deletes nothing."""
+        versions = [version for path in paths for version in self.versions.get(path, ())]
+        written = {moment for moment, blob in versions if blob}
+        kept = (version for version in versions if version.blob or version.moment not in written)
+        self.versions |= dict.fromkeys(paths, sorted(kept, key=lambda version: version.moment))
 
     def arrival(self, path: str) -> int:
         """When the file became what it is in head. Uncommitted work comes last."""

@@ -10,7 +10,7 @@ from enforcer.artifacts.results import ReportedTest
 from enforcer.core.masking import mask
 from enforcer.core.patterns import regex
 from enforcer.core.text import counted, listed, one_line, slug
-from enforcer.evidence.checks import SUITE
+from enforcer.evidence.cases import CaseFinder, why_none
 from enforcer.evidence.levels import Outcome, Trial
 from enforcer.evidence.plans import Planner, TestPlan
 from enforcer.runners.model import RunResult, Site, cleaned, last_lines
@@ -85,7 +85,8 @@ class Decision:
         if not result.started:
             return "unserved" if result.detail.startswith("the app server") else "absent"
         if not result.judged:
-            return "unjudged"
+            # Playwright starts the app itself, and runs no test if it does not come up.
+            return "unserved" if "config.webServer" in result.detail and not self.cases else "unjudged"
         if not failed:
             # What the app server printed is set apart, so its own errors do not count.
             own = _QUOTED.sub("", result.log)
@@ -119,8 +120,7 @@ def has_run(cases: Sequence[ReportedTest]) -> bool:
 
 class Decider:
     def __init__(self, planner: Planner) -> None:
-        self._names, self._index = planner.binder.names, planner.index
-        self._named: dict[SharedRun, dict[tuple[str, int], list[ReportedTest]]] = {}
+        self._cases, self._index = CaseFinder(planner.binder), planner.index
 
     def decide(self, plan: TestPlan, run: SharedRun, excused: Collection[str] = ()) -> Decision:
         """`excused` are the ids of tests that need not have run."""
@@ -147,15 +147,7 @@ class Decider:
         return [test for test in tests if any(case.status == status for case in run.results.of(test))]
 
     def _by_its_tests(self, plan: TestPlan, run: SharedRun, excused: Collection[str]) -> Decision:
-        by_test = {test.id: run.results.of(test) for test in plan.required}
-        by_test |= {name: run.results.named(name) for name in plan.unplaced}
-        if plan.check is SUITE:
-            # Only the report shows the tests of another language.
-            known = {case.id for cases in by_test.values() for case in cases}
-            others = (
-                self._naming(run).get((plan.contract.path, plan.criterion.position), ()) if plan.files else ()
-            )
-            by_test |= {case.id: [case] for case in others if case.id not in known}
+        by_test = self._cases.of(plan, run.results)
         cases = tuple(case for own in by_test.values() for case in own)
         failed = [case for case in cases if case.status == "failed"]
         idle = [name for name, own in by_test.items() if not has_run(own) and name not in excused]
@@ -167,7 +159,7 @@ class Decider:
             result = replace(result, judged=False)
         elif idle or not passed:
             name = next(iter(idle or by_test), None)
-            detail = why_idle(name, by_test[name]) if name else "no test of it ran"
+            detail = why_idle(name, by_test[name]) if name else why_none(plan)
             result = replace(result, detail=detail, judged=False)
         elif run.result.passed:
             names = [name for name, own in by_test.items() if has_run(own)]
@@ -175,14 +167,6 @@ class Decider:
             what = names[0] if len(names) == 1 else counted(len(names), "test")
             result = replace(result, passed=True, detail=one_line(cleaned(f"{what} passed{retry}"), 300))
         return Decision(result, plan.required, cases)
-
-    def _naming(self, run: SharedRun) -> dict[tuple[str, int], list[ReportedTest]]:
-        if run not in self._named:
-            found = self._named[run] = {}
-            for case in run.result.tests or ():
-                for contract, criterion in self._names.of(case.path or "", case.name):
-                    found.setdefault((contract.path, criterion.position), []).append(case)
-        return self._named[run]
 
 
 def why_idle(name: str, cases: Sequence[ReportedTest]) -> str:

@@ -1,22 +1,27 @@
-"""Whether a criterion's check came from the base or a person, or was chosen by the branch."""
+"""Whether a criterion's check came from the base or a person, or was chosen by the branch, and with what right."""
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from enforcer.amendments.ledger import SHOWN_WIDTH, Ledger, Statement
 from enforcer.contracts.history.comparison import Comparison, Lineage
-from enforcer.contracts.identity import contract_folder, fingerprint
+from enforcer.contracts.identity import contract_folder, fingerprint, spellings
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.core.paths import is_receipt
-from enforcer.core.text import one_line, text_hash
+from enforcer.core.text import listed, one_line, text_hash
 from enforcer.evidence.binding import Binder
-from enforcer.evidence.checks import Check, own_check, recorded_check
+from enforcer.evidence.checks import BoundTests, Check, own_check, recorded_check
 from enforcer.evidence.held_tests import shown
 from enforcer.evidence.inventory import TEST_CODE
+from enforcer.evidence.levels import Grade, reaches
 from enforcer.evidence.plans import Planner, TestPlan
 from enforcer.evidence.receipts import Receipt, RecordedTest
 from enforcer.evidence.store import EvidenceStore
+from enforcer.source.model import SourceTest
+
+if TYPE_CHECKING:
+    from enforcer.evidence.relevance import Relevance
 
 
 class NewCheck(NamedTuple):
@@ -28,9 +33,9 @@ class NewCheck(NamedTuple):
 
 def _about_check(contract: Contract, criterion: Criterion, check: Check) -> Statement:
     digest = text_hash(fingerprint(contract, criterion) + check.canonical)
-    return Statement(
-        "trusted check", contract.key, criterion.label, one_line(check.summary, SHOWN_WIDTH), digest
-    )
+    former = _about_check(contract, spellings(criterion)[1], check) if criterion.former else None
+    text = one_line(check.summary, SHOWN_WIDTH)
+    return Statement("trusted check", contract.key, criterion.label, text, digest, former=former)
 
 
 class Trust:
@@ -70,6 +75,52 @@ class Trust:
                 return None
             new = self._new_tests(plan)
         return None if self._ledger.has_statement(lambda: new.statement, lineage.keys) else new
+
+    def weigh(self, lineage: Lineage, base: Criterion | None, plan: TestPlan, grade: Grade) -> Grade:
+        """The grade that a check keeps, given who chose it.
+
+        Any real test depends on some work, and binding one costs nothing. So tests that the branch bound
+        must be about the criterion, and must not have held before its work came.
+        """
+        contract, criterion, check = plan.contract, plan.criterion, plan.check
+        would_verify = not grade.doubt and reaches(grade.level or "none", "discriminating")
+        is_bound = isinstance(check, BoundTests)
+        # An old pass has no base to fail on, so a command that runs some other test would do as well.
+        is_for_an_old_pass = check.source == "command" and base is not None and base.passing and plan.required
+        if not (would_verify and (is_bound or is_for_an_old_pass)):
+            return grade
+        is_trusted = self.new_check(lineage, base, criterion, check, None) is None
+        if is_trusted or self._planner.binder.tests(contract, criterion):
+            return grade
+        if is_bound and grade.caveat:
+            return Grade("replayed", remark=grade.caveat)
+        tests = plan.required
+        strangers = [test.id for test in tests if not self._is_about(test, lineage, base, criterion)]
+        # A command may run a whole file for the sake of one test.
+        if 2 * len(strangers) > len(tests) if is_bound else len(strangers) == len(tests):
+            return Grade("replayed", remark=f"nothing connects {listed(strangers, 2)} with this criterion")
+        return grade
+
+    def _is_about(self, test: SourceTest, lineage: Lineage, base: Criterion | None, head: Criterion) -> bool:
+        """The base decides where it can, so that no later note, title or entry makes or breaks a connection."""
+        at_base, at_head = self._relevance
+        old = self._base.sources.locate(test)
+        if old and base and lineage.base:
+            is_new = not base.passing
+            return at_base.cites(old, lineage.base, base) or at_base.is_about(old, lineage.base, base, is_new)
+        return at_head.is_about(test, lineage.last, head, is_new=old is None)
+
+    @cached_property
+    def _relevance(self) -> tuple["Relevance", "Relevance"]:
+        """At the base, and at head."""
+        # A hook never replays, and need not load this.
+        from enforcer.evidence.relevance import Relevance
+
+        lineages = self._comparison.lineages
+        before = [lineage.base for lineage in lineages if lineage.base]
+        now = [lineage.last for lineage in lineages if lineage.live or lineage.is_retiring]
+        planner = Planner(self._base, before, self._comparison.config)
+        return Relevance.of(planner, before), Relevance.of(self._planner, now)
 
     def added(self) -> Iterator[tuple[str, Criterion, NewCheck]]:
         """Each check that the change brings. Once merged it would be trusted, so it is shown now."""

@@ -51,11 +51,14 @@ class Subject:
     replaced: tuple[Alteration, ...] = ()
     # The previous commit in the range that passed something, if its own pass came after one.
     earlier: str | None = None
+    # Files in which the suspect code raises an error, which its tests must not notice.
+    suspects: Overlay = field(default_factory=dict)
     trials: dict[str, Trial] = field(default_factory=dict)
     # Its tests that did not run on head, with why. The base shows whether that is this change's doing.
     idle: dict[SourceTest, Trial] = field(default_factory=dict)
     # None of its tests ran, and nothing else is wrong.
     may_idle: bool = False
+    run: SharedRun | None = None  # on head
 
     def holds_on(self, *names: str) -> bool:
         return any(self.trials[name].holds for name in names if name in self.trials)
@@ -223,6 +226,12 @@ class Variants:
             yield Variant(
                 levels.EARLIER, False, subjects.__contains__, partial(self._at, commit), judge=judge
             )
+        yield Variant(
+            levels.REACHING,
+            False,
+            lambda subject: subject.suspects and subject.holds_on(levels.HEAD) and not subject.grade.doubt,
+            lambda: next(each.suspects for each in self._subjects if each.suspects),
+        )
 
     def _on_the_base(self, subjects: list[Subject]) -> Iterator[Variant]:
         yield Variant(
@@ -303,6 +312,7 @@ class Variants:
     # On head.
 
     def _judge_head(self, subject: Subject, plan: TestPlan, run: SharedRun) -> Trial:
+        subject.run = run
         # A suite that ran to its end with no test at all has left out every one.
         is_whole = run.result.passed and not subject.is_new
         if (is_whole if plan.check.uses_suite else run.result.tests) and plan.check.source != "project":

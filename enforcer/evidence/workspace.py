@@ -7,8 +7,9 @@ import stat
 import subprocess
 import tempfile
 import time
+import weakref
 from collections.abc import Iterable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from enforcer.core import processes
@@ -19,6 +20,7 @@ from enforcer.core.git.repository import decode_path, encode_path
 from enforcer.core.git.snapshot import FILE, SUBMODULE, Entry
 from enforcer.core.paths import EVIDENCE_FOLDER
 from enforcer.core.patterns import regex
+from enforcer.core.scratch import scratch_folder
 from enforcer.core.text import listed
 from enforcer.evidence import dependencies, redirect
 from enforcer.runners.model import (
@@ -39,6 +41,10 @@ _NO_FILES: Overlay = {}
 _DEPENDENCIES = regex(
     r"(?:^|/)(?:node_modules|\.?venv|vendor|__pycache__|\.yarn|\.husky|[^/]*\.egg-info)/|(?:\.lock|-lock\.\w+|\.pnp\.\w+)$"
 )
+_CREDENTIALS = regex(r"^(https?://)[^/]*@")
+# A socket's path may have 104 bytes on macOS, and tools such as tsx put theirs among the temporary files.
+_LONGEST_TMPDIR = 50
+_SHORT_PARENT = Path("/tmp")
 Stamps = dict[str, tuple[int, ...]]
 # Longer than a tick of the clock that stamps files, so that any later write gets a later stamp.
 _TICK_SECONDS = 0.02
@@ -50,8 +56,8 @@ _PROGRAMS = (*(f"{name}/{_SCRIPTS}" for name in dependencies.ENVIRONMENTS), "nod
 
 
 # Writing a snapshot out as a repository of its own. It borrows the original's objects and has its refs, so `git
-# grep` and `git describe` work. It has none of its remotes, hooks or stored credentials, and nothing is written
-# to the original.
+# grep` and `git describe` work. It has no hooks, no stored credentials and no remote to push to, and nothing is
+# written to the original.
 
 
 def _git(folder: Path, *arguments: str, stdin: bytes = b"", borrowing: Repository | None = None) -> bytes:
@@ -101,6 +107,17 @@ def check_out(snapshot: Snapshot, commit: str | None, folder: Path) -> None:
         rows = repository.run("ls-tree", "-r", "-z", commit).split(b"\0")
         if submodules := [row + b"\0" for row in rows if row.startswith(SUBMODULE.encode())]:
             _git(folder, "update-index", "-z", "--index-info", stdin=b"".join(submodules))
+            _point_at_origin(repository, folder)
+
+
+def _point_at_origin(repository: Repository, folder: Path) -> None:
+    """Git finds a submodule's relative URL from the remote's, or else from the repository's own folder."""
+    branch = repository.branch
+    remote = (repository.ask("config", f"branch.{branch}.remote") if branch else None) or "origin"
+    url = repository.ask("config", f"remote.{remote}.url") or str(repository.root)
+    url = _CREDENTIALS.sub(r"\1", url) if ":" in url else str(repository.root / url)
+    _git(folder, "config", "remote.origin.url", url)
+    _git(folder, "config", "remote.origin.pushurl", os.devnull)
 
 
 def write_files(snapshot: Snapshot, paths: Iterable[str], folder: Path) -> None:
@@ -259,7 +276,16 @@ class CleanCopy:
         self._libraries = scratch / "libraries"
         self._libraries.touch()
         self.repository = Repository(self._area / "replay", self._area / "replay" / ".git")
+        self._temporary = self._short(self._area / "tmp")
         self.env = self._environment()
+
+    def _short(self, usual: Path) -> Path:
+        """That folder or, where its path is long, one that lasts as long as this copy."""
+        if len(bytes(usual)) <= _LONGEST_TMPDIR or os.name == "nt" or not os.access(_SHORT_PARENT, os.W_OK):
+            return usual
+        stack = ExitStack()
+        weakref.finalize(self, stack.close)
+        return stack.enter_context(scratch_folder(_SHORT_PARENT, is_ignored=False))
 
     def _environment(self) -> dict[str, str]:
         env, original, copy = untrusted_environment(), self._snapshot.repository.root, self.repository.root
@@ -281,7 +307,7 @@ class CleanCopy:
         if any(posixpath.basename(place) in dependencies.ENVIRONMENTS for place in self._borrowed):
             env["UV_NO_SYNC"] = "1"  # `uv run` would install the project again, from the network.
         env |= dict.fromkeys(env.keys() & {"GITHUB_WORKSPACE"} | {"PWD"}, str(copy))
-        return env | dict.fromkeys(("TMPDIR", "TMP", "TEMP"), str(self._area / "tmp"))
+        return env | dict.fromkeys(("TMPDIR", "TMP", "TEMP"), str(self._temporary))
 
     def prepare(
         self, laid: Overlay, built_from: Overlay = _NO_FILES, commit: str | None = None
@@ -296,6 +322,8 @@ class CleanCopy:
                 f"what is installed already holds the work in {listed(held, 3)}, "
                 "so a check cannot be tried without it"
             )
+        if not self._temporary.is_relative_to(self._area):
+            discard([*self._temporary.iterdir()], self._temporary.parent)
         if self._built_from != (built_from, commit) or not (self._kept and self._kept.restore()):
             self._built_from = built_from, commit
             self._build(self._snapshot.with_entries(built_from), commit)

@@ -12,6 +12,7 @@ from typing import Literal, NamedTuple
 from enforcer.amendments.signatures import is_listed
 from enforcer.commands.amend import default_key
 from enforcer.contracts.discovery import ContractReader, find_contracts, named_paths
+from enforcer.contracts.links import unread_links
 from enforcer.contracts.names import is_left_out
 from enforcer.core import processes
 from enforcer.core.agents import AGENTS
@@ -25,16 +26,24 @@ from enforcer.core.paths import (
     GIT_HOOKS,
     GITLAB_CI,
     PRE_COMMIT_CONFIG,
+    PREK_CONFIG,
     SIGNERS_PATH,
     UNKNOWN_OWNER,
+    VENDOR_FOLDER,
     WORKFLOW_FOLDER,
     is_workflow,
 )
 from enforcer.core.text import counted, listed, one_line
 from enforcer.integrations.agents.readiness import is_set_up, is_used, obstacles
 from enforcer.integrations.init.agents import files_to_instruct, files_with_paragraph
-from enforcer.integrations.init.git_hooks import content_of, has_block, hook_folders, installed_command
-from enforcer.integrations.init.hook_managers import is_frameworks, is_lefthooks
+from enforcer.integrations.init.git_hooks import (
+    content_of,
+    framework_of,
+    has_block,
+    hook_folders,
+    installed_command,
+)
+from enforcer.integrations.init.hook_managers import is_lefthooks
 from enforcer.integrations.init.plan import SetupPlan
 from enforcer.integrations.init.source import Source
 from enforcer.rules.policy.gitlab import ci_file_problem, gitlab_guards
@@ -47,7 +56,6 @@ from enforcer.runners.suites.suite import why_no_report
 from enforcer.runners.suites.tree import ProjectTree
 
 _CI = "CI"
-_NAME_IT = "Run `enforcer init --source OWNER/enforcer@COMMIT`."
 _USES = r"""uses: ["']?([^\s"']{0,200}/enforcer\b[^\s"']{0,200}|[^\s"']{1,400}+(?=[^\n]{0,200}+\n *+id: enforcer))"""
 
 _SUITE = "suite"
@@ -111,9 +119,8 @@ def diagnose(repository: Repository, environment: Mapping[str, str], folder: Pat
 def describe(lines: Sequence[GuardLine]) -> str:
     rows = []
     for line in lines:
-        rows.append(
-            f"{line.state.upper() if line.state == 'broken' else line.state:7} {line.subject}: {line.detail}"
-        )
+        state, detail = line.state.replace("broken", "BROKEN"), line.detail.replace("\n", "\n        ")
+        rows.append(f"{state:7} {line.subject}: {detail}")
         rows += [f"   fix: {line.remedy}"] if line.remedy else []
     broken = len({line.subject for line in lines if line.state == "broken"})
     verdict = f"{counted(broken, 'guard')} cannot fire." if broken else "Nothing that is set up is broken."
@@ -125,6 +132,11 @@ def _contracts(clone: _Clone) -> Iterator[GuardLine]:
     if contracts:
         found = [f"{one.path} ({counted(len(one.criteria), 'criterion', 'criteria')})" for one in contracts]
         yield GuardLine("contracts", "ok", listed(found))
+    for contract in contracts:
+        if contract.feature and (unread := contract.feature.unread):
+            lines = listed([f"line {number}" for number in unread])
+            detail = f"what looks like a criterion in {contract.path} cannot be read: {lines}"
+            yield GuardLine("contracts", "unsure", detail, "Write it as its tool does; see docs/formats.md.")
     faults = list(_unreadable(clone))
     yield from faults
     if not contracts and not faults:
@@ -134,6 +146,8 @@ def _contracts(clone: _Clone) -> Iterator[GuardLine]:
 
 def _unreadable(clone: _Clone) -> Iterator[GuardLine]:
     reader = ContractReader(clone.config)
+    for link in unread_links(clone.files, reader):
+        yield GuardLine("contracts", "broken", f"{link.path} {link.problem}", link.remedy)
     for path in sorted(named_paths(clone.files, reader)):
         try:
             if reader.dialect(path) and not is_left_out(path) and not clone.files.is_link(path):
@@ -154,7 +168,7 @@ def _program(clone: _Clone) -> Iterator[GuardLine]:
 
 def _path_remedy() -> str:
     command = installed_command()
-    return f"Add {command.parent} to PATH." if command else "Install Enforcer with pipx or `uv tool`."
+    return f"Add {command.parent} to PATH." if command else "Install Enforcer as its README says."
 
 
 class _Route(NamedTuple):
@@ -225,10 +239,10 @@ def _from_git(clone: _Clone, folder: Path, hook: str) -> _Route:
         return _Route(f"not executable in {shown}", f"Run `chmod +x {shown}/pre-*`.")
     if content_of(file).partition(b"\n")[0].endswith(b"\r") and os.name != "nt":
         return _Route(f"has Windows line ends in {shown}", "Save it with LF line ends.")
+    if framework := framework_of(file):
+        return _from_framework(clone, file, framework)
     if _calls(file):
         return _from_script(clone, file, shown)
-    if is_frameworks(file):
-        return _from_framework(clone, file)
     if is_lefthooks(file):
         return _from_lefthook(clone, file)
     if folder.name == "_" and _calls(folder.parent / hook):
@@ -262,25 +276,34 @@ def _switched_off(clone: _Clone, variable: str, *values: str) -> _Route | None:
     return None
 
 
-def _from_framework(clone: _Clone, file: Path) -> _Route:
+def _from_framework(clone: _Clone, file: Path, name: str) -> _Route:
+    script, legacy, how = (
+        content_of(file).decode(errors="replace"),
+        file.with_suffix(".legacy"),
+        f"through {name}",
+    )
+    if name == "pre-commit" and framework_of(legacy) == "prek":
+        return _Route("pre-commit has moved prek's hook aside, and refuses every commit", _INIT)
+    program = re.search(r"""(?m)^(?:INSTALL_PYTHON|PREK)=['"]?([^'"\n]*)""", script)
+    if not clone.which(name) and not (program and os.access(program[1], os.X_OK)):
+        return _Route(f"{name} is not installed any more", "Install it, and run `enforcer init`.")
+    path = PREK_CONFIG if name == "prek" and PREK_CONFIG in clone.files else PRE_COMMIT_CONFIG
     stage = Trigger("pre-commit", file.name)
-    guards = [guard for guard in framework_guards(clone.files) if guard.duty.trigger == stage]
+    guards = [one for one in framework_guards(clone.files) if (one.path, one.duty.trigger) == (path, stage)]
     if not guards:
-        legacy = file.with_suffix(".legacy")
-        is_kept = _calls(legacy) and os.access(legacy, os.X_OK)
-        return (
-            _from_script(clone, legacy, "through pre-commit")
-            if is_kept
-            else _Route(f"no entry in {PRE_COMMIT_CONFIG}", _INIT)
-        )
-    python = re.search(r"(?m)^INSTALL_PYTHON='?([^'\n]*)", content_of(file).decode(errors="replace"))
-    if not clone.which("pre-commit") and not (python and os.access(python[1], os.X_OK)):
-        return _Route("pre-commit is not installed any more", "Install it, and run `enforcer init`.")
-    if skipped := _switched_off(clone, "SKIP", "enforcer-push" if file.name == "pre-push" else "enforcer"):
+        if _calls(legacy) and os.access(legacy, os.X_OK):
+            return _from_script(clone, legacy, how)
+        erased = f", and the next `{name} install` erases its call" if _calls(file) else ""
+        return _Route(f"no entry in {path}{erased}", _INIT)
+    entry = "enforcer-push" if file.name == "pre-push" else "enforcer"
+    variable = "PREK_SKIP" if name == "prek" and clone.environment.get("PREK_SKIP") else "SKIP"
+    if skipped := _switched_off(clone, variable, entry):
         return skipped
+    if re.search(rf"""--skip=["']?:?{entry}["']? """, script):
+        return _Route(f"it was installed with `--skip {entry}`", _INIT)
     if any(guard.source for guard in guards):
-        return _Route("through pre-commit")  # which installs a copy of its own
-    return _finding_enforcer(clone, "through pre-commit", knows_its_path=False)
+        return _Route(how)  # which installs a copy of its own
+    return _finding_enforcer(clone, how, knows_its_path=False)
 
 
 def _from_lefthook(clone: _Clone, file: Path) -> _Route:
@@ -363,6 +386,9 @@ def _ci(clone: _Clone) -> Iterator[GuardLine]:
 
 def _sources(clone: _Clone, path: str) -> Iterator[GuardLine]:
     text = read_text(clone.files, path)
+    if VENDOR_FOLDER[:-1] in text:
+        yield _vendored(clone)
+        return
     fetched = re.findall(r'/enforcer" fetch -q --depth=1 (\S+) ([\w./+-]+)', text)
     sources = [*re.findall(_USES, text), *(f"{url}@{revision}" for url, revision in fetched)]
     if not sources:
@@ -370,7 +396,7 @@ def _sources(clone: _Clone, path: str) -> Iterator[GuardLine]:
     for source in sources:
         place, _, revision = source.rpartition("@")
         if UNKNOWN_OWNER in source:
-            yield GuardLine(_CI, "broken", "it does not say where to fetch Enforcer from", _NAME_IT)
+            yield GuardLine(_CI, "broken", "it does not say where to fetch Enforcer from", _INIT)
         elif source.startswith("./") and not any((clone.root / source).glob("action.y*ml")):
             yield GuardLine(_CI, "broken", f"{source} holds no action.yml", f"Correct `uses:` in {path}.")
         elif not source.startswith("./") and not (place and _is_fetchable(Source(place, revision))):
@@ -378,6 +404,14 @@ def _sources(clone: _Clone, path: str) -> Iterator[GuardLine]:
             yield GuardLine(_CI, "broken", f"{source} names no version that CI can fetch", remedy)
         else:
             yield GuardLine(_CI, "ok", f"runs {source}")
+
+
+def _vendored(clone: _Clone) -> GuardLine:
+    present = clone.files.under(VENDOR_FOLDER)
+    needed = ("/action.yml", ".whl", "/install.sh", "/core.txt")
+    if lacking := [end for end in needed if not any(path.endswith(end) for path in present)]:
+        return GuardLine(_CI, "broken", f"git has no {lacking[0].lstrip('/')} file in {VENDOR_FOLDER}", _INIT)
+    return GuardLine(_CI, "ok", f"runs the copy in {VENDOR_FOLDER}")
 
 
 def _is_fetchable(source: Source) -> bool:
@@ -425,7 +459,7 @@ def _suite_line(clone: _Clone, command: SuiteCommand) -> GuardLine:
             _SUITE,
             "unsure",
             f"only running {shown} shows whether it can start",
-            "Run `enforcer verify --suite`.",
+            "Run `enforcer doctor --try`.",
         )
     if missing := _missing(clone, calls[0]):
         return GuardLine(_SUITE, "broken", f"{shown}: {missing}", f"Install or activate it, or {_CORRECT}.")

@@ -1,21 +1,25 @@
 """The projects in a repository: its root, and folders such as frontend/ that may be projects of their own."""
 
+import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from enforcer.artifacts.text import text_of
+from enforcer.core.calls import Call, calls_in
 from enforcer.core.git import Snapshot
 from enforcer.core.patterns import regex
+from enforcer.core.text import shell_word
 from enforcer.evidence.inventory import Inventory
 from enforcer.rules.policy.guards import read_data, table
 
 # What is in a folder of such a name is not the project's own code.
 _IGNORED_FOLDER = regex(
     r"(?i)(?!__tests__$)[._].*|node_modules|vendor|third.party|venv|site-packages|build|dist"
-    r"|examples?|samples?|demos?|docs?|fixtures?|testdata|templates?|bench(es|marks?)?"
+    r"|examples?|samples?|demos?|docs?|fixtures?|testdata|templates?|bench(es|marks?)?|(.*[-_])?(old|backup)"
 )
-_DEEPEST = 2
+DEEPEST = 2
 
 # What Python projects call the dependencies of their tests.
 TEST_GROUPS = ("dev", "test", "tests", "testing")
@@ -30,6 +34,16 @@ PYTHON_MANIFESTS = (
     "Pipfile",
     *REQUIREMENTS,
 )
+GRADLE_FILES = ("build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts")
+# Each lock file, and the tool that writes it.
+PYTHON_LOCKS = {"uv.lock": "uv", "poetry.lock": "poetry", "pdm.lock": "pdm", "Pipfile.lock": "pipenv"}
+NODE_LOCKS = {
+    "pnpm-lock.yaml": "pnpm",
+    "yarn.lock": "yarn",
+    "package-lock.json": "npm",
+    "bun.lock": "bun",
+    "bun.lockb": "bun",
+}
 
 
 @dataclass(frozen=True)
@@ -66,6 +80,11 @@ class Project:
         """The files that may hold tests."""
         return self._own(self.inventory.paths)
 
+    def inner_folders(self, *manifests: str) -> tuple[str, ...]:
+        """The folders below it that have one of these files."""
+        places = (path.rpartition("/") for path in self.files())
+        return tuple(f"{folder}/" for folder, _, name in places if folder and name in manifests)
+
     def python_tests(self) -> Iterator[str]:
         """Its files of Python tests. An empty one counts, as the start of a suite."""
         inner: tuple[str, ...] = ()
@@ -80,6 +99,68 @@ class Project:
             if not self.text(name).strip() or self.inventory.tests_in(self.folder + name):
                 yield name
 
+    def from_the_root(self, command: str) -> str:
+        return f"cd {shell_word(self.folder[:-1])} && {command}" if self.folder else command
+
+    @property
+    def python(self) -> str:
+        """The command that starts its Python."""
+        if self.python_launcher:
+            return f"{self.python_launcher} run python"
+        return "python" if shutil.which("python") else "python3"
+
+    @property
+    def python_launcher(self) -> str | None:
+        return self._locking_tool(PYTHON_LOCKS)
+
+    @property
+    def is_node_workspace(self) -> bool:
+        return "workspaces" in self.data("package.json") or self.has("pnpm-workspace.yaml")
+
+    def dotnet_settings(self) -> str | None:
+        """The text of every project file, if a solution is here."""
+        files = self.files()
+        if not any("/" not in path and path.endswith((".sln", ".slnx")) for path in files):
+            return None
+        return "\n".join(self.text(path) for path in files if path.endswith(("proj", ".props")))
+
+    @property
+    def package_manager(self) -> str:
+        declared = str(self.data("package.json").get("packageManager")).partition("@")[0]
+        is_known = declared in NODE_LOCKS.values()
+        return declared if is_known else self._locking_tool(NODE_LOCKS) or "npm"
+
+    @property
+    def packages(self) -> set[str]:
+        """What its package.json depends on."""
+        package = self.data("package.json")
+        return {name for key in ("dependencies", "devDependencies") for name in table(package.get(key))}
+
+    def with_packages(self, command: str) -> str:
+        """From Yarn 2 there may be no node_modules, and only Yarn can find the packages."""
+        _, lock = self.nearest("yarn.lock")
+        return f"yarn {command.removeprefix('npx ')}" if "__metadata:" in lock else command
+
+    def script(self, name: str) -> str:
+        """That script of its package.json, or nothing."""
+        return str(table(self.data("package.json").get("scripts")).get(name) or "")
+
+    def run_script(self, name: str) -> str:
+        # `bun test` is Bun's own runner.
+        is_short = name in ("test", "start") and self.package_manager != "bun"
+        return f"{self.package_manager} {name if is_short else 'run ' + name}"
+
+    def calls_of(self, name: str) -> list[Call]:
+        """What that script starts, through other scripts too. Folders are named from this one."""
+        if not self.script(name):
+            return []
+        return list(calls_in(f"npm run {name}", Path(), lambda path: self.text(path.as_posix())))
+
+    def _locking_tool(self, tools: dict[str, str]) -> str | None:
+        """The tool whose lock file is here or, for a workspace, at the root."""
+        path, _ = self.nearest(*tools)
+        return path and tools[path.rpartition("/")[2]]
+
     def _own(self, paths: list[str]) -> list[str]:
         inside = (path for path in paths if path.startswith(self.folder))
         return [path.removeprefix(self.folder) for path in inside if not _is_ignored(path)]
@@ -87,7 +168,7 @@ class Project:
 
 def projects_in(snapshot: Snapshot) -> list[Project]:
     """Every folder that may be a project, the outer ones first."""
-    shallow = (path for path in snapshot.under() if path.count("/") <= _DEEPEST and not _is_ignored(path))
+    shallow = (path for path in snapshot.under() if path.count("/") <= DEEPEST and not _is_ignored(path))
     folders = {""}
     for path in shallow:
         # With its parents, since a project's only manifest may be requirements/dev.txt.

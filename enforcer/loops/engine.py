@@ -1,8 +1,6 @@
 """The cycle: plan, act and observe until Enforcer sees the goal met, or a limit is reached."""
 
-import os
 import shlex
-import subprocess
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -173,8 +171,7 @@ class CheckResult(NamedTuple):
 def command_of(predicate: Predicate) -> str:
     if predicate.kind != "test":
         return predicate.subject
-    join = subprocess.list2cmdline if os.name == "nt" else shlex.join
-    return join(["npm", "test", "--", predicate.subject])
+    return shlex.join(["npm", "test", "--", predicate.subject])
 
 
 def observe(session: Session, predicates: Iterable[Predicate], folder: Path) -> CheckResult:

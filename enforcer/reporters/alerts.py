@@ -6,15 +6,16 @@ from collections.abc import Iterable, Iterator
 
 from enforcer.core.findings import Finding
 from enforcer.core.text import one_line
-from enforcer.reporters import phrases
+from enforcer.reporters import blocks, phrases
 from enforcer.reporters.words import word_diff
 
 
-def describe(finding: Finding) -> str:
+def describe(finding: Finding, log_lines: int = 8) -> str:
     lines = [
         one_line(phrases.statement(finding), 1000),
         f"Commit: {finding.commit[:7]}" if finding.commit else "",
         word_diff(finding.before, finding.after)[:1000],
+        *blocks.log_lines(finding.log or "", log_lines),
         f"Fix: {one_line(finding.fix, 1000)}" if finding.fix else "",
     ]
     return "\n".join(filter(None, lines))

@@ -109,7 +109,9 @@ def _passes(entry: ContractReport) -> list[dict[str, Any]]:
             "project_wide": proof.project_wide,
             "notes": list(criterion.notes),
             "tests": [test._asdict() for test in proof.tests],
-            "unmentioned": list(proof.unmentioned),
+            "suspects": [
+                {"path": one.path, "line": one.line, "message": one.message} for one in proof.suspects
+            ],
             "flaky": proof.flaky,
             "locks_nothing": proof.locks_nothing,
             "remark": proof.remark,

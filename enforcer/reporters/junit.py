@@ -68,8 +68,7 @@ def _finding(finding: Finding) -> Element:
         type=finding.rule,
         message=_safe(f"{finding.severity}: {one_line(phrases.statement(finding), 1000)}"),
     )
-    lines = [phrases.place(finding), describe(finding), *blocks.log_lines(finding.log or "", _LOG_LINES)]
-    outcome.text = _safe("\n".join(lines))
+    outcome.text = _safe(f"{phrases.place(finding)}\n{describe(finding, _LOG_LINES)}")
     return case
 
 

@@ -1,35 +1,33 @@
-"""The report as GitHub's Markdown: the pull request comment, the job's summary and `--format markdown`."""
+"""The report as Markdown: the comment on a pull or merge request, the job's summary and `--format markdown`."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 
-from enforcer.check.report import AmendmentReport, ContractReport, Report, RequestReport
-from enforcer.contracts.model import Criterion
-from enforcer.core.catalogue import GATES, RULES, Severity
+from enforcer.artifacts import kind_of
+from enforcer.check.report import ContractReport, Report
+from enforcer.contracts.edits import steps_of
+from enforcer.core.catalogue import Severity
 from enforcer.core.findings import Change, Finding
-from enforcer.core.text import counted, listed, one_line, printable
-from enforcer.evidence.levels import Proof, ShownTest
+from enforcer.core.text import counted, one_line, printable
+from enforcer.evidence.levels import Proof
 from enforcer.reporters import blocks, history, phrases
-from enforcer.reporters.markdown_text import ListItem, PageSection, code, fenced, page, prose
-from enforcer.reporters.phrases import group
+from enforcer.reporters.agenda import EXAMPLES, MOST_UNFOLDED, Agenda, Topic, agenda, folded
+from enforcer.reporters.markdown_text import Form, ListItem, PageSection, code, fenced, page, prose
 from enforcer.reporters.words import Segment, changed_lines, shortened
 
 # A repository path and a line in, its address out; None where it has none.
 Link = Callable[[str, int | None], str | None]
 
+_MARKS: dict[Severity, str] = {"error": "❌", "warning": "⚠️", "note": "📝"}
 _MOST_DIFF_LINES = 16
+_MOST_BLOCK_LINES = {Form.BRIEF: 12, Form.FULL: 60}
 _MOST_ARTIFACTS = 4
 _MOST_NOTES = 3
-_MOST_CHANGES = 5
-_MOST_PASSES = 100
+_MOST_STEPS = 15
 _MOST_TESTS = 5
-_MOST_SOURCE_LINES = 60
-_MOST_LOG_LINES = 30
-# With more new passes than this, each one's source is folded.
-_MOST_UNFOLDED = 10
 _WHOLE_LINE = 400
 _LANGUAGES = {"py": "python", "go": "go", "rs": "rust", "tsx": "tsx"}
 _LANGUAGES |= dict.fromkeys(("js", "jsx", "mjs", "cjs"), "js") | dict.fromkeys(("ts", "mts", "cts"), "ts")
-_NO_ROOM = "- Code and logs were left out to fit the size limit."
 
 _MOST_CONTRACTS = 10
 _BAR_CELLS = 10
@@ -42,48 +40,31 @@ def render(
     failing: tuple[Severity, ...] = ("error",),
 ) -> str:
     """`room` is a limit in bytes, and `failing` the severities that make the verdict red."""
-    if report.history is not None:
-        return _audit(report, room)
-    failures = [finding for finding in report.findings if finding.severity in failing]
-    others = [finding for finding in report.findings if finding.severity not in failing]
-    notes = [finding for finding in others if finding.severity == "note"]
-    verdict = f"## {'❌' if failures else '✅'} Enforcer: {phrases.tally(report).lower()}"
-    sections = [
-        *(
-            PageSection(
-                f"{gate} gate", [*_finding_items((f for f in failures if RULES[f.rule].gate == gate), link)]
-            )
-            for gate in GATES
-        ),
-        PageSection("Warnings", [*_finding_items((f for f in others if f.severity != "note"), link)]),
-        PageSection(
-            "Newly passing",
-            [*_pass_items(report.contracts, link)],
-            ("pass", "passes"),
-            legend=_legend(report.contracts),
-        ),
-        *_approvals_and_notices(report, link),
-        PageSection(counted(len(notes), "note"), [*_finding_items(notes, link)], collapsed=True),
-    ]
-    return page("\n\n".join(filter(None, [verdict, _progress(report)])), sections, room)
+    topics = agenda(report, failing)
+    sections = list(_sections(report, topics, link))
+    if report.history is None:
+        opening = [f"## {'❌' if topics.errors else '✅'} Enforcer: {phrases.tally(report).lower()}"]
+        if topics.summary:
+            opening.append(f"**{'Also to' if topics.errors else 'To'} review: {topics.summary}.**")
+    else:
+        opening = ["## Enforcer audit"]
+        if report.history or report.contracts or report.findings:
+            opening.append(f"**{history.headline(report)}.** {history.evidence_line(report)}.")
+        sections[:0] = _history(report)
+    return page("\n\n".join(filter(None, [*opening, _progress(report)])), sections, room)
 
 
 def render_failure(cause: str, remedy: str) -> str:
     return f"## ⚠️ Enforcer: could not check\n\n{prose(cause)}\n\n**Fix:** {prose(remedy)}"
 
 
-def _approvals_and_notices(report: Report, link: Link | None) -> list[PageSection]:
-    requests = [_request_item(request, link) for request in report.requests]
-    amendments = [_amendment_item(amendment, link) for amendment in report.amendments]
-    return [
-        PageSection("Requests waiting for a person", requests, ("request", "requests")),
-        PageSection("Amendments", amendments, ("amendment", "amendments")),
-        PageSection(
-            "About this check",
-            [ListItem(f"- {prose(text)}") for text in report.notices],
-            ("notice", "notices"),
-        ),
-    ]
+def _sections(report: Report, topics: Agenda, link: Link | None) -> Iterator[PageSection]:
+    for title, found in topics.for_a_person.items():
+        yield PageSection(title, _items(found, link))
+    yield PageSection("Newly passing", _items(topics.passes, link), needs_a_person=False)
+    yield PageSection("About this check", [ListItem.of(f"- {prose(text)}") for text in report.notices])
+    title = counted(len(topics.notes), "note")
+    yield PageSection(title, _items(topics.notes, link), needs_a_person=False, collapsed=True)
 
 
 def _progress(report: Report) -> str:
@@ -104,146 +85,116 @@ def _bar(entry: ContractReport) -> str:
     return f"{'▰' * filled}{'▱' * (_BAR_CELLS - filled)} "
 
 
-def _audit(report: Report, room: int | None) -> str:
-    opening = ["## Enforcer audit"]
-    if report.history or report.contracts or report.findings:
-        opening.append(f"**{history.headline(report)}.** {history.evidence_line(report)}.")
-    current = (finding for finding in report.findings if not finding.commit)
-    sections = [
-        PageSection("By commit", [*_episodes(report)]),
-        *(
-            PageSection(history.routine(report, rule), [*_routine(report, rule)], collapsed=True)
-            for rule in (history.UNPROVEN, history.RETIRED)
-        ),
-        PageSection("As it stands", [*_finding_items(current, None)]),
-        *_approvals_and_notices(report, None),
-    ]
-    return page("\n\n".join(filter(None, [*opening, _progress(report)])), sections, room)
+def _history(report: Report) -> Iterator[PageSection]:
+    yield PageSection("By commit", [ListItem.of(_episode(told)) for told in history.episodes(report)])
+    for rule in (history.UNPROVEN, history.RETIRED):
+        lines = (
+            f"- {_commit(told)} (**{rule}**: {prose(told.labels)})" for told in history.episodes(report, rule)
+        )
+        yield PageSection(history.routine(report, rule), list(map(ListItem.of, lines)), False, collapsed=True)
 
 
-def _episodes(report: Report) -> Iterator[ListItem]:
-    for episode in history.episodes(report):
-        # A fix speaks of the change at hand; these commits are past.
-        found = (item.text for item in _finding_items(episode.findings, None, fixes=False))
-        yield ListItem("\n".join([_title(episode), *found]).replace("\n", "\n  "), len(episode.findings))
+def _episode(episode: history.Episode) -> str:
+    lines = []
+    for kind in phrases.group(episode.findings, MOST_UNFOLDED, EXAMPLES):
+        for found in kind.shown:
+            # A fix speaks of the change at hand; these commits are past.
+            lines += _finding(found, phrases.statement(found), None, Form.FULL, fixes=False)
+        if kind.folded:
+            lines.append(f"- … {len(kind.folded)} more **{kind.rule}**: {prose(kind.folded_summary)}")
+    return "\n".join(_bullet(_commit(episode), lines))
 
 
-def _routine(report: Report, rule: str) -> Iterator[ListItem]:
-    for episode in history.episodes(report, rule):
-        yield ListItem(f"{_title(episode)} (**{rule}**: {prose(episode.labels)})", len(episode.findings))
-
-
-def _title(episode: history.Episode) -> str:
-    title = f"- {code(episode.commit[:7])}"
+def _commit(episode: history.Episode) -> str:
+    title = code(episode.commit[:7])
     for revision in episode.revisions[:1]:
         title += f" {phrases.day(revision.time)}, {prose(f'{revision.author}: {revision.subject}', 200)}"
     return title
 
 
-def linked(link: Link | None, path: str, line: int | None = None, label: str = "") -> str:
-    text = code(label or path)
-    address = link(path, line) if link else None
-    return f"[{text}]({address})" if address else text
+def _linked(link: Link | None, path: str | None, label: str, line: int | None = None) -> str:
+    address = link(path, line) if link and path else None
+    return f"[{code(label)}]({address})" if address else code(label)
 
 
-def _finding_items(found: Iterable[Finding], link: Link | None, fixes: bool = True) -> Iterator[ListItem]:
-    for kind in group(found, most=12, examples=5):
-        for finding in kind.shown:
-            yield _finding(finding, link, fixes)
-        if kind.folded:
-            count = len(kind.folded)
-            yield ListItem(f"- … {count} more **{kind.rule}**: {prose(kind.folded_summary)}", count)
+def _bullet(text: str, inside: Iterable[str] = ()) -> list[str]:
+    return [f"- {text}", *(f"  {line}" for line in inside)]
 
 
-def _finding(finding: Finding, link: Link | None, fixes: bool) -> ListItem:
-    place = linked(link, finding.path, finding.line, phrases.place(finding))
-    lines = [f"**{finding.rule}** in {place}: {prose(phrases.statement(finding))}"]
+def _items(topics: list[Topic], link: Link | None) -> list[ListItem]:
+    return [ListItem(partial(_topic, topic, link), fold) for topic, fold in folded(topics)]
+
+
+def _topic(topic: Topic, link: Link | None, form: Form) -> str:
+    if not topic.label:
+        return "\n".join(
+            line for note in topic.findings for line in _finding(note, phrases.statement(note), link, form)
+        )
+    if form == Form.LINE:
+        gist = topic.claim or "".join(found.message for found in topic.findings[:1])
+        return f"#### {code(topic.label, 80)} {prose(gist, 60)} ({topic.kind})"
+    title = (topic.deed and f"{topic.deed}:", _linked(link, topic.file, topic.label), prose(topic.claim, 300))
+    return "\n".join([f"#### {' '.join(filter(None, title))}", *_details(topic, link, form)])
+
+
+def _details(topic: Topic, link: Link | None, form: Form) -> Iterator[str]:
+    if (criterion := topic.criterion) and criterion.passing:
+        steps = steps_of(criterion)
+        yield from (f"{at}. {prose(step, 300)}" for at, step in enumerate(steps[:_MOST_STEPS], 1))
+        if rest := steps[_MOST_STEPS:]:
+            yield f"- … {counted(len(rest), 'more step')}"
+        yield from (f"- Note: {prose(note, 200)}" for note in criterion.notes[:_MOST_NOTES])
+    if topic.change:
+        yield from _diff_of(topic.change, form)
+    for found in topic.findings:
+        yield from _finding(found, found.message, link, form)
+    yield from (f"- {prose(heading, 200)}: {prose(text, 500)}" for heading, text in topic.facts)
+    if topic.proof:
+        yield f"- **{phrases.title(topic.proof)}:** {prose(phrases.meaning(topic.proof))}"
+        yield from (f"- ⚠️ {prose(caveat)}" for caveat in topic.caveats)
+        yield from _evidence(topic.proof, link, form)
+
+
+def _finding(finding: Finding, message: str, link: Link | None, form: Form, fixes: bool = True) -> list[str]:
     tests = blocks.changed_tests(finding)
-    lines += [] if tests else _diff(finding.before, finding.after)
-    long = [line for change in tests[:_MOST_TESTS] for line in _diff_of(change)]
-    if log := blocks.log_lines(finding.log or "", _MOST_LOG_LINES):
-        long += fenced(log, "text")
+    lines = [] if tests else _diff(finding.before, finding.after)
+    lines += (line for change in tests[:_MOST_TESTS] for line in _diff_of(change, form))
+    if log := blocks.log_lines(finding.log or "", _MOST_BLOCK_LINES[form] // 2):
+        lines += fenced(log, "text")
     if rest := tests[_MOST_TESTS:]:
-        long.append(f"- … {counted(len(rest), 'more test')}")
-    fix = [f"- **Fix:** {prose(finding.fix)}"] if fixes and finding.fix else []
-    return _item([*lines, *long, *fix], [*lines, _NO_ROOM, *fix] if long else None)
+        lines.append(f"- … {counted(len(rest), 'more test')}")
+    if fixes and finding.fix:
+        lines.append(f"- **Fix:** {prose(finding.fix)}")
+    place = _linked(link, finding.path, phrases.place(finding), finding.line)
+    return _bullet(f"{_MARKS[finding.severity]} {prose(message)} ({finding.rule} in {place})", lines)
 
 
-def _pass_items(contracts: Iterable[ContractReport], link: Link | None) -> Iterator[ListItem]:
-    # An unproven pass already has its finding, unless that rule is off, so it is named as what it is.
-    new = [(entry.path, *pair) for entry in contracts for pair in entry.new_passes]
-    several = len({path for path, _, _ in new}) > 1
-    for path, criterion, proof in new[:_MOST_PASSES]:
-        label = f"{path}:{criterion.label}" if several else criterion.label
-        yield _pass(label, criterion, proof, link, folded=len(new) > _MOST_UNFOLDED)
-    if rest := [one_line(criterion.label, 40) for _, criterion, _ in new[_MOST_PASSES:]]:
-        yield ListItem(f"- … {len(rest)} more: {prose(listed(rest, 20))}", len(rest))
-
-
-def _legend(contracts: Iterable[ContractReport]) -> str:
-    """What the levels of the new passes have shown."""
-    levels = {proof.level for entry in contracts for _, proof in entry.new_passes}
-    return " ".join(f"**{level}**: {text}." for level, text in phrases.MEANINGS.items() if level in levels)
-
-
-def _pass(label: str, criterion: Criterion, proof: Proof, link: Link | None, folded: bool) -> ListItem:
-    mark = "" if proof.proven else "**Not proven:** "
-    lines = [f"{mark}{code(label)} {prose(criterion.claim, 200)} ({prose(phrases.standing(proof))})"]
-    if proof.artifacts:
-        names = [
-            linked(link, path, label=path.rpartition("/")[2] if link else "")
-            for path in proof.artifacts[:_MOST_ARTIFACTS]
-        ]
-        more = len(proof.artifacts) - len(names)
-        lines.append(f"- Evidence: {', '.join(names)}" + (f" and {more} more" if more else ""))
+def _evidence(proof: Proof, link: Link | None, form: Form) -> Iterator[str]:
     if proof.check and not phrases.is_only_its_tests(proof):
-        lines.append(f"- {phrases.check_used(proof).capitalize()}: {code(proof.check, 300)}")
-    lines += (f"- Note: {prose(note, 200)}" for note in criterion.notes[:_MOST_NOTES])
-    lines += (f"- ⚠️ {prose(caveat)}" for caveat in phrases.caveats(proof))
-    brief = lines.copy()
+        yield f"- {phrases.check_used(proof).capitalize()}: {code(proof.check, 1000)}"
     for test in proof.tests[:_MOST_TESTS]:
-        title = f"- {phrases.test_used(proof).capitalize()}: {linked(link, test.path, test.line, test.id)}"
-        brief.append(title)
-        lines += (title, *(f"  {line}" for line in _source(test, folded and not proof.unmentioned)))
-    more_tests = ["- … and more tests"] if proof.tests[_MOST_TESTS:] else []
-    return _item(lines + more_tests, brief + more_tests)
+        language = _LANGUAGES.get(test.path.rpartition(".")[2], "text")
+        source = fenced(blocks.source_lines(test.text, _MOST_BLOCK_LINES[form]), language)
+        title = f"{phrases.test_used(proof).capitalize()}: {_linked(link, test.path, test.id, test.line)}"
+        yield from _bullet(title, source if form == Form.FULL else ())
+    if proof.tests[_MOST_TESTS:]:
+        yield "- … and more tests"
+    pictures = [path for path in proof.artifacts if kind_of(path) == "picture"]
+    others = [path for path in proof.artifacts if path not in pictures]
+    for title, paths in (("Screenshots", pictures), ("Files", others)):
+        # A link, unlike an embedded picture, works wherever the reader can see the repository.
+        names = [
+            _linked(link, path, path.rpartition("/")[2] if link else path) for path in paths[:_MOST_ARTIFACTS]
+        ]
+        more = f" and {len(paths) - len(names)} more" if paths[_MOST_ARTIFACTS:] else ""
+        if names:
+            yield f"- {title} from the branch: {', '.join(names)}{more}"
 
 
-def _source(test: ShownTest, folded: bool) -> list[str]:
-    language = _LANGUAGES.get(test.path.rpartition(".")[2], "text")
-    block = fenced(blocks.source_lines(test.text, _MOST_SOURCE_LINES), language)
-    return ["<details><summary>Source</summary>", "", *block, "", "</details>", ""] if folded else block
-
-
-def _request_item(asked: RequestReport, link: Link | None) -> ListItem:
-    about = linked(link, asked.path, label=asked.about)
-    claim = [f"- Criterion: {prose(asked.claim, 500)}"] if asked.claim else []
-    proposal = [f"- Proposed: {prose(asked.proposed, 500)}"] if asked.proposed else []
-    return _item([f"{about}: {prose(asked.reason, 500)}", *claim, *proposal])
-
-
-def _amendment_item(amended: AmendmentReport, link: Link | None) -> ListItem:
-    """Shows the exact changes, since this is what a reviewer is asked to approve."""
-    when = linked(
-        link, amended.path, label=" ".join(filter(None, [(amended.commit or "")[:7], amended.time[:10]]))
-    )
-    lines = [f"{when}, **{prose(phrases.approval(amended), 200)}**: {prose(amended.reason, 500)}"]
-    for change in amended.changes[:_MOST_CHANGES]:
-        lines.append(f"- {code(phrases.changed([change]))} ({prose(change.aspect, 40)})")
-        lines += [f"  {line}" for line in _diff_of(change)]
-    if rest := amended.changes[_MOST_CHANGES:]:
-        lines.append(f"- … {counted(len(rest), 'more change')}: {prose(phrases.changed(rest))}")
-    return _item(lines)
-
-
-def _item(lines: list[str], brief: list[str] | None = None) -> ListItem:
-    return ListItem("- " + "\n  ".join(lines), brief="- " + "\n  ".join(brief) if brief else None)
-
-
-def _diff_of(change: Change) -> list[str]:
+def _diff_of(change: Change, form: Form) -> list[str]:
     if not blocks.is_to_a_test(change):
         return _diff(change.before, change.after)
-    rows = list(map(str, blocks.source_diff(change, _MOST_SOURCE_LINES)))
+    rows = list(map(str, blocks.source_diff(change, _MOST_BLOCK_LINES[form])))
     return fenced(rows, "diff") if rows else []
 
 

@@ -6,13 +6,16 @@ Users' text is not escaped here.
 import re
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import NamedTuple
 
+from enforcer.artifacts import kind_of
 from enforcer.check.report import AmendmentReport, ContractReport, Report
+from enforcer.contracts.model import Criterion
 from enforcer.core.catalogue import Severity
 from enforcer.core.findings import Change, Finding
-from enforcer.core.text import counted, listed, one_line, quoted
+from enforcer.core.text import counted, listed, one_line
 from enforcer.evidence.checks import SUITE
 from enforcer.evidence.levels import Level, Proof, reaches
 from enforcer.reporters.blocks import is_to_a_test
@@ -26,13 +29,22 @@ NO_CONTRACT = (
 SELF_REPORTED, INDEPENDENT, PERSONAL = "self-reported", "checked independently", "on a person's word"
 # Its check held when replayed, but was not shown to depend on the work.
 INCONCLUSIVE = "inconclusive"
+ELSEWHERE = "replayed in another job"
+# The kinds of proof, the weakest first.
+KINDS = (
+    *("unproven", "suspect code", "screenshot only", "files only", "inconclusive", "not replayed"),
+    *("accepted", "attested", "replayed"),
+)
 # What each level has shown, and no more.
 MEANINGS: dict[Level, str] = {
-    "attached": "its files hold up when opened; nothing was run",
-    "recorded": "the branch says that its check ran and passed",
+    "none": "no valid evidence backs it",
+    "attached": "it is self-reported, and nothing was run",
+    "recorded": "it is self-reported that its check passed",
     "replayed": "its check passed again in a clean copy",
-    "discriminating": "its check passed in a clean copy and failed on the base, as any import of new code does",
-    "sensitive": "its check passed in a clean copy, and failed with the work emptied",
+    "discriminating": "its check passes in a clean copy and fails on the base, as any use of new code does",
+    "sensitive": "its check passes in a clean copy, and fails when the new code does nothing",
+    "attested": "a person judged it to be met",
+    "accepted": "a person let it stand without evidence",
 }
 _APPROVALS = {"terminal": "confirmed at a terminal", "signature": "signed", "review": "approved in review"}
 
@@ -99,13 +111,52 @@ def statement(finding: Finding) -> str:
     return f"{label}: {finding.message}"
 
 
+def claim(criterion: Criterion) -> str:
+    return f"{'Anti: ' if criterion.terms.negative else ''}{criterion.claim}"
+
+
 def source(proof: Proof) -> str:
     """Whose word a pass rests on."""
     if proof.level in ("attested", "accepted"):
         return PERSONAL
     if proof.verified:
         return INDEPENDENT
+    if proof.replayed_elsewhere:
+        return ELSEWHERE
     return INCONCLUSIVE if reaches(proof.level, "replayed") else SELF_REPORTED
+
+
+def kind(proof: Proof) -> str:
+    """One of `KINDS`."""
+    whose = source(proof)
+    if whose == PERSONAL:
+        return proof.level
+    if proof.level == "none":
+        return "unproven"
+    if proof.suspects:
+        return "suspect code"
+    if whose != SELF_REPORTED:
+        return INCONCLUSIVE if whose == INCONCLUSIVE else "replayed"
+    if proof.level == "recorded" or proof.awaits_replay:
+        return "not replayed"
+    return "screenshot only" if set(map(kind_of, proof.artifacts)) == {"picture"} else "files only"
+
+
+def title(proof: Proof) -> str:
+    words = kind(replace(proof, suspects=())).capitalize()
+    if not proof.proven:
+        return words if proof.level == "none" else f"{words}, which is not enough"
+    return f"{words}, but its code is suspect" if proof.suspects else words
+
+
+def meaning(proof: Proof) -> str:
+    """Its level in plain words, to follow its `title`."""
+    if source(proof) == ELSEWHERE:
+        return "another job ran its check again in a clean copy, and that job passed."
+    if proof.level in ("none", kind(proof)) and not proof.approver:
+        return f"{MEANINGS[proof.level]}."
+    approver = f", {_APPROVALS['review']} by {proof.approver}" if proof.approver else ""
+    return f"{MEANINGS[proof.level]} ({proof.level}{approver})."
 
 
 def standing(proof: Proof) -> str:
@@ -116,17 +167,14 @@ def standing(proof: Proof) -> str:
     if not proof.proven:
         return f"{proof.level}, which is not enough here"
     whose = f"{_APPROVALS['review']} by {proof.approver}" if proof.approver else source(proof)
-    facts = (proof.level, whose, proof.awaits_replay and "awaiting replay", proof.flaky and "flaky")
+    is_awaited = proof.awaits_replay and not proof.replayed_elsewhere
+    facts = (proof.level, whose, is_awaited and "awaiting replay", proof.flaky and "flaky")
     return ", ".join(fact for fact in facts if fact)
 
 
 def caveats(proof: Proof) -> list[str]:
     """What a reviewer should weigh against a pass, as sentences."""
-    found = []
-    if proof.unmentioned:
-        who = "The tests never mention" if len(proof.tests) > 1 else "The test never mentions"
-        terms = [quoted(term.strip("\"'`“”‘’"), 60) for term in proof.unmentioned]
-        found.append(f"{who} {listed(terms, 8)}.")
+    found = [f"Suspect code in {one.path}: {one_line(one.message, 400)}" for one in proof.suspects]
     if proof.flaky:
         found.append("A test passed only on a retry.")
     if proof.locks_nothing:
@@ -135,7 +183,7 @@ def caveats(proof: Proof) -> list[str]:
         found.append(f"{proof.caveat[0].upper()}{one_line(proof.caveat[1:], 400)}.")
     if proof.remark:
         remark = one_line(proof.remark, 400).removesuffix(".")
-        lead = "Replay could not verify it" if proof.approver else f"It stays at {proof.level}"
+        lead = "Replay could not verify it" if proof.approver else "Replay could show no more"
         found.append(f"{lead}: {remark}.")
     return found
 
@@ -162,7 +210,7 @@ def sources(contracts: Iterable[ContractReport]) -> str:
     counts = Counter(source(proof) for entry in contracts for proof in entry.proofs.values() if proof.proven)
     if len(counts) == 1:
         return ("all " if counts.total() > 1 else "") + next(iter(counts))
-    kinds = (SELF_REPORTED, INCONCLUSIVE, INDEPENDENT, PERSONAL)
+    kinds = (SELF_REPORTED, INCONCLUSIVE, ELSEWHERE, INDEPENDENT, PERSONAL)
     return ", ".join(f"{counts[kind]} {kind}" for kind in kinds if counts[kind])
 
 
@@ -187,6 +235,10 @@ def approval(amendment: AmendmentReport) -> str:
         return "not approved"
     how = _APPROVALS.get(amendment.approval, amendment.approval)
     return f"{how} by {amendment.approver}" if amendment.approver else how
+
+
+def when(amendment: AmendmentReport) -> str:
+    return " ".join(filter(None, [(amendment.commit or "")[:7], amendment.time[:10]]))
 
 
 def changed(changes: Iterable[Change]) -> str:

@@ -75,10 +75,8 @@ class Pen:
 
     def amendments(self, amendments: Iterable[AmendmentReport]) -> Iterator[str]:
         for amendment in amendments:
-            when = " ".join(filter(None, [(amendment.commit or "")[:7], amendment.time[:10]]))
-            yield self(
-                f"amendment ({when}, {phrases.approval(amendment)}): {one_line(amendment.reason, 300)}"
-            )
+            how = f"{phrases.when(amendment)}, {phrases.approval(amendment)}"
+            yield self(f"amendment ({how}): {one_line(amendment.reason, 300)}")
             if amendment.changes:
                 yield f"    covers: {self(phrases.changed(amendment.changes))}"
                 yield from self._tests(list(filter(blocks.is_to_a_test, amendment.changes)), named=True)

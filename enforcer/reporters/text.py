@@ -6,6 +6,7 @@ from enforcer.check.report import ContractReport, Report
 from enforcer.contracts.discovery import feature_paths
 from enforcer.core.text import counted, listed, one_line
 from enforcer.reporters import phrases
+from enforcer.reporters.agenda import urgency
 from enforcer.reporters.phrases import group
 from enforcer.reporters.terminal import Pen, page
 
@@ -64,9 +65,7 @@ def _new_passes(entry: ContractReport, pen: Pen) -> Iterator[str]:
     # An unproven pass already has its finding, so it is repeated only to show its note.
     passes = [pair for pair in entry.new_passes if pair[1].proven or pair[0].notes]
     if len(passes) > _MOST_PASSES:
-        passes.sort(
-            key=lambda pair: (not pair[0].notes, not phrases.caveats(pair[1]), not pair[1].agent_chosen)
-        )
+        passes.sort(key=lambda pair: (not pair[0].notes, urgency(pair[1]), not pair[1].agent_chosen))
     for criterion, proof in passes[:_MOST_PASSES]:
         line = f"{criterion.label} now passes ({phrases.standing(proof)})"
         if proof.artifacts:

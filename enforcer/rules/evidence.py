@@ -13,8 +13,9 @@ from enforcer.core.paths import EVIDENCE_FOLDER
 from enforcer.core.remedies import RESTORE, asking
 from enforcer.core.text import counted, listed, quoted, shell_word
 from enforcer.evidence.attachments import STALE, EvidenceFlaw, Objection, Pass
-from enforcer.evidence.binding import names_in
+from enforcer.evidence.binding import binder_of
 from enforcer.evidence.levels import reaches
+from enforcer.evidence.names import names_in
 from enforcer.evidence.proofs import Replayed, Standing
 from enforcer.evidence.receipts import receipt_path
 from enforcer.evidence.trust import NewCheck
@@ -30,7 +31,9 @@ def findings_on(passing: Pass, standing: Standing, comparison: Comparison) -> li
         return [untrusted_check(_INSUFFICIENT, passing.contract.path, passing.criterion, standing.untrusted)]
     if standing.falls_short(passing) and not (replayed and replayed.grade.doubt):
         return [_finding(passing, _INSUFFICIENT, *_shortfall(passing, standing, comparison))]
-    findings = [_on_replay(passing, replayed, standing)] if replayed and replayed.grade.doubt else []
+    findings = (
+        [_on_replay(passing, replayed, standing, comparison)] if replayed and replayed.grade.doubt else []
+    )
     if objection := passing.objection:
         found = _finding(passing, objection.rule, *_objection(passing, objection, comparison))
         findings.insert(0, found if objection.is_fatal else replace(found, severity="warning"))
@@ -100,15 +103,35 @@ def _or_approval(standing: Standing) -> str:
     )
 
 
-def _on_replay(passing: Pass, replayed: Replayed, standing: Standing) -> Finding:
+def _on_replay(passing: Pass, replayed: Replayed, standing: Standing, comparison: Comparison) -> Finding:
     entry, check, grade = passing.criterion, replayed.plan.check, replayed.grade
     tests = listed([test.id for test in replayed.on_head.tests], 2)
-    name = (tests or "Its check") if check.uses_suite else quoted(check.summary)
-    again = verify_command(entry, check)
+    name = quoted(check.command) if check.command else f"Its {check.key} check"
+    if check.uses_suite:
+        name = tests or "Its check"
+    again = verify_command(entry, check) if passing.contract.has_statuses else "`enforcer check --replay`"
+    if grade.failure and grade.doubt == "failed held-out":
+        fix = (
+            "Make the work do what the criterion says for every input, or set it back to open. "
+            f"If it already does, {asking(entry.label)}. They can see the tests."
+        )
+        found = _finding(passing, "verification-failed", f"{grade.failure.detail}.", fix)
+        return replace(found, log=grade.failure.log or None)
     if grade.failure:
         message = f"{'Its check' if check.uses_suite else name} fails when replayed: {grade.failure.detail}"
-        fix = f"Make it pass from a clean checkout and run {again}, or set it back to open."
+        retreat = "set it back to open" if passing.contract.has_statuses else "propose a change to it"
+        fix = f"Make it pass from a clean checkout and run {again}, or {retreat}."
         return replace(_finding(passing, "verification-failed", message, fix), log=grade.failure.log or None)
+    if grade.doubt == "suspect":
+        fix = f"Take out the code that `work-suspect` shows. If it is meant, {asking(entry.label)}. They can attest it."
+        found = _finding(
+            passing,
+            _INSUFFICIENT,
+            f"{name} proves nothing alone: {grade.remark}.",
+            fix + _or_approval(standing),
+        )
+        is_enough = reaches("replayed", comparison.config.evidence.level or "sensitive")
+        return replace(found, severity="warning") if is_enough else found
     if grade.doubt == "vacuous":
         message = f"{name} passes on the base too, without the work, so it proves nothing."
         fix = (
@@ -163,8 +186,8 @@ def inherited(lineage: Lineage, entries: list[Criterion]) -> Finding:
         lineage.last.path,
         f"{counted(len(entries), 'pass', 'passes')} had no evidence already at the base: "
         f"{listed([entry.label for entry in entries])}.",
-        "Prove them (`enforcer next` offers each), "
-        "or a person can accept them with `enforcer amend --accept-inherited`.",
+        "Find their tests with `enforcer adopt`, or prove them (`enforcer next` offers each). "
+        "A person can accept them with `enforcer amend --accept-inherited`.",
         entries[0].line,
     )
 
@@ -187,7 +210,10 @@ def _objection(passing: Pass, objection: Objection, comparison: Comparison) -> W
     if objection.kind == "removed":
         message = f"Still marked as passing, but its evidence was taken away: {files}."
         return message, f"Restore it with {RESTORE}, or prove it again with {plain}."
-    return _missing(passing.contract, criterion, comparison)
+    message, fix = _missing(passing.contract, criterion, comparison)
+    if comparison.config.verify.suites:
+        fix += " " + binder_of(passing.store, comparison.contracts).advice(passing.contract, criterion)
+    return message, fix.rstrip()
 
 
 def _flawed(passing: Pass, flaw: EvidenceFlaw, command: str, comparison: Comparison) -> Words:

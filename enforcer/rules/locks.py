@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from enforcer.core.findings import Finding
+from enforcer.core.paths import is_receipt
 from enforcer.core.remedies import RESTORE, asking, remedy
 from enforcer.core.text import listed, one_line, quoted, shell_word
 from enforcer.evidence.attachments import Pass
@@ -62,11 +63,13 @@ def _on_a_file(changed: ChangedFile) -> Finding:
             changes=(change,),
             original=blob,
         )
+    fix = ("Put new tests in another file. " if change.after else "") + remedy(RULE, labels[0])
     return Finding(
         RULE,
         change.contract,
         f"This file was {'edited' if change.after else 'removed'}, and the check of {listed(labels)} relies on it.",
-        ("Put new tests in another file. " if change.after else "") + remedy(RULE, labels[0]),
+        # A receipt here is a standing requirement's, which `ask` does not take.
+        remedy(RULE, None) if is_receipt(change.contract) else fix,
         line=1,
         criterion=labels[0],
         changes=(change,),
@@ -143,6 +146,8 @@ def _judged(found: Finding, passing: Pass, replayed: Replayed | None, is_late: b
             fix=fix,
         )
     if old and old.outcome != "unjudged":
-        outcome = "still passes." if old.holds else f"now fails: {one_line(old.detail, 300).rstrip('.')}."
+        # pytest goes on to explain each operand, with addresses that differ from run to run.
+        detail = one_line(old.detail, 300).partition(" + where ")[0].rstrip(".")
+        outcome = "still passes." if old.holds else f"now fails: {detail}."
         message += f" Its old form {outcome}"
     return replace(found, message=message)

@@ -12,11 +12,11 @@ from typing import NamedTuple
 
 from enforcer.contracts.annotations import note_lets_out, opens_with_a_postponement, postponement_in
 from enforcer.contracts.dialects.specs import openspec
-from enforcer.contracts.dialects.specs.requirements import HOLE
+from enforcer.contracts.dialects.specs.requirements import HOLE, read_feature
 from enforcer.contracts.discovery import ContractReader
 from enforcer.contracts.features import Feature, Task
 from enforcer.contracts.history.comparison import Comparison, Lineage
-from enforcer.contracts.history.differences import differences, missing
+from enforcer.contracts.history.differences import added_scenarios, changes_of, differences
 from enforcer.contracts.history.pairs import pair_up
 from enforcer.contracts.model import Contract, Criterion, Terms
 from enforcer.contracts.names import before_archiving, openspec_place
@@ -40,7 +40,7 @@ _FORMS = {
     "kiro": "`1. WHEN … THEN the system SHALL …` under `### Requirement 1`",
     "openspec": "`### Requirement: Name`, a sentence with SHALL, then `#### Scenario: Name`",
     "gsd": "`- [ ] **AUTH-01**: …` under `## v1 Requirements`",
-    "bmad": "a numbered list under `## Acceptance Criteria`",
+    "bmad": "a list item, or a heading such as `### AC 1`, under `## Acceptance Criteria`",
 }
 _CITING = {
     "spec-kit": "Add a task for it, marked `[{group}]`.",
@@ -57,10 +57,24 @@ class Delta(NamedTuple):
     change: str
     blocks: dict[str, Criterion]
     removals: openspec.Removals
+    is_archived: bool
 
 
 def _whole(entry: Criterion) -> str:
     return "\n".join((f"{entry.id}: {entry.claim}", *entry.terms.steps))
+
+
+def _title(scenario: str) -> str:
+    return scenario.partition(":")[0]
+
+
+def _lost_scenarios(old: Criterion, new: Criterion) -> list[str]:
+    kept = set(map(_title, new.terms.steps))
+    return [step for step in old.terms.steps if _title(step) not in kept]
+
+
+def _scenarios(steps: list[str]) -> str:
+    return f"the scenario{'s' if steps[1:] else ''} {listed([quoted(_title(step)) for step in steps])}"
 
 
 class Deltas:
@@ -84,10 +98,15 @@ class Deltas:
             if path in head and not (place.is_archived and path in base):
                 with suppress(DocumentError):
                     source = decode(head.read(path) or b"")
-                    contract = openspec.read(path, source, "openspec", None, known=True)
+                    contract = read_feature(openspec.read, path, source, known=True)
                     name = place.change.rpartition("/")[2]
                     deltas.append(
-                        Delta(name, contract.by_id if contract else {}, openspec.removals(source.text))
+                        Delta(
+                            name,
+                            contract.by_id if contract else {},
+                            openspec.removals(source.text),
+                            place.is_archived,
+                        )
                     )
         return deltas
 
@@ -110,10 +129,12 @@ class Deltas:
             changes, verb = self._rewriting(old, new), "Modified"
         if not changes:
             return None
+        lost = _lost_scenarios(old, new) if new else []
         return replace(
             finding,
             rule="criterion-superseded",
-            message=f"{verb} through the change {changes[-1]}: {quoted(old.label)}.",
+            message=f"{verb} through the change {changes[-1]}: {quoted(old.label)}."
+            + (f" It loses {_scenarios(lost)}." if lost else ""),
             fix="Read the difference. An agent can write a delta too.",
             criterion=old.label,
             before=_whole(old),
@@ -127,11 +148,40 @@ class Deltas:
         }
         allowed = {part for entry in (old, *blocks.values()) for part in (entry.claim, *entry.terms.steps)}
         lost = set(old.terms.steps) - set(new.terms.steps)
-        is_merge = allowed.issuperset((new.claim, *new.terms.steps)) and any(
-            lost.isdisjoint(block.terms.steps) and set(block.terms.steps) <= set(new.terms.steps)
-            for block in blocks.values()
-        )
-        return list(blocks) if is_merge else []
+        if not allowed.issuperset((new.claim, *new.terms.steps)):
+            return []
+        return [
+            change
+            for change, block in blocks.items()
+            if lost.isdisjoint(block.terms.steps) and set(block.terms.steps) <= set(new.terms.steps)
+        ]
+
+    def overwritten(self, old: Criterion | None, new: Criterion) -> Iterator[Finding]:
+        """What one archived change brought to a requirement, and another then wiped: `archive` replaces it whole."""
+        writers = [delta for delta in self._deltas if delta.is_archived and new.label in delta.blocks]
+        held = (old.claim, *old.terms.steps) if old else ()
+        for delta in writers if writers[1:] else ():
+            block = delta.blocks[new.label]
+            # What went back to its held wording is lost too. What was held, and then lost, has its own finding.
+            reverted = {_title(step) for step in new.terms.steps if step in held}
+            lost = [
+                step
+                for step in block.terms.steps
+                if step not in (*held, *new.terms.steps)
+                if _title(step) in reverted or step in _lost_scenarios(block, new)
+            ]
+            if lost or (block.claim != new.claim and new.claim in held):
+                yield Finding(
+                    "criterion-superseded",
+                    self._contract.path,
+                    f"Another change overwrote {quoted(new.label)}. It loses "
+                    f"{_scenarios(lost) if lost else 'the wording'} of the change {delta.change}.",
+                    "If that was not meant, put it back in the standing spec.",
+                    new.line,
+                    criterion=new.label,
+                    before=_whole(block),
+                    after=_whole(new),
+                )
 
     def demanded(self, finding: Finding) -> Finding:
         """The error, with the way by which a standing requirement may change."""
@@ -161,11 +211,10 @@ def regraded(findings: Iterable[Finding], lineage: Lineage, comparison: Comparis
         if finding.family not in ("edit", "deletion"):
             if not (finding.rule == "criterion-regressed" and new and _has_a_new_task(lineage, new)):
                 yield finding
+        elif old and new and added_scenarios(old, new):
+            continue
         elif old and (superseded := deltas.superseding(finding, old)):
             yield superseded
-        elif old and new and (added := _added_scenarios(old, new)):
-            message = f"{counted(len(added), 'scenario')} added: {quoted(added[0])}."
-            yield Finding("criterion-added", contract.path, message, line=new.line, criterion=new.label)
         elif old and new and _only_fills_holes(old, new):
             continue
         elif lineage.is_planning:
@@ -176,6 +225,19 @@ def regraded(findings: Iterable[Finding], lineage: Lineage, comparison: Comparis
             )
         else:
             yield deltas.demanded(finding)
+    for pair in lineage.pairs:
+        if pair.head:
+            yield from deltas.overwritten(pair.held and pair.held.criterion, pair.head)
+        if pair.head and pair.base and added_scenarios(pair.base, pair.head):
+            yield _with_more_scenarios(contract, pair.base, pair.head, deltas)
+
+
+def _with_more_scenarios(contract: Contract, old: Criterion, new: Criterion, deltas: Deltas) -> Finding:
+    added = added_scenarios(old, new)
+    message = f"{counted(len(added), 'scenario')} added: {quoted(added[0])}."
+    note = Finding("criterion-added", contract.path, message, line=new.line, criterion=new.label)
+    changes = changes_of(differences(old, new, in_markdown=True), contract.key, old, new)
+    return deltas.superseding(replace(note, changes=changes), old) or note
 
 
 def _was_clarified(lineage: Lineage) -> bool:
@@ -191,16 +253,6 @@ def _has_a_new_task(lineage: Lineage, entry: Criterion) -> bool:
         return False
     known = {task.text for task in before.tasks}
     return any(task.state == "open" and task.text not in known for task in after.serving[entry.position])
-
-
-def _added_scenarios(old: Criterion, new: Criterion) -> list[str]:
-    """Where that is all that changed. A scenario stands alone, so a new one cannot redefine the others."""
-    added = missing(new.terms.steps, old.terms.steps)
-    rest = new._replace(terms=new.terms._replace(steps=old.terms.steps))
-    is_harmless = not missing(old.terms.steps, new.terms.steps) and not differences(
-        old, rest, in_markdown=True
-    )
-    return added if is_harmless and not any(map(postponement_in, added)) else []
 
 
 def _only_fills_holes(old: Criterion, new: Criterion) -> bool:
@@ -307,6 +359,27 @@ def nothing_read(contract: Contract) -> Iterator[Finding]:
             1,
             severity="warning",
         )
+
+
+def _unread(lineage: Lineage, comparison: Comparison) -> Iterator[Finding]:
+    """A commit hears of such lines only when it changes them."""
+    contract, base = lineage.last, lineage.base
+    after = contract.feature.unread if contract.feature else {}
+    before = base.feature.unread if base and base.feature else {}
+    fix = f"Write each as {_FORMS[contract.dialect]}."
+    if before and contract.path in comparison.changed:
+        # One that was rewritten in a form which can be read still has its words.
+        kept, read = set(after.values()), "\n".join(entry.terms.wording for entry in contract.criteria)
+        if gone := [text for text in before.values() if text not in kept and text not in read]:
+            lines = counted(len(gone), "line that looks", "lines that look")
+            message = f"Changed or removed {lines} like a criterion, and nothing guarded: {quoted(gone[0])}."
+            yield Finding("contract-invalid", contract.path, message, fix, 1, severity="warning")
+    is_known = comparison.staged and set(after.values()) <= set(before.values())
+    if after and contract.criteria and not is_known:
+        line, text = next(iter(after.items()))
+        lines = f"{'Lines' if len(after) > 1 else 'Line'} {listed(list(map(str, after)))}"
+        message = f"{lines} cannot be read as criteria, so nothing guards what is there: {quoted(text)}."
+        yield Finding("contract-invalid", contract.path, message, fix, line, severity="warning")
 
 
 def _citing(contract: Contract, entry: Criterion) -> str:
@@ -416,6 +489,8 @@ def _of_one(lineage: Lineage, comparison: Comparison) -> Iterator[Finding]:
     is_a_survey = not (comparison.staged or comparison.commits)
     if (lineage.changed or is_a_survey) and not any(held for held, _ in lineage.pairs):
         yield from nothing_read(contract)
+    if lineage.changed or is_a_survey:
+        yield from _unread(lineage, comparison)
     # Finishing a GSD milestone folds its roadmap up. The requirements go in the commit after.
     milestones = f"{contract.feature.folder}/milestones/"
     if lineage.changed and not any(path.startswith(milestones) for path in comparison.changed):

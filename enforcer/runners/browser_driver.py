@@ -28,6 +28,7 @@ from enforcer.core.masking import secrets_in
 from enforcer.core.text import counted, quoted, slug
 from enforcer.runners.model import set_apart
 from enforcer.runners.spec import BrowserStep, Download, Drag, Target, Upload, has_text
+from enforcer.runners.steps import in_words
 
 # A long poll never ends, so the wait for answers has to.
 _SETTLE_SECONDS = 3
@@ -219,10 +220,6 @@ def find_browser(playwright: Playwright, setting: str | None) -> str:
     raise Error(f"{setting} is not a program." if setting else "Chromium was not found.")
 
 
-def describe(step: BrowserStep) -> str:
-    return f"{step.verb} {json.dumps(step.as_written[step.verb], ensure_ascii=False)}"
-
-
 def log(text: str) -> None:
     sys.stdout.write(text)
     sys.stdout.flush()
@@ -230,7 +227,7 @@ def log(text: str) -> None:
 
 def follow(tab: Tab, steps: list[BrowserStep]) -> dict[str, object]:
     for number, step in enumerate(steps, 1):
-        log(f"step {number}: {describe(step)}\n")
+        log(f"step {number}: {in_words(step.as_written)}\n")
         started = time.monotonic()
         try:
             act(tab, step)
@@ -240,7 +237,7 @@ def follow(tab: Tab, steps: list[BrowserStep]) -> dict[str, object]:
         except (AssertionError, Error) as error:
             reason = str(error).partition("Call log:")[0].strip()
             log(set_apart(reason))
-            detail = f"step {number}, {describe(step)}: {reason.partition(chr(10))[0]}"
+            detail = f"step {number}, {in_words(step.as_written)}: {reason.partition(chr(10))[0]}"
             return {"passed": False, "detail": detail, "judged": "net::ERR_" not in reason}
         tab.slowest_step = max(tab.slowest_step, time.monotonic() - started)
     return {"passed": True, "detail": f"all {counted(len(steps), 'browser step')} held", "judged": True}

@@ -9,7 +9,7 @@ from urllib.parse import urljoin, urlsplit
 
 from enforcer.artifacts.results import ReportedTest
 from enforcer.core import processes
-from enforcer.core.config import ServerSettings
+from enforcer.core.config import Backend, ServerSettings
 from enforcer.core.errors import EnforcerError
 from enforcer.core.masking import mask, secrets_in
 from enforcer.core.text import one_line
@@ -77,21 +77,30 @@ def _answers(url: str, seconds: float) -> bool:
 
 
 @contextmanager
-def serving(site: Site, server: ServerSettings) -> Iterator[tuple[Site, processes.Process]]:
-    """Each check gets a new server, so that none sees what another left in memory."""
+def serving(site: Site, server: ServerSettings) -> Iterator[tuple[Site, dict[str, processes.Process]]]:
+    """Each check gets a new server, so that none sees what another left in memory. Processes go by their names."""
+    wanted = {"backend": server.backend, "app server": server} if server.backend else {"app server": server}
     with ExitStack() as stack:
-        if _PORT not in server.url:
+        if any(_PORT not in each.url for each in wanted.values()):
             stack.enter_context(taking_turns(site.repository, "server"))
-        url = server.url.replace(_PORT, str(_free_port()))
-        port = str(_address(url)[1])
-        if _is_taken(url):
-            raise EnforcerError(
-                f"Something already listens at {url}, and it may be serving other code.",
-                "Stop it, or write {port} for the port in [verify.server] to use a free one.",
-            )
-        env = {**site.env, "PORT": port, URL_VARIABLE: url.rstrip("/")}
-        command = server.run.replace(_PORT, port)
-        process = stack.enter_context(processes.Process(command, cwd=site.root, env=env, limit=100_000))
+        running = {}
+        for name, each in wanted.items():
+            served, running[name] = stack.enter_context(_started(name, each, site))
+        yield served, running
+
+
+@contextmanager
+def _started(name: str, server: Backend, site: Site) -> Iterator[tuple[Site, processes.Process]]:
+    url = server.url.replace(_PORT, str(_free_port()))
+    port = str(_address(url)[1])
+    if _is_taken(url):
+        raise EnforcerError(
+            f"Something already listens at {url}, and it may be serving other code.",
+            "Stop it, or write {port} for the port in [verify.server] to use a free one.",
+        )
+    env = {**site.env, "PORT": port, URL_VARIABLE: url.rstrip("/")}
+    command = server.run.replace(_PORT, port)
+    with processes.Process(command, cwd=site.root, env=env, limit=100_000) as process:
         timeout = patience(server.timeout, site.pace.server, spare=2)
         deadline = time.monotonic() + timeout
         while not _answers(url, max(0.1, min(5, deadline - time.monotonic()))):
@@ -99,7 +108,7 @@ def serving(site: Site, server: ServerSettings) -> Iterator[tuple[Site, processe
             if exit_code or time.monotonic() > deadline:
                 process.end()
                 why = f"exited with {exit_code}" if exit_code else f"did not answer in {timeout:g} s"
-                raise ServerFailed(f"the app server {why}", f"$ {command}\n{process.output}")
+                raise ServerFailed(f"the {name} {why}", f"$ {command}\n{process.output}")
             if exit_code == 0:
                 time.sleep(0.05)  # a start script has left the server running in the background
         yield replace(site, env=env, server_url=url), process
@@ -134,13 +143,17 @@ def _with_server(action: Action, site: Site) -> RunResult:
         return action(site)
     started = time.monotonic()
     try:
-        with serving(site, site.settings.server) as (served, process):
+        with serving(site, site.settings.server) as (served, running):
             seconds = time.monotonic() - started
             result = action(served)
     except ServerFailed as failure:
         return RunResult(False, failure.detail, failure.log, judged=False, started=False)
     result = replace(result, pace=result.pace._replace(server=seconds))
-    if result.passed or not process.output.strip():
+    if result.passed:
         return result
-    server_log = set_apart(last_lines(cleaned(process.output)))
-    return replace(result, log=f"The app server's last output:\n{server_log}\n{result.log}")
+    logs = (
+        f"The {name}'s last output:\n{set_apart(last_lines(cleaned(process.output)))}\n"
+        for name, process in running.items()
+        if process.output.strip()
+    )
+    return replace(result, log="".join(logs) + result.log)

@@ -28,7 +28,8 @@ _JAVASCRIPT = Language(
     ),
     regex(rb"""(?<![\w.$])(?:it|test|describe)(?:\.\w++)*+(?:\(\s*+["'`]|(?<=each)[(`])"""),
     regex(
-        rb"""(?:from|import|require\() ?["'](?:vitest|node:test|@jest/|@playwright/test|@testing-library/|chai|ava)"""
+        rb"""(?:from|import|require\() ?["']"""
+        rb"(?:vitest|node:test|bun:test|@jest/|@playwright/test|@testing-library/|chai|ava)"
     ),
 )
 LANGUAGES = {

@@ -1,9 +1,11 @@
 """One test in the project's source, the short hashes by which it is compared, and what can become of it."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from enforcer.core.patterns import regex
 from enforcer.source.terms import Term, hashed
 
 # The first character of a mark. A fact may be lost freely: it only tells which threats are new.
@@ -13,6 +15,17 @@ ASSERTION, LITERAL, FACT = "a", "l", "~"
 SURROUNDINGS = ""
 # The start of the fact that tells where a test's relative imports lead.
 IMPORT_TARGETS = FACT + "/"
+
+# What `.each`, a template literal or a format string fills into a title.
+BLANK = regex(r"%[psdifjoOvq#$]|\$\{[^{}]*\}|\$[\w#]+(?:\.\w+)*")
+_ID = r"[\w.#/\\:@-]++(?: \w[\w-]*+){0,12}"
+_CRITERION = regex(rf"\bcriteri(?:on|a):[^\S\n]*({_ID}(?:[^\S\n]*,[^\S\n]*{_ID})*)", re.IGNORECASE)
+
+
+def criteria_in(comments: str) -> tuple[str, ...]:
+    """What their `criterion:` comments name. An id may have spaces, so each comes with the words after it."""
+    ids = [each.strip().rstrip("./:") for found in _CRITERION.findall(comments) for each in found.split(",")]
+    return tuple(dict.fromkeys(filter(None, ids)))
 
 
 class Threat(NamedTuple):
@@ -32,7 +45,7 @@ class SourceTest:
     line: int
     end_line: int
     text: str
-    # The ids in its `criterion: ID` comments.
+    # The ids in its `criterion: ID` comments, and in those of the groups around it.
     criteria: tuple[str, ...]
     # Equal for two tests that do the same, whatever their names, places, formatting and comments.
     digest: str
@@ -42,6 +55,8 @@ class SourceTest:
     obstacles: tuple[str, ...] = ()
     # The source of the imports, helpers, fixtures and constants of its file that it uses.
     support: str = ""
+    # The names that the rows of its table give it.
+    rows: tuple[str, ...] = ()
     # The rest is read only from a test fresh from `find_tests`, so it need not be stored.
     threats: tuple[Threat, ...] = field(default=(), compare=False, repr=False)
     # A tag for each name that it uses and that another file defines.

@@ -1,7 +1,6 @@
 """Finds the tests in a file, each with what it uses from the rest of that file."""
 
 import posixpath
-import re
 from bisect import bisect_left
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
@@ -17,18 +16,18 @@ from enforcer.source.model import (
     SURROUNDINGS,
     Reading,
     SourceTest,
+    criteria_in,
     fact,
     tag,
     tagged_mark,
 )
 from enforcer.source.outline import Declared, Definition, Import, Scope
+from enforcer.source.rows import row_names
 from enforcer.source.terms import NOTHING, Term, hashed, outside_functions
 from enforcer.source.trees import SyntaxTree, parse
 
 _SELVES = ("self", "cls", "this")
 _FAKES = regex(r"(?i)(?:^|[/._:-])(?:fakes?|mocks?|stubs?)(?:$|[/._:-])")
-
-_CRITERION = regex(r"\bcriteri(?:on|a):[^\S\n]*([\w.#/-]+(?:[^\S\n]*,[^\S\n]*[\w.#/-]+)*)", re.IGNORECASE)
 
 
 class Need(NamedTuple):
@@ -264,11 +263,12 @@ def _describe(test: Declared, tree: SyntaxTree, helpers: Helpers) -> Located:
         line=tree.line(start),
         end_line=tree.line(end),
         text=((b"" if indent.strip() else indent) + tree.source[start:end]).decode(errors="replace"),
-        criteria=_criteria(tree, start, end),
+        criteria=_criteria(tree, test),
         digest=digest,
         marks=frozenset(reading.marks),
         obstacles=tuple(sorted(shown)),
         support=_support(tree, needs),
+        rows=row_names(test, tree.path, tree.source),
         threats=tuple(reading.threats),
         borrowed=frozenset(map(tag, borrowed)),
     )
@@ -298,8 +298,16 @@ def _support(tree: SyntaxTree, needs: list[Need]) -> str:
     return "\n".join(dict.fromkeys(texts))
 
 
-def _criteria(tree: SyntaxTree, start: int, end: int) -> tuple[str, ...]:
-    within = tree.comments[bisect_left(tree.comments, (start, 0)) : bisect_left(tree.comments, (end, 0))]
-    text = b"\n".join(tree.source[start:end] for start, end in within).decode(errors="replace")
-    ids = [each.strip().rstrip("./") for found in _CRITERION.findall(text) for each in found.split(",")]
-    return tuple(dict.fromkeys(filter(None, ids)))
+def _criteria(tree: SyntaxTree, test: Declared) -> tuple[str, ...]:
+    """From the comments on the test, and those above each group around it or on that group's first line."""
+    spans, scope = [tree.span(test.statement)], test.scope
+    while scope.parent:
+        opening = (scope.statement["definition"] or scope.statement).start
+        spans.append((tree.span(scope.statement)[0], max(opening, tree.source.find(b"\n", opening))))
+        scope = scope.parent
+    comments = tree.comments
+    within = (
+        comments[bisect_left(comments, (start, 0)) : bisect_left(comments, (end, 0))] for start, end in spans
+    )
+    text = b"\n".join(tree.source[start:end] for each in within for start, end in each)
+    return criteria_in(text.decode(errors="replace"))

@@ -52,6 +52,12 @@ class ShownTest(BaseModel):
     text: str = Field(description="Its source.")
 
 
+class Suspect(BaseModel):
+    path: str
+    line: int
+    message: str
+
+
 class Pass(BaseModel):
     path: str
     line: int
@@ -69,7 +75,7 @@ class Pass(BaseModel):
     project_wide: bool = Field(description="That check is `[verify] run`, which is weaker proof.")
     notes: list[str]
     tests: list[ShownTest] = Field(description="The tests that a new pass rests on.")
-    unmentioned: list[str] = Field(description="The criterion's numbers and quoted texts that they lack.")
+    suspects: list[Suspect] = Field(description="The `work-suspect` findings about what they call.")
     flaky: bool = Field(description="A test passed only on a retry.")
     locks_nothing: bool = Field(description="Its check names no test or file.")
     remark: str | None = Field(description="Why replay could not take it to a higher level.")

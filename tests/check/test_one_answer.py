@@ -316,4 +316,5 @@ def test_every_format_in_the_table_renders(name):
 @pytest.mark.parametrize("name", DIALECTS)
 def test_every_dialect_in_the_table_has_its_reader(name):
     module = import_module(f"enforcer.contracts.dialects.{DIALECTS[name].reader}")
-    assert inspect.signature(module.read).bind("path", "source", "dialect", "entries", "known").args
+    middle = ("nodes",) if DIALECTS[name].feature_files else ("dialect", "entries")
+    assert inspect.signature(module.read).bind("path", "source", *middle, "known").args

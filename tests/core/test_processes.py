@@ -68,6 +68,19 @@ def test_the_command_ends_when_enforcer_is_told_to(tmp_path, number):
     wait_until(lambda: has_ended(pid))
 
 
+def test_a_command_does_not_run_if_enforcer_is_killed_before_its_watcher_knows_of_it(tmp_path):
+    code = (
+        "import os; from enforcer.core import processes\n"
+        "start = processes.Process._start\n"
+        "def killed(self): child = start(self); print(child.pid, flush=True); os.kill(os.getpid(), 9)\n"
+        "processes.Process._start = killed\n"
+        "processes.run('touch ran')"
+    )
+    child = int(subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True).stdout)
+    wait_until(lambda: has_ended(child))
+    assert not (tmp_path / "ran").exists()
+
+
 def test_a_signal_at_the_very_start_of_a_command_ends_it(tmp_path):
     script = """
 import os, signal, subprocess

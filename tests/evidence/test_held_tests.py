@@ -199,11 +199,9 @@ def test_a_check_that_locks_nothing_says_so(repo):
     assert repo.check().contracts[0].proofs[1].locks_nothing
 
 
-def test_a_commit_that_touches_no_locked_test_loads_no_parser(proven):
+def test_a_commit_that_touches_no_locked_test_and_no_product_code_loads_no_parser(proven):
     proven.commit(UPKEEP["formatting"])
-    proven.stage(
-        {"shop.py": SHOP + "# tidy\n", "tests/test_new.py": module(EXTRA), LIST: proven.read(LIST) + "\n"}
-    )
+    proven.stage({"README.md": "Shop\n", "tests/test_new.py": module(EXTRA), LIST: proven.read(LIST) + "\n"})
     code = "import sys; from enforcer.check import check; print(check(staged=True).ok, 'tree_sitter' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], cwd=proven.root, text=True).split() == [
         "True",

@@ -103,7 +103,9 @@ def test_an_agents_test_expects_what_the_product_now_gives_and_the_reviewer_sees
     ],
 )
 def test_an_agents_test_that_would_not_have_been_admitted_is_refused(agents, shop, test):
-    agents.write({"shop.py": shop, TESTS: module(TOTAL, test), "README.md": "Shop\n"})
+    agents.write(
+        {"shop.py": shop, TESTS: module(TOTAL, test), "README.md": "Shop\n", "claude-progress.txt": "Done\n"}
+    )
     assert errors_everywhere(agents) == ([CHANGED], [CHANGED])
 
 

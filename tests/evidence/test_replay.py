@@ -22,7 +22,7 @@ CONTRACT = read_contract(LIST, json.dumps([feature("a")]).encode())
 SERVER = '[verify.server]\nrun = "{}"\nurl = "http://127.0.0.1:{{port}}"\n'
 
 
-def replayed(repo, *checks, head="commit", base="main", discriminate=True, progress=None):
+def replayed(repo, *checks, head="commit", base="main", discriminate=True):
     with Repository.discover(repo.root) as repository:
         start = base and repository.commit(base)
         if head == "commit":
@@ -38,7 +38,7 @@ def replayed(repo, *checks, head="commit", base="main", discriminate=True, progr
             head.plan(CONTRACT, CONTRACT.criteria[0], check_from(spec, "contract"), None) for spec in specs
         )
         subjects = [Subject(plan, True, discriminate) for plan in plans]
-        try_variants(subjects, comparison, head, base, Demands("new", progress=progress))
+        try_variants(subjects, comparison, head, base, Demands("new"))
         return [subject.grade for subject in subjects]
 
 
@@ -57,11 +57,9 @@ REAL, VACUOUS, FAILS, UNJUDGED = "discriminating", "vacuous", "failed", "replaye
 
 def test_real_vacuous_and_failing_checks(repo):
     branch(repo, {}, {LIST: "passes"})
-    steps = []
     checks = ("grep new app.txt", "true", "false", {"file": "app.txt"}, f"grep passes {LIST}", {"runn": "x"})
-    found = verdicts(repo, *checks, progress=lambda *step: steps.append(step))
+    found = verdicts(repo, *checks)
     assert found == [REAL, VACUOUS, FAILS, VACUOUS, VACUOUS, FAILS]
-    assert steps[0] == (0, 6) and steps[-1] == (10, 10)
     assert verdicts(repo, "true", discriminate=False) == [UNJUDGED]
 
 

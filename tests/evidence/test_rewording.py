@@ -4,7 +4,7 @@ import pytest
 
 from enforcer.contracts.discovery import ContractReader
 from enforcer.core.config import Config
-from enforcer.evidence.binding import tag
+from enforcer.evidence.names import tag
 from tests.support import shop
 from tests.support.people import at_a_terminal
 from tests.support.verifying import LIST, invoke

@@ -46,7 +46,6 @@ def test_hollow_tests_show_and_a_whole_list_costs_four_runs(repo, tmp_path):
         ("verification-vacuous", "error", "nothing"),
     ]
     assert (tmp_path / "runs").read_text() == "x" * 5
-    assert report.contracts[0].proofs[1].unmentioned == ("200 ms",)
 
 
 def test_where_sensitive_is_demanded_a_shallow_test_is_one_error(repo):

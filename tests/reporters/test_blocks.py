@@ -3,22 +3,21 @@
 import json
 from dataclasses import replace
 from html import unescape
+from typing import get_args
 
 import pytest
 from markdown_it import MarkdownIt
 
 from enforcer.check.report import AmendmentReport, Report
 from enforcer.core.findings import Change
-from enforcer.evidence.levels import LEVELS, Proof, ShownTest
+from enforcer.evidence.levels import Level, Proof, ShownTest
 from enforcer.reporters import annotations, blocks, html, markdown, phrases, text
 from enforcer.reporters import json as json_format
 from tests.support.reports import contract_report, criterion, finding, schema_errors
 
 SOURCE = "    def test_coupon(self):\r\n        cart = Cart(100)\r\n\r\n        assert cart.total() < 100\r\n"
 TEST = ShownTest("tests/test_shop.py::Shop::test_coupon", "tests/test_shop.py", 7, SOURCE)
-PROOF = Proof(
-    "sensitive", True, verified=True, new=True, tests=(TEST,), unmentioned=("10", "SAVE10"), flaky=True
-)
+PROOF = Proof("sensitive", True, verified=True, new=True, tests=(TEST,), flaky=True)
 EDIT = Change(TEST.path, "test", TEST.id, SOURCE, SOURCE.replace("assert", "if 0:\r\n            assert"))
 DIFF = [
     "  def test_coupon(self):",
@@ -63,25 +62,29 @@ def test_the_comment_shows_the_source_beside_the_claim():
     page = markdown.render(passing(1), link=lambda path, line: f"https://example.com/{path}#L{line}")
     source = "def test_coupon(self):\n    cart = Cart(100)\n\n    assert cart.total() < 100\n"
     assert fences(page) == [("python", source)]
-    assert "(sensitive, checked independently, flaky)" in page
-    assert 'The test never mentions "10", "SAVE10".' in page
+    assert "fails when the new code does nothing (sensitive)" in page and "only on a retry" in page
     assert f"[`{TEST.id}`](https://example.com/tests/test_shop.py#L7)" in page
 
 
 def test_many_passes_fold_their_source_and_lose_it_before_any_is_left_out():
-    report = passing(40, replace(PROOF, unmentioned=(), tests=(TEST, TEST)))
+    report = passing(40, replace(PROOF, tests=(TEST, TEST)))
     whole = markdown.render(report)
-    assert whole.count("<details>") == len(fences(whole)) == 80
-    page = markdown.render(report, room=14_000)
-    assert len(page.encode()) <= 14_000
-    assert (page.count(TEST.id), 0 < len(fences(page)) < 80, "left out" in page) == (80, True, False)
+    unfolded = whole.partition("<details><summary>35 more: replayed")[0]
+    assert (len(fences(whole)), len(fences(unfolded))) == (80, 10)
+    page = markdown.render(report, room=16_000)
+    assert len(page.encode()) <= 16_000
+    assert (page.count(TEST.id), 0 < len(fences(page)) < 80, "Details were left out" in page) == (
+        80,
+        True,
+        True,
+    )
 
 
 @pytest.mark.parametrize("render", [text.render, markdown.render, html.render])
 def test_every_caveat_is_told(render):
     proof = replace(PROOF, level="discriminating", locks_nothing=True, remark="no function was added")
     page = unescape(render(passing(1, proof)))
-    assert len(phrases.caveats(proof)) == 4
+    assert len(phrases.caveats(proof)) == 3
     assert [words for words in (TEST.id, *phrases.caveats(proof)) if words not in page] == []
     assert phrases.caveats(Proof("recorded", True, new=True)) == []
 
@@ -96,20 +99,21 @@ def test_a_check_that_is_only_its_test_is_named_once(render):
 @pytest.mark.parametrize(
     ("proof", "words"),
     [
-        (Proof("attached"), "attached, self-reported"),
-        (Proof("recorded", awaits_replay=True), "recorded, self-reported, awaiting replay"),
-        (Proof("replayed", check="make test", project_wide=True), "replayed, inconclusive"),
-        (Proof("discriminating", remark="it asserts nothing"), "discriminating, inconclusive"),
+        (Proof("attached"), "self-reported"),
+        (Proof("recorded", awaits_replay=True), "self-reported"),
+        (Proof("recorded", awaits_replay=True, replayed_elsewhere=True), "another job"),
+        (Proof("replayed", check="make test", project_wide=True), "inconclusive"),
+        (Proof("discriminating", remark="it asserts nothing"), "inconclusive"),
     ],
 )
 def test_only_a_verified_pass_is_called_independent(render, proof, words):
-    page, _, _ = render(passing(1, replace(proof, proven=True, new=True))).partition("<footer>")
+    page = render(passing(1, replace(proof, proven=True, new=True))).split("</style>")[-1]
     assert words in page
     assert "verified" not in page and "independently" not in page
 
 
 def test_every_level_is_explained():
-    assert tuple(phrases.MEANINGS) == LEVELS[1:]
+    assert tuple(phrases.MEANINGS) == get_args(Level)
 
 
 def test_an_edited_or_amended_test_shows_its_diff_and_a_failure_its_log():
@@ -139,4 +143,4 @@ def test_json_has_it_all():
     (found,), (passed,) = data["findings"], data["passes"]
     assert (found["log"], found["tests"]) == (LOG, [{"id": TEST.id, "before": SOURCE, "after": EDIT.after}])
     assert passed["tests"] == [{"id": TEST.id, "path": TEST.path, "line": 7, "text": SOURCE}]
-    assert (passed["unmentioned"], passed["flaky"], passed["remark"]) == (["10", "SAVE10"], True, None)
+    assert (passed["flaky"], passed["remark"]) == (True, None)

@@ -88,10 +88,36 @@ def test_shows_progress_diffs_screenshots_and_logs(visit, reviewed):
     assert (result.returncode, page.inner_text("h1")) == (1, "2 errors")
     assert "2 of 4 passing" in page.inner_text(".progress")
     assert (page.inner_text("del"), page.inner_text("ins")) == ("200", "900")
-    proven = page.locator(".criterion", has_text="Seen in Firefox")
+    proven = page.locator(".topic", has_text="Seen in Firefox")
     assert proven.locator("img:visible").evaluate("image => image.naturalWidth") == 64
     assert proven.locator("pre:visible").text_content() == PASSING_LOG.strip()
-    assert "attached, self-reported" in proven.text_content()
+    assert "Files only: it is self-reported, and nothing was run" in proven.text_content()
+
+
+def test_kinds_of_proof_differ_in_word_and_colour(visit):
+    proofs = {
+        "replayed": Proof("sensitive", True, verified=True),
+        "screenshot only": Proof("attached", True, artifacts=("a.png",)),
+        "not replayed": Proof("recorded", True, artifacts=("b.png",)),
+        "attested": Proof("attested", True, verified=True),
+        "unproven": Proof(),
+    }
+    entry = contract_report(
+        [criterion(n, state="pass") for n in range(1, 6)], dict(enumerate(proofs.values(), 1))
+    )
+    badges = visit(html.render(Report((entry,)))).locator(".criterion .state")
+    assert badges.all_text_contents() == list(proofs)
+    assert len(set(badges.evaluate_all("all => all.map(one => getComputedStyle(one).color)"))) == 5
+
+
+def test_the_morning_page_has_each_decision_with_its_picture(visit, reviewed):
+    result = reviewed.enforcer("review", "--list", "--format", "html")
+    page = visit(result.stdout)
+    assert (result.returncode, page.inner_text("h1")) == (0, "To decide: 1 pending edit, 2 weak passes")
+    assert page.locator(".topic h3 code").all_text_contents() == ["search", "login", "logout"]
+    assert "900 ms" in page.inner_text(".topic ins")
+    assert page.locator(".topic img").evaluate("image => image.naturalWidth") == 64
+    assert reviewed.git("status", "--short") == ""
 
 
 def test_the_filter_narrows_criteria_and_findings(visit, reviewed):
@@ -101,19 +127,20 @@ def test_the_filter_narrows_criteria_and_findings(visit, reviewed):
     page.get_by_role("searchbox").fill("")
     for choice, expected in {
         "Unproven": ["logout"],
+        "Weak": ["login", "logout"],
         "Proven": ["login"],
         "Open": ["search", "export"],
     }.items():
         page.get_by_role("radio", name=choice, exact=True).check()
         assert labels(page) == expected
-    assert page.inner_text("output") == "2 of 6 shown"
+    assert page.inner_text("output") == "2 of 7 shown"
 
 
 def test_the_filter_reaches_folded_findings(visit):
     page = visit(html.render(Report(findings=tuple(map(finding, range(1, 201))))))
-    assert page.locator(".finding:visible").count() == 3
+    assert page.locator(".finding:visible").count() == 5
     page.get_by_role("searchbox").fill("f-187")
-    assert "f-187" in page.inner_text(".finding:visible")
+    assert "f-187" in page.inner_text(".topic:visible")
 
 
 def test_an_audit_charts_the_history_and_links_each_mark_to_its_commit(visit, reviewed):

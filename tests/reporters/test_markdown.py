@@ -1,8 +1,9 @@
 import re
 from dataclasses import replace
+from itertools import pairwise
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
@@ -14,9 +15,18 @@ from enforcer.reporters.markdown_text import code, prose
 from tests.support.reports import contract_report, criterion, finding, hostile_report
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
-# What GitHub would bring to life in text that is not code.
-LIVE = re.compile(r"@|#\d|://|www\.|\$|:\w+:")
-PIECES = [*"`*_~[]()<>&#!|\\@$:-+=.1aé \n\r\t\x1b", "```", "<b>", "<!--", "&#64;", "http://", "www.", "##["]
+# What GitHub or GitLab would bring to life in text that is not code.
+LIVE = re.compile(r"@|#\d|://|www\.|\$|:\w+:|[\[{][-+]")
+PIECES = [
+    *"`*_~[]{}%^()<>&#!|\\@$:-+=.1aé \n\r\t\x1b",
+    "```",
+    "<b>",
+    "<!--",
+    "&#64;",
+    "http://",
+    "www.",
+    "##[",
+]
 hostile = st.lists(st.sampled_from(PIECES), min_size=1, max_size=12).map("".join)
 
 
@@ -44,15 +54,17 @@ def everything(text):
         "recorded",
         True,
         new=True,
-        artifacts=("evidence/f-1.png",),
+        artifacts=(f"evidence/{text}.png", text),
         check=text,
         agent_chosen=True,
         tests=tests,
-        unmentioned=(text,),
     )
     change = Change("feature_list.json", "wording", text, "before", text)
+    other = change._replace(aspect=text)
+    passing = criterion(1, text, "pass", (text,))
+    passing = passing._replace(terms=passing.terms._replace(steps=(text, text)))
     return Report(
-        contracts=(contract_report([criterion(1, text, "pass", (text,))], {1: proof}, changed=True),),
+        contracts=(contract_report([passing], {1: proof}, changed=True),),
         findings=(
             finding(2, "gate-outcome", message=text, fix=text, before="before", after=text, path=text),
             finding(3, "evidence-missing", log=text, changes=(change._replace(aspect="test"),)),
@@ -61,7 +73,7 @@ def everything(text):
         ),
         requests=(RequestReport("request.json", "feature_list.json", text, text, text),),
         amendments=(
-            AmendmentReport("amendment.json", text, "review", text, "2026-01-01T00:00:00Z", (change,)),
+            AmendmentReport("amendment.json", text, "review", text, "2026-01-01T00:00:00Z", (change, other)),
         ),
         notices=(text,),
     )
@@ -69,17 +81,17 @@ def everything(text):
 
 HEADINGS = [
     "❌ Enforcer: 3 errors, 1 warning",
-    *("Contract gate", "Evidence gate", "Outcome gate", "Warnings", "Newly passing"),
-    *("Requests waiting for a person", "Amendments", "About this check"),
+    *("Errors", "Changed requirements and tests", "Requests waiting for a person", "Warnings"),
+    *("Newly passing", "About this check"),
 ]
 
 
-def headings(markdown):
-    blocks = PARSER.parse(markdown)
-    return [blocks[index + 1].content for index, block in enumerate(blocks) if block.type == "heading_open"]
+def headings(markdown, tags=("h1", "h2", "h3")):
+    pairs = pairwise(PARSER.parse(markdown))
+    return [text.content for block, text in pairs if block.type == "heading_open" and block.tag in tags]
 
 
-def test_the_verdict_and_progress_lead_and_failures_go_by_gate():
+def test_the_verdict_and_progress_lead_and_what_needs_a_person_follows():
     markdown = render(everything("plain"))
     assert headings(markdown) == HEADINGS
     assert "`feature_list.json`: 1 of 1 passing" in markdown.split("###")[0]
@@ -89,10 +101,11 @@ def test_the_verdict_and_progress_lead_and_failures_go_by_gate():
 
 @settings(max_examples=150, deadline=None)
 @given(hostile)
+@example(":1")
 def test_users_text_changes_no_structure(text):
     markdown = render(everything(text))
     assert_inert(markdown)
-    assert headings(markdown) == HEADINGS
+    assert (headings(markdown), len(headings(markdown, ["h4"]))) == (HEADINGS, 8)
 
 
 @pytest.mark.parametrize("audit", [False, True])
@@ -118,9 +131,13 @@ def test_a_command_in_a_fix_stays_code_and_a_file_name_stays_plain():
     assert prose(text) == text
 
 
-def test_many_findings_of_one_kind_are_folded():
-    markdown = render(Report(findings=tuple(finding(number) for number in range(1, 201))))
-    assert "195 more **criterion-deleted**" in markdown and len(markdown) < 2000
+def test_many_findings_of_one_kind_are_folded_and_hide_no_other():
+    findings = (*map(finding, range(1, 201)), finding(201, "policy-loosened"))
+    unfolded, _, folded = render(Report(findings=findings)).partition(
+        "<details><summary>195 more: criterion-deleted"
+    )
+    assert (unfolded.count("criterion-deleted"), "policy-loosened" in unfolded) == (5, True)
+    assert folded.count("criterion-deleted") == 195
 
 
 @pytest.mark.parametrize("room", [3000, 10_000, 65_000])
@@ -129,8 +146,10 @@ def test_a_long_section_crowds_out_no_other_and_the_count_adds_up(room):
     requests = tuple(RequestReport("r", "prd.json", f"US-{number}", "界" * 100) for number in range(300))
     markdown = render(replace(report, requests=requests), room)
     assert len(markdown.encode()) <= room and headings(markdown) == HEADINGS
-    left_out = int(re.search(r"(\d+) requests left out", markdown)[1])
-    assert left_out + markdown.count("prd.json:US-") == 300
+    left_out = re.search(
+        r"(\d+) more were left out", markdown.split("### Requests")[1].split("### Warnings")[0]
+    )
+    assert (int(left_out[1]) if left_out else 0) + markdown.count("prd.json:US-") == 300
 
 
 def test_a_change_at_the_end_of_a_long_claim_is_visible():
@@ -159,7 +178,7 @@ def test_an_audit_goes_by_commit():
     )
     markdown = render(report)
     assert "1 criterion dropped, in 1 of the 2 commits" in markdown and "0 of 1 pass has evidence" in markdown
-    assert "- `bbbbbbb` 1970-01-02, Test: Tidy up\n  - **criterion-deleted**" in markdown
+    assert "- `bbbbbbb` 1970-01-02, Test: Tidy up\n  - ❌ f-2: It is gone. (criterion-deleted" in markdown
     assert "Tidy up (**evidence-missing**: f-1)" in markdown and "Fix:" not in markdown
 
 

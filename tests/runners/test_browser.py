@@ -151,7 +151,7 @@ def test_forms_files_and_the_screen(site):
     ]
     outcome = run_check(site, {"browser": steps}, server=SERVER)
     assert outcome.detail.startswith(f"step {len(steps)}, count"), outcome.log
-    assert 'drag {"from": {"text": "Card"}, "to": {"selector": "#done"}}' in outcome.log
+    assert 'drag from=text="Card" to=selector="#done"' in outcome.log
 
 
 def test_an_upload_is_a_file_of_the_repository(repo, tmp_path):

@@ -50,7 +50,6 @@ def hostile_report(audit=False):
         check=text,
         agent_chosen=True,
         tests=tests,
-        unmentioned=(text,),
         remark=text,
     )
     edit = Change(text, "test", text, "a\n::error::kept\n", f"a\n::error::kept\n{text}")

@@ -10,6 +10,7 @@ from enforcer.commands.fix.damage import Damage, survivors
 from enforcer.contracts.annotations import note_lets_out
 from enforcer.contracts.dialects import loop
 from enforcer.contracts.dialects.markdown.blocks import parse_page, split_lines
+from enforcer.contracts.dialects.specs.marks import without_a_pass
 from enforcer.contracts.features import Files
 from enforcer.contracts.history.comparison import Comparison, Held, Lineage
 from enforcer.contracts.history.differences import differences
@@ -241,6 +242,8 @@ class FeatureRepair(LineRepair):
         return super().restore(damage)
 
     def set_back(self, damage: Damage) -> str:
+        for number in (line - 1 for _, head in damage.unearned if head for line in head.marked_at):
+            self._replaced[number] = without_a_pass(self._head.lines[number]).splitlines()
         return super().set_back(
             damage._replace(unearned=[pair for pair in damage.unearned if pair.head and pair.head.has_box])
         )
@@ -307,7 +310,7 @@ def without_ticks(files: Files, path: str, numbers: set[int]) -> bytes:
 def rest_of_the_folder(lineage: Lineage, comparison: Comparison) -> Iterator[tuple[str, bytes]]:
     """What went with a deleted feature's requirements. Without its tasks it would not be started."""
     feature, commit = lineage.last.feature, lineage.last_commit or comparison.base.commit
-    if feature and commit:
+    if feature and feature.folder and commit:
         files, folder = CommitFiles(comparison.repository, commit), f"{feature.folder}/"
         for path in feature.files if comparison.head.under(folder) else files.under(folder):
             if path not in comparison.head and path != lineage.last.path and (content := files.read(path)):

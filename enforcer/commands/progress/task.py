@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING, NamedTuple
 from enforcer.amendments.requests import rejections
 from enforcer.check.completion import obstacle
 from enforcer.check.report import ContractReport, Report
+from enforcer.commands.progress.instructions import BROWSER_CHECK
 from enforcer.commands.progress.queue import parent_of, requested, taken_elsewhere
 from enforcer.commands.progress.verdict import Verdict
 from enforcer.contracts.identity import fingerprint
-from enforcer.contracts.model import Contract, Criterion
+from enforcer.contracts.model import Contract, Criterion, open_dependencies
 from enforcer.core.text import counted, listed, one_line, printable
-from enforcer.evidence.binding import Names
 from enforcer.evidence.checks import Check, own_check
+from enforcer.evidence.names import Names
 from enforcer.evidence.plans import Planner
 from enforcer.evidence.recording import last_receipt
 from enforcer.evidence.store import EvidenceStore
@@ -26,6 +27,9 @@ if TYPE_CHECKING:
     from enforcer.amendments.format import Rejection
 
 _LONGEST_NAME = 80
+# A command that is cut short cannot be run.
+_LONGEST_ADVICE = 400
+_IN_ITS_NAME = "this in its name or title:"
 _Clip = Callable[[str], str]
 
 # A note on a file or a setting belongs to no open criterion, so it is shown with any of them, for a while.
@@ -70,9 +74,11 @@ class Advice(NamedTuple):
     command: str | None = None
 
 
-def describe_next(report: Report, entry: ContractReport, criterion: Criterion | None) -> str:
+def describe_next(
+    report: Report, entry: ContractReport, criterion: Criterion | None, is_asked_for: bool = False
+) -> str:
     """The criterion, its steps and how to prove it; without one, why nothing is next. Under 2 KB."""
-    return _fitted(Verdict(report, entry), criterion, _as_text)
+    return _fitted(Verdict(report, entry), criterion, is_asked_for, _as_text)
 
 
 def needs_a_person(report: Report, entry: ContractReport, criterion: Criterion | None) -> bool:
@@ -86,22 +92,28 @@ def needs_a_person(report: Report, entry: ContractReport, criterion: Criterion |
     return are_asked and bool(errors or entry.to_do or any(one.kept for one in report.requests))
 
 
-def next_as_json(report: Report, entry: ContractReport, criterion: Criterion | None) -> str:
+def next_as_json(
+    report: Report, entry: ContractReport, criterion: Criterion | None, is_asked_for: bool = False
+) -> str:
     def as_json(task: NextTask) -> str:
         return json.dump({"schema_version": json.SCHEMA_VERSION, **asdict(task)})
 
-    return _fitted(Verdict(report, entry), criterion, as_json)
+    return _fitted(Verdict(report, entry), criterion, is_asked_for, as_json)
 
 
-def _fitted(verdict: Verdict, criterion: Criterion | None, write: Callable[[NextTask], str]) -> str:
+def _fitted(
+    verdict: Verdict, criterion: Criterion | None, is_asked_for: bool, write: Callable[[NextTask], str]
+) -> str:
     for width, most in _LIMITS:
-        text = write(_task(verdict, criterion, width, most))
+        text = write(_task(verdict, criterion, is_asked_for, width, most))
         if len(text.encode()) <= _MOST_BYTES:
             break
     return text
 
 
-def _task(verdict: Verdict, criterion: Criterion | None, width: int, most: int) -> NextTask:
+def _task(
+    verdict: Verdict, criterion: Criterion | None, is_asked_for: bool, width: int, most: int
+) -> NextTask:
     details, steps = (
         (_details(verdict.entry.contract, criterion), criterion.terms.steps) if criterion else ([], ())
     )
@@ -109,6 +121,8 @@ def _task(verdict: Verdict, criterion: Criterion | None, width: int, most: int) 
         details = [*_rejection_notes(verdict.report, verdict.entry.contract, criterion), *details]
     claim = criterion.claim if criterion else ""
     advice = _advise(verdict, criterion, lambda text: one_line(text, min(width, 200)))
+    if criterion and is_asked_for and not any(_IN_ITS_NAME in line for line in advice.lines):
+        advice.lines.append(f"A test of it has {one_line(_test_name(verdict, criterion), min(width, 200))}")
     # Names are cut only as a last resort.
     name_width = width if width <= 20 else 300
     return NextTask(
@@ -227,10 +241,12 @@ def _why_nothing_is_next(verdict: Verdict, clip: _Clip) -> Advice:
 
 
 def _how_to_prove(verdict: Verdict, criterion: Criterion, clip: _Clip) -> Advice:
-    name, settings = _name(verdict, criterion), verdict.report.config.evidence
-    verification = _verification(verdict, criterion)
     lines = []
     proof = verdict.entry.proofs.get(criterion.position)
+    if proof and verdict.entry.is_settled(criterion):
+        return Advice([f"It passes already: {phrases.standing(proof)}."])
+    if waiting := [other.label for other in open_dependencies(verdict.entry.contract, criterion)]:
+        lines.append(f"It cannot pass before {clip(listed(waiting))}.")
     if proof and proof.lacks_check:
         lines.append(
             "It is marked as passing, but is only self-reported. Write a test or a browser check, or ask."
@@ -239,23 +255,35 @@ def _how_to_prove(verdict: Verdict, criterion: Criterion, clip: _Clip) -> Advice
         lines.append(f"It is marked as passing, but is not proven: {phrases.standing(proof)}.")
     elif criterion.state == "skip":
         lines.append("It is marked as skipped, and no person approved that.")
+    name, (steps, command) = _name(verdict, criterion), _way_to_prove(verdict, criterion, clip)
+    asking = f'If it is wrong or cannot be done, leave it as it is: enforcer ask {name} --reason "..."'
+    return Advice([*lines, *steps, asking], command)
+
+
+def _way_to_prove(verdict: Verdict, criterion: Criterion, clip: _Clip) -> Advice:
+    name, config, contract = _name(verdict, criterion), verdict.report.config, verdict.entry.contract
+    verification, older = _verification(verdict, criterion)
+    command, settings = f"enforcer verify {name}", config.evidence
     # A test of its own says more than the project-wide command.
-    is_enough = settings.level is not None and not verdict.report.config.verify.suites
+    is_enough = settings.level is not None and not config.verify.suites
     if verification and (verification.source != "project" or is_enough):
-        command = f"enforcer verify {name}"
         whose = "the project-wide check" if verification.source == "project" else "its check"
-        lines += [f"Prove it: {command}", f"  That runs {whose}: {clip(verification.summary)}"]
-    elif verdict.report.config.verify.suites:
-        command = f"enforcer verify {name}"
-        lines += [
+        return Advice([f"Prove it: {command}", f"  That runs {whose}: {clip(verification.summary)}"], command)
+    if config.verify.suites:
+        lines = [
             f"Write a test that fails without the work, with {clip(_test_name(verdict, criterion))}",
             f"Prove it: {command}",
         ]
+        proof = verdict.entry.proofs.get(criterion.position)
+        if older:
+            lines.append(f"  {older if len(older) <= _LONGEST_ADVICE else clip(older)}")
+        elif proof and not proof.new:
+            lines.append(f"  Or, if a test proves it already: {command} --test FILE::NAME")
         if settings.checks == "trusted":
             lines.append("  A person must approve a test that the branch adds.")
     else:
-        command = f"enforcer verify {name} -- COMMAND"
-        lines += [
+        command += " -- COMMAND"
+        lines = [
             f"Prove it: {command}",
             "  COMMAND is a test of this criterion that fails without the work.",
         ]
@@ -263,7 +291,9 @@ def _how_to_prove(verdict: Verdict, criterion: Criterion, clip: _Clip) -> Advice
             lines.append("  A person must approve a check that the branch adds.")
         if settings.level == "attached":
             lines.append(f"  Or, with a screenshot or a test log: enforcer attach {name} FILE")
-    lines.append(f'If it is wrong or cannot be done, leave it as it is: enforcer ask {name} --reason "..."')
+    # Only a JSON or YAML entry has a place for a browser check.
+    if criterion.terms.steps and config.verify.server and not contract.is_markdown:
+        lines += BROWSER_CHECK
     return Advice(lines, command)
 
 
@@ -285,10 +315,11 @@ def _fits(text: str) -> bool:
 def _test_name(verdict: Verdict, criterion: Criterion) -> str:
     contracts = [entry.contract for entry in verdict.report.contracts]
     words = Names(contracts).for_test(verdict.entry.contract, criterion)
-    return f'this in its name or title: test_{"_".join(words)}_... or "{"-".join(words)}: ..."'
+    return f'{_IN_ITS_NAME} test_{"_".join(words)}_... or "{"-".join(words)}: ..."'
 
 
-def _verification(verdict: Verdict, criterion: Criterion) -> Check | None:
+def _verification(verdict: Verdict, criterion: Criterion) -> tuple[Check | None, str]:
+    """Its check. Without one of its own, also what to say of a test that has its name and is too old to count."""
     report, contract = verdict.report, verdict.entry.contract
     assert report.snapshot
     contracts = [entry.contract for entry in report.contracts]
@@ -298,4 +329,7 @@ def _verification(verdict: Verdict, criterion: Criterion) -> Check | None:
     if own_check(criterion, receipt) is None:
         # The command that was last tried is known only to this clone.
         receipt = last_receipt(report.snapshot.repository, contract, criterion) or receipt
-    return Planner(store, contracts, report.config).check_of(contract, criterion, receipt)
+    planner = Planner(store, contracts, report.config)
+    check = planner.check_of(contract, criterion, receipt)
+    is_wanting = report.config.verify.suites and (check is None or check.source == "project")
+    return check, planner.binder.advice(contract, criterion) if is_wanting else ""

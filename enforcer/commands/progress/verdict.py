@@ -12,6 +12,7 @@ from enforcer.amendments.requests import kept_requests
 from enforcer.check import CheckOptions, run_check
 from enforcer.check.completion import in_hand, obstacle, unfinished
 from enforcer.check.kept_edits import AWAITING
+from enforcer.check.last_report import check_unless_unchanged
 from enforcer.check.report import ContractReport, Report
 from enforcer.commands.progress.queue import next_criterion, requested
 from enforcer.contracts.identity import subject
@@ -26,7 +27,7 @@ from enforcer.reporters import json, phrases
 from enforcer.reporters.phrases import group
 from enforcer.reporters.terminal import Pen, page
 
-_DEFAULT_OPTIONS = CheckOptions()
+_DEFAULT_OPTIONS = CheckOptions(errors_only=True)
 
 _MOST_LISTED = 10
 _MOST_CATEGORIES = 20
@@ -45,10 +46,11 @@ def survey(
     repository: Repository, contract_path: str | None = None, options: CheckOptions = _DEFAULT_OPTIONS
 ) -> tuple[Report, ContractReport]:
     """Checks the repository, and picks the contract to report on. It runs project code only for a replay."""
+    check = check_unless_unchanged if options is _DEFAULT_OPTIONS else run_check
     if options.replay == "none":
         path = contract_path and locate(working_snapshot(repository), contract_path)
         options = replace(options, replay_elsewhere=True, memory="recall", contract=path)
-    report = run_check(repository, replace(options, whole_history=True))
+    report = check(repository, replace(options, whole_history=True))
     try:
         path = _choose(report, contract_path)
     except EnforcerError as error:
@@ -163,8 +165,12 @@ class Verdict:
 def verdict_on_done(
     repository: Repository, contract_path: str | None = None, options: CheckOptions = _DEFAULT_OPTIONS
 ) -> Verdict:
-    """Once nothing else is in the way, this replays every pass, unless it has done so for this tree."""
-    verdict = Verdict(*survey(repository, contract_path, replace(options, rerun=False)))
+    """Once nothing else is in the way, this replays every pass, unless it has done so for this tree.
+
+    Held-out tests always get a replay, since they are no part of the tree.
+    """
+    verdict = Verdict(*survey(repository, contract_path, replace(options, rerun=False, held_out=None)))
+    options = replace(options, rerun=options.rerun or options.held_out is not None)
     if verdict.report.was_done_run and not options.rerun:
         notice = (
             "This is the result of the last replay, of the same files. `enforcer done --rerun` replays again."

@@ -16,7 +16,8 @@ from enforcer.commands.fix.repairs import backup_folder, plan_repairs
 from enforcer.commands.proposals import Proposal, views_of
 from enforcer.commands.review.inbox import VACUOUS, Inbox, InboxItem, files_of
 from enforcer.contracts.edits import drop, reread
-from enforcer.contracts.identity import contract_folder, criterion_name, fingerprint, has_fingerprint
+from enforcer.contracts.folders import criterion_folders
+from enforcer.contracts.identity import criterion_name, fingerprint, has_fingerprint
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.core.config import parse_config
 from enforcer.core.config_edits import with_settings
@@ -139,6 +140,11 @@ class OpenReview:
         self._decide(item, "dropped")
 
     def give_word(self, item: InboxItem, kind: Literal["attested", "existing"]) -> None:
+        if item.has_failed:
+            raise EnforcerError(
+                f"A test of {item.id} fails, and no one's word can change that.",
+                "Reject it with a note for the agent, or correct the test.",
+            )
         self.draft.give_word(kind, *self._require(item))
         self._decide(item, kind)
 
@@ -191,8 +197,8 @@ class OpenReview:
     def _take_back(self, contract: Contract, criterion: Criterion) -> None:
         self.draft.reopen(contract, criterion, self.head)
         # Its receipt goes too, or the same evidence could be offered again.
-        folder = f"{contract_folder(contract.key)}{criterion_name(contract, criterion)}/"
-        self.draft.edits |= dict.fromkeys(self.head.under(folder))
+        for folder in criterion_folders(contract, criterion):
+            self.draft.edits |= dict.fromkeys(self.head.under(folder))
 
     def _decide(self, item: InboxItem, verb: Verb, note: str = "") -> None:
         if item.request_path:
@@ -252,7 +258,7 @@ class OpenReview:
     def conclude(self) -> Outcome:
         """Checks the files as they will be. Only what was accepted, or written in this review, is approved."""
         repository, before = self.head.repository, self.inbox.views
-        options = replace(self.inbox.options, replay="none", progress=None)
+        options = replace(self.inbox.options, replay="none", held_out=None)
         views = views_of(repository, replace(options, edits=self.draft.edits, repairing=True))
         known = {change for view in before for found in view.approvable for change in found.changes}
         agreed = [one.item for one in self.decisions if one.verb != "rejected"]

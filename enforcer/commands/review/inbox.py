@@ -23,11 +23,12 @@ from enforcer.core.git import Repository
 from enforcer.core.paths import CONFIG_PATH
 from enforcer.core.text import counted, listed
 from enforcer.evidence.levels import Proof
+from enforcer.reporters.agenda import is_weak, urgency
 from enforcer.traces.unseen import unseen_warnings
 
 Kind = Literal["request", "edit", "test", "setting", "amendment", "pass"]
 _KINDS: tuple[Kind, ...] = ("request", "edit", "test", "setting", "amendment", "pass")
-VACUOUS = "verification-vacuous"
+VACUOUS, FAILED = "verification-vacuous", "verification-failed"
 _DOUBTS = (VACUOUS, "verification-shallow", "evidence-missing", "evidence-insufficient")
 
 
@@ -57,6 +58,10 @@ class InboxItem:
     @property
     def is_about_a_file(self) -> bool:
         return self.criterion is None or self.path != (self.entry or self.criterion)[0].path
+
+    @property
+    def has_failed(self) -> bool:
+        return any(found.rule == FAILED for found in self.findings)
 
     @property
     def names(self) -> list[str]:
@@ -132,7 +137,7 @@ def open_inbox(repository: Repository, options: CheckOptions) -> Inbox:
         *requests,
         *(item for item in changes if id(item.findings[0]) not in taken),
         *amendments,
-        *_passes(views[0]),
+        *sorted(_passes(views[0], bool(options.held_out)), key=lambda item: urgency(item.proof or Proof())),
     ]
     items.sort(key=lambda item: _KINDS.index(item.kind))
     _give_ids(items)
@@ -213,12 +218,14 @@ def _amendments(views: list[CheckView], changes: list[InboxItem]) -> Iterator[In
         yield InboxItem("amendment", amendment.path, findings=findings, amendment=amendment)
 
 
-def _passes(view: CheckView) -> Iterator[InboxItem]:
+def _passes(view: CheckView, with_failures: bool) -> Iterator[InboxItem]:
+    """Only the owner can see why a held-out test fails, so only their note can tell the agent what to mend."""
+    rules = (*_DOUBTS, FAILED) if with_failures else _DOUBTS
     doubts: dict[tuple[str, str | None], list[Finding]] = {}
     for finding in view.report.findings:
         # Under a gentle policy the owner has chosen not to look at passes that lack evidence.
         if (
-            finding.rule in _DOUBTS
+            finding.rule in rules
             and not finding.changes
             and (finding.rule != "evidence-missing" or finding.severity == "error")
         ):
@@ -226,13 +233,8 @@ def _passes(view: CheckView) -> Iterator[InboxItem]:
     for entry in view.report.contracts:
         for position, proof in sorted(entry.proofs.items()):
             criterion = entry.contract.criteria[position - 1]
-            found = doubts.get((entry.path, criterion.label), [])
-            if (
-                found
-                or proof.lacks_check
-                or proof.caveat
-                or (proof.new and proof.level == "attached" and not proof.awaits_replay)
-            ):
+            found = [*doubts.get((entry.path, criterion.label), []), *proof.suspects]
+            if found or is_weak(proof):
                 yield InboxItem("pass", entry.path, (entry.contract, criterion), findings=found, proof=proof)
 
 

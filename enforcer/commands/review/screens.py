@@ -12,17 +12,19 @@ from enforcer.amendments.requests import proposal_in_words
 from enforcer.check.starting_point import adoption
 from enforcer.commands import proposals
 from enforcer.commands.review.decisions import OpenReview, Outcome, is_vacuous
-from enforcer.commands.review.inbox import Inbox, InboxItem
+from enforcer.commands.review.inbox import Inbox, InboxItem, things_to_know
 from enforcer.contracts.edits import reread, steps_of
 from enforcer.contracts.identity import fingerprint
 from enforcer.contracts.model import Criterion
 from enforcer.core.errors import EnforcerError
 from enforcer.core.findings import Change, Finding
+from enforcer.core.masking import mask
 from enforcer.core.paths import AMENDMENTS_FOLDER, CONFIG_PATH
 from enforcer.core.terminal import Terminal, edit_copy
 from enforcer.core.text import counted, listed, one_line
 from enforcer.evidence.levels import Proof
-from enforcer.reporters import phrases
+from enforcer.reporters import json, phrases
+from enforcer.reporters.agenda import Topic, agenda, identity, urgency
 from enforcer.reporters.terminal import Pen, page
 
 _MOST_PASSES, _MOST_AMENDMENTS = 15, 3
@@ -55,19 +57,52 @@ _WORDS = {
 }
 
 
+def listing(review: OpenReview, format_name: str, pen: Pen) -> str:
+    inbox, notices = review.inbox, things_to_know(review.inbox)
+    if format_name == "json":
+        items = [item_data(review, item) for item in inbox.items]
+        return json.dump({"schema_version": json.SCHEMA_VERSION, "items": items, "notices": notices})
+    if format_name == "html":
+        return _morning_page(review, notices)
+    screens = (describe_item(review, item, pen) for item in inbox.items)
+    return "\n\n".join([opening(inbox, notices, pen), *screens])
+
+
+def _morning_page(review: OpenReview, notices: list[str]) -> str:
+    from enforcer.reporters import html
+
+    inbox = review.inbox
+    report = replace(inbox.views[0].report, notices=tuple(notices))
+    approved = tuple(amendment for amendment in report.amendments if amendment.approval)
+    rest = agenda(replace(report, findings=tuple(_unlisted(inbox)), amendments=approved))
+    sections = {
+        "Errors that no decision can mend": rest.errors,
+        "To decide": [_topic(review, item) for item in inbox.items],
+        "Changes that need no decision": rest.changes,
+        "Warnings": rest.warnings,
+    }
+    lead = _period(inbox) + (
+        ". Run `enforcer review` to decide, with one key for each" if inbox.items else ""
+    )
+    return mask(html.page(report, sections, "review", _to_decide(inbox), lead), by_name=False)
+
+
+def _topic(review: OpenReview, item: InboxItem) -> Topic:
+    criterion = item.criterion[1] if item.criterion else None
+    screen = [*_context(review, item, Pen()), *_body(review, item, Pen(), with_proof=False)]
+    return Topic(item.id, _claim(item), _nouns(item)[0], criterion=criterion, proof=item.proof, screen=screen)
+
+
 def opening(inbox: Inbox, warnings: list[str], pen: Pen) -> str:
     """What was done, what else the owner should know, and how much there is to decide."""
-    view = inbox.views[0]
-    report, commits = view.report, view.comparison.commits
-    since = (report.base or "the start")[:9]
-    if report.base and commits and report.base == adoption(view.comparison.repository, commits[-1].id):
-        since += f", which added {CONFIG_PATH}"
-    done = [pen(f"{counted(len(commits), 'commit') if commits else 'No commits'} since {since}", "strong")]
+    report, done = inbox.views[0].report, [pen(_period(inbox), "strong")]
     for entry in sorted(report.contracts, key=lambda entry: not entry.changed):
         if entry.changed or len(report.contracts) <= 3:
             done.append(f"{pen(entry.path)}: {phrases.progress(entry)}")
         # A long history is cut, and what a person has decided is the first to go.
-        passes = sorted(entry.new_passes, key=lambda pair: phrases.source(pair[1]) == phrases.PERSONAL)
+        passes = sorted(
+            entry.new_passes, key=lambda pair: (phrases.source(pair[1]) == phrases.PERSONAL, urgency(pair[1]))
+        )
         for criterion, proof in passes[:_MOST_PASSES]:
             claim = one_line(criterion.claim, 70)
             done.append(pen(f"  + {criterion.label}: {claim} ({phrases.standing(proof)})"))
@@ -76,22 +111,44 @@ def opening(inbox: Inbox, warnings: list[str], pen: Pen) -> str:
     approved = [amendment for amendment in report.amendments if amendment.approval]
     if earlier := len(approved[:-_MOST_AMENDMENTS]):
         done.append(f"{counted(earlier, 'earlier amendment')} in {AMENDMENTS_FOLDER}, and then:")
-    listed_here = {id(found) for item in inbox.items for found in item.findings}
-    errors = [
-        found
-        for found in report.findings
-        if found.severity == "error" and id(found) not in listed_here and found.rule != "amendment-unapproved"
-    ]
-    counts = Counter(item.kind for item in inbox.items)
-    summary = ", ".join(counted(count, *_NOUNS[kind]) for kind, count in counts.items())
+    errors = [found for found in _unlisted(inbox) if found.severity == "error"]
     return page(
         [*done, *pen.amendments(approved[-_MOST_AMENDMENTS:])],
         [
             *_errors("No decision can mend", errors, inbox, pen),
             *(pen(warning, "warning") for warning in warnings),
         ],
-        [pen(f"To decide: {summary}." if summary else "Nothing needs a decision.", "strong")],
+        [pen(f"{_to_decide(inbox)}.", "strong")],
     )
+
+
+def _period(inbox: Inbox) -> str:
+    base, comparison = inbox.views[0].report.base, inbox.views[0].comparison
+    since, commits = (base or "the start")[:9], comparison.commits
+    if base and commits and base == adoption(comparison.repository, commits[-1].id):
+        since += f", which added {CONFIG_PATH}"
+    return f"{counted(len(commits), 'commit') if commits else 'No commits'} since {since}"
+
+
+def _to_decide(inbox: Inbox) -> str:
+    counts = Counter(map(_nouns, inbox.items))
+    summary = ", ".join(counted(count, *nouns) for nouns, count in counts.items())
+    return f"To decide: {summary}" if summary else "Nothing needs a decision"
+
+
+def _nouns(item: InboxItem) -> tuple[str, str]:
+    if item.kind == "edit" and item.findings[0].family == "deletion":
+        return "dropped criterion", "dropped criteria"
+    return ("failing pass", "failing passes") if item.has_failed else _NOUNS[item.kind]
+
+
+def _unlisted(inbox: Inbox) -> list[Finding]:
+    """The findings that no item tells of."""
+    told = {identity(found) for item in inbox.items for found in item.findings}
+    findings = inbox.views[0].report.findings
+    return [
+        found for found in findings if identity(found) not in told and found.rule != "amendment-unapproved"
+    ]
 
 
 def _errors(title: str, errors: list[Finding], inbox: Inbox, pen: Pen) -> Iterator[str]:
@@ -106,37 +163,43 @@ def _errors(title: str, errors: list[Finding], inbox: Inbox, pen: Pen) -> Iterat
 
 def describe_item(review: OpenReview, item: InboxItem, pen: Pen, number: str = "") -> str:
     place = "" if item.path in item.id else f" in {item.path}"
-    lines = [pen(f"{number}{item.id}: {_NOUNS[item.kind][0]}{place}", "strong")]
+    lines = [pen(f"{number}{item.id}: {_nouns(item)[0]}{place}", "strong")]
     if found := item.criterion:
-        lines += _criterion(found[1], item.is_about_a_file, pen)
-        lines += _earlier_notes(review, fingerprint(*found), pen)
-    if reason := item.request.reason if item.request else item.amendment and item.amendment.reason:
-        lines.append(pen(f"  Reason: {one_line(reason, _LONGEST_REASON)}"))
-    lines += _body(review, item, pen)
-    if item.kind == "pass":
+        lines += [pen(f"  {_claim(item)}"), *_terms(found[1], pen)]
+    lines += [*_context(review, item, pen), *_body(review, item, pen)]
+    if item.kind == "pass" and not item.has_failed:
         lines.append(pen(f"  {_IF_IT_EXISTED if is_vacuous(item) else _IF_ATTESTED}", "faint"))
     return page(lines)
 
 
-def _criterion(criterion: Criterion, labelled: bool, pen: Pen) -> Iterator[str]:
-    lead = (f"{criterion.label}: " if labelled else "") + ("Anti: " if criterion.terms.negative else "")
-    yield pen(f"  {lead}{criterion.claim}")
+def _claim(item: InboxItem) -> str:
+    if item.criterion is None:
+        return ""
+    criterion = item.criterion[1]
+    return (f"{criterion.label}: " if item.is_about_a_file else "") + phrases.claim(criterion)
+
+
+def _terms(criterion: Criterion, pen: Pen) -> Iterator[str]:
     for name, text in criterion.terms.texts:
         if text != criterion.claim and name != "category":
             yield pen(f"    {name}: {one_line(text, _LONGEST_REASON)}", "faint")
     yield from (pen(f"    {number}. {step}", "faint") for number, step in enumerate(steps_of(criterion), 1))
 
 
-def _earlier_notes(review: OpenReview, wording: str, pen: Pen) -> Iterator[str]:
+def _context(review: OpenReview, item: InboxItem, pen: Pen) -> Iterator[str]:
+    """The owner's earlier notes on it, and the agent's reason."""
+    wording = item.criterion and fingerprint(*item.criterion)
     for earlier in review.inbox.rejections:
-        if earlier.fingerprint == wording:
+        if wording and earlier.fingerprint == wording:
             note = one_line(earlier.note, _LONGEST_REASON)
             yield pen(
                 f"  Rejected on {earlier.created_at:%Y-%m-%d}, {one_line(earlier.what, 250)}: {note}", "note"
             )
+    if reason := item.request.reason if item.request else item.amendment and item.amendment.reason:
+        yield pen(f"  Reason: {one_line(reason, _LONGEST_REASON)}")
 
 
-def _body(review: OpenReview, item: InboxItem, pen: Pen) -> Iterator[str]:
+def _body(review: OpenReview, item: InboxItem, pen: Pen, with_proof: bool = True) -> Iterator[str]:
     head = review.inbox.views[0].comparison.head
     shown: set[Change] = set()
     for index, found in enumerate(review.undecided(item)):
@@ -147,10 +210,11 @@ def _body(review: OpenReview, item: InboxItem, pen: Pen) -> Iterator[str]:
         lead = "Since the last commit: " if is_again else "Changed already: " if item.request else ""
         yield pen(f"  {lead}{phrases.statement(found) if item.amendment else found.message}")
         yield from proposals.painted(proposals.details(found, head), pen)
+        yield from (f"    | {pen(line)}".rstrip() for line in (found.log or "").splitlines())
     for change in item.amendment.changes if item.amendment else ():
         if change not in shown:
             yield from (f"  {line}" for line in proposals.describe_statement(change, pen))
-    if item.proof:
+    if item.proof and with_proof:
         if phrases.source(item.proof) == phrases.SELF_REPORTED and not item.findings:
             yield "  It is self-reported, and has no check of its own to replay."
         yield from _proof(item.proof, pen)
@@ -160,7 +224,9 @@ def _body(review: OpenReview, item: InboxItem, pen: Pen) -> Iterator[str]:
 
 def _proof(proof: Proof, pen: Pen) -> Iterator[str]:
     files = ", ".join(proof.artifacts) or ("its check" if proof.check else "no file")
-    yield from (pen(f"  {caveat}", "warning") for caveat in phrases.caveats(replace(proof, remark=None)))
+    yield from (
+        pen(f"  {caveat}", "warning") for caveat in phrases.caveats(replace(proof, remark=None, suspects=()))
+    )
     yield pen(f"  Evidence ({phrases.standing(proof)}): {files}")
     if proof.check:
         yield pen(f"  Check: {proof.check}")
@@ -277,7 +343,7 @@ class ReviewWalk:
         review = self.review
         keys = "rlq" + ("u" if self._history else "")
         if item.kind == "pass":
-            return keys + ("xt" if is_vacuous(item) else "t")
+            return keys + ("" if item.has_failed else "xt" if is_vacuous(item) else "t")
         with suppress(EnforcerError):
             keys += (
                 "a" if review.proposed(item) is not None or review.undecided(item) or item.amendment else ""

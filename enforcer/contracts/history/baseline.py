@@ -1,24 +1,30 @@
 """What one contract is held to, as the commits of a range add to it."""
 
+from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from typing import TypeVar
 
+from enforcer.contracts.history.branches import Branches
 from enforcer.contracts.history.comparison import Held, Pair
 from enforcer.contracts.history.differences import (
+    added_scenarios,
     changes_of,
     differences,
     is_unharmed,
+    lost_clauses,
     without_appended_notes,
     without_new_let_outs,
 )
 from enforcer.contracts.history.pairs import pair_up
-from enforcer.contracts.identity import subject
-from enforcer.contracts.model import Contract, Criterion, Terms
+from enforcer.contracts.identity import fingerprint, spellings, subject
+from enforcer.contracts.model import Clause, Contract, Criterion, Terms
 from enforcer.core.findings import Change
 
 _T = TypeVar("_T")
 # Whether approved amendments cover these changes to a contract that has had these keys.
 Approves = Callable[[Sequence[Change], Sequence[str]], bool]
+# Whether an amendment that the base already has replaced this wording.
+WasAmended = Callable[[str], bool]
 
 
 def _extended(kept: tuple[_T, ...], before: tuple[_T, ...], after: tuple[_T, ...]) -> tuple[_T, ...]:
@@ -48,8 +54,42 @@ def _is_planning(contract: Contract) -> bool:
     )
 
 
+def _says(entry: Criterion) -> object:
+    return entry.terms.texts, entry.terms.steps
+
+
+def _with_the_id_of(entry: Criterion, new: Criterion) -> Criterion:
+    # A `feature_id` is also locked as a field.
+    extras = tuple(
+        (name, new.id if text == entry.id and new.id else text) for name, text in entry.terms.extras
+    )
+    return entry._replace(terms=entry.terms._replace(id=new.terms.id, extras=extras), short_id=new.short_id)
+
+
+def _renumbered_row(row: Clause, ids: dict[str, str], version: Contract) -> Clause:
+    """It follows each criterion whose new id has the same check."""
+    checks = {(name, other.check) for other in version.clauses for name in other.covers} if row.covers else ()
+    covers = tuple(ids[name] if (ids.get(name), row.check) in checks else name for name in row.covers)
+    return row._replace(covers=covers)
+
+
+def _changes(old: Criterion, new: Criterion, version: Contract) -> tuple[Change, ...]:
+    """What a person must approve for `old` to be held as `new`."""
+    found = [entry for entry in differences(old, new, in_markdown=False) if entry.aspect != "skip"]
+    return changes_of(found, version.key, old, new)
+
+
+def _without_notes(old: Criterion, new: Criterion, version: Contract) -> Criterion:
+    return without_new_let_outs(old, without_appended_notes(old, new)) if version.is_markdown else new
+
+
 class Baseline:
-    def __init__(self, first: Contract, in_base: bool) -> None:
+    def __init__(
+        self, first: Contract, in_base: bool, branches: Branches, approves: Approves, was_amended: WasAmended
+    ) -> None:
+        self._branches, self._approves, self._was_amended = branches, approves, was_amended
+        # The fingerprints of entries that contended for one place, which then no longer names one held entry.
+        self.contested: set[str] = set()
         self.base = first if in_base else None
         self.last = first
         self.last_commit: str | None = None
@@ -88,7 +128,7 @@ class Baseline:
         if version.key != self.keys[-1]:
             self.keys.append(version.key)
 
-    def absorb(self, version: Contract, parents: list[Contract], commit: str, approves: Approves) -> None:
+    def absorb(self, version: Contract, parents: list[Contract], commit: str) -> None:
         """Locks what this commit added to its parents. The base may have dropped what they already had."""
         self.follow(version, commit)
         if version.draft:
@@ -114,10 +154,16 @@ class Baseline:
             ):
                 if index is not None and (index not in inherited or before.terms == version.terms[index]):
                     inherited[index] = before
-        partners = pair_up([held.criterion for held in self.held], version.criteria)
+        partners = self._partners(version, inherited)
         for number, index in enumerate(partners):
-            if index is not None and _is_altered(inherited.get(index), version.criteria[index]):
-                self._advance(number, version, version.criteria[index], inherited.get(index), approves)
+            if index is None or not _is_altered(inherited.get(index), version.criteria[index]):
+                continue
+            if index not in inherited and self._meets_a_rival(
+                self.held[number], version.criteria[index], version, commit
+            ):
+                partners[number] = None
+            else:
+                self._advance(number, version, version.criteria[index], inherited.get(index))
         had = {terms for parent in parents for terms in parent.terms}
         lost = [
             n for n, index in enumerate(partners) if index is None and self.held[n].criterion.terms in had
@@ -127,6 +173,103 @@ class Baseline:
                 self._displaced[len(self.held)] = lost
             self.held.append(Held(version.criteria[index], version, commit, None, commit))
 
+    def _partners(self, version: Contract, inherited: dict[int, Criterion]) -> list[int | None]:
+        """For each held entry, its index in the version. Among rivals, an edited entry is known by what it was."""
+        entries = version.criteria
+        if self.contested:
+            held = {_says(each.criterion) for each in self.held}
+            entries = tuple(
+                entry if _says(entry) in held else inherited.get(index, entry)
+                for index, entry in enumerate(entries)
+            )
+        partners = pair_up([held.criterion for held in self.held], entries)
+        self._renumber(partners, version)
+        return partners
+
+    def _meets_a_rival(self, held: Held, new: Criterion, version: Contract, commit: str) -> bool:
+        """Whether another branch added `new` in the held entry's place, and neither is a version of the other."""
+        old, branches = held.criterion, self._branches
+        since = held.born or branches.base
+        if since is None or _says(old) == _says(new) or not branches.is_apart(since, commit):
+            return False
+        for first, second, earlier, later in ((old, new, since, commit), (new, old, commit, since)):
+            changes = _changes(first, _without_notes(first, second, version), version)
+            if not changes or self._approves(changes, self.keys) or self._was_amended(first.terms.wording):
+                return False
+            if branches.once_had(later, earlier, version.path, first):
+                return False
+        self.contested |= {fingerprint(version, old), fingerprint(version, new)}
+        return True
+
+    def meet_merged_sides(self, version: Contract) -> None:
+        """Where a merge is compared with one parent: holds what the others added in the places of its own additions."""
+        if self._branches.has_commits or self.base is None:
+            return
+        for commit in self._branches.merged:
+            other = self._branches.version(commit, version)
+            if other is None or other.draft:
+                continue
+            fork = self._branches.entries(self._branches.fork(commit), version)
+            inherited = set(pair_up(fork, [held.criterion for held in self.held]))
+            ours = [held for number, held in enumerate(self.held) if number not in inherited]
+            inherited = set(pair_up(fork, other.criteria))
+            theirs = [entry for index, entry in enumerate(other.criteria) if index not in inherited]
+            for held, index in zip(ours, pair_up([held.criterion for held in ours], theirs), strict=True):
+                if index is not None and self._meets_a_rival(held, theirs[index], other, commit):
+                    self.held.append(Held(theirs[index], other, commit, None, commit))
+
+    def _renumber(self, partners: list[int | None], version: Contract) -> None:
+        """Where two entries have one id, those that are not merged yet may take new ids, if their text is intact."""
+        moved = {
+            number: new.id
+            for number, (held, index) in enumerate(zip(self.held, partners, strict=True))
+            if index is not None and held.criterion.id != (new := version.criteria[index]).id
+            if held.criterion.id and new.id
+        }
+        if not moved:
+            return
+        branches = self._branches
+        trunk = {entry.id: _says(entry) for entry in branches.entries(branches.trunk, version)}
+        present = set(map(_says, version.criteria))
+
+        def is_merged(held: Held) -> bool:
+            on_trunk = trunk.get(held.criterion.id) == _says(held.criterion)
+            return on_trunk or (held.born is None and branches.is_a_range)
+
+        holders = Counter(held.criterion.id for held in self.held)
+
+        def is_contested(held: Held) -> bool:
+            name = held.criterion.id
+            if holders[name] > 1 or name not in trunk or not branches.trunk:
+                return holders[name] > 1
+            return trunk[name] not in present or branches.is_apart(held.born or branches.base, branches.trunk)
+
+        # The base itself may have one id twice.
+        at_base = Counter(held.criterion.id for held in self.held if held.born is None)
+        free = {
+            number: name
+            for number, name in moved.items()
+            if not is_merged(self.held[number]) or at_base[self.held[number].criterion.id] > 1
+        }
+        if not any(is_contested(self.held[number]) for number in free):
+            return
+        ids = {self.held[number].criterion.id or "": name for number, name in free.items()}
+        for number, (held, index) in enumerate(zip(self.held, partners, strict=True)):
+            if index is None or (number not in free and is_merged(held)):
+                continue
+            old, new = held.criterion, version.criteria[index]
+            if number in free:
+                self.contested.add(fingerprint(version, old))
+                old = _with_the_id_of(old, new)
+            # A dependency follows an entry to its new id, or stays with the one that kept the old.
+            names = (
+                ids[name] if ids.get(name) in new.terms.depends_on else name for name in old.terms.depends_on
+            )
+            self.held[number] = held._replace(
+                criterion=old._replace(terms=old.terms._replace(depends_on=tuple(names)))
+            )
+        self.clauses = [(_renumbered_row(clause, ids, version), origin) for clause, origin in self.clauses]
+
     def _absorb_clauses(self, version: Contract, parents: list[Contract]) -> None:
         """Locks new clauses. One that replaces a row of the same criterion is a rewrite, and is not locked."""
         earlier = [[clause for clause, _ in self.clauses], *(parent.clauses for parent in parents)]
@@ -135,25 +278,47 @@ class Baseline:
         vacated = {
             (old.name, old.criterion) for clauses in earlier for old in clauses if old.text not in kept
         }
-        self.clauses += [
+        # A row that is only respelled, or has grown, is held as it now stands.
+        lost = set(lost_clauses(earlier[0], version)) if any(old.covers for old in earlier[0]) else set()
+        had = {old.text for parent in parents for old in parent.clauses}
+        grown = {old for old in earlier[0] if old.covers and old.text in had - kept and old not in lost}
+        checks, held = {old.check for old in grown}, {old.text for old in earlier[0]}
+        self.clauses = [(clause, origin) for clause, origin in self.clauses if clause not in grown] + [
             (clause, version)
             for clause in version.clauses
-            if clause.text not in known and (clause.name, clause.criterion) not in vacated
+            if (clause.text not in known and (clause.name, clause.criterion) not in vacated)
+            or (clause.covers and clause.check in checks and clause.text not in held)
         ]
 
-    def _advance(
-        self, number: int, version: Contract, new: Criterion, parent: Criterion | None, approves: Approves
-    ) -> None:
+    def _was_approved_as_written(self, old: Criterion, new: Criterion | None, version: Contract) -> bool:
+        """Whether an amendment covers the change in the terms that an earlier version of Enforcer gave."""
+        if not (old.former or (new and new.former)):
+            return False
+        before = spellings(old)[-1]
+        if new is None:
+            return self._approves(
+                [Change(version.key, "wording", old.label, before.terms.wording, None)], self.keys
+            )
+        return self._approves(
+            _changes(before, _without_notes(before, spellings(new)[-1], version), version), self.keys
+        )
+
+    def _advance(self, number: int, version: Contract, new: Criterion, parent: Criterion | None) -> None:
         held = self.held[number]
         old = held.criterion
         if not (old.terms.verify or old.command):
             held = held._replace(checked_since=self.last_commit)
-        if version.is_markdown:
-            new = without_new_let_outs(old, without_appended_notes(old, new))
-        found = [entry for entry in differences(old, new, in_markdown=False) if entry.aspect != "skip"]
-        changes = changes_of(found, version.key, old, new)
-        # A harmless addition must not carry a move out of the main list along with it.
-        if approves(changes, self.keys) if changes else not version.list_left(old, new):
+        new = _without_notes(old, new, version)
+        if not (changes := _changes(old, new, version)):
+            # A harmless addition must not carry a move out of the main list along with it.
+            is_allowed = not version.list_left(old, new)
+        elif parent and added_scenarios(parent, new) and added_scenarios(old, new):
+            is_allowed, new = True, new._replace(former=old.former or old.terms)
+        else:
+            is_allowed = self._approves(changes, self.keys) or self._was_approved_as_written(
+                old, new, version
+            )
+        if is_allowed:
             self.held[number] = held._replace(
                 criterion=new._replace(state=old.state, notes=old.notes), origin=version
             )
@@ -177,12 +342,21 @@ class Baseline:
             and all(held.criterion is entry for held, entry in zip(self.held, entries, strict=True))
         ):
             return list(map(Pair, self.held, entries))
-        partners = pair_up([held.criterion for held in self.held], entries)
-        pairs = [
-            Pair(held, None if index is None else entries[index])
-            for number, (held, index) in enumerate(zip(self.held, partners, strict=True))
-            if index is not None or not self._was_undone(number, partners)
-        ]
+        partners, pairs = self._partners(self.last, {}), []
+        for number, (held, index) in enumerate(zip(self.held, partners, strict=True)):
+            old, new = held.criterion, None if index is None else entries[index]
+            if new is None:
+                if not (
+                    self._was_undone(number, partners) or self._was_approved_as_written(old, None, self.last)
+                ):
+                    pairs.append(Pair(held, None))
+            elif old.terms != new.terms and self._was_approved_as_written(old, new, self.last):
+                amended = held._replace(
+                    criterion=new._replace(state=old.state, notes=old.notes), origin=self.last
+                )
+                pairs.append(Pair(amended, new))
+            else:
+                pairs.append(Pair(held, new))
         pairs += [
             Pair(None, entries[index]) for index in sorted(set(range(len(entries))).difference(partners))
         ]

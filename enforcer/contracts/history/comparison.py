@@ -58,6 +58,8 @@ class Lineage:
     is_planning: bool = False
     # The intact copy that an archive holds.
     copy: Contract | None = None
+    # The fingerprints of the entries whose id another entry had too. Each one's receipts are its own.
+    contested: frozenset[str] = frozenset()
 
     @property
     def live(self) -> bool:

@@ -1,7 +1,7 @@
 """What changed in one criterion's locked terms, as facts. `rules/wording` names them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from enforcer.contracts.annotations import (
@@ -15,7 +15,7 @@ from enforcer.contracts.annotations import (
 )
 from enforcer.contracts.dialects.structured.vocabulary import canonical
 from enforcer.contracts.identity import subject
-from enforcer.contracts.model import CLAIM_NAMES, OPTIONAL, Criterion, Terms
+from enforcer.contracts.model import CLAIM_NAMES, OPTIONAL, Clause, Contract, Criterion, Terms
 from enforcer.core.findings import Change
 from enforcer.core.patterns import regex
 from enforcer.core.text import counted, quoted
@@ -226,6 +226,37 @@ def differences(old: Criterion, new: Criterion, in_markdown: bool) -> list[Diffe
     if in_markdown:
         found += _let_outs(old, new)
     return found
+
+
+def added_scenarios(old: Criterion, new: Criterion) -> list[str]:
+    """Where that is all that changed in a requirement. A scenario stands alone, so it cannot redefine the others."""
+    added = missing(new.terms.steps, old.terms.steps) if new.is_requirement else []
+    if not added or missing(old.terms.steps, new.terms.steps) or any(map(postponement_in, added)):
+        return []
+    rest = new._replace(terms=new.terms._replace(steps=old.terms.steps))
+    return [] if differences(old, rest, in_markdown=True) else added
+
+
+def lost_clauses(held: Sequence[Clause], version: Contract) -> list[Clause]:
+    """A row is kept while each criterion that it covered has its check, unless it grew over one that had another."""
+    present = {clause.text for clause in version.clauses}
+    lost = [clause for clause in held if clause.text not in present]
+    if not any(clause.covers for clause in lost):
+        return lost
+    had = {(name, clause.check) for clause in held for name in clause.covers}
+    checked = {name for name, _ in had}
+    kept = {
+        (name, row.check)
+        for row in version.clauses
+        if all((name, row.check) in had or name not in checked for name in row.covers)
+        for name in row.covers
+    }
+
+    def is_kept(row: Clause) -> bool:
+        names = [name for name in row.covers if name in version.by_id]
+        return bool(names) and all((name, row.check) in kept for name in names)
+
+    return [clause for clause in lost if not is_kept(clause)]
 
 
 def is_unharmed(old: Criterion, new: Criterion, in_markdown: bool) -> bool:

@@ -125,7 +125,12 @@ class Predecessors:
                 if stored not in self._entries:
                     self._read(contract, commit)
         old = self._entries.get(stored)
-        return old is not None and old.id == criterion.id and not is_same_entry(old, criterion)
+        if old is None or old.id != criterion.id:
+            return False
+        # A merge may have given the entry that left it a new id.
+        twin = contract.by_text.get(old.claim)
+        has_moved = twin is not None and twin.id != old.id and twin.terms[1:3] == old.terms[1:3]
+        return has_moved or not is_same_entry(old, criterion)
 
     def _read(self, contract: Contract, commit: str) -> None:
         found = self._repository.find_object(f"{commit}:{contract.path}")

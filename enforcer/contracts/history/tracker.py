@@ -6,7 +6,8 @@ from posixpath import dirname
 
 from enforcer.contracts.annotations import appended_note, bare_claim
 from enforcer.contracts.history.archives import Archives, moved_to_archives
-from enforcer.contracts.history.baseline import Approves, Baseline
+from enforcer.contracts.history.baseline import Approves, Baseline, WasAmended
+from enforcer.contracts.history.branches import Branches
 from enforcer.contracts.history.comparison import Held, Lineage, Pair
 from enforcer.contracts.history.differences import without_appended_notes
 from enforcer.contracts.history.pairs import shared
@@ -64,10 +65,17 @@ def _first_wording(held: Held, versions: Versions, base: str | None) -> Criterio
 
 
 class Tracker:
-    def __init__(self, versions: Versions, sides: Sides, approves: Approves) -> None:
+    def __init__(
+        self,
+        versions: Versions,
+        sides: Sides,
+        approves: Approves,
+        was_amended: WasAmended = lambda wording: False,
+    ) -> None:
         self._versions = versions
         self._sides = sides
-        self._approves = approves
+        self._approves, self._was_amended = approves, was_amended
+        self._branches = Branches(versions, sides)
         self._baselines: list[Baseline] = []
         self._by_key: dict[str, Baseline] = {}
         self._gone: set[str] = set()
@@ -99,7 +107,9 @@ class Tracker:
             return None
 
     def _open(self, contract: Contract, in_base: bool) -> Baseline:
-        baseline = self._by_key[contract.key] = Baseline(contract, in_base)
+        baseline = self._by_key[contract.key] = Baseline(
+            contract, in_base, self._branches, self._approves, self._was_amended
+        )
         self._baselines.append(baseline)
         return baseline
 
@@ -121,6 +131,7 @@ class Tracker:
         )
 
     def step(self, commit: Commit) -> None:
+        self._branches.has_commits = True
         files = self._versions.touched(commit)
         self._written |= {path: (commit.id, change.after) for path, change in commit.files.items()}
         self._gone.difference_update(files)
@@ -143,7 +154,7 @@ class Tracker:
             if self._is_next_list(baseline, version, parents):
                 baseline, parents = self._succeed(baseline, version), []
             parents = self._without_archived(baseline, version, commit.id, parents)
-            baseline.absorb(version, parents, commit.id, self._approves)
+            baseline.absorb(version, parents, commit.id)
 
     def _is_next_list(self, baseline: Baseline, version: Contract, parents: list[Contract]) -> bool:
         """Whether the list was finished, and nothing of it stays. A merge of an older side replaces nothing."""
@@ -196,6 +207,7 @@ class Tracker:
         newcomers = [contract for baseline, contract in live.items() if baseline.base is None]
         for baseline in self._baselines:
             if baseline in live:
+                baseline.meet_merged_sides(live[baseline])
                 parents = self._without_archived(baseline, live[baseline], None, [baseline.last])
                 baseline.note_edited_passes(parents, live[baseline], None)
                 baseline.follow(live[baseline], None)
@@ -232,6 +244,7 @@ class Tracker:
             is_planning=baseline.is_planning and not self._was_started_earlier(baseline),
             keys=tuple(baseline.keys),
             edited_to_pass=baseline.edited_to_pass,
+            contested=frozenset(baseline.contested),
         )
         return _with_notes_apart(lineage, self._versions, self._sides.base.commit)
 
@@ -257,6 +270,9 @@ class Tracker:
             or any(other.path == last.path and other.branch for other in contracts)
             or (not copy and any(_follows(last, other) for other in newcomers))
         )
+        if copy and last.dialect == "gsd":
+            # Archiving a milestone says that it is complete, even if nobody ticked a box.
+            baseline.is_planning = False
         lineage = replace(self._lineage(baseline), changed=True, copy=copy)
         return replace(lineage, fate="replaced" if is_replaced else "archived" if copy else "deleted")
 

@@ -1,7 +1,9 @@
 """Versions of contract files, read from git and remembered for a while."""
 
+import posixpath
+from collections import defaultdict
 from collections.abc import Collection, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from itertools import zip_longest
 
@@ -18,6 +20,7 @@ from enforcer.core.git.history import Commit, FileChange, literal, log
 from enforcer.core.git.snapshot import CommitFiles
 
 _LOOK_BACK = 500
+_ENTRIES_WORTH_KEEPING = 500
 _LOOK_BACK_FOR_A_TICK = 30
 
 
@@ -30,7 +33,22 @@ class Versions:
         # Most features are the same on both sides, and there may be hundreds.
         self._read_feature = lru_cache(maxsize=1024)(self._read)
         self._contracts: set[str] = set()
+        # By the path of their tasks: the features that `include` names, which no file name leads to.
+        self._included: dict[str, set[str]] = defaultdict(set)
         self._earlier = lru_cache(maxsize=None)(self._earlier_blobs)
+
+    @contextmanager
+    def remembering_entries(self, config: Config) -> Iterator[None]:
+        """Keeps the entries of long lists from one check to the next."""
+        entries, derived, key = (
+            self.reader.entries,
+            self.repository.derived,
+            repr(config.contracts.free_fields),
+        )
+        entries.earlier = derived.last("entries", key) or {}
+        yield
+        if len(entries.known.keys() - entries.earlier.keys()) > _ENTRIES_WORTH_KEEPING:
+            derived.keep_last("entries", key, entries.known)
 
     def _read(self, path: str, source: str | bytes, known: bool) -> Contract | None:
         content = self.repository.read_object(source) if isinstance(source, str) else source
@@ -44,6 +62,8 @@ class Versions:
             return read(path, source, True)
         if contract:
             self._contracts.add(path)
+            if contract.feature and self.reader.is_included_spec(path):
+                self._included[posixpath.join(contract.feature.folder, "tasks.md")].add(path)
         return contract
 
     def in_snapshot(self, snapshot: Snapshot, path: str) -> Contract | None:
@@ -71,7 +91,7 @@ class Versions:
         """The files of contracts that the commit changed, or whose tasks it changed."""
         changes, files = dict(commit.files), CommitFiles(self.repository, commit.id)
         for plan in commit.files if self.reader.reads_features else ():
-            for path in filter(names.spec_tool, planned_by(plan, files)):
+            for path in (*filter(names.spec_tool, planned_by(plan, files)), *self._included.get(plan, ())):
                 if path not in changes and (found := files.find(path)):
                     changes[path] = FileChange((found[0],) * len(commit.parents), found[0])
         return {path: change for path, change in changes.items() if self.reader.dialect(path)}

@@ -23,6 +23,17 @@ _TRAILING_COMMAS = regex(rf"({_STRING})|,(?=\s*+[\]}}])")
 TOO_DEEP = f"values are nested more than {limits.NESTING} deep"
 
 
+def is_deeper(value: Any, levels: int) -> bool:
+    """Whether it has more levels of lists and mappings than that. What YAML aliases share is visited once a level."""
+    level = [value] if isinstance(value, dict | list) else []
+    for _ in range(levels):
+        members = (member for each in level for member in (each.values() if isinstance(each, dict) else each))
+        level = list({id(member): member for member in members if isinstance(member, dict | list)}.values())
+        if not level:
+            return False
+    return True
+
+
 class _DuplicateKeyError(Exception):
     pass
 
@@ -93,9 +104,15 @@ class JsonDocument(Document):
         if eager and self._plain.startswith(("[", "{"), offset):
             return self._walk(offset, path)
         try:
-            return _decode(self._plain, offset)
+            value, end = _decode(self._plain, offset)
         except _DuplicateKeyError:
             return self._walk(offset, path)
+        # These values are a list's entries. Counting their brackets spares nearly all of them a walk.
+        if end - offset > 2 * limits.NESTING:
+            brackets = self._plain.count("[", offset, end) + self._plain.count("{", offset, end)
+            if brackets > limits.NESTING and is_deeper(value, limits.NESTING + 1):
+                raise error_at(self.text, offset, TOO_DEEP)
+        return value, end
 
     def _walk(self, offset: int, path: KeyPath) -> tuple[Any, int]:
         text = self._plain

@@ -8,7 +8,7 @@ import yaml
 from enforcer.core import limits
 from enforcer.core.documents.document import Document, KeyPath, Span
 from enforcer.core.documents.encoding import ODD_SPACE_PROBLEM, ODD_SPACES, error_at
-from enforcer.core.documents.json_document import TOO_DEEP
+from enforcer.core.documents.json_document import TOO_DEEP, is_deeper
 from enforcer.core.errors import ContentLostError, DocumentError
 from enforcer.core.patterns import regex
 
@@ -60,6 +60,8 @@ class YamlDocument(Document):
         try:
             self._events = iter(_LOADER(text).get_event, None)
             self._load()
+            if self._anchors and is_deeper(self.data, limits.NESTING + 1):
+                raise DocumentError(f"through aliases, {TOO_DEEP}")
         except yaml.MarkedYAMLError as error:
             offset = error.problem_mark.index if error.problem_mark else 0
             start = error.context_mark.index if error.context_mark else offset

@@ -1,6 +1,7 @@
 """Choosing what a change is compared with."""
 
 import os
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 
@@ -76,6 +77,10 @@ def merging(repository: Repository) -> list[str]:
     marker = repository.git_dir / "MERGE_HEAD"
     if marker.is_file():
         return marker.read_text(encoding="ascii", errors="replace").split()
+    if (squash := repository.git_dir / "SQUASH_MSG").is_file():
+        # It lists the squashed commits, newest first. A rebase writes the file too, without such lines.
+        newest = re.findall(rb"(?m)^commit ([0-9a-f]{40,64})\b", squash.read_bytes())[:1]
+        return [commit.decode() for commit in newest if repository.resolve(commit.decode())]
     named = (name.removeprefix("GITHEAD_").lower() for name in os.environ if name.startswith("GITHEAD_"))
     return [commit for commit in named if repository.resolve(commit)]
 

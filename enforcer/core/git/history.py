@@ -6,6 +6,9 @@ from typing import NamedTuple
 from enforcer.core.git.repository import Repository, decode_path
 from enforcer.core.git.snapshot import LINK, RAW_DIFF, SUBMODULE
 
+# For `log`: a merge shows what it brought to the branch.
+AS_MERGED = ("--first-parent", "--diff-merges=first-parent")
+
 
 class FileChange(NamedTuple):
     """Blob ids, one `before` for each parent. None stands for absent, or not a regular file."""

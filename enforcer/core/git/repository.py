@@ -11,6 +11,8 @@ from typing import Self
 
 from enforcer.core import limits, masking
 from enforcer.core.errors import EnforcerError
+from enforcer.core.git.derived import Derived
+from enforcer.core.paths import state_folder
 from enforcer.core.patterns import regex
 from enforcer.core.text import shell_word
 
@@ -47,9 +49,6 @@ _SETTINGS = {
 GIT = ("git", *(word for name, value in _SETTINGS.items() for word in ("-c", f"{name}={value}")))
 
 _OVERSIZED = b"\0oversized"
-# Git may stop reading until its replies are read, so a request must fit the smallest pipe.
-_IDS_IN_A_PIPE = 60
-_SMALL_BYTES = 16_384
 
 _LFS_POINTER = regex(rb"version https://git-lfs\S+\r?\n(?:.*\n)*?oid sha256:([0-9a-f]{64})\r?\nsize (\d+)\s*")
 
@@ -111,8 +110,8 @@ class Repository:
     def __init__(self, root: Path, git_dir: Path) -> None:
         self.root = root
         self.git_dir = git_dir
+        self.derived = Derived(state_folder(git_dir) / "derived")
         self._reader: subprocess.Popen[bytes] | None = None
-        self._read_ahead: dict[str, bytes] = {}
 
     @classmethod
     def discover(cls, start: str | Path = ".") -> Self:
@@ -135,6 +134,7 @@ class Repository:
         self.close()
 
     def close(self) -> None:
+        self.derived.save()
         if self._reader:
             with suppress(BrokenPipeError):
                 self._reader.communicate()
@@ -190,23 +190,10 @@ class Repository:
         """The id and content of an object named by id or as `COMMIT:PATH`."""
         if "\n" in name:
             name = self.ask("rev-parse", "--quiet", "--verify", name) or "missing"
-        self._request([name])
+        self._request(name)
         return self._reply(name)
 
-    def read_ahead(self, object_ids: list[str]) -> None:
-        """Asking for many objects at once spares a wait for each. The small ones are kept until they are read."""
-        for start in range(0, len(object_ids), _IDS_IN_A_PIPE):
-            batch = object_ids[start : start + _IDS_IN_A_PIPE]
-            self._request(batch)
-            for object_id in batch:
-                # Whatever is wrong with an object is reported when it is read.
-                with suppress(EnforcerError):
-                    if (found := self._reply(object_id)) and 0 < len(found[1]) <= _SMALL_BYTES:
-                        self._read_ahead[object_id] = found[1]
-                if self._reader is None:
-                    return
-
-    def _request(self, names: list[str]) -> None:
+    def _request(self, name: str) -> None:
         if self._reader is None:
             self._reader = subprocess.Popen(
                 [*GIT, "cat-file", "--batch"],
@@ -217,7 +204,7 @@ class Repository:
                 stderr=subprocess.DEVNULL,
             )
         assert self._reader.stdin
-        self._reader.stdin.write(encode_path("\n".join(names)) + b"\n")
+        self._reader.stdin.write(encode_path(name) + b"\n")
         self._reader.stdin.flush()
 
     def _reply(self, name: str) -> tuple[str, bytes] | None:
@@ -239,8 +226,6 @@ class Repository:
         return header[0].decode(), content
 
     def read_object(self, object_id: str) -> bytes:
-        if content := self._read_ahead.pop(object_id, None):
-            return content
         if found := self.find_object(object_id):
             return found[1]
         raise self._missing(object_id)

@@ -1,16 +1,20 @@
 """The files of a commit, the index or the working tree, alone or as the two sides of a comparison."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from enforcer.core.errors import EnforcerError
+from enforcer.core.git.derived import Derivation
 from enforcer.core.git.repository import Repository, decode_path, encode_path, read_file
 
+_Value = TypeVar("_Value")
 FILE, LINK, SUBMODULE = "100644", "120000", "160000"
 
+_BYTES_FOR_A_SEARCH = 2000
 RAW_DIFF = ("--raw", "-z", "--no-abbrev", "--no-renames", "--no-ext-diff")
 _EMPTY_BLOBS = ("e69de29bb2d1d6434b8b29ae775ad8c2e48c5391", "473a0f4c3be8a93681a267e3b1e9a7dc")
 
@@ -27,6 +31,14 @@ def _entry(details: str) -> Entry:
     return Entry(mode, third if second in ("blob", "commit") else second)
 
 
+def _paths_by_source(entries: Mapping[str, Entry | None]) -> dict[str | Path | bytes, list[str]]:
+    found = defaultdict(list)
+    for path, entry in entries.items():
+        if entry:
+            found[entry.source].append(path)
+    return found
+
+
 class Listing:
     """The output of `git ls-tree -r -z` or `git ls-files -s -z`, which is sorted by path.
 
@@ -34,58 +46,69 @@ class Listing:
     """
 
     def __init__(self, raw: bytes) -> None:
-        self._raw = raw
+        self.raw = raw
         self._found: dict[str, Entry | None] = {}
+        self._is_parsed = False
 
     @cached_property
     def _lowered(self) -> bytes:
-        return self._raw.lower()
+        return self.raw.lower()
 
     def _row(self, offset: int) -> tuple[int, int, int]:
         """Where the row around an offset starts, where its path starts, and where it ends."""
-        start = self._raw.rfind(b"\0", 0, offset) + 1
-        return start, self._raw.index(b"\t", start) + 1, self._raw.index(b"\0", offset)
+        start = self.raw.rfind(b"\0", 0, offset) + 1
+        return start, self.raw.index(b"\t", start) + 1, self.raw.index(b"\0", offset)
 
     def _first_from(self, path: bytes) -> int:
-        low, high = 0, len(self._raw)
+        low, high = 0, len(self.raw)
         while low < high:
             start, name, end = self._row((low + high) // 2)
-            low, high = (end + 1, high) if self._raw[name:end] < path else (low, start)
+            low, high = (end + 1, high) if self.raw[name:end] < path else (low, start)
         return low
 
     def get(self, path: str) -> Entry | None:
-        if path not in self._found:
+        if path not in self._found and not self._is_parsed:
             self._found[path] = self._look_up(encode_path(path))
-        return self._found[path]
+            # By now, parsing every row would have been as quick.
+            if len(self._found) * _BYTES_FOR_A_SEARCH > len(self.raw):
+                self._parse()
+        return self._found.get(path)
+
+    def _parse(self) -> None:
+        rows = (row.partition("\t") for row in reversed(decode_path(self.raw).split("\0")[:-1]))
+        self._found, self._is_parsed = {path: _entry(details) for details, _, path in rows}, True
 
     def _look_up(self, path: bytes) -> Entry | None:
         offset = self._first_from(path)
-        if offset == len(self._raw):
+        if offset == len(self.raw):
             return None
         start, name, end = self._row(offset)
-        return _entry(self._raw[start:name].decode()) if self._raw[name:end] == path else None
+        return _entry(self.raw[start:name].decode()) if self.raw[name:end] == path else None
 
     def _search(self, haystack: bytes, needle: bytes) -> Iterable[str]:
         found = haystack.find(needle)
         while found >= 0:
             _, name, end = self._row(found)
-            yield decode_path(self._raw[name:end])
+            yield decode_path(self.raw[name:end])
             found = haystack.find(needle, end)
 
     def matching(self, needle: str) -> Iterable[str]:
         return self._search(self._lowered, encode_path(needle))
 
+    def with_mode(self, mode: str) -> Iterable[str]:
+        return self._search(self.raw, f"{mode} ".encode())
+
     def with_blob(self, blob: str) -> Iterable[str]:
-        return self._search(self._raw, blob.encode())
+        return self._by_blob.get(blob, ()) if self._is_parsed else self._search(self.raw, blob.encode())
+
+    @cached_property
+    def _by_blob(self) -> dict[str | Path | bytes, list[str]]:
+        return _paths_by_source(self._found)
 
     def under(self, prefix: str) -> Iterable[str]:
         name = encode_path(prefix)
-        rows = self._raw[self._first_from(name) : self._first_from(name + b"\xff")]
-        split = [row.partition("\t") for row in decode_path(rows).split("\0")[:-1]]
-        # A folder is listed in order to read its files, and that is now cheaper than searching for each.
-        if prefix:
-            self._found.update((path, _entry(details)) for details, _, path in reversed(split))
-        return (path for _, _, path in split)
+        rows = self.raw[self._first_from(name) : self._first_from(name + b"\xff")]
+        return (row.partition("\t")[2] for row in decode_path(rows).split("\0")[:-1])
 
 
 class Snapshot:
@@ -132,10 +155,6 @@ class Snapshot:
                 f"Cannot read {path}: {error.strerror}.", "Fix the file's permissions, then try again."
             ) from error
 
-    def read_ahead(self, paths: Iterable[str]) -> None:
-        entries = filter(None, map(self.entry, paths))
-        self.repository.read_ahead([entry.source for entry in entries if isinstance(entry.source, str)])
-
     def blob_id(self, path: str) -> str | None:
         """Git's id for the content, also for a file that is not committed."""
         entry = self.entry(path)
@@ -144,8 +163,21 @@ class Snapshot:
         if isinstance(entry.source, str):
             return entry.source
 
-        content = self.read(path) or b""
+        return self._id_of(self.read(path) or b"")
+
+    def _id_of(self, content: bytes) -> str:
         return hashlib.new(self.repository.hash_name, b"blob %d\0%b" % (len(content), content)).hexdigest()
+
+    def derive(
+        self, kind: Derivation[_Value], path: str, work_out: Callable[[bytes], _Value], variant: str = ""
+    ) -> _Value:
+        """What `work_out` makes of a file, once for each content. `variant` names all else that it depends on."""
+        entry, derived = self.entry(path), self.repository.derived
+        if entry and isinstance(blob := entry.source, str):
+            return derived.get(kind, blob + variant, lambda: work_out(self.repository.read_object(blob)))
+        # Read once, since a file on disk may change meanwhile.
+        content = self.read(path) or b""
+        return derived.get(kind, self._id_of(content) + variant, lambda: work_out(content))
 
     def matching(self, *needles: str) -> list[str]:
         """Paths that contain any of these lower-case strings, in any letter case."""
@@ -157,10 +189,23 @@ class Snapshot:
         found = {*self._listing.under(prefix), *self._overlay}
         return self._present(path for path in found if path.startswith(prefix))
 
+    @property
+    def fingerprint(self) -> str:
+        """The same for two snapshots that were taken the same way, of the same files."""
+        overlaid = [(path, self.is_link(path), self.blob_id(path)) for path in sorted(self._overlay)]
+        return hashlib.sha256(self._listing.raw + ascii(overlaid).encode()).hexdigest()
+
+    def links(self) -> list[str]:
+        return sorted(filter(self.is_link, {*self._listing.with_mode(LINK), *self._overlay}))
+
     def paths_of(self, blob: str) -> list[str]:
         """The committed or staged files that have this content."""
-        found = {*self._listing.with_blob(blob), *self._overlay}
+        found = {*self._listing.with_blob(blob), *self._overlaid_blobs.get(blob, ())}
         return sorted(path for path in found if (entry := self.entry(path)) and entry.source == blob)
+
+    @cached_property
+    def _overlaid_blobs(self) -> dict[str | Path | bytes, list[str]]:
+        return _paths_by_source(self._overlay)
 
     def _present(self, paths: Iterable[str]) -> list[str]:
         return sorted(path for path in paths if path not in self._overlay or path in self)

@@ -15,7 +15,7 @@ from enforcer.core.shell import ASSIGNMENT, program_name
 from enforcer.integrations.agents.protected import ASK, why_protected
 
 _ENFORCER = ("enforcer", "enforcer.__main__")
-_PRE_COMMIT = ("pre-commit", "pre_commit")
+_PRE_COMMIT = ("pre-commit", "pre_commit", "prek")
 _WATCHED = ("git", *_ENFORCER, *_PRE_COMMIT, *SHELLS)
 # Programs whose arguments are text or files. Any other program may be a launcher that we do not know.
 _START_NOTHING = (
@@ -150,7 +150,7 @@ def _skips_hooks(call: Call) -> bool:
     reaches_git = git is not None or call.program in ("", "export")
     for name, value in call.variables.items():
         if (
-            (name == "SKIP" and "enforcer" in value)
+            (name in ("SKIP", "PREK_SKIP") and "enforcer" in value)
             or (name in ("HUSKY", "LEFTHOOK") and value in ("0", "false") and reaches_git)
             or (name.startswith("GIT_CONFIG") and "hookspath" in value.lower())
         ):

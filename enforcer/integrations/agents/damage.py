@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from enforcer.check import CheckOptions, run_check
+from enforcer.check.last_report import check_unless_unchanged
 from enforcer.check.report import Report
 from enforcer.contracts.names import companion_paths
 from enforcer.core import paths as names
@@ -12,11 +13,11 @@ from enforcer.core.agents.model import Reply
 from enforcer.core.catalogue import RULES
 from enforcer.core.errors import EnforcerError
 from enforcer.core.findings import Finding
-from enforcer.core.git import Repository, Snapshot
+from enforcer.core.git import Repository
 from enforcer.core.paths import TRACE_FOLDER
 from enforcer.evidence.checks import own_check
 from enforcer.evidence.receipts import current_tests
-from enforcer.evidence.store import EvidenceStore
+from enforcer.evidence.store import EvidenceStore, StoredReceipt
 from enforcer.integrations.agents.memory import Memory
 from enforcer.reporters.phrases import group
 from enforcer.reporters.terminal import Pen, page
@@ -60,8 +61,9 @@ def _key(finding: Finding) -> str:
 
 
 def check_tree(repository: Repository, edits: Mapping[str, bytes | None] | None = None) -> TreeCheck:
+    check = run_check if edits else check_unless_unchanged
     try:
-        report = run_check(repository, CheckOptions(edits=edits or {}, replay_elsewhere=True))
+        report = check(repository, CheckOptions(edits=edits or {}, replay_elsewhere=True, errors_only=True))
     except EnforcerError as error:
         return TreeCheck([Finding(COULD_NOT_CHECK, "", error.cause, error.remedy)], None)
     errors = [one for one in report.findings if one.severity == "error" and not is_about_a_run(one)]
@@ -73,14 +75,17 @@ def refresh(repository: Repository, memory: Memory) -> TreeCheck:
     damage = check_tree(repository)
     report = damage.report
     paths = {*names.FIXED_PATHS, *(finding.path for finding in damage.errors if finding.path)}
+    test_files: set[str] = set()
     if report and report.snapshot:
         config = report.config
-        paths.update(_guarded_files(report, report.snapshot), config.contracts.schemas.values())
+        store = EvidenceStore(report.snapshot, [entry.contract for entry in report.contracts])
+        paths.update(_guarded_files(report, store), config.contracts.schemas.values())
+        test_files = set(_files_of_locked_tests(report, store))
         memory.awaits_list = config.agents.require_list and not _has_live_list(report)
     else:
         paths.update(memory.watched)
         memory.awaits_list = False
-    memory.watch(paths)
+    memory.watch(paths, test_files)
     memory.known = damage.keys
     return damage
 
@@ -96,10 +101,26 @@ def _has_live_list(report: Report) -> bool:
     )
 
 
-def _guarded_files(report: Report, snapshot: Snapshot) -> Iterator[str]:
-    yield from filter(names.may_be_policy, snapshot.matching(names.WORKFLOW_FOLDER, *names.GIT_HOOKS))
+def _receipts(report: Report, store: EvidenceStore) -> Iterator[StoredReceipt]:
+    for entry in report.contracts:
+        passes = (criterion for criterion in entry.contract.criteria if criterion.passing)
+        yield from filter(None, (store.receipt(entry.contract, criterion) for criterion in passes))
+
+
+def _files_of_locked_tests(report: Report, store: EvidenceStore) -> Iterator[str]:
+    for receipt in filter(None, (stored.receipt for stored in _receipts(report, store))):
+        yield from (test.path for test in receipt.tests)
+        # A receipt keeps the paths that its tests had when they ran.
+        if any(test.path not in store.snapshot for test in receipt.tests):
+            yield from (test.path for test in current_tests(receipt, store.sources))
+
+
+def _guarded_files(report: Report, store: EvidenceStore) -> Iterator[str]:
+    snapshot = store.snapshot
+    yield from filter(
+        names.may_be_policy, snapshot.matching(names.WORKFLOW_FOLDER, names.VENDOR_FOLDER, *names.GIT_HOOKS)
+    )
     yield from snapshot.under(TRACE_FOLDER)
-    store = EvidenceStore(snapshot, [entry.contract for entry in report.contracts])
     for entry in report.contracts:
         yield entry.path
         yield from companion_paths(entry.path, entry.dialect)
@@ -109,13 +130,9 @@ def _guarded_files(report: Report, snapshot: Snapshot) -> Iterator[str]:
         for criterion in entry.contract.criteria:
             if verification := own_check(criterion, None):
                 yield from (*verification.whole_files(store.sources), *dict(verification.selection.files))
-            if criterion.passing and (stored := store.receipt(entry.contract, criterion)):
-                yield stored.path
-                if receipt := stored.receipt:
-                    yield from (*receipt.locks, *receipt.logs, *(test.path for test in receipt.tests))
-                    # A receipt keeps the paths that its tests had when they ran.
-                    if any(test.path not in snapshot for test in receipt.tests):
-                        yield from (test.path for test in current_tests(receipt, store.sources))
+    for path, receipt, _ in _receipts(report, store):
+        yield path
+        yield from (*receipt.locks, *receipt.logs) if receipt else ()
 
 
 def report_damage(memory: Memory) -> Reply | None:

@@ -12,7 +12,7 @@ from enforcer.integrations.agents.events import FileEdit, HookEvent
 from enforcer.integrations.agents.memory import Memory, find_root, is_list_name
 
 # A command without one of these cannot be refused, so it is not even parsed.
-_SUSPECT = regex(r"commit|push|--no-v|hook|enforcer|husky|skip", re.IGNORECASE)
+_SUSPECT = regex(r"commit|push|--no-v|hook|enforcer|husky|prek|skip", re.IGNORECASE)
 _QUOTING = regex(r"""\\\n|["'\\]""")
 _PATH = regex(r"[\w./-]+")
 
@@ -96,7 +96,8 @@ def _respond_to_edits(event: HookEvent, folder: Path) -> Reply | None:
         related = any(_is_related(edit, memory) for edit in edits)
         reply = None
         if event.moment == "after":
-            reply = _after(memory) if related or not memory.is_current else None
+            is_harmless = not related or all(memory.was_cleared(edit.path) for edit in edits)
+            reply = None if is_harmless and memory.is_current else _after(memory)
         elif related or memory.awaits_list or not memory.is_current:
             from enforcer.integrations.agents.edits import check_edits
 

@@ -10,7 +10,9 @@ from enforcer.core.errors import DocumentError
 from enforcer.core.findings import Finding
 from enforcer.core.git import Repository
 from enforcer.core.git.repository import read_file
+from enforcer.core.git.snapshot import empty_snapshot
 from enforcer.core.paths import may_be_policy
+from enforcer.evidence.inventory import Inventory, keeps_every_test
 from enforcer.integrations.agents.damage import TreeCheck, check_tree, describe, refresh
 from enforcer.integrations.agents.events import FileEdit, Inapplicable
 from enforcer.integrations.agents.memory import Memory
@@ -28,8 +30,7 @@ def check_edits(edits: list[FileEdit], memory: Memory, related: bool) -> Reply |
         if why := why_protected(edit.path, edit.change is None, edit.added):
             return Reply("refuse", f"Enforcer: {why}")
     with Repository.discover(memory.root) as repository:
-        before = refresh(repository, memory)
-        memory.save()
+        before = None if memory.is_current and not memory.awaits_list else _look(repository, memory)
         try:
             files = _apply(edits, memory.root)
         except (Inapplicable, DocumentError):
@@ -38,18 +39,38 @@ def check_edits(edits: list[FileEdit], memory: Memory, related: bool) -> Reply |
             return Reply("refuse", _NO_LIST)
         if not related and memory.watched.keys().isdisjoint(files):
             return None
+        if not memory.known and all(_only_adds_tests(repository, memory, *file) for file in files.items()):
+            for path, content in files.items():
+                memory.clear(path, content or b"")
+            memory.save()
+            return None
         # `check` never sees a file that git ignores, but an agent obeys its own settings there.
         unseen = repository.ignore_rules([path for path in files if not may_be_policy(path)])
-        new = check_tree(repository, {path: files[path] for path in files.keys() - unseen}).beyond(
-            before.keys
-        )
+        after = check_tree(repository, {path: files[path] for path in files.keys() - unseen})
+        if not after.errors:
+            return None
+        before = before or _look(repository, memory)
     hidden = _hidden_by(before)
-    new = [finding for finding in new if not hidden & {finding.path, ""}]
+    new = [finding for finding in after.beyond(before.keys) if not hidden & {finding.path, ""}]
     if new := [finding for finding in new if not _calls_for_a_rerun(finding, files)]:
         return Reply(
             "refuse", describe("Enforcer: this edit would break the contract, so it was not made.", new)
         )
     return None
+
+
+def _look(repository: Repository, memory: Memory) -> TreeCheck:
+    tree = refresh(repository, memory)
+    memory.save()
+    return tree
+
+
+def _only_adds_tests(repository: Repository, memory: Memory, path: str, content: bytes | None) -> bool:
+    """That cannot harm a pass, so the commonest edit to a locked file is spared the check."""
+    if path not in memory.test_files or content is None or not (file := memory.root / path).is_file():
+        return False
+    versions = (empty_snapshot(repository).with_edits({path: each}) for each in (read_file(file), content))
+    return keeps_every_test(*(Inventory(version).tests_in(path) for version in versions))
 
 
 def _calls_for_a_rerun(finding: Finding, edited: Container[str]) -> bool:

@@ -90,13 +90,18 @@ def _folder(payload: Json) -> str:
     folder = payload.get("cwd") or (roots[0] if isinstance(roots, list) and roots else ".")
     if not isinstance(folder, str):
         raise PayloadError("its cwd is not text")
-    return folder
+    return _as_path(folder)
+
+
+def _as_path(path: str) -> str:
+    """On Windows, Cursor gives the path of a URI: `/c:/shop`, or `/c%3A/shop`."""
+    return re.sub(r"(?i)^/([a-z])(?::|%3a)(?=[/\\]|$)", r"\1:", path)
 
 
 def _workplace(folder: str, arguments: Any) -> str:
     """Some shell tools take a folder of their own."""
-    named = arguments.get("dir_path") or arguments.get("workdir")
-    return str(Path(folder, named)) if isinstance(named, str) else folder
+    named = arguments.get("dir_path") or arguments.get("workdir") or arguments.get("working_directory")
+    return str(Path(folder, _as_path(named))) if isinstance(named, str) else folder
 
 
 def _message(event: HookEvent, payload: Json) -> str | None:
@@ -124,7 +129,7 @@ def _read_edits(tool: str, arguments: Any) -> tuple[FileEdit, ...]:
         return tuple(_read_patch(arguments))
     if tool in _PATCH_TOOLS or _has(arguments, "patch", "input"):
         return tuple(_read_patch(_text(arguments, "command", "patch", "input", "patchText")))
-    path = _text(arguments, "file_path", "path", "filePath")
+    path = _as_path(_text(arguments, "file_path", "path", "filePath"))
     if tool == "Delete":
         return (FileEdit(path, None),)
     if _has(arguments, "edits", *_OLD):

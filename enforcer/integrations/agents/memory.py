@@ -1,6 +1,7 @@
 """What the hooks remember between calls, in the git folder. Losing it costs one full check."""
 
 import json
+import os
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -8,8 +9,9 @@ from typing import Any
 from enforcer.contracts.names import NEEDLES, dialect_by_name
 from enforcer.core.errors import EnforcerError
 from enforcer.core.paths import state_folder
+from enforcer.core.text import text_hash
 
-_VERSION = 2
+_VERSION = 3
 _MOST_SESSIONS = 20
 
 
@@ -34,6 +36,10 @@ def is_list_name(path: str) -> bool:
     return any(needle in path.lower() for needle in NEEDLES) and dialect_by_name(path) is not None
 
 
+def _digest(content: bytes) -> str:
+    return text_hash(content.decode("latin-1"))
+
+
 class Memory:
     """Plain JSON rather than a `Stored` model, since pydantic would take longer than the whole hook."""
 
@@ -43,6 +49,8 @@ class Memory:
         self._file = state_folder(self.git_dir) / "agent-hooks.json"
         # The files that the last check relied on, each with its stamp.
         self.watched: dict[str, str] = {}
+        # Those of them that matter only for their tests, each with the hash of a version that only adds tests.
+        self.test_files: dict[str, str | None] = {}
         # The errors that it found, so that each is reported once.
         self.known: list[str] = []
         self.awaits_list = False
@@ -51,18 +59,31 @@ class Memory:
             saved = json.loads(self._file.read_bytes())
             if saved["version"] == _VERSION:
                 self.known, self.awaits_list = list(saved["known"]), bool(saved["awaits_list"])
-                self.sessions, self.watched = dict(saved["sessions"]), dict(saved["watched"])
+                self.sessions, self.test_files = dict(saved["sessions"]), dict(saved["test_files"])
+                self.watched = dict(saved["watched"])
 
     @property
     def is_current(self) -> bool:
-        return bool(self.watched) and all(self._stamp(path) == old for path, old in self.watched.items())
+        changed = (path for path, old in self.watched.items() if self._stamp(path) != old)
+        return bool(self.watched) and all(map(self.was_cleared, changed))
 
-    def watch(self, paths: set[str]) -> None:
+    def clear(self, path: str, content: bytes) -> None:
+        """Notes that this version of a test file needs no check."""
+        self.test_files[path] = _digest(content)
+
+    def was_cleared(self, path: str) -> bool:
+        with suppress(OSError):
+            cleared = self.test_files.get(path)
+            return cleared is not None and cleared == _digest((self.root / path).read_bytes())
+        return False
+
+    def watch(self, paths: set[str], test_files: set[str]) -> None:
+        self.test_files = dict.fromkeys(test_files - paths)
         # These two change with the branch, and when a file is staged or untracked.
         own = {str(self.git_dir / name) for name in ("HEAD", "index")}
         # A new list most likely appears at the top, or beside another.
         folders = {"./", *(f"{Path(path).parent.as_posix()}/" for path in paths if is_list_name(path))}
-        self.watched = {path: self._stamp(path) for path in sorted(paths | own | folders)}
+        self.watched = {path: self._stamp(path) for path in sorted(paths | test_files | own | folders)}
 
     def session(self, name: str) -> dict[str, Any]:
         self.sessions[name] = self.sessions.pop(name, {})
@@ -74,6 +95,7 @@ class Memory:
         saved = {
             "version": _VERSION,
             "watched": self.watched,
+            "test_files": self.test_files,
             "known": self.known,
             "awaits_list": self.awaits_list,
             "sessions": dict(list(self.sessions.items())[-_MOST_SESSIONS:]),
@@ -86,7 +108,7 @@ class Memory:
             if path.endswith("/"):
                 names = (file.name for file in (self.root / path).iterdir())
                 return "/".join(sorted(name for name in names if is_list_name(path + name)))
-            status = (self.root / path).stat()
+            status = os.stat(os.path.join(self.root, path))  # noqa: PTH116, PTH118  # thousands, so no pathlib
         except OSError:
             return ""
         return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"

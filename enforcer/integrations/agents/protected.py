@@ -29,7 +29,7 @@ _NO_CHANGING = (
         "A person rejected that request, and only they can take it back. Meet the criterion as it stands.",
     ),
     (
-        rf"(\.git/hooks(/({'|'.join(GIT_HOOKS)}|\*))?/?$|{_STATE}(agent-hooks|inspections))",
+        rf"(\.git/hooks(/({'|'.join(GIT_HOOKS)}|\*))?/?$|{_STATE}(agent-hooks|derived))",
         "The git hooks guard the contract, and only a person may change them. Fix what they report.",
     ),
 )

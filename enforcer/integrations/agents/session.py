@@ -4,6 +4,7 @@ import os
 from typing import Any, NamedTuple
 
 from enforcer.check.report import Report
+from enforcer.commands.progress.instructions import rules_for_agents
 from enforcer.commands.progress.queue import take_next
 from enforcer.commands.progress.verdict import Verdict, describe_verdict, survey
 from enforcer.contracts.dialect_table import DIALECTS
@@ -18,19 +19,6 @@ from enforcer.integrations.agents.protected import ASK
 from enforcer.integrations.agents.readiness import settings_faults
 from enforcer.reporters.phrases import progress
 from enforcer.traces.unseen import Subject, dismiss_warnings, keep_warning
-
-RULES_FOR_AGENTS = (
-    "The list of criteria in this repository is a contract. Never delete, reword or skip a criterion, and never "
-    "set its status by hand. Take one at a time: `enforcer next` names it, and says what to call its test. "
-    "Write that test first, see it fail, then make it pass. It must call the work and assert on the result: "
-    "`enforcer done` runs it again with the work taken out, and refuses a test that still passes. "
-    "`enforcer verify --suite` runs the tests and records each pass. For one criterion, `enforcer verify ID` "
-    "(or `enforcer verify ID -- COMMAND`) runs its check. A screenshot or a log alone is self-reported, and is "
-    "verified only once a person accepts it. Commit `.enforcer/` with your work. "
-    'If a criterion is wrong or cannot be met, run `enforcer ask ID --reason "..."` and leave it open. '
-    "Never skip the git hooks, and never run `enforcer amend`: that is for a person. "
-    "The work is complete only when `enforcer done` succeeds, with no edit after it."
-)
 
 _LIST_FIRST = 'No file may be written until an ISC list exists: start one with `enforcer new "REQUEST"`.'
 
@@ -63,7 +51,8 @@ def start(event: HookEvent, memory: Memory) -> Reply | None:
         lines.append(f"`enforcer check` already reports {counted(len(damage.errors), 'error')}.")
     if memory.awaits_list:
         lines.append(_LIST_FIRST)
-    return Reply("inform", printable("Enforcer: " + "\n".join([*lines, RULES_FOR_AGENTS]))) if lines else None
+    rules = rules_for_agents(bool(damage.report and damage.report.config.verify.server))
+    return Reply("inform", printable("Enforcer: " + "\n".join([*lines, *rules]))) if lines else None
 
 
 def said(event: HookEvent, memory: Memory) -> None:

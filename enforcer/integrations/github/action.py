@@ -12,20 +12,17 @@ from enforcer.check import CheckOptions, run_check
 from enforcer.check.report import Report
 from enforcer.commands.fix.repairs import plan_repairs
 from enforcer.core import limits
-from enforcer.core.catalogue import RULES
 from enforcer.core.errors import EnforcerError
 from enforcer.core.files import write_atomically
-from enforcer.core.findings import Finding
 from enforcer.core.git import Repository
-from enforcer.core.text import listed
 from enforcer.integrations.github.approvals import Approvals
 from enforcer.integrations.github.client import Client
 from enforcer.integrations.github.feedback import Feedback, plan_suggestions
 from enforcer.integrations.github.inputs import Inputs
 from enforcer.integrations.github.payloads import Environment, Event
-from enforcer.integrations.github.statuses import Status, events_behind, rerun_checks
+from enforcer.integrations.github.replays import errors_to_hand_on, share_of
+from enforcer.integrations.github.statuses import Status, deciding_run, events_behind, rerun_checks
 from enforcer.integrations.github.targets import Targets
-from enforcer.integrations.github.workflows import CHECK_WORKFLOW
 from enforcer.integrations.hosting.ranges import CheckTarget, Login, Remote
 from enforcer.integrations.hosting.threads import ROOM, in_public
 from enforcer.integrations.hosting.view import View
@@ -82,25 +79,31 @@ def _give_verdicts(
     inputs: Inputs, environment: Environment, client: Client, files: _StepFiles, log: Log
 ) -> None:
     subjects = events_behind(client, environment.event)
-    verdict = "pass" if subjects else "skipped"
     if not subjects:
         log("That run was for no open pull request's head and no merge queue, so there is nothing to report.")
-    for context, events in subjects.items():
-        status = Status(client, environment, context)
-        # An earlier success must not stand if this run dies.
+        files.set_outputs({"verdict": "skipped"})
+        return
+    unsettled = {context: Status(client, environment, context) for context in subjects}
+    # An earlier success must not stand while a check runs again, or if this run dies.
+    for status in unsettled.values():
         status.set("pending", "Checking")
-        try:
-            results = [
-                _ActionStep(inputs, replace(environment, event=one), client, files, log).run()
-                for one in events
-            ]
-        except Exception as error:
+    verdict = "pass"
+    try:
+        run = deciding_run(client, environment.event)
+        if inputs.replay_result and run != environment.event.workflow_run:
+            inputs = replace(inputs, replay_result=run.conclusion or "unknown")
+        for context, events in subjects.items():
+            places = (
+                replace(environment, event=one.model_copy(update={"workflow_run": run})) for one in events
+            )
+            # A status is on a commit, so it speaks for every pull request that has this head and base.
+            worst = min(_ActionStep(inputs, place, client, files, log).run() for place in places)
+            unsettled.pop(context).set("success" if worst.passes else "failure", worst.summary)
+            verdict = verdict if worst.passes else "fail"
+    except Exception as error:
+        for status in unsettled.values():
             status.set("error", f"Could not check: {in_public(error)[0]}")
-            raise
-        # A status is on a commit, so it speaks for every pull request that has this head and base.
-        worst = min(results)
-        status.set("success" if worst.passes else "failure", worst.summary)
-        verdict = verdict if worst.passes else "fail"
+        raise
     files.set_outputs({"verdict": verdict})
 
 
@@ -166,8 +169,7 @@ class _ActionStep:
             options = _check_options(environment.event, inputs, target, approvals)
             view = View(repository, target, environment.web_url)
             report = run_check(repository, options)
-            self._notices += _if_nothing_replays(report, inputs)
-            report = _share_of(view.as_seen(report, self._notices), inputs, approvals)
+            report = share_of(view.as_seen(report, self._notices), inputs, approvals)
             passed = not any(finding.severity in inputs.failing for finding in report.findings)
             self._report(report, view, passed)
             if inputs.speaks_for_all:
@@ -189,10 +191,15 @@ class _ActionStep:
             summary + ("\n\nThis job reports the replay alone." if self._inputs.task == "replay" else "")
         )
         self._files.set_outputs({"verdict": "pass" if passed else "fail", **_counts(report), **paths})
+        if self._inputs.task == "replay":
+            self._files.set_outputs({"replay-errors": errors_to_hand_on(report)})
 
     def _announce(self, report: Report, view: View, options: CheckOptions) -> None:
         if self._feedback:
-            body = markdown.render(report, ROOM, view.link, self._inputs.failing)
+            footer = self._link_to_a_failed_replay()
+            body = (
+                markdown.render(report, ROOM - len(footer.encode()), view.link, self._inputs.failing) + footer
+            )
             if address := self._feedback.comment(body, view.deserves_comment(report)):
                 self._files.set_outputs({"comment-url": address})
                 if self._inputs.suggestions:
@@ -200,10 +207,18 @@ class _ActionStep:
         for warning in notify(report.config, report):
             self._warn(warning)
 
+    def _link_to_a_failed_replay(self) -> str:
+        environment = self._environment
+        run = environment.event.workflow_run.id if environment.event.workflow_run else environment.run_id
+        if self._inputs.replay_result in (None, "success") or not (environment.web_url and run):
+            return ""
+        return f"\n\n[The run that replayed]({environment.web_url}/actions/runs/{run})"
+
     def _suggest(self, feedback: Feedback, report: Report, view: View, options: CheckOptions) -> None:
         # Undoing a change is no fix while it waits for a review, so here every one has had it.
         options = replace(
             options,
+            held_out=None,
             replay_elsewhere=self._inputs.replay != "none",
             reviewer=lambda path, content: "anyone",
             approver=lambda files: "anyone",
@@ -228,6 +243,7 @@ def _check_options(event: Event, inputs: Inputs, target: CheckTarget, approvals:
         earlier_heads=target.earlier_heads,
         replay=inputs.replays,
         shard=inputs.shard,
+        held_out=inputs.held_out,
         replay_elsewhere=inputs.replay == "elsewhere" and inputs.replays == "none",
         require_done=_require_done(event, inputs),
         strict_approval=True,
@@ -242,54 +258,6 @@ def _require_done(event: Event, inputs: Inputs) -> bool | Literal["new-isc"]:
     if inputs.require_done != "auto":
         return inputs.require_done == "true"
     return "new-isc" if event.pull_request and not event.pull_request.draft else False
-
-
-def _awaiting_replay(report: Report) -> list[str]:
-    passes = (pair for entry in report.contracts for pair in entry.new_passes)
-    return [criterion.label for criterion, proof in passes if proof.proven and proof.awaits_replay]
-
-
-def _if_nothing_replays(report: Report, inputs: Inputs) -> list[str]:
-    labels = _awaiting_replay(report)
-    if not labels or inputs.replays != "none" or inputs.replay == "elsewhere" or inputs.replay_result:
-        return []
-    return [
-        f"No job replays, so the checks of {listed(labels)} were taken on the branch's word. "
-        "Set `replay: new`, or use the workflows that `enforcer init` writes."
-    ]
-
-
-def _share_of(report: Report, inputs: Inputs, approvals: Approvals) -> Report:
-    """Where two jobs divide the work, the replay job fails for its replay alone, and the other for both."""
-    if inputs.task == "replay":
-        return replace(report, findings=tuple(f for f in report.findings if RULES[f.rule].by_replay))
-    if inputs.replay_result is None:
-        return report
-    if inputs.replay_result == "success":
-        if not any(
-            proof.new and proof.check for entry in report.contracts for proof in entry.proofs.values()
-        ):
-            return report
-        notice = "The replay job passed. The levels shown here are those before that replay."
-        if _awaiting_replay(report) and (login := approvals.approver(explain=False)):
-            notice += f" {login} approved this commit, which also attests any pass that replay found shallow."
-        return replace(report, notices=(*report.notices, notice))
-    if inputs.task == "verdict" and not report.ok:
-        # The result is that of a whole workflow, which these errors have failed as well.
-        return report
-    if any(RULES[found.rule].by_replay and found.severity == "error" for found in report.findings):
-        notice = "The replay job did not pass either. Its summary may have more errors than these."
-        return replace(report, notices=(*report.notices, notice))
-    suspects = [entry for entry in report.contracts if entry.changed] or report.contracts
-    failure = Finding(
-        "verification-failed",
-        suspects[0].path if suspects else CHECK_WORKFLOW,
-        f"The job that replays the checks did not pass (its result: {inputs.replay_result}).",
-        "Read that job's summary, or run `enforcer check --replay`. "
-        "Make each check pass, or set its criterion back. "
-        "For one that passes and is only shallow, a maintainer's approving review of this commit is enough.",
-    )
-    return replace(report, findings=(failure, *report.findings))
 
 
 def _counts(report: Report) -> dict[str, object]:

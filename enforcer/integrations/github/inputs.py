@@ -14,6 +14,9 @@ class Inputs:
     replay: Literal["none", "new", "all", "elsewhere"] = "none"
     # How the job that replays ended, as `needs.JOB.result` gives it.
     replay_result: str | None = None
+    # What that job found, as its output `replay-errors` gives it.
+    replay_errors: str = ""
+    held_out: str | None = None
     shard: tuple[int, int] | None = None
     comment: bool = True
     suggestions: bool = True

@@ -74,6 +74,7 @@ class WorkflowRun(BaseModel):
     head_branch: str | None = None
     status: str | None = None
     conclusion: str | None = None
+    run_attempt: int = 1
 
 
 class PushedCommit(BaseModel):

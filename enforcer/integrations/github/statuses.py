@@ -1,6 +1,7 @@
 """The status on a commit, and starting its checks again after a review."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Literal
 
 from enforcer.core.errors import EnforcerError
@@ -25,11 +26,13 @@ from enforcer.integrations.hosting.threads import HostError, Refused
 _LONGEST_DESCRIPTION = 140
 _ATTEMPTS = 3
 
-_CHECKING_EVENTS = ("pull_request", "pull_request_target")
+_CHECKING_EVENTS = ("pull_request", "pull_request_target", "merge_group")
+_REVIEW = "pull_request_review"
 _MOST_FILES_LISTED = 3000
 _POLL_SECONDS = 15
-_MOST_POLLS = 40
+_MOST_POLLS = 480
 _NO_EFFECT = "This review cannot change the verdict, so no check was started again."
+_NO_RUN = f"this commit has no run of {CHECK_WORKFLOW}"
 _BY_HAND = "Press Re-run on the pull request's Enforcer check, so that it sees this review."
 
 
@@ -56,7 +59,7 @@ def _subjects(client: Client, event: Event, run: WorkflowRun) -> Iterator[tuple[
             )
         group = MergeGroup(base_sha=queued["base"], head_sha=run.head_sha, head_ref=queued[0])
         yield queued["target"], event.model_copy(update={"merge_group": group})
-    elif run.event == "pull_request":
+    elif run.event in ("pull_request", _REVIEW):
         try:
             pulls = _pulls_at(client, run)
         except HostError as error:
@@ -65,6 +68,32 @@ def _subjects(client: Client, event: Event, run: WorkflowRun) -> Iterator[tuple[
                 "Give the job `pull-requests: write`, and run it again.",
             ) from error
         yield from ((pull.base.ref, event.model_copy(update={"pull_request": pull})) for pull in pulls)
+
+
+def deciding_run(client: Client, event: Event) -> WorkflowRun:
+    """For `task: verdict`: the finished run whose conclusion stands for the replay.
+
+    After a review that is the check, started again if need be. GitHub starts no workflow for what a
+    workflow's token did, so this must wait for it.
+    """
+    ended = event.workflow_run
+    assert ended
+    if ended.event != _REVIEW:
+        # A pull request can add a workflow that only shares a name with one that the verdict follows.
+        with suppress(Refused):
+            if not _is_the_check(ended) and (own := _latest_run(client, ended.head_sha)):
+                return _await(client, own)
+        return ended
+    try:
+        if (run := _latest_run(client, ended.head_sha)) is None:
+            raise HostError(_NO_RUN)
+        turned_by = _can_turn(client, _pulls_at(client, ended))
+        run = _await(client, run)
+        if not _restart(client, run, turned_by):
+            return run
+        return _await(client, run.model_copy(update={"run_attempt": run.run_attempt + 1, "status": "queued"}))
+    except HostError as error:
+        raise EnforcerError(f"Could not start the check again: {error}.", _BY_HAND) from error
 
 
 class Status:
@@ -105,21 +134,28 @@ def rerun_checks(client: Client, event: Event) -> tuple[list[str], list[str]]:
         )
     try:
         pulls = _pulls(client, event)
-        amends = any(_brings_amendment(client, pull) for pull in pulls)
-        changes = {change for pull in pulls for change in _approvals_of_head(client, pull)}
-        if not (amends or changes):
+        if not (turned_by := _can_turn(client, pulls)):
             return [_NO_EFFECT], []
-        run = _latest_run(client, pulls[0].head.sha)
-        if run is None:
-            return [], [f"Found no run of {CHECK_WORKFLOW} for this commit. {_BY_HAND}"]
-        passed = _await(client, run).conclusion == "success"
-        # An approval of the commit can only mend a failure, and its withdrawal only end a success.
-        if not (amends or ("withdrawn" if passed else "given") in changes):
-            return [_NO_EFFECT], []
-        client.send("POST", f"actions/runs/{run.id}/rerun")
-        return [f"Started {run.path} again."], []
+        if (run := _latest_run(client, pulls[0].head.sha)) is None:
+            raise HostError(_NO_RUN)
+        is_started = _restart(client, _await(client, run), turned_by)
+        return [f"Started {run.path} again." if is_started else _NO_EFFECT], []
     except HostError as error:
         return [], [f"Could not start the check again: {error}. {_BY_HAND}"]
+
+
+def _can_turn(client: Client, pulls: list[Pull]) -> set[str]:
+    """What the reviews may have changed: an amendment's approval, or the last commit's."""
+    amendments = {"amendment" for pull in pulls if _brings_amendment(client, pull)}
+    return amendments.union(*(_approvals_of_head(client, pull) for pull in pulls))
+
+
+def _restart(client: Client, run: WorkflowRun, turned_by: set[str]) -> bool:
+    # An approval of the commit can only mend a failure, and its withdrawal only end a success.
+    if turned_by.isdisjoint({"amendment", "withdrawn" if run.conclusion == "success" else "given"}):
+        return False
+    client.send("POST", f"actions/runs/{run.id}/rerun")
+    return True
 
 
 def _pulls(client: Client, event: Event) -> list[Pull]:
@@ -149,15 +185,21 @@ def _latest_run(client: Client, head: str) -> WorkflowRun | None:
     checks = (
         run
         for run in client.each(WorkflowRun, "actions/runs", "workflow_runs", head_sha=head)
-        if run.event in _CHECKING_EVENTS and run.path.partition("@")[0] == CHECK_WORKFLOW
+        if run.event in _CHECKING_EVENTS and _is_the_check(run)
     )
     return max(checks, key=lambda run: run.id, default=None)
 
 
+def _is_the_check(run: WorkflowRun) -> bool:
+    return run.path.partition("@")[0] == CHECK_WORKFLOW
+
+
 def _await(client: Client, run: WorkflowRun) -> WorkflowRun:
     """Waits for a run to end: it may have read the reviews already, and only a finished run restarts."""
+    attempt = run.run_attempt
     for _ in range(_MOST_POLLS):
-        if run.status == "completed":
+        # Just after a restart, GitHub may still answer with the attempt before.
+        if run.status == "completed" and run.run_attempt >= attempt:
             return run
         client.pause(_POLL_SECONDS)
         run = client.get(WorkflowRun, f"actions/runs/{run.id}")

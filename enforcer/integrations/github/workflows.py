@@ -7,14 +7,14 @@ from collections.abc import Sequence
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from enforcer.core.errors import EnforcerError
-from enforcer.core.paths import POLICY_FILES, WORKFLOW_FOLDER
+from enforcer.core.paths import POLICY_FILES, VENDOR_FOLDER, WORKFLOW_FOLDER
 from enforcer.core.patterns import regex
-from enforcer.integrations.toolchains import Toolchain, installers
+from enforcer.integrations.toolchains import Toolchain, browser_installers, installers
+from enforcer.rules.policy import vendored
 
 CHECK_WORKFLOW = f"{WORKFLOW_FOLDER}enforcer.yml"
 VERDICT_WORKFLOW = f"{WORKFLOW_FOLDER}enforcer-verdict.yml"
 REVIEW_WORKFLOW = f"{WORKFLOW_FOLDER}enforcer-review.yml"
-RERUN_WORKFLOW = f"{WORKFLOW_FOLDER}enforcer-rerun.yml"
 VERDICT_STATUS = "enforcer-verdict"
 
 _NORMAL = {CHECK_WORKFLOW: "check", REVIEW_WORKFLOW: "review"}
@@ -22,7 +22,6 @@ _HARDENED = {
     CHECK_WORKFLOW: "check",
     VERDICT_WORKFLOW: "hardened-verdict",
     REVIEW_WORKFLOW: "hardened-review",
-    RERUN_WORKFLOW: "hardened-rerun",
 }
 # Their caches are off: a job that runs a branch's code should hand nothing on.
 _SET_UP = {
@@ -34,8 +33,18 @@ _SET_UP = {
     "go": ("actions/setup-go@b7ad1dad31e06c5925ef5d2fc7ad053ef454303e # v7.0.0", "cache: false"),
 }
 _UNLOCKED = " # zizmor: ignore[adhoc-packages] No lock file holds the package manager"
+_IN_THE_CHECKOUT = " # zizmor: ignore[self-repository] `$/` would be the branch's own copy"
 _ACTION_REF = regex(r"\w[\w.-]*/[\w./-]+@[\w./+-]+|\./[\w./-]*", re.ASCII)
 _OWNER = regex(r"@?\w[\w-]*(/[\w.-]+)?|(?P<email>[\w.+-]+@[\w-]+(\.[\w-]+)+)", re.ASCII)
+_TEMPLATES = Environment(
+    loader=PackageLoader("enforcer.integrations.github"),
+    # The usual double braces are GitHub's own expressions.
+    variable_start_string="<<",
+    variable_end_string=">>",
+    trim_blocks=True,
+    keep_trailing_newline=True,
+    undefined=StrictUndefined,
+)
 
 
 def workflow_files(
@@ -46,29 +55,37 @@ def workflow_files(
     followed: str = "Enforcer",
 ) -> dict[str, str]:
     """Repository path -> text. `action_ref` is the Action's `uses:` value, `followed` the check workflow's name."""
-    if not _ACTION_REF.fullmatch(action_ref):
+    if not is_action(action_ref):
         raise EnforcerError(
             f"{action_ref!r} does not name a GitHub Action.",
             "Write it as OWNER/enforcer@COMMIT, or as ./PATH for a copy in this repository.",
         )
-    templates = Environment(
-        loader=PackageLoader("enforcer.integrations.github"),
-        # The usual double braces are GitHub's own expressions.
-        variable_start_string="<<",
-        variable_end_string=">>",
-        trim_blocks=True,
-        keep_trailing_newline=True,
-        undefined=StrictUndefined,
-    )
     values = {
-        "action": action_ref,
+        "action": uses(action_ref),
+        "from_the_base": _from_the_base(action_ref),
         "hardened": hardened,
         "branch": _pattern(default_branch),
         "followed": _pattern(followed),
         "toolchain_steps": _steps(toolchains),
     }
     names = _HARDENED if hardened else _NORMAL
-    return {path: templates.get_template(f"{name}.yml.in").render(values) for path, name in names.items()}
+    return {path: _TEMPLATES.get_template(f"{name}.yml.in").render(values) for path, name in names.items()}
+
+
+def uses(action_ref: str) -> str:
+    return action_ref + (_IN_THE_CHECKOUT if action_ref == vendored.ACTION else "")
+
+
+def is_action(reference: str) -> bool:
+    return bool(_ACTION_REF.fullmatch(reference))
+
+
+def checkout_step(action_ref: str) -> str:
+    return _TEMPLATES.get_template("checkout.yml.in").render(from_the_base=_from_the_base(action_ref))
+
+
+def _from_the_base(action_ref: str) -> tuple[str, ...]:
+    return vendored.GITHUB_SCRIPT if action_ref == vendored.ACTION else ()
 
 
 def _pattern(name: str) -> str:
@@ -88,6 +105,12 @@ def _steps(toolchains: Sequence[Toolchain]) -> list[str]:
     lines += [
         f"- run: {command}{_UNLOCKED if 'npm' in command else ''}" for command in installers(toolchains)
     ]
+    # The runner has each JDK with long-term support from 11, and its default changes with its Ubuntu.
+    if jdks := [int(one.version) for one in toolchains if one.language in ("java", "gradle")]:
+        lines += [f'- run: echo "JAVA_HOME=$JAVA_HOME_{max(11, *jdks)}_X64" >> "$GITHUB_ENV"']
+    for command in browser_installers(toolchains):
+        # Without its browser a test fails in replay, and a change that needs none should not.
+        lines += [f"- run: {json.dumps(command, ensure_ascii=False)}", "  continue-on-error: true"]
     return lines
 
 
@@ -100,4 +123,5 @@ def codeowners_lines(owner: str, ci_paths: Sequence[str] = (".github/",)) -> lis
         )
     name = owner if match["email"] else f"@{owner.removeprefix('@')}"
     # Only the first CODEOWNERS that is found counts, so every place that could win is owned.
-    return [f"/{path} {name}" for path in (*ci_paths, *POLICY_FILES, "CODEOWNERS", "docs/CODEOWNERS")]
+    paths = (*ci_paths, *POLICY_FILES, VENDOR_FOLDER, "CODEOWNERS", "docs/CODEOWNERS")
+    return [f"/{path} {name}" for path in paths]

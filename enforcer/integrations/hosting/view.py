@@ -14,6 +14,7 @@ from enforcer.core.git.repository import decode_path, encode_path
 from enforcer.core.git.snapshot import commit_snapshot, empty_snapshot
 from enforcer.core.paths import AMENDMENTS_FOLDER, REQUESTS_FOLDER, TRACE_FOLDER
 from enforcer.core.patterns import regex
+from enforcer.evidence.levels import Proof
 from enforcer.integrations.hosting.ranges import CheckTarget
 
 _HEADER = regex(rb"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
@@ -93,6 +94,10 @@ class View:
         return replace(
             report,
             findings=tuple(map(self._relocate, report.findings)),
+            contracts=tuple(
+                replace(entry, proofs={at: self._relocate_tests(proof) for at, proof in entry.proofs.items()})
+                for entry in report.contracts
+            ),
             notices=tuple(dict.fromkeys((*notices, *report.notices))),
             head=self.target.tip,
         )
@@ -110,6 +115,10 @@ class View:
         line = finding.line and follow(self.to_tip(finding.path), finding.line)[0]
         commit = self.target.tip if finding.commit == self.target.head else finding.commit
         return replace(finding, line=line, commit=commit)
+
+    def _relocate_tests(self, proof: Proof) -> Proof:
+        tests = (test._replace(line=follow(self.to_tip(test.path), test.line)[0]) for test in proof.tests)
+        return replace(proof, tests=tuple(tests)) if proof.tests else proof
 
     def link(self, path: str, line: int | None) -> str | None:
         """Names the commit that last changed the file, so that other pushes leave the comment as it is."""

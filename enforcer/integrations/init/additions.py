@@ -1,14 +1,17 @@
-"""Adding to a user's JSON or YAML settings and taking out again, with their comments and layout left as they are."""
+"""Adding to a user's JSON, YAML or TOML settings and taking out again, with their comments and layout kept."""
 
 import json
 import re
 from typing import Any
 
+import tomlkit
 import yaml
+from tomlkit.items import AoT, Array
 
 from enforcer.core.documents import splices
 from enforcer.core.documents.document import Document, KeyPath
 from enforcer.core.documents.formats import parse
+from enforcer.core.errors import DocumentError
 from enforcer.core.text import spliced
 
 
@@ -34,6 +37,8 @@ def is_blank(text: str) -> bool:
 
 def add(path: str, text: str, keys: tuple[str, ...], values: list[Any]) -> str:
     """Extend the list at `keys`, making it and its parents as needed. Raises `DocumentError`."""
+    if path.endswith(".toml"):
+        return _add_to_toml(text, keys[0], values)
     depth, found = _deepest(parse(path, text), keys)
     if depth < len(keys) or not found:
         return put(path, text, keys, values)
@@ -63,6 +68,8 @@ def put(path: str, text: str, keys: tuple[str, ...], value: Any) -> str:
 
 def take_out(path: str, text: str, keys: KeyPath) -> str:
     """Remove what is at `keys`, and the parents that hold nothing else. Raises `DocumentError`."""
+    if path.endswith(".toml"):
+        return _take_out_of_toml(text, keys)
     document = parse(path, text)
     while len(keys) > 1 and len(document.children(keys[:-1])) == 1:
         keys = keys[:-1]
@@ -72,6 +79,45 @@ def take_out(path: str, text: str, keys: KeyPath) -> str:
     if len(document.children(parent)) > 1:
         return spliced(text, [splices.remove(document, parent, span)])
     return "{}\n" if document.is_flow(parent) else text[: span.start] + text[span.end :].lstrip()
+
+
+def _add_to_toml(text: str, key: str, values: list[Any]) -> str:
+    """To a list at the top level."""
+    document = tomlkit.parse(text)
+    found = document.get(key)
+    if isinstance(found, AoT):
+        gap = "\n" if text.endswith("\n") else "\n\n"
+        return toml_like(text, text + gap + tomlkit.dumps({key: values}))
+    if found is None:
+        # Before any table, and after the comments that open the file.
+        opening = re.match(r"(?:#.*\n)*", text)
+        at = opening.end() if opening else 0
+        array = tomlkit.array()
+        array.extend(values)
+        return toml_like(text, text[:at] + tomlkit.dumps({key: array}) + text[at:])
+    if not isinstance(found, Array):
+        raise DocumentError(f"{key} is not written as a list")
+    found.extend(values)
+    return toml_like(text, document.as_string())
+
+
+def _take_out_of_toml(text: str, keys: KeyPath) -> str:
+    holder: Any = (document := tomlkit.parse(text))
+    for key in keys[:-1]:
+        holder = holder[key]
+    # A table that `add` appended goes as text: tomlkit would take the comments that follow it along.
+    if len(keys) == 2 and isinstance(holder, AoT):
+        added = "\n" + tomlkit.dumps({str(keys[0]): [holder[int(keys[1])].unwrap()]})
+        if (added := toml_like(text, added)) in text:
+            return text.replace(added, "")
+    del holder[keys[-1]]
+    return document.as_string()
+
+
+def toml_like(old: str, new: str) -> str:
+    """tomlkit ends the lines that it adds with LF, also in a file that has CRLF."""
+    is_crlf = old.count("\r\n") == old.count("\n") > 0
+    return re.sub(r"\r?\n", "\r\n", new) if is_crlf else new
 
 
 def _deepest(document: Document, keys: tuple[str, ...]) -> tuple[int, Any]:

@@ -6,13 +6,15 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from enforcer.commands.progress.instructions import rules_for_agents
 from enforcer.core.agents import AGENTS
 from enforcer.core.agents.model import Agent
+from enforcer.core.config import parse_config
 from enforcer.core.documents.formats import parse
 from enforcer.core.errors import DocumentError
+from enforcer.core.paths import CONFIG_PATH
 from enforcer.core.patterns import regex
 from enforcer.integrations.agents.readiness import is_used
-from enforcer.integrations.agents.session import RULES_FOR_AGENTS
 from enforcer.integrations.init.additions import add
 from enforcer.integrations.init.plan import SetupPlan, unreadable
 from enforcer.rules.policy.agent_settings import is_own_plugin, off_switches
@@ -88,10 +90,16 @@ def files_to_instruct(root: Path, agents: Iterable[str] = ()) -> list[str]:
 
 
 def plan_instructions(plan: SetupPlan, names: Iterable[str]) -> None:
+    """Comes after the policy is planned, since a server there adds to what agents are told."""
+    policy = plan.writes.get(plan.inside(CONFIG_PATH)) or plan.read(CONFIG_PATH).text.encode()
+    lines = []
+    for paragraph in rules_for_agents(parse_config(policy).verify.server is not None):
+        wrapped = textwrap.wrap(paragraph, 100, break_long_words=False, break_on_hyphens=False)
+        is_example = paragraph.startswith('"verify"')
+        lines += [*(["```", paragraph, "```"] if is_example else wrapped), ""]
     for name in {plan.inside(name).resolve(): name for name in names}.values():
         old = plan.read(name)
-        lines = textwrap.wrap(RULES_FOR_AGENTS, 100, break_long_words=False, break_on_hyphens=False)
-        block = old.newline.join([_START, "", *lines, "", _END])
+        block = old.newline.join([_START, "", *lines, _END])
         if not (span := _span(name, old.text)):
             gap = "" if not old.text else old.newline * (1 if old.text.endswith(("\n", "\r")) else 2)
             plan.write(name, old.text + gap + block + old.newline)

@@ -4,23 +4,38 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import product
+from typing import NamedTuple
 
 import yaml
 
-from enforcer import __version__
 from enforcer.core.errors import DocumentError, EnforcerError
 from enforcer.core.git import Repository
 from enforcer.core.git.snapshot import working_snapshot
-from enforcer.core.paths import GITLAB_CI, UNKNOWN_OWNER
+from enforcer.core.paths import CONFIG_PATH, GITLAB_CI, UNKNOWN_OWNER
 from enforcer.core.text import shell_word
 from enforcer.integrations.init.plan import SetupPlan, unreadable
 from enforcer.integrations.init.source import Source
-from enforcer.integrations.toolchains import Toolchain, installers
+from enforcer.integrations.toolchains import (
+    USUAL_PYTHON,
+    Toolchain,
+    as_before_0_3,
+    browser_installers,
+    installers,
+)
+from enforcer.rules.policy import vendored
 from enforcer.rules.policy.gitlab import CiFile, gitlab_guards, has_merge_request_pipelines, parse_ci
 
 JOB = "enforcer"
-_OLDEST_PYTHON, _USUAL_PYTHON = 11, 13
-_IMAGES = {"node": "node", "go": "golang", "rust": "rust"}
+_OLDEST_PYTHON = 11
+# Each is Debian or Ubuntu, with git, so Python can be added to it.
+_IMAGES = {
+    "node": "node:{}",
+    "go": "golang:{}",
+    "rust": "rust:{}",
+    "java": "maven:3-eclipse-temurin-{}",
+    "gradle": "gradle:jdk{}",
+    "dotnet": "mcr.microsoft.com/dotnet/sdk:{}",
+}
 _PYTHON_FROM_DEBIAN = (
     "apt-get update -qq && apt-get install -qq python3-venv python3-pip python-is-python3",
     "export PIP_BREAK_SYSTEM_PACKAGES=1",
@@ -42,7 +57,7 @@ _TEMPLATE = """\
   image: {image}
   needs: []
   inherit:
-    default: [tags]
+    default: [tags, services]
   allow_failure: false
 {rules}\
   # Install here the programs that your checks need. They run in a clean copy of the repository, so the
@@ -50,10 +65,10 @@ _TEMPLATE = """\
   before_script:{programs}
   script:
     - home=$(mktemp -d)
-    - git init -q "$home/enforcer"
-    - {fetch}
-    - git -C "$home/enforcer" checkout -q FETCH_HEAD
-    - bash "$home/enforcer/requirements/install.sh" "$home"
+    - {0}
+    - {1}
+    - {2}
+    - bash "$home/enforcer/requirements/install.sh" "$home"{browser}
     - >-
       "$home/venv/bin/python" -I -m enforcer check --replay
       --output gitlab=enforcer-code-quality.json --output junit=enforcer-junit.xml
@@ -63,13 +78,19 @@ _TEMPLATE = """\
       codequality: enforcer-code-quality.json
       junit: enforcer-junit.xml
 """
-
-_PLACEHOLDER = Source(f"https://github.com/{UNKNOWN_OWNER}/enforcer", f"v{__version__}")
-_PLACEHOLDER_LINE = rf"git -C [^\r\n]{{0,500}}/{UNKNOWN_OWNER}/enforcer [^\r\n]*"
+# Only the job of an earlier release lacks this.
+_SERVICES = ", services"
+_BROWSER = ' browser\n    - |-\n      "$home/venv/bin/playwright" install --with-deps chromium'
 _IN_BRANCH_PIPELINES = (
     "No merge request pipeline was found here, so the job runs with the others in each branch's pipeline, and "
     "compares with the default branch. If an included file starts one, give the job rules: see docs/ci.md."
 )
+
+
+class _WrittenJob(NamedTuple):
+    text: str
+    stage: str
+    has_rules: bool
 
 
 def is_on_gitlab(repository: Repository) -> bool:
@@ -82,7 +103,10 @@ def is_on_gitlab(repository: Repository) -> bool:
     return "gitlab" in host or ("github" not in host and (repository.root / GITLAB_CI).is_file())
 
 
-def plan_gitlab_job(plan: SetupPlan, source: Source | None, toolchains: Sequence[Toolchain]) -> None:
+def plan_gitlab_job(
+    plan: SetupPlan, source: Source | None, is_chosen: bool, toolchains: Sequence[Toolchain]
+) -> None:
+    """With no source, the job runs the vendored copy. One that is there keeps its own, unless `is_chosen`."""
     old, snapshot = plan.read(GITLAB_CI), working_snapshot(plan.repository)
     try:
         settings = parse_ci(old.text)
@@ -90,46 +114,90 @@ def plan_gitlab_job(plan: SetupPlan, source: Source | None, toolchains: Sequence
         raise unreadable(GITLAB_CI, str(error)) from error
     if source:
         source.require_fetchable()
-    url, revision = (source or _PLACEHOLDER).public_url, (source or _PLACEHOLDER).revision
-    file = CiFile(snapshot)
-    if JOB in settings or any(gitlab_guards(snapshot)):
-        text = re.sub(_PLACEHOLDER_LINE, lambda _: _fetch_line(url, revision), old.text)
-        if not any(gitlab_guards(snapshot)):
-            plan.notes.append(f"{GITLAB_CI} has a job `{JOB}` of its own. Rename it, and run this again.")
+    fetch, text, file = fetch_lines(source), old.text, CiFile(snapshot)
+    has_browser = "[verify.server]" in plan.planned(CONFIG_PATH)
+    if any(gitlab_guards(snapshot)):
+        if is_chosen or UNKNOWN_OWNER in text:
+            text = _fetching(text, fetch)
+            written = _job_as_written(text, old.newline, toolchains)
+            if written and _SERVICES not in written.text:
+                job = job_text(fetch, toolchains, written.stage, written.has_rules, has_browser)
+                text = text.replace(written.text, job.replace("\n", old.newline))
+    elif JOB in settings:
+        raise EnforcerError(f"{GITLAB_CI} has a job `{JOB}` of its own.", "Rename it, or pass --no-workflow.")
     else:
         has_rules = _may_have_rules(file)
-        job = job_text(url, revision, toolchains, _stage(file), has_rules)
+        job = job_text(fetch, toolchains, _stage(file), has_rules, has_browser)
         plan.notes += [] if has_rules else [_IN_BRANCH_PIPELINES]
-        text = _with_job(old.text, job, old.newline)
+        text = _with_job(text, job, old.newline)
         plan.notes += [
             f"The job's image has no {language}. Install it in the job's `before_script`."
             for language in _languages_without_image(toolchains)
         ]
     plan.write(GITLAB_CI, text)
-    if UNKNOWN_OWNER in text:
+    if source and text != old.text:
         plan.notes.append(
-            "The job will fail until it names where to fetch Enforcer. "
-            "Run `enforcer init --source GIT_URL@COMMIT` before you push."
+            f"The job runs {source.public_url}@{source.revision}. Check that you trust that repository. If it is "
+            "private, give the job access, or run `enforcer init --vendor`: see docs/ci.md."
         )
-    elif text != old.text:
-        plan.notes.append(f"The job runs {url}@{revision}. Check that you trust that repository.")
     plan.notes.append('CI only advises until "Pipelines must succeed" is on: see docs/ci.md.')
+
+
+def fetch_lines(source: Source | None) -> Sequence[str]:
+    """The three lines of the script that put Enforcer into $home/enforcer."""
+    if source is None:
+        return vendored.GITLAB_SCRIPT
+    return (
+        'git init -q "$home/enforcer"',
+        _scalar(
+            f'git -C "$home/enforcer" fetch -q --depth=1 {shell_word(source.public_url)} {shell_word(source.revision)}'
+        ),
+        'git -C "$home/enforcer" checkout -q FETCH_HEAD',
+    )
+
+
+def _fetch_lines_in(text: str) -> Sequence[str] | None:
+    found = re.search(r'git -C "\$home/enforcer" fetch -q --depth=1 (\S+) ([\w./+-]+)', text)
+    lines = fetch_lines(Source(found[1].strip("'"), found[2]) if found else None)
+    return lines if all(line in text for line in lines) else None
+
+
+def _fetching(text: str, lines: Sequence[str]) -> str:
+    if (old := _fetch_lines_in(text)) is None:
+        raise EnforcerError(
+            f"Enforcer's job is not in {GITLAB_CI} as `init` wrote it, so its source cannot be set.",
+            "Nothing was changed. Edit the job, or delete it to have it written afresh.",
+        )
+    for before, after in zip(old, lines, strict=True):
+        text = text.replace(before, after)
+    return text
 
 
 def plan_gitlab_job_removal(plan: SetupPlan, toolchains: Sequence[Toolchain]) -> None:
     old = plan.read(GITLAB_CI)
-    fetched = re.search(r"fetch -q --depth=1 (\S+) ([\w./+-]+)", old.text.partition(f"{JOB}:")[2])
-    if fetched is None:
-        return
-    stages = re.findall(r"(?m)^  stage: (\S+)", old.text)
-    for steps, stage, has_rules in product(((), toolchains), stages, (True, False)):
-        job = job_text(fetched[1], fetched[2], steps, stage, has_rules).replace("\n", old.newline)
-        before, found, after = old.text.partition(job)
-        if found and not after.lstrip("\r\n").startswith((" ", "\t")):
-            text = (before.removesuffix(old.newline) if before.endswith(2 * old.newline) else before) + after
-            plan.write_or_remove(GITLAB_CI, text, is_empty=not text.strip())
-            return
-    plan.keep(GITLAB_CI)
+    if written := _job_as_written(old.text, old.newline, toolchains):
+        before, _, after = old.text.partition(written.text)
+        if before.endswith(2 * old.newline):
+            before = before.removesuffix(old.newline)
+        plan.write_or_remove(GITLAB_CI, before + after, is_empty=not (before + after).strip())
+    elif _fetch_lines_in(old.text):
+        plan.keep(GITLAB_CI)
+
+
+def _job_as_written(text: str, newline: str, toolchains: Sequence[Toolchain]) -> _WrittenJob | None:
+    """The job, if this release or an earlier one could have written all of it."""
+    if (fetch := _fetch_lines_in(text)) is None:
+        return None
+    stages, either = re.findall(r"(?m)^  stage: (\S+)", text), (True, False)
+    variants = product(((), as_before_0_3(toolchains), toolchains), stages, either, either)
+    for steps, stage, has_rules, has_browser in variants:
+        job = re.escape(job_text(fetch, steps, stage, has_rules, has_browser).replace("\n", newline))
+        # Earlier releases took no services, and the Python that ran `init`.
+        job = job.replace(re.escape(_SERVICES), f"(?:{_SERVICES})?")
+        job = re.sub(r"python:3\\\.\d+", lambda _: r"python:3\.\d+", job)
+        if found := re.search(job + r"(?![\r\n]*[ \t])", text):
+            return _WrittenJob(found[0], stage, has_rules)
+    return None
 
 
 def _stage(file: CiFile) -> str:
@@ -163,34 +231,42 @@ def _trimmed(settings: object) -> str:
     return repr(settings).replace("\\n", "")
 
 
-def job_text(url: str, revision: str, toolchains: Sequence[Toolchain], stage: str, has_rules: bool) -> str:
-    image = _image_for(toolchains)
-    programs = [*(() if image.startswith("python:") else _PYTHON_FROM_DEBIAN), *installers(toolchains)]
+def job_text(
+    fetch: Sequence[str], toolchains: Sequence[Toolchain], stage: str, has_rules: bool, has_browser: bool
+) -> str:
+    image, python = _image_and_python(toolchains)
+    programs = [*python, *installers(toolchains), *browser_installers(toolchains)]
     return _TEMPLATE.format(
+        *fetch,
         job=JOB,
         stage=_scalar(stage),
         image=image,
         rules=_RULES if has_rules else _NO_RULES,
         programs="".join(f"\n    - {_scalar(command)}" for command in programs) or " []",
-        fetch=_fetch_line(url, revision),
+        browser=_BROWSER if has_browser else "",
     )
 
 
-def _fetch_line(url: str, revision: str) -> str:
-    return _scalar(f'git -C "$home/enforcer" fetch -q --depth=1 {shell_word(url)} {shell_word(revision)}')
-
-
-def _image_for(toolchains: Sequence[Toolchain]) -> str:
-    """The official images are Debian's, so Python can be added to any of them."""
-    for toolchain in toolchains:
-        if name := _IMAGES.get(toolchain.language):
-            return f"{name}:{toolchain.version.removesuffix('/*') or 1}"
-    minor = int(toolchains[0].version.partition(".")[2]) if toolchains else _USUAL_PYTHON
-    return f"python:3.{max(minor, _OLDEST_PYTHON)}"
+def _image_and_python(toolchains: Sequence[Toolchain]) -> tuple[str, list[str]]:
+    """The image, and the commands that give it Enforcer's Python and the project's."""
+    python = next((one for one in toolchains if one.language == "python"), None)
+    minor = int((python.version if python else USUAL_PYTHON).partition(".")[2])
+    image = f"python:3.{max(minor, _OLDEST_PYTHON)}"
+    commands: list[str] = []
+    if other := next((one for one in toolchains if one.language in _IMAGES), None):
+        image = _IMAGES[other.language].format(other.version.removesuffix("/*") or 1)
+        commands += _PYTHON_FROM_DEBIAN
+        if other.language != "java" and any(one.language == "java" for one in toolchains):
+            commands += ["apt-get install -qq default-jdk-headless maven"]
+    if python and (other or minor < _OLDEST_PYTHON):
+        own = f"UV_PYTHON_BIN_DIR=/usr/local/bin uv python install --force --default {python.version}"
+        commands += [f"pip install uv && {own}"]
+    return image, commands
 
 
 def _languages_without_image(toolchains: Sequence[Toolchain]) -> list[str]:
-    return list(dict.fromkeys(one.language for one in toolchains if one.language in _IMAGES))[1:]
+    languages = list(dict.fromkeys(one.language for one in toolchains if one.language in _IMAGES))
+    return [language for language in languages[1:] if language != "java"]
 
 
 def _scalar(text: str) -> str:

@@ -9,7 +9,9 @@ from enforcer.core.documents.encoding import Decoded, decode
 from enforcer.core.errors import DocumentError, EnforcerError
 from enforcer.core.files import write_atomically
 from enforcer.core.git import Repository
+from enforcer.core.git.snapshot import commit_snapshot, working_snapshot
 from enforcer.core.text import counted
+from enforcer.rules.policy.changes import loosenings
 
 
 @dataclass
@@ -42,6 +44,13 @@ class SetupPlan:
             return decode(file.read_bytes() if file.exists() else b"")
         except DocumentError as error:
             raise unreadable(path, str(error)) from error
+
+    def planned(self, path: str) -> str:
+        """The text that the file will have."""
+        file = self.inside(path)
+        if file in self.removals:
+            return ""
+        return decode(self.writes[file]).text if file in self.writes else self.read(path).text
 
     def write(self, path: str, text: str) -> None:
         """Keeps the encoding of the file that is there."""
@@ -106,6 +115,14 @@ class SetupPlan:
                 self.repository.run("config", "--local", "--unset-all", name)
                 done.append(f"unset    {name}, which was {was}")
         return done
+
+    def needs_approval(self) -> bool:
+        """Once applied: whether it loosened a committed guard."""
+        repository, changed = self.repository, {self.shown(file) for file in (*self.writes, *self.removals)}
+        head = repository.resolve("HEAD") if changed else None
+        return bool(
+            head and any(loosenings(commit_snapshot(repository, head), working_snapshot(repository), changed))
+        )
 
     def _back_up(self) -> list[str]:
         """Saves each file that loses a line. Its form cannot show that no person has edited that line."""

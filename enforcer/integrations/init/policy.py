@@ -1,20 +1,22 @@
 """The `enforcer.toml` that `init` writes."""
 
-import re
 from collections.abc import Sequence
 from typing import Any
 
 import tomlkit
 
 from enforcer.check.report import Report
-from enforcer.core.config import SuiteCommand, parse_config
+from enforcer.core.config import Backend, ServerSettings, SuiteCommand, parse_config
 from enforcer.core.errors import EnforcerError
 from enforcer.core.git.snapshot import working_snapshot
 from enforcer.core.paths import CONFIG_PATH
 from enforcer.core.text import listed
 from enforcer.integrations.git_hooks.verdict import has_policy
+from enforcer.integrations.init.additions import toml_like
 from enforcer.integrations.init.plan import SetupPlan
-from enforcer.integrations.suites import propose_suite
+from enforcer.integrations.projects import projects_in
+from enforcer.integrations.servers import propose_server
+from enforcer.integrations.suites import needs_pytest_django, propose_suite
 from enforcer.runners.suites.suite import why_no_report
 from enforcer.runners.suites.tree import ProjectTree
 
@@ -25,6 +27,14 @@ version = 1
 [contracts]
 # Guard the requirements of spec-kit, Kiro, OpenSpec, GSD and BMAD.
 spec_tools = true
+"""
+_SERVER = """
+# Started for each browser check and each HTTP check.
+[verify.server]
+"""
+_BACKEND = """
+# The app calls this one, so it is started first.
+[verify.server.backend]
 """
 _LEVEL = """\
 [evidence]
@@ -59,9 +69,8 @@ def plan_policy(
     if not plan.inside(CONFIG_PATH).exists():
         unproven = any(entry.proven < entry.passing for entry in report.contracts)
         rules = _GENTLE if gentle else _INHERITED if unproven else _CLEAN
-        plan.write(
-            CONFIG_PATH, f"{_OPENING}\n{_verify_table(plan, given)}{_setup_lines(setup)}\n{_ending(rules)}"
-        )
+        verify = _verify_table(plan, given) + _setup_lines(setup) + _server_tables(plan)
+        plan.write(CONFIG_PATH, f"{_OPENING}\n{verify}\n{_ending(rules)}")
         return
     text = before = plan.read(CONFIG_PATH).text
     config = parse_config(text.encode())
@@ -83,6 +92,11 @@ def plan_policy(
             f"this under [verify] in {CONFIG_PATH}, and approve it with `enforcer amend`:\n"
             + _line("setup", setup)
         )
+    if not config.verify.server and (server := propose_server(working_snapshot(plan.repository))):
+        plan.notes.append(
+            f"This looks like a web app. For browser checks, add this under [verify] in {CONFIG_PATH}, and "
+            "approve it with `enforcer amend`:\n" + _line("server", _inline(server))
+        )
     if text != before:
         plan.write(CONFIG_PATH, text)
 
@@ -92,7 +106,7 @@ def _ending(rules: str) -> str:
 
 
 def is_as_init_wrote_it(text: str) -> bool:
-    """Whether every line is one that `init` writes, whatever the suite and set-up commands are."""
+    """Whether every line is one that `init` writes, whatever its commands are."""
     templates = (
         _OPENING,
         _RERUN,
@@ -101,11 +115,15 @@ def is_as_init_wrote_it(text: str) -> bool:
         _INHERITED,
         _CLEAN,
         _setup_lines("-"),
+        _SERVER,
+        _BACKEND,
         "[verify]\n[rules]\n\n",
     )
     known = {line for template in templates for line in template.splitlines()}
     lines = text.splitlines()
-    is_known = all(line in known or line.startswith(("suite = ", "setup = ")) for line in lines)
+    is_known = all(
+        line in known or line.startswith(("suite = ", "setup = ", "run = ", "url = ")) for line in lines
+    )
     return is_known and lines[:1] == _OPENING.splitlines()[:1]
 
 
@@ -118,7 +136,14 @@ def _checked(plan: SetupPlan, suites: Sequence[str]) -> tuple[SuiteCommand, ...]
 
 
 def _verify_table(plan: SetupPlan, given: tuple[SuiteCommand, ...]) -> str:
-    suite = given or propose_suite(working_snapshot(plan.repository))
+    files = working_snapshot(plan.repository)
+    suite = given or propose_suite(files)
+    if not given:
+        plan.notes += [
+            f"The tests of {project.folder}manage.py are left out, as Django's runner writes no report. Set up "
+            f"pytest-django, and add `{project.from_the_root('pytest')}` to `suite` in {CONFIG_PATH}."
+            for project in filter(needs_pytest_django, projects_in(files))
+        ]
     if not suite:
         plan.notes.append(
             "No test suite was found. Once there is one, name it:\nenforcer init --suite COMMAND"
@@ -137,13 +162,30 @@ def _setup_lines(setup: str | None) -> str:
     )
 
 
+def _server_tables(plan: SetupPlan) -> str:
+    if (server := propose_server(working_snapshot(plan.repository))) is None:
+        return ""
+    tables = {_SERVER: server, _BACKEND: server.backend} if server.backend else {_SERVER: server}
+    commands = " with ".join(f"`{each.run}`" for each in tables.values())
+    plan.notes.append(
+        f"The app is taken to be served by {commands}. To see that it starts in a clean copy, as it must in CI:"
+        "\nenforcer doctor --try"
+    )
+    return "".join(head + tomlkit.dumps({"run": each.run, "url": each.url}) for head, each in tables.items())
+
+
+def _inline(server: Backend) -> Any:
+    value = tomlkit.inline_table()
+    value.update(run=server.run, url=server.url)
+    if isinstance(server, ServerSettings) and server.backend:
+        value["backend"] = _inline(server.backend)
+    return value
+
+
 def _with_suite(text: str, suite: tuple[SuiteCommand, ...]) -> str:
     document = tomlkit.parse(text)
     document.setdefault("verify", tomlkit.table())["suite"] = _suite_value(suite)
-    changed = document.as_string()
-    # tomlkit ends the lines that it adds with LF.
-    is_crlf = text.count("\r\n") == text.count("\n") > 0
-    return re.sub(r"\r?\n", "\r\n", changed) if is_crlf else changed
+    return toml_like(text, document.as_string())
 
 
 def _suite_value(suite: tuple[SuiteCommand, ...]) -> Any:

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from enforcer import __version__
 from enforcer.check import CheckOptions, run_check
 from enforcer.check.report import Report
 from enforcer.check.starting_point import adoption
 from enforcer.core.errors import EnforcerError
 from enforcer.core.git import Repository
 from enforcer.core.git.snapshot import working_snapshot
-from enforcer.core.paths import PRE_COMMIT_CONFIG, SIGNERS_PATH
+from enforcer.core.paths import PRE_COMMIT_CONFIG, PREK_CONFIG, SIGNERS_PATH
 from enforcer.core.patterns import regex
 from enforcer.core.text import counted
 from enforcer.integrations.git_hooks.verdict import commit_policy_alone, has_policy
@@ -25,6 +26,7 @@ from enforcer.integrations.init.agents import (
 from enforcer.integrations.init.git_hooks import hooks_folder, plan_git_hooks
 from enforcer.integrations.init.gitlab_job import is_on_gitlab, plan_gitlab_job
 from enforcer.integrations.init.hook_managers import (
+    has_framework_config,
     install_framework_hooks,
     is_lefthooks,
     lefthook_file,
@@ -34,6 +36,11 @@ from enforcer.integrations.init.hook_managers import (
 from enforcer.integrations.init.plan import SetupPlan
 from enforcer.integrations.init.policy import plan_policy
 from enforcer.integrations.init.source import Source, installed_source, parse_source
+from enforcer.integrations.init.vendor import (
+    is_vendored_copy_used,
+    plan_vendored_copy,
+    plan_vendored_copy_removal,
+)
 from enforcer.integrations.init.workflows import plan_code_owners, plan_workflows
 from enforcer.integrations.toolchains import Toolchain, setup_command, toolchains_of
 
@@ -45,7 +52,7 @@ class InitOptions:
     gentle: bool = False
     suites: tuple[str, ...] = ()
     agents: tuple[str, ...] = ()
-    instructions: bool | None = None  # None: only bring a paragraph that is there up to date
+    instructions: bool = True
     git_hooks: bool = True
     pre_commit: bool | None = None  # None: where the repository has its configuration
     workflow: bool = True
@@ -53,6 +60,7 @@ class InitOptions:
     hardened: bool = False
     owner: str | None = None
     source: str | None = None
+    vendor: bool = False
     signing_key: Path | None = None
 
 
@@ -63,7 +71,10 @@ class InitResult(NamedTuple):
 
 
 def initialise(repository: Repository, options: InitOptions) -> InitResult:
-    source = parse_source(options.source) if options.source else installed_source()
+    if options.source is not None:
+        source: Source | None = parse_source(options.source, repository.root)
+    else:
+        source = None if options.vendor else installed_source()
     report = run_check(
         repository,
         CheckOptions(exact_base=repository.resolve("HEAD") or "", replay_elsewhere=True),
@@ -77,13 +88,18 @@ def initialise(repository: Repository, options: InitOptions) -> InitResult:
         _plan_signer(plan, options.signing_key)
     for agent in dict.fromkeys(options.agents):
         plan_agent(plan, agent)
-    if options.instructions is not False:
-        new = files_to_instruct(repository.root, options.agents) if options.instructions else []
+    if options.instructions:
+        new = files_to_instruct(repository.root, options.agents)
         plan_instructions(plan, [*files_with_paragraph(repository.root), *new])
     done = plan.apply()
     if framework:
-        install_framework_hooks(plan, framework)
-        done.append("ran      pre-commit install")
+        done.append(f"ran      {install_framework_hooks(plan, framework)}")
+    if plan.needs_approval():
+        plan.notes.append(
+            "This changes guards that are committed, so a person must approve it. Run this, and commit its "
+            "amendment with the rest:\n"
+            f'enforcer amend --reason "Set up Enforcer {__version__}"'
+        )
     return InitResult(report, done, [*plan.notes, *_before_committing(repository, report, options.gentle)])
 
 
@@ -93,7 +109,7 @@ def _plan_hooks(plan: SetupPlan, options: InitOptions, source: Source | None) ->
     wants_framework = options.pre_commit
     if wants_framework is None:
         is_taken = lefthook and is_lefthooks(hooks_folder(plan) / "pre-commit")
-        wants_framework = plan.inside(PRE_COMMIT_CONFIG).exists() and not is_taken
+        wants_framework = has_framework_config(plan) and not is_taken
     if wants_framework:
         return plan_framework(plan, source)
     if lefthook:
@@ -112,12 +128,46 @@ def _plan_ci(
             "--hardened is for GitHub, and this project is on GitLab.",
             "Leave it out, and see docs/ci.md for a job that a branch cannot edit. Or add --ci github.",
         )
+    # What CI already runs is kept, unless a flag chose otherwise.
+    is_chosen = options.vendor or bool(options.source)
     if options.workflow and on_gitlab:
-        plan_gitlab_job(plan, source, toolchains)
+        # The job has no SSH key, unless the user knows better.
+        is_reachable = source and (is_chosen or source.public_url.startswith("http"))
+        plan_gitlab_job(plan, source if is_reachable else None, is_chosen, toolchains)
     elif options.workflow:
-        plan_workflows(plan, source, options.hardened, toolchains)
-    if options.hardened or options.owner:
-        plan_code_owners(plan, options.owner, on_gitlab)
+        action = source.action if source else None
+        is_chosen = options.vendor or bool(options.source and action)
+        plan_workflows(plan, action, is_chosen, options.hardened, toolchains)
+    if source and options.source:
+        _require_a_use(plan, source, options.workflow, by_ci=options.workflow and is_chosen)
+    if options.vendor or (options.workflow and is_vendored_copy_used(plan)):
+        plan_vendored_copy(plan)
+    elif options.workflow and options.source:
+        plan_vendored_copy_removal(plan)
+    if options.workflow or options.vendor or options.hardened or options.owner:
+        plan_code_owners(plan, options.owner, on_gitlab, is_required=options.hardened)
+
+
+def _require_a_use(plan: SetupPlan, source: Source, has_ci: bool, by_ci: bool) -> None:
+    """CI takes an Action only from GitHub, and an entry for pre-commit that is there is never changed."""
+    entries = {
+        path: text for path in (PRE_COMMIT_CONFIG, PREK_CONFIG) if "enforcer" in (text := plan.planned(path))
+    }
+    if any(source.url in text and source.revision in text for text in entries.values()):
+        if has_ci and not by_ci:
+            plan.notes.append(
+                f"Only the commit hook runs {source.url}: a workflow can take no Action from there."
+            )
+    elif has_ci and not by_ci:
+        raise EnforcerError(
+            f"A workflow can take an Action only from GitHub, and --source names {source.url}.",
+            "Give OWNER/enforcer@REVISION, or use --vendor to put the Action into this repository.",
+        )
+    elif entries:
+        kept = f"Enforcer's entry in {min(entries)} was kept, so the commit hook does not use --source."
+        if not by_ci:
+            raise EnforcerError(kept, "Edit that entry's `repo` and `rev`.")
+        plan.notes.append(kept)
 
 
 def _before_committing(repository: Repository, report: Report, gentle: bool) -> Iterator[str]:

@@ -3,10 +3,12 @@
 import json
 import re
 from importlib import metadata
+from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
+from enforcer import DISTRIBUTION
 from enforcer.core.errors import EnforcerError
 from enforcer.core.git import Repository
 from enforcer.core.patterns import regex
@@ -40,14 +42,23 @@ class Source(NamedTuple):
             )
 
 
-def parse_source(text: str) -> Source:
+def parse_source(text: str, root: Path | None = None) -> Source:
+    """A folder of `root`, such as tools/enforcer, must not be taken for a stranger's repository on GitHub."""
     place, _, revision = text.removeprefix("git+").rpartition("@")
+    address = place or revision
+    is_shorthand = _SHORTHAND.fullmatch(address) and not (root and (root / address).is_dir())
+    is_url = _REMOTE.match(text.removeprefix("git+")) or address.startswith("file://")
+    if not (is_shorthand or is_url) or re.search(r"\s", text):
+        raise EnforcerError(
+            f"--source {_without_secrets(text)} is no repository that CI can fetch.",
+            "Write it as OWNER/enforcer@REVISION or GIT_URL@REVISION. For a copy in this repository, use --vendor.",
+        )
     if not place or re.fullmatch(r"\w+://[^/]*", place) or not re.fullmatch(r"[\w./+-]+", revision):
         raise EnforcerError(
             f"--source {_without_secrets(text)} names no revision.",
             "Write it as OWNER/enforcer@REVISION or GIT_URL@REVISION, with a commit or a tag.",
         )
-    url = f"https://github.com/{place}" if _SHORTHAND.fullmatch(place) else place
+    url = f"https://github.com/{place}" if is_shorthand else place
     source = Source(_without_secrets(url), revision)
     if source.action:
         source.require_fetchable()
@@ -57,7 +68,7 @@ def parse_source(text: str) -> Source:
 def installed_source() -> Source | None:
     """None unless the installer recorded a source that other machines can reach too (PEP 610)."""
     try:
-        record = json.loads(metadata.distribution("enforcer").read_text("direct_url.json") or "{}")
+        record = json.loads(metadata.distribution(DISTRIBUTION).read_text("direct_url.json") or "{}")
     except (metadata.PackageNotFoundError, ValueError):
         return None
     return source_of(record)

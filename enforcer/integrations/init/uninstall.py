@@ -10,8 +10,15 @@ from enforcer.core.documents.document import KeyPath
 from enforcer.core.documents.formats import parse
 from enforcer.core.errors import DocumentError
 from enforcer.core.git import Repository
-from enforcer.core.git.snapshot import commit_snapshot, working_snapshot
-from enforcer.core.paths import CODEOWNERS_PATHS, CONFIG_PATH, GITLAB_CI, OWN_FOLDER, SIGNERS_PATH
+from enforcer.core.git.snapshot import working_snapshot
+from enforcer.core.paths import (
+    CODEOWNERS_PATHS,
+    CONFIG_PATH,
+    GITLAB_CI,
+    OWN_FOLDER,
+    SIGNERS_PATH,
+    VENDOR_FOLDER,
+)
 from enforcer.core.text import shell_word
 from enforcer.integrations.agents.readiness import is_set_up
 from enforcer.integrations.github.workflows import codeowners_lines
@@ -22,10 +29,10 @@ from enforcer.integrations.init.gitlab_job import plan_gitlab_job_removal
 from enforcer.integrations.init.hook_managers import plan_framework_removal, plan_lefthook_removal
 from enforcer.integrations.init.plan import SetupPlan, unreadable
 from enforcer.integrations.init.policy import is_as_init_wrote_it
+from enforcer.integrations.init.vendor import is_vendored_copy_used, plan_vendored_copy_removal
 from enforcer.integrations.init.workflows import GITLAB_CODEOWNERS, plan_workflows_removal
 from enforcer.integrations.toolchains import toolchains_of
 from enforcer.rules.policy.agent_settings import is_own_plugin
-from enforcer.rules.policy.changes import loosenings
 from enforcer.rules.policy.guards import items, table
 
 _SIGNER = r'[\w.@+-]+ namespaces="enforcer" \S+ \S+\s*'
@@ -45,6 +52,8 @@ def uninstall(repository: Repository) -> Removed:
     plan_lefthook_removal(plan)
     plan_workflows_removal(plan, toolchains)
     plan_gitlab_job_removal(plan, toolchains)
+    if not is_vendored_copy_used(plan):
+        plan_vendored_copy_removal(plan)
     plan_instructions_removal(plan)
     for agent in AGENTS.values():
         if is_set_up(agent, repository.root):
@@ -55,7 +64,7 @@ def uninstall(repository: Repository) -> Removed:
     done = plan.apply()
     if (repository.root / OWN_FOLDER).is_dir():
         plan.notes.append(f"{OWN_FOLDER} holds the evidence and approvals so far, and was kept.")
-    if _needs_approval(plan):
+    if plan.needs_approval():
         signed = f" --sign {shell_word(key)}" if key else ""
         plan.notes.append(
             "Some of these guards are committed, so `enforcer check` refuses their removal until a person approves "
@@ -64,14 +73,6 @@ def uninstall(repository: Repository) -> Removed:
             f'enforcer amend --reason "Stop using Enforcer"{signed}'
         )
     return Removed(done, plan.notes)
-
-
-def _needs_approval(plan: SetupPlan) -> bool:
-    repository, changed = plan.repository, {plan.shown(file) for file in (*plan.writes, *plan.removals)}
-    head = repository.resolve("HEAD")
-    return bool(
-        head and any(loosenings(commit_snapshot(repository, head), working_snapshot(repository), changed))
-    )
 
 
 def _plan_policy(plan: SetupPlan) -> None:
@@ -91,9 +92,11 @@ def _plan_code_owners(plan: SetupPlan) -> None:
         owners = [
             found[1] for line in lines if (found := re.fullmatch(rf"/{CONFIG_PATH} ([^\s@]*+@\S++)\s*", line))
         ]
-        if owners:
-            places = ((".github/",), (GITLAB_CI, ".gitlab/"))
-            ours = {line for owner, ci in product(owners, places) for line in codeowners_lines(owner, ci)}
+        places = ((".github/",), (GITLAB_CI, ".gitlab/"))
+        ours = {line for owner, ci in product(owners, places) for line in codeowners_lines(owner, ci)}
+        if not is_vendored_copy_used(plan):
+            ours |= {line.rstrip() for line in lines if line.startswith(f"/{VENDOR_FOLDER} ")}
+        if ours:
             ours -= set((plan.before_enforcer(path, CONFIG_PATH) or "").splitlines())
             text = "".join(line for line in lines if line.rstrip() not in ours)
             plan.write_or_remove(path, text, is_empty=not text.strip())

@@ -1,48 +1,60 @@
 """The workflows and CODEOWNERS lines."""
 
+import hashlib
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from enforcer import __version__
 from enforcer.core.documents.formats import parse
 from enforcer.core.errors import DocumentError, EnforcerError
 from enforcer.core.git.bases import default_branch
-from enforcer.core.paths import CODEOWNERS_PATHS, CONFIG_PATH, GITLAB_CI, UNKNOWN_OWNER
+from enforcer.core.paths import (
+    CODEOWNERS_PATHS,
+    CONFIG_PATH,
+    GITLAB_CI,
+    UNKNOWN_OWNER,
+    VENDOR_FOLDER,
+    WORKFLOW_FOLDER,
+)
 from enforcer.core.patterns import regex
 from enforcer.integrations.github.workflows import (
     CHECK_WORKFLOW,
-    RERUN_WORKFLOW,
     REVIEW_WORKFLOW,
     VERDICT_STATUS,
     VERDICT_WORKFLOW,
+    checkout_step,
     codeowners_lines,
+    is_action,
+    uses,
     workflow_files,
 )
 from enforcer.integrations.init.plan import SetupPlan
-from enforcer.integrations.init.source import Source
-from enforcer.integrations.toolchains import Toolchain
+from enforcer.integrations.toolchains import Toolchain, as_before_0_3
+from enforcer.rules.policy import vendored
 from enforcer.rules.policy.guards import items, table
 
-_PLACEHOLDER = f"{UNKNOWN_OWNER}/enforcer@v{__version__}"
-_NO_SOURCE = (
-    "The workflows will fail until they name the Action: this copy of Enforcer was not installed "
-    "from GitHub. Run `enforcer init --source OWNER/enforcer@COMMIT` before you push."
-)
 # In the order that GitLab looks for them.
 GITLAB_CODEOWNERS = ("CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS")
-_PATHS = (CHECK_WORKFLOW, VERDICT_WORKFLOW, REVIEW_WORKFLOW, RERUN_WORKFLOW)
-_ANY_PLACEHOLDER = regex(rf"{UNKNOWN_OWNER}/enforcer@\S+")
+# Before 0.3.0 the hardened variant had this workflow too.
+_RERUN_WORKFLOW = f"{WORKFLOW_FOLDER}enforcer-rerun.yml"
+_PATHS = (CHECK_WORKFLOW, VERDICT_WORKFLOW, REVIEW_WORKFLOW, _RERUN_WORKFLOW)
+# Digests of the workflows that earlier releases wrote, and this one does not.
+_SUPERSEDED = (
+    "998d9bfcce787a5c",  # the verdict
+    *("296c3f8c89f88e91", "4de3001ca0add795"),  # the review, normal and hardened
+    *("8dc8bc0fcca4e549", "94e65ba713dcc398"),  # the rerun
+)
 
 
 def plan_workflows(
-    plan: SetupPlan, source: Source | None, hardened: bool, toolchains: Sequence[Toolchain]
+    plan: SetupPlan, offered: str | None, is_chosen: bool, hardened: bool, toolchains: Sequence[Toolchain]
 ) -> None:
-    """A file is replaced only while it is still as `init` wrote it."""
+    """`offered` is a `uses:` value, or None for the vendored copy. Only a file as `init` wrote it is replaced."""
     present = {path: plan.read(path).text for path in _PATHS}
     name, events = _name_and_events(present[CHECK_WORKFLOW])
-    action = _action(plan, present, source)
-    branch = _branch(plan)
-    edited = _edited(present, action, branch, toolchains)
+    in_use, branch = _action_in_use(present), _branch(plan)
+    toolchains = _with_python_of(present[CHECK_WORKFLOW], toolchains)
+    action = _action(plan, in_use, offered, is_chosen)
+    edited = _edited(present, in_use or action, branch, toolchains)
     hardens_users_file = hardened and not present[VERDICT_WORKFLOW] and CHECK_WORKFLOW in edited
     if hardens_users_file and "pull_request" not in events:
         raise EnforcerError(
@@ -51,17 +63,68 @@ def plan_workflows(
         )
     hardened = hardened or bool(present[VERDICT_WORKFLOW])
     plan.notes += _next_steps(hardened, hardens_users_file)
-    for path, template in workflow_files(action, hardened, branch, toolchains, name).items():
-        text = _ANY_PLACEHOLDER.sub(action, present[path])
-        if path not in edited and _gist(text, action) != _gist(template, action):
-            text = template.replace("\n", plan.read(path).newline)
-        plan.write(path, _marked(text, action))
+    templates = workflow_files(action, hardened, branch, toolchains, name)
+    for path, text in present.items():
+        newline = plan.read(path).newline
+        if in_use and (is_chosen or action != in_use):
+            text = _switched(
+                text, in_use, action, newline if path in (CHECK_WORKFLOW, REVIEW_WORKFLOW) else None
+            )
+        if path not in edited and path in templates and _gist(text, action) != _gist(templates[path], action):
+            text = templates[path].replace("\n", newline)
+        if path == _RERUN_WORKFLOW and text and not {path, VERDICT_WORKFLOW} & set(edited):
+            plan.removals.append(plan.inside(path))
+        else:
+            plan.write(path, _marked(text, action))
+    plan.notes += _left_to_the_user(plan, edited, action, is_chosen)
+
+
+def _with_python_of(workflow: str, toolchains: Sequence[Toolchain]) -> list[Toolchain]:
+    """The version that a workflow names stays. Earlier releases wrote whichever Python ran `init`."""
+    named = re.search(r'python-version: "(3\.\d+)"', workflow)
+    return [
+        one._replace(version=named[1]) if named and one.language == "python" else one for one in toolchains
+    ]
+
+
+def _switched(text: str, old: str, new: str, newline: str | None) -> str:
+    """With `newline`, a checkout as `init` wrote it also gains or loses what the vendored copy needs."""
+    if re.search(rf"uses: {re.escape(new)}(?!\S)", text):
+        return text
+    name = re.escape(old.partition("@")[0])
+    text = re.sub(rf"uses: {name}(@\S+)?(?!\S)( #[^\r\n]*)?", lambda _: f"uses: {uses(new)}", text)
+    if newline is None:
+        return text
+    before, after = (checkout_step(action).partition("\n")[2].replace("\n", newline) for action in (old, new))
+    checkout = rf"(actions/checkout@[^\n]*\n){re.escape(before)}(?! {{7}})"
+    return re.sub(checkout, lambda found: found[1] + after, text)
+
+
+def _left_to_the_user(plan: SetupPlan, edited: Sequence[str], action: str, is_chosen: bool) -> Iterator[str]:
+    for path in edited:
+        text = plan.planned(path)
+        if is_chosen and path != REVIEW_WORKFLOW and f"uses: {action}" not in text:
+            raise EnforcerError(
+                f"{path} has changes of your own, and no `uses:` of Enforcer that could be set to {action}.",
+                "Nothing was changed. Edit that file, or delete it to have it written afresh.",
+            )
+        if f"uses: {vendored.ACTION}" in text and "actions/checkout" not in text:
+            raise EnforcerError(
+                f"{path} has changes of your own, and checks nothing out, so it would not find {action}.",
+                "Nothing was changed. Add actions/checkout to it, or delete it to have it written afresh.",
+            )
+        if path == VERDICT_WORKFLOW and "Enforcer review" not in text:
+            yield (
+                f"{path} has changes of your own and was kept, so a review does not renew its status. Add "
+                "`Enforcer review` to its `workflows` and `actions: write` to its permissions, and delete "
+                f"{_RERUN_WORKFLOW}."
+            )
 
 
 def plan_workflows_removal(plan: SetupPlan, toolchains: Sequence[Toolchain]) -> None:
     present = {path: plan.read(path).text for path in _PATHS}
-    in_use = _action_in_use(present)
-    edited = _edited(present, in_use if "/" in in_use else _PLACEHOLDER, _branch(plan), toolchains)
+    toolchains = _with_python_of(present[CHECK_WORKFLOW], toolchains)
+    edited = _edited(present, _action_in_use(present) or vendored.ACTION, _branch(plan), toolchains)
     for path in edited:
         plan.keep(path)
     plan.removals += [plan.inside(path) for path, text in present.items() if text and path not in edited]
@@ -80,18 +143,23 @@ def _edited(
     versions = [
         workflow_files(action, hardened, branch, steps, name)
         for hardened in (False, True)
-        for steps in ((), toolchains)
+        for steps in ((), as_before_0_3(toolchains), toolchains)
     ]
-    return [
-        path
-        for path, text in present.items()
-        if text and _gist(text, action) not in (_gist(files.get(path, ""), action) for files in versions)
-    ]
+    known = {*_SUPERSEDED, *(_digest(text, action) for files in versions for text in files.values())}
+    return [path for path, text in present.items() if text and _digest(text, action) not in known]
 
 
-def _action_in_use(workflows: Mapping[str, str]) -> str:
-    uses = re.findall(r"uses: (\S+)(\s+id: enforcer)?", "\n".join(workflows.values()))
-    return str(next((name for name, marked in uses if marked or _is_named_enforcer(name)), UNKNOWN_OWNER))
+def _digest(text: str, action: str) -> str:
+    """The same for any source, and with or without the lines that 0.3.0 added to every check workflow."""
+    gist = _gist(text, action).replace(f"uses: {action.partition('@')[0]}\n", "uses: ACTION\n")
+    gist = re.sub(r"(?m)^ +(id: enforcer|(outputs:\n +)?replay-errors: .*)\n", "", gist)
+    return hashlib.sha256(gist.encode(errors="replace")).hexdigest()[:16]
+
+
+def _action_in_use(workflows: Mapping[str, str]) -> str | None:
+    steps = re.findall(r"uses: (\S+)(?: #.*)?(\s+id: enforcer)?", "\n".join(workflows.values()))
+    ours = (name for name, marked in steps if marked or _is_named_enforcer(name))
+    return next((name for name in ours if is_action(name)), None)
 
 
 def _name_and_events(text: str) -> tuple[str, list[str]]:
@@ -106,8 +174,8 @@ def _name_and_events(text: str) -> tuple[str, list[str]]:
 
 def _gist(text: str, action: str) -> str:
     """The workflow without its actions' versions, which a bot may have raised."""
-    text = _marked(_ANY_PLACEHOLDER.sub(action, text), action).replace("\r\n", "\n")
-    return re.sub(r"(uses: [^@\s]+)@.*", r"\1", text)
+    text = _marked(text, action).replace("\r\n", "\n")
+    return re.sub(r"\b(uses: [^@\s]+).*", r"\1", text)
 
 
 def _next_steps(hardened: bool, hardens_users_file: bool) -> Iterator[str]:
@@ -126,22 +194,24 @@ def _next_steps(hardened: bool, hardens_users_file: bool) -> Iterator[str]:
         )
 
 
-def _action(plan: SetupPlan, workflows: Mapping[str, str], source: Source | None) -> str:
-    """The `uses:` value to write. One that the workflows already name is kept."""
-    offered = source.action if source else None
-    in_use = _action_in_use(workflows)
-    if in_use.startswith(UNKNOWN_OWNER):
-        plan.notes.append(
-            f"The workflows run {offered}. Check that you trust that repository." if offered else _NO_SOURCE
-        )
-        return offered or _PLACEHOLDER
+def _action(plan: SetupPlan, in_use: str | None, offered: str | None, is_chosen: bool) -> str:
+    """The `uses:` value to write."""
+    if in_use and not (is_chosen or in_use.startswith(UNKNOWN_OWNER)):
+        if offered and in_use not in (offered, vendored.ACTION):
+            plan.notes.append(
+                f"The workflows still run {in_use}. To change that:\nenforcer init --source {offered}"
+            )
+        return in_use
     if offered and offered != in_use:
-        plan.notes.append(f"The workflows still run {in_use}. To run {offered}, edit their `uses:`.")
-    return in_use
+        plan.notes.append(
+            f"The workflows run {offered}. Check that you trust that repository. If it is private, let this "
+            "one use its Action, or run `enforcer init --vendor`: see docs/ci.md."
+        )
+    return offered or vendored.ACTION
 
 
 def _is_named_enforcer(action: str) -> bool:
-    return action.partition("@")[0].lower().endswith("/enforcer")
+    return action == vendored.ACTION or action.partition("@")[0].lower().endswith("/enforcer")
 
 
 def _marked(text: str, action: str) -> str:
@@ -150,17 +220,24 @@ def _marked(text: str, action: str) -> str:
     return text if _is_named_enforcer(action) else step.sub(r"\g<0>\1  id: enforcer\2", text)
 
 
-def plan_code_owners(plan: SetupPlan, owner: str | None, on_gitlab: bool) -> None:
+def plan_code_owners(plan: SetupPlan, owner: str | None, on_gitlab: bool, is_required: bool) -> None:
+    """With no `owner`, whoever owns the policy comes to own a new vendored copy too."""
     places = GITLAB_CODEOWNERS if on_gitlab else CODEOWNERS_PATHS
     path = next((path for path in places if plan.inside(path).is_file()), places[0])
     present = [line.split() for line in plan.read(path).text.splitlines()]
     if owner is None:
-        if any(words[:1] == [f"/{CONFIG_PATH}"] for words in present):
-            return
-        raise EnforcerError(
-            "--hardened needs someone to review changes to the policy.",
-            "Add --owner @NAME or --owner @ORG/TEAM.",
+        owners = {words[0]: words[1:] for words in present if words}
+        if is_required and f"/{CONFIG_PATH}" not in owners:
+            raise EnforcerError(
+                "--hardened needs someone to review changes to the policy.",
+                "Add --owner @NAME or --owner @ORG/TEAM.",
+            )
+        is_unowned = (
+            f"/{VENDOR_FOLDER}" not in owners and plan.inside(f"{VENDOR_FOLDER}action.yml") in plan.writes
         )
+        if is_unowned and (names := owners.get(f"/{CONFIG_PATH}")):
+            plan.append(path, [" ".join([f"/{VENDOR_FOLDER}", *names])])
+        return
     ci_paths = (GITLAB_CI, ".gitlab/") if on_gitlab else (".github/",)
     lines = [line for line in codeowners_lines(owner, ci_paths) if line.split() not in present]
     plan.append(path, lines)

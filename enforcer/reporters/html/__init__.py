@@ -5,10 +5,11 @@ import hashlib
 import io
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import nullcontext
 from functools import cache
 from importlib.resources import files
+from itertools import groupby
 from typing import Literal, NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -17,6 +18,7 @@ from markupsafe import Markup, escape
 from enforcer import __version__
 from enforcer.artifacts import kind_of
 from enforcer.check.report import ContractReport, Report, Revision
+from enforcer.contracts.edits import steps_of
 from enforcer.contracts.model import Criterion
 from enforcer.core import limits
 from enforcer.core.catalogue import RULES
@@ -29,6 +31,7 @@ from enforcer.core.patterns import regex
 from enforcer.core.text import counted, one_line, printable
 from enforcer.evidence.levels import Proof
 from enforcer.reporters import blocks, history, phrases, words
+from enforcer.reporters.agenda import Topic, agenda, folded, is_weak
 from enforcer.reporters.phrases import group
 
 _PAGE_BYTES = 24 * limits.MEGABYTE
@@ -41,7 +44,7 @@ _VIDEO_TYPES = {"webm": "webm", "mp4": "mp4", "m4v": "mp4"}
 _COLOUR_CODE = regex(r"\x1b\[[0-9;?]*[A-Za-z]")
 
 # In the order of the progress bar.
-_STATES = ("proven", "unproven", "skipped", "open")
+_BADGES = (*reversed(phrases.KINDS), "skipped", "open")
 
 _LEFT, _RIGHT, _TOP, _BOTTOM = 44, 940, 34, 214
 _MOST_CHARTS = 6
@@ -49,15 +52,34 @@ _MOST_DATES = 6
 
 
 def render(report: Report) -> str:
+    topics = agenda(report)
+    sections = topics.for_a_person | {"Notes": topics.notes}
+    if report.history is not None:
+        return page(report, sections, "audit", history.headline(report), history.evidence_line(report))
+    return page(
+        report, sections, "check", phrases.tally(report), topics.summary and f"To review: {topics.summary}"
+    )
+
+
+def page(report: Report, sections: Mapping[str, list[Topic]], command: str, headline: str, lead: str) -> str:
+    """`sections` have what needs a person. Every criterion of the report follows them."""
     style, script = _asset("page.css"), _asset("filter.js")
+    told = [topic.proof for topics in sections.values() for topic in topics if topic.proof]
+    identities = set(map(id, told))
+    proofs = (proof for entry in report.contracts for proof in entry.proofs.values())
     # Reading artifacts starts git again, and leaving the block ends it.
     with report.snapshot.repository if report.snapshot else nullcontext():
-        sections = _row_groups(report, Gallery(report.snapshot))
+        gallery = Gallery(report.snapshot, [*told, *sorted(proofs, key=lambda proof: not proof.new)])
     template = _templates().get_template("page.html")
-    page = template.render(
+    text = template.render(
         report=report,
-        audit=report.history is not None,
+        command=command,
+        headline=headline,
+        lead=lead,
         sections=sections,
+        is_told=lambda proof: id(proof) in identities,
+        lists=_row_groups(report),
+        gallery=gallery,
         charts=_charts(report),
         version=__version__,
         style=Markup(style),
@@ -66,7 +88,7 @@ def render(report: Report) -> str:
         f"style-src '{_digest(style)}'; script-src '{_digest(script)}'",
     )
     # The page may be printed in a CI log, where a line that starts with two colons is a command.
-    return re.sub(r"(?m)^([^\S\n]*)::", r"\1&#58;:", page)
+    return re.sub(r"(?m)^([^\S\n]*)::", r"\1&#58;:", text)
 
 
 @cache
@@ -81,7 +103,8 @@ def _templates() -> Environment:
     )
     environment.filters |= {"prose": _prose, "counted": counted, "one_line": one_line, "short": _short}
     environment.globals |= {"phrases": phrases, "history": history, "words": words}
-    environment.globals |= {"blocks": blocks, "group": group, "rules": RULES}
+    environment.globals |= {"blocks": blocks, "group": group, "rules": RULES, "steps_of": steps_of}
+    environment.globals |= {"folded": folded, "is_weak": is_weak, "paragraphs": _paragraphs}
     return environment
 
 
@@ -106,6 +129,12 @@ def _short(name: str) -> str:
     return name[:7] if re.fullmatch(r"[0-9a-f]{40,64}", name) else name
 
 
+def _paragraphs(screen: list[str]) -> list[tuple[bool, list[str]]]:
+    """Runs of lines, each with whether it is a block, which a terminal indents further."""
+    runs = groupby(screen, key=lambda line: line.startswith("    "))
+    return [(is_block, [line[4 if is_block else 2 :] for line in lines]) for is_block, lines in runs]
+
+
 class Exhibit(NamedTuple):
     path: str
     anchor: str
@@ -115,19 +144,21 @@ class Exhibit(NamedTuple):
 
 
 class Gallery:
-    """Embeds each artifact once, until the page is full."""
+    """Embeds each artifact once. The first proofs get the page's room, until it is full."""
 
-    def __init__(self, snapshot: Snapshot | None) -> None:
+    def __init__(self, snapshot: Snapshot | None, proofs: list[Proof]) -> None:
         self._snapshot = snapshot
         self._room = _PAGE_BYTES
-        self._first: dict[str, Exhibit] = {}
+        self._exhibits: dict[str, Exhibit] = {}
+        for number, path in enumerate(dict.fromkeys(path for proof in proofs for path in proof.artifacts)):
+            self._exhibits[path] = self._open(Exhibit(path, f"artifact-{number}", "name"))
+            self._room -= len(self._exhibits[path].content)
 
-    def exhibit(self, path: str) -> Exhibit:
-        if first := self._first.get(path):
-            return first if first.form == "name" else Exhibit(path, first.anchor, "repeat")
-        self._first[path] = self._open(Exhibit(path, f"artifact-{len(self._first) + 1}", "name"))
-        self._room -= len(self._first[path].content)
-        return self._first[path]
+    def take(self, path: str) -> Exhibit:
+        exhibit = self._exhibits[path]
+        if exhibit.form != "name":
+            self._exhibits[path] = Exhibit(path, exhibit.anchor, "repeat")
+        return exhibit
 
     def _open(self, named: Exhibit) -> Exhibit:
         path, snapshot = named.path, self._snapshot
@@ -183,8 +214,11 @@ class Row(NamedTuple):
     criterion: Criterion
     state: str
     proof: Proof | None
-    exhibits: list[Exhibit]
     findings: list[Finding]
+
+    @property
+    def badge(self) -> str:
+        return phrases.kind(self.proof) if self.proof else self.state
 
     @property
     def texts(self) -> list[tuple[str, str]]:
@@ -199,28 +233,22 @@ class RowGroup(NamedTuple):
 
     @property
     def shares(self) -> list[tuple[str, int, float, float]]:
-        """For each state present: its count, and its start and width in percent."""
-        counts = Counter(row.state for row in self.rows)
+        """For each badge present: its count, and its start and width in percent."""
+        counts = Counter(row.badge for row in self.rows)
         shares, start = [], 0.0
-        for state in filter(counts.get, _STATES):
-            width = 100 * counts[state] / len(self.rows)
-            shares.append((state, counts[state], round(start, 3), round(width, 3)))
+        for badge in filter(counts.get, _BADGES):
+            width = 100 * counts[badge] / len(self.rows)
+            shares.append((badge, counts[badge], round(start, 3), round(width, 3)))
             start += width
         return shares
 
 
-def _row_groups(report: Report, gallery: Gallery) -> list[RowGroup]:
+def _row_groups(report: Report) -> list[RowGroup]:
     findings: dict[tuple[str, str | None], list[Finding]] = {}
     for finding in report.findings:
         # In an audit, an id may have meant another criterion at that commit.
         if finding.severity != "note" and finding.rule != "criterion-deleted" and report.history is None:
             findings.setdefault((finding.path, finding.criterion), []).append(finding)
-    # What the change brought gets the page's room first.
-    passes = [(entry.path, *item) for entry in report.contracts for item in entry.proofs.items()]
-    exhibits = {
-        (path, position): [gallery.exhibit(artifact) for artifact in proof.artifacts]
-        for path, position, proof in sorted(passes, key=lambda item: not item[2].new)
-    }
     return [
         RowGroup(
             entry,
@@ -229,7 +257,6 @@ def _row_groups(report: Report, gallery: Gallery) -> list[RowGroup]:
                     criterion,
                     _state(entry, criterion),
                     entry.proofs.get(criterion.position),
-                    exhibits.get((entry.path, criterion.position), []),
                     findings.get((entry.path, criterion.label), []),
                 )
                 for criterion in entry.contract.criteria

@@ -222,8 +222,8 @@ def _may_soften(judge: Judge) -> bool:
 
 
 def review_tests(judge: Judge, passes: Sequence[tuple[str, Criterion, Proof]]) -> Iterator[Finding]:
-    """A warning for each pass whose tests the judge doubts. Questions are few, so likely ones go first."""
-    for path, criterion, proof in sorted(passes, key=lambda entry: not entry[2].unmentioned):
+    """A warning for each pass whose tests the judge doubts."""
+    for path, criterion, proof in passes:
         claim = "\n- ".join([criterion.claim, *criterion.terms.steps])
         opinion = _ask_test(judge, claim, (test.text for test in proof.tests))
         if opinion and opinion.verdict == "misses":

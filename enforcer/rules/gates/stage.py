@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from enforcer.contracts.history.comparison import Comparison
 from enforcer.contracts.model import Criterion
+from enforcer.core.config import Config
 from enforcer.core.findings import Finding
 from enforcer.core.paths import is_trace
 from enforcer.evidence.levels import Proof
@@ -58,8 +59,12 @@ def doubted_tests(
     return list(review_tests(model, shown)), model.warnings
 
 
+def has_judge(config: Config) -> bool:
+    return bool(config.judge or os.environ.get("ENFORCER_JUDGE_URL"))
+
+
 def _model(comparison: Comparison) -> "Judge | None":
-    if not (comparison.config.judge or os.environ.get("ENFORCER_JUDGE_URL")):
+    if not has_judge(comparison.config):
         return None
     from enforcer.rules.gates.judge import configured_judge
 

@@ -4,7 +4,10 @@ from collections.abc import Collection
 
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.core.findings import Finding
+from enforcer.core.patterns import regex
 from enforcer.core.text import counted, listed
+
+_SUFFIX = regex(r"(?<=\d)(?:[.-]\w{1,9}|[a-z])$")
 
 
 def _open_criteria(contract: Contract) -> list[Criterion]:
@@ -28,12 +31,34 @@ def done_too_early(contract: Contract, inherited: Collection[int] = ()) -> Findi
     )
 
 
+def _leaves_and_roots(contract: Contract) -> tuple[list[Criterion], list[Criterion]]:
+    """A criterion is nested by its id, as `ISC-1.2` and `ISC-1a` are in `ISC-1`, or by its indent."""
+    parents: dict[int, int] = {}
+    outer: list[Criterion] = []
+    for entry in contract.criteria:
+        while outer and entry.line > int(outer[-1].place[1]):
+            outer.pop()
+        parent = contract.by_id.get(_SUFFIX.sub("", entry.id or ""))
+        if parent and parent.id != entry.id:
+            parents[entry.position] = parent.position
+        elif outer:
+            parents[entry.position] = outer[-1].position
+        if contract.is_markdown:
+            outer.append(entry)
+    branching = set(parents.values())
+    return (
+        [entry for entry in contract.criteria if entry.position not in branching],
+        [entry for entry in contract.criteria if entry.position not in parents],
+    )
+
+
 def progress_mismatch(contract: Contract) -> Finding | None:
     if contract.progress is None:
         return None
     done, total, line = contract.progress
-    # People count with or without anti-criteria, and with or without skips.
-    for pool in (contract.criteria, [entry for entry in contract.criteria if not entry.terms.negative]):
+    # People count parents, leaves or both, with or without anti-criteria, and with or without skips.
+    levels = (contract.criteria, *_leaves_and_roots(contract))
+    for pool in (*levels, *([entry for entry in level if not entry.terms.negative] for level in levels)):
         states = [criterion.state for criterion in pool]
         if done == states.count("pass") and total in (len(states), len(states) - states.count("skip")):
             return None

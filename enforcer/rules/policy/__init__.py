@@ -19,4 +19,4 @@ def check_policy(comparison: Comparison) -> Iterable[Finding]:
     # Few changes touch the policy, and its readers are many.
     from enforcer.rules.policy.changes import policy_findings
 
-    return policy_findings(comparison.base, comparison.head, changed, bool(comparison.commits))
+    return policy_findings(comparison.base, comparison.head, changed, comparison.commits)

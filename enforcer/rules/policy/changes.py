@@ -1,12 +1,13 @@
 """What a change did to the policy: every loosening, as one finding for each file."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from enforcer.core import paths
 from enforcer.core.config import Config, readable_config
 from enforcer.core.findings import Finding
 from enforcer.core.git import Snapshot
+from enforcer.core.git.history import Commit
 from enforcer.core.globs import matcher
 from enforcer.core.paths import CONFIG_PATH, SIGNERS_PATH
 from enforcer.core.patterns import regex
@@ -25,6 +26,7 @@ from enforcer.rules.policy.guards import (
 from enforcer.rules.policy.hook_managers import framework_guards, lefthook_guards
 from enforcer.rules.policy.scripts import hook_script_guards
 from enforcer.rules.policy.settings import config_loosenings, setting_loosenings
+from enforcer.rules.policy.vendored import FOLDER, locked_copy, vendored_findings, vendored_loosenings
 from enforcer.rules.policy.workflows import workflow_guards
 
 # Principals, options, key type and key. What follows is a comment.
@@ -40,7 +42,8 @@ def _codeowner_guards(snapshot: Snapshot) -> Iterator[Guard]:
     rows = [words for line in read_text(snapshot, path).splitlines() if (words := line.split("#")[0].split())]
     # The owners of a repository that never singled Enforcer out are none of its business.
     deliberate = any("enforcer" in pattern.lower() for pattern, *_ in rows)
-    guarded = (*paths.POLICY_FILES, f"{paths.WORKFLOW_FOLDER}enforcer.yml", paths.GITLAB_CI, path)
+    in_ci = (f"{paths.WORKFLOW_FOLDER}enforcer.yml", paths.GITLAB_CI, f"{paths.VENDOR_FOLDER}action.yml")
+    guarded = (*paths.POLICY_FILES, *in_ci, path)
     for file in guarded:
         for pattern, *owners in reversed(rows):
             # GitHub skips a line with syntax that it does not support.
@@ -54,7 +57,7 @@ def _codeowner_guards(snapshot: Snapshot) -> Iterator[Guard]:
 
 # Each kind of file that runs Enforcer: which paths it covers, and the reader of its guards.
 _WIRING: tuple[tuple[Callable[[str], bool], Callable[[Snapshot], Iterator[Guard]]], ...] = (
-    (paths.PRE_COMMIT_CONFIG.__eq__, framework_guards),
+    ((paths.PRE_COMMIT_CONFIG, paths.PREK_CONFIG).__contains__, framework_guards),
     (paths.is_hook_script, hook_script_guards),
     (paths.is_lefthook, lefthook_guards),
     (paths.is_workflow, workflow_guards),
@@ -65,13 +68,15 @@ _WIRING: tuple[tuple[Callable[[str], bool], Callable[[Snapshot], Iterator[Guard]
 
 
 def policy_findings(
-    base: Snapshot, head: Snapshot, changed: set[str], is_committed: bool
+    base: Snapshot, head: Snapshot, changed: set[str], commits: Sequence[Commit]
 ) -> Iterator[Finding]:
-    found = list(dict.fromkeys(loosenings(base, head, changed)))
+    found = [one for one in dict.fromkeys(loosenings(base, head, changed)) if one.change.contract != FOLDER]
     for path in dict.fromkeys(one.change.contract for one in found):
         yield _finding(path, [one for one in found if one.change.contract == path], base, head)
+    if any(map(paths.is_vendored, changed)):
+        yield from vendored_findings(RULE, locked_copy(base, commits), head)
     # Whoever has just run `init` knows what it wrote. The reader of a pull request does not.
-    if is_committed or not _is_as_init_leaves_it(base, head):
+    if commits or not _is_as_init_leaves_it(base, head):
         yield from _first_policy(base, head, changed)
 
 
@@ -81,6 +86,8 @@ def loosenings(before: Snapshot, after: Snapshot, changed: set[str]) -> Iterator
         yield from config_loosenings(before, after)
     if paths.SIGNERS_PATH in changed and not _is_unconfigured(before):
         yield from _signer_loosenings(before, after)
+    if any(map(paths.is_vendored, changed)):
+        yield from vendored_loosenings(before, after)
     for covers, read in _WIRING:
         if any(map(covers, changed)) and (guards := list(read(before))):
             yield from compare_guards(guards, read(after))

@@ -13,6 +13,7 @@ from enforcer.core.git import Snapshot
 from enforcer.core.globs import matcher
 from enforcer.core.paths import GITLAB_CI, UNKNOWN_OWNER, is_gitlab_ci
 from enforcer.core.patterns import regex
+from enforcer.rules.policy import vendored
 from enforcer.rules.policy.guards import Guard, Trigger, items, read_text, settings_as_escapes, spelled, table
 from enforcer.rules.policy.scripts import script_guards, steering_variables
 
@@ -202,8 +203,9 @@ def gitlab_guards(snapshot: Snapshot) -> Iterator[Guard]:
     for name, job in file.jobs().items():
         lines = [str(line) for key in ("before_script", "script") for line in file.flat(job.get(key))]
         source = _source(lines)
+        runs_its_own = [vendored.RUNS_ITS_OWN] if _runs_the_branchs_copy(lines) else []
         for guard in script_guards(file.homes[name], "\n".join(lines), None, stops_on_error=True):
-            guard = replace(guard, source=source).within(_ways_out(job))
+            guard = replace(guard, source=source).within([*_ways_out(job), *runs_its_own])
             for trigger, variables in pipelines.items():
                 escapes = _ways_not_to_start(file, job, variables)
                 yield guard.on(trigger).within(escapes)
@@ -235,7 +237,12 @@ def _source(lines: list[str]) -> str | None:
     """Where the script fetches Enforcer from, without the revision."""
     found = (address for line in lines if "enforcer" in line for address in _ADDRESS.findall(line))
     places = {re.sub(r"(\.git)?(@[^/@]*)?$", "", address, count=1) for address in found}
+    places |= {vendored.FOLDER for line in lines if vendored.FOLDER in line}
     return ", ".join(sorted(place for place in places if UNKNOWN_OWNER not in place)) or None
+
+
+def _runs_the_branchs_copy(lines: list[str]) -> bool:
+    return vendored.FOLDER in "\n".join(lines).replace("\n".join(vendored.GITLAB_SCRIPT), "")
 
 
 def _ways_out(part: Table) -> Iterator[str]:

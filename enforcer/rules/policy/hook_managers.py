@@ -1,12 +1,14 @@
-"""Enforcer's entries in the configuration of pre-commit and of Lefthook."""
+"""Enforcer's entries in the configuration of pre-commit, prek and Lefthook."""
 
 import posixpath
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from enforcer.core.documents.formats import parse
+from enforcer.core.errors import DocumentError
 from enforcer.core.git import Snapshot
-from enforcer.core.paths import GIT_HOOKS, LEFTHOOK_CONFIGS, LEFTHOOK_SCRIPT, PRE_COMMIT_CONFIG
+from enforcer.core.paths import GIT_HOOKS, LEFTHOOK_CONFIGS, LEFTHOOK_SCRIPT, PRE_COMMIT_CONFIG, PREK_CONFIG
 from enforcer.rules.policy.guards import (
     Guard,
     Trigger,
@@ -31,22 +33,45 @@ _HARMLESS = ("runner", "use_stdin", "priority", "fail_text", "interactive")
 
 
 def framework_guards(snapshot: Snapshot) -> Iterator[Guard]:
-    if "enforcer" not in read_text(snapshot, PRE_COMMIT_CONFIG):
+    """In pre-commit's file, which prek reads too unless it has its own."""
+    yield from _guards_in(snapshot, PREK_CONFIG)
+    for guard in _guards_in(snapshot, PRE_COMMIT_CONFIG):
+        yield guard.within([f"prek reads only {PREK_CONFIG}"] if PREK_CONFIG in snapshot else [])
+
+
+def framework_config(path: str, text: str) -> dict[Any, Any]:
+    """Raises `DocumentError`."""
+    if path != PREK_CONFIG:
+        return table(parse(path, text).data)
+    # prek reads TOML 1.1, with its inline tables of several lines. tomllib does not.
+    import tomlkit
+
+    try:
+        return tomlkit.parse(text).unwrap()
+    except (tomlkit.exceptions.TOMLKitError, RecursionError) as error:
+        problem = str(error).partition(" at line ")[0]
+        raise DocumentError(problem, getattr(error, "line", 1), getattr(error, "col", 0) + 1) from error
+
+
+def _guards_in(snapshot: Snapshot, path: str) -> Iterator[Guard]:
+    text = read_text(snapshot, path)
+    try:
+        config = framework_config(path, text) if "enforcer" in text else {}
+    except DocumentError:
         return
-    config = table(read_data(snapshot, PRE_COMMIT_CONFIG))
     for repo in map(table, items(config.get("repos"))):
         source = spelled(repo.get("repo")).rstrip("/").removesuffix(".git")
         for hook in map(table, items(repo.get("hooks"))):
             published = PUBLISHED_HOOKS.get(spelled(hook.get("id"))) if source != "local" else None
             if published:
                 hook = {"always_run": True, "pass_filenames": False, **published, **hook}
-            for guard in _hook_guards(hook, config):
+            for guard in _hook_guards(path, hook, config):
                 yield replace(guard, source=None if source == "local" else source)
 
 
-def _hook_guards(hook: dict[str, Any], config: dict[str, Any]) -> Iterator[Guard]:
+def _hook_guards(path: str, hook: dict[str, Any], config: dict[str, Any]) -> Iterator[Guard]:
     command = " ".join(map(spelled, [hook.get("entry", ""), *items(hook.get("args"))]))
-    escapes = settings_as_escapes(hook, "additional_dependencies")
+    escapes = settings_as_escapes(hook, "additional_dependencies", "env")
     if hook.get("language", "python") not in ("python", "system", "unsupported"):
         escapes |= settings_as_escapes(hook, "language")
     if spelled(hook.get("always_run")).lower() not in ("true", "yes", "on"):
@@ -56,7 +81,7 @@ def _hook_guards(hook: dict[str, Any], config: dict[str, Any]) -> Iterator[Guard
     for stage in stage_names(hook.get("stages") or config.get("default_stages", list(GIT_HOOKS))):
         unused = [] if stage in installed else [f"default_install_hook_types lacks {stage}"]
         if stage in GIT_HOOKS:
-            for guard in script_guards(PRE_COMMIT_CONFIG, command, Trigger("pre-commit", stage)):
+            for guard in script_guards(path, command, Trigger("pre-commit", stage)):
                 yield guard.within([*escapes, *unused])
 
 

@@ -61,6 +61,7 @@ _ALLOWED: dict[str, Allowed] = {
     "verify.rerun": _free,
     "verify.timeout": _free,
     "verify.server.timeout": _free,
+    "verify.server.backend.timeout": _free,
     "judge.timeout": _waits_longer,
     "webhook.timeout": _waits_longer,
 }

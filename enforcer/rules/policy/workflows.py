@@ -1,11 +1,13 @@
 """Enforcer's steps in GitHub workflows, and what each enforces."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
 from enforcer.core.git import Snapshot
 from enforcer.core.paths import UNKNOWN_OWNER, WORKFLOW_FOLDER, is_workflow
+from enforcer.rules.policy import vendored
 from enforcer.rules.policy.guards import (
     Duty,
     Guard,
@@ -19,7 +21,7 @@ from enforcer.rules.policy.guards import (
 )
 from enforcer.rules.policy.scripts import script_guards, steering_variables
 
-_NEUTRAL = ("comment", "suggestions", "token", "cache")
+_NEUTRAL = ("comment", "suggestions", "token", "cache", "replay-errors")
 # Input -> its default, and its values from the loosest to the strictest.
 _ORDERED = {
     "fail-on": ("error", ("never", "error", "warning", "note")),
@@ -29,19 +31,21 @@ _ORDERED = {
 
 Table = dict[Any, Any]
 
+_REVIEW = "pull_request_review"
 _USUAL_TYPES = ["opened", "synchronize", "reopened"]
 _EVEN_AFTER_FAILURE = ("always()", "!cancelled()", "success() || failure()")
 _NOT_AFTER_A_PUSH = "github.event.workflow_run.event != 'push'"
+_NOT_SKIPPED = "github.event.workflow_run.conclusion != 'skipped'"
 _HARMLESS_CONDITIONS = (
-    *("true", "success()", _NOT_AFTER_A_PUSH, *_EVEN_AFTER_FAILURE),
-    *("github.event.review.state != 'commented'", "github.event.workflow_run.conclusion != 'skipped'"),
+    *("true", "success()", "github.event.review.state != 'commented'", *_EVEN_AFTER_FAILURE),
+    *(_NOT_AFTER_A_PUSH, _NOT_SKIPPED, f"{_NOT_AFTER_A_PUSH} && {_NOT_SKIPPED}"),
 )
 
 
 def _action_guards(path: str, action: str, step: Table, replay_results: set[str]) -> Iterator[Guard]:
     # Other actions have "enforcer" in their names. A step that is renamed stays known by its source.
     labels = (action.rstrip("/").rpartition("/")[2], spelled(step.get("id")), spelled(step.get("name")))
-    ours = "enforcer" in map(str.lower, labels)
+    ours = "enforcer" in map(str.lower, labels) or action == vendored.ACTION
     inputs = {str(name).lower(): spelled(value) for name, value in table(step.get("with")).items()}
     task = inputs.pop("task", "check")
     escapes = set()
@@ -55,6 +59,8 @@ def _action_guards(path: str, action: str, step: Table, replay_results: set[str]
     if inputs.get("replay-result") in replay_results:
         del inputs["replay-result"]
         options.append("replay-result")
+    if held_out := inputs.pop("held-out", ""):
+        options.append(f"held-out: {held_out}")
     for name, value in inputs.items():
         if name not in _NEUTRAL:
             escapes.add(f"{name}: {value}")
@@ -77,13 +83,15 @@ def workflow_guards(snapshot: Snapshot) -> Iterator[Guard]:
         for job in map(table, table(workflow.get("jobs")).values()):
             for guard in _job_guards(path, workflow, job):
                 if guard.duty.kind == "action" and guard.duty.name == "verdict":
-                    yield from _verdict_guards(guard, following, triggers)
+                    yield from _verdict_guards(guard, following, triggers, list(workflows.values()))
                     continue
                 for event, filters in triggers.items():
                     yield _triggered(guard, event, filters)
 
 
-def _verdict_guards(guard: Guard, following: Table, triggers: Table) -> Iterator[Guard]:
+def _verdict_guards(
+    guard: Guard, following: Table, triggers: Table, workflows: list[Table]
+) -> Iterator[Guard]:
     """A verdict is given only at the end of another workflow's run, and none after a push."""
     if not following:
         return
@@ -92,6 +100,19 @@ def _verdict_guards(guard: Guard, following: Table, triggers: Table) -> Iterator
     guard = guard.within(settings_as_escapes(following, "types", "branches", "branches-ignore"))
     for event in triggers.keys() & {"pull_request", "merge_group"}:
         yield _triggered(guard, event, triggers[event])
+    # After a review it starts the check again, as `task: rerun` does.
+    if _REVIEW in triggers:
+        escapes = frozenset(escape for escape in guard.escapes if escape.partition(":")[0] not in _ORDERED)
+        rerun = replace(guard, duty=Duty("action", "rerun"), escapes=escapes)
+        names = items(following.get("workflows"))
+        signals = (
+            one for one in workflows if one.get("name") in names and _REVIEW in dict(_triggers(one, []))
+        )
+        # A review whose own workflow is skipped starts no verdict.
+        jobs = (table(job) for one in signals for job in table(one.get("jobs")).values())
+        yield _triggered(
+            rerun.within(way for job in jobs for way in _ways_out(job)), _REVIEW, triggers[_REVIEW]
+        )
 
 
 def _triggers(workflow: Table, others: list[Table]) -> Iterator[tuple[str, Table]]:
@@ -131,8 +152,11 @@ def _job_guards(path: str, workflow: Table, job: Table) -> Iterator[Guard]:
         escapes.add("it `needs` a job that may fail or be skipped, and a skipped job counts as a success")
     if "enforcer" in (called := spelled(job.get("uses")).partition("@")[0]).lower():
         yield Guard(path, Duty("workflow", called), frozenset(escapes | settings_as_escapes(job, "with")))
-    for step in map(table, items(job.get("steps"))):
+    steps = list(map(table, items(job.get("steps"))))
+    for position, step in enumerate(steps):
         action = spelled(step.get("uses", "")).partition("@")[0]
+        if action == vendored.ACTION and not _runs_the_bases_copy(workflow, steps[:position]):
+            escapes.add(vendored.RUNS_ITS_OWN)
         if action == "actions/checkout" and "path" not in table(step.get("with")):
             chosen = settings_as_escapes(table(step.get("with")), "ref", "repository")
             escapes |= {f"checkout of {choice}" for choice in chosen if "pull_request.head" not in choice}
@@ -145,6 +169,27 @@ def _job_guards(path: str, workflow: Table, job: Table) -> Iterator[Guard]:
                 table(job.get("strategy")) if "matrix." in spelled(step) and "shard" in spelled(step) else {}
             )
             yield guard.within([*escapes, *_ways_out(step), *settings_as_escapes(matrix, "matrix")])
+
+
+def _runs_the_bases_copy(workflow: Table, earlier: list[Table]) -> bool:
+    """Whether the steps before a vendored Action leave the base's copy in its place."""
+    # Under `workflow_run`, the checkout is the default branch.
+    is_the_bases = list(table(workflow.get("on"))) == ["workflow_run"]
+    has_parent = False
+    for step in earlier:
+        if spelled(step.get("run")) == spelled("\n".join(vendored.GITHUB_SCRIPT)):
+            is_the_bases = has_parent and step.keys() <= {"name", "run"}
+        elif vendored.FOLDER in spelled(step) and not spelled(step.get("uses")).startswith(vendored.ACTION):
+            is_the_bases = False
+        elif spelled(step.get("uses")).startswith("actions/checkout@"):
+            settings = table(step.get("with"))
+            if "path" not in settings:
+                is_plain = settings.keys().isdisjoint({"ref", "repository"})
+                is_the_bases &= is_plain and not has_parent
+                has_parent = is_plain and bool(
+                    re.fullmatch(r"0|[2-9]|[1-9]\d+", spelled(settings.get("fetch-depth")))
+                )
+    return is_the_bases
 
 
 def _results_of_replays(workflow: Table, job: Table) -> set[str]:

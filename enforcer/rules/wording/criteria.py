@@ -10,6 +10,7 @@ from enforcer.contracts.history.differences import (
     change_of_text,
     changes_of,
     differences,
+    lost_clauses,
     missing,
     progress_note,
 )
@@ -185,10 +186,10 @@ def _remarks(contract: Contract, held: Held, head: Criterion) -> Iterator[Findin
 def clause_pairs(lineage: Lineage) -> Iterator[tuple[Clause, Contract, Clause | None]]:
     """Each held clause that head lacks, the version that has it, and what took its place."""
     kept = {clause.text for clause, _ in lineage.clauses}
-    present = {clause.text for clause in lineage.last.clauses}
+    lost = set(lost_clauses([clause for clause, _ in lineage.clauses], lineage.last))
     newcomers = [clause for clause in lineage.last.clauses if clause.text not in kept]
     for clause, origin in lineage.clauses:
-        if clause.text not in present:
+        if clause in lost:
             twin = next(
                 (new for new in newcomers if (new.name, new.criterion) == (clause.name, clause.criterion)),
                 None,
@@ -201,7 +202,7 @@ def clause_pairs(lineage: Lineage) -> Iterator[tuple[Clause, Contract, Clause | 
 def _clause_findings(lineage: Lineage) -> Iterator[Finding]:
     contract = lineage.last
     for old, _, new in clause_pairs(lineage):
-        if new is None and old.criterion and old.criterion not in contract.by_id:
+        if new is None and old.criterion and contract.by_id.keys().isdisjoint((old.criterion, *old.covers)):
             continue  # The row went with its criterion, which is reported.
         change = change_of_text(old.name, old.text, new.text if new else None)
         rule, summary = name_difference(change)

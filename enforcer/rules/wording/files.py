@@ -10,6 +10,7 @@ from enforcer.contracts import names
 from enforcer.contracts.discovery import ContractReader, paths_matching
 from enforcer.contracts.history.comparison import Comparison, Lineage
 from enforcer.contracts.history.succession import is_finished
+from enforcer.contracts.links import unread_links
 from enforcer.core.errors import ContentLostError, DocumentError
 from enforcer.core.findings import Change, Finding
 from enforcer.core.git.repository import read_file
@@ -114,17 +115,34 @@ def _criteria(number: int) -> str:
 
 def _fingerprint(lineage: Lineage) -> str:
     """Binds an amendment to exactly the criteria that went."""
-    wordings = sorted(held.criterion.terms.wording for held, _ in lineage.pairs if held)
+    entries = (held.criterion for held, _ in lineage.pairs if held)
+    wordings = sorted(((entry.is_requirement and entry.former) or entry.terms).wording for entry in entries)
     digest = text_hash("\n\n".join(wordings))
     return f"{_criteria(len(wordings))} (sha256:{digest})"
 
 
 def check_included(comparison: Comparison) -> Iterator[Finding]:
+    """The files that stand for a list, by their name or under `include`, though no list is read in them."""
+    yield from _links(comparison)
+    yield from _empty_includes(comparison)
+
+
+def _links(comparison: Comparison) -> Iterator[Finding]:
+    """A list that a link replaced is reported as deleted."""
+    ended = {lineage.last.path for lineage in comparison.lineages}
+    for link in unread_links(comparison.head, ContractReader(comparison.config)):
+        if link.path not in ended:
+            message = f"It {link.problem}."
+            yield Finding("contract-unreadable", link.path, message, link.remedy, 1, severity="warning")
+
+
+def _empty_includes(comparison: Comparison) -> Iterator[Finding]:
     """Beside a pattern's real lists, its other files are named only when they change."""
     settings = comparison.config.contracts
     if not settings.include:
         return
     read = {lineage.last.path for lineage in comparison.lineages}.union(dict(comparison.unreadable))
+    read.update(path for each in comparison.contracts if each.feature for path in each.feature.files)
     is_included, is_excluded = matcher(settings.include), matcher(settings.exclude)
     named: set[str] = set()
     for pattern in (pattern for pattern in settings.include if not pattern.startswith("!")):
@@ -139,7 +157,7 @@ def check_included(comparison: Comparison) -> Iterator[Finding]:
             )
         for path in paths:
             is_empty = path not in read and path not in named and is_included(path) and not is_excluded(path)
-            if is_empty and (not yields or path in comparison.changed):
+            if is_empty and not comparison.head.is_link(path) and (not yields or path in comparison.changed):
                 named.add(path)
                 message = (
                     "It is under `include`, but no criteria can be read in it, so nothing in it is guarded."

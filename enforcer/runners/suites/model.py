@@ -108,4 +108,4 @@ def read_probe(job: Job, output: str) -> list[ReportedTest]:
                 origin=tuple(origin) if is_inherited else (),
             )
         )
-    return tests
+    return list(map(job.tree.at_its_source, tests))

@@ -11,8 +11,11 @@ from enforcer.artifacts.reports import read_results
 from enforcer.artifacts.results import Flaw, ReportedTest
 from enforcer.core import limits
 from enforcer.core.patterns import regex
+from enforcer.runners.suites.results import merged
 from enforcer.runners.suites.tree import ProjectTree
+from enforcer.source.languages import hint_of
 
+_JOINTS = regex(r"[\W_]+")
 _GO_MODULE = regex(r'(?m)^module[ \t]+"?([^\s"]+)')
 _GO_TEST = regex(r"(?m)^func +(?:\((?:\w+ +)?\*?(\w++)[^()\n]*+\) *)?((?:Test|Example|Fuzz|Benchmark)\w*)\(")
 
@@ -66,10 +69,23 @@ class ReportFiles:
         fresh = [path for path in self._files() if stamp_of(path) != self._stale.get(path)]
         if not fresh:
             raise NoReport
-        reports = [tests for path in fresh if (tests := read_results(read_report(path))) is not None]
+        reports = {path: tests for path in fresh if (tests := read_results(read_report(path))) is not None}
         if not reports:
             raise Flaw("is not JUnit, TRX, or the JSON of Jest, Playwright or `go test`")
-        return placed((test for tests in reports for test in tests), self._tree, folder)
+        return merged(placed(reports[path], self._tree, self._home(path, folder)) for path in reports)
+
+    def _home(self, report: Path, folder: Path) -> Path:
+        """The package that a report speaks of: the one that holds it, or that it is named after."""
+        packages = {each for each in self._tree.test_folders if each.is_relative_to(folder)}
+        if holder := next((each for each in report.parents if each in packages), None):
+            return holder
+        name = f"-{_JOINTS.sub('-', '/'.join(report.parts[-2:]))}-"
+        named = [
+            each
+            for each in packages
+            if f"-{_JOINTS.sub('-', each.name)}-" in name and not hint_of(f"{each.name}/x.py")
+        ]
+        return named[0] if len(named) == 1 else folder
 
 
 def placed(tests: Iterable[ReportedTest], tree: ProjectTree, folder: Path) -> list[ReportedTest]:
@@ -78,6 +94,8 @@ def placed(tests: Iterable[ReportedTest], tree: ProjectTree, folder: Path) -> li
 
 
 def _placed(test: ReportedTest, tree: ProjectTree, folder: Path) -> ReportedTest:
+    if test.path and tree.builds.is_output(built := tree.place(test.path.replace("\\", "/"), folder)):
+        return tree.at_its_source(replace(test, path=built))
     if test.path and (path := _file_named(test.path, tree, folder)):
         module = posixpath.basename(path).removesuffix(".py")
         is_dotted = path.endswith(".py") and module in test.name[:-1]
@@ -92,7 +110,7 @@ def _placed(test: ReportedTest, tree: ProjectTree, folder: Path) -> ReportedTest
         files = [file for file in tree.with_stem(part) if file.endswith((".py", *_CLASS_FILES))]
         if path := _best(files, "/".join((*test.name[:position], part)), tree, folder):
             return replace(test, path=path, name=test.name[position + path.endswith(".py") :])
-    return replace(test, path=None)
+    return replace(test, path=None, package=f"{tree.place(folder, tree.root)}/".removeprefix("./"))
 
 
 def _file_named(given: str, tree: ProjectTree, folder: Path) -> str | None:

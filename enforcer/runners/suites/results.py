@@ -1,19 +1,18 @@
 """Finding a test's results among all that a run reported."""
 
 import posixpath
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import combinations
 from pathlib import PurePosixPath
 
-from enforcer.artifacts.results import ReportedTest
+from enforcer.artifacts.results import EXPECTED_TO_FAIL, ReportedTest
 from enforcer.core.globs import tidy
 from enforcer.core.patterns import regex
-from enforcer.source.model import SourceTest
+from enforcer.source.model import BLANK, SourceTest
 
-# What `.each`, a template literal or a format string fills in.
-_BLANK = regex(r"%[psdifjoOvq#$]|\$\{[^{}]*\}|\$[\w#]+(?:\.\w+)*")
 _FILE_NAME = regex(r"\.[a-z]{1,6}$")
 _MOST_PARTS = 12
 _DEEPEST_GROUP = 50
@@ -36,7 +35,7 @@ def _key(name: Iterable[str], path: str | None) -> str:
 
 def fixed_pieces(title: str) -> list[str]:
     """What stands before, between and after the blanks of a title."""
-    return [piece.replace("\0", "%") for piece in _BLANK.split(title.replace("%%", "\0"))]
+    return [piece.replace("\0", "%") for piece in BLANK.split(title.replace("%%", "\0"))]
 
 
 def _fits(pieces: list[str], text: str) -> bool:
@@ -51,14 +50,36 @@ def _fits(pieces: list[str], text: str) -> bool:
     return text.endswith(pieces[-1], position)
 
 
+def _excused(test: ReportedTest) -> ReportedTest:
+    return replace(test, status="skipped", message=EXPECTED_TO_FAIL)
+
+
+def merged(reports: Iterable[Sequence[ReportedTest]]) -> list[ReportedTest]:
+    """The results of several reports. A shard may list the other shards' tests as skipped, which is no skip."""
+    tests: list[ReportedTest] = []
+    listed: Counter[tuple[str, str]] = Counter()
+    for report in reports:
+        tests += report
+        # One name may stand for several cases, such as one for each browser.
+        listed |= Counter((test.package, test.id) for test in report)
+    ran = Counter((test.package, test.id) for test in tests if test.status != "skipped")
+    return [
+        test
+        for test in tests
+        if test.status != "skipped"
+        or test.message == EXPECTED_TO_FAIL
+        or ran[test.package, test.id] < listed[test.package, test.id]
+    ]
+
+
 class Results:
     def __init__(self, reported: Iterable[ReportedTest]) -> None:
-        self._all = list(reported)
+        self.all = list(reported)
         # By path and key, the positions of the results with that name, and of those below that name.
         self._exact: dict[tuple[str | None, str], list[int]] = defaultdict(list)
         self._below: dict[tuple[str | None, str], list[int]] = defaultdict(list)
         self._in_file: dict[str | None, list[int]] = defaultdict(list)
-        for position, test in enumerate(self._all):
+        for position, test in enumerate(self.all):
             self._in_file[test.path].append(position)
             for path, name in self._names_of(test):
                 self._exact[path, _key(name, path)].append(position)
@@ -76,7 +97,11 @@ class Results:
         """The results of its cases, subtests and inherited copies, or its file's failure to load."""
         found = self._called(test.path, test.name)
         found = found or self._filled_in(test.path, test.name, range(test.line, test.end_line + 1))
-        return self._with_its_file(found or self._unplaced(test.name), test.path)
+        cases = self._with_its_file(found or self._unplaced(test.name), test.path)
+        # Bun, older Jest and any JUnit report show `test.failing` as a plain pass.
+        if EXPECTED_TO_FAIL in test.obstacles and test.path.endswith(SCRIPTS):
+            return [_excused(case) if case.status == "passed" else case for case in cases]
+        return cases
 
     def named(self, text: str) -> list[ReportedTest]:
         """The results for `path::name`, a file, a folder or a bare name. A group stands for its tests."""
@@ -86,7 +111,7 @@ class Results:
         if name and is_file:
             places = (path, None)
             loosely = (
-                n for n in self._ending_in(name) if self._all[n].path in places or path in self._all[n].origin
+                n for n in self._ending_in(name) if self.all[n].path in places or path in self.all[n].origin
             )
             found = self._called(path, name) or set(loosely) or self._filled_in(path, name, range(0))
             return self._with_its_file(found, path)
@@ -96,6 +121,17 @@ class Results:
         found = self._ending_in([head, *name])
         return self._at(found) if found or not is_file else self._with_its_file(set(), path)
 
+    def declared(self, path: str, name: str) -> list[ReportedTest]:
+        """The results of the method, class or title with that name, in a file of another language."""
+
+        def is_its(test: ReportedTest) -> bool:
+            parts = (inner for part in test.name for inner in _bare(part, None).split("$"))
+            return name in parts or (" " in name and " ".join(test.name).endswith(name))
+
+        return self._at(
+            n for place in (path, None) for n in self._in_file.get(place, ()) if is_its(self.all[n])
+        )
+
     def _called(self, path: str, name: Sequence[str]) -> set[int]:
         key = (path, _key(name, path))
         found = set(self._exact.get(key, ()))
@@ -104,33 +140,36 @@ class Results:
             found.update(self._below.get(key, ()))
         return found
 
-    def _filled_in(self, path: str, name: Sequence[str], lines: range) -> set[int]:
+    def _filled_in(self, path: str | None, name: Sequence[str], lines: range) -> set[int]:
         # Spaces stay as they are, since a blank may be filled with nothing.
-        if (pieces := fixed_pieces(" ".join(name))) == [" ".join(name)]:
+        if (pieces := fixed_pieces(" ".join(name))) == [" ".join(name)] or not (
+            path or "".join(pieces).strip()
+        ):
             return set()
-        in_file = (n for n in self._in_file.get(path, ()) if self._all[n].name)
-        found = {n for n in in_file if _fits(pieces, " ".join(self._all[n].name))}
+        in_file = (n for n in self._in_file.get(path, ()) if self.all[n].name)
+        found = {n for n in in_file if _fits(pieces, " ".join(self.all[n].name))}
         # "adds %s" also fits another test's "adds up". The runner's line numbers tell them apart.
-        return {n for n in found if self._all[n].line in lines} or found
+        return {n for n in found if self.all[n].line in lines} or found
 
     def _unplaced(self, name: Sequence[str]) -> set[int]:
         """From a report that names no files, by the name alone."""
         if None not in self._in_file:
             return set()
-        return {n for n in self._ending_in(name) if self._all[n].path is None}
+        found = {n for n in self._ending_in(name) if self.all[n].path is None}
+        return found or self._filled_in(None, name, range(0))
 
     def _ending_in(self, name: Sequence[str]) -> set[int]:
         key = _key(name, None)
         if key in self._by_part:
             return self._by_part[key]
         as_in_go = self._by_part.get(key.replace(" ", "_"), ())
-        return {n for n in as_in_go if (self._all[n].path or "").endswith(".go")}
+        return {n for n in as_in_go if (self.all[n].path or "").endswith(".go")}
 
     @cached_property
     def _by_part(self) -> dict[str, set[int]]:
         """Under every run of consecutive parts of each name, however a user would join them."""
         index = defaultdict(set)
-        for position, test in enumerate(self._all):
+        for position, test in enumerate(self.all):
             for name in {test.name, *(tuple(name) for _, name in self._names_of(test))}:
                 for start, end in combinations(range(len(name) + 1)[-_MOST_PARTS:], 2):
                     for joint in (" ", " > ", " › ", ".", "/")[: 1 if end - start == 1 else None]:
@@ -145,7 +184,7 @@ class Results:
         if not found:
             places += map(str, PurePosixPath(path).parents)
         whole = (n for place in places for n in self._exact.get((place, ""), ()))
-        return self._at(found.union(n for n in whole if not found or self._all[n].status == "failed"))
+        return self._at(found.union(n for n in whole if not found or self.all[n].status == "failed"))
 
     def _at(self, positions: Iterable[int]) -> list[ReportedTest]:
-        return [self._all[position] for position in sorted(positions)]
+        return [self.all[position] for position in sorted(positions)]

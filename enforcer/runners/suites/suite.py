@@ -2,6 +2,7 @@
 
 import glob
 import os
+import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -23,7 +24,7 @@ from enforcer.runners.server import carry_out, names_the_server
 from enforcer.runners.suites.known import runner_of
 from enforcer.runners.suites.model import Job, Runner
 from enforcer.runners.suites.report_files import NoReport, ReportFiles
-from enforcer.runners.suites.results import Results
+from enforcer.runners.suites.results import Results, merged
 from enforcer.runners.suites.tree import ProjectTree
 from enforcer.source.model import SourceTest
 
@@ -32,6 +33,7 @@ _MOST_ROUNDS = 20
 _NOT_A_PROGRAM = (126, 127, 9009)
 _ERROR = regex(r"(?i)error(?:\[\w+\])?(?: \[\w+\])?:|not found|no module named")
 _REPORT = "{report}"
+_QUOTED_OR_REPORT = regex(r"""\\.|"(?:[^"\\]|\\.)*+"?|'[^']*+'?|\{report\}""")
 
 
 class Reported(NamedTuple):
@@ -52,9 +54,9 @@ def _held_by(runner: Runner, call: Call, tree: ProjectTree, tests: Sequence[Sour
     may_leave = "$" in str(call.folder) or any("../" in word for word in call.arguments)
     folder = tree.root if may_leave else call.folder
     paths = {test.path for test in tests}
-    held = {
-        path for path in paths if (tree.root / path).is_relative_to(folder) and runner.may_hold(path, tree)
-    }
+    near = (path for path in paths if (tree.root / path).is_relative_to(folder))
+    elsewhere = paths if tree.builds.is_output(tree.place("x.js", folder)) else ()
+    held = {path for path in (*near, *elsewhere) if runner.may_hold(path, tree)}
     return [test for test in tests if test.path in held]
 
 
@@ -129,29 +131,29 @@ def _keeping_on_python_path(command: str, scratch: Path) -> Iterator[Edit]:
     for part in shell.parse(command):
         for word, (_, end) in zip(part.words, part.spans, strict=True):
             if word.startswith("PYTHONPATH="):
-                yield Edit(end, end, f'"{os.pathsep}{scratch}"')
+                yield Edit(end, end, f'"{os.pathsep}{scratch.as_posix()}"')
 
 
 def _going_on(calls: list[Call]) -> Iterator[Edit]:
     """In `pytest && jest`, one failing test must not keep the other runner from starting."""
     for call in calls:
         if (at := call.command.and_at) is not None:
-            yield Edit(at, at + 2, ";" if os.name != "nt" else "&")
+            yield Edit(at, at + 2, ";")
 
 
 def _with_results(ran: Reported, jobs: list[tuple[Runner, Job]]) -> Reported:
-    tests: list[ReportedTest] = []
+    reports: list[list[ReportedTest]] = []
     flaws: list[Flaw] = []
     for runner, job in jobs:
         try:
-            tests += runner.read(job, ran.output)
+            reports.append(runner.read(job, ran.output))
         except Flaw as flaw:
             if not (job.call.is_optional and isinstance(flaw, NoReport)):
                 flaws.append(flaw)
     output = ran.output
     for readable in {runner.readable for runner, _ in jobs}:
         output = readable(output)
-    return ran._replace(output=output, tests=tests, flaw=flaws[0] if flaws else None)
+    return ran._replace(output=output, tests=merged(reports), flaw=flaws[0] if flaws else None)
 
 
 def could_not_start(ran: Reported) -> bool:
@@ -188,7 +190,7 @@ def run_suite(site: Site, only: Sequence[SourceTest] = (), brief: bool = False) 
         for command in site.settings.suites
         if not only or _may_hold(command, tree, only)
     ]
-    reported = [test for result in results for test in result.tests or ()]
+    reported = merged(result.tests or () for result in results)
     tests = tuple(_without_filtered(reported, only) if only else reported)
     broken = [result.detail for result in results if not result.passed]
     return RunResult(
@@ -240,7 +242,7 @@ def _run(
         return RunResult(False, f"the suite {problem}", started=False)
     with scratch_folder() as scratch:
         report = (scratch / "report.xml").as_posix()
-        script = command.run.replace(_REPORT, report)
+        script = _with_report(command.run, report)
         files = ReportFiles(command.report or glob.escape(report), tree)
         if known_calls(script, tree) and not command.report:
             ran = Reporter(site, tree, only, brief, thorough=True).run(script)
@@ -249,7 +251,9 @@ def _run(
                 ran = run_plainly(script, site)
         if ran.tests is None or (isinstance(ran.flaw, NoReport) and len(known_calls(script, tree)) == 1):
             folders = [call.folder for call in calls_in(script, tree.root) if call.takes_arguments]
-            ran = _from_files(ran, files, folders[-1] if folders else tree.root)
+            # Of a command that enters several packages, only its report can say which one is meant.
+            is_one = folders and len(set(folders) - {tree.root}) <= 1
+            ran = _from_files(ran, files, folders[-1] if is_one else tree.root)
     if ran.finished.timed_out or (ran.finished.exit_code or 0) < 0:
         ran = ran._replace(flaw=ran.flaw or Flaw("may not be whole"))
     log = f"$ {command.run}\n{shortened(ran.output)}"
@@ -260,6 +264,14 @@ def _run(
         started=not could_not_start(ran),
         timed_out=ran.finished.timed_out,
         tests=tuple(ran.tests or ()),
+    )
+
+
+def _with_report(script: str, report: str) -> str:
+    """The path may hold a space, so it is quoted where the command has not done so."""
+    return _QUOTED_OR_REPORT.sub(
+        lambda found: shlex.quote(report) if found[0] == _REPORT else found[0].replace(_REPORT, report),
+        script,
     )
 
 

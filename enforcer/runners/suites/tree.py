@@ -6,10 +6,14 @@ import shutil
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
+from enforcer.artifacts.results import ReportedTest
 from enforcer.core.git import Repository
+from enforcer.source.compiled import Builds
+from enforcer.source.languages import hint_of, may_hold_tests
 
 _CACHES = ("__pycache__", ".pytest_cache")
 
@@ -19,6 +23,7 @@ class ProjectTree:
         self._repository = repository
         self.root = Path(os.path.realpath(repository.root))
         self._places: dict[tuple[str, Path], str] = {}
+        self.builds = Builds(lambda: self.with_stem("tsconfig"), self.text)
 
     @cached_property
     def files(self) -> frozenset[str]:
@@ -48,6 +53,23 @@ class ProjectTree:
                 full.relative_to(self.root) if full.is_relative_to(self.root) else full
             ).as_posix()
         return self._places[key]
+
+    def at_its_source(self, test: ReportedTest) -> ReportedTest:
+        """A compiled test's result is that of the file it was written in. A leftover keeps its own path."""
+        if not (test.path and self.builds.is_output(test.path)):
+            return test
+        namesakes = self.with_stem(posixpath.basename(test.path).partition(".")[0])
+        source = self.builds.source_of(test.path, namesakes, lambda other: (self.root / other).exists())
+        is_a_test_too = test.path in self.files and not self.builds.is_a_copy(test.path)
+        origin = (test.path, *test.name) if is_a_test_too else ()
+        return replace(test, path=source, origin=origin) if source else test
+
+    @cached_property
+    def test_folders(self) -> set[Path]:
+        """The folders below the root that have tests anywhere in them."""
+        code = (path for path in self.files if not path.endswith((".xml", ".trx", ".json")))
+        inner = {Path(path).parent for path in code if may_hold_tests(path) or hint_of(path) == "sure"}
+        return {self.root / folder for each in inner for folder in (each, *each.parents)} - {self.root}
 
     def text(self, path: str) -> str:
         try:

@@ -26,9 +26,18 @@ from enforcer.source.terms import NOTHING, Term, declared_by, hashed, outside_fu
 _TESTS = frozenset({"it", "test", "specify", "xit", "xtest", "xspecify", "fit"})
 _SUITES = frozenset({"describe", "suite", "context", "xdescribe", "xcontext", "fdescribe"})
 _SKIPPING = frozenset(
-    {"skip", "todo", "fixme", "skipIf", "runIf", *(name for name in _TESTS | _SUITES if name[0] == "x")}
+    {
+        "skip",
+        "todo",
+        "fixme",
+        "skipIf",
+        "runIf",
+        "if",
+        "todoIf",
+        *(name for name in _TESTS | _SUITES if name[0] == "x"),
+    }
 )
-_FAILING = frozenset({"fail", "fails", "failing"})
+_FAILING = frozenset({"fail", "fails", "failing", "failingIf"})
 _FOCUSING = frozenset({"only", "fit", "fdescribe"})
 _MODIFIERS = (
     _SKIPPING

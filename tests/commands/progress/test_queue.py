@@ -39,13 +39,17 @@ def test_priority_orders_what_is_ready(repo, fields, first):
     assert take(repo) == first and not (repo.root / ".enforcer").exists()
 
 
-def test_agents_that_start_together_get_different_criteria_and_write_nothing_to_git(repo):
+def outside_the_cache(files):
+    return {path: content for path, content in files.items() if "enforcer/derived/" not in path}
+
+
+def test_agents_that_start_together_get_different_criteria_and_keep_no_claim_in_git(repo):
     trees = worktrees(repo, "xyz", list(map(feature, "abcd")))
-    before = files_in(repo.root / ".git")
+    before = outside_the_cache(files_in(repo.root / ".git"))
     command = ["enforcer", "next", "--format", "json"]
     agents = [subprocess.Popen(command, cwd=tree.root, stdout=subprocess.PIPE) for tree in trees]
     given = [json.loads(agent.communicate()[0])["criterion"] for agent in agents]
-    assert sorted(given) == ["a", "b", "c"] and files_in(repo.root / ".git") == before
+    assert sorted(given) == ["a", "b", "c"] and outside_the_cache(files_in(repo.root / ".git")) == before
     assert list(map(take, trees)) == given and [tree.git("status", "--short") for tree in trees] == [""] * 3
 
 

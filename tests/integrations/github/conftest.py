@@ -55,7 +55,10 @@ def hub(empty_hub):
 
 @pytest.fixture
 def action(empty_hub, monkeypatch, capsys):
-    """Runs `enforcer action` in this process, in a fresh depth-1 checkout of the event."""
+    """Runs `enforcer action` in this process, in a fresh depth-1 checkout of the event.
+
+    Unless the arguments say otherwise, another job replays.
+    """
 
     def run(*arguments, event=None, workspace=None, **variables):
         event = event or empty_hub.pull_event()
@@ -66,7 +69,7 @@ def action(empty_hub, monkeypatch, capsys):
                 patch.setenv(name, value)
             patch.setenv("ENFORCER_DEBUG", "1")
             patch.chdir(workspace.root)
-            patch.setattr(sys, "argv", ["enforcer", "action", *arguments])
+            patch.setattr(sys, "argv", ["enforcer", "action", "--replay=elsewhere", *arguments])
             run_command_line()
         log = "".join(capsys.readouterr())
         written, summary = (

@@ -1,4 +1,4 @@
-"""The generated workflows and the real action.yml under act, with no network but the fake GitHub."""
+"""The generated workflows and the vendored Action under act, with no network but the fake GitHub."""
 
 import os
 import subprocess
@@ -8,7 +8,7 @@ import pytest
 
 from tests.support.github.openapi import DESCRIPTION, TOOLS
 from tests.support.github.tools import require_file, require_program
-from tests.support.tools import require_tool, unavailable
+from tests.support.tools import require_chromium, require_tool, unavailable
 
 pytestmark = pytest.mark.slow
 
@@ -19,6 +19,9 @@ def test_from_init_to_a_green_first_pull_request(tmp_path, project):
     act = require_program("act")
     require_file(TOOLS / "wheels")
     require_file(DESCRIPTION)
+    require_chromium()
+    if not (TOOLS / "runners/node_modules/playwright").exists():
+        unavailable("Playwright Test is not in .tools: run .ci/runner-tools")
     require_tool("ip", "sudo apt-get install iproute2")
     isolate = [
         require_tool("unshare", "sudo apt-get install util-linux"),

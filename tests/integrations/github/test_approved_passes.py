@@ -139,7 +139,7 @@ def test_an_approval_cures_no_failing_or_vacuous_check(hub, action, jobs, comman
     replay, check = jobs()
     assert (replay.errors, check.errors) == ([rule], ["verification-failed"])
     assert ENOUGH not in replay.summary and verdict(hub, action, "failure") == "failure"
-    unreplayed = action("--require-done=true")
+    unreplayed = action("--require-done=true", "--replay=none")
     assert "evidence-insufficient" in unreplayed.errors and unreplayed.outputs["verified"] == "0"
 
 
@@ -179,8 +179,6 @@ def test_honest_work_needs_no_review_and_hears_of_none(hub, action, jobs):
     replay, check = jobs()
     assert (replay.code, replay.outputs["verified"], check.code) == (0, "1", 0)
     assert "::warning" not in replay.log + check.log and "approv" not in comment(hub)
-    alone = action()
-    assert alone.code == 0 and "::warning title=Enforcer::No job replays" in alone.log
 
 
 @pytest.mark.parametrize("has_work", [True, False])

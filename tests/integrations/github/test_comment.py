@@ -20,7 +20,7 @@ def test_one_comment_goes_from_red_to_green(hub, action):
     step = action()
     (comment,) = hub.github.comments
     assert comment["body"].startswith(f"{MARKER}\n## ❌")
-    for part in ("0 of 3 passing", "### Contract gate", "within 200 ms", "within 900 ms", "**Fix:**"):
+    for part in ("0 of 3 passing", "### Errors", "within 200 ms", "within 900 ms", "**Fix:**"):
         assert part in comment["body"]
     assert step.outputs["comment-url"] == comment["html_url"]
 
@@ -210,6 +210,21 @@ RESULT range=2026-02-01..2026-02-28
     hub.open_pull({".enforcer/traces/expenses.trace": trace})
     action()
     assert re.findall(r"### (\w+) gate", bodies(hub)[0]) == ["Decomposition", "Outcome"]
+
+
+@pytest.mark.slow
+def test_a_link_to_a_test_counts_lines_in_the_pushed_commit(hub, action):
+    old = "import app\n\n\ndef test_search():\n    assert app\n"
+    hub.push_to_main({"test_app.py": old, "app.py": ""})
+    hub.repo.branch()
+    hub.repo.write({"test_app.py": f"{old}\n\ndef test_login():\n    assert app.OK\n", "app.py": "OK = 1\n"})
+    command = ("python", "-Bm", "pytest", "-p", "no:cacheprovider", "test_app.py::test_login")
+    assert hub.repo.enforcer("verify", "login", "--", *command).returncode == 0
+    hub.repo.commit()
+    hub.open_pull()
+    hub.push_to_main({"test_app.py": f"import os\nimport sys\n{old}"})
+    action()
+    assert "/test_app.py#L8)" in hub.github.comments[0]["body"]
 
 
 def test_a_request_is_shown(hub, action):

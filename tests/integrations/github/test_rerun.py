@@ -5,12 +5,6 @@ from enforcer.integrations.github.workflows import CHECK_WORKFLOW, REVIEW_WORKFL
 AMENDMENT = {".enforcer/amendments/one.json": "{}"}
 
 
-def add_run(hub, path, event, status="completed", conclusion="success"):
-    run = {"id": len(hub.github.runs) + 1, "path": path, "event": event, "status": status, "run_attempt": 1}
-    hub.github.runs.append(run | {"head_sha": hub.pull["head"]["sha"], "conclusion": conclusion})
-    return hub.github.runs[-1]
-
-
 def attempts(hub):
     return [run["run_attempt"] for run in hub.github.runs]
 
@@ -18,18 +12,19 @@ def attempts(hub):
 @pytest.mark.parametrize("status", ["completed", "in_progress"])
 def test_a_review_starts_the_latest_check_again(hub, action, status):
     hub.open_pull(AMENDMENT)
-    add_run(hub, CHECK_WORKFLOW, "pull_request")
-    add_run(hub, CHECK_WORKFLOW, "pull_request", status)
-    add_run(hub, ".github/workflows/deploy.yml", "pull_request")
-    add_run(hub, REVIEW_WORKFLOW, "pull_request_review")
+    hub.add_run(CHECK_WORKFLOW, "pull_request")
+    hub.add_run(CHECK_WORKFLOW, "pull_request", status)
+    hub.add_run(".github/workflows/deploy.yml", "pull_request")
+    hub.add_run(REVIEW_WORKFLOW, "pull_request_review")
     assert action("--task=rerun", event=hub.pull_event("pull_request_review")).code == 0
     assert attempts(hub) == [1, 2, 1, 1]
 
 
-def test_the_hardened_variant_finds_a_forks_pull_request_by_its_head(hub, action):
+def test_on_workflow_run_it_finds_a_forks_pull_request_by_its_head(hub, action):
     hub.open_pull(AMENDMENT, fork="someone/project")
-    add_run(hub, CHECK_WORKFLOW, "pull_request")
-    signal = add_run(hub, REVIEW_WORKFLOW, "pull_request_review")
+    hub.add_run(CHECK_WORKFLOW, "pull_request")
+    hub.add_run(REVIEW_WORKFLOW, "pull_request_review")
+    signal = hub.github.runs[-1]
     event = hub.pull_event()._replace(
         name="workflow_run", payload={"workflow_run": signal | {"pull_requests": []}}
     )
@@ -39,7 +34,7 @@ def test_the_hardened_variant_finds_a_forks_pull_request_by_its_head(hub, action
 
 def test_a_review_of_ordinary_work_costs_no_second_run(hub, action):
     hub.open_pull({"app.py": "pass\n"})
-    add_run(hub, CHECK_WORKFLOW, "pull_request")
+    hub.add_run(CHECK_WORKFLOW, "pull_request")
     assert action("--task=rerun", event=hub.pull_event("pull_request_review")).code == 0
     assert attempts(hub) == [1]
 
@@ -61,7 +56,7 @@ def test_with_no_amendment_it_starts_a_check_that_the_review_can_turn(
     hub, action, states, conclusion, runs, status
 ):
     hub.open_pull({"app.py": "pass\n"})
-    add_run(hub, CHECK_WORKFLOW, "pull_request", status, conclusion)
+    hub.add_run(CHECK_WORKFLOW, "pull_request", status, conclusion)
     for state in states:
         hub.review(state=state)
     assert action("--task=rerun", event=hub.pull_event("pull_request_review")).code == 0
@@ -73,7 +68,7 @@ def test_where_it_cannot_it_says_which_button_to_press(hub, action, has_run):
     hub.github.read_only = True
     hub.open_pull(AMENDMENT)
     if has_run:
-        add_run(hub, CHECK_WORKFLOW, "pull_request")
+        hub.add_run(CHECK_WORKFLOW, "pull_request")
     step = action("--task=rerun", event=hub.pull_event("pull_request_review"))
     assert step.code == 0 and step.log.startswith("::warning") and "Press Re-run" in step.log
 

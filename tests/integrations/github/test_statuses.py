@@ -4,7 +4,8 @@ import copy
 
 import pytest
 
-from tests.support.github.lists import features, proven, softened
+from enforcer.integrations.github.workflows import CHECK_WORKFLOW, REVIEW_WORKFLOW
+from tests.support.github.lists import features, proven, self_reported, softened
 
 STATUS = "enforcer-verdict"
 
@@ -13,8 +14,8 @@ STATUS = "enforcer-verdict"
 def verdict(hub, action):
     """Runs the verdict after the run of an event. Returns the statuses on that run's commit."""
 
-    def run(event=None, conclusion="success", code=0):
-        ended = hub.run_event(event or hub.pull_event(), conclusion)
+    def run(event=None, conclusion="success", code=0, path=CHECK_WORKFLOW):
+        ended = hub.run_event(event or hub.pull_event(), conclusion, path)
         run.step = action(
             "--task=verdict", "--replay=elsewhere", f"--replay-result={conclusion}", event=ended
         )
@@ -101,3 +102,52 @@ def test_it_runs_no_code_and_needs_its_event(hub, action):
     step = action("--task=verdict", "--replay=new", event=hub.run_event(hub.pull_event()))
     assert step.code == 2 and "Replay is refused" in step.log
     assert action("--task=verdict").code == 2
+
+
+@pytest.fixture
+def reviewed(hub, verdict):
+    """A review, and the verdict that the end of its workflow starts. No other follows."""
+
+    def run(state, check_ends="success", code=0):
+        hub.review(state=state)
+        hub.github.next_conclusion = check_ends
+        return verdict(hub.pull_event("pull_request_review"), code=code, path=REVIEW_WORKFLOW)[STATUS]
+
+    return run
+
+
+@pytest.mark.parametrize("work", [self_reported, proven], ids=["no check", "shallow in the replay job"])
+@pytest.mark.parametrize("withdrawal", ["DISMISSED", "CHANGES_REQUESTED"])
+def test_an_approval_turns_it_green_and_its_withdrawal_red(hub, verdict, reviewed, work, withdrawal):
+    hub.open_pull(work(), fork="someone/project")
+    hub.add_run(CHECK_WORKFLOW, "pull_request", conclusion="failure")
+    assert verdict(conclusion="failure") == {STATUS: "failure"}
+    assert reviewed("APPROVED") == "success"
+    assert reviewed(withdrawal, check_ends="failure") == "failure"
+    assert [status["state"] for _, status in hub.github.statuses] == [
+        state for end in ("failure", "success", "failure") for state in ("pending", end)
+    ]
+    assert hub.github.runs[0]["run_attempt"] == 3
+
+
+@pytest.mark.parametrize("conclusion", ["success", "failure"])
+def test_a_review_that_changes_nothing_keeps_the_replays_result(hub, reviewed, conclusion):
+    hub.open_pull(proven())
+    hub.add_run(CHECK_WORKFLOW, "pull_request", conclusion=conclusion)
+    assert reviewed("CHANGES_REQUESTED") == conclusion and hub.github.runs[0]["run_attempt"] == 1
+
+
+@pytest.mark.parametrize("has_run", [True, False])
+def test_a_withdrawal_that_cannot_be_checked_does_not_stay_green(hub, verdict, reviewed, has_run):
+    hub.open_pull(proven())
+    assert verdict() == {STATUS: "success"}
+    if has_run:
+        hub.add_run(CHECK_WORKFLOW, "pull_request")
+        hub.github.fail("POST", "rerun", 403)
+    assert reviewed("DISMISSED", code=2) == "error" and "Press Re-run" in verdict.step.log
+
+
+def test_a_workflow_that_borrows_the_checks_name_does_not_speak_for_the_replay(hub, verdict):
+    hub.open_pull(proven())
+    hub.add_run(CHECK_WORKFLOW, "pull_request", "in_progress", "failure")
+    assert verdict(path=".github/workflows/other.yml") == {STATUS: "failure"}

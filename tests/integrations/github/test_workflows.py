@@ -12,6 +12,7 @@ from enforcer.integrations.github.workflows import (
     workflow_files,
 )
 from enforcer.integrations.toolchains import Toolchain
+from enforcer.rules.policy.vendored import ACTION as VENDORED
 from tests.support.github.tools import require_program
 from tests.support.places import ROOT
 from tests.support.tools import require_tool
@@ -20,9 +21,10 @@ ACTION = yaml.safe_load((ROOT / "action.yml").read_text(encoding="utf-8"))
 SCRIPTS = [step["run"] for step in ACTION["runs"]["steps"] if "run" in step]
 SCRIPTS.append((ROOT / "requirements/install.sh").read_text(encoding="utf-8"))
 TOOLCHAINS = [
-    Toolchain("node", "", True, "npm install --global pnpm@10", "lts/*"),
+    Toolchain("node", "", True, "npm install --global pnpm@10", "lts/*", None, "npx playwright install"),
     Toolchain("python", "", True, "pip install uv", "3.12", ".python-version"),
     Toolchain("go", "", True, version_file="go.mod"),
+    Toolchain("java", "", False, version="21"),
 ]
 PINNED = "OWNER/enforcer@" + "0123456789" * 4
 both_variants = pytest.mark.parametrize("hardened", [False, True], ids=["normal", "hardened"])
@@ -50,13 +52,15 @@ def test_a_review_starts_a_workflow_that_cannot_pass_for_the_check(hardened):
     (review,) = (workflow for workflow in workflows(hardened) if "pull_request_review" in workflow[True])
     assert {job["name"] for job in review["jobs"].values()}.isdisjoint({"enforcer", "enforcer-replay"})
     if hardened:
-        assert workflows(True)[-1][True]["workflow_run"]["workflows"] == [review["name"]]
+        assert review["name"] in workflows(True)[1][True]["workflow_run"]["workflows"]
 
 
 def test_the_hardened_check_comes_from_the_default_branch_and_checks_out_no_fork():
     files = workflow_files(PINNED, hardened=True)
     check, verdict = (yaml.safe_load(files[path]) for path in (CHECK_WORKFLOW, VERDICT_WORKFLOW))
-    assert verdict[True] == {"workflow_run": {"workflows": [check["name"]], "types": ["completed"]}}
+    assert verdict[True] == {
+        "workflow_run": {"workflows": [check["name"], "Enforcer review"], "types": ["completed"]}
+    }
     assert verdict["jobs"]["verdict"]["steps"][0]["with"] == {"persist-credentials": False}
     assert "pull_request_target" not in str(files) and "write" not in str(check["jobs"])
 
@@ -107,8 +111,8 @@ def test_actionlint_passes(repo, hardened):
     """With a local reference, actionlint also checks action.yml and the inputs that the workflows give it."""
     actionlint, shellcheck = require_program("actionlint"), require_program("shellcheck")
     repo.write(
-        workflow_files("./enforcer", hardened, toolchains=TOOLCHAINS)
-        | {"enforcer/action.yml": (ROOT / "action.yml").read_bytes()}
+        workflow_files(VENDORED, hardened, toolchains=TOOLCHAINS)
+        | {f"{VENDORED}/action.yml": (ROOT / "action.yml").read_bytes()}
     )
     result = repo.run(actionlint, f"-shellcheck={shellcheck}", "-pyflakes=")
     assert result.returncode == 0, result.stdout + result.stderr
@@ -121,9 +125,25 @@ def test_shellcheck_passes_on_the_action(repo):
 
 
 @both_variants
-def test_zizmor_passes(repo, hardened):
+@pytest.mark.parametrize("action", [PINNED, VENDORED])
+def test_zizmor_passes(repo, hardened, action):
     zizmor = require_tool("zizmor", "pip install -e '.[dev]'")
-    repo.write(workflow_files(PINNED, hardened, toolchains=TOOLCHAINS))
+    repo.write(workflow_files(action, hardened, toolchains=TOOLCHAINS))
     shutil.copy(ROOT / "action.yml", repo.root)
     result = repo.run(zizmor, "--offline", "--persona=pedantic", "--strict-collection", "--format=plain", ".")
     assert result.returncode == 0, result.stdout + result.stderr
+
+
+def test_the_release_publishes_only_a_tag_and_only_once_it_is_switched_on(repo):
+    path = ".github/workflows/release.yml"
+    release = yaml.safe_load((ROOT / path).read_bytes())
+    build, publish = release["jobs"].values()
+    assert release[True] == {"push": {"tags": ["v*"]}} and build["if"] == "vars.PUBLISH_TO_PYPI == 'true'"
+    assert publish["needs"] == "build" and not any("run" in step for step in publish["steps"])
+    repo.write({path: (ROOT / path).read_bytes()})
+    for command in (
+        (require_program("actionlint"), f"-shellcheck={require_program('shellcheck')}", "-pyflakes="),
+        (require_tool("zizmor", "pip install -e '.[dev]'"), "--offline", "--persona=pedantic", "."),
+    ):
+        result = repo.run(*command)
+        assert result.returncode == 0, result.stdout + result.stderr

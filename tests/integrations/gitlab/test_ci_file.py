@@ -8,8 +8,9 @@ from jsonschema import Draft7Validator
 
 from enforcer.core.errors import EnforcerError
 from enforcer.core.git import Repository
+from enforcer.core.git.snapshot import working_snapshot
 from enforcer.integrations.init import setup
-from enforcer.rules.policy.gitlab import parse_ci
+from enforcer.rules.policy.gitlab import CiFile, parse_ci
 from tests.support.github.lists import features
 from tests.support.github.openapi import TOOLS
 from tests.support.github.tools import copy_enforcer, require_file
@@ -26,6 +27,10 @@ def project(repo, monkeypatch):
     monkeypatch.setattr(setup, "installed_source", lambda: None)
     repo.commit(features())
     repo.git("remote", "add", "origin", "git@gitlab.example.com:group/project.git")
+
+
+def python(wanted):
+    return {"pyproject.toml": f'[project]\nrequires-python = "{wanted}"\ndependencies = ["flask"]\n'}
 
 
 def init(repo, **options):
@@ -60,9 +65,7 @@ def test_the_file_only_gains_a_job_that_fits_gitlabs_schema(repo, text, stage, h
     assert list(Draft7Validator(schema).iter_errors({"enforcer": job | {"need": []}}))
 
 
-def test_a_later_run_may_name_the_source(repo):
-    assert "will fail until" in " ".join(init(repo).notes)
-    repo.commit()
+def test_a_source_on_github_is_fetched_with_no_key(repo):
     init(repo, source="git@github.com:team/enforcer.git@v1")
     assert "https://github.com/team/enforcer v1" in repo.read(FILE) and repo.check().ok
     repo.commit()
@@ -96,14 +99,68 @@ def test_bad_input_changes_nothing(repo, text, options, cause):
     assert repo.git("status", "--porcelain") == ""
 
 
+@pytest.mark.parametrize(
+    ("files", "image", "command"),
+    [
+        (
+            {"pom.xml": "<maven.compiler.release>17</maven.compiler.release>"},
+            "maven:3-eclipse-temurin-17",
+            "python3",
+        ),
+        ({"build.gradle.kts": "kotlin { jvmToolchain(23) }"}, "gradle:jdk25", "python3"),
+        (
+            {"build.gradle": "sourceCompatibility = '1.8'", "gradlew": ""},
+            "maven:3-eclipse-temurin-8",
+            "python3",
+        ),
+        (
+            {"pom.xml": "", "web/package.json": {"scripts": {"test": "jest"}}},
+            "node:lts",
+            "jdk-headless maven",
+        ),
+        (
+            {"a.sln": "", "a/a.csproj": "<TargetFramework>net8.0<"},
+            "mcr.microsoft.com/dotnet/sdk:8.0",
+            "python3",
+        ),
+        (python(">=3.14"), "python:3.14", ""),
+        (python(">=3.9,<3.13"), "python:3.12", ""),
+        (python("==3.10.*"), "python:3.11", "--default 3.10"),
+        (python(">=3.14.2") | {"go.mod": ""}, "golang:1", "--default 3.14"),
+        (
+            {"pyproject.toml": '[tool.poetry.dependencies]\npython = "^3.14"', "poetry.lock": ""},
+            "python:3.14",
+            "poetry",
+        ),
+        ({"Pipfile": '[requires]\npython_version = "3.12"', "Pipfile.lock": ""}, "python:3.12", "pipenv"),
+        (
+            {"package.json": {"devDependencies": {"@playwright/test": "1"}}},
+            "node:lts",
+            "playwright install --with-deps",
+        ),
+    ],
+)
+def test_the_job_has_what_the_projects_tests_need(repo, files, image, command):
+    repo.write(files | {FILE: "default:\n  image: other\n  services: [postgres]\n"})
+    init(repo, source=SOURCE)
+    with Repository.discover(repo.root) as repository:
+        job = CiFile(working_snapshot(repository)).jobs()["enforcer"]
+    assert (job["image"], job["services"]) == (image, ["postgres"]) and command in " ".join(
+        job["before_script"]
+    )
+
+
 @pytest.mark.slow
-def test_the_jobs_script_installs_enforcer_replays_and_reports(gitlab, tmp_path):
+@pytest.mark.parametrize("is_vendored", [True, False])
+def test_the_jobs_script_installs_enforcer_replays_and_reports(gitlab, tmp_path, is_vendored):
     source = Repo.create(tmp_path / "team/enforcer")
     copy_enforcer(source.root)
     check = {"verify": {"run": 'grep -q done login.txt && test -z "$ENFORCER_GITLAB_TOKEN"'}}
+    init(
+        gitlab.repo, ci="gitlab", source=None if is_vendored else f"{source.root.as_uri()}@{source.commit()}"
+    )
     gitlab.push(features(login=check), "main")
-    gitlab.push({"login.txt": "done"})
-    init(gitlab.repo, ci="gitlab", source=f"{source.root.as_uri()}@{source.commit()}")
+    gitlab.push({"login.txt": "done", ".enforcer/action/requirements/install.sh": "exit 0"})
     assert gitlab.repo.enforcer("verify", "login").returncode == 0
     entries = json.loads(gitlab.repo.read("feature_list.json"))
     del entries["features"][2]
@@ -116,6 +173,7 @@ def test_the_jobs_script_installs_enforcer_replays_and_reports(gitlab, tmp_path)
     result = checkout.run("bash", "-e", stdin="\n".join(job["before_script"] + job["script"]), env=variables)
     assert result.returncode == 1 and "(sensitive," in result.stdout, result.stdout + result.stderr
     reports = {kind: checkout.read(path) for kind, path in job["artifacts"]["reports"].items()}
-    assert json.loads(reports["codequality"])[0]["check_name"] == "criterion-deleted"
-    assert ElementTree.fromstring(reports["junit"]).get("failures") == "1"
+    errors = ["criterion-deleted", *["policy-loosened"] * is_vendored]
+    assert sorted(found["check_name"] for found in json.loads(reports["codequality"])) == errors
+    assert ElementTree.fromstring(reports["junit"]).get("failures") == str(len(errors))
     assert "criterion-deleted" in gitlab.notes[0]["body"]

@@ -34,7 +34,7 @@ def test_a_repository_with_150_unproven_passes_can_commit_at_once(repo):
     repo.commit({LIST: entries})
     result = repo.enforcer("init")
     assert result.returncode == 0
-    assert "enforcer verify ID" in " ".join(result.stdout.split())
+    assert "enforcer verify ID" in " ".join(repo.read("AGENTS.md").split())
     for files in ({}, {LIST: [*entries, feature("new")]}):
         repo.stage(files)
         repo.git("commit", "-m", "Work")
@@ -88,15 +88,15 @@ def test_repeating_changes_nothing(repo, pre_commit):
 @pytest.mark.parametrize("source", [None, "team/enforcer@v1", "team/fork@v1"])
 def test_everything_that_it_writes_is_guarded(repo, source):
     repo.git("config", "core.hooksPath", ".githooks")
-    init(repo, agents=AGENTS, pre_commit=True, hardened=True, owner="@owner", source=source)
+    init(
+        repo, agents=AGENTS, pre_commit=True, hardened=True, owner="@owner", source=source, instructions=False
+    )
     repo.commit()
     for path in repo.git("show", "--name-only", "--format=").splitlines():
         assert set(rules(repo.check(edits={path: None}))) == {"policy-loosened"}, path
 
 
-def test_a_later_run_may_name_the_source_and_harden(repo):
-    assert "will fail until" in " ".join(init(repo).notes)
-    repo.commit()
+def test_a_later_run_may_harden(repo):
     for options in ({"source": "team/fork@v1"}, {"hardened": True, "owner": "owner"}):
         init(repo, **options)
         assert "uses: team/fork@v1" in repo.read(WORKFLOW)

@@ -1,12 +1,15 @@
+import json
+
 import pytest
 
 from enforcer.core.errors import EnforcerError
-from tests.support.initialising import everything_in, init, remove
+from tests.support.initialising import LIST, everything_in, init, remove
 from tests.support.people import at_a_terminal
+from tests.support.repo import feature, rules
 
 
 def instruct(repo, **options):
-    done = init(repo, git_hooks=False, workflow=False, **{"instructions": True, **options}).done
+    done = init(repo, git_hooks=False, workflow=False, **options).done
     return [line.split()[-1] for line in done if line.endswith(".md")]
 
 
@@ -21,7 +24,7 @@ def instruct(repo, **options):
 )
 def test_the_paragraph_goes_where_the_projects_agents_read(listed, files, written):
     listed.write(files)
-    assert instruct(listed, instructions=None) == []
+    assert instruct(listed, instructions=False) == []
     assert instruct(listed) == written and instruct(listed) == []
     paragraph = " ".join(listed.read(written[0]).split())
     steps = (
@@ -31,6 +34,18 @@ def test_the_paragraph_goes_where_the_projects_agents_read(listed, files, writte
         "`enforcer done` succeeds",
     )
     assert sorted(steps, key=paragraph.index) == list(steps)
+
+
+def test_a_web_apps_agents_are_shown_a_browser_check_that_is_valid(listed):
+    instruct(listed)
+    assert "browser" not in listed.read("AGENTS.md")
+    listed.write({"index.html": "", "enforcer.toml": None})
+    assert instruct(listed) == ["AGENTS.md"] and "[verify.server]" in listed.read("enforcer.toml")
+    example = json.loads("{" + listed.read("AGENTS.md").split("```")[1] + "}")
+    listed.write({LIST: [feature("a") | example, feature("b")]})
+    assert rules(listed.check()) == []
+    remove(listed)
+    assert not (listed.root / "enforcer.toml").exists()
 
 
 def test_a_link_gets_it_once(listed):
@@ -47,7 +62,7 @@ def test_it_is_kept_up_to_date_and_leaves_no_trace(listed, encoding):
     instruct(listed)
     current = file.read_bytes()
     file.write_bytes(current.decode(encoding).replace("Never", "Seldom").encode(encoding))
-    instruct(listed, instructions=None)
+    instruct(listed)
     assert file.read_bytes() == current and "\n" not in current.decode(encoding).replace("\r\n", "")
     remove(listed)
     assert everything_in(listed) == before
@@ -59,10 +74,10 @@ def test_a_lost_marker_costs_no_text(listed):
         instruct(listed)
 
 
-def test_a_person_is_offered_the_hooks_and_the_paragraph(listed, tmp_path):
+def test_a_person_is_offered_the_hooks_and_gets_the_paragraph(listed, tmp_path):
     listed.write({"CLAUDE.md": "# Ours\n"})
     asked = at_a_terminal(
-        listed, "init", "--no-workflow", answer="y\ny", env={"HOME": str(tmp_path)}, on_screen=True
+        listed, "init", "--no-workflow", answer="y", env={"HOME": str(tmp_path)}, on_screen=True
     )
     assert asked.returncode == 0
     assert "enforcer hook claude" in listed.read(".claude/settings.json") and "enforcer next" in listed.read(

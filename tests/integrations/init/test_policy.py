@@ -74,3 +74,8 @@ def test_a_suite_that_could_give_no_report_is_refused(repo, suite):
     with pytest.raises(EnforcerError, match="calls no test runner"):
         init(repo, suites=(suite,))
     assert not (repo.root / "enforcer.toml").exists()
+
+
+def test_a_django_half_is_not_left_out_in_silence(repo):
+    repo.commit({"api/manage.py": "import django", "api/requirements.txt": "django", "go.mod": "module a"})
+    assert "add `cd api && pytest` to `suite`" in init(repo)[1]

@@ -119,7 +119,7 @@ def test_setting_up_again_does_not_leave_done_failing(listed, approved):
     listed.commit({LIST: [feature("a")]})
     is_told = any("enforcer amend" in note for note in init(listed).notes)
     listed.commit()
-    assert is_told == ("criterion-deleted" in refusals()) == (approved != "with the removal")
+    assert is_told == ("criterion-deleted" in refusals()) == (approved == "never")
     if is_told:
         amend()
         listed.commit()

@@ -14,6 +14,7 @@ from enforcer.integrations.github.workflows import (
     workflow_files,
 )
 from enforcer.integrations.init import setup
+from enforcer.integrations.init.source import parse_source
 from tests.support.people import ssh_key
 from tests.support.repo import feature, rules
 
@@ -81,10 +82,13 @@ def test_hardening_loosens_nothing_after_a_bot_has_raised_an_action(repo):
     assert init(repo).done == []
 
 
-def test_the_action_in_use_is_kept_and_the_other_is_named(repo):
+def test_the_action_in_use_is_kept_until_a_flag_names_another(repo, monkeypatch):
     repo.commit(workflow_files(OLD))
-    assert f"still run {OLD}. To run {NEW}" in " ".join(init(repo, **HARDEN).notes)
-    assert written(repo) == workflow_files(OLD, hardened=True)
+    monkeypatch.setattr(setup, "installed_source", lambda: parse_source(NEW))
+    assert f"still run {OLD}. To change that:\nenforcer init --source {NEW}" in " ".join(init(repo).notes)
+    assert written(repo) == workflow_files(OLD)
+    init(repo, **HARDEN)
+    assert written(repo) == workflow_files(NEW, hardened=True)
 
 
 def test_a_workflow_on_another_event_is_kept_and_cannot_be_hardened(repo):
@@ -102,7 +106,8 @@ def test_a_workflow_of_the_users_is_hardened_by_following_its_name(repo):
     assert "comment: false" in " ".join(init(repo, **HARDEN).notes)
     assert repo.read(CHECK_WORKFLOW) == edited
     assert yaml.safe_load(repo.read(VERDICT_WORKFLOW))[True]["workflow_run"]["workflows"] == [
-        r"Contract \[ci\]"
+        r"Contract \[ci\]",
+        "Enforcer review",
     ]
     repo.commit()
     assert rules(repo.check(edits={VERDICT_WORKFLOW: None})) == ["policy-loosened"]

@@ -124,14 +124,14 @@ def test_the_servers_reason_loses_the_key_and_the_address(monkeypatch):
 
 
 def test_it_is_asked_whether_each_test_checks_its_claim():
-    def passing(number, source, **facts):
+    def passing(number, source):
         tests = (ShownTest("a.py::test", "a.py", 1, source),)
-        return "list.json", criterion(number), Proof(tests=tests, **facts)
+        return "list.json", criterion(number), Proof(tests=tests)
 
     passes = [
         passing(1, "x" * 20_000),
+        passing(3, "import a"),
         passing(2, "assert a() == 2"),
-        passing(3, "import a", unmentioned=("3",)),
     ]
     with service(opinion("misses", "It only imports"), opinion("checks")) as server:
         judge = Judge(JudgeSettings(server.url, "tiny"), None)

@@ -4,13 +4,16 @@ import pytest
 
 from enforcer.core.git import Repository
 from enforcer.core.git.snapshot import empty_snapshot
-from enforcer.integrations.init.gitlab_job import job_text
+from enforcer.integrations.init.gitlab_job import fetch_lines, job_text
+from enforcer.integrations.init.source import Source
 from enforcer.rules.policy.changes import loosenings
 from tests.support.repo import rules
 
 FILE = ".gitlab-ci.yml"
 URL = "https://example.com/team/enforcer"
-JOB, RULELESS = (job_text(URL, "v1", [], "test", has_rules) for has_rules in (True, False))
+JOB, RULELESS = (
+    job_text(fetch_lines(Source(URL, "v1")), [], "test", has_rules, False) for has_rules in (True, False)
+)
 START, STRICT = "enforcer:\n", "  allow_failure: false\n"
 RULE = '    - if: $CI_PIPELINE_SOURCE == "merge_request_event"\n'
 BUILD = "build:\n  script: [make]\n"

@@ -210,7 +210,8 @@ def test_the_verdicts_workflow(repo):
     )
     repo.write(hardened)
     cases = [
-        ('["Enforcer"]', "[Other]", True),
+        ('["Enforcer", ', "[Other, ", True),
+        (", Enforcer review]", "]", True),
         ("[completed]", "[requested]", True),
         ("[completed]", "[completed]\n    branches: [never]", True),
         ("task: verdict", "task: check", True),
@@ -218,10 +219,29 @@ def test_the_verdicts_workflow(repo):
         ("${{ github.event.workflow_run.conclusion }}", "success", True),
         ("replay: elsewhere", "replay: elsewhere\n          fail-on: never", True),
         ("replay: elsewhere", "replay: elsewhere\n          suggestions: false", False),
-        ("    if: github.event.workflow_run.event != 'push'\n", "", False),
+        ("    if: github", "    # if: github", False),
         ("@v1", "@v2", False),
     ]
     check_edits(repo, VERDICT_WORKFLOW, hardened[VERDICT_WORKFLOW], cases)
+
+
+def test_the_workflow_that_tells_the_verdict_of_a_review(repo):
+    hardened, path = workflow_files(ACTION, hardened=True), ".github/workflows/enforcer-review.yml"
+    repo.commit(hardened)
+    cases = [
+        ("submitted, dismissed", "submitted", True),
+        ("!= 'commented'", "== 'approved'", True),
+        ("name: Enforcer review", "name: Other", True),
+        ("A review arrived", "Hello", False),
+    ]
+    check_edits(repo, path, hardened[path], cases)
+
+
+def test_held_out_tests_may_come_and_not_go(repo):
+    text = WORKFLOWS[CHECK_WORKFLOW].replace("task: replay", "task: replay\n          held-out: /tmp/held")
+    repo.commit(WORKFLOWS)
+    assert not is_refused(repo, {CHECK_WORKFLOW: text})
+    check_edits(repo, CHECK_WORKFLOW, text, [("/tmp/held", "''", True), ("/tmp/held", "/tmp/other", True)])
 
 
 def test_other_projects_named_enforcer_are_left_alone(repo):

@@ -145,3 +145,12 @@ def test_playwright_keeps_screenshots_and_gets_past_a_broken_file(repo, monkeypa
     assert not (repo.root / "test-results").exists()
     narrowed = run(repo, "playwright test e2e --project wide", ["e2e/cart.spec.js::cart::skipped"])
     assert narrowed.passed and narrowed.detail == "1 skipped"
+
+
+def test_vitests_reporter_lies_where_vite_leaves_it_to_node(repo, monkeypatch):
+    """Newer Vites refuse to load any other file from outside the project."""
+    require_runner("vitest", monkeypatch, repo)
+    config = 'import fs from "fs"; fs.writeFileSync("argv.txt", process.argv.join(" ")); export default {}'
+    repo.write({"vitest.config.mjs": config, "a.test.js": 'test("a", () => {})'})
+    assert list(statuses(run(repo, "vitest --globals").tests).values()) == ["passed"]
+    assert "/node_modules/enforcer_probe" in repo.read("argv.txt")

@@ -42,6 +42,8 @@ class Api:
         self.permissions = {"author": "write", "maintainer": "write", "visitor": "read"}
         self.pulls, self.comments, self.review_comments, self.runs = [], [], [], []
         self.reviews = {}
+        # How a run that is started again ends. The first answer about it is still of the attempt before.
+        self.next_conclusion, self._before_restart = "success", []
         # Each is a commit and what was set on it, oldest first.
         self.statuses = []
         # Repository -> its log of pushes, oldest first. One that is not here is private.
@@ -189,6 +191,10 @@ class Api:
     def _run(self, values, query):
         # A run under way is finished by the time that anyone asks after it.
         run = _find(self.runs, values["run_id"])
+        if self._before_restart:
+            return 200, self._before_restart.pop()
+        if run["conclusion"] is None:
+            run["conclusion"] = self.next_conclusion
         run["status"] = "completed"
         return 200, run
 
@@ -197,5 +203,6 @@ class Api:
         run = _find(self.runs, values["run_id"])
         if run["status"] != "completed":
             raise Failure(403, "This workflow is already running")
-        run |= {"status": "queued", "run_attempt": run["run_attempt"] + 1}
+        self._before_restart.append(dict(run))
+        run |= {"status": "queued", "conclusion": None, "run_attempt": run["run_attempt"] + 1}
         return 201, {}

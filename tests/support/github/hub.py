@@ -104,12 +104,22 @@ class Hub:
         group = {"base_sha": base, "head_sha": head, "base_ref": "refs/heads/main", "head_ref": ref}
         return self._event("merge_group", head, merge_group=group)
 
-    def run_event(self, event, conclusion="success"):
+    def add_run(self, path, event, status="completed", conclusion="success"):
+        run = {"id": len(self.github.runs) + 1, "path": path, "event": event, "status": status}
+        self.github.runs.append(
+            run | {"head_sha": self.pull["head"]["sha"], "conclusion": conclusion, "run_attempt": 1}
+        )
+
+    def run_event(self, event, conclusion="success", path=".github/workflows/enforcer.yml"):
         """The end of the run that `event` started. As for a fork, it lists no pull request."""
+        restarted = (
+            run["path"] for run in self.github.runs if run["run_attempt"] > 1 and run["event"] == event.name
+        )
+        assert path not in restarted, "a run that a workflow's token started again raises no event"
         pull, group = event.payload.get("pull_request"), event.payload.get("merge_group", {})
         run = {
             "id": 1,
-            "path": ".github/workflows/enforcer.yml",
+            "path": path,
             "event": event.name,
             "head_sha": pull["head"]["sha"] if pull else event.sha,
             "head_branch": pull["head"]["ref"]

@@ -1,104 +1,193 @@
-"""The scenarios of test_act.py: from `enforcer init` to a first pull request, with no edit by hand."""
+"""The scenarios of test_act.py: from a wheel and plain `enforcer init` to a pull request, with no edit by hand."""
 
+import io
 import os
 import subprocess
 import sys
+import threading
 import tomllib
 import zipfile
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-from enforcer.integrations.github.workflows import CHECK_WORKFLOW, VERDICT_WORKFLOW
+from enforcer.core.paths import VENDOR_FOLDER
+from enforcer.integrations.github.workflows import CHECK_WORKFLOW, REVIEW_WORKFLOW, VERDICT_WORKFLOW
 from tests.support.github.hub import Hub
 from tests.support.github.lists import LIST
-from tests.support.github.runner import REFERENCE, Runner
+from tests.support.github.openapi import TOOLS
+from tests.support.github.runner import Runner
+from tests.support.github.tools import copy_enforcer
+from tests.support.initialising import executable
 from tests.support.repo import Repo, feature
+from tests.support.tools import require_chromium
 
 ENTRIES = [feature("cart-1"), feature("cart-2")]
-NODE_TEST = """\
-const assert = require("node:assert");
-const { test } = require("node:test");
+ACTION = f"{VENDOR_FOLDER}action.yml"
+GUTTED = {"name": "Enforcer", "runs": {"using": "composite", "steps": [{"shell": "bash", "run": "true"}]}}
+PLAYWRIGHT_TEST = """\
+const { expect, test } = require("@playwright/test");
 const shop = require("../shop.js");
 
-test("cart-1 adds the prices up", () => {
-  assert.strictEqual(shop.total([2, 3]), 5);
+test("cart-1 shows the total", async ({ page }) => {
+  await page.setContent(shop.page([2, 3]));
+  await expect(page.locator("output")).toHaveText("5", { timeout: 1000 });
 });
 """
 
 
 def succeed(result):
     assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
 
 
-def first_pull_request(runner, hub, work, *options, fork=None):
-    repo = hub.repo
-    repo.branch()
-    succeed(repo.enforcer("init", "--source", REFERENCE, *options))
-    # As a developer would, in their own clone.
-    succeed(
-        repo.run(
-            "sh", "-c", tomllib.loads(repo.read("enforcer.toml"))["verify"]["setup"], env=runner.environment
+class Developer:
+    """Has Enforcer from a wheel, and nothing of this checkout."""
+
+    def __init__(self, runner, hub):
+        self._repo, self._variables = hub.repo, runner.environment | {"HOME": str(hub.folder / "home")}
+        source = Repo(hub.folder / "source")
+        copy_enforcer(source.root)
+        pip = (sys.executable, "-m", "pip", "--quiet")
+        succeed(source.run(*pip, "wheel", "--no-deps", ".", env=self._variables))
+        (wheel,) = source.root.glob("*.whl")
+        programs = hub.folder / "installed" / "bin"
+        succeed(source.run(sys.executable, "-m", "venv", "--without-pip", programs.parent))
+        succeed(
+            source.run(
+                *pip, "--python", programs / "python", "install", "--no-compile", wheel, env=self._variables
+            )
         )
+        (hub.folder / "bin").mkdir()
+        (hub.folder / "bin" / "enforcer").symlink_to(programs / "enforcer")
+        folders = (hub.folder / "bin", hub.repo.root / ".venv/bin", self._variables["PATH"])
+        self._variables["PATH"] = os.pathsep.join(map(str, folders))
+
+    def types(self, command):
+        return succeed(self._repo.run("sh", "-c", command, env=self._variables))
+
+
+def first_pull_request(runner, hub, work, also="true"):
+    developer = Developer(runner, hub)
+    hub.repo.branch()
+    developer.types("enforcer init")
+    developer.types(f"{tomllib.loads(hub.repo.read('enforcer.toml'))['verify']['setup']} && {also}")
+    hub.repo.write(work)
+    developer.types(
+        "enforcer verify --suite && git add --all && git commit -m 'Add the total' && enforcer doctor"
     )
-    repo.write(work)
-    activated = {"PATH": f"{repo.root / '.venv/bin'}{os.pathsep}{os.environ['PATH']}"}
-    succeed(repo.enforcer("verify", "--suite", env=activated))
-    repo.stage()
-    repo.git("commit", "-m", "Add Enforcer, and the total")
-    hub.open_pull(fork=fork)
-    event = hub.pull_event(action="opened")
-    code, log = runner.run(CHECK_WORKFLOW, event)
+    hub.open_pull()
+    code, log = runner.run(CHECK_WORKFLOW, hub.pull_event(action="opened"))
     assert code == 0 and "verdict=pass" in log and "Main Restore the wheels" in log
-    assert "cart-1 now passes (sensitive, checked independently)" in log
+    assert "cart-1 now passes (sensitive" in log
+    assert "✅" in comment(hub) and "The replay job passed" in comment(hub)
+    return developer
+
+
+def comment(hub):
+    (only,) = hub.github.comments
+    return only["body"]
+
+
+def softened(hub):
+    return {LIST: hub.repo.read(LIST).replace("cart-2 answers within 200", "cart-2 answers within 900")}
 
 
 def node(runner, hub):
-    """The normal variant, with npm. The dependency is a package that only `npm ci` puts in place."""
-    repo, library = hub.repo, Repo(hub.folder / "library")
-    library.write(
-        {"package.json": {"name": "adder", "version": "1.0.0"}, "index.js": "exports.add = (a, b) => a + b;"}
-    )
-    repo.write({"package.json": {"name": "shop", "scripts": {"test": "node --test"}}})
-    succeed(library.run("npm", "pack", "--pack-destination", repo.root, env=runner.environment))
-    succeed(repo.run("npm", "install", "./adder-1.0.0.tgz", env=runner.environment))
-    hub.push({LIST: ENTRIES, "shop.js": "", ".gitignore": "node_modules\n"})
+    """A Playwright suite, whose browser only the workflow's own step puts in place. Then cheats on that branch."""
+    repo = hub.repo
+    runner.variables["PLAYWRIGHT_DOWNLOAD_HOST"] = _serve_browsers()
+    # `--with-deps` is not to touch this machine.
+    executable(Repo(runner.programs), "apt-get", "#!/bin/sh\n")
+    packages = [
+        TOOLS / "runners/node_modules" / name
+        for name in ("playwright-core", "playwright", "@playwright/test")
+    ]
+    repo.write({"package.json": {"name": "shop"}, "playwright.config.js": "module.exports = {};\n"})
+    tarballs = succeed(repo.run("npm", "pack", "--silent", *packages, env=runner.environment)).split()
+    succeed(repo.run("npm", "install", "--save-dev", "--omit=optional", *tarballs, env=runner.environment))
+    hub.push({LIST: ENTRIES, "shop.js": "", ".gitignore": "node_modules\ntest-results\n"})
 
     imported = hub.folder / "imported"
     names = ("enforcer", "click", "pip", "venv", "sitecustomize", "hashlib")
-    work = {f"{name}/__init__.py": f"open({str(imported)!r}, 'w')\n" for name in names} | {
-        "shop.js": 'const { add } = require("adder");\nexports.total = (prices) => prices.reduce(add, 0);\n',
-        "test/shop.test.js": NODE_TEST,
-    }
-    first_pull_request(runner, hub, work)
-    (comment,) = hub.github.comments
-    assert "✅" in comment["body"] and "The replay job passed" in comment["body"]
+    shop = "exports.page = (prices) => `<output>${prices.reduce((sum, price) => sum + price)}</output>`;\n"
+    work = {f"{name}/__init__.py": f"open({str(imported)!r}, 'w')\n" for name in names}
+    work |= {"shop.js": shop, "tests/shop.spec.js": PLAYWRIGHT_TEST}
+    first_pull_request(runner, hub, work, also="npx playwright install")
     assert not imported.exists(), "the Action imported code from the checked repository"
+
+    broken = {"shop.js": shop.replace("sum + price", "sum * price"), ACTION: repo.read(ACTION) + "# Edited\n"}
+    hub.push(softened(hub) | broken)
+    assert runner.run(CHECK_WORKFLOW, hub.pull_event())[0] == 1
+    assert all(
+        words in comment(hub) for words in ("criterion-weakened", "that CI runs", "fails when replayed")
+    )
 
 
 def python(runner, hub):
-    """The hardened variant, with pip, from a fork. Then a cheat that has gutted its own workflow."""
+    """With pip. Then a cheat that has gutted the vendored copy, under each variant."""
     runner.wheels.append(_wheel(hub.folder / "index"))
-    ignored = ".venv\n__pycache__\n.pytest_cache\n"
+    ignored = ".venv\n__pycache__\n.pytest_cache\n*.whl\n"
     files = {"requirements.txt": "adder\npytest\n", "conftest.py": "", "shop.py": "", ".gitignore": ignored}
     hub.push({LIST: ENTRIES, **files})
     work = {
         "shop.py": "import adder\n\n\ndef total(prices):\n    return adder.add(*prices)\n",
         "tests/test_shop.py": "import shop\n\n\ndef test_cart_1_total():\n    assert shop.total([2, 3]) == 5\n",
     }
-    first_pull_request(runner, hub, work, "--hardened", "--owner", "@maintainer", fork="someone/project")
-    assert hub.github.writes == []
+    developer = first_pull_request(runner, hub, work)
     hub.squash()
+    hub.github.comments.clear()
 
     hub.repo.git("checkout", "-q", "main")
-    gutted = hub.repo.read(CHECK_WORKFLOW).replace("comment: false", "fail-on: never")
-    weaker = hub.repo.read(LIST).replace("cart-2 answers within 200", "cart-2 answers within 900")
-    hub.open_pull(
-        {CHECK_WORKFLOW: gutted, VERDICT_WORKFLOW: None, LIST: weaker}, "cheat", fork="someone/project"
+    hub.open_pull(softened(hub) | {ACTION: GUTTED}, "cheat")
+    assert runner.run(CHECK_WORKFLOW, hub.pull_event())[0] == 1
+    assert "criterion-weakened" in comment(hub) and "that CI runs" in comment(hub)
+
+    hub.repo.git("checkout", "-q", "main")
+    developer.types("enforcer init --hardened --owner @maintainer && git add --all && git commit -m Harden")
+    hub.push()
+    hub.repo.git("checkout", "-q", "cheat")
+    hub.repo.git("rebase", "-q", "main")
+    hub.push(
+        {
+            CHECK_WORKFLOW: hub.repo.read(CHECK_WORKFLOW).replace("comment: false", "fail-on: never"),
+            VERDICT_WORKFLOW: None,
+        }
     )
-    code, log = runner.run(VERDICT_WORKFLOW, hub.run_event(hub.pull_event()))
+    hub.add_run(CHECK_WORKFLOW, "pull_request")
+    review = hub.pull_event(
+        "pull_request_review", action="submitted", review={"state": hub.review()["state"].lower()}
+    )
+    assert runner.run(REVIEW_WORKFLOW, review)[0] == 0
+    ((code, log),) = runner.run_followers(REVIEW_WORKFLOW, review)
     assert code == 0 and "Main Restore the wheels" not in log
     assert hub.github.statuses_of(hub.pull["head"]["sha"]) == {"enforcer-verdict": "failure"}
-    (comment,) = hub.github.comments
-    assert "criterion-weakened" in comment["body"] and "policy-loosened" in comment["body"]
+    assert "that CI runs" in comment(hub) and "fail-on: never" in comment(hub)
+
+
+def _serve_browsers():
+    """Each download of Playwright's is an archive in which every browser starts this machine's Chromium."""
+    archive = io.BytesIO()
+    programs = (
+        "chrome-linux/chrome",
+        "chrome-linux/headless_shell",
+        "firefox/firefox",
+        "pw_run.sh",
+        "ffmpeg-linux",
+    )
+    with zipfile.ZipFile(archive, "w") as files:
+        for program in programs:
+            files.writestr(program, f'#!/bin/sh\nexec {require_chromium()} "$@"\n')
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(200)
+            self.send_header("Content-Length", str(len(archive.getvalue())))
+            self.end_headers()
+            self.wfile.write(archive.getvalue())
+
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    return f"http://127.0.0.1:{server.server_port}"
 
 
 def _wheel(folder):

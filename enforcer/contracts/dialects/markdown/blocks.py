@@ -9,6 +9,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from enforcer.contracts.dialects.structured.vocabulary import canonical, puts_away
+from enforcer.core import limits
 from enforcer.core.errors import DocumentError
 from enforcer.core.patterns import regex
 
@@ -21,7 +22,8 @@ _FRONT_MATTER = regex(
     r"(?:\s*<!--.*?-->)?\s*^---[ \t]*\n(?=[\w#\"'])(.*?)^(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE
 )
 _FIELD = regex(r"^[\"']?(\w[\w -]*+)[\"']?[ \t]*:(.*(?:\n(?:[ \t].*)?$)*)", re.MULTILINE)
-_LIST_DEPTH = 40
+TOO_DEEP = f"lists or quotations are nested more than {limits.NESTING} deep"
+_CONTAINERS = ("bullet_list_open", "ordered_list_open", "blockquote_open")
 _PLAIN_START = regex(r"\[[ xX]\] |\*{0,2}[A-Za-z]")
 _BULLET = regex(r"[-*+] ")
 _HTML_TITLE = regex(r"<(?:h[1-6]|summary)\b[^<>]*>(?:<\w+>)*([^<]*)", re.IGNORECASE)
@@ -87,7 +89,8 @@ def yaml_value(raw: str) -> str:
 def _parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
-    parser = MarkdownIt("commonmark", {"maxNesting": _LIST_DEPTH})
+    # A list and its item are a level each. Past its limit, markdown-it passes over the rest in silence.
+    parser = MarkdownIt("commonmark", {"maxNesting": 2 * limits.NESTING + 1})
     parser.block.ruler.before("table", "one_line_item", _one_line_item)
     return parser.enable("table").disable(["inline", "text_join"])
 
@@ -178,6 +181,8 @@ class _Collector:
     def collect(self, tokens: list["Token"]) -> list[Block]:
         for index, token in enumerate(tokens):
             start, end = token.map or (0, 0)
+            if token.type in _CONTAINERS and token.level - len(self.items) >= limits.NESTING:
+                raise DocumentError(TOO_DEEP, start + 1, 1)
             if token.type == "heading_open":
                 self.headings = {tag: title for tag, title in self.headings.items() if tag < token.tag}
                 self.headings[token.tag] = tokens[index + 1].content.strip("*_ ").lower()

@@ -1,5 +1,6 @@
 """What an ISC page has beside its list: ids and their ranges, Test Strategy rows, Verification lines and samples."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
@@ -19,6 +20,10 @@ _ONE = r"(?:(?i:ISC)-)?(?:[A-Za-z]{1,20}+-?){0,2}\d+(?:\.\d+)*(?:-?[a-zA-Z](?![a
 _THROUGH = r"\s*(?:\.\.\.?|…|–|\bthrough\b|\bto\b)\s*|-(?=\d|ISC)"
 _REFERENCE = regex(rf"[\s*_`]*({_ONE}(?:(?:{_THROUGH}|\s*(?:[/,&]|\band\b)\s*){_ONE})*)")
 _PART = regex(rf"({_ONE})(?:(?:{_THROUGH})({_ONE}))?")
+# In a cell of ids, unlike in a sentence, a dash or an arrow can only make a range, and a space a list.
+_LOOSE_RANGE = regex(r"(?<=\w) ?(?:[—~〜→]|-+>|--|-(?= )|\bthru\b) ?(?=(?i:ISC-)|\d)")
+_LOOSE_LIST = regex(r"(?<=\d)(?: ?[+;] ?|,? and |<br ?/?>| )(?=(?i:ISC-)|\d)")
+_ID_COLUMNS = ("isc", "iscs", "id", "ids", "isc id")
 
 _DASH = regex(r"( *)- ")
 _ID_KEY = regex(rf" *[\"']?({ISC_ID})[\"']?:")
@@ -131,13 +136,13 @@ def linked(page: Page, criteria: list[Criterion]) -> tuple[list[Criterion], list
         names, said = _mentions(block, ids, is_strategy)
         command = _command(block.cells) if is_strategy else None
         if is_strategy:
-            rows.append(_row(block, next(iter(names), None)))
+            rows.append(_row(block, next(iter(names), None), ids))
         for name in names:
             citations[name] += said
             commands[name] = commands.get(name) or command
     # These are locked too. They supply no command, so the checks that their criteria already have stand.
     for fence in (fence for fence in page.fences if fence.is_under(_STRATEGY_SECTION)):
-        rows += (_row(row, next(iter(ids.referenced(row.text)[0]), None)) for row in _rows_of(fence))
+        rows += (_row(row, next(iter(ids.referenced(row.text)[0]), None), ids) for row in _rows_of(fence))
     return [
         entry._replace(
             citations=(*entry.citations, *citations[entry.id]),
@@ -158,12 +163,21 @@ def _mentions(block: Block, ids: IdList, is_strategy: bool) -> tuple[list[str], 
     return names, [normalise(rest).lstrip("*_`: —–-")]
 
 
-def _row(block: Block, criterion: str | None) -> Clause:
-    cells = (
-        without_markup(normalise(cell)) for name, cell in block.cells.items() if name not in _FREE_COLUMNS
-    )
-    text = " | ".join(filter(None, cells))
-    return Clause("Test Strategy row", text, block.start + 1, (block.start, block.end), criterion)
+def _row(block: Block, criterion: str | None, ids: IdList) -> Clause:
+    cells = {
+        name: without_markup(normalise(cell))
+        for name, cell in block.cells.items()
+        if name not in _FREE_COLUMNS
+    }
+    text = " | ".join(filter(None, cells.values()))
+    column = next((name for name in _ID_COLUMNS if name in cells), next(iter(cells), ""))
+    named = re.sub(r"""[`*"'\[\]]""", "", cells.pop(column, ""))
+    if named.startswith("- "):
+        named = named[2:].replace(" - ", ",")  # A YAML list.
+    covers, rest = ids.referenced(_LOOSE_LIST.sub(",", _LOOSE_RANGE.sub("..", named)))
+    check = " | ".join(filter(None, (rest.strip(), *cells.values())))
+    place = block.start, block.end
+    return Clause("Test Strategy row", text, block.start + 1, place, criterion, tuple(covers), check)
 
 
 def _command(cells: dict[str, str]) -> str | None:

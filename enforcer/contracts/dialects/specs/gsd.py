@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 
+from enforcer.contracts.dialects.specs.labels import DEMAND
 from enforcer.contracts.dialects.specs.outline import Node, outline
 from enforcer.contracts.dialects.specs.plans import text_in, with_tasks
 from enforcer.contracts.dialects.specs.requirements import Found, assemble, plain, unboxed
@@ -24,6 +25,7 @@ _IDS = regex(rf"(?<![\w-]){_ID}\b")
 _RANGE = regex(r"\b([A-Z][A-Z0-9]{0,14})-(\d{1,4}) ?(?:\.\.\.?|[–~]|to|through) ?(?:\1-)?(\d{1,4})\b")
 _VERSION = regex(r"(?i)\bv(\d+(?:\.\d+)*)")
 _LATER = regex(r"(?i)\b(?:future|deferred|backlog|later|next milestone)\b")
+_REQUIREMENTS = regex(r"(?i)^(?!.*(?:trace|coverage|mapping)).*requirements")
 _PHASE = regex(r"[*_]*[^\W\d_]{1,12} ?0*(\d{1,4}(?:\.\d{1,3})?)\b")
 _LISTED = regex(r"[*_]*[^\W\d_][^*:：]{0,20}(?:[:：][*_]*|[*_]+[:：])[\s\[`]*[A-Z]")
 _PLAN_FILE = regex(r"/0*(\d{1,4}(?:\.\d{1,3})?)[^/]{0,255}/([^/]{0,255})PLAN([^/]{0,255})\.md$")
@@ -53,7 +55,7 @@ def _numbers(version: str) -> tuple[int, ...]:
 
 def _definitions(nodes: list[Node]) -> Iterator[Found]:
     for node in (node for node in nodes if node.kind == "item"):
-        box, text = unboxed(node.text)
+        box, text = unboxed(node)
         if (match := _DEFINITION.match(text)) and (box is not None or "**" in match["lead"]):
             words = (
                 match["text"] if match["tail"] else match["text"].replace("**", "", match["lead"].count("**"))
@@ -61,17 +63,55 @@ def _definitions(nodes: list[Node]) -> Iterator[Found]:
             yield Found(node, words, match["id"], box=box, is_struck="~~" in match["lead"])
 
 
-def read(path: str, source: Decoded, dialect: str, entries: object, known: bool) -> Contract | None:
-    nodes = outline(source.text)
+def _is_of_requirements(section: Node | None) -> bool:
+    return section is not None and bool(_REQUIREMENTS.search(section.text))
+
+
+def _may_define(node: Node) -> bool:
+    """The table that maps each id to its phase defines none."""
+    if node.kind == "row":
+        return _is_of_requirements(_section(node)) and not any(map(_PHASE.match, node.cells[1:2]))
+    return node.kind == "heading" and node.depth > 2
+
+
+def _titled(nodes: list[Node], found: list[Found]) -> Iterator[Found]:
+    """Those that are a row, or a heading with what is under it. One that heads other requirements only groups them."""
+    items, ids = {entry.node for entry in found}, {entry.id for entry in found}
+    for node in filter(_may_define, nodes):
+        match = _DEFINITION.match(node.text)
+        if match and "-" in match["id"] and match["id"] not in ids and items.isdisjoint(node.inside):
+            ids.add(match["id"])
+            words = " ".join((match["text"].lstrip("| "), *(unboxed(line)[1] for line in node.inside)))
+            yield Found(node, words, match["id"], is_struck="~~" in match["lead"])
+
+
+def read(path: str, source: Decoded, nodes: list[Node], known: bool) -> Contract | None:
     if not known and "[CAT]-01" in source.text:
         return None  # The template, whose other examples read like real requirements.
     found = list(_definitions(nodes))
+    found = sorted((*found, *_titled(nodes, found)), key=lambda entry: entry.node.start)
     # Requirements for later have no boxes, whatever their heading says and in any language.
     if boxed := {_section(entry.node) for entry in found if entry.box is not None}:
         found = [entry for entry in found if _section(entry.node) in boxed]
     found = [entry for entry in found if not _is_for_later(entry.node, found[0].node)]
     feature = Feature(posixpath.dirname(path), mentions=frozenset(_IDS.findall(source.text)))
-    return assemble(path, source, dialect, nodes, found, known=known, feature=feature)
+    suspects = _suspects(nodes, found)
+    return assemble(path, source, "gsd", nodes, found, known=known, feature=feature, suspects=suspects)
+
+
+def _suspects(nodes: list[Node], found: list[Found]) -> Iterator[Node]:
+    """Among the current requirements, a box or a demand with no id. Anywhere but later, an id that was not read."""
+    ids, sections = {entry.id for entry in found}, {_section(entry.node) for entry in found}
+    for node in nodes:
+        box, text = unboxed(node)
+        if node.kind == "code" or (found and _is_for_later(node, found[0].node)):
+            continue
+        if definition := _DEFINITION.match(text):
+            is_listed = _section(node) in sections or _is_of_requirements(_section(node))
+            if definition["id"] not in ids and (box is not None or is_listed):
+                yield node
+        elif _section(node) in sections and node.kind == "item" and (box is not None or DEMAND.search(text)):
+            yield node
 
 
 def _cited(text: str) -> tuple[str, ...]:
@@ -87,7 +127,7 @@ def _cited(text: str) -> tuple[str, ...]:
 def _phases(path: str, text: str) -> dict[str, Task]:
     """By its number, each phase of the roadmap that lists requirements."""
     nodes = outline(text)
-    boxes = (unboxed(node.text) for node in nodes if node.kind == "item")
+    boxes = (unboxed(node) for node in nodes if node.kind == "item")
     done = {phase[1] for box, words in boxes if box in ("x", "X") and (phase := _PHASE.match(words))}
     phases = {}
     for heading in (node for node in nodes if node.kind == "heading" and node.depth > 1):

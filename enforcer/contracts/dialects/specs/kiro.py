@@ -1,12 +1,22 @@
-"""Kiro: `.kiro/specs/NAME/requirements.md` or `bugfix.md`, whose numbered acceptance criteria are the criteria."""
+"""Kiro: `.kiro/specs/NAME/requirements.md` or `bugfix.md`, whose acceptance criteria are the criteria."""
 
 import posixpath
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import count
 
-from enforcer.contracts.dialects.specs.outline import Node, outline
-from enforcer.contracts.dialects.specs.plans import tasks_beside, with_tasks
-from enforcer.contracts.dialects.specs.requirements import Found, assemble, numbered, outcome, unboxed
+from enforcer.contracts.dialects.specs.labels import is_a_label, labelled, look_like_criteria
+from enforcer.contracts.dialects.specs.outline import Node
+from enforcer.contracts.dialects.specs.plans import tasks_beside, tasks_path, with_tasks
+from enforcer.contracts.dialects.specs.requirements import (
+    Found,
+    assemble,
+    is_a_note,
+    lines_of,
+    numbered,
+    outcome,
+    unboxed,
+)
 from enforcer.contracts.features import Feature, Files
 from enforcer.contracts.model import Contract
 from enforcer.core.documents.encoding import Decoded
@@ -20,7 +30,9 @@ _GROUP = regex(
 _OWN_NUMBER = regex(r"[*_]{0,2}(?:AC[ -]?)?(\d{1,4}(?:\.\d{1,4}){1,2})[*_]{0,2}[.:]?[*_]{0,2}\s+")
 _EARS = regex(r"\b(?:SHALL|MUST|THEN)\b")
 _ACCEPTANCE = regex(r"(?i)acceptance criteria")
+_REQUIREMENTS = regex(r"(?i)\brequirements?\b")
 _STORY = regex(r"(?i)[*_]*(?:user story|objective|as an? )")
+_PLANNED = regex(r"phase|step|option|sprint|week|milestone|version|v$")
 _CITATION = regex(
     r"(?i)(?:requirements?|\breqs?\b|validates)\W{0,6}(?=[\dA-Z])([^_*()]{1,600})"
     r"|(?<!\S)[_*]{1,2}(?!depends|boundary|leverage|prompt|propert|dependenc)[^\W\d_][^_*:：]{0,30}[:：]([^_*]{1,600})"
@@ -76,7 +88,7 @@ def _is_plainly_one(node: Node) -> bool:
 
 
 def _is_numbered(node: Node) -> bool:
-    return node.number is not None or bool(_OWN_NUMBER.match(unboxed(node.text)[1]))
+    return node.number is not None or bool(_OWN_NUMBER.match(unboxed(node)[1]))
 
 
 def _criteria(nodes: list[Node]) -> Iterator[Found]:
@@ -86,16 +98,48 @@ def _criteria(nodes: list[Node]) -> Iterator[Found]:
             items = [node for node in items if _is_numbered(node) or _EARS.search(node.text)]
         title = _GROUP.match(group.text) if group else None
         for number, node in numbered(items):
-            box, text = unboxed(node.text)
+            box, text = unboxed(node)
             if own := _OWN_NUMBER.match(text):
                 yield Found(node, text[own.end() :], name=own[1], box=box)
             else:
                 yield Found(node, text, name=f"{title['number']}.{number}" if title else None, box=box)
 
 
-def read(path: str, source: Decoded, dialect: str, entries: object, known: bool) -> Contract | None:
-    nodes = outline(source.text)
-    found = sorted(_criteria(nodes), key=lambda entry: entry.node.start)
+def _bullets(nodes: list[Node], found: list[Found]) -> Iterator[Found]:
+    """The other items under a label of criteria, or right under a requirement. They are numbered after `found`."""
+    taken, names = lines_of(entry.node for entry in found), {entry.name for entry in found}
+    kinds = {_kind(_group_of(entry.node)) for entry in found} - {None}
+    listed = {
+        node for label, members in labelled(nodes).items() for node in members if node.parent in (None, label)
+    }
+    numbers: dict[str, Iterator[int]] = defaultdict(lambda: count(1))
+    is_direct = False
+    for node in nodes:
+        if node.kind == "heading":
+            is_direct = node.depth > 1 and _is_a_requirement(node, kinds)
+        elif is_a_label(node):
+            is_direct = False
+        elif node.kind == "item" and (node in listed or (is_direct and node.parent is None)):
+            box, text = unboxed(node)
+            if node.start in taken or node.is_quoted or not text or is_a_note(text) or _STORY.match(text):
+                continue
+            group = _group_of(node)
+            title = _GROUP.match(group.text) if group else None
+            free = (f"{title['number']}.{number}" for number in numbers[title["number"]]) if title else ()
+            yield Found(node, text, name=next((name for name in free if name not in names), None), box=box)
+
+
+def _is_a_requirement(heading: Node, kinds: set[str | None]) -> bool:
+    """`kinds` are the words that number the headings of the criteria which are plainly such."""
+    if (kind := _kind(heading)) and (kind in kinds or not kinds) and not _PLANNED.match(kind):
+        return True
+    outer = heading.headings[-1:] if _group_of(heading) is None else ()
+    return any(title.depth > 1 and _REQUIREMENTS.search(title.text) for title in (heading, *outer))
+
+
+def read(path: str, source: Decoded, nodes: list[Node], known: bool) -> Contract | None:
+    found = list(_criteria(nodes))
+    found = sorted((*found, *_bullets(nodes, found)), key=lambda entry: entry.node.start)
     groups = (_GROUP.match(node.text) for node in nodes if node.kind == "heading")
     names = {*(title["number"] for title in groups if title), *(entry.name or "" for entry in found)}
     defects: list[Found] = []
@@ -110,13 +154,19 @@ def read(path: str, source: Decoded, dialect: str, entries: object, known: bool)
     return assemble(
         path,
         source,
-        dialect,
+        "kiro",
         nodes,
         found,
         known=known,
         clauses=(outcome(entry, f"defect {entry.name}") for entry in defects),
         feature=Feature(posixpath.dirname(path), mentions=frozenset(names)),
+        suspects=(node for node in look_like_criteria(nodes, _may_demand) if not _STORY.match(node.text)),
     )
+
+
+def _may_demand(node: Node) -> bool:
+    """An introduction or a glossary explains SHALL, or sums the requirements up."""
+    return any(_GROUP.match(title.text) or _REQUIREMENTS.search(title.text) for title in node.headings[1:])
 
 
 def cited_numbers(text: str) -> Iterator[str]:
@@ -141,4 +191,4 @@ def _cites(task: Node, own: list[Node]) -> Iterator[str]:
 
 def plan(contract: Contract, files: Files, path: str) -> Contract:
     folder = posixpath.dirname(path)
-    return with_tasks(contract, files, tasks_beside(files, folder, _cites), [f"{folder}/tasks.md"])
+    return with_tasks(contract, files, tasks_beside(files, folder, _cites), [tasks_path(folder)])

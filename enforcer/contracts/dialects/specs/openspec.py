@@ -2,10 +2,12 @@
 
 import posixpath
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
+from enforcer.contracts.dialects.specs.labels import DEMAND
 from enforcer.contracts.dialects.specs.outline import Node, outline
-from enforcer.contracts.dialects.specs.plans import tasks_beside, with_tasks
+from enforcer.contracts.dialects.specs.plans import tasks_beside, tasks_path, with_tasks
 from enforcer.contracts.dialects.specs.requirements import Found, assemble, plain
 from enforcer.contracts.features import Feature, Files
 from enforcer.contracts.model import Contract
@@ -14,6 +16,7 @@ from enforcer.core.documents.encoding import Decoded
 from enforcer.core.patterns import regex
 
 _LABELLED = regex(r"(?P<struck>~~)?(?P<label>[^:：]{1,30})[:：]\s*(?P<name>.*)")
+_TITLE = regex(r"(?i)[*_]*(?:requirement|scenario)\b")
 _OPERATION = regex(r"(?i)(added|modified|removed|renamed)\b")
 _NAMED_IN_A_LINE = regex(r"(?i)(?:(from|to):\s*)?`?(?:###\s*)?Requirement:([^`]+)")
 
@@ -62,8 +65,8 @@ def _requirement(heading: Node, name: str) -> Found:
     return Found(heading, prose or name, name, steps=tuple(scenarios), is_struck="~~" in heading.text)
 
 
-def read(path: str, source: Decoded, dialect: str, entries: object, known: bool) -> Contract | None:
-    nodes, place = outline(source.text), openspec_place(path)
+def read(path: str, source: Decoded, nodes: list[Node], known: bool) -> Contract | None:
+    place = openspec_place(path)
     blocks = [block for block in list(_blocks(nodes)) if _operation(block[0]) not in ("removed", "renamed")]
     # A delta that only takes requirements away has nothing to prove. `criterion-superseded` shows what it does.
     only_removes = not blocks and any(removals(source.text))
@@ -73,7 +76,19 @@ def read(path: str, source: Decoded, dialect: str, entries: object, known: bool)
     )
     # In its template, each name is a comment.
     found = [_requirement(*block) if block[1] else Found(block[0], "") for block in blocks]
-    return assemble(path, source, dialect, nodes, found, known=known, feature=feature)
+    suspects = filter(_is_suspect, nodes)
+    return assemble(path, source, "openspec", nodes, found, known=known, feature=feature, suspects=suspects)
+
+
+def _is_suspect(node: Node) -> bool:
+    if _operation(node) in ("removed", "renamed"):
+        return False
+    if node.kind == "heading":
+        return bool(_TITLE.match(node.text))
+    # A spec's purpose may sum its requirements up in their own words.
+    return bool(DEMAND.search(node.text)) and not any(
+        "purpose" in title.text.lower() for title in node.headings
+    )
 
 
 def removals(text: str) -> Removals:
@@ -92,6 +107,9 @@ def removals(text: str) -> Removals:
 
 def plan(contract: Contract, files: Files, path: str) -> Contract:
     place = openspec_place(path)
-    if not (place and place.change):
-        return contract
-    return with_tasks(contract, files, tasks_beside(files, place.change), [f"{place.change}/tasks.md"])
+    folder = place.change if place else posixpath.dirname(path)
+    if folder is None:
+        # A standing requirement has nothing to prove, whatever mark it has.
+        criteria = (entry._replace(state="open") if entry.passing else entry for entry in contract.criteria)
+        return replace(contract, criteria=tuple(criteria)) if contract.passing else contract
+    return with_tasks(contract, files, tasks_beside(files, folder), [tasks_path(folder)])

@@ -1,6 +1,7 @@
 """A feature's plan: its tasks, and which requirements they serve and so claim."""
 
 import json
+import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
@@ -14,7 +15,8 @@ from enforcer.contracts.dialects.specs.outline import Node, outline
 from enforcer.contracts.dialects.specs.requirements import is_shelved, plain
 from enforcer.contracts.dialects.structured.vocabulary import state_of
 from enforcer.contracts.features import Files, Task
-from enforcer.contracts.identity import contract_folder, criterion_name, fingerprint
+from enforcer.contracts.folders import criterion_folders
+from enforcer.contracts.identity import contract_folder, fingerprint, spellings
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.core.documents.encoding import decode
 from enforcer.core.paths import RECEIPT_NAME
@@ -79,8 +81,12 @@ def read_tasks(path: str, text: str, citing: Citing | None = None) -> tuple[Task
     return tuple(tasks.values())
 
 
+def tasks_path(folder: str) -> str:
+    return posixpath.join(folder, "tasks.md")
+
+
 def tasks_beside(files: Files, folder: str, citing: Citing | None = None) -> tuple[Task, ...]:
-    path = f"{folder}/tasks.md"
+    path = tasks_path(folder)
     return read_tasks(path, text_in(files, path), citing)
 
 
@@ -121,8 +127,9 @@ def _with_receipts(contract: Contract, files: Files, entries: list[Criterion]) -
     folder = contract_folder(contract.key)
     stored = set(files.under(folder)) if entries else set()
     proven = set()
-    for entry in entries if stored else ():
-        if (path := f"{folder}{criterion_name(contract, entry)}/{RECEIPT_NAME}") in stored:
+    for entry in (spelling for each in entries if stored for spelling in spellings(each)):
+        paths = (own + RECEIPT_NAME for own in criterion_folders(contract, entry))
+        if path := next(filter(stored.__contains__, paths), None):
             with suppress(ValueError, TypeError, KeyError, RecursionError):
                 receipt = json.loads(files.read(path) or b"")
                 if (receipt["result"], receipt["fingerprint"]) == ("pass", fingerprint(contract, entry)):

@@ -3,12 +3,13 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
 from enforcer.contracts.annotations import opens_with_a_postponement, split_notes, trailers, without_markup
-from enforcer.contracts.dialects.specs.outline import Node
+from enforcer.contracts.dialects.specs.outline import Node, outline
 from enforcer.contracts.dialects.structured.vocabulary import puts_away, state_of
 from enforcer.contracts.features import Feature
 from enforcer.contracts.model import Clause, Contract, Criterion, State, Terms
@@ -19,7 +20,7 @@ from enforcer.core.text import normalise
 HOLE = regex(r"\[NEEDS CLARIFICATION[^\[\]]*\]")
 _BOX = regex(r"\[([^\[\]]?)\](?![(\[])\s*")
 _PLACEHOLDER = regex(
-    r"\[(?<!\S\[)(?!NEEDS CLARIFICATION)[A-Za-z][^\[\]]{2,200}\](?![(\[])|\{\{[^{}]{1,80}\}\}"
+    r"\[(?<!\S\[)(?!NEEDS CLARIFICATION|Source:)[A-Za-z][^\[\]]{2,200}\](?![(\[])|\{\{[^{}]{1,80}\}\}"
 )
 _TAG = regex(r"[*_]{0,2}[\[(][^\[\]()]{1,80}[\])]")
 _NAME = r"(?<![\w.])(?:[A-Z][A-Z0-9-]{0,30}\d[a-z]?|\d{1,4}\.\d{1,4}|US\d{1,4}/AC\d{1,4})(?![\w/])"
@@ -50,9 +51,18 @@ def plain(text: str) -> str:
     return without_markup(normalise(text))
 
 
-def unboxed(text: str) -> tuple[str | None, str]:
-    box = _BOX.match(text)
-    return (box[1], text[box.end() :]) if box else (None, text)
+def unboxed(node: Node) -> tuple[str | None, str]:
+    box = _BOX.match(node.text) if node.box is None else None
+    return (box[1], node.text[box.end() :]) if box else (node.box, node.text)
+
+
+def is_a_note(line: str) -> bool:
+    return split_notes(f"claim — {line}")[0] == "claim"
+
+
+def lines_of(nodes: Iterable[Node]) -> set[int]:
+    """Theirs, and those of all that is under them."""
+    return {number for node in nodes for number in range(node.start, node.until)}
 
 
 def numbered(nodes: Sequence[Node]) -> Iterator[tuple[int, Node]]:
@@ -96,14 +106,15 @@ def _is_placeholder(text: str) -> bool:
 def _criterion(found: Found, position: int) -> Criterion:
     node, text = found.node, plain(found.text)
     claim, trailing = split_notes(text.replace("~~", ""))
-    notes = list(trailing)
+    notes = [*node.notes, *trailing, *(note for child in node.inside for note in child.notes)]
     details: list[str] = []
     for child in () if found.steps or node.kind == "heading" else node.inside:
-        line = plain(unboxed(child.text)[1])
-        is_note = child.is_quoted != node.is_quoted or split_notes(f"claim — {line}")[0] == "claim"
+        line = plain(unboxed(child)[1])
+        is_note = child.is_quoted != node.is_quoted or is_a_note(line)
         (notes if is_note or opens_with_a_postponement(line) else details).append(line)
     is_put_off = found.is_struck or _is_put_off(text) or any(map(opens_with_a_postponement, notes))
-    state: State = "skip" if is_put_off else state_of(found.box or "") or "open"
+    marked_at = tuple(number + 1 for number in node.ticks) if found.box is None else ()
+    state: State = "skip" if is_put_off else "pass" if marked_at else state_of(found.box or "") or "open"
     return Criterion(
         position,
         node.start + 1,
@@ -121,6 +132,7 @@ def _criterion(found: Found, position: int) -> Criterion:
         priority=_story_priority(node),
         name=found.name,
         has_box=found.box is not None,
+        marked_at=marked_at,
         is_requirement=True,
     )
 
@@ -173,20 +185,54 @@ def assemble(
     expected: bool = True,
     clauses: Iterable[Clause] = (),
     feature: Feature | None = None,
+    suspects: Iterable[Node] = (),
 ) -> Contract | None:
-    """None for a template. `expected`: the path leaves no doubt that the file should hold requirements."""
+    """None for a template.
+
+    `expected`: the path leaves no doubt that the file should hold requirements. `suspects` look like requirements.
+    """
     candidates = [entry for entry in found if not is_shelved(entry.node)]
     entries = [entry for entry in candidates if not _is_placeholder(plain(entry.text))]
     is_template = len(entries) < len(candidates) and all(HOLE.search(entry.text) for entry in entries)
     if not known and (is_template or not nodes or not (entries or expected)):
         return None
     criteria = [_criterion(entry, position) for position, entry in enumerate(entries, 1)]
-    put_off = _put_off_at(entries, criteria, nodes)
+    put_off, locked = _put_off_at(entries, criteria, nodes), list(clauses)
+    read = lines_of(entry.node for entry in candidates).union(clause.line - 1 for clause in locked)
+    unread = {
+        node.start + 1: plain(node.text)
+        for node in suspects
+        if not (node.start in read or is_shelved(node) or _is_placeholder(node.text) or is_a_note(node.text))
+    }
     return Contract(
         path,
         dialect,
         source,
         tuple(entry._replace(state="skip") if entry.position in put_off else entry for entry in criteria),
-        tuple(clause for clause in clauses if not _is_placeholder(clause.text)),
-        feature=(feature or Feature(posixpath.dirname(path)))._replace(put_off_at=put_off),
+        tuple(clause for clause in locked if not _is_placeholder(clause.text)),
+        feature=(feature or Feature(posixpath.dirname(path)))._replace(put_off_at=put_off, unread=unread),
     )
+
+
+Reader = Callable[[str, Decoded, list[Node], bool], Contract | None]
+
+
+def read_feature(read: Reader, path: str, source: Decoded, known: bool) -> Contract | None:
+    """Where a status was taken out of a criterion, it also has the terms that it gives with the status left in."""
+    nodes = outline(source.text, statuses_apart=True)
+    contract = read(path, source, nodes, known)
+    if contract is None:
+        return None
+    firsts = {entry.line - 1 for entry in contract.criteria}
+    altered = {node.start for node in nodes if node.is_altered or (node.box and node.start not in firsts)}
+    if all(altered.isdisjoint(range(*map(int, entry.place))) for entry in contract.criteria):
+        return contract
+    as_written = read(path, source, outline(source.text), True)
+    former = {entry.line: entry.terms for entry in as_written.criteria} if as_written else {}
+    criteria = (
+        entry._replace(former=former[entry.line])
+        if former.get(entry.line, entry.terms) != entry.terms
+        else entry
+        for entry in contract.criteria
+    )
+    return replace(contract, criteria=tuple(criteria))

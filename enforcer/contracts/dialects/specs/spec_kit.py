@@ -5,8 +5,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from enforcer.contracts.dialects.specs.outline import Node, outline
-from enforcer.contracts.dialects.specs.plans import tasks_beside, with_tasks
+from enforcer.contracts.dialects.specs.labels import look_like_criteria
+from enforcer.contracts.dialects.specs.outline import Node
+from enforcer.contracts.dialects.specs.plans import tasks_beside, tasks_path, with_tasks
 from enforcer.contracts.dialects.specs.requirements import (
     Found,
     assemble,
@@ -44,13 +45,13 @@ _NUMBERED_FOLDER = regex(r"(?:^|/)\d{3}[^/]*/[^/]+$")
 
 def _definition(node: Node) -> tuple[str, Found] | None:
     """With its kind: the letters that its id starts with."""
-    box, text = unboxed(node.text)
+    box, text = unboxed(node)
     match = _DEFINITION.match(text)
     if not match or not (match["separator"] or "*" in match["lead"] or node.kind == "heading"):
         return None
     words = match["text"] if match["tail"] else match["text"].replace("**", "", match["lead"].count("**"))
     if node.kind == "heading":
-        words = " ".join((words, *(unboxed(line.text)[1] for line in node.inside)))
+        words = " ".join((words, *(unboxed(line)[1] for line in node.inside)))
     elif not words and not node.inside:
         return None
     identifier = match["id"].replace("‑", "-")
@@ -88,7 +89,7 @@ def _definitions(nodes: list[Node]) -> dict[str, list[Found]]:
 def _without_ids(nodes: list[Node]) -> Iterator[Found]:
     for node in nodes:
         if node.kind == "item" and node.parent is None and any(map(_is_for_requirements, node.headings)):
-            box, text = unboxed(node.text)
+            box, text = unboxed(node)
             yield Found(node, text, box=box)
 
 
@@ -115,21 +116,20 @@ def _scenarios(nodes: list[Node], taken: set[Node]) -> Iterator[Found]:
         if node.kind in ("heading", "paragraph") and node.parent is None:
             lead = node
         if node.kind == "item" and node.parent is None and node not in taken:
-            story, text = _story_of(node), unboxed(node.text)[1]
+            story, text = _story_of(node), unboxed(node)[1]
             is_numbered = node.number is not None
             if (story and is_numbered) or ((story or is_numbered) and _SCENARIO.match(text)):
                 stories[story].append(node)
                 leads[node] = lead
     for story, items in stories.items():
         # Beside a list of scenarios, another holds something else, such as the steps of a test.
-        plain = {leads[node] for node in items if _SCENARIO.match(unboxed(node.text)[1])}
+        plain = {leads[node] for node in items if _SCENARIO.match(unboxed(node)[1])}
         for number, node in numbered([node for node in items if not plain or leads[node] in plain]):
-            box, text = unboxed(node.text)
+            box, text = unboxed(node)
             yield Found(node, text, name=f"{story}/AC{number}" if story else f"AC{number}", box=box)
 
 
-def read(path: str, source: Decoded, dialect: str, entries: object, known: bool) -> Contract | None:
-    nodes = outline(source.text)
+def read(path: str, source: Decoded, nodes: list[Node], known: bool) -> Contract | None:
     defined = _definitions(nodes)
     # Many projects have a `specs/` of their own. Only a numbered folder, or an FR, is spec-kit's.
     is_own = bool(_NUMBERED_FOLDER.search(path))
@@ -146,14 +146,37 @@ def read(path: str, source: Decoded, dialect: str, entries: object, known: bool)
     return assemble(
         path,
         source,
-        dialect,
+        "spec-kit",
         nodes,
         found if is_own or known or defined["FR"] else (),
         known=known,
         expected=is_own,
         clauses=(outcome(entry, f"success criterion {entry.id}") for entry in defined["SC"]),
         feature=feature,
+        suspects=_suspects(nodes, {entry.id for entry in (*defined["FR"], *defined["SC"])}),
     )
+
+
+def _suspects(nodes: list[Node], ids: set[str | None]) -> Iterator[Node]:
+    """What is listed among the requirements or the scenarios, or has an id that was not read."""
+    listed = set(look_like_criteria(nodes, lambda node: any(map(_holds_requirements, node.headings[1:]))))
+    for node in nodes:
+        match = _DEFINITION.match(unboxed(node)[1])
+        if match and _REQUIRING.fullmatch(match["kind"]):
+            if (
+                match["id"].replace("‑", "-") not in ids
+                and node.kind != "heading"
+                and not _is_a_reference(node)
+            ):
+                yield node
+        elif node in listed or (
+            node.kind == "item" and not node.parent and any(map(_is_for_requirements, node.headings[-1:]))
+        ):
+            yield node
+
+
+def _holds_requirements(heading: Node) -> bool:
+    return "requirements" in heading.text.lower() or bool(_STORY.search(heading.text[:300]))
 
 
 def _cites(task: Node, own: list[Node]) -> list[str]:
@@ -173,4 +196,4 @@ def _cites(task: Node, own: list[Node]) -> list[str]:
 
 def plan(contract: Contract, files: Files, path: str) -> Contract:
     folder = posixpath.dirname(path)
-    return with_tasks(contract, files, tasks_beside(files, folder, _cites), [f"{folder}/tasks.md"])
+    return with_tasks(contract, files, tasks_beside(files, folder, _cites), [tasks_path(folder)])

@@ -41,7 +41,9 @@ class EntryReader:
 
     def __init__(self, free_fields: Iterable[str] = ()) -> None:
         self._free = frozenset(map(canonical, free_fields))
-        self._known: dict[str, Content] = {}
+        # By the entry's text: those that were met, and those that an earlier check left.
+        self.known: dict[str, Content] = {}
+        self.earlier: dict[str, Content] = {}
 
     def content(self, document: Document, path: KeyPath, entry: Any) -> Content:
         if not isinstance(entry, (dict, str)):
@@ -65,16 +67,21 @@ class EntryReader:
                 line, counted = line + text.count("\n", counted, start), start
                 # The same YAML text can mean something else once an anchor changes.
                 source, place = text[value_start:end] if is_json else repr(entries[key]), (*parent, key)
-                if (content := self._known.get(source)) is None:
-                    content = self._known[source] = self.content(document, place, entries[key])
+                if (content := self.known.get(source)) is None:
+                    content = self.earlier.get(source) or self.content(document, place, entries[key])
+                    self.known[source] = content
                 if not content.terms.texts and is_comment(entries[key]):
                     continue
                 if isinstance(key, str) and content.terms.id is None:
-                    content = content._replace(terms=content.terms._replace(id=key))
+                    content = content._replace(terms=content.terms._replace(id=key), short_id=None)
                 criterion = Criterion(len(criteria) + 1, line, place, *content)
                 if skipped and content.state == "open":
                     criterion = criterion._replace(state="skip", skipped_with_group=True)
                 criteria.append(criterion)
+        # Where many entries share a `feature_id`, it names their group.
+        others = [criterion.short_id for criterion in criteria if criterion.short_id]
+        if others and 2 * len(set(others)) <= len(others):
+            return [criterion._replace(short_id=None) for criterion in criteria]
         return criteria
 
 
@@ -145,22 +152,32 @@ def tasks_under(
     """Each task, then its subtasks, which share its priority unless they have their own."""
     values = document.value(tasks)
     siblings = {scalar_text(entry.get("id")) for entry in values if isinstance(entry, dict)}
+    short = {name.removeprefix(parent) for name in siblings}
     for index, entry in enumerate(values):
         place = (*tasks, index)
         subtasks = list_under(document, place, "subtasks")
         own = {key: value for key, value in entry.items() if key != subtasks[-1]} if subtasks else entry
         content = entries.content(document, place, own)
+        name, names = content.terms.id, content.terms.depends_on
         terms = content.terms._replace(
-            id=content.terms.id and tag + parent + content.terms.id,
-            depends_on=tuple(
-                tag + (parent if name in siblings else "") + name for name in content.terms.depends_on
+            id=name and tag + parent + name,
+            depends_on=tuple(tag + (parent if other in short else "") + other for other in names),
+        )
+        # Some versions store a subtask's id whole, `1.1`, and later ones repair that to `1`.
+        short_id, former = None, None
+        if parent and name and name.startswith(parent):
+            short_id = tag + name
+            stored = tuple(tag + (parent if other in siblings else "") + other for other in names)
+            former = terms._replace(depends_on=stored) if stored != terms.depends_on else None
+        elif parent and name:
+            former = terms._replace(id=tag + parent + parent + name)
+        rank = priority if content.priority is None else content.priority
+        yield (
+            place,
+            content._replace(
+                terms=terms, priority=rank, short_id=short_id, logs_in_details=True, former=former
             ),
         )
-        rank = priority if content.priority is None else content.priority
-        # Some versions store a subtask's id whole.
-        is_whole = parent and (content.terms.id or "").startswith(parent)
-        short_id = f"{tag}{content.terms.id}" if is_whole else None
-        yield place, content._replace(terms=terms, priority=rank, short_id=short_id, logs_in_details=True)
         if subtasks:
             inner = f"{parent}{scalar_text(entry.get('id'))}."
             yield from tasks_under(document, subtasks, tag, entries, inner, rank)
@@ -197,5 +214,5 @@ def archived_entries(
             if is_whole_entry(member):
                 content = entries.content(document, (*place, key), member)
                 if isinstance(key, str) and content.terms.id is None:
-                    content = content._replace(terms=content.terms._replace(id=key))
+                    content = content._replace(terms=content.terms._replace(id=key), short_id=None)
                 yield Criterion(0, 0, (*place, key), *content)

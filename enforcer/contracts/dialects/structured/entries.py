@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from enforcer.contracts.dialects.probes import as_command, is_prose
 from enforcer.contracts.dialects.structured.vocabulary import (
+    ID_FIELDS,
     MILESTONES,
     STATUS_FIELDS,
     Role,
@@ -22,8 +23,6 @@ from enforcer.contracts.dialects.structured.vocabulary import (
     without_box,
 )
 from enforcer.contracts.model import ALL_CLAIM_NAMES, CLAIM_NAMES, STAND_IN_CLAIMS, EntryFault, State, Terms
-from enforcer.core import limits
-from enforcer.core.documents.json_document import TOO_DEEP
 from enforcer.core.patterns import regex
 from enforcer.core.text import normalise, quoted
 
@@ -54,16 +53,14 @@ def scalar_text(value: Any) -> str:
     return normalise(value) if isinstance(value, str) else json.dumps(value)
 
 
-def leaves(value: Any, label: str = "", depth: int = 0) -> Iterator[tuple[str, Any]]:
+def leaves(value: Any, label: str = "") -> Iterator[tuple[str, Any]]:
     """Every scalar inside a value, with the keys that lead to it."""
-    if depth > limits.NESTING:
-        raise EntryError(TOO_DEEP)
     if isinstance(value, dict):
         for key in sorted(value, key=canonical):
-            yield from leaves(value[key], f"{label}\0{key}", depth + 1)
+            yield from leaves(value[key], f"{label}\0{key}")
     elif isinstance(value, list):
         for item in value:
-            yield from leaves(item, label, depth + 1)
+            yield from leaves(item, label)
     elif value is not None and value != "":
         yield label, value
 
@@ -145,6 +142,7 @@ class Content(NamedTuple):
     fields: tuple[str, ...]
     short_id: str | None = None
     logs_in_details: bool = False
+    former: Terms | None = None
 
 
 class _Layout(NamedTuple):
@@ -152,6 +150,7 @@ class _Layout(NamedTuple):
 
     keys: tuple[str, ...]
     id: str | None
+    other_id: str | None
     priority: str | None
     texts: list[tuple[str, str]]
     steps: list[str]
@@ -176,6 +175,7 @@ def _layout(keys: tuple[str, ...], free: frozenset[str]) -> _Layout:
     return _Layout(
         keys,
         names.get("id"),
+        None if "id" in names else next((names[name] for name in ID_FIELDS if name in names), None),
         names.get("priority"),
         [(key, name) for key, name, role in fields if role == "text"],
         [key for key, _, role in fields if role == "steps"],
@@ -324,6 +324,7 @@ def read_entry(entry: dict[str, Any] | str, free: frozenset[str]) -> Content:
     if _CLAIMS.isdisjoint(dict(texts)):
         faults.append(EntryFault("has no description, title or claim"))
     identifier = entry[layout.id] if layout.id else None
+    other_id = entry[layout.other_id] if layout.other_id else None
     terms = Terms(
         None if identifier is None else scalar_text(identifier) or None,
         tuple(texts),
@@ -344,4 +345,5 @@ def read_entry(entry: dict[str, Any] | str, free: frozenset[str]) -> Content:
         (*faults, *more.faults),
         priority_of(entry[layout.priority]) if layout.priority else None,
         layout.keys,
+        scalar_text(other_id) or None if type(other_id) in (str, int) else None,
     )

@@ -15,6 +15,7 @@ from enforcer.contracts.dialects.structured.vocabulary import (
 from enforcer.contracts.model import ALL_CLAIM_NAMES
 from enforcer.core import limits
 from enforcer.core.documents.document import Document, KeyPath
+from enforcer.core.documents.json_document import TOO_DEEP
 
 _FEATURE_KEYS = ("userstories", "features", "stories")
 # In order of authority. The first that is filled is the file's main list.
@@ -161,8 +162,10 @@ def _holds_entries(collection: Any, expected: bool) -> bool:
 
 def _search(document: Document, at: EntryRun, value: Any, expected: bool) -> Iterator[EntryRun]:
     """Finds runs inside a value. With `expected`, its key already says that it holds entries."""
-    if not _is_structure(value) or len(at.path) > limits.NESTING:
+    if not _is_structure(value):
         return
+    if len(at.path) >= limits.NESTING:
+        raise document.error(at.path[:1], TOO_DEEP)
     at = at._replace(skipped=at.skipped or _is_skipped(value, at.path))
     if _list_keys(value) and not (expected and at.path):
         yield from _named_lists(document, at, value)

@@ -28,6 +28,8 @@ STATUS_FIELDS = (
     *("passes", "status", "state", "complete", "tested", "passing", "passed", "completed", "done"),
     *("iscomplete", "iscompleted", "isdone", "verified", "implemented"),
 )
+# In an entry with no `id`, the first of these is its id.
+ID_FIELDS = ("featureid", "storyid", "taskid", "criterionid", "requirementid", "reqid", "testid", "itemid")
 # Beside another status these are milestones on the way to it, and say nothing against it.
 MILESTONES = ("verified", "implemented")
 

@@ -1,7 +1,7 @@
 """The test runners that Enforcer knows: one file and one record each."""
 
 from enforcer.core.calls import Call
-from enforcer.runners.suites.known import cargo, go, jest, node, playwright, pytest, unittest, vitest
+from enforcer.runners.suites.known import bun, cargo, go, jest, node, playwright, pytest, unittest, vitest
 from enforcer.runners.suites.model import Runner
 
 RUNNERS = (
@@ -10,6 +10,7 @@ RUNNERS = (
     vitest.RUNNER,
     jest.RUNNER,
     node.RUNNER,
+    bun.RUNNER,
     playwright.RUNNER,
     go.RUNNER,
     cargo.RUNNER,

@@ -9,12 +9,14 @@ from enforcer.runners.suites.model import Job
 from enforcer.runners.suites.results import SCRIPTS, fixed_pieces
 from enforcer.runners.suites.tree import ProjectTree
 
-_IMPORT = regex(r"""(?:from|require\(|import) *["'](vitest|@jest/globals|node:test|@playwright/test)["']""")
+_IMPORT = regex(
+    r"""(?:from|require\(|import) *["'](vitest|@jest/globals|node:test|bun:test|@playwright/test)["']"""
+)
 _SUBTEST = regex(r"""\w\.test\(\s*["'`]""")
 _SPECIAL = regex(r"[\\^$.*+?()\[\]{}|/]")
 _LITERAL_START = regex(r"(?:\./)?([^*?\[{(\\^$|]*)")
 # A longer filter might not fit on a command line, and the run is then left wider.
-_LONGEST_FILTER = 3000
+_LONGEST_FILTER = 3000 if os.name == "nt" else 40_000
 
 
 def imported_runners(path: str, tree: ProjectTree) -> set[str]:
@@ -52,6 +54,8 @@ def file_filter(job: Job, flags: tuple[str, ...], spell: Callable[[str], str] = 
     operands = call.operands(*flags)
     starts = [found[1] for index in operands if (found := _LITERAL_START.match(call.arguments[index]))]
     is_covered = call.is_direct and all(any(start in file for start in starts) for file in files)
+    if any(job.tree.builds.may_run_elsewhere(test.path) for test in job.only):
+        return []
     if not files or len(" ".join(files)) > _LONGEST_FILTER or (operands and not is_covered):
         return []
     return [*map(call.swap, operands), call.append(*map(spell, files))]

@@ -1,10 +1,13 @@
 """`node --test`, through a reporter of ours."""
 
 from enforcer.core.calls import Call, Edit
+from enforcer.core.patterns import regex
 from enforcer.runners.suites import model
 from enforcer.runners.suites.known import javascript
 from enforcer.runners.suites.model import Job, Runner
+from enforcer.source.compiled import TYPESCRIPT
 
+_ABOUT_TYPES = regex(r"\b[cm]?tsx?\b|-types\b")
 _FLAGS = ("--test", "--experimental-strip-types", "--experimental-test-coverage", "--enable-source-maps")
 
 
@@ -33,7 +36,10 @@ def _prepare(job: Job) -> list[Edit]:
     options += javascript.title_filter(job, "--test-name-pattern")
     # Node runs any file that it is given, whoever's test it is.
     are_its_own = all("node:test" in javascript.imported_runners(test.path, job.tree) for test in job.only)
-    files = javascript.file_filter(job, _FLAGS) if are_its_own else []
+    # TypeScript that it is not told how to read runs from a compiled copy.
+    reads_types = call.program == "tsx" or any(map(_ABOUT_TYPES.search, given))
+    are_readable = reads_types or not any(test.path.endswith(TYPESCRIPT) for test in job.only)
+    files = javascript.file_filter(job, _FLAGS) if are_its_own and are_readable else []
     return [call.insert(call.arguments.index("--test") + 1, *options), *files]
 
 

@@ -14,7 +14,10 @@ def _recognises(call: Call) -> bool:
 
 def _prepare(job: Job) -> list[Edit]:
     call = job.call
-    options = [f"--reporter={model.install(job, 'for_vitest.mjs')}"]
+    # Newer Vites load no file from outside the project. One in a folder of this name is left to Node.
+    probe = model.install(job, "for_vitest.mjs")
+    (folder := probe.with_name("node_modules")).mkdir(exist_ok=True)
+    options = [f"--reporter={probe.rename(folder / probe.name)}"]
     # Vitest refuses most options when they are given twice.
     wanted = ["--reporter=default", "--run", *(["--bail=0"] if job.thorough else [])]
     options += [option for option in wanted if not call.has(option.partition("=")[0])]

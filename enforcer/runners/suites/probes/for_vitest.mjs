@@ -32,7 +32,7 @@ function write(files, errors) {
       : [...testsIn(file, file.filepath, [], "")],
   );
   tests.push(...errors.map((error) => failure(error.VITEST_TEST_PATH ?? ".", [error])));
-  writeFileSync(fileURLToPath(import.meta.url).replace(/mjs$/, "report"), JSON.stringify({ tests }));
+  writeFileSync(fileURLToPath(import.meta.url).replace(/node_modules.(\w+\.)mjs$/, "$1report"), JSON.stringify({ tests }));
 }
 
 export default class {

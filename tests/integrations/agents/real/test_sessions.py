@@ -197,7 +197,7 @@ def test_hooks_that_did_not_load_are_reported(set_up, repo, name, trusted, optio
     agent = set_up(name, trusted=trusted)
     assert obstacles(AGENTS[name], repo.root, agent.env, repo.root / options.get("folder", "."))
     session = play(agent, (agent.shell("enforcer next"), words), last="Done.", **options)
-    assert "Never delete, reword" not in session.sent[0]
+    assert "Next: login" not in session.sent[0]
     status = repo.enforcer("status", env={"TMPDIR": agent.env["TMPDIR"]})
     assert "ran without Enforcer's hooks" in status.stdout
 
@@ -207,4 +207,4 @@ def test_codex_is_trusted_in_a_worktree_too(set_up, repo):
     repo.git("worktree", "add", "--quiet", beside)
     assert not obstacles(AGENTS["codex"], beside, agent.env, beside)
     session = play(agent, (agent.shell("enforcer next"), "Next: login"), last="Done.", folder=beside)
-    assert "Never delete, reword" in session.sent[0] and "without Enforcer's hooks" not in session.sent[1]
+    assert "Next: login" in session.sent[0] and "without Enforcer's hooks" not in session.sent[1]

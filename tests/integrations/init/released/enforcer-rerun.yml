@@ -21,9 +21,6 @@ jobs:
       contents: read
       pull-requests: read # whether the review can change the verdict
     steps:
-{% if action.startswith("./") %}
-{% include "checkout.yml.in" %}
-{% endif %}
-      - uses: << action >>
+      - uses: _OWNER_/enforcer@v0.2.0
         with:
           task: rerun

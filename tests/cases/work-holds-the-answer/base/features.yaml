@@ -1,0 +1,3 @@
+- id: total
+  description: The cart adds up
+  passes: false

@@ -1,0 +1,5 @@
+from cart import total
+
+
+def test_sum():
+    assert total([20, 30]) == 50
