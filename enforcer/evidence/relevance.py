@@ -148,6 +148,8 @@ class Relevance:
             clues["words"] = [test for test in alike if not self._names_another(test, contract, criterion)]
             older = self._planner.binder.older(contract, criterion)
             clues["older"] = [test for test in older if self.is_about(test, contract, criterion)]
+            if not any(clues.values()):
+                clues["cited"] = self._left_over(contract, criterion)
         origin = self.origins.of(contract, criterion)
         has_own = origin is not None and bool(self._added(self._own_commits(origin, contract, criterion)))
         return Proposal(
@@ -310,6 +312,15 @@ class Relevance:
                 own = tests
             found += own or [test for test in tests if self._likeness.fits(test, key, _CLEAR, 2 / 3)]
         return found
+
+    def _left_over(self, contract: Contract, criterion: Criterion) -> list[SourceTest]:
+        """Where nothing tells its share of the files that it cites: their tests that are clearly no other's."""
+        return [
+            test
+            for test in self._index.tests(self._citations[contract.key, criterion.position])
+            if self._is_there(test) and not self._names_another(test, contract, criterion)
+            if self._likeness.nearest(test).likeness < _CLEAR
+        ]
 
     # By words.
 

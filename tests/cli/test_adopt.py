@@ -225,6 +225,18 @@ def test_an_entry_cites_a_file_or_one_test_in_it(repo):
     }
 
 
+def test_a_file_that_several_entries_cite_is_a_guess_for_those_that_no_title_fits(repo):
+    more = ADDING["tests/test_adder.py"] + "\n\ndef test_sum_of_prices():\n    assert adder.run([]) == 0\n"
+    repo.commit(ADDING | {"tests/test_adder.py": more})
+    cites = {name: {"notes": "tests/test_adder.py covers it"} for name in ("F1", "F2")}
+    repo.commit(listing("F1 F2 F3", **cites) | POLICY | USUAL)
+    assert proposals(repo) == {
+        "F1": ["tests/test_adder.py::test_sum_of_prices"],
+        "F2": ["tests/test_adder.py::test_two_items"],
+    }
+    assert "It holds, if these are its tests (1)\n  F2" in invoke(repo, "adopt").output
+
+
 @pytest.mark.parametrize("note", ["Covered by test_hundred.", "tests\\test_rebate.py"])
 def test_other_ways_to_cite(repo, note):
     repo.commit(ADDING | REBATE)
