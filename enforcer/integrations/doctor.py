@@ -462,7 +462,9 @@ def _suite_line(clone: _Clone, command: SuiteCommand) -> GuardLine:
             "Run `enforcer doctor --try`.",
         )
     if missing := _missing(clone, calls[0]):
-        return GuardLine(_SUITE, "broken", f"{shown}: {missing}", f"Install or activate it, or {_CORRECT}.")
+        setup = clone.config.verify.setup
+        install = f"Install it with `{setup.strip()}`, activate it" if setup else "Install or activate it"
+        return GuardLine(_SUITE, "broken", f"{shown}: {missing}", f"{install}, or {_CORRECT}.")
     return GuardLine(_SUITE, "ok", shown)
 
 

@@ -81,6 +81,12 @@ def test_each_fault_is_named_alone(repo, damage, said):
     assert said in line
 
 
+def test_the_fix_for_a_missing_runner_is_the_projects_own_setup(repo):
+    repo.write({"enforcer.toml": "[verify]\nsuite = 'npx craco test'\nsetup = 'npm ci'\n"})
+    (line,) = (line for line in doctor(repo) if line.subject == "suite")
+    assert line.remedy.startswith("Install it with `npm ci`,")
+
+
 def test_this_shell_counts(repo, tmp_path):
     init(repo, agents=("claude",), suites=("bin/runner {report}",))
     executable(repo, "bin/runner", "")
