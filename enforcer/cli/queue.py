@@ -36,12 +36,8 @@ def status_command(contract: str | None, format_name: str) -> None:
     with Repository.discover() as repository:
         try:
             # The text shows no warnings, and the plain survey is quicker for not seeking them all.
-            found = (
-                survey(repository, contract)
-                if format_name == "text"
-                else survey(repository, contract, CheckOptions())
-            )
-            verdict = Verdict(*found)
+            options = None if format_name == "text" else CheckOptions()
+            verdict = Verdict(*survey(repository, contract, options))
         except LostContractError as lost:
             show(lost.report, format_name)
             sys.exit(1)

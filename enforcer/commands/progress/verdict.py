@@ -43,10 +43,14 @@ class LostContractError(EnforcerError):
 
 
 def survey(
-    repository: Repository, contract_path: str | None = None, options: CheckOptions = _DEFAULT_OPTIONS
+    repository: Repository, contract_path: str | None = None, options: CheckOptions | None = None
 ) -> tuple[Report, ContractReport]:
-    """Checks the repository, and picks the contract to report on. It runs project code only for a replay."""
-    check = check_unless_unchanged if options is _DEFAULT_OPTIONS else run_check
+    """Checks the repository, and picks the contract to report on. It runs project code only for a replay.
+
+    With no options, the last report serves again if nothing has changed.
+    """
+    check = run_check if options else check_unless_unchanged
+    options = options or _DEFAULT_OPTIONS
     if options.replay == "none":
         path = contract_path and locate(working_snapshot(repository), contract_path)
         options = replace(options, replay_elsewhere=True, memory="recall", contract=path)
