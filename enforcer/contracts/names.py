@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol
 
 from enforcer.contracts.dialect_table import DATA_SUFFIX, DIALECTS
 from enforcer.contracts.features import Files
-from enforcer.core.paths import OWN_FOLDER, may_be_policy
+from enforcer.core.paths import EVIDENCE_FOLDER, OWN_FOLDER, may_be_policy
 from enforcer.core.patterns import regex
 
 _OPENSPEC = regex(
@@ -63,7 +63,8 @@ def may_be_contract(path: str) -> bool:
 
 
 def dialect_by_name(path: str) -> str | None:
-    match = _NAMES.search(path)
+    # Each of thousands of receipts has its list's name in its path.
+    match = None if path.startswith(EVIDENCE_FOLDER) else _NAMES.search(path)
     return list(_NAMED)[match.lastindex - 1] if match and match.lastindex else None
 
 
