@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
 from typing import NamedTuple
 
+from enforcer.artifacts.text import text_of
 from enforcer.check.report import Report
 from enforcer.contracts.features import Task
 from enforcer.contracts.model import Contract, Criterion
@@ -13,44 +14,17 @@ from enforcer.core.findings import Finding
 from enforcer.core.git.history import Commit
 from enforcer.core.patterns import regex
 from enforcer.core.text import listed, quoted, shell_word
+from enforcer.evidence.inventory import TEST_CODE, is_note
 from enforcer.evidence.origins import ListHistory, Origin, Origins
+from enforcer.evidence.other_languages import SUFFIXES
 from enforcer.evidence.plans import Planner
 from enforcer.evidence.relevance import Relevance
 from enforcer.evidence.store import EvidenceStore
+from enforcer.source.languages import language_of
 
-_CODE = (
-    *(".py", ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".vue", ".svelte", ".astro", ".go", ".rs"),
-    *(
-        ".java",
-        ".kt",
-        ".scala",
-        ".cs",
-        ".rb",
-        ".php",
-        ".swift",
-        ".dart",
-        ".c",
-        ".cc",
-        ".cpp",
-        ".h",
-        ".ex",
-        ".lua",
-    ),
-    *(".sh", ".sql", ".html", ".css", ".scss"),
-)
-_OTHER_FILES = (
-    ".json",
-    ".yaml",
-    ".yml",
-    ".toml",
-    ".md",
-    ".prisma",
-    ".proto",
-    ".graphql",
-    ".tf",
-    ".xml",
-    ".txt",
-)
+# Code that holds no tests, beside the languages that may.
+_MORE_CODE = (".vue", ".svelte", ".astro", ".h", ".hpp", ".ex", ".sh", ".sql", ".html", ".css", ".scss")
+_DATA = (".json", ".yaml", ".yml", ".toml", ".prisma", ".proto", ".graphql", ".tf", ".xml", ".txt")
 _DEFINITION = regex(
     r"(?:\s*(?:(?:export|default|async|pub|public|private|static)\s+)*"
     r"(?:def|function|func(?: \([^()]*\))?|fn|fun|class|struct|interface|enum)|(?:export )?(?:const|type)) (\w+)"
@@ -64,24 +38,17 @@ _BY_CHANCE = 0.25
 _STATED = regex(r"(?<![\w./\\:@~${<*-])(?:\./)?((?:[\w.@-]++/)*+[\w-][\w.-]*\w)(?![\w/*{<(\[])")
 # What may be said of a file that need never exist.
 _UNSURE = regex(
-    r"(?i)\b(?:remove|delete|drop|no|not|never|without|instead|if|unless|or|optional(?:ly)?|such as|like|e\.g|n/a)\b"
+    r"(?i)\b(?:instead|if|unless|or|optional(?:ly)?|such as|e\.g|n/a)\b"
+    r"|\b(?:rename|move|was|formerly|see|writes|reads|(?:import|copy|port)\w* from) `?$|^\W*(?:follow|test that)\b"
 )
+# These may be part of what is built, as in "Add a delete button in FILE".
+_AGAINST = regex(r"(?i)\b(?:remove|delete|drop|no|not|never|without|like)\b")
+_BUILDS_IN = regex(r"(?i)^(?:\[\w+\] )*(?:create|write|add|implement|build)\b.*(?<!like) in `?$")
+_PLACEHOLDER = regex(r"YYYY|XXX|NNN|(?i:timestamp_)")
 _CLAUSE = regex(r"[;()]|(?<!e\.g)[.:] | [-–—] ")
 _MAKES = regex(r"(?i)\b(?:create|write|add|generate|implement)(?: (?:a|an|the|new|file))* `?$|\bin `$")
 # Many files have these names, so one in another folder is another file.
-_COMMON = (
-    "index",
-    "__init__",
-    "main",
-    "mod",
-    "route",
-    "routes",
-    "page",
-    "layout",
-    "types",
-    "utils",
-    "models",
-)
+_COMMON = regex(r"index|init|main|mod|routes?|page|layout|types|utils|models")
 
 
 def empty_ticks(report: Report, lists: ListHistory, tip: str) -> Iterator[Finding]:
@@ -108,6 +75,10 @@ class Piece(NamedTuple):
     # The commit defined that name, or added the file.
     is_new: bool
     lines: frozenset[str]
+
+
+def _is_code(path: str) -> bool:
+    return bool(language_of(path)) or path.lower().endswith((*SUFFIXES, *_MORE_CODE))
 
 
 def _definitions(content: bytes) -> dict[str, set[str]]:
@@ -139,32 +110,47 @@ class Remains:
         if origin is None or not any(self._has_lost(commit.id) for commit in origin.commits):
             return
         tests = self._relevance.came_with(contract, criterion)
-        if any(tests.values()) or (not tests and self._keeps_other_files(origin)):
+        texts = {test.id: test.text for test in tests} or self._lost_test_files(origin)
+        if any(tests.values()) or (not texts and self._keeps_other_files(origin)):
             return
         work = [piece for commit in origin.commits for piece in self._pieces(commit.id)]
         # The same commits may have brought other work. Its own work is what its tests use.
-        used = {word for test in tests for word in _WORD.findall(test.text)}
+        used = {word for text in texts.values() for word in _WORD.findall(text)}
         own = [piece for piece in work if piece.is_new and piece.name in used]
         if not (self._is_gone(work) or self._is_gone(own)):
             return
         files = list(dict.fromkeys(piece.path for piece in own or work))
         what = f"work ({listed(files, 3)})"
-        what += f" and tests ({listed([test.id for test in tests], 2)})" if tests else ""
+        what += f" and tests ({listed(list(texts), 2)})" if texts else ""
         yield Finding(
             "pass-abandoned",
             contract.path,
             f"Still marked as passing, but the {what} that came with it in {origin.commits[0].id[:7]} "
-            f"{'have' if tests else 'has'} since been deleted: {quoted(criterion.claim)}.",
+            f"{'have' if texts else 'has'} since been deleted: {quoted(criterion.claim)}.",
             "Set it back to open, or bind the tests that prove it now: "
             f"`enforcer verify {shell_word(criterion.label)} --test FILE::NAME`.",
             criterion.line,
             criterion=criterion.label,
         )
 
+    def _lost_test_files(self, origin: Origin) -> dict[str, str]:
+        """The texts of those in other languages that came with this pass alone, if none of them is left."""
+        blobs = {
+            path: change.after
+            for commit in origin.commits
+            for path, change in commit.files.items()
+            if change.after and not any(change.before) and path.lower().endswith(SUFFIXES)
+            if self._index.role(path, change.after) in TEST_CODE
+        }
+        is_left = (self._index.snapshot.matching(posixpath.basename(path).lower()) for path in blobs)
+        if not origin.is_sole or any(is_left):
+            return {}
+        return {path: text_of(self._repository.read_object(blob)) for path, blob in blobs.items()}
+
     def _keeps_other_files(self, origin: Origin) -> bool:
         """With no test to say what it was about, its work may be a setting or a picture."""
         return any(
-            not (any(change.before) or path.endswith((*_CODE, ".md", ".txt")))
+            not (any(change.before) or _is_code(path) or is_note(path))
             and path in self._index.snapshot
             and self._index.role(path) == "work"
             for commit in origin.commits
@@ -173,7 +159,7 @@ class Remains:
 
     def _added_by(self, commit: Commit) -> Iterator[Piece]:
         for path, change in commit.files.items():
-            if change.after and path.endswith(_CODE) and self._index.role(path, change.after) == "work":
+            if change.after and _is_code(path) and self._index.role(path, change.after) == "work":
                 earlier = [_definitions(self._repository.read_object(blob)) for blob in change.before if blob]
                 had = {line for version in earlier for lines in version.values() for line in lines}
                 for name, lines in _definitions(self._repository.read_object(change.after)).items():
@@ -186,7 +172,7 @@ class Remains:
         """Every name that the work defines, and every line of it."""
         snapshot, names, lines = self._index.snapshot, set[str](), set[str]()
         for path in snapshot.under():
-            if path.endswith(_CODE) and self._index.role(path) == "work":
+            if _is_code(path) and self._index.role(path) == "work":
                 found = _definitions(snapshot.read(path) or b"")
                 names.update(found)
                 lines.update(*found.values())
@@ -223,11 +209,9 @@ def _stated_files(text: str) -> Iterator[str]:
             )
             # As in `Next.js/React.js`, `example.com/a.json` or `../shared/a.py`.
             has_odd_folder = any("." in folder[1:] for folder in path.split("/")[:-1])
-            if (
-                is_file
-                and path.endswith((*_CODE, *_OTHER_FILES))
-                and not (has_odd_folder or _UNSURE.search(before))
-            ):
+            is_unsure = _UNSURE.search(before) or (_AGAINST.search(before) and not _BUILDS_IN.search(before))
+            is_known = _is_code(path) or is_note(path) or path.endswith(_DATA)
+            if is_file and is_known and not (has_odd_folder or is_unsure or _PLACEHOLDER.search(path)):
                 yield path
 
 
@@ -243,7 +227,7 @@ def _never_created(contracts: Sequence[Contract], origins: Origins) -> Iterator[
         """A plan often guesses the folder or the ending wrong. Another task's file is no such guess."""
         for other in ever[name := _bare_name(path)]:
             is_same = f"/{posixpath.splitext(other)[0]}".endswith(f"/{posixpath.splitext(path)[0]}")
-            if is_same or not (name in map(_bare_name, _COMMON) or other in planned):
+            if is_same or not (_COMMON.fullmatch(name) or other in planned):
                 return True
         return False
 

@@ -98,6 +98,18 @@ def test_a_setting_that_remains_may_be_the_work(repo):
     assert abandoned(repo) == []
 
 
+@pytest.mark.parametrize("ending", ["java", "groovy", "cs"])
+@pytest.mark.parametrize("is_moved", [False, True])
+def test_a_pass_in_another_language_is_abandoned_too(repo, ending, is_moved):
+    work = {f"src/main/Cart.{ending}": "class Cart {\n  int add(int a, int b) { return a + b; }\n}\n"}
+    test = {f"src/test/CartTest.{ending}": "class CartTest { void adds() { new Cart().add(1, 2); } }"}
+    repo.commit(listing(0) | {"shop.py": TOTAL, "settings.json": {}})
+    repo.commit(listing(1) | work | test)
+    moved = {f"lib/{path}": text for path, text in (work | test).items() if is_moved}
+    repo.commit(dict.fromkeys(work | test) | moved)
+    assert abandoned(repo) == ([] if is_moved else ["F1"])
+
+
 SPEC = "# Login\n\n## Requirements\n\n- **FR-001**: System MUST lock an account.\n"
 
 
@@ -109,6 +121,17 @@ SPEC = "# Login\n\n## Requirements\n\n- **FR-001**: System MUST lock an account.
         ("[x] T002 Create `lockout.py`", True),
         ("[x] T002 Export it from src/auth/index.ts", True),
         ("[x] T002 Add a service in src/services/user.py", True),
+        ("[x] T002 Write lib/lockout.exs", True),
+        ("[x] T002 [US1] Add a delete button in src/button.tsx", True),
+        ("[x] T002 Create the not-found page in src/missing.tsx", True),
+        ("[x] T002 Move the rules to src/rules.py", True),
+        ("[x] T002 Rename src/person.py to src/models/user.py", False),
+        ("[x] T002 Create src/models/user.py (was src/person.py)", False),
+        ("[x] T002 Remove the hack in src/legacy.py", False),
+        ("[x] T002 Import from lodash/fp.js", False),
+        ("[x] T002 The export writes out/users.json", False),
+        ("[x] T002 Test that missing/file.txt gives an error", False),
+        ("[x] T002 Create migrations/YYYYMMDD_users.sql", False),
         ("[ ] T002 Implement the lockout in src/auth/lockout.py", False),
         ("[x] T002 Add the session in src/auth/session.py", False),
         ("[x] T002 Add the draft in src/draft.py", False),
