@@ -28,6 +28,8 @@ _FRONT_ENDS = {
     "react-scripts": ("react-scripts start", 3000),
     "vite": ("vite", 5173),
 }
+# Of several front ends, the one in such a folder is the app.
+_MAIN_APP = regex(r"(?i)^$|(?:^|/)(?:front-?end|web|client|app|ui)/$")
 # With one of these, the file that listens may be one that the script's file imports.
 _NODE_FRAMEWORKS = {"express", "fastify", "koa", "@hono/node-server"}
 _LISTENS = regex(r"\.listen\(|\bserve\(")
@@ -56,7 +58,8 @@ class _Server(NamedTuple):
 
 def propose_server(snapshot: Snapshot) -> ServerSettings | None:
     projects = projects_in(snapshot)
-    front = next(filter(None, map(_front_end, projects)), None)
+    fronts = filter(None, map(_front_end, projects))
+    front = min(fronts, key=lambda one: not _MAIN_APP.search(one.project.folder), default=None)
     backs = [back for project in projects for find in (_python, _node) if (back := find(project))]
     if front and backs and (port := _port_called(front)):
         back = next((back for back in backs if back.port == port), backs[0])
@@ -70,7 +73,15 @@ def propose_server(snapshot: Snapshot) -> ServerSettings | None:
 def _front_end(project: Project) -> _Server | None:
     packages = project.packages
     name = next((name for name in _FRONT_ENDS if name in packages), None)
-    is_library = name == "vite" and not (project.has("index.html") or packages & _VITE_FRAMEWORKS)
+    last = [call for call in project.calls_of("dev") if call.takes_arguments]
+    # Vite's `root` may be a folder below.
+    has_page = project.has("index.html") or (
+        last
+        and last[0].program == "vite"
+        and not last[0].has("build")
+        and project.inner_folders("index.html")
+    )
+    is_library = name == "vite" and not (has_page or packages & _VITE_FRAMEWORKS)
     if name is None or is_library or packages & _NO_WEB_APP:
         return None
     command, usual = _FRONT_ENDS[name]
@@ -80,7 +91,6 @@ def _front_end(project: Project) -> _Server | None:
     if name == "react-scripts":
         return _Server(project, "BROWSER=none " + project.with_packages(f"npx {command}"), port)
     # The project's script may set variables or generate code first.
-    last = [call for call in project.calls_of("dev") if call.takes_arguments]
     if last and last[0].program == command.split()[0] and not last[0].has("--port", "-p", "--open"):
         command = project.run_script("dev") + (" --" if project.package_manager == "npm" else "")
     else:
@@ -104,20 +114,29 @@ def _python(project: Project) -> _Server | None:
         return None
     inner = project.inner_folders(*PYTHON_MANIFESTS)
     for path, text in _sources(project, (".py",)):
-        kind = re.search(r"= *(FastAPI|Starlette|Flask)\(", text)
-        app = re.search(r"(?m)^(\w+)(?:: *\w+)? *= *(?:FastAPI|Starlette|Flask|create_app)\(", text)
+        kind = re.search(r"= *(?:\w+\.)?(FastAPI|Starlette|Flask)\(", text)
+        app = re.search(r"(?m)^(\w+)(?:: *\w+)? *= *(?:\w+\.)?(?:FastAPI|Starlette|Flask|create_app)\(", text)
         if path.startswith(inner) or not (kind and (app or "def create_app(" in text)):
             continue
-        # In the `src` layout, that folder is no part of a module's name.
-        is_inside = path.startswith("src/") and not re.search(r"(?:from|import) src\b", text)
-        module = path.removeprefix("src/" if is_inside else "").removesuffix(".py").removesuffix("/__init__")
+        # In the `src` layout, or where the file imports its neighbours bare, that folder is no part of a name.
+        top, imported = path.partition("/")[0], set(re.findall(r"(?m)^ *(?:from|import) (\w+)", text))
+        beside = {
+            re.split(r"[/.]", name)[1]
+            for name in project.files()
+            if re.match(rf"{re.escape(top)}/.*\.py$", name)
+        }
+        is_flat = beside & imported and not project.has(f"{top}/__init__.py")
+        is_inside = top not in imported and (top == "src" or is_flat)
+        module = (
+            path.removeprefix(f"{top}/" if is_inside else "").removesuffix(".py").removesuffix("/__init__")
+        )
         if kind[1] == "Flask":
             target = path.removesuffix("/__init__.py") + (f":{app[1]}" if app else "")
             return _Server(
                 project, f"{project.python} -m flask --app {shell_word(target)} run --port {_PORT}"
             )
         target = shell_word(f"{module.replace('/', '.')}:{app[1] if app else 'create_app'}")
-        options = ("" if app else " --factory") + (" --app-dir src" if is_inside else "")
+        options = ("" if app else " --factory") + (f" --app-dir {shell_word(top)}" if is_inside else "")
         return _Server(project, f"{project.python} -m uvicorn {target}{options} --port {_PORT}")
     return None
 
@@ -142,9 +161,10 @@ def _node(project: Project) -> _Server | None:
 
 
 def _static(root: Project) -> _Server | None:
-    if not root.has("index.html") or root.packages & {*_FRONT_ENDS, *_NO_WEB_APP}:
+    if not root.has("index.html", "public/index.html") or root.packages & {*_FRONT_ENDS, *_NO_WEB_APP}:
         return None
-    return _Server(root, f"python3 -m http.server --bind 127.0.0.1 {_PORT}")
+    folder = "" if root.has("index.html") else " --directory public"
+    return _Server(root, f"python3 -m http.server --bind 127.0.0.1{folder} {_PORT}")
 
 
 def _sources(project: Project, endings: tuple[str, ...]) -> Iterator[tuple[str, str]]:

@@ -38,6 +38,8 @@ class _Proposal(NamedTuple):
     # Whether it also runs the tests of a project in a folder below, which would have that proposal.
     takes_in: Callable[[Project, "_Proposal"], bool] = lambda inner, proposal: True
     runner: str = ""
+    # The other commands of a `test` script that is made of several.
+    more: tuple[str, ...] = ()
 
 
 def _is_python_project(folder: str, project: Project) -> bool:
@@ -111,6 +113,11 @@ def _javascript(project: Project) -> _Proposal | None:
 
 
 def _from_scripts(project: Project) -> _Proposal | None:
+    called = dict.fromkeys(re.findall(r"\btest:[\w:-]*\w", project.script("test")))
+    parts = [name for name in called if _runner_in(project, name) in _SCRIPT_RUNNERS]
+    if parts[1:]:
+        first, *more = map(project.run_script, parts)
+        return _Proposal(first, runner=_runner_in(project, parts[0]), more=tuple(more))
     for name in _TEST_SCRIPTS:
         runner = _runner_in(project, name)
         if runner == "node" and project.script(name).startswith("node "):
@@ -209,9 +216,10 @@ def propose_suite(snapshot: Snapshot) -> tuple[SuiteCommand, ...]:
     """A command for each language of each project in the repository. Empty where no tests are in sight."""
     projects = projects_in(snapshot)
     return tuple(
-        SuiteCommand(project.from_the_root(one.run), one.report and project.folder + one.report)
+        SuiteCommand(project.from_the_root(run), one.report and project.folder + one.report)
         for propose in (_python, _javascript, _playwright, _go, _cargo, _jvm, _dotnet)
         for project, one in _without_repeats(projects, propose)
+        for run in (one.run, *one.more)
     )
 
 

@@ -62,6 +62,17 @@ def proposed(repo, files):
             "python -m flask --app shop run --port {port}",
         ),
         ({"manage.py": "import django"}, "python manage.py runserver --noreload {port}"),
+        ({"package.json": package("vite", dev="vite"), "ui/index.html": ""}, "npm run dev -- --port {port}"),
+        (
+            {"admin/package.json": package("next"), "web/package.json": package("next")},
+            "cd web && npx next dev --port {port}",
+        ),
+        ({"main.py": "import fastapi\napp = fastapi.FastAPI()"}, "python -m uvicorn main:app --port {port}"),
+        (
+            {"backend/main.py": "import routes\n" + FASTAPI, "backend/routes.py": ""},
+            "python -m uvicorn main:app --app-dir backend --port {port}",
+        ),
+        ({"public/index.html": ""}, "python3 -m http.server --bind 127.0.0.1 --directory public {port}"),
         ({"index.html": ""}, "python3 -m http.server --bind 127.0.0.1 {port}"),
     ],
 )

@@ -103,6 +103,15 @@ FRONT_END = {"frontend/package.json": scripts(test="vitest run"), "frontend/src/
             {"package.json": scripts(test="vitest run && playwright test"), "playwright.config.ts": ""},
             ["npx vitest run", "npx playwright test"],
         ),
+        (
+            {
+                "package.json": scripts(
+                    test="npm run test:unit && npm run test:api",
+                    **{"test:unit": "vitest run unit", "test:api": "jest api"},
+                )
+            },
+            ["npm run test:unit", "npm run test:api"],
+        ),
         ({"a.test.ts": 'import { test } from "bun:test"'}, ["bun test"]),
         ({"a.test.ts": 'test("a", () => {})', "bun.lock": ""}, ["bun test"]),
         ({"package.json": scripts(test="vitest"), "bun.lock": ""}, ["bun run test"]),
