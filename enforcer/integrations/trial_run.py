@@ -1,7 +1,7 @@
 """`enforcer doctor --try`: the set-up, the server and the suite, run in a clean copy as CI will run them."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -29,6 +29,8 @@ from enforcer.runners.suites.suite import run_suite
 
 _COMPLAINT = regex(r"(?i)error|fatal|not found|no such|cannot|can't|could not|missing|no module")
 _LACKING = regex(r"No module named|Cannot find (?:module|package)|Executable doesn't exist")
+_NO_PROGRAM = regex(r": (?:command )?not found|is not recognized")
+_NO_SERVICE = regex(r"ECONNREFUSED|Connection ?[Rr]efused")
 _ASSERTION = regex(r"(?i)assert|expect")
 _FIRST_COMPLAINTS, _LAST_LINES = 4, 8
 
@@ -89,6 +91,12 @@ def _add_setup(files: Snapshot) -> str | None:
     )
 
 
+def _remedy(files: Snapshot, settings: VerifySettings, cause: str, otherwise: str) -> str:
+    """A set-up is the cure only for something that is not installed."""
+    is_lacking = _LACKING.search(cause) or _NO_PROGRAM.search(cause)
+    return (is_lacking and not settings.setup and _add_setup(files)) or otherwise
+
+
 def _server_line(files: Snapshot, settings: VerifySettings, site: Site) -> GuardLine:
     assert settings.server
     try:
@@ -97,11 +105,12 @@ def _server_line(files: Snapshot, settings: VerifySettings, site: Site) -> Guard
         return GuardLine("server", "broken", error.cause, error.remedy)
     if result.passed:
         return GuardLine("server", "ok", f"`{one_line(settings.server.run, 60)}` {result.detail}")
-    remedy = (not settings.setup and _add_setup(files)) or (
+    remedy = (
         f"Correct [verify.server] in {CONFIG_PATH}, or have `setup` make what the app needs. The server must "
         "listen at `url`, and gets its port as {port} and $PORT."
     )
-    return GuardLine("server", "broken", _with_log(result.detail, result.log), remedy)
+    detail = _with_log(result.detail, result.log)
+    return GuardLine("server", "broken", detail, _remedy(files, settings, detail, remedy))
 
 
 def _open_first_page(site: Site) -> RunResult:
@@ -126,11 +135,9 @@ def _suite_line(files: Snapshot, settings: VerifySettings, command: SuiteCommand
         if not result.passed:
             detail = _with_log(result.detail, result.log)
         else:
-            detail = f"{shown} in a clean copy: {result.detail}" + _first_failure(failed)
+            detail = f"{shown} in a clean copy: {result.detail}" + _first_failure(failed or result.tests)
         if needed := _ignored_but_needed(files, replace(settings, suite=command), result):
-            remedy = (
-                not settings.setup and _add_setup(files)
-            ) or "Have `setup` make or install what it needs."
+            remedy = _remedy(files, settings, detail, "Have `setup` make or install what it needs.")
             detail += f"\nIt does better with what git ignores, which CI will not have: {listed(needed)}"
             return GuardLine("suite", "broken", detail, remedy)
     except EnforcerError as error:
@@ -141,7 +148,7 @@ def _suite_line(files: Snapshot, settings: VerifySettings, command: SuiteCommand
     if not result.tests and result.passed and not Inventory(files).paths:
         return GuardLine("suite", "unsure", f"{shown} started, and the project has no tests yet")
     remedy = f"Correct `suite` or `setup` in {CONFIG_PATH}, or the tests."
-    return GuardLine("suite", "broken", detail, (not settings.setup and _add_setup(files)) or remedy)
+    return GuardLine("suite", "broken", detail, _remedy(files, settings, detail, remedy))
 
 
 def _passes(result: RunResult) -> set[str]:
@@ -156,11 +163,12 @@ def _cannot_work(result: RunResult, failed: list[ReportedTest]) -> bool:
 
 
 def _did_not_start(test: ReportedTest) -> bool:
-    return not test.name or bool(_LACKING.search(test.message))
+    return not test.name or bool(_LACKING.search(test.message) or _NO_SERVICE.search(test.message))
 
 
-def _first_failure(failed: list[ReportedTest]) -> str:
-    first = max(failed, key=_did_not_start, default=None)
+def _first_failure(tests: Sequence[ReportedTest] | None) -> str:
+    """Of tests that failed, or were all skipped."""
+    first = max(tests or (), key=_did_not_start, default=None)
     return f"\n{first.id}: {first.message}" if first else ""
 
 

@@ -56,6 +56,8 @@ def test_the_cause_of_a_failed_set_up_is_shown_though_much_follows_it(tried):
     [
         ({"test_b.py": "import leftpad\n"}, {"suite": SUITE}, "No module named 'leftpad'"),
         ({"test_b.py": "def test_b(): import leftpad\n"}, {"suite": SUITE}, "No module named 'leftpad'"),
+        ({"test_b.py": "def test_b(): raise ConnectionRefusedError"}, {"suite": SUITE}, "ConnectionRefused"),
+        ({"test_a.py": "import pytest\npytest.importorskip('leftpad')"}, {"suite": SUITE}, "'leftpad'"),
         ({}, {"suite": "no-such-runner --junit {report}"}, "no-such-runner: not found"),
         ({}, {"suite": f"{SUITE} -k nothing"}, "no test ran"),
         (READS_DATA | {"data.txt": "1"}, {"suite": SUITE}, "which CI will not have: data.txt"),
@@ -67,6 +69,11 @@ def test_the_cause_of_a_failed_set_up_is_shown_though_much_follows_it(tried):
 def test_what_cannot_work_exits_with_1_and_says_why(tried, files, verify, cause):
     code, said = tried(PASSING | files, **verify)
     assert code == 1 and cause in said
+
+
+def test_a_set_up_is_not_offered_for_what_it_cannot_cure(tried):
+    code, said = tried(PASSING, suite=f"cd nowhere && {SUITE}")
+    assert code == 1 and "fix: Correct `suite`" in said
 
 
 def test_dependencies_that_only_this_clone_has_are_not_borrowed(tried, repo):
