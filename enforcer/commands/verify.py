@@ -278,9 +278,10 @@ def coverage(checks: WorkingChecks, contract: Contract) -> Coverage:
 def contradicted(
     checks: WorkingChecks, contract: Contract, found: Coverage, runs: Iterable[SharedRun]
 ) -> list[Result]:
-    """The passes of other checks that a test of the suite names, and fails. Only their own check sets them back."""
+    """The other passes that a result of the suite names, and fails. Only a check of their own sets them back."""
     decider, results = Decider(checks.planner), []
-    for run, criterion in product(runs, (entry for entry in found.with_another_check if entry.passing)):
+    passes = [entry for entry in (*found.with_another_check, *found.without_a_test) if entry.passing]
+    for run, criterion in product(runs, passes):
         decision = decider.decide(checks.planner.plan(contract, criterion, SUITE, None), run)
         if decision.result.judged and not decision.result.passed:
             results.append(Result(contract, criterion, decision=decision))
@@ -300,6 +301,10 @@ def remarks(
         yield f"No test names {_labels(bare)}. For {one_line(bare[0].label, 40)}, name one like test_{name}."
         advice = dict.fromkeys(binder.advice(contract, each) for each in bare)
         yield from islice(filter(None, advice), _MOST_LISTED)
+    for other in binder.names.lists:
+        left = (each for each in other.criteria if each.state == "open" and other.path != contract.path)
+        if not found.bound and any(binder.is_named(other, each) for each in left):
+            yield f"Another list has tests: `enforcer verify --suite --contract {shell_word(other.path)}`."
     if found.with_another_check:
         yield f"With a check of their own, which `enforcer verify --all` runs: {_labels(found.with_another_check)}."
     strays = list(binder.strays())

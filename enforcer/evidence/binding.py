@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from enforcer.contracts.identity import criterion_name
 from enforcer.contracts.model import Contract, Criterion, Terms
+from enforcer.contracts.names import openspec_place
 from enforcer.core.documents.encoding import decode
 from enforcer.core.patterns import regex
 from enforcer.core.text import one_line, shell_word
@@ -33,6 +34,11 @@ def _became(old: SourceTest, new: SourceTest) -> bool:
     keeps_an_assertion = any(mark.startswith(ASSERTION) for mark in old.marks & new.marks)
     calls_no_more = set(_CALLED.findall(new.text)) <= set(_CALLED.findall(old.text))
     return old.digest == new.digest or (old.name == new.name and (keeps_an_assertion or calls_no_more))
+
+
+def _is_one_spec(*paths: str) -> bool:
+    first, second = map(openspec_place, paths)
+    return bool(first and second and first.standing_spec == second.standing_spec)
 
 
 class Binder:
@@ -71,12 +77,20 @@ class Binder:
         # A retired list may have had the same path, and other work at that position.
         if (key := (contract.key, criterion.position, criterion.terms)) not in self._older:
             found, named = self.namesakes(contract, criterion), Named(contract, criterion)
-            taken = self._taken(contract, criterion) if found else set()
+            others = self._other_receipts(contract, criterion) if found else []
+            taken = {test.id for other in others for test in current_tests(other, self._index)}
             receipt = self._receipt(contract, criterion) if found else None
             proven = {test.id for test in receipt.tests} if receipt and receipt.source == "suite" else set()
             left = [test for test in found if test.id not in proven and test.id not in taken]
             left = self._as_old(named, left, self._had_test)
-            self._older[key] = [test for test in found if test.id in taken or test in left]
+            older = [test for test in found if test.id in taken or test in left]
+            # A change that modifies a requirement keeps its tests, once one is edited or added for it.
+            former = [each for each in others if _is_one_spec(each.contract, contract.path)]
+            kept = {test.id: test.digest for each in former for test in current_tests(each, self._index)}
+            ran = {test.digest for each in former for test in each.tests}
+            if older != found or not ran.issuperset(kept.values()):
+                older = [test for test in older if test.id not in kept]
+            self._older[key] = older
         return self._older[key]
 
     def advice(self, contract: Contract, criterion: Criterion) -> str:
@@ -141,18 +155,13 @@ class Binder:
                     for contract, criterion in self.names.in_test(test):
                         self._tests[contract.path, criterion.position].append(test)
 
-    def _taken(self, contract: Contract, criterion: Criterion) -> set[str]:
-        """The tests that proved this id in another list. Every Ralph list has a US-001."""
+    def _other_receipts(self, contract: Contract, criterion: Criterion) -> list[Receipt]:
+        """Those of tests that proved this id in another list. Every Ralph list has a US-001."""
         store = self._store
         own = (store.receipt(contract, criterion), store.left_behind(contract, criterion))
         named = map(store.open, store.receipts.get(criterion_name(contract, criterion), ()))
         others = (stored.receipt for stored in named if stored not in own)
-        return {
-            test.id
-            for receipt in others
-            if receipt and receipt.source == "suite"
-            for test in current_tests(receipt, self._index)
-        }
+        return [receipt for receipt in others if receipt and receipt.source == "suite"]
 
     def _receipt(self, contract: Contract, criterion: Criterion) -> Receipt | None:
         stored = self._store.receipt(contract, criterion)

@@ -1,5 +1,6 @@
 """Which of the results in a run decide a plan."""
 
+import re
 from collections import defaultdict
 from dataclasses import replace
 from functools import lru_cache
@@ -27,6 +28,11 @@ def why_none(plan: TestPlan) -> str:
     )
 
 
+def _class_of(case: ReportedTest) -> str | None:
+    """The innermost, which Java reports as `Outer$Inner`, and .NET as `Outer+Inner`."""
+    return re.split(r"[$+.]", case.name[-2])[-1] if case.name[1:] else None
+
+
 class CaseFinder:
     def __init__(self, binder: Binder) -> None:
         self._binder, self._names = binder, binder.names
@@ -50,6 +56,12 @@ class CaseFinder:
         if not is_by_row or named.is_among(names.of(test.path, test.name, test.criteria)):
             return cases
         own = [case for case in cases if not case.name or named.is_among(names.of(test.path, case.name))]
+        # Vitest cuts a long value short, and the id may have been at its end.
+        rows = [row.replace("'", "") for row in test.rows if named.is_among(names.of(test.path, [row]))]
+        for case in cases:
+            start, cut, _ = "".join(case.name[-1:]).replace("'", "").partition("…")
+            if cut and case not in own and any(row.startswith(start) for row in rows):
+                own.append(case)
         # A table that is skipped whole, or whose hook fails, is reported with its blanks unfilled.
         return own or [case for case in cases if case.status != "passed" and case.name == test.name]
 
@@ -82,8 +94,10 @@ class CaseFinder:
         found = dict(by_id)
         for passage in passages[path]:
             cases = results.declared(path, passage.declared) if passage.declared else []
+            cases = [case for case in cases if _class_of(case) not in passage.rivals]
             if cases or (passage.is_test and not by_id):
-                found[f"{path}::{passage.declared}"] = cases
+                earlier = found.setdefault(f"{path}::{passage.declared}", [])
+                earlier += [case for case in cases if case not in earlier]
         known = {case.id for name, cases in found.items() for case in cases if name != case.id}
         return {name: cases for name, cases in found.items() if name not in known}
 

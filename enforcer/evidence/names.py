@@ -93,7 +93,7 @@ class Names:
         self, contracts: Sequence[Contract], rewordings: Rewordings | None = None, standing: bool = False
     ) -> None:
         """With `standing`, a standing requirement has the names that no open change has."""
-        self._contracts = [contract for contract in contracts if contract.has_statuses]
+        self.lists = [contract for contract in contracts if contract.has_statuses]
         self._standing = [each for each in contracts if standing and each.feature and each.feature.standing]
         self._rewordings = rewordings
 
@@ -109,7 +109,7 @@ class Names:
 
     @cached_property
     def _by_words(self) -> dict[Words, list[Named]]:
-        return self._spellings(self._standing) | self._spellings(self._contracts)
+        return self._spellings(self._standing) | self._spellings(self.lists)
 
     def _spellings(self, contracts: list[Contract]) -> dict[Words, list[Named]]:
         found = defaultdict(list)
@@ -172,7 +172,7 @@ class Names:
 
     def label(self, contract: Contract, criterion: Criterion) -> str:
         """As a command takes it."""
-        return f"{contract.path}:{criterion.label}" if self._contracts[1:] else criterion.label
+        return f"{contract.path}:{criterion.label}" if self.lists[1:] else criterion.label
 
     def _in_text(self, part: str) -> Iterator[list[Named]]:
         """The longest id at each place, so that `f-1-2` is not also `f-1`."""
@@ -195,13 +195,13 @@ class Names:
 
     def _called(self, label: str) -> list[Named]:
         path, _, name = label.replace("\\", "/").removeprefix("./").rpartition(":")
-        lists = [each for each in (*self._contracts, *self._standing) if each.path == path]
+        lists = [each for each in (*self.lists, *self._standing) if each.path == path]
         if not lists and (found := self._by_words.get(words(label))):
             return found
         if own := [named for named in self._by_words.get(words(name), ()) if named.contract in lists]:
             return own
         # What a spec tool calls a requirement is a position, which is good until the receipt takes over.
-        entries = ((each, each.find(name if lists else label)) for each in lists or self._contracts)
+        entries = ((each, each.find(name if lists else label)) for each in lists or self.lists)
         return [Named(contract, entry) for contract, entry in entries if entry and entry.name]
 
     def _own_names(self, contract: Contract, group: list[Named]) -> list[Words]:

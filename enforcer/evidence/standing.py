@@ -48,7 +48,10 @@ class Inheritance:
         for path in (path for name in names for path in self._receipts.get(slug(name), ())):
             receipt = self._receipt_at(path)
             place = openspec_place(receipt.contract) if receipt and receipt.result == "pass" else None
-            if receipt and place and place.standing_spec == contract.path:
+            if not (receipt and place):
+                continue
+            has_moved = place.standing_spec not in self._snapshot and receipt.contract not in self._snapshot
+            if place.standing_spec == contract.path or has_moved:
                 yield path, receipt
 
     def _names(self, name: str, archived: list[str]) -> list[str]:

@@ -205,6 +205,35 @@ def test_a_standing_requirement_cannot_lose_its_receipt(archived, content):
     assert errors(archived) == []
 
 
+def test_a_standing_requirement_keeps_its_tests_when_its_capability_is_renamed(archived):
+    archived.git("mv", "openspec/specs/auth", "openspec/specs/login")
+    archived.commit()
+    assert errors(archived, "--replay") == []
+    archived.git("branch", "-f", "main")
+    archived.commit(BROKEN)
+    assert errors(archived, "--replay") == ["verification-failed"]
+
+
+@pytest.mark.parametrize(
+    ("test", "count"),
+    [
+        (LOCKOUT_TEST + "        assert shop.total([2, -3]) == 2\n", 1),
+        (LOCKOUT_TEST + "\n\ndef test_lockout_again():\n    assert shop.total([2, -3]) == 2\n", 2),
+    ],
+)
+def test_a_change_that_modifies_a_requirement_keeps_its_tests(archived, test, count):
+    change = "openspec/changes/five"
+    archived.commit(proposal(change, "MODIFIED", specs.LOCKOUT.replace("3 misses", "5 misses")))
+    assert verdicts(archived) == {}
+    work = SHOP.replace("sum(prices)", "sum(price for price in prices if price > 0)")
+    archived.write({TESTS: test, "shop.py": work, f"{change}/tasks.md": "- [x] 1.1 Do it\n"})
+    assert verdicts(archived) == {"Lockout": "pass"}
+    (receipt,) = archived.root.glob(".enforcer/evidence/*five*/*/receipt.json")
+    assert len(json.loads(receipt.read_text())["tests"]) == count
+    archived.commit()
+    assert errors(archived, "--replay") == []
+
+
 def test_a_comment_above_a_class_binds_its_tests(repo):
     start(repo)
     tests = LOCKOUT_TEST.replace("class", f"# criterion: {LIST}:cart-2\nclass")
@@ -222,12 +251,34 @@ def test_each_row_of_a_table_decides_its_own_criterion(repo, monkeypatch):
     assert verdicts(repo) == {"cart-1": "pass", "cart-2": "pass"}
     repo.write({"a.test.js": table % 2})
     assert verdicts(repo) == {"cart-1": "pass", "cart-2": "fail"}
+    repo.write({"a.test.js": (table % 2).replace('"cart-1"', f'"{"long " * 20}(cart-1)"')})
+    assert verdicts(repo) == {"cart-1": "pass", "cart-2": "fail"}
 
 
 def test_a_failing_row_from_another_file_fails_its_criterion(repo):
     start(repo)
     rows = "import pytest, rows\n@pytest.mark.parametrize('name', rows.ROWS)\ndef test_row(name): assert 0\n"
     repo.write({"shop.py": SHOP, TESTS: module(TOTAL, COUPON) + rows, "rows.py": "ROWS = ['cart-2']\n"})
+    assert verdicts(repo) == {"cart-1": "pass", "cart-2": "fail"}
+
+
+def test_a_failing_row_from_another_file_contradicts_a_pass_with_no_test(repo):
+    start(repo, {LIST: [entry | {"passes": True} for entry in entries()]})
+    rows = "import pytest, rows\n@pytest.mark.parametrize('name', rows.ROWS)\ndef test_row(name): assert 0\n"
+    repo.write({"shop.py": SHOP, TESTS: module(TOTAL) + rows, "rows.py": "ROWS = ['cart-2']\n"})
+    assert verdicts(repo) == {"cart-1": "pass", "cart-2": "fail"}
+
+
+@pytest.mark.parametrize("outcomes", [{"A": "", "B": "<failure/>"}, {"A": ""}])
+def test_nested_java_classes_do_not_share_a_methods_result(repo, outcomes):
+    repo.commit({LIST: entries(), "enforcer.toml": '[verify]\nsuite = "cp out.txt {report}"\n'})
+    group = '  @Nested class %s {\n    @Test @DisplayName("%s") void works() { }\n  }\n'
+    source = "class CartTest {\n" + group % ("A", "cart-1") + group % ("B", "cart-2") + "}"
+    report = "".join(
+        f'<testcase classname="CartTest${name}" name="works">{body}</testcase>'
+        for name, body in outcomes.items()
+    )
+    repo.write({"src/test/java/CartTest.java": source, "out.txt": f"<testsuite>{report}</testsuite>"})
     assert verdicts(repo) == {"cart-1": "pass", "cart-2": "fail"}
 
 
@@ -284,12 +335,21 @@ def test_a_test_proves_the_spec_of_the_project_that_it_lies_in(repo):
     assert repo.enforcer("verify", "api/specs/001-login/spec.md:FR-001").returncode == 2
 
 
+def test_a_list_with_no_tests_points_to_the_one_that_has_them(repo):
+    repo.commit({**PROJECT, **{f"{app}/specs/001-login/spec.md": specs.SPEC for app in ("api", "web")}})
+    repo.write({"shop.py": SHOP, "web/tests/test_x.py": module(TOTAL.replace("cart_1", "fr_001"))})
+    said = repo.enforcer("verify", "--suite", "--contract", "api/specs/001-login/spec.md").stdout
+    assert "`enforcer verify --suite --contract web/specs/001-login/spec.md`" in said
+    assert verdicts(repo, "--suite", "--contract", "web/specs/001-login/spec.md") == {"FR-001": "pass"}
+
+
 def test_a_feature_id_is_the_id(repo):
     start(repo, {LIST: [{"feature_id": entry.pop("id"), **entry} for entry in entries()]})
     repo.write({"shop.py": SHOP, TESTS: module(TOTAL, COUPON)})
     assert verdicts(repo) == {"cart-1": "pass", "cart-2": "pass"}
     repo.commit()
     assert errors(repo, "--replay") == []
+    assert "featureid" not in repo.enforcer("next", "cart-1").stdout
 
 
 def test_a_standing_requirement_follows_the_change_that_modifies_it(archived):

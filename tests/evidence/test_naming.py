@@ -119,6 +119,29 @@ def named_by(names, path, text):
             "test_a.py",
             "ROWS = [('cart-3', 7)]\n@pytest.mark.parametrize('a,b', ROWS)\ndef test_a(a, b): pass",
         ),
+        ("a.test.js", "it.each([{meta: {id: 'cart-3'}}])('$meta.id', f)"),
+        ("a.test.js", "it.each([{id: 'cart-3', sent: {id: 'cart-4'}}])('$id', f)"),
+        ("a.test.js", "it.each([[3, 7]])('cart-%i: %i', f)"),
+        ("a.test.js", "it.each([['cart-4', 'cart-3']])('$1: a', f)"),
+        ("a.test.js", "const more = [{id: 'cart-3'}]\nit.each([...more])('$id: a', f)"),
+        ("a.test.js", "const all = {rows: ['cart-3']}\nit.each(all.rows)('%s: a', f)"),
+        ("a.test.js", "for (const [a, id] of [['cart-4', 'cart-3']]) it(`${id}: a`, f)"),
+        ("a.test.js", "for (const {id: name} of [{id: 'cart-3', name: 'cart-4'}]) it(`${name}: a`, f)"),
+        ("a.test.js", "for (const [id, a] of Object.entries({'cart-3': 'cart-4'})) it(`${id}: a`, f)"),
+        *(
+            ("test_a.py", f"ROWS = {rows}\n@pytest.mark.parametrize('a', {cases})\ndef test_a(a): pass")
+            for rows, cases in (
+                ({"cart-3": "cart-4"}, "ROWS.values(), ids=ROWS.keys()"),
+                ({"cart-3": 7}, "ROWS.items()"),
+                ([{"in": "cart-4", "id": "cart-3"}], "ROWS, ids=lambda row: row['id']"),
+                ([("cart-4", "cart-3")], "ROWS, ids=[row[1] for row in ROWS]"),
+            )
+        ),
+        (
+            "a_test.go",
+            'package a\ntype C struct{ in, id string }\nvar cases = []C{{"cart-4", "cart-3"}}\n'
+            'func TestA(t *testing.T) { for _, c := range cases { t.Run(c.id+": a", f) } }',
+        ),
         ("a_test.go", 'package a\nfunc TestA(t *testing.T) { t.Run("cart-3: a", f) }'),
         (
             "a_test.go",
@@ -191,6 +214,11 @@ def test_a_test_names_a_requirement_of_its_own_project(path, name, meant):
         ("// criterion: cart-3\n[TestCase(1,\n  Result(2))]\npublic int Adds(int n)", "Adds"),
         ("void a() {\n}\n// criterion: cart-3\nTEST(Cart, Adds) {", ""),
         ("void Adds()\n{\n  check();\n  // criterion: cart-3\n}", "Adds"),
+        ("// TODO cart-3\n\n@Test\nvoid other() {", ""),
+        ('// @DisplayName("cart-3")\n// void adds() { }\n@Test\nvoid other() {', ""),
+        ("// criterion: cart-3\n// @Test void adds() {\n// }\n@Test\nvoid other() {", ""),
+        ("// criterion: cart-3\n\n#[Test] public function adds() {", "adds"),
+        ('@DisplayName("cart-3")\n\n// @Timeout(1);\n@Test\nvoid adds() {', "adds"),
         ('void adds() {\n  check("cart-3");\n}\nvoid other() {', ""),
     ],
 )

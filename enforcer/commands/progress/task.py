@@ -152,7 +152,11 @@ def _details(contract: Contract, criterion: Criterion) -> list[str]:
     return [
         *(["This is an anti-criterion: it names something that must not happen."] if terms.negative else []),
         *([f"part of {parent.label}: {parent.claim}"] if parent else []),
-        *(f"{name}: {text}" for name, text in (*terms.texts, *terms.extras) if text != claim),
+        *(
+            f"{name}: {text}"
+            for name, text in (*terms.texts, *terms.extras)
+            if text not in (claim, criterion.id)
+        ),
         *(f"probe: {probe}" for probe in terms.probes),
         *(f"note: {note}" for note in criterion.notes),
         *(f"open task {task.label}: {task.text}" for task in left[:_MOST_TASKS]),
