@@ -123,6 +123,52 @@ def archive_of(path):
     return "archive/" + path.rpartition("/")[2]
 
 
+ENDINGS = pytest.mark.parametrize(
+    "ending",
+    [
+        {LIST: entries(NEXT)},
+        {LIST: None, archive_of(LIST): entries(OLD, {1, 2})},
+        {LIST: entries(OLD[:1], {1}), archive_of(LIST): entries(OLD[1:], {2}, 2)},
+    ],
+    ids=["replaced", "archived", "one entry archived"],
+)
+LATE_PROOF = {"evidence/2.txt": PASSING_LOG}
+
+
+def finish_without_proof(repo):
+    repo.commit({LIST: entries(OLD, {1})})
+    repo.branch()
+    repo.commit({LIST: entries(OLD, {1, 2})})
+
+
+@ENDINGS
+@pytest.mark.parametrize("is_merged", [False, True])
+def test_proof_that_came_after_the_tick_retires_with_the_list(repo, ending, is_merged):
+    finish_without_proof(repo)
+    repo.git("checkout", "-qb", "proof")
+    repo.commit(LATE_PROOF)
+    if is_merged:
+        repo.git("checkout", "-q", "work")
+        repo.commit({"README.md": "Meanwhile"})
+        repo.git("merge", "--no-edit", "proof")
+    repo.write(ending)
+    assert rules(repo.check(base="main")) == []
+    repo.commit()
+    assert rules(repo.check(base="main")) == []
+
+
+@ENDINGS
+def test_proof_that_came_after_the_end_is_other_works(repo, ending):
+    finish_without_proof(repo)
+    repo.git("branch", "side")
+    repo.commit(ending)
+    repo.git("checkout", "-q", "side")
+    repo.commit({"README.md": "Meanwhile"})
+    repo.git("merge", "--no-edit", "work")
+    repo.commit(LATE_PROOF)
+    assert {"contract-deleted", "criterion-deleted"} & set(rules(repo.check(base="main")))
+
+
 @DIALECTS
 def test_passing_entries_may_move_to_an_archive(repo, path, write):
     head = {path: write(OLD[1:], (), 2), archive_of(path): write(OLD[:1], {1})}

@@ -1,7 +1,7 @@
 """Finds finished work in the places where it is put away, whole or an entry at a time."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 
@@ -141,11 +141,16 @@ def _leaving(baseline: Baseline, version: Contract) -> Iterator[tuple[int, Crite
 
 
 def moved_to_archives(
-    baseline: Baseline, version: Contract, commit: str | None, archives: Archives, base: str | None
+    baseline: Baseline,
+    version: Contract,
+    commit: str | None,
+    archives: Archives,
+    stood_in: Callable[[], str | None],
 ) -> list[Lineage]:
     """Takes them out of the baseline. Each pass is judged at the last commit in which the list had it."""
     last = baseline.last
-    groups: dict[str | None, list[Pair]] = defaultdict(list)
+    # By whether they passed only as they left.
+    groups: dict[bool, list[Pair]] = defaultdict(list)
     numbers: set[int] = set()
     taken: Counter[str] = Counter()
     for number, entry in _leaving(baseline, version):
@@ -160,18 +165,18 @@ def moved_to_archives(
             taken[held.criterion.terms.wording] += 1
             numbers.add(number)
             if entry.passing or not copies[0].passing:
-                groups[baseline.last_commit or base].append(Pair(held, entry))
+                groups[False].append(Pair(held, entry))
             else:
                 passed = entry._replace(state="pass", notes=copies[0].notes, citations=copies[0].citations)
-                groups[commit].append(Pair(held, passed))
+                groups[True].append(Pair(held, passed))
     if not numbers:
         return []
     baseline.release(numbers)
     archived = {new.position: new for pairs in groups.values() for _, new in pairs if new}
     # The list as it would be had they stayed, for their receipts and their dependencies.
     whole = replace(last, criteria=tuple(archived.get(entry.position, entry) for entry in last.criteria))
-    keys = tuple(baseline.keys)
+    moved = Lineage(baseline.base, whole, (), fate="moved", locked=True, keys=tuple(baseline.keys))
     return [
-        Lineage(baseline.base, whole, tuple(pairs), fate="moved", last_commit=at, locked=True, keys=keys)
-        for at, pairs in groups.items()
+        replace(moved, pairs=tuple(pairs), last_commit=commit if is_late else stood_in())
+        for is_late, pairs in groups.items()
     ]

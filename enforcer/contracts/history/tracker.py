@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from posixpath import dirname
 
 from enforcer.contracts.annotations import appended_note, bare_claim
@@ -16,7 +17,7 @@ from enforcer.contracts.history.versions import Versions
 from enforcer.contracts.model import Contract, Criterion
 from enforcer.core.errors import DocumentError
 from enforcer.core.git.history import Commit
-from enforcer.core.git.snapshot import Sides
+from enforcer.core.git.snapshot import CommitFiles, Sides
 
 # What the history before the base adds to a comparison. It is read only when a verdict depends on it.
 
@@ -83,6 +84,7 @@ class Tracker:
         # The lists that the next one displaced, in the same file and under the same key.
         self._succeeded: set[Baseline] = set()
         self._moved: list[Lineage] = []
+        self._commits: list[Commit] = []
         # By path: the last commit that changed it, and the blob that it left.
         self._written: dict[str, tuple[str, str | None]] = {}
         self.unreadable: dict[str, DocumentError] = {}
@@ -132,6 +134,7 @@ class Tracker:
 
     def step(self, commit: Commit) -> None:
         self._branches.has_commits = True
+        self._commits.append(commit)
         files = self._versions.touched(commit)
         self._written |= {path: (commit.id, change.after) for path, change in commit.files.items()}
         self._gone.difference_update(files)
@@ -178,7 +181,8 @@ class Tracker:
         self, baseline: Baseline, version: Contract, commit: str | None, parents: list[Contract]
     ) -> list[Contract]:
         """Lets go of what moved to an archive, also in the parents, so that an entry which takes its id is new."""
-        moved = moved_to_archives(baseline, version, commit, self._archives, self._sides.base.commit)
+        stood_in = partial(self._last_commit_with, baseline)
+        moved = moved_to_archives(baseline, version, commit, self._archives, stood_in)
         self._moved += moved
         gone = {entry.terms[:3] for lineage in moved for _, entry in lineage.pairs if entry}
         if not gone:
@@ -262,9 +266,9 @@ class Tracker:
         if copy and copy.passing > last.passing:
             # The last entry passed in the very change that archived the list.
             baseline.follow(replace(copy, path=last.path), self._commit_that_wrote(copy.path))
-        elif baseline.last_commit is None:
+        else:
             # Its evidence is judged as it stood then. What came later belongs to other work.
-            baseline.last_commit = self._sides.base.commit
+            baseline.last_commit = self._last_commit_with(baseline)
         is_replaced = (
             baseline in self._succeeded
             or any(other.path == last.path and other.branch for other in contracts)
@@ -275,6 +279,23 @@ class Tracker:
             baseline.is_planning = False
         lineage = replace(self._lineage(baseline), changed=True, copy=copy)
         return replace(lineage, fate="replaced" if is_replaced else "archived" if copy else "deleted")
+
+    def _last_commit_with(self, baseline: Baseline) -> str | None:
+        """The last that had the list as it last was. A receipt may have come after the list's last change."""
+        path, found = baseline.last.path, baseline.last_commit or self._sides.base.commit
+        having = {found}
+
+        def file_in(commit: str) -> tuple[str, bytes] | None:
+            return CommitFiles(self._versions.repository, commit).find(path)
+
+        for commit in self._commits:
+            if parent := next((each for each in commit.parents if each in having), None):
+                if path in commit.files:
+                    return parent
+                # A merge does not list what it took from its other side.
+                if len(commit.parents) == 1 or file_in(commit.id) == file_in(parent):
+                    having.add(found := commit.id)
+        return found
 
     def _commit_that_wrote(self, path: str) -> str | None:
         """None where head's version of the file is not committed yet."""
