@@ -24,7 +24,7 @@ from enforcer.evidence.trials import SharedRun, why_idle
 from enforcer.evidence.variants import Subject, Variant, Variants
 from enforcer.evidence.workspace import Overlay
 from enforcer.runners.model import cleaned
-from enforcer.source.languages import language_of, may_hold_tests
+from enforcer.source.languages import LANGUAGES, language_of, may_hold_tests
 from enforcer.source.model import SourceTest
 from enforcer.source.tests import find_tests
 from enforcer.source.trees import parse
@@ -56,6 +56,13 @@ def _files(folder: Path, prefix: str = "") -> Iterator[tuple[str, bytes]]:
             yield from _files(file, f"{path}/")
         else:
             yield path, file.read_bytes()
+
+
+def _hides_tests(path: str, content: bytes, found: int) -> bool:
+    """Whether a syntax error cost it a test. The parser also trips on some valid code, which the runner judges."""
+    start = LANGUAGES[language_of(path) or ""].test
+    begun = sum(b"describe" not in each for each in start.findall(content)) if start else 0
+    return found < max(begun, 1) and bool((tree := parse(path, content)) and tree.is_broken)
 
 
 class HeldOut:
@@ -118,8 +125,8 @@ class HeldOut:
             )
         # Not through an inventory, which keeps what it parses in the git folder.
         tests = {path: find_tests(path, content) for path, content in files.items() if language_of(path)}
-        empty = (path for path in tests if may_hold_tests(path) and not tests[path])
-        if broken := [path for path in empty if (tree := parse(path, files[path])) and tree.is_broken]:
+        paths = filter(may_hold_tests, tests)
+        if broken := [path for path in paths if _hides_tests(path, files[path], len(tests[path]))]:
             raise self._error(
                 f"{counted(len(broken), 'held-out file')} cannot be parsed.", "Mend it.", broken
             )
@@ -199,14 +206,17 @@ class HeldOut:
     def _judge(self, subject: Subject, plan: TestPlan, run: SharedRun) -> Trial:
         counts, lines = Counter[str](), list[str]()
         by_test = self._cases.of(plan, run.results)
-        for test in plan.required:
+        namesakes = Counter(test.id for test in plan.required)
+        for test in {test.id: test for test in plan.required}.values():
             cases = by_test[test.id]
             counts.update(
                 "could not be loaded" if case.status == "failed" and not case.name else case.status
                 for case in cases
             )
-            counts["did not run"] += not cases
-            if not cases or any(case.status != "passed" for case in cases):
+            # Python keeps only the last test of a name.
+            missing = max(namesakes[test.id] - len(cases), 0)
+            counts["did not run"] += missing
+            if missing or any(case.status != "passed" for case in cases):
                 why = [f"{case.id} failed: {case.message}" for case in cases if case.status == "failed"]
                 lines += (*(why or [why_idle(test.id, cases)]), test.text, "")
         total, log = counts.total(), cleaned(self._details([*lines, run.result.log])).strip()

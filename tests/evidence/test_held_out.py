@@ -130,6 +130,12 @@ def test_an_import_error_fails_only_the_criteria_of_that_file(repo, hold):
 
 
 @pytest.mark.slow
+def test_one_that_another_shadows_has_not_passed(repo, hold):
+    report = replayed(repo, hold({FILE: module(FAILS, HOLDS.replace("cart_1", "cart_2"))}))
+    assert (found(report), report.findings[0].message) == (FAILED, "1 of 2 held-out tests did not run.")
+
+
+@pytest.mark.slow
 def test_a_timeout_is_a_failure(repo, hold):
     merge(repo)
     repo.commit({"enforcer.toml": repo.read("enforcer.toml") + "timeout = 10\n"})
@@ -156,8 +162,12 @@ def test_a_folder_that_the_suite_does_not_collect_is_no_pass(repo, hold):
         ({FILE: "def test_zebra():\n    assert 1\n"}, "no test that names a criterion"),
         ({FILE: module(HOLDS), "shop.py": f"{SHOP}# zebra"}, "1 held-out file would replace"),
         ({FILE: module(HOLDS), "tests/test_b.py": "def (zebra"}, "1 held-out file cannot be parsed"),
+        (
+            {FILE: module(HOLDS), "b.test.js": 'it("a", () => {});\nit("cart-2: zebra, () => { f(); });\n'},
+            "1 held-out file cannot be parsed",
+        ),
     ],
-    ids=["empty", "unnamed", "work", "broken"],
+    ids=["empty", "unnamed", "work", "broken", "partly broken"],
 )
 def test_a_folder_that_could_prove_nothing_is_refused(repo, hold, files, cause):
     assert cause in refusal(repo, hold(files))
