@@ -102,14 +102,17 @@ class Inventory:
         stem = posixpath.basename(folder) if stem in ("__init__", "index") else stem
         start = r"(?:import|from|require)\b[^\n]{0,200}?" if language_of(path) else ""
         use = regex(rf"{start}(?<![\w-]){re.escape(stem)}(?![\w-])".encode(errors="surrogateescape"))
-        where = self.snapshot.commit or "--untracked"
-        found = self.snapshot.repository.ask("grep", "-lzIF", "-e", stem, where) or ""
-        users = (other.removeprefix(f"{where}:") for other in found.split("\0"))
         return any(
             use.search(self.snapshot.read(other) or b"")
-            for other in users
+            for other in self.files_with(stem)
             if other != path and language_of(other) and not (by_work and _looks_like_test_code(other))
         )
+
+    def files_with(self, word: str) -> list[str]:
+        """This reads every file."""
+        where = self.snapshot.commit or "--untracked"
+        found = self.snapshot.repository.ask("grep", "-lzIwF", "-e", word, where) or ""
+        return [path.removeprefix(f"{where}:") for path in found.split("\0") if path]
 
     @cached_property
     def paths(self) -> list[str]:

@@ -11,7 +11,7 @@ from enforcer.core.git.derived import Derivation
 from enforcer.core.git.snapshot import Sides
 from enforcer.core.patterns import regex
 from enforcer.evidence.attachments import Pass
-from enforcer.evidence.inventory import NAMED_FOR_TESTS, TEST_CODE, Inventory
+from enforcer.evidence.inventory import NAMED_FOR_TESTS, TEST_CODE, Inventory, is_note
 from enforcer.source.languages import hint_of, language_of, may_hold_tests
 from enforcer.source.model import SourceTest
 
@@ -254,11 +254,6 @@ class Suspects:
         return any(programs) and not _PUBLISHED.search(manifest)
 
     def _is_named_elsewhere(self, name: str) -> bool:
-        """As in a table of routes, or a manifest. This reads every file, so it is asked last."""
-        head = self._sides.head
-        where = head.commit or "--untracked"
-        found = (head.repository.ask("grep", "-lzIwF", "-e", name, where) or "").split("\0")
-        others = (
-            each.removeprefix(f"{where}:") for each in found if each and not each.endswith((".md", ".txt"))
-        )
-        return any(each not in self.code and self._index.role(each) == "work" for each in others)
+        """As in a table of routes, or a manifest. It is slow, so it is asked last."""
+        others = (path for path in self._index.files_with(name) if not (path in self.code or is_note(path)))
+        return any(self._index.role(path) == "work" for path in others)
