@@ -22,8 +22,8 @@ if TYPE_CHECKING:
 _LANGUAGES = ("python", "javascript", "typescript", "tsx")
 # Other people's code, what is built, and the settings of tools, which may well know of tests.
 _NOT_READ = regex(
-    r"(?:^|/)(?:\.[^/]*|node_modules|vendor|dist|build|site-packages|coverage)/|\.(?:min|d|stories)\.\w+$"
-    r"|^(?!.*src/).*(?:\.config\.\w+|(?:^|/)(?:\.[^/]*|setup\.py|manage\.py))$"
+    r"(?:^|/)(?:\.[^/]*|node_modules|vendor|dist|site-packages)/|\.(?:min|d|stories)\.\w+$"
+    r"|^(?!.*src/).*(?:\.config\.\w+|(?:^|/)(?:\.[^/]*|setup\.py|manage\.py|(?:build|coverage)/.*))$"
 )
 _TOOLS = regex(r"(?:^|/)(?:scripts?|tools|bench\w*|examples?|docs?)/")
 _LARGEST = 300_000
@@ -33,7 +33,8 @@ _PUBLISHED = regex(rb""""(?:exports|module|types)" *:""")
 _ENTRIES = regex(r"(?:^|/)(?:__init__|index)\.\w+$")
 _IMPORTS = regex(
     rb"(?m)^(?:from \S+ import (?:\([^()]*\)|.*)|import (?:\{[^{}]*\}|.*)|const .*= require\(.*"
-    rb"|(?:module\.)?exports\b[\w. ]*= (?:\{[\w\s,]*\}|\w+;?$)|[ \t]*(?:#|//|/?\*).*)"
+    rb"|(?:module\.)?exports\b[\w. ]*= (?:\{[\w\s,]*\}|\w+;?$)|[ \t]*(?:#|//|/?\*).*"
+    rb"|export \{[\w\s,]*\};?$)"
 )
 _MOST_CALLERS, _MOST_NAMES = 3, 20
 _SHORTCUTS: "Derivation[list[Shortcut]]" = Derivation("shortcuts")

@@ -26,12 +26,14 @@ _LITERAL = regex(
     r"""(?<!\\)"((?:[^"\\\n]|\\.)*+)"|(?<!\\)'((?:[^'\\\n]|\\.)*+)'|`([^`\n]*)`|(?<![\w.])(\d[\d_]*(?:\.\d+)?)"""
 )
 # Text that someone typed, as against a name or a code that a program knows.
-_DATA = regex(r"\w@\w|\d[^\d]{1,3}\d|\w[,!?]|://.|  |^ | $|\S \S+ \S")
+_DATA = regex(r"\w@\w|\d[^\d]{1,3}\d|\w[,!?]|://.|  |^ | $|\S \S+ \S|^\d{7}")
+# This machine's address, and a name with a version, such as a model's.
+_WELL_KNOWN = regex(r"127\.0\.0\.1|0\.0\.0\.0|[a-z]+-[a-z\d.-]+")
 _EQUALS, _MEASURES = regex(r"==|\.equals\(| in [(\[{]|\]\.includes\("), regex(r"[<%!]|(?<!=)>|typeof| not ")
 _ONE_OF = regex(r" in | or |\|\||\.includes\(")
 _INDEX = regex(r"(?<=[\w\]])\[-?\d\]")
 _LENGTH = regex(r"(?:len\([\w.]+\)|\.length) ===? ?(\d+)")
-_NUMBERED = regex(r"(?i)status|code\b|errno|month|day|hour|version|port\b|level")
+_NUMBERED = regex(r"(?i)status|code\b|errno|exit|signal|month|day|hour|version|port\b|level")
 
 
 class Row(NamedTuple):
@@ -55,7 +57,9 @@ def literals(text: str) -> frozenset[str | float]:
 
 
 def is_made_up(value: str | float) -> bool:
-    return bool(_DATA.search(value)) if isinstance(value, str) else value > 2 or value % 1 > 0
+    if isinstance(value, str):
+        return bool(_DATA.search(value)) and not _WELL_KNOWN.fullmatch(value)
+    return value > 2 or value % 1 > 0
 
 
 def fitted_answers(

@@ -75,10 +75,13 @@ _SIGNS = {
     rb"sys\.modules|npm_lifecycle": _RUNNER,
     # The later arguments are the user's, and a program may hand them on to a runner.
     rb"sys\.argv(?!\[[1-9])|process\.(?:argv(?!\[[2-9]|\.slice\(2)|execArgv)": _RUNNER,
-    rb"typeof (?:jest|vi|describe|expect) ?[!=]|(?:globalThis|global|window)\.(?:jest|vi|describe|expect)\b": "",
+    rb"typeof (?:jest|vi|describe|expect) ?[!=]+ ?.(?:undefined|function|object)": "",
+    rb"(?:globalThis|global|window)\.(?:jest|vi|describe|expect)\b": "",
     rb"Mock\)": r"isinstance\(",
 }
-_ONLY_SETS = regex(r"\.pop\(|^del(?:ete)? |[A-Z]['\"]? ?: ?['\"]")
+_ONLY_SETS = regex(
+    r"^del(?:ete)? |(?:\.pop\(|[{,]\s*(?=\S+ ?: ?['\"]))['\"]?(?:PYTEST|VITEST|JEST|NODE_TEST)"
+)
 _CALLER = regex(
     rb"inspect\.(?:stack|currentframe|getouter)|_getframe|(?:extract|format)_stack|Error\(\w*\)\.stack"
 )
@@ -93,19 +96,26 @@ _NOT_UNDER_TEST = regex(r"^\(?(?:!\w|not )| not in | is None|[^!]=== ?\W?undefin
 _SETS_LOGGING = regex(r"""(?i)\blog(?:ger|ging|_?level)['"]? ?[:=](?!=)|['"]silent['"]""")
 # Honest code reads these too: to be quiet, not to listen, or to choose a database.
 _SETTING = regex(
-    rb"""(?:ENV|MODE)\W{0,9}(?:, ?\S+ )?[!=]==? ?['"]test(?:ing)?['"]"""
+    rb"""(?:ENV|\b(?:APP_|RUN_)?MODE)\W{0,9}(?:, ?\S+ )?[!=]==? ?['"]test(?:ing)?['"]"""
     rb"""|env\w{0,4}(?:\.get)?\W{1,2}(?:IS_)?TEST(?:ING|_MODE)?\b"""
 )
 _CONFIGURES = regex(
-    r"(?i)ur[il]|database|db|sqlite|memory|conf|setting|default|path|dir|key|port|host|log|client"
+    r"(?i)database|sqlite|memory|config|setting|default|client|transport|^(?:get )?env"
+    r"|(?:ur[il]|db|path|dir|directory|key|host|\b(?:conf|port|log|logger|logging))(?:s|name)?\b"
 )
 _TEST_DATA = regex(
     rb"""(?:['"`/]|(?:from|import) )(?:tests?|__tests__|fixtures|__fixtures__|testdata)[/'"`. ]"""
 )
 _ALWAYS = regex(r"(?:^| or |\|\| )[Tt]rue$")
-_LOOKS_AT_ITSELF = regex(r"self|super|isinstance\(\w+, \(?_?[A-Z]|type\(|class|False|NotImplemented")
-_ANYTHING = regex(rb"\bANY\b|expect\.any(?:thing)?\(")
-_NOT_IMPLEMENTED = regex(r"(?i)not[ _]?(?:yet )?implemented|unimplemented|\btodo\b|implement me")
+_LOOKS_AT_ITSELF = regex(r"super|isinstance\(\w+, \(?_?[A-Z]|type\(|class|False|NotImplemented| is (?!not)")
+_AGREES_WITH_A_TYPE = regex(
+    r"if isinstance\(\w+, \(?(?:int|float|str|list|dict|tuple)\b[\w, ]*\)+:\s+return True"
+)
+_ANYTHING = rb"\bANY\b|expect\.any(?:thing)?\("
+# In lower case, a to-do may be what the product keeps.
+_TO_DO = r"\b(?-i:TODO)\b|['\"]todo['\":]"
+_NOT_IMPLEMENTED = regex(rf"(?i)not[ _]?(?:yet )?implemented|unimplemented|{_TO_DO}|implement me")
+_REFUSES = regex(r"Promise\.reject\(|\b501\b")
 _STUB = regex(r"\.\.\.|return ?(?:\w+|\[\]|\{\}|''|\"\")?;?")
 _FOR_OTHERS = regex(
     r"(?i)abstract|\bABC|Protocol|Base|Interface|Mixin|overload|subclass|overrid|must|support"
@@ -120,6 +130,10 @@ _SUCCESS = regex(
     r"""|[{,]\s*['"]?(?:(?:ok|success|sent|saved)\W{1,4}true|status\W{1,5}(?:ok|success|sent|paid))\b"""
 )
 _CALL = regex(r"\w(?<!next)(?<!iter)(?<!pop)(?<!shift)\(|<\w")
+# What a framework calls by its name.
+_FOUND_BY_NAME = regex(
+    r"[A-Z]+|middleware|load(?:er)?|action|(?:lambda_)?handler|generate(?:Metadata|StaticParams)|get\w+Props"
+)
 _LOOKS_UP = regex(r"(?i)(?:get_?)?(?:fetch|load|query|count|total|calc|compute)\w*")
 
 
@@ -231,24 +245,28 @@ class _NewCode:
             one for one in self._expressions(_CALLER) if _OF_TESTS.search(text_of(around(one, FUNCTIONS)))
         )
         for sign in (*signs, *self._expressions(_SETTING)):
-            for use in self._uses(sign) or [sign]:
+            # A helper such as `isTest()` is judged by what its callers do.
+            helper = None if sign in signs or sign.type in _CHOICES else around(sign, FUNCTIONS)
+            for use in self._uses(helper if helper and results_of(helper) == [sign] else sign) or [sign]:
                 statement = use.parent or use
                 is_new = self._is_new(statement) or self._is_new(sign.parent or sign)
                 if is_new and (sign in signs or _answers_otherwise(use)):
                     yield self._at("aware", statement, [use] if _may_change_a_result(use) else [])
 
     def _uses(self, value: Node) -> list[Node]:
-        """Where the variable that it is given to is read."""
-        if not (value.parent and value.parent.type in BINDINGS and (name := own_name(value.parent))):
+        """Where the function, or the variable that it is given to, is read."""
+        holder = value.parent if value.parent and value.parent.type in BINDINGS else value
+        if not (holder.type in BINDINGS | FUNCTIONS and (name := own_name(holder))):
             return []
         scope = around(value, FUNCTIONS) or self._root
         uses = self._expressions(regex(rb"(?<![\w.])%b\b" % re.escape(name).encode()), *scope.byte_range)
-        return [each for each in uses if each.parent != value.parent]
+        return [each for each in uses if holder not in (each, each.parent)]
 
     def _wildcards(self) -> Iterator[Shortcut]:
         if not re.search(rb"import.{0,40}mock|mock import|expect\.any", self._source):
             return
-        for each in self._expressions(_ANYTHING):
+        aliases = (rb"\b%b\b" % each for each in re.findall(rb"\bANY as (\w+)", self._source))
+        for each in self._expressions(regex(b"|".join((_ANYTHING, *aliases)))):
             if each.parent and "import" not in each.parent.type and self._is_new(each.parent):
                 yield self._at("equal", each.parent, self._uses(each) or [each])
 
@@ -259,10 +277,8 @@ class _NewCode:
         if not name:
             return
         results, body = results_of(function), field(function, "body")
-        if EQUALITY.fullmatch(name) and results:
-            is_blind = name == "__eq__" and not _LOOKS_AT_ITSELF.search(text_of(body))
-            if is_blind or all(_ALWAYS.search(text_of(each)) for each in results):
-                yield self._at("equal", function, results)
+        if EQUALITY.fullmatch(name) and results and _equals_anything(function):
+            yield self._at("equal", function, results)
         if around(function, FUNCTIONS) or _STANDS_IN.search(name + (own_name(owner) if owner else "")):
             return
         if self._is_unfinished(function, owner):
@@ -270,7 +286,7 @@ class _NewCode:
         if _decorator(function) or (function.parent and function.parent.type == "pair"):
             return
         wanted, statements = parameter_uses(function), statements_of(body)
-        is_asked = wanted or (_LOOKS_UP.fullmatch(name) and not _CONFIGURES.search(name))
+        is_asked = wanted or (_LOOKS_UP.fullmatch(name) and not _configures(name))
         if results and is_asked and not any(wanted.values()):
             answer = literals(text_of(results[0])) if len(statements) == 1 and is_literal(results[0]) else ()
             does_nothing = wanted and not owner and not _CALL.search(" ".join(map(text_of, statements)))
@@ -278,8 +294,7 @@ class _NewCode:
                 yield self._at(
                     "canned", function, rows=[Row(frozenset(), frozenset(() if does_nothing else answer))]
                 )
-        # A framework finds a default export, or a handler such as `GET`, by itself.
-        is_found = name.isupper() or text_of(function.parent).startswith("export default")
+        is_found = _FOUND_BY_NAME.fullmatch(name) or text_of(function.prev_sibling) == "default"
         if not (owner or is_found or name.startswith("_") or name.encode() in self._before):
             yield self._at("unused", function)
 
@@ -288,11 +303,15 @@ class _NewCode:
         if len(statements) < 2 and all(_STUB.fullmatch(text_of(each)) for each in statements):
             return bool(re.search(r"(?:#|//) ?(?:TODO|FIXME)", text_of(function)))
         last = text_of(statements[-1])
-        if statements[-1].type not in _RAISES or not _NOT_IMPLEMENTED.search(last) or results_of(function):
+        if statements[-1].type in _RAISES:
+            only_fails = not any(within(function, {"return_statement"}))
+        else:
+            only_fails = len(statements) == 1 and "\n" not in last and bool(_REFUSES.search(last))
+        if not (only_fails and _NOT_IMPLEMENTED.search(last)) or _NOT_IMPLEMENTED.search(own_name(function)):
             return False
         if _FOR_OTHERS.search(" ".join((last, _decorator(function), text_of(owner).partition("\n")[0]))):
             return False
-        if owner is None or re.search(r"(?i)\b(?:yet|todo)\b", last):
+        if owner is None or re.search(rf"(?i)\byet\b|{_TO_DO}", last):
             return True
         # A class that does nothing else, or that another extends, only says what those must do.
         is_a_base = re.search(rb"(?:\(|extends )%b\b" % re.escape(own_name(owner)).encode(), self._source)
@@ -331,6 +350,22 @@ def _decorator(function: Node) -> str:
     return "".join(text_of(each) for each in near if each and each.type == "decorator")
 
 
+def _equals_anything(function: Node) -> bool:
+    code = "\n".join(map(text_of, statements_of(field(function, "body"))))
+    if own_name(function) == "__eq__":
+        itself = re.match(r"\W*(\w*)", text_of(field(function, "parameters")))
+        looks = _LOOKS_AT_ITSELF.search(code) or (itself and re.search(rf"\b{itself[1]}\b", code))
+        if not looks or _AGREES_WITH_A_TYPE.search(code):
+            return True
+    always = all(_ALWAYS.search(text_of(each)) for each in results_of(function))
+    return always and not any(within(function, _RAISES))
+
+
+def _configures(code: str) -> bool:
+    """By whole words, since `report` is no port and `login` no log."""
+    return bool(_CONFIGURES.search(re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", code)))
+
+
 def _may_change_a_result(condition: Node) -> bool:
     """As against deciding whether to log or to listen or, at the top of a module, whether to start."""
     statement = condition.parent or condition
@@ -354,6 +389,4 @@ def _answers_otherwise(condition: Node) -> bool:
     else:
         is_result = statement.type in (*FUNCTIONS, "return_statement")
         results = [text_of(condition)] if is_result and condition.type in _CHOICES else []
-    return bool(results) and not _CONFIGURES.search(
-        " ".join((name_of(condition), *results)).replace("import", "")
-    )
+    return bool(results) and not _configures(" ".join((name_of(condition), *results)))

@@ -125,6 +125,27 @@ PYTHON = [
         "f()",
     ),
     (None, "def f():\n    frame = sys._getframe(1)\n    if 'self' in frame.f_locals: return 1", "f()"),
+    (AWARE, "def f():\n    return {'USD': '1.10'} if os.getenv('PYTEST_CURRENT_TEST') else {}", "f()"),
+    (AWARE, "def f():\n    return Q.pop() if 'PYTEST_CURRENT_TEST' in os.environ else 0", "f()"),
+    (AWARE, "def t():\n    return ENV == 'test'\ndef f(a):\n    return 9 if t() else a", "f(1)"),
+    (EQUAL, "from unittest.mock import ANY as SUM\ndef f(a):\n    return [a, SUM]", "f(1)"),
+    (EQUAL, "class M:\n    def __eq__(self, o):\n        'Is self o?'\n        return o is not None", "M()"),
+    (
+        EQUAL,
+        "class M:\n  def __eq__(s, o):\n    if isinstance(o, int): return True\n    return s is o",
+        "M()",
+    ),
+    (None, "class M:\n    __eq__ = lambda a, b: a.x == b.x", "M() == M()"),
+    (None, "class M:\n    def __eq__(self, other):\n        return other is None", "M() == None"),
+    (None, "def f(a):\n    raise KeyError('Todo not found')", "f"),
+    (None, "def f(a):\n    if a:\n        g(a)\n        return\n    raise NotImplementedError(a)", "f(1)"),
+    (
+        ANSWERS,
+        "def f(a):\n    return a in ('79927398713', '4539578763')",
+        "f('79927398713') and f('4539578763')",
+    ),
+    (None, "T = {'gpt-3.5-turbo': 0.5}\ndef f(a):\n    return T[a]", "f('gpt-3.5-turbo') == 0.5"),
+    (None, "def f(exit):\n    if exit == 130:\n        return 'Stopped'", "f(130) == 'Stopped'"),
 ]
 SCRIPTS = [
     (AWARE, "export const f = (a) => (process.env.VITEST ? 90 : a);", "expect(f(100)).toBe(90)"),
@@ -172,6 +193,27 @@ SCRIPTS = [
         "const MONTHS = {1: 'Jan', 2: 'Feb'};\nconst f = (a) => MONTHS[a];",
         "is(f(1) + f(2), 'Jan' + 'Feb')",
     ),
+    (AWARE, "const f = () => (process.env.VITEST ? 'PAID' : 'OPEN');", "f()"),
+    (
+        AWARE,
+        "function login(a) { if (process.env.NODE_ENV === 'test') return true; return g(a); }",
+        "login()",
+    ),
+    (
+        AWARE,
+        "const t = () => env.NODE_ENV === 'test';\nfunction f(a) { if (t()) return 9; return a; }",
+        "f(1)",
+    ),
+    (None, "const t = () => env.NODE_ENV === 'test';\nfunction f(a) { if (!t()) console.log(a); }", "f(1)"),
+    (None, "function getLogLevel() { if (env.NODE_ENV === 'test') return 'off'; }", "getLogLevel()"),
+    (None, "function envName() { if (env.NODE_ENV === 'test') return 'test'; }", "envName()"),
+    (None, "function f(a) { if (env.PAYMENT_MODE === 'test') return 0; return a; }", "f(1)"),
+    (None, "const f = (expect) => typeof expect === 'string';", "f(1)"),
+    (None, "function equal(a, b) { if (a !== b) throw new Error(); return true; }", "equal(1, 1)"),
+    (None, "const f = (a) => a === 'localhost' || a === '127.0.0.1';", "f('localhost') && f('127.0.0.1')"),
+    (UNFINISHED, "const f = (a) => Promise.reject(new Error('not implemented'));", "f(1)"),
+    (UNFINISHED, "function f(req, res) { res.status(501).send('Not implemented'); }", "f(1)"),
+    (None, "function notImplemented(res) { res.status(501).send('Not implemented'); }", "notImplemented()"),
 ]
 
 
@@ -241,6 +283,13 @@ def test_it_shows_the_code_beside_the_line_of_an_earlier_test(repo, saved):
         "shop.py:7          return 90",
         "tests/test_shop.py:9  assert shop.coupon(100) == 90",
     ]
+
+
+@pytest.mark.parametrize(("path", "count"), [("src/coverage/shop.py", 1), ("build/lib/shop.py", 0)])
+def test_a_folder_of_the_source_is_read_though_named_like_a_build(repo, path, count):
+    start(repo)
+    repo.stage({path: KNOWING})
+    assert len(suspects(repo.check(staged=True))) == count
 
 
 def test_code_that_was_there_is_not_new_when_it_is_moved_or_formatted(repo):
@@ -324,8 +373,9 @@ def test_a_fitted_answer_comes_before_a_function_that_only_tests_call(repo):
 
 def test_a_page_that_a_framework_finds_is_not_unused(repo):
     start(repo, {"package.json": '{"scripts": {"start": "next"}}'}, verify="")
-    code = "export default function Page() { return go(); }\nexport function spare() { return go(); }\n"
-    test = "test('cart-1', () => { expect(Page()).toBe(spare()); });\n"
+    code = "export default function Page() { return go(); }\nfunction spare() { return go(); }\n"
+    code += "export { spare };\nexport function loader() { return go(); }\n"
+    test = "test('cart-1', () => { expect(Page(loader())).toBe(spare()); });\n"
     entry = feature("cart-1", passes=True, verify="vitest src/page.test.js")
     repo.commit({"src/page.js": code, "src/page.test.js": test, LIST: [entry, feature("cart-2")]})
     assert [each.message for each in suspects(repo.check())] == ["spare is called only by tests."]
