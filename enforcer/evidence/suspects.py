@@ -72,6 +72,11 @@ def _names_any(text: str, names: Iterable[str]) -> bool:
     return any(name in text and re.search(rf"(?<![\w$]){re.escape(name)}(?![\w$])", text) for name in names)
 
 
+def _words_in(path: str, code: bytes) -> list[bytes]:
+    """Outside comments and imports. What a package imports is for others to call."""
+    return re.findall(rb"[\w$]+", code if _ENTRIES.search(path) else _IMPORTS.sub(b"", code))
+
+
 def _stem(path: str) -> str:
     folder, name = posixpath.split(path)
     stem = name.partition(".")[0]
@@ -169,7 +174,7 @@ class Suspects:
 
     def _borne_out(self, path: str, shortcut: "Shortcut") -> Suspect | None:
         kind, name = shortcut.kind, shortcut.name
-        if kind == "unused" and not self._is_unused(path, name):
+        if kind == "unused" and not self._is_unused(path, shortcut):
             return None
         if kind == "reads" and (_TOOLS.search(path) or not self._reads_test_data(shortcut.code)):
             return None
@@ -231,16 +236,20 @@ class Suspects:
 
     @cached_property
     def _words(self) -> Counter[bytes]:
-        """Those of the changed files, outside comments and imports. What a package imports is for others to call."""
-        texts = (
-            code if _ENTRIES.search(path) else _IMPORTS.sub(b"", code) for path, code in self.code.items()
-        )
-        return Counter(word for text in texts for word in re.findall(rb"[\w$]+", text))
+        return Counter(word for path, code in self.code.items() for word in _words_in(path, code))
 
-    def _is_unused(self, path: str, name: str) -> bool:
+    def _is_unused(self, path: str, function: "Shortcut") -> bool:
         """Until something passes, a function may well wait for its caller."""
-        is_aside = self._passes == [] or _TOOLS.search(path) or NAMED_FOR_TESTS.search(f"{path} {name}")
-        return not is_aside and self._words[name.encode()] == 1 and self._is_application
+        if self._passes == [] or _TOOLS.search(path) or NAMED_FOR_TESTS.search(f"{path} {function.name}"):
+            return False
+        # Its own docstring, messages and recursion may name it too.
+        own = b"\n".join(self._lines[path][function.line - 1 : function.end_line])
+        name = function.name.encode()
+        return 0 < self._words[name] == _words_in(path, own).count(name) and self._is_application
+
+    @cached_property
+    def _lines(self) -> dict[str, list[bytes]]:
+        return {path: code.splitlines() for path, code in self.code.items()}
 
     @cached_property
     def _is_application(self) -> bool:

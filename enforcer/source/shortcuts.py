@@ -140,6 +140,7 @@ _LOOKS_UP = regex(r"(?i)(?:get_?)?(?:fetch|load|query|count|total|calc|compute)\
 class Shortcut(NamedTuple):
     kind: Kind
     line: int
+    end_line: int
     # The function, class or constant that holds it.
     name: str
     code: str
@@ -218,9 +219,8 @@ class _NewCode:
         lines = code.split("\n")[: min(text_of(node).count("\n") + 1, _MOST_LINES)]
         ranges = tuple(each.byte_range for each in places)
         bare = _LAYOUT.sub(b"", node.text or b"")[:_LONGEST_BARE]
-        return Shortcut(
-            kind, node.start_point[0] + 1, name_of(node), "\n".join(lines), bare, ranges, tuple(rows)
-        )
+        first, last = node.start_point[0] + 1, node.end_point[0] + 1
+        return Shortcut(kind, first, last, name_of(node), "\n".join(lines), bare, ranges, tuple(rows))
 
     def _expressions(self, pattern: re.Pattern[bytes], start: int = 0, end: int = sys.maxsize) -> list[Node]:
         """Those with a match in their code, or in a string that is no prose."""

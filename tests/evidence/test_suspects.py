@@ -373,7 +373,7 @@ def test_a_fitted_answer_comes_before_a_function_that_only_tests_call(repo):
 
 def test_a_page_that_a_framework_finds_is_not_unused(repo):
     start(repo, {"package.json": '{"scripts": {"start": "next"}}'}, verify="")
-    code = "export default function Page() { return go(); }\nfunction spare() { return go(); }\n"
+    code = "export default function Page() { return go(); }\nfunction spare() {\n  return go(spare, 'spare');\n}\n"
     code += "export { spare };\nexport function loader() { return go(); }\n"
     test = "test('cart-1', () => { expect(Page(loader())).toBe(spare()); });\n"
     entry = feature("cart-1", passes=True, verify="vitest src/page.test.js")
