@@ -184,10 +184,6 @@ class Inventory:
         for blob in list(dict.fromkeys(self._history[path]))[:_MOST_VERSIONS]:
             yield blob, repository.read_object(blob)
 
-    def tests_of(self, path: str, blob: str, content: bytes) -> Tests:
-        """The tests in another version of a file."""
-        return self.snapshot.repository.derived.get(_TESTS, blob + path, partial(_parse, path, content))
-
 
 def keeps_every_test(old: Tests, new: Tests) -> bool:
     """Whether a file's new version has each of its tests as it was, and has not shadowed one."""

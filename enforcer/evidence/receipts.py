@@ -135,7 +135,7 @@ def tests_in_locked_file(receipt: Receipt, path: str, index: Inventory) -> list[
         return selection.tests(index, [path])
     for blob, content in index.earlier(path):
         if content_hash(content) == receipt.locks[path]:
-            return list(filter(selection.selects, index.tests_of(path, blob, content).values()))
+            return list(filter(selection.selects, index.tests_in(path, blob).values()))
     return []
 
 

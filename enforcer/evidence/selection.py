@@ -157,7 +157,7 @@ class Selection:
                 continue
             needle = name.rpartition("::")[2].partition("[")[0].encode()
             for blob, content in index.earlier(path):
-                tests = index.tests_of(path, blob, content).values() if needle in content else ()
+                tests = index.tests_in(path, blob).values() if needle in content else ()
                 if found := [test for test in tests if is_called(test, name) and self.selects(test)]:
                     yield from found
                     break

@@ -121,7 +121,7 @@ def _locked_files(comparison: Comparison, errors: list[Finding]) -> dict[str, by
             from enforcer.source.changes import put_back
 
             home, _, name, before, _ = changes[0]
-            tests = index.tests_of(home, finding.original, content).values()
+            tests = index.tests_in(home, finding.original).values()
             old = next(test for test in tests if (test.id, shown(test)) == (name, before))
             content = put_back(old, content, path, files.get(path) or comparison.head.read(path))
         files[path] = content
