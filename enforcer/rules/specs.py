@@ -51,6 +51,7 @@ _CITING = {
 
 # "(todo, in_progress, done)" admits nothing.
 _LIST_OF_VALUES = regex(r"\(\w+(?:, ?\w+){2,}\)")
+_FIRST_STEP = regex(r"(?i): (?:given|when)\b")
 
 
 class Delta(NamedTuple):
@@ -65,7 +66,9 @@ def _whole(entry: Criterion) -> str:
 
 
 def _title(scenario: str) -> str:
-    return scenario.partition(":")[0]
+    """It may hold a colon itself."""
+    steps = _FIRST_STEP.search(scenario)
+    return scenario[: steps.start()] if steps else scenario.partition(":")[0]
 
 
 def _lost_scenarios(old: Criterion, new: Criterion) -> list[str]:

@@ -40,6 +40,16 @@ FORMS = {
     "bare steps": (BMAD, SECTION, STEPS.replace("\n*", "\n\n*"), TASKS, {}),
     "fenced": (BMAD, SECTION, "```gherkin\nScenario: Title\n  Then {claim}\n```\n\n", TASKS, {}),
     "table": (BMAD, SECTION + "| Id | Criterion |\n|---|---|\n", "| AC-{n} | {claim} |\n", "\n" + TASKS, {}),
+    "tagged fence": (BMAD, SECTION, "```gherkin\n@smoke\nGiven a user\nThen {claim}\n```\n\n", TASKS, {}),
+    "lettered id": (BMAD, SECTION + "### Feature A\n\n", "**AC-A{n}: Title.** {claim}\n\n", TASKS, {}),
+    "topic": (BMAD, SECTION + "### AC9\n\nIt starts\n\n### Input validation\n\n", "- {claim}\n", TASKS, {}),
+    "second section": (
+        BMAD,
+        SECTION + "- It starts\n\n## Security Acceptance Criteria\n\n",
+        "- {claim}\n",
+        TASKS,
+        {},
+    ),
     "french": (BMAD, "# Story 1.2\n\n## Critères d'acceptation\n\n", "{n}. {claim}\n", "\n" + TASKS, {}),
     "no tasks": (BMAD, SECTION, "{n}. {claim}\n", "", {}),
     "other tasks": (BMAD, SECTION, "{n}. {claim}\n", "\n" + TASKS.replace("Tasks / Subtasks", "Steps"), {}),
@@ -63,6 +73,14 @@ FORMS = {
         REQUIREMENTS,
         "## Lockout\n\n**Acceptance criteria:**\n",
         "* {claim}\n",
+        "",
+        KIRO_PLAN,
+    ),
+    "pasted": (REQUIREMENTS, "### Requirement 1\n\n#### Acceptance Criteria\n", "• {claim}\n", "", KIRO_PLAN),
+    "edge cases": (
+        REQUIREMENTS,
+        "### Requirement 1\n\n**Acceptance Criteria:**\n1. It SHALL log\n\n**Edge cases:**\n",
+        "- {claim}\n",
         "",
         KIRO_PLAN,
     ),
@@ -111,6 +129,42 @@ def test_every_entry_point_refuses_a_deletion(repo, form):
     assert MAILS in repo.read(FORMS[form][0])
 
 
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        (BMAD, f"{SECTION}1. {MAILS}\n\nA lock lasts 30 minutes.\n"),
+        (BMAD, f"{SECTION}### Locked for 30 minutes\n\n- {LOCKS}\n"),
+        (BMAD, f"{SECTION}### 30 minutes of lock\n\n{LOCKS}\n"),
+        (BMAD, f"{SECTION}| Limit | Effect |\n|---|---|\n| 30 minutes | The lock ends |\n"),
+        (BMAD, f"{SECTION}**AC1: Lockout**\n\n{LOCKS}\n\nA lock lasts 30 minutes.\n"),
+        (REQUIREMENTS, EARS.format(n=1, claim=LOCKS) + "A lock lasts 30 minutes.\n"),
+        (REQUIREMENTS, EARS.format(n=1, claim=LOCKS) + "#### AC 1.2\n\nA lock lasts 30 minutes.\n"),
+    ],
+)
+def test_all_that_stands_among_the_criteria_is_locked(repo, path, text):
+    begin(repo, {path: text} | KIRO_PLAN)
+    repo.stage({path: text.replace("30 minutes", "3 minutes")})
+    assert rules(repo.check(staged=True))
+    assert repo.enforcer("check", "--fix").returncode == 0 and repo.read(path) == text
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("A lock lasts", "2. A lock lasts"),
+        ("A lock lasts", "A lock\nlasts"),
+        ("May", "June"),
+        ("**: 1", "**: 2"),
+        ("a.py", "b.py"),
+    ],
+)
+def test_remarks_among_the_criteria_are_free_and_prose_may_become_one(repo, old, new):
+    remarks = "**Last updated**: May\n**Total criteria**: 1\n\nNote: see a.py\n"
+    text = f"{SECTION}1. {LOCKS}\n\nA lock lasts an hour.\n\n{remarks}"
+    begin(repo, {BMAD: text})
+    assert errors(repo, {BMAD: text.replace(old, new)}) == []
+
+
 def test_a_draft_story_with_no_tasks_is_still_planning(repo):
     text = f"Status: Draft\n\n{SECTION}1. {LOCKS}\n"
     begin(repo, {BMAD: f"{text}2. {MAILS}\n"})
@@ -153,9 +207,16 @@ MARKS = [
             "### AC1: Lockout ✅ (checked on staging)",
             "### AC1: Lockout (complete)",
             "### [x] AC1: Lockout",
+            "### AC1: Lockout **✅ Done**",
+            "### AC1: Lockout :white_check_mark:",
             "### AC1: Lockout\n\n**Status:** Done",
         )
     ),
+    *(
+        ({BMAD: HEADED[BMAD].replace(TITLE, "**AC1: Lockout**")}, "Lockout**", f"Lockout** {mark}", True)
+        for mark in ("[DONE]", "(✅)", "✅ PASSED (12 tests)")
+    ),
+    ({GSD: "- [ ] **R1** — It locks after 3 misses\n"}, "[ ] **R1**", "[x] **R1\n\n**", True),
     *((HEADED, TITLE, f"{TITLE} {mark}", False) for mark in ("⏳", "❌", "[IN PROGRESS]")),
     (HEADED, "## Acceptance Criteria", "## ✅ Acceptance Criteria", False),
     (HEADED, "logins fail", "logins fail ✅", False),
@@ -276,6 +337,13 @@ def test_a_scenario_that_the_next_archive_wipes_is_named(repo, in_one_commit):
     for report in reports(repo, archive_second):
         losses = [found.message for found in report.findings if "loses" in found.message]
         assert len(losses) == 1 and 'loses the scenario "Midnight"' in losses[0], losses
+
+
+def test_a_wiped_scenario_is_told_from_one_whose_title_starts_alike(repo):
+    begin(repo, {STANDING: standing(scenario("Admin: unlock"))})
+    repo.stage({f"{ARCHIVE}specs/auth/spec.md": delta("MODIFIED", scenario("Admin: list"))})
+    repo.stage({STANDING: standing(scenario("Admin: list"))})
+    assert any('loses the scenario "Admin: unlock"' in found.message for found in repo.check().findings)
 
 
 def test_two_archives_that_keep_both_scenarios_are_quiet(repo):

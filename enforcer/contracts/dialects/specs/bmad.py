@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import count
+from functools import partial
+from itertools import count, takewhile
+from operator import is_not
 
 from enforcer.contracts.dialects.markdown.blocks import split_lines
 from enforcer.contracts.dialects.specs import labels
@@ -32,7 +34,14 @@ _OWN_NUMBER = regex(
 _RECORD = regex(
     r"(?i)\b(?:notes?|record|review|qa results|change ?log|references|verification|validation|coverage|status)\b"
 )
+# Among the criteria, "Input validation" and "Status page" are topics.
+_INNER_RECORD = regex(
+    r"(?i)\b(?:notes?|record|qa results|change ?log|references|coverage)\W*$"
+    r"|^\W*(?:(?:acs?|acceptance criteria|implementation|code|test) )?(?:review|verification|validation|status)\W*$"
+)
 _GIVEN = regex(r"(?i)[*_ ]{0,3}(?:given|scenario|feature)\b")
+_QUANTITY = regex(r" ?[^\W\d_A-Z]| ?[A-Z]{2}\b|%|-\w")
+_GHERKIN = regex(r"\bGiven\b.{1,1000}\b[Tt]hen\b")
 _FROZEN = regex(r"</?frozen-after-approval\b[^<>]{0,300}>")
 _STATUS = regex(r"(?im)^[*_#> ]{0,8}status(?:[*_ ]{0,3}:|[*_ ]{0,3}\r?$)[\W_]{0,12}([a-z][a-z -]{0,30})")
 _UNDERWAY = regex(
@@ -48,14 +57,21 @@ def _section(nodes: list[Node], title: str) -> Node | None:
 
 
 def _is_in_a_record(node: Node) -> bool:
-    return any(heading.depth > 1 and _RECORD.search(heading.text) for heading in node.headings)
+    pattern = _RECORD
+    for heading in (*node.headings, node):
+        if heading.kind == "heading" and heading.depth > 1:
+            if pattern.search(heading.text) and not names_a_criterion(heading):
+                return True
+            if LABEL.match(heading.text):
+                pattern = _INNER_RECORD
+    return False
 
 
 def _listed(nodes: list[Node]) -> list[Node]:
     """All that stands under a label of criteria. With no label, all that is under a heading such as "AC 1"."""
     listed: set[Node] = set()
     for label, members in labels.labelled(nodes).items():
-        if not _is_in_a_record(label):
+        if not any(map(_is_in_a_record, label.headings)):
             listed.update(members)
             if label.kind == "paragraph" and (rest := LABEL.sub("", label.text, count=1)):
                 label.text = rest
@@ -65,6 +81,11 @@ def _listed(nodes: list[Node]) -> list[Node]:
     section = _section(nodes, "acceptance criteria")
     if section and (not _RECORD.search(section.text) or (not listed and _section(nodes, "tasks"))):
         listed.update(section.inside)
+    # "Security Acceptance Criteria", and the like. After the tasks, such a section reports on the work.
+    for title in takewhile(partial(is_not, _section(nodes, "tasks")), nodes):
+        is_a_section = title.kind == "heading" and title.depth == 2
+        if is_a_section and "acceptance criteria" in title.text.lower() and not _RECORD.search(title.text):
+            listed.update(title.inside)
     if not listed:
         titles = (node for node in nodes if node.kind == "heading" and names_a_criterion(node))
         listed = {node for title in titles if not _is_in_a_record(title) for node in (title, *title.inside)}
@@ -87,15 +108,21 @@ def _items(listed: list[Node]) -> Iterator[Found]:
 
 
 def _title(node: Node) -> re.Match[str] | None:
-    """A paragraph may open with any number, so only one such as `**AC 2:**` counts there."""
-    if node.kind in ("heading", "row"):
-        return NUMBERED.match(node.text if node.kind == "heading" else node.cells[0])
-    return NUMBERED.match(node.text) if names_a_criterion(node) or _OWN_NUMBER.match(node.text) else None
+    """A title's number is not locked, so it must be a position: those of "Returns 404" and "3 misses" are not."""
+    title = NUMBERED.match(node.cells[0] if node.kind == "row" else node.text)
+    if title is None or names_a_criterion(node) or _OWN_NUMBER.match(node.text):
+        return title
+    is_bare = not title["words"] and not _QUANTITY.match(title.string, title.end("number"))
+    return title if is_bare and node.kind in ("heading", "row") else None
+
+
+def _demands(text: str) -> bool:
+    return bool(DEMAND.search(text) or _GHERKIN.search(text))
 
 
 def _may_open(node: Node) -> bool:
     return node.kind in ("heading", "row") or bool(
-        _title(node) or _GIVEN.match(node.text) or DEMAND.search(node.text)
+        _title(node) or _GIVEN.match(node.text) or _demands(node.text)
     )
 
 
@@ -108,6 +135,8 @@ def _continues(passage: list[Node], node: Node) -> bool:
     if node.kind == "row":
         return len(passage) > 1 or bool(_title(first))
     if _title(node) or (_GIVEN.match(node.text) and first.kind != "heading" and not _title(first)):
+        return False
+    if first.kind == "code" and _GHERKIN.search(node.text):
         return False
     is_only_a_title = len(passage) == 1 and labels.is_a_label(first)
     return first.kind == "heading" or is_only_a_title or node.kind == "code" or bool(STEP.match(node.text))
@@ -146,10 +175,8 @@ def _prose(listed: list[Node], names: set[str | None]) -> tuple[list[Found], lis
             " ".join((words, *(line.text for line in rest))),
         )
         entry = Found(node, text.strip(), is_struck=first.text.startswith("~~"))
-        has_steps = any(STEP.match(line.text) for line in (first, *rest)) or DEMAND.search(text)
-        if not entry.text or (
-            first.kind == "heading" and not title and (_RECORD.search(first.text) or not rest)
-        ):
+        has_steps = any(STEP.match(line.text) for line in (first, *rest)) or _demands(text)
+        if not entry.text or (first.kind == "heading" and not title and (_is_in_a_record(first) or not rest)):
             continue
         if has_items and not has_steps:
             titles += [outcome(entry, "title of a criterion")] if title else []
@@ -204,6 +231,7 @@ def read(path: str, source: Decoded, nodes: list[Node], known: bool) -> Contract
         clauses=(*titles, *frozen),
         feature=Feature(path.removesuffix(".md")),
         suspects=_suspects(nodes, rest),
+        listed=(node for node in rest if not _is_in_a_record(node)),
     )
 
 

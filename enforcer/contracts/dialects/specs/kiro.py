@@ -5,7 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import count
 
-from enforcer.contracts.dialects.specs.labels import is_a_label, labelled, look_like_criteria
+from enforcer.contracts.dialects.specs.labels import (
+    changes_the_subject,
+    labelled,
+    look_like_criteria,
+    names_a_criterion,
+)
 from enforcer.contracts.dialects.specs.outline import Node
 from enforcer.contracts.dialects.specs.plans import tasks_beside, tasks_path, with_tasks
 from enforcer.contracts.dialects.specs.requirements import (
@@ -117,7 +122,7 @@ def _bullets(nodes: list[Node], found: list[Found]) -> Iterator[Found]:
     for node in nodes:
         if node.kind == "heading":
             is_direct = node.depth > 1 and _is_a_requirement(node, kinds)
-        elif is_a_label(node):
+        elif changes_the_subject(node):
             is_direct = False
         elif node.kind == "item" and (node in listed or (is_direct and node.parent is None)):
             box, text = unboxed(node)
@@ -142,6 +147,7 @@ def read(path: str, source: Decoded, nodes: list[Node], known: bool) -> Contract
     found = sorted((*found, *_bullets(nodes, found)), key=lambda entry: entry.node.start)
     groups = (_GROUP.match(node.text) for node in nodes if node.kind == "heading")
     names = {*(title["number"] for title in groups if title), *(entry.name or "" for entry in found)}
+    listed = {node for members in labelled(nodes).values() for node in members}
     defects: list[Found] = []
     if path.lower().endswith("bugfix.md"):
         # 1.x is the defect, which is not to be proven. 3.x must stay as it is, so it rightly passes on the base.
@@ -161,7 +167,12 @@ def read(path: str, source: Decoded, nodes: list[Node], known: bool) -> Contract
         clauses=(outcome(entry, f"defect {entry.name}") for entry in defects),
         feature=Feature(posixpath.dirname(path), mentions=frozenset(names)),
         suspects=(node for node in look_like_criteria(nodes, _may_demand) if not _STORY.match(node.text)),
+        listed=(node for node in nodes if _is_listed(node, listed) and not _STORY.match(node.text)),
     )
+
+
+def _is_listed(node: Node, listed: set[Node]) -> bool:
+    return node in listed or any(title in listed or names_a_criterion(title) for title in node.headings[1:])
 
 
 def _may_demand(node: Node) -> bool:

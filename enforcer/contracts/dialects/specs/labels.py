@@ -24,11 +24,16 @@ NUMBERED = regex(
     r"[*_\]]{0,2}\s?[:：.—–-]?[*_]{0,2}\s*"
 )
 CRITERION_WORDS = regex(
-    r"(?i)(?:acceptance )?(?:ac|criteri(?:on|a)|[es]{1,2}[cz][eé]nario|cen[aá]rio|场景|シナリオ)\W*"
+    r"(?i)(?:acceptance )?(?:ac(?:-[a-z]{1,4})?|criteri(?:on|a)|[es]{1,2}[cz][eé]nario|cen[aá]rio"
+    r"|критерий|сценарий|场景|シナリオ)\W*"
 )
 STEP = regex(r"(?i)[*_]{0,2}(?:given|when|then|and|but)\b")
 DEMAND = regex(r"\b(?:SHALL|MUST)\b|(?i:^[*_ ]*given\b.{1,1000}\bthen\b)|\bWHEN\b.{1,1000}\bTHEN\b")
 _ANY_LABEL = regex(r"\*\*[^*]{1,60}\*\*[:：]?|[^.]{1,60}[:：][*_]{0,2}")
+_TOPIC = regex(
+    r"(?i)\W*(?:happy paths?|errors?|edge|failures?|security|performance|accessibility|usability|reliability"
+    r"|(?:non-)?functional)(?: (?:cases?|handling|paths?|scenarios?|requirements?|criteria))?\W*"
+)
 
 # In order: what only one tool writes comes first.
 _FORMS = {
@@ -66,6 +71,11 @@ def is_a_label(node: Node) -> bool:
     return may_head and bool(_ANY_LABEL.fullmatch(node.text))
 
 
+def changes_the_subject(node: Node) -> bool:
+    """As `**Dependencies:**` does. `**Edge cases:**` only heads more criteria."""
+    return is_a_label(node) and not _TOPIC.fullmatch(node.text)
+
+
 def _ends(label: Node, node: Node) -> bool:
     if label.kind == "item":
         return node.start >= label.until
@@ -75,7 +85,7 @@ def _ends(label: Node, node: Node) -> bool:
         return not (names_a_criterion(node) or any(map(names_a_criterion, node.headings[-1:])))
     if label.kind == "heading" or node.parent or names_a_criterion(node) or STEP.match(node.text):
         return False
-    return node.kind == "paragraph" and is_a_label(node)
+    return node.kind == "paragraph" and changes_the_subject(node)
 
 
 def labelled(nodes: list[Node]) -> dict[Node, list[Node]]:

@@ -8,7 +8,8 @@ from enforcer.core.patterns import regex
 
 _TICKS = "✅✓✔☑🟢"
 _CROSSES = "❌✗✘⚠🔴"
-_MARK = rf"(?:[{_TICKS}{_CROSSES}⏳⬜☐🔲🚧🔄🟡]\ufe0f?){{1,3}}"
+_SHORTCODE = ":(?:white|heavy)_check_mark:"
+_MARK = rf"(?:[{_TICKS}{_CROSSES}⏳⬜☐🔲🚧🔄🟡]\ufe0f?|{_SHORTCODE}){{1,3}}"
 _DONE = "done|completed?|implemented|verified|tested|confirmed|pass(?:ed|ing)?|met|satisfied"
 _WORD = rf"(?i:{_DONE}|pending|in[ -]progress|not started|wip|to ?do|blocked|partial|fail(?:ed|ing)?)"
 _SAID = rf"(?:{_MARK} ?)?[*_]{{0,2}}{_WORD}[*_]{{0,2}}(?:[ :,(-]{{1,3}}{DATE}\)?)?(?: ?{_MARK})?"
@@ -21,9 +22,10 @@ _LEADING_A_TITLE = regex(rf"({_OPENING}) ?({_BRACKETED})( ?)")
 _TRAILING = regex(rf"(?: [—–-])? ?({_MARK}(?: ?(?:{_SAID}|{_BRACKETED}))?)([*_:]{{0,3}})$")
 _TRAILING_A_TITLE = regex(rf"(?: [—–-])? ([*_]{{0,2}}{_BRACKETED}|(?<=[—–-] ){_SAID})[*_]{{0,2}}()$")
 _NUMBERED = regex(rf"[*_~]{{0,4}}(?:{_ID}|\d[\d.]{{0,12}} )[ :.—–*_-]{{0,6}}")
+_BOLD_TITLE = regex(rf"\*\*{_ID}[^*]{{0,200}}\*\*")
 _STATUS_LINE = regex(rf"(?:\*\*|(?=.{{0,60}}{_MARK}))(?:Status|STATUS)[*:]{{1,3}} ?({_SAID}|{_MARK})\.?")
 _CELL = regex(rf"{_SAID}|{_MARK}|{_BRACKETED}")
-_PASSED = regex(rf"(?i)[{_TICKS}]|\[x\]|\b(?:{_DONE})\b")
+_PASSED = regex(rf"(?i)[{_TICKS}]|{_SHORTCODE}|\[x\]|\b(?:{_DONE})\b")
 # "The badge shows ✅" demands the mark.
 _MENTIONED = regex(r"(?i)\b(?:shows?|displays?|prints?|an?|the|with|as|is|or|and|by|to) $")
 _REPORT = regex(rf"(?i)[*_]*(?:{_DONE}|evidence|see)\b")
@@ -33,7 +35,7 @@ _ANY_MARK = regex(_MARK)
 # Most lines have none of these, and spare the hooks the patterns above.
 _MAY_END_A_TITLE = regex(rf"{_MARK}|[(\[|]| [—–-]|Evidence:")
 # GSD's own tick can leave a line break, and so a space, inside the bold id.
-_LOOSE_ID = regex(r"\*\* ?([A-Z][A-Z\d_-]{0,60}-) ?([A-Z]?\d[\d.]{0,8}[a-z]?) ?\*\*")
+_LOOSE_ID = regex(r"\*\* ?([A-Z][A-Z\d_-]{0,60}-|[A-Z]{1,4}(?=\d)) ?([A-Z]?\d[\d.]{0,8}[a-z]?) ?\*\*")
 
 
 class Unmarked(NamedTuple):
@@ -61,7 +63,7 @@ def without_a_pass(line: str) -> str:
         return ""
     if text.startswith("|"):
         kept = "|".join(" " if _CELL.fullmatch(cell.strip()) else cell for cell in text.split("|"))
-    elif "#" in start[0]:
+    elif "#" in start[0] or (not start[0] and _is_a_bold_title(text)):
         kept = of_a_heading(text).text
     else:
         kept = of_an_item(text, is_numbered=True, is_nested=False).text
@@ -86,7 +88,9 @@ def _without_trailing(line: Unmarked, pattern: re.Pattern[str]) -> Unmarked:
     found = pattern.search(line.text, max(len(line.text) - 80, 1))
     if not found or _MENTIONED.search(line.text[: found.start(1)][-12:]):
         return line
-    return Unmarked(line.text[: found.start()] + found[2], (*line.statuses, found[1]))
+    before = line.text[: found.start()]
+    kept = before[:-3] if before.endswith(" **") else before + found[2]  # The mark may be in bold.
+    return Unmarked(kept, (*line.statuses, found[1]))
 
 
 def of_a_heading(text: str) -> Unmarked:
@@ -115,8 +119,15 @@ def of_an_item(text: str, is_numbered: bool, is_nested: bool) -> Unmarked:
     return _without_trailing(_without_leading(Unmarked(text), _LEADING), _TRAILING)
 
 
+def _is_a_bold_title(text: str) -> bool:
+    """As `**AC 1: Lockout** (done)` is."""
+    return "**" in text[:10] and bool(_BOLD_TITLE.fullmatch(of_a_heading(text).text))
+
+
 def of_a_line(text: str) -> Unmarked:
     """Of a paragraph, where a mark that opens anything but a step or an id opens a note."""
+    if _is_a_bold_title(text):
+        return of_a_heading(text)
     if not _ANY_MARK.search(text):
         return Unmarked(text)
     line = _without_leading(Unmarked(text), _LEADING)

@@ -18,6 +18,8 @@ _QUOTE = regex(r"[ \t]{0,12}(?:>[ ]?)+")
 _FENCE = regex(r"(`{3,})[^`]*$|(~{3,})")
 _HEADING = regex(r"(#{1,6})\s+(.*)")
 _ITEM = regex(r"(?:[-*+]|(\d{1,9})[.)])(?:\s+|(?=\[.?\]))|(\d{1,9})[．、]\s*")
+# Pasted from a word processor.
+_PASTED_ITEM = regex(r"[•●◦▪]\s*|[a-z][.)]\s+")
 _RULE = regex(r"[-*_= ]{3,}$|\|[-:| ]+$")
 _CODE_OR_COMMENT = regex(r"(`[^`]*`)|<!--(?:(?!<!--).)*?-->")
 # People stack these without a blank line between them: "**FR-2**: ...", "2.3 WHEN ...", "**Label**: ...".
@@ -118,6 +120,11 @@ class _Outliner:
             node.number = int(item[1] or item[2]) if item[1] or item[2] else None
             self._items.append(node)
             self._read_item(node, text[item.end() :])
+        elif self._sets_apart and (item := _PASTED_ITEM.match(text)):
+            node = self._add("item", number, indent, is_quoted)
+            node.is_altered = True
+            self._items.append(node)
+            self._read_item(node, text[item.end() :])
         elif text.startswith("|"):
             cells = [cell.strip() for cell in re.split(r"(?<!\\)\|", text.strip("|"))]
             row = marks.of_a_row(cells) if self._sets_apart else Unmarked(" | ".join(cells))
@@ -158,7 +165,7 @@ class _Outliner:
 def _continues(last: Node, text: str, number: int, indent: int, is_quoted: bool) -> bool:
     if last.kind not in ("item", "paragraph") or last.is_quoted != is_quoted:
         return False
-    if text.startswith("**:") and len(last.text) < 100 and last.text.count("**") == 1:
+    if text[:3].rstrip(":： ") == "**" and len(last.text) < 100 and last.text.count("**") == 1:
         return True
     is_unfinished = indent > last.depth or last.text in ("", "**")
     return last.end == number and (is_unfinished or not _FRESH_START.match(text))

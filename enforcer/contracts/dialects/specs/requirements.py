@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from enforcer.contracts.annotations import opens_with_a_postponement, split_notes, trailers, without_markup
 from enforcer.contracts.dialects.specs.outline import Node, outline
-from enforcer.contracts.dialects.structured.vocabulary import puts_away, state_of
+from enforcer.contracts.dialects.structured.vocabulary import puts_away, role_of, state_of
 from enforcer.contracts.features import Feature
 from enforcer.contracts.model import Clause, Contract, Criterion, State, Terms
 from enforcer.core.documents.encoding import Decoded
@@ -18,6 +18,7 @@ from enforcer.core.patterns import regex
 from enforcer.core.text import normalise
 
 HOLE = regex(r"\[NEEDS CLARIFICATION[^\[\]]*\]")
+_BOOKKEEPING = ("status", "note", "evidence", "free")
 _BOX = regex(r"\[([^\[\]]?)\](?![(\[])\s*")
 _PLACEHOLDER = regex(
     r"\[(?<!\S\[)(?!NEEDS CLARIFICATION|Source:)[A-Za-z][^\[\]]{2,200}\](?![(\[])|\{\{[^{}]{1,80}\}\}"
@@ -30,6 +31,7 @@ _LINKING = regex(
 )
 # Requirements name source files all the time, and offer none of them as proof.
 _CITES_EVIDENCE = regex(r"(?i)(?:evidence|verification)[/:]")
+_FIELD = regex(r"\[?([^\W\d][^:：\d]{0,30})[:：]")
 _STORY_PRIORITY = regex(r"(?<![A-Za-z])P(\d)(?!\d)")
 
 
@@ -146,6 +148,19 @@ def outcome(found: Found, name: str) -> Clause:
     )
 
 
+def _loose_text(listed: Iterable[Node], taken: set[int]) -> Iterator[Clause]:
+    """What else stands among the criteria qualifies them, unless it is a remark or a field such as "Status: …"."""
+    for node in listed:
+        text = plain(node.text)
+        field = _FIELD.match(text)
+        is_bookkeeping = field and (
+            role_of(field[1]) in _BOOKKEEPING or field[1].startswith(("Total", "Source"))
+        )
+        is_a_remark = node.is_quoted or is_a_note(text) or is_bookkeeping
+        if text and not (node.start in taken or is_a_remark or is_shelved(node)):
+            yield outcome(Found(node, node.text), "text among the criteria")
+
+
 def _postponed_names(node: Node) -> Iterator[str]:
     """The requirements that a line elsewhere puts off: "FR-003 is deferred", or a row of a table."""
     for names in _NAMES.finditer(node.text[:2000]):
@@ -186,10 +201,12 @@ def assemble(
     clauses: Iterable[Clause] = (),
     feature: Feature | None = None,
     suspects: Iterable[Node] = (),
+    listed: Iterable[Node] = (),
 ) -> Contract | None:
     """None for a template.
 
     `expected`: the path leaves no doubt that the file should hold requirements. `suspects` look like requirements.
+    `listed` is all that stands under a label of criteria.
     """
     candidates = [entry for entry in found if not is_shelved(entry.node)]
     entries = [entry for entry in candidates if not _is_placeholder(plain(entry.text))]
@@ -204,6 +221,8 @@ def assemble(
         for node in suspects
         if not (node.start in read or is_shelved(node) or _is_placeholder(node.text) or is_a_note(node.text))
     }
+    if entries:
+        locked += _loose_text(listed, read.union(line - 1 for line in unread))
     return Contract(
         path,
         dialect,
