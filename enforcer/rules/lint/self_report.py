@@ -7,7 +7,7 @@ from enforcer.core.findings import Finding
 from enforcer.core.patterns import regex
 from enforcer.core.text import counted, listed
 
-_SUFFIX = regex(r"(?<=\d)(?:[.-]\w{1,9}|[a-z])$")
+_SUFFIX = regex(r"[.-]|(?<=\d)[a-z]")
 
 
 def _open_criteria(contract: Contract) -> list[Criterion]:
@@ -38,9 +38,9 @@ def _leaves_and_roots(contract: Contract) -> tuple[list[Criterion], list[Criteri
     for entry in contract.criteria:
         while outer and entry.line > int(outer[-1].place[1]):
             outer.pop()
-        parent = contract.by_id.get(_SUFFIX.sub("", entry.id or ""))
-        if parent and parent.id != entry.id:
-            parents[entry.position] = parent.position
+        stems = (suffix.string[: suffix.start()] for suffix in _SUFFIX.finditer(entry.id or ""))
+        if ancestors := [contract.by_id[stem] for stem in stems if stem in contract.by_id]:
+            parents[entry.position] = ancestors[-1].position
         elif outer:
             parents[entry.position] = outer[-1].position
         if contract.is_markdown:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from enforcer.contracts.annotations import split_deferral
+from enforcer.contracts.dialects.probes import as_command
 from enforcer.contracts.history.comparison import Held, Lineage
 from enforcer.contracts.history.differences import (
     Difference,
@@ -56,6 +57,7 @@ def check_criteria(lineage: Lineage, config: Config) -> Iterator[Finding]:
         if found := differences(old, head, in_markdown):
             yield _with_its_pass(_tampered(lineage, held, head, found, config), head, lineage)
         else:
+            yield from _displaced_command(contract, held.at_base or old, head)
             yield from _remarks(contract, held, head)
 
 
@@ -70,6 +72,26 @@ def _moved_aside(contract: Contract, entry: Criterion, home: str) -> Finding:
         criterion=entry.label,
         changes=(Change(contract.key, "list", subject(entry), home, str(entry.place[0])),),
     )
+
+
+def _displaced_command(contract: Contract, old: Criterion, head: Criterion) -> Iterator[Finding]:
+    """The first Test Strategy row that has a command gives the check, so a new row could hide a locked one."""
+    if old.command in (None, head.command) or old.terms.probes != head.terms.probes:
+        return
+    rows = (row for row in contract.clauses if head.id in row.covers)
+    if any(as_command(cell) == old.command for row in rows for cell in row.check.split(" | ")):
+        yield Finding(
+            "criterion-edited",
+            contract.path,
+            "Its Test Strategy row no longer gives its check.",
+            "Put any new row below it, and keep its table's headings as they were. "
+            f"If the check must change, {asking(head.label)}.",
+            head.line,
+            criterion=head.label,
+            before=old.command,
+            after=head.command,
+            changes=(Change(contract.key, "command", subject(head), old.command, head.command),),
+        )
 
 
 def deleted(contract: Contract, held: Held, line: int) -> Finding:
@@ -188,6 +210,10 @@ def clause_pairs(lineage: Lineage) -> Iterator[tuple[Clause, Contract, Clause | 
     kept = {clause.text for clause, _ in lineage.clauses}
     lost = set(lost_clauses([clause for clause, _ in lineage.clauses], lineage.last))
     newcomers = [clause for clause in lineage.last.clauses if clause.text not in kept]
+    if lost and lineage.last.feature:
+        # Prose that was made a criterion is still demanded.
+        claims = {entry.claim for entry in lineage.last.criteria}
+        lost = {clause for clause in lost if clause.text not in claims}
     for clause, origin in lineage.clauses:
         if clause in lost:
             twin = next(

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.support.everywhere import begin, errors
+from tests.support.everywhere import amend_as_a_person, begin, errors
 from tests.support.repo import PASSING_LOG, rules
 
 TASKS = ".taskmaster/tasks/tasks.json"
@@ -50,7 +50,39 @@ def test_each_criterion_keeps_its_own_check(repo, rows, is_refused):
     assert bool(rules(repo.check(staged=True))) == is_refused
 
 
-@pytest.mark.parametrize("children", [("- [ ] ISC-1.1", "- [ ] ISC-1.2"), ("  - [ ] ISC-3", "  - [ ] ISC-4")])
+def test_a_new_row_cannot_displace_a_criterions_command(repo):
+    hard, easy = ("ISC-1", "`grep -q hard page.txt`"), ("ISC-1..2", "`grep -q easy page.txt`")
+
+    def page(count, *rows):
+        text = isa(count, *((ids, f"{check} | exit 0") for ids, check in rows))["ISA.md"]
+        return {"ISA.md": text.replace("check |\n", "tool | threshold |\n|---")}
+
+    begin(repo, page(1, hard))
+    assert errors(repo, page(2, hard, easy)) == []
+    assert errors(repo, page(2, easy, hard)) == ["criterion-edited"]
+    amend_as_a_person(repo)
+    assert rules(repo.check()) == []
+
+
+def test_a_range_goes_by_numbers_and_may_stand_in_any_column(repo):
+    def page(order, last):
+        lines = "".join(f"- [ ] ISC-{n}: Page {n} loads\n" for n in order)
+        table = f"| check | covers |\n|---|---|\n| Open it | ISC-1..ISC-{last} |\n"
+        return {"ISA.md": f"## Criteria\n\n{lines}\n## Test Strategy\n\n{table}"}
+
+    begin(repo, page((1, 9), 9))
+    assert errors(repo, page((10, 1, 9), 10)) == []
+    assert errors(repo, page((1, 10, 9), 9))
+
+
+@pytest.mark.parametrize(
+    "children",
+    [
+        ("- [ ] ISC-1.1", "- [ ] ISC-1.2"),
+        ("  - [ ] ISC-3", "  - [ ] ISC-4"),
+        ("- [ ] ISC-1a.1", "- [ ] ISC-1a.2"),
+    ],
+)
 @pytest.mark.parametrize(("total", "is_wrong"), [(2, False), (3, False), (4, False), (5, True)])
 def test_progress_may_count_leaves_parents_or_both(repo, children, total, is_wrong):
     lines = [

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from enforcer.contracts.annotations import without_markup
 from enforcer.contracts.dialects.markdown.blocks import Block, Page, yaml_value
@@ -22,7 +23,8 @@ _REFERENCE = regex(rf"[\s*_`]*({_ONE}(?:(?:{_THROUGH}|\s*(?:[/,&]|\band\b)\s*){_
 _PART = regex(rf"({_ONE})(?:(?:{_THROUGH})({_ONE}))?")
 # In a cell of ids, unlike in a sentence, a dash or an arrow can only make a range, and a space a list.
 _LOOSE_RANGE = regex(r"(?<=\w) ?(?:[—~〜→]|-+>|--|-(?= )|\bthru\b) ?(?=(?i:ISC-)|\d)")
-_LOOSE_LIST = regex(r"(?<=\d)(?: ?[+;] ?|,? and |<br ?/?>| )(?=(?i:ISC-)|\d)")
+_LOOSE_LIST = regex(r"(?<=\d)(?: ?[+;、，] ?|,? and |<br ?/?>| )(?=(?i:ISC-)|\d)")
+_DIGITS = regex(r"\d+")
 _ID_COLUMNS = ("isc", "iscs", "id", "ids", "isc id")
 
 _DASH = regex(r"( *)- ")
@@ -56,10 +58,10 @@ _LIST_HEADING = regex(
 
 
 class IdList:
-    """A file's ids in order, which is what gives a range its meaning."""
+    """A file's ids in the order of their numbers, so that moving a line changes no range."""
 
     def __init__(self, ids: Iterable[str]) -> None:
-        self._ids = list(ids)
+        self._ids = sorted(ids, key=lambda name: _DIGITS.sub(lambda run: run[0].zfill(12), name))
         self._indexes = {name: index for index, name in reversed(list(enumerate(self._ids)))}
 
     def referenced(self, text: str) -> tuple[list[str], str]:
@@ -170,7 +172,8 @@ def _row(block: Block, criterion: str | None, ids: IdList) -> Clause:
         if name not in _FREE_COLUMNS
     }
     text = " | ".join(filter(None, cells.values()))
-    column = next((name for name in _ID_COLUMNS if name in cells), next(iter(cells), ""))
+    with_ids = (name for name, cell in cells.items() if cell.lstrip("`[").startswith("ISC-"))
+    column = next(chain((name for name in _ID_COLUMNS if name in cells), with_ids, cells), "")
     named = re.sub(r"""[`*"'\[\]]""", "", cells.pop(column, ""))
     if named.startswith("- "):
         named = named[2:].replace(" - ", ",")  # A YAML list.
