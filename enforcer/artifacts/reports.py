@@ -10,7 +10,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
-from enforcer.artifacts.results import EXPECTED_TO_FAIL, Flaw, ReportedTest, Status, Tally, tally_of
+from enforcer.artifacts.results import EXPECTED_TO_FAIL, Flaw, ReportedTest, Status, Tally, merged, tally_of
 from enforcer.artifacts.text import dig, items, json_of, on_screen, text_of, xml_of
 from enforcer.core.documents.encoding import decode
 from enforcer.core.patterns import regex
@@ -21,7 +21,7 @@ _GO_FRAMING = ("=== ", "--- ", "FAIL", "PASS", "# ", "ok ")
 
 _XML_OPENING = regex(r"<(?:[?!]|(?:\w+:)?(?:test|Test|assemblies))")
 _XML_START = regex(r"<testsuites?[\s>]")
-_JSON_START = regex(r'(?m)^\{\s*"(?:num\w+|config|testResults)"')
+_JSON_START = regex(r'\{\s*"(?:num\w+|config|testResults)"')
 _MOST_STARTS = 100
 
 _FILE_FAILED = "Test suite failed to run"
@@ -62,7 +62,7 @@ def _amid_output(text: str) -> list[ReportedTest] | None:
             if (tests := _json_results(decoder.raw_decode(text, start.start())[0])) is not None:
                 found.append(tests)
     if found:
-        return [test for tests in found for test in tests]
+        return merged(found)
     opening, end = _XML_START.search(text), text.find(">", text.rfind("</testsuite")) + 1
     return _xml_results(text[opening.start() : end].encode()) if opening else None
 

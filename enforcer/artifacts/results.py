@@ -1,6 +1,7 @@
 """What a run of tests says of each test and in total, and how a reader says what is wrong with an artifact."""
 
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -61,3 +62,21 @@ class ReportedTest:
 def tally_of(tests: Iterable[ReportedTest]) -> Tally:
     statuses = [test.status for test in tests]
     return Tally(statuses.count("passed"), statuses.count("failed"))
+
+
+def merged(reports: Iterable[Sequence[ReportedTest]]) -> list[ReportedTest]:
+    """The results of several reports. A shard may list the other shards' tests as skipped, which is no skip."""
+    tests: list[ReportedTest] = []
+    listed: Counter[tuple[str, str]] = Counter()
+    for report in reports:
+        tests += report
+        # One name may stand for several cases, such as one for each browser.
+        listed |= Counter((test.package, test.id) for test in report)
+    ran = Counter((test.package, test.id) for test in tests if test.status != "skipped")
+    return [
+        test
+        for test in tests
+        if test.status != "skipped"
+        or test.message == EXPECTED_TO_FAIL
+        or ran[test.package, test.id] < listed[test.package, test.id]
+    ]

@@ -22,6 +22,9 @@ _PRINTED = regex(
     r'(?s)(<(system-(?:out|err)|failure|error|Std(?:Out|Err)|output)(?:\s++[\w:-]++="[^"]*+")*+\s*+>)'
     r"(?:.*?(</\2>)|.*)|<!--(?:.*?-->|.*)"
 )
+# One JUnit report after another, as from shards that print theirs.
+_JOINED = regex(r"</testsuites?>\s*+<(?:\?xml|testsuite)")
+_DECLARATION = regex(r"<\?xml[^<>]*+>")
 
 
 def text_of(content: bytes) -> str:
@@ -58,7 +61,12 @@ def xml_of(content: bytes) -> "Element":
     try:
         with suppress(ElementTree.ParseError):
             return ElementTree.fromstring(text)
-        return ElementTree.fromstring(_PRINTED.sub(r"\1\3", text))
+        text = _PRINTED.sub(r"\1\3", text)
+        with suppress(ElementTree.ParseError):
+            return ElementTree.fromstring(text)
+        if _JOINED.search(text):
+            text = f"<testsuites>{_DECLARATION.sub('', text)}</testsuites>"
+        return ElementTree.fromstring(text)
     except DefusedXmlException as error:
         raise Flaw("declares XML entities, which Enforcer does not expand") from error
     except (ElementTree.ParseError, ValueError) as error:

@@ -1,11 +1,12 @@
 """Test reports in XML: JUnit, TRX and their relatives."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 from xml.etree.ElementTree import Element
 
-from enforcer.artifacts.results import EXPECTED_TO_FAIL, Flaw, ReportedTest, Status
+from enforcer.artifacts.results import EXPECTED_TO_FAIL, Flaw, ReportedTest, Status, merged
 from enforcer.core.patterns import regex
 
 _SCRIPT = regex(r"[^\n]*\.[cm]?[jt]sx?")
@@ -34,7 +35,11 @@ def tag_of(element: Element) -> str:
 def read_junit(root: Element) -> list[ReportedTest]:
     """A class's dotted name opens the test's name, since only the project's files can say which part is a path."""
     cases = [(case, groups) for case, groups in _cases(root) if case.get("name")]
-    tests = _of_bun(cases) if root.get("name") == "bun test" else [_test(*case) for case in cases]
+    shards: dict[int, list[ReportedTest]] = defaultdict(list)
+    numbers = _shard_numbers(root)
+    for case, groups in cases:
+        shards[numbers.get(case, 0)].append(_test(case, groups))
+    tests = _of_bun(cases) if root.get("name") == "bun test" else merged(shards.values())
     # The totals are read too, so editing only the cases hides nothing.
     suites = [element for element in root.iter() if tag_of(element) in ("testsuites", "testsuite")]
     counts = (suite.get(name, "") for suite in suites for name in ("failures", "errors"))
@@ -44,6 +49,24 @@ def read_junit(root: Element) -> list[ReportedTest]:
     if stray or (declared and not in_cases):
         tests.append(ReportedTest(None, (), "failed", message="a failure outside any test"))
     return tests
+
+
+def _shard_numbers(root: Element) -> dict[Element, int]:
+    """Of the cases in shards' reports that were joined. Each shard has a copy of a suite, and runs other tests."""
+    copies = defaultdict(list)
+    for suite in _all(root, "testsuite"):
+        cases = [child for child in suite if tag_of(child) == "testcase"]
+        names = tuple((case.get("classname"), case.get("file"), case.get("name")) for case in cases)
+        # Playwright's host name is the browser. Node names no file, so its namesakes may be other tests.
+        if cases and names[0][:2] != ("test", None):
+            copies[suite.get("name"), suite.get("hostname"), names].append(cases)
+    return {
+        case: number
+        for suites in copies.values()
+        if all(sum(not _near(case, "skipped") for case in row) <= 1 for row in zip(*suites, strict=True))
+        for number, cases in enumerate(suites)
+        for case in cases
+    }
 
 
 def _of_bun(cases: list[tuple[Element, tuple[str, ...]]]) -> list[ReportedTest]:

@@ -115,8 +115,15 @@ def _point_at_origin(repository: Repository, folder: Path) -> None:
     branch = repository.branch
     remote = (repository.ask("config", f"branch.{branch}.remote") if branch else None) or "origin"
     url = repository.ask("config", f"remote.{remote}.url") or str(repository.root)
-    url = _CREDENTIALS.sub(r"\1", url) if ":" in url else str(repository.root / url)
-    _git(folder, "config", "remote.origin.url", url)
+    # A submodule that is set up here keeps its URL, which a fork's or a renamed remote would not give again.
+    known = (repository.ask("config", "-z", "--get-regexp", r"^submodule\..*\.url$") or "").split("\0")
+    for key, _, given in (each.partition("\n") for each in (f"remote.origin.url\n{url}", *known) if each):
+        _git(
+            folder,
+            "config",
+            key,
+            _CREDENTIALS.sub(r"\1", given) if ":" in given else str(repository.root / given),
+        )
     _git(folder, "config", "remote.origin.pushurl", os.devnull)
 
 

@@ -10,9 +10,12 @@ from enforcer.core.patterns import regex
 _SOURCES = {".js": (".ts", ".tsx"), ".jsx": (".tsx",), ".mjs": (".mts", ".ts"), ".cjs": (".cts", ".ts")}
 TYPESCRIPT = (".ts", ".tsx", ".mts", ".cts")
 # A tsconfig.json may have comments.
-_SETTING = regex(r'(?m)^(?:[^/\n]|/(?!/))*?"(outDir|rootDir)"\s*:\s*"([^"\n]*)"')
+_SETTING = regex(r'(?m)^(?:[^/\n]|/(?!/))*?"(outDir|rootDir|extends)"\s*:\s*"([^"\n]*)"')
 _OUTPUT_NAME = regex(r"(?i)(?:^|/)[._]?(?:\w+[-_])?(?:dist|build|out|output|compiled)(?:[-_.]\w+)?/")
 _DIST = regex(r"(?:^|(?<=/))dist/")
+# Where a command line or a bundler, which no tsconfig.json tells of, puts its files.
+_USUAL_OUTPUT = regex(r"(?:^|(?<=/))(?:dist|\.?build|out)/(?:(?:esm?|[cm]js|commonjs)/)?")
+_MOST_EXTENDED = 5
 
 
 def is_in_dist(path: str) -> bool:
@@ -38,16 +41,29 @@ class Builds:
         for path in self._configs():
             project, name = path[: path.rfind("/") + 1], posixpath.basename(path)
             if name.startswith("tsconfig") and name.endswith(".json"):
-                given = _SETTING.findall(self._text(path).replace(",", ",\n"))
-                folders = {key: _folder(project, value) for key, value in given}
+                folders = self._folders(path, project)
                 if folders.get("outDir", project) != project:
                     builds.append(_Build(project, folders["outDir"], folders.get("rootDir")))
         return builds
 
+    def _folders(self, path: str, project: str, depth: int = 0) -> dict[str, str]:
+        """With those of the file that it extends. Each counts from the file that gives it."""
+        home = path[: path.rfind("/") + 1]
+        given = dict(_SETTING.findall(self._text(path).replace(",", ",\n")))
+        extended, folders = given.pop("extends", ""), {}
+        if extended.startswith(".") and depth < _MOST_EXTENDED:
+            base = posixpath.normpath(home + extended).removesuffix(".json")
+            folders = self._folders(f"{base}.json", project, depth + 1)
+        for key, value in given.items():
+            folders[key] = _folder(project if "${" in value else home, value.replace("${configDir}", "."))
+        return folders
+
     def _of(self, path: str) -> list[_Build]:
         if not path.endswith(tuple(_SOURCES)):
             return []
-        usual = [_Build(path[: dist.start()], path[: dist.end()])] if (dist := _DIST.search(path)) else []
+        usual = (
+            [_Build(path[: dist.start()], path[: dist.end()])] if (dist := _USUAL_OUTPUT.search(path)) else []
+        )
         return [build for build in self._configured if path.startswith(build.output)] or usual
 
     def is_output(self, path: str) -> bool:
@@ -55,7 +71,10 @@ class Builds:
 
     def is_a_copy(self, path: str) -> bool:
         """Whether it proves nothing by itself. A tsconfig.json cannot say that of a folder such as `test/`."""
-        return any(_OUTPUT_NAME.search(build.output.removeprefix(build.project)) for build in self._of(path))
+        outputs = (
+            each.output.removeprefix(each.project) for each in self._of(path) if each in self._configured
+        )
+        return is_in_dist(path) or any(map(_OUTPUT_NAME.search, outputs))
 
     def may_run_elsewhere(self, path: str) -> bool:
         """Whether it is TypeScript of a project that is compiled into another folder."""

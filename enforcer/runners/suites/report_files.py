@@ -8,10 +8,9 @@ from functools import lru_cache
 from pathlib import Path
 
 from enforcer.artifacts.reports import read_results
-from enforcer.artifacts.results import Flaw, ReportedTest
+from enforcer.artifacts.results import Flaw, ReportedTest, merged
 from enforcer.core import limits
 from enforcer.core.patterns import regex
-from enforcer.runners.suites.results import merged
 from enforcer.runners.suites.tree import ProjectTree
 from enforcer.source.languages import hint_of
 

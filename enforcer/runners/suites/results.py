@@ -1,7 +1,7 @@
 """Finding a test's results among all that a run reported."""
 
 import posixpath
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -52,24 +52,6 @@ def _fits(pieces: list[str], text: str) -> bool:
 
 def _excused(test: ReportedTest) -> ReportedTest:
     return replace(test, status="skipped", message=EXPECTED_TO_FAIL)
-
-
-def merged(reports: Iterable[Sequence[ReportedTest]]) -> list[ReportedTest]:
-    """The results of several reports. A shard may list the other shards' tests as skipped, which is no skip."""
-    tests: list[ReportedTest] = []
-    listed: Counter[tuple[str, str]] = Counter()
-    for report in reports:
-        tests += report
-        # One name may stand for several cases, such as one for each browser.
-        listed |= Counter((test.package, test.id) for test in report)
-    ran = Counter((test.package, test.id) for test in tests if test.status != "skipped")
-    return [
-        test
-        for test in tests
-        if test.status != "skipped"
-        or test.message == EXPECTED_TO_FAIL
-        or ran[test.package, test.id] < listed[test.package, test.id]
-    ]
 
 
 class Results:

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from enforcer.artifacts.results import Flaw, ReportedTest
+from enforcer.artifacts.results import Flaw, ReportedTest, merged
 from enforcer.artifacts.text import on_screen
 from enforcer.core import limits, processes, shell
 from enforcer.core.calls import Call, Edit, calls_in, edited
@@ -24,7 +24,7 @@ from enforcer.runners.server import carry_out, names_the_server
 from enforcer.runners.suites.known import runner_of
 from enforcer.runners.suites.model import Job, Runner
 from enforcer.runners.suites.report_files import NoReport, ReportFiles
-from enforcer.runners.suites.results import Results, merged
+from enforcer.runners.suites.results import Results
 from enforcer.runners.suites.tree import ProjectTree
 from enforcer.source.model import SourceTest
 

@@ -50,7 +50,9 @@ def test_what_a_test_prints_does_not_spoil_the_report(printed):
 
 
 @pytest.mark.parametrize("report", [REPORT, f'<?xml version="1.0"?>\n{REPORT}', json.dumps(JEST, indent=1)])
-@pytest.mark.parametrize("before", ["", "\n> shop@1 test\n> run\n\n", "<p>{a: 1}</p>\n{ b: 2 }\n"])
+@pytest.mark.parametrize(
+    "before", ["", "\n> shop@1 test\n> run\n\n", "<p>{a: 1}</p>\n{ b: 2 }\n", "no line end"]
+)
 def test_a_printed_report_may_stand_among_other_output(report, before):
     assert statuses(read_results(f"{before}{report}\nDone in 2s\n".encode()))["a"] == "passed"
 
@@ -79,6 +81,19 @@ def test_a_shard_skips_the_other_shards_tests(repo, suite):
         *(("a", "passed"), ("b", "failed"), ("nowhere", "skipped"), ("browsers", "passed")),
         *(("half", "passed"), ("half", "skipped")),
     }
+
+
+@pytest.mark.parametrize("joined", ["<testsuites>{}{}</testsuites>", '{}\n<?xml version="1.0"?>\n{}'])
+def test_the_shards_reports_may_be_joined_in_one_file(joined):
+    def results(first, second):
+        return sorted((test.id, test.status) for test in read_results(joined.format(first, second).encode()))
+
+    first = junit(a="passed", b="skipped")
+    assert results(first, junit(a="skipped", b="failed")) == [("a", "passed"), ("b", "failed")]
+    # Two runs of the same tests, as in two browsers, are no shards.
+    assert ("b", "skipped") in results(first, junit(a="passed", b="passed"))
+    in_webkit = junit(a="skipped", b="passed").replace("<testsuite>", '<testsuite hostname="webkit">')
+    assert ("b", "skipped") in results(first, in_webkit)
 
 
 def node_test(*titles, body=""):
@@ -115,12 +130,18 @@ def test_a_package_that_never_ran_borrows_no_pass(repo, monkeypatch, place, name
         ("{}", "app/dist/c.test.js", None),
         ("{}", "app/dist/old/b.test.js", None),
         ('{"compilerOptions": {"outDir": "dist", "rootDir": "."}}', "app/dist/b.test.js", None),
-        ('{"compilerOptions": {\n// "outDir": "out"\n}}', "app/out/test/a.test.js", None),
+        ("{}", "app/build/test/a.test.js", "app/test/a.test.ts"),
+        ('{"compilerOptions": {\n// "outDir": "lib"\n}}', "app/lib/test/a.test.js", None),
+        ("{}", "app/dist/esm/b.test.js", "app/src/b.test.ts"),
+        ('{"extends": "../base"}', "app/lib/c.test.js", "app/src/deep/c.test.ts"),
     ],
 )
 def test_a_compiled_test_is_traced_to_its_source(config, built, source):
     sources = ["app/test/a.test.ts", "app/src/b.test.ts", "app/src/deep/c.test.ts", "other/src/b.test.ts"]
-    builds = Builds(lambda: ["app/tsconfig.json"], lambda _: config)
+    base = (
+        '{"extends": "./base", "compilerOptions": {"outDir": "${configDir}/lib", "rootDir": "app/src/deep"}}'
+    )
+    builds = Builds(lambda: ["app/tsconfig.json"], {"app/tsconfig.json": config, "base.json": base}.get)
     assert builds.source_of(built, sources, lambda _: False) == source
 
 
@@ -167,8 +188,15 @@ def test_replays_temporary_folder_is_short_enough_for_a_socket(repo, monkeypatch
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("has_remote", [True, False])
-def test_a_submodule_with_a_relative_url_is_found(repo, has_remote):
+@pytest.mark.parametrize(
+    ("has_remote", "later"),
+    [
+        (False, "status"),
+        (True, "config --remove-section submodule.library"),
+        (True, "remote set-url origin ../fork/shop"),
+    ],
+)
+def test_a_submodule_with_a_relative_url_is_found(repo, has_remote, later):
     settings = {"COUNT": "1", "KEY_0": "protocol.file.allow", "VALUE_0": "always"}
     allowing = " ".join(f"GIT_CONFIG_{name}={value}" for name, value in settings.items())
     host = repo.root.parent / "host" if has_remote else repo.root.parent
@@ -176,6 +204,7 @@ def test_a_submodule_with_a_relative_url_is_found(repo, has_remote):
     if has_remote:
         repo.git("remote", "add", "origin", (host / "shop").as_uri())
     repo.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", "../library", "library")
+    repo.git(*later.split())
     start(repo, verify=f'suite = "python -m pytest"\nsetup = "{allowing} git submodule update --init"')
     repo.write({"shop.py": SHOP, TESTS: module(TOTAL, "    assert open('library/rates.txt').read()\n")})
     assert verdicts(repo) == {"cart-1": "pass"}
