@@ -26,6 +26,7 @@ from enforcer.core.findings import Change, Finding
 from enforcer.core.patterns import regex
 from enforcer.core.remedies import RESTORE
 from enforcer.core.text import counted, listed, one_line, quoted
+from enforcer.rules.wording.criteria import deleted
 from enforcer.rules.wording.passes import admits_it_is_not_done
 
 _PLANNING = (
@@ -482,7 +483,30 @@ def check_features(comparison: Comparison) -> Iterator[Finding]:
     """The findings on the features of spec tools. They speak only of what this change brings."""
     # The deltas of one OpenSpec change share their tasks.
     found = (finding for lineage in comparison.lineages for finding in _of_one(lineage, comparison))
-    return iter(dict.fromkeys(found))
+    return iter(dict.fromkeys((*found, *_proposed_removals(comparison))))
+
+
+def _proposed_removals(comparison: Comparison) -> Iterator[Finding]:
+    """Replay lets go of a requirement's tests once an open change removes it, which may never be archived."""
+    lineages = {lineage.last.path: lineage for lineage in comparison.lineages if lineage.live}
+    for path in sorted(path for path in comparison.changed if "openspec/changes/" in path):
+        place = openspec_place(path)
+        if not (place and place.change and not place.is_archived and place.standing_spec in lineages):
+            continue
+        before, after = (
+            openspec.removals(decode(side.read(path) or b"", lenient=True).text).removed
+            for side in (comparison.base, comparison.head)
+        )
+        lineage = lineages[place.standing_spec]
+        for held, head in lineage.pairs:
+            if held and held.at_base and head and head.id in after and head.id not in before:
+                yield replace(
+                    deleted(lineage.last, held, head.line),
+                    rule="criterion-superseded",
+                    message=f"The open change {place.change.rpartition('/')[2]} removes {quoted(head.label)}, "
+                    "so nothing has to prove it any more.",
+                    fix="Read the change. An agent can write a delta too.",
+                )
 
 
 def _of_one(lineage: Lineage, comparison: Comparison) -> Iterator[Finding]:

@@ -78,6 +78,18 @@ def test_a_superseded_requirement_is_shown_with_its_diff(repo):
     assert "SHALL" in finding.before and "MAY" in finding.after and "lockout" in finding.message
 
 
+def test_a_removal_is_shown_once_when_it_is_proposed(repo):
+    repo.commit({STANDING: standing(LOCKOUT, MAIL)})
+    repo.branch()
+    removal = delta("REMOVED", "### Requirement: Lockout\n")
+    repo.commit({DELTA: removal})
+    (finding,) = (found for found in repo.check(base="main").findings if found.severity != "note")
+    assert (finding.severity, finding.rule) == ("warning", "criterion-superseded")
+    assert 'removes "Lockout"' in finding.message and "SHALL" in finding.before
+    repo.commit({DELTA: f"{removal}**Reason**: Passkeys replace it\n"})
+    assert repo.check(base="HEAD~").findings == ()
+
+
 def test_an_old_archive_justifies_nothing(repo):
     repo.commit({STANDING: standing(LOCKOUT), f"{ARCHIVE}specs/auth/spec.md": delta("ADDED", SOFTER)})
     assert said(repo, {STANDING: standing(SOFTER)}) == [("error", "criterion-weakened")]
