@@ -93,9 +93,8 @@ def _structure_faults(contract: Contract) -> Iterator[Fault]:
     for entry in contract.criteria:
         terms = entry.terms
         if entry.id is not None and by_id[entry.id] is not entry:
-            yield Fault(
-                f"The id {entry.id} is used more than once", "Give the newer entry an id of its own.", entry
-            )
+            fix = "Give the newer entry an id of its own. One that is on the default branch keeps its id."
+            yield Fault(f"The id {entry.id} is used more than once", fix, entry)
         if terms.depends_on:
             targets = {name: contract.dependency(name) for name in terms.depends_on}
             graph[entry.position] = [target.position for target in targets.values() if target]
