@@ -72,7 +72,7 @@ DIALECTS = {
     "bmad": _spec_tool(
         "bmad",
         r"(?:implementation-artifacts|docs/stories|sprint-artifacts|_bmad-output/(?:[^/]+/){0,3}stories)/(?:[^/]+/)?"
-        r"((?:(?:story-)?\d+[.-]\d|spec-|tech-spec-(?!epic)|story-)[^/]*)\.md",
+        r"((?i:\d+[a-z]?[.-]\d|spec-|tech-spec-(?!epic)|story[-_.]|e(?:pic)?-?\d+[._-]s(?:tory)?-?\d)[^/]*)\.md",
     ),
     "checklist": Dialect("checklist", "markdown", has_tasks=True),
     "loop": Dialect("loop", "loop", r"[^/]+\.loop", (".loop",), companions=("loop.config", ".looprc")),

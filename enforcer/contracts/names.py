@@ -178,5 +178,5 @@ def related_to(path: str, files: Files) -> list[str]:
         changes = () if place.change else files.under(f"{place.root}changes/")
         deltas = (other for other in changes if other.endswith(f"/specs/{place.capability}/spec.md"))
         return [place.standing_spec, *(other for other in deltas if "/changes/archive/" not in other)]
-    archives = files.under(f"{posixpath.dirname(path)}/milestones/")
-    return [other for other in archives if other.endswith("REQUIREMENTS.md")]
+    folders = (f"{posixpath.dirname(path)}/{name}/" for name in ("milestones", "archive"))
+    return [other for folder in folders for other in files.under(folder) if "REQUIREMENTS" in other]

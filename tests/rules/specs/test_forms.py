@@ -376,9 +376,13 @@ def test_a_milestone_that_is_copied_and_then_replaced(repo, done, expected, name
 
 
 @pytest.mark.parametrize("following", [None, "## v1.1 Requirements\n\n- [ ] **SSO-01**: Passkeys work\n"])
-def test_archiving_a_milestone_with_no_tick_is_not_planning(repo, following):
+@pytest.mark.parametrize(
+    "copy",
+    ["milestones/v1.0-REQUIREMENTS.md", "milestones/REQUIREMENTS-v1.0.md", "archive/v1/REQUIREMENTS.md"],
+)
+def test_archiving_a_milestone_with_no_tick_is_not_planning(repo, following, copy):
     begin(repo, {GSD: MILESTONE})
-    repo.commit({".planning/milestones/v1.0-REQUIREMENTS.md": MILESTONE})
+    repo.commit({f".planning/{copy}": MILESTONE})
     assert errors(repo, {GSD: following}) == ["contract-deleted"]
 
 
@@ -407,6 +411,14 @@ def test_a_tick_on_a_scenario_claims_its_bullets_and_its_title_is_locked(repo):
     assert repo.enforcer("check", "--fix").returncode == 0 and repo.read(BMAD) == text
     repo.stage({BMAD: text.replace("Third miss", "Tenth miss")})
     assert rules(repo.check(staged=True)) == ["criterion-edited"]
+
+
+@pytest.mark.parametrize("mark", ["✅", "[x]", "[ ]"])
+def test_a_mark_on_a_groups_title_is_no_edit(repo, mark):
+    text = f"{SECTION}### Lockout\n\n1. Then {LOCKS}\n\n{TASKS}"
+    repo.commit({BMAD: text})
+    repo.stage({BMAD: text.replace("### Lockout", f"### {mark} Lockout")})
+    assert rules(repo.check(staged=True)) == []
 
 
 def test_a_failing_check_takes_the_mark_off(repo):

@@ -100,7 +100,7 @@ def of_a_heading(text: str) -> Unmarked:
     line = _without_trailing(_without_leading(Unmarked(text), _LEADING), _TRAILING)
     worded = _without_leading(line, _LEADING_A_TITLE)
     if not (number := _NUMBERED.match(worded.text)):
-        return line
+        return worded if text.startswith(("[ ]", "[x]", "[X]")) else line
     line = _without_trailing(worded, _TRAILING_A_TITLE)
     title, notes = split_notes(line.text[number.end() :])
     if not notes or any(map(opens_with_a_postponement, notes)):

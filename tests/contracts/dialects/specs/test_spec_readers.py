@@ -68,6 +68,11 @@ def test_the_requirements_are_the_criteria_however_the_files_are_saved(dialect, 
         (".planning/workstreams/api/REQUIREMENTS.md", "gsd"),
         (".planning/milestones/v1.0-REQUIREMENTS.md", None),
         ("_bmad-output/implementation-artifacts/1-2-lockout.md", "bmad"),
+        *(
+            (f"docs/stories/{name}.md", "bmad")
+            for name in ("STORY-012", "E1-S2-x", "epic-1.story-2", "1a-2-x")
+        ),
+        ("docs/stories/epic-1-retro.md", None),
     ],
 )
 def test_a_path_names_its_tool(path, tool):
