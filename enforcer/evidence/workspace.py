@@ -117,13 +117,13 @@ def _point_at_origin(repository: Repository, folder: Path) -> None:
     url = repository.ask("config", f"remote.{remote}.url") or str(repository.root)
     # A submodule that is set up here keeps its URL, which a fork's or a renamed remote would not give again.
     known = (repository.ask("config", "-z", "--get-regexp", r"^submodule\..*\.url$") or "").split("\0")
-    for key, _, given in (each.partition("\n") for each in (f"remote.origin.url\n{url}", *known) if each):
-        _git(
-            folder,
-            "config",
-            key,
-            _CREDENTIALS.sub(r"\1", given) if ":" in given else str(repository.root / given),
-        )
+    urls = {"remote.origin.url": url}
+    for setting in filter(None, known):
+        key, _, given = setting.partition("\n")
+        urls[key] = given
+    for key, given in urls.items():
+        usable = _CREDENTIALS.sub(r"\1", given) if ":" in given else str(repository.root / given)
+        _git(folder, "config", key, usable)
     _git(folder, "config", "remote.origin.pushurl", os.devnull)
 
 
